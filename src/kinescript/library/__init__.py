@@ -1,0 +1,1 @@
+"""The built-ins, by subject. Every module here is loaded by `registry.builtins()`, so a new one needs no listing."""

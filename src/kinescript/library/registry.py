@@ -1,0 +1,173 @@
+"""Each built-in is declared once, as a typed Python function; this module reads the declaration.
+
+The compiler's checks, the reference page and the editor's completion all come from the `Builtin` record.
+
+    @builtin("math::lerp", "lerp")
+    def lerp(a: Annotated[float, "The value at 0."], ...) -> float:
+        '''One sentence, then any details.
+
+        Example:
+            show(lerp(0, 10, 0.5))  // expect: 5
+        '''
+
+- Leading `run: Run` and `identity: Identity` parameters are supplied by the compiler.
+- Every other parameter is `Annotated[type, "its doc"]`, perhaps with a `Range`. The function receives it checked
+  and converted: `float` takes ints too, `Color` takes CSS strings and records, `Literal[...]` is a choice of
+  strings, and `T | None = None` may be left out. A trailing underscore is dropped from its name (`from_`).
+- Errors are `Fault`s. A built-in that loops calls `run.charge` first.
+- The first line of the module's docstring is the subject's title in the reference.
+"""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache, cached_property
+from importlib import import_module
+from pkgutil import iter_modules
+from textwrap import dedent
+from types import NoneType, UnionType
+from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
+
+from kinescript.runtime.values import Value
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Role(Enum):
+    FUNCTION = auto()
+    """Gives a value, or does something if it returns None."""
+    DRAWING = auto()
+    """Adds rows to the display list. Its floats are checked to be finite."""
+    DRAWABLE = auto()
+    """A call makes a drawable; the Python function runs when that is drawn or measured."""
+    VALUE = auto()
+    """Read without a call, like `$TIME_SEC`."""
+    DYNAMIC = auto()
+    """A dynamic variable; the Python function gives its default, and its return type its kind."""
+
+
+@dataclass(frozen=True)
+class Range:
+    """The numbers that a parameter accepts. `above` and `below` leave the bound itself out."""
+
+    least: float | None = None
+    most: float | None = None
+    above: float | None = None
+    below: float | None = None
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    annotation: Any
+    """Without `Annotated` and `| None`."""
+    doc: str
+    default: Value
+    """`...` if the parameter is required."""
+    range: Range | None
+
+
+@dataclass(frozen=True, eq=False)
+class Builtin:
+    names: tuple[str, ...]
+    function: Callable[..., Any]
+    role: Role
+    constant: bool
+    """Whether it depends on nothing but its arguments, although it takes the run."""
+    traits: frozenset[str]
+    """What the compiler must know of a program that uses it; see `compiler.effects`."""
+
+    @property
+    def name(self) -> str:
+        return self.names[0]
+
+    @cached_property
+    def _python_parameters(self) -> tuple[str, ...]:
+        code = self.function.__code__
+        return code.co_varnames[: code.co_argcount]
+
+    @cached_property
+    def takes_run(self) -> bool:
+        return "run" in self._python_parameters[:1]
+
+    @cached_property
+    def takes_identity(self) -> bool:
+        return "identity" in self._python_parameters[:2]
+
+    @cached_property
+    def parameters(self) -> tuple[Parameter, ...]:
+        names = self._python_parameters[self.takes_run + self.takes_identity :]
+        given = self.function.__defaults__ or ()
+        defaults = (...,) * (len(names) - len(given)) + given
+        hints = self.function.__annotations__
+        return tuple(_parameter(name, hints[name], default) for name, default in zip(names, defaults, strict=True))
+
+    @property
+    def returns(self) -> Any:
+        return self.function.__annotations__["return"]
+
+    @property
+    def subject(self) -> str:
+        return (sys.modules[self.function.__module__].__doc__ or "").partition("\n")[0].rstrip(".")
+
+    @property
+    def doc(self) -> str:
+        first, _, rest = (self.function.__doc__ or "").partition("Example:")[0].partition("\n")
+        return f"{first}\n{dedent(rest)}".strip()
+
+    @property
+    def example(self) -> str:
+        return dedent((self.function.__doc__ or "").partition("Example:")[2]).strip()
+
+
+def _parameter(name: str, hint: Any, default: Value) -> Parameter:
+    annotation, *notes = get_args(hint) if get_origin(hint) is Annotated else (hint,)
+    doc = next((note for note in reversed(notes) if isinstance(note, str)), "")
+    bounds = next((note for note in notes if isinstance(note, Range)), None)
+    return Parameter(name.removesuffix("_"), without_none(annotation), doc, default, bounds)
+
+
+def without_none(annotation: Any) -> Any:
+    if get_origin(annotation) not in (Union, UnionType):
+        return annotation
+    return Union[tuple(option for option in get_args(annotation) if option is not NoneType)]  # noqa: UP007
+
+
+_declared: dict[str, Builtin] = {}
+_refused: dict[str, str] = {}
+
+
+def builtin(
+    *names: str, role: Role = Role.FUNCTION, constant: bool = False, traits: tuple[str, ...] = ()
+) -> Callable[[F], F]:
+    """Declare a function as the built-in with these names, of which the first is the one that the docs teach."""
+
+    def declare(function: F) -> F:
+        record = Builtin(names, function, role, constant, frozenset(traits))
+        for name in names:
+            if _declared.setdefault(name, record) is not record:
+                raise ValueError(f"the built-in `{name}` is declared twice")
+        return function
+
+    return declare
+
+
+def refuse(reason: str, *names: str) -> None:
+    """Name what other languages have and we do not. A name that ends in `*` is a prefix; in `:`, an argument."""
+    _refused.update(dict.fromkeys(names, reason))
+
+
+def refusal(name: str) -> str | None:
+    builtins()
+    matches = (why for key, why in _refused.items() if key == name or (key[-1] == "*" and name.startswith(key[:-1])))
+    return next(matches, None)
+
+
+@cache
+def builtins() -> dict[str, Builtin]:
+    """Every built-in, under each of its names."""
+    package = sys.modules[__package__]
+    for module in iter_modules(package.__path__):
+        import_module(f"{__package__}.{module.name}")
+    return _declared

@@ -1,0 +1,41 @@
+"""How much a script may do. The host can raise any field of `Limits`; a script cannot."""
+
+from dataclasses import dataclass, fields
+
+# Python's own compiler sets these two: it recurses on nesting, and allows 20 nested blocks.
+MAX_NESTING = 100
+MAX_NESTED_LOOPS = 16
+
+MAX_VALUE_DEPTH = 200
+MAX_SOURCE_SIZE = 4_000_000
+
+RUNS_PER_FRAME = 10
+"""A frame may take this many times `Limits.steps`, over its run, rehearsals and handlers."""
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    """The caps that keep a script from hanging or exhausting its host."""
+
+    loop: int = 10_000
+    """Passes of one range or `while`."""
+    steps: int = 5_000_000
+    """Steps in one run, rehearsal, block or handler."""
+    depth: int = 200
+    """Calls and draws inside one another."""
+    elements: int = 1_000_000
+    """Elements of one array, and characters of one string."""
+    events: int = 1_000
+    """Events, timers and `animate` calls in one frame."""
+    coverage: int = 10_000
+    """Pixels covered in one frame, by bounding boxes, in canvases."""
+    canvas: int = 16_384
+    """Pixels along one side of the canvas, after scaling."""
+    stored: int = 20_000_000
+    """Elements, over all values that are kept from one frame to the next."""
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if type(value) is not int or value < 1:
+                raise ValueError(f"the limit `{field.name}` must be a whole number of at least 1, not {value!r}")

@@ -1,0 +1,1 @@
+"""What a running script works with: values, stored state, animation and input."""

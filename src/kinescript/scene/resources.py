@@ -1,0 +1,57 @@
+"""What rows refer to by `resource`: paths, bitmaps and shaped text. All are immutable."""
+
+from dataclasses import dataclass
+from struct import Struct
+from typing import ClassVar, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+MOVE, LINE_TO, CUBIC_TO, CLOSE = range(4)
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    """Contours that each begin with MOVE. MOVE and LINE_TO take one point, CUBIC_TO three and CLOSE none."""
+
+    kind_name: ClassVar[str] = "path"
+
+    verbs: NDArray[np.uint8]
+    points: NDArray[np.float64]
+    """Shape (n, 2)."""
+
+
+@dataclass(frozen=True, eq=False)
+class Bitmap:
+    pixels: NDArray[np.uint8]
+    """Shape (height, width, 4): sRGB, premultiplied RGBA, contiguous."""
+    opaque: bool
+
+
+@dataclass(frozen=True, eq=False)
+class GlyphPicture:
+    """A colour glyph, and the box that it is stretched over, in ems from the glyph's origin."""
+
+    bitmap: Bitmap
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+class GlyphSource(Protocol):
+    def artwork(self, glyph: int) -> Path | GlyphPicture:
+        """A glyph's look, in ems from its origin with y down. An outline is filled by the non-zero rule."""
+
+
+GLYPH = np.dtype([("glyph", "i4"), ("x", "f4"), ("y", "f4")])
+pack_glyph = Struct("iff").pack
+
+
+@dataclass(slots=True, eq=False)
+class GlyphRun:
+    """Shaped text. A glyph's number stands for one glyph of one face at one weight, throughout the process."""
+
+    glyphs: bytes
+    """Packed GLYPH records; x and y are ems from the row's origin."""
+    source: GlyphSource
