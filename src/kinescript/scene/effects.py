@@ -1,0 +1,20 @@
+"""What an EFFECT row's `option` can be, and what its `values` then hold.
+
+Positions and lengths are in the coordinates of the frame or layer, whatever the transform. Angles are radians.
+"""
+
+BLUR = 0  # σ
+BLOOM = 1  # threshold, intensity, σ
+VIGNETTE = 2  # x, y, radius, softness, amount
+SCANLINES = 3  # spacing, amount, angle
+POSTERIZE = 4  # levels
+PIXELATE = 5  # size, gap, and the gap's colour in the colour columns
+CHROMATIC_ABERRATION = 6  # distance, angle
+KALEIDOSCOPE = 7  # x, y, segments, branches, angle, the radius that the branches share
+MIRROR_X = 8  # x of the axis
+MIRROR_Y = 9  # y of the axis
+SWIRL = 10  # x, y, radius, angle
+RIPPLE = 11  # x, y, wavelength, amplitude, phase in turns
+
+# CSS's filter functions. Each has one value: its amount, or its angle.
+BRIGHTNESS, CONTRAST, SATURATE, GRAYSCALE, INVERT, OPACITY, SEPIA, HUE_ROTATE = range(12, 20)
