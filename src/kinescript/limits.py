@@ -1,5 +1,6 @@
 """How much a script may do. The host can raise any field of `Limits`; a script cannot."""
 
+import sys
 from dataclasses import dataclass, fields
 
 # Python's own compiler sets these two: it recurses on nesting, and allows 20 nested blocks.
@@ -39,3 +40,8 @@ class Limits:
             value = getattr(self, field.name)
             if type(value) is not int or value < 1:
                 raise ValueError(f"the limit `{field.name}` must be a whole number of at least 1, not {value!r}")
+
+
+def make_stack_room(depth: int = Limits().depth) -> None:
+    """Let Python recurse far enough that our own limits on nesting and depth are met first."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 2000 + 40 * depth))

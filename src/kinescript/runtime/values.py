@@ -12,6 +12,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, NewType, TypeAlias
 
+from kinescript.diagnostics import Span
+
 Value: TypeAlias = Any
 Array: TypeAlias = Sequence[Value]
 Record: TypeAlias = dict[str, Value]
@@ -20,8 +22,8 @@ Size: TypeAlias = tuple[float, float]
 Identity = NewType("Identity", int)
 """Finds a call again in the next run. A built-in with several things to find adds small numbers to it."""
 
-Drawable: TypeAlias = tuple[Callable[..., Size | None], tuple[Any, ...]]
-"""A painting function and its arguments, of which the first two are the run and the identity."""
+Drawable: TypeAlias = tuple[Callable[..., Size | None], tuple[Any, ...], Any]
+"""A painting function, its arguments (the second is its identity), and the `Site` that made it, for errors."""
 
 INT_MIN, INT_MAX = -(2**63), 2**63 - 1
 
@@ -61,6 +63,8 @@ class Signature(NamedTuple):
     name: str
     parameters: tuple[str, ...]
     required: frozenset[str]
+    span: Span | None = None
+    """Where the function is written, for errors that arise when no script is running."""
 
 
 class Function(tuple[Callable[..., Value], Signature, tuple[Value, ...]]):
@@ -72,6 +76,13 @@ class Function(tuple[Callable[..., Value], Signature, tuple[Value, ...]]):
 
 class Callee:
     """As a built-in's parameter: a function or a curve, to be called through `Run.call`."""
+
+
+class Samples(list[Value]):
+    """An array of sound, which reads as 0 outside its range."""
+
+    __slots__ = ()
+    kind_name = "array"
 
 
 class Packed(Sequence[Value]):
@@ -119,4 +130,4 @@ def with_article(kind: str) -> str:
 
 
 def is_array(value: Value) -> bool:
-    return type(value) is list or isinstance(value, Packed)
+    return isinstance(value, list | Packed)

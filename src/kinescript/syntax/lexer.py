@@ -1,0 +1,84 @@
+"""Text to tokens. A mistake becomes an ERROR token, so every text has tokens.
+
+A string is several tokens, because code may stand inside it: `"a\\(n)"` is QUOTE, TEXT, `\\(`, NAME, `)`, QUOTE.
+"""
+
+import re
+from typing import NamedTuple
+
+RESERVED = frozenset(
+    {"if", "else", "for", "in", "while", "break", "continue", "return", "var", "let", "fn", "function", "draw"}
+    | {"true", "false"}
+)
+SOFT_KEYWORDS = frozenset(
+    {"state", "next", "prop", "param", "dynamic", "drawable", "measurement", "switch", "case", "default", "step", "key"}
+    | {"canvas", "context", "import", "as", "render"}
+)
+EVENT_BLOCKS = (
+    "on_init",
+    "on_frame",
+    "on_resize",
+    *(f"on_input_pointer_{what}" for what in ("move", "down", "up", "cancel", "click", "enter", "leave")),
+    "on_input_key_down",
+    "on_input_key_up",
+    "on_input_scroll",
+)
+
+# The kind of a reserved word or a punctuation mark is its own text.
+NAME, INT, FLOAT, TAG, BOUNDS = "name", "int", "float", "tag", "bounds"
+QUOTE, TEXT, ESCAPE, INTERPOLATION = '"', "text", "escape", "\\("
+ERROR, END = "error", "end"
+
+# Python's `\w` leaves out combining marks, so take any non-ASCII character and let `isidentifier` judge.
+_WORD = r"(?:[A-Za-z_]|[^\x00-\x7f\s])(?:\w|[^\x00-\x7f\s])*"
+_DIGITS = r"[0-9]+(?:_[0-9]+)*"
+_CODE = re.compile(
+    rf"""(?P<space>(?:\s+|//[^\n]*|/\*.*?\*/)+)
+    |(?P<name>\$?{_WORD}(?:::{_WORD})*)
+    |(?P<float>(?:{_DIGITS})?\.[0-9]+(?:[eE][+-]?[0-9]+)?|{_DIGITS}[eE][+-]?[0-9]+)
+    |(?P<int>0x[0-9a-fA-F]+|{_DIGITS})
+    |(?P<tag>\#{_WORD})
+    |(?P<bounds>@(?:{_WORD})?)
+    |(?P<mark>\.\.=?|\+\+|--|&&|\|\||[-+*/%=!<>]=|/(?!\*)|[-+*%\\=!<>&|^?:;,.(){{}}\[\]"])
+    |(?P<error>/\*.*|.)""",
+    re.VERBOSE | re.DOTALL,
+)
+_STRING = re.compile(r'(?P<text>[^"\\]+)|(?P<mark>"|\\\()|(?P<escape>\\(?:u\{[0-9a-fA-F]*\}|.)?)', re.DOTALL)
+
+
+class Token(NamedTuple):
+    kind: str
+    text: str
+    start: int
+    end: int
+    starts_line: bool
+
+
+def tokenize(text: str) -> list[Token]:
+    """All tokens, the last of which is END."""
+    tokens: list[Token] = []
+    open_parentheses: list[int] = []  # One count for each interpolation that we are in.
+    in_string, starts_line, position = False, True, 0
+    while match := (_STRING if in_string else _CODE).match(text, position):
+        kind, word, position = match.lastgroup or ERROR, match.group(), match.end()
+        if kind == "space":
+            starts_line = starts_line or "\n" in word
+            continue
+        if kind == "mark" or (kind == NAME and word in RESERVED):
+            kind = word
+        elif not word.isascii() and kind in (NAME, TAG) and not word.lstrip("$#").replace("::", "_").isidentifier():
+            kind = ERROR
+        if kind == QUOTE:
+            in_string = not in_string
+        elif kind == INTERPOLATION:
+            in_string = False
+            open_parentheses.append(1)
+        elif open_parentheses and kind in ("(", ")"):
+            open_parentheses[-1] += 1 if kind == "(" else -1
+            if open_parentheses[-1] == 0:
+                open_parentheses.pop()
+                in_string = True
+        tokens.append(Token(kind, word, match.start(), position, starts_line))
+        starts_line = False
+    tokens.append(Token(END, "", len(text), len(text), True))
+    return tokens

@@ -1,0 +1,382 @@
+"""Tokens to tree. There is always a tree: after a mistake the parser reports it and resumes at the next statement."""
+
+from collections.abc import Iterable
+
+from kinescript.diagnostics import ScriptError, Source, Span, did_you_mean
+from kinescript.limits import MAX_SOURCE_SIZE, make_stack_room
+from kinescript.syntax import tree
+from kinescript.syntax.cursor import CLOSERS, TooDeep
+from kinescript.syntax.expressions import ExpressionParser
+from kinescript.syntax.lexer import BOUNDS, END, EVENT_BLOCKS, FLOAT, INT, NAME, QUOTE, RESERVED, SOFT_KEYWORDS, TAG
+
+MAX_ERRORS = 50
+ASSIGNMENTS = frozenset({"=", "+=", "-=", "*=", "/=", "%="})
+STATEMENT_WORDS = RESERVED - {"true", "false", "in", "else", "fn", "function"}
+
+
+def parse(source: Source) -> tree.Script:
+    everything = Span(source, 0, len(source.text))
+    if len(source.text) > MAX_SOURCE_SIZE:
+        message = f"the script is longer than {MAX_SOURCE_SIZE:,} characters"
+        error = ScriptError(Span(source, 0, 0), message, "keep data in a JSON file, and read it with `data`")
+        return tree.Script(source, tree.Block(everything, []), [error])
+    make_stack_room()
+    parser = Parser(source)
+    return tree.Script(source, tree.Block(everything, parser.script()), parser.errors)
+
+
+class Parser(ExpressionParser):
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self.errors: list[ScriptError] = []
+        self._statements: list[tree.Statement] = []
+        self._keyword_variables: frozenset[str] = frozenset()
+        self._gave_up = False
+
+    def script(self) -> list[tree.Statement]:
+        while self.token.kind != END:
+            if self.token.kind == "}":
+                self._report(ScriptError(self.span_of(self.advance()), "this `}` closes nothing"))
+            else:
+                self._statement_or_recover()
+        return self._statements
+
+    def is_variable(self, name: str) -> bool:
+        return name in self._keyword_variables
+
+    def _report(self, error: ScriptError) -> None:
+        if not self._gave_up and not (self.errors and self.errors[-1].span.start == error.span.start):
+            self.errors.append(error)
+        if isinstance(error, TooDeep) or len(self.errors) >= MAX_ERRORS or self.token.kind == END:
+            self._gave_up = True
+            self.move_to(len(self.tokens) - 1)
+
+    def _statement_or_recover(self) -> None:
+        start, nesting = self.position, self.nesting
+        try:
+            if not self.accept(";") and (statement := self._statement()):
+                self._statements.append(statement)
+        except ScriptError as error:
+            self.nesting = nesting
+            self._report(error)
+            self._skip_statement(start)
+
+    def _skip_statement(self, start: int) -> None:
+        """Move on to a line that starts outside the broken statement's brackets, or to the end of its block."""
+        if self.position == start:
+            self.advance()
+        opened: list[str] = []
+        for position in range(start, len(self.tokens)):
+            token = self.tokens[position]
+            if position >= self.position and "{" not in opened:
+                # A bracket may never be closed, so a word that can only begin a statement ends the search too.
+                begins = token.kind in STATEMENT_WORDS or (not opened and token.kind == NAME)
+                if token.kind == "}" or (token.starts_line and begins):
+                    break
+            if token.kind in CLOSERS:
+                opened.append(token.kind)
+            elif token.kind == "}":
+                while opened and opened.pop() != "{":
+                    pass
+            elif opened and CLOSERS[opened[-1]] == token.kind:
+                opened.pop()
+        self.move_to(position)
+
+    def _block(self, names: Iterable[tree.Word] = ()) -> tree.Block:
+        hint = "compare with `==`" if self.token.kind == "=" else None
+        opener = self.expect("{", hint)
+        statements = self._body(names, in_case=False)
+        if not self.accept("}"):
+            self._report(self.unclosed(opener))
+            return tree.Block(Span(self.source, opener.start, self.token.end), statements)
+        return tree.Block(self.span_from(opener.start), statements)
+
+    def _body(self, names: Iterable[tree.Word], in_case: bool) -> list[tree.Statement]:
+        outer = self._statements, self._keyword_variables
+        self._statements = statements = []
+        try:
+            with self.nested():
+                for name in names:
+                    self._declare(name)
+                while self.token.kind not in ("}", END) and not (in_case and self._at_case()):
+                    self._statement_or_recover()
+        finally:
+            self._statements, self._keyword_variables = outer
+        return statements
+
+    def _declare(self, name: tree.Word) -> None:
+        if name.text in SOFT_KEYWORDS:
+            self._keyword_variables |= {name.text}
+
+    def _new_name(self) -> tree.Word:
+        if self.token.kind in RESERVED:
+            raise ScriptError(self.span_of(self.token), f"`{self.token.text}` is a reserved word", "pick another name")
+        if not self.at_plain_word():
+            raise self.unexpected("a name")
+        return self.word()
+
+    def _statement(self) -> tree.Statement | None:
+        start = self.token.start
+        match self.token.kind:
+            case "let" | "var":
+                self.advance()
+                return self._declaration("let", start)
+            case "fn" | "function" if self.peek().kind != "(":
+                self.advance()
+                name = self._new_name()
+                self._declare(name)
+                function = self.function(start)
+                return tree.Declaration(function.span, "fn", name, function)
+            case "draw":
+                self.advance()
+                drawable = self.expression()
+                return tree.Draw(self.span_from(start), drawable)
+            case "if":
+                return self._if()
+            case "for":
+                return self._for()
+            case "while":
+                self.advance()
+                condition, body = self.expression(), self._block()
+                return tree.While(self.span_from(start), condition, body)
+            case "break":
+                return tree.Break(self.span_of(self.advance()))
+            case "continue":
+                return tree.Continue(self.span_of(self.advance()))
+            case "return":
+                self.advance()
+                bare = self.token.starts_line or self.token.kind in ("}", ";") or self._at_case()
+                value = None if bare else self.expression()
+                return tree.Return(self.span_from(start), value)
+            case "{":
+                return self._block()
+            case "++" | "--":
+                operator = self.word()
+                return self._increment(start, self.postfix(), operator)
+            case "name":
+                return self._soft_statement(start)
+        return self._assignment_or_call()
+
+    def _soft_statement(self, start: int) -> tree.Statement | None:
+        """A statement that begins with a name, which is a keyword only if its construct follows."""
+        word, following = self.token.text, self.peek()
+        if word in ("state", "prop", "param") and (following.kind == NAME or following.kind in RESERVED):
+            self.advance()
+            return self._declaration(word, start)
+        if word == "dynamic" and following.kind in ("var", "let"):
+            self.move_to(self.position + 2)
+            return self._declaration(word, start)
+        if word == "drawable" and following.kind == NAME:
+            return self._named_drawable()
+        if word == "measurement" and self._at_prefix_keyword():
+            self.advance()
+            width = self.expression()
+            self.expect(",", "write `measurement width, height`")
+            height = self.expression()
+            return tree.Measurement(self.span_from(start), width, height)
+        if word == "switch" and self._at_prefix_keyword():
+            return self._switch()
+        if word == "import" and following.kind == QUOTE:
+            return self._import()
+        if word == "context" and following.kind == INT:
+            return self._context()
+        if word == "canvas" and following.kind == "{":
+            self.advance()
+            entries = self.fields()
+            return tree.Canvas(self.span_from(start), entries)
+        if following.kind == "{" and word != "drawable":
+            return self._named_block()
+        return self._assignment_or_call()
+
+    def _at_prefix_keyword(self) -> bool:
+        following = self.peek().kind
+        if self.is_variable(self.token.text):
+            return following in (NAME, INT, FLOAT, QUOTE, TAG, BOUNDS, "true", "false", "-", "!")
+        return following not in ASSIGNMENTS
+
+    def _declaration(self, keyword: str, start: int) -> tree.Declaration:
+        name = self._new_name()
+        declaration = tree.Declaration(name.span, keyword, name, tree.Invalid(name.span))
+        try:
+            self.expect("=", f"`{name.text}` needs a first value")
+            declaration.value = self.expression()
+            if keyword == "param" and self.accept("in"):
+                declaration.low = self.expression()
+                if not self.accept("..="):
+                    self.expect("..", "a param's range is written `in low..high`")
+                declaration.high = self.expression()
+        except ScriptError:
+            self._statements.append(declaration)  # The editor can still offer the name.
+            raise
+        finally:
+            declaration.span = self.span_from(start)
+            self._declare(name)
+        return declaration
+
+    def function(self, start: int) -> tree.FunctionLiteral:
+        parameters = self.separated(self.expect("("), self._parameter)
+        body = self._block(parameter.name for parameter in parameters)
+        return tree.FunctionLiteral(self.span_from(start), parameters, body)
+
+    def _parameter(self) -> tree.Parameter:
+        name = self._new_name()
+        if self.token.kind == "=":
+            raise ScriptError(self.span_of(self.token), "a default takes `:`, not `=`", f"write `{name.text}: value`")
+        default = self.expression() if self.accept(":") else None
+        return tree.Parameter(self.span_from(name.span.start), name, default)
+
+    def drawable(self) -> tree.Expression:
+        if self.peek().kind == NAME:
+            # Declared just before this statement: creating a drawable does nothing that could be noticed.
+            declaration = self._named_drawable()
+            self._statements.append(declaration)
+            return tree.Name(declaration.name.span, declaration.name.text)
+        start = self.advance().start
+        body = self._block()
+        return tree.DrawableLiteral(self.span_from(start), body)
+
+    def _named_drawable(self) -> tree.Declaration:
+        start = self.advance().start
+        name = self._new_name()
+        self._declare(name)
+        if self.token.kind != "(":
+            body = self._block()
+            span = self.span_from(start)
+            return tree.Declaration(span, "fn", name, tree.DrawableLiteral(span, body))
+        function = self.function(start)
+        drawable = tree.DrawableLiteral(function.span, function.body)
+        function.body = tree.Block(function.body.span, [tree.Return(name.span, drawable)])
+        return tree.Declaration(function.span, "fn", name, function)
+
+    def _if(self) -> tree.If:
+        start = self.token.start
+        branches, otherwise = [], None
+        while keyword := self.accept("if"):
+            condition, body = self.expression(), self._block()
+            branches.append(tree.Branch(self.span_from(keyword.start), condition, body))
+            if not self.accept("else"):
+                break
+        else:
+            otherwise = self._block()
+        return tree.If(self.span_from(start), branches, otherwise)
+
+    def _for(self) -> tree.For:
+        start = self.advance().start
+        if self.token.kind == "(":
+            raise self.unexpected("a name", "a loop is written `for i in 0..10 { }`")
+        index, element = None, self._new_name()
+        if self.accept(","):
+            index, element = element, self._new_name()
+        self.expect("in")
+        first = self.expression()
+        over: tree.Expression | tree.Range = first
+        if dots := self.accept("..") or self.accept("..="):
+            end = self.expression()
+            step = self.expression() if self.accept_word("step") else None
+            over = tree.Range(self.span_from(first.span.start), first, end, step, dots.kind == "..=")
+        key = self.expression() if self.accept_word("key") else None
+        body = self._block(filter(None, (index, element)))
+        return tree.For(self.span_from(start), index, element, over, key, body)
+
+    def _at_case(self) -> bool:
+        if self.token.kind != NAME:
+            return False
+        if self.token.text == "default":
+            return self.peek().kind == ":"
+        return self.token.text == "case" and self._at_prefix_keyword()
+
+    def _switch(self) -> tree.Switch:
+        start = self.advance().start
+        value, opener = self.expression(), self.expect("{")
+        cases, default = [], None
+        while self._at_case():
+            keyword = self.advance()
+            if keyword.text == "case":
+                cases.append(self._case(keyword.start))
+            elif default is None:
+                default = self._case_body([])
+            else:
+                raise ScriptError(self.span_of(keyword), "this `switch` already has a `default`")
+        self.close(opener, "`case` or `default`")
+        return tree.Switch(self.span_from(start), value, cases, default)
+
+    def _case(self, start: int) -> tree.Case:
+        patterns = [self.expression()]
+        while self.accept(","):
+            patterns.append(self.expression())
+        bindings = []
+        if len(patterns) == 1 and isinstance(tag := patterns[0], tree.TagLiteral):
+            names = [tree.Word(part.span, part.text) for part in tag.payload if isinstance(part, tree.Name)]
+            if len(names) == len(tag.payload) and all(name.text.isidentifier() for name in names):
+                bindings, tag.payload = names, []
+        body = self._case_body(bindings)
+        return tree.Case(self.span_from(start), patterns, bindings, body)
+
+    def _case_body(self, bindings: list[tree.Word]) -> tree.Block:
+        colon = self.expect(":")
+        statements = self._body(bindings, in_case=True)
+        return tree.Block(Span(self.source, colon.start, self.token.start), statements)
+
+    def _import(self) -> tree.Import:
+        start = self.advance().start
+        path = self.plain_string("an import's path")
+        if not self.accept_word("as"):
+            raise self.unexpected("`as`", 'write `import "widgets.kine" as ui`')
+        alias = self._new_name()
+        return tree.Import(self.span_from(start), path, alias)
+
+    def _context(self) -> None:
+        self.advance()
+        start = self.advance().start
+        self.accept_word("d")
+        span = self.span_from(start)
+        if span.text != "2d":
+            message = "3D is not supported" if span.text == "3d" else f"there is no context `{span.text}`"
+            raise ScriptError(span, message, "Kinescript draws in `context 2d` only")
+
+    def _named_block(self) -> tree.NamedBlock:
+        name = self.word()
+        if name.text != "render" and name.text not in EVENT_BLOCKS:
+            hint = did_you_mean(name.text, ("render", "canvas", *EVENT_BLOCKS))
+            raise ScriptError(name.span, f"there is no block called `{name.text}`", hint)
+        body = self._block()
+        return tree.NamedBlock(name.span.to(body.span), name, body)
+
+    def _assignment_or_call(self) -> tree.Statement:
+        start = self.token.start
+        target = self.expression()
+        if self.token.kind in ASSIGNMENTS:
+            sign = self.word()
+            self._check_target(target)
+            operator = None if sign.text == "=" else tree.Word(sign.span, sign.text[0])
+            value = self.expression()
+            return tree.Assignment(self.span_from(start), target, operator, value)
+        if isinstance(target, tree.Call):
+            return tree.CallStatement(target.span, target)
+        if self.token.kind in ("++", "--") and not self.token.starts_line:
+            return self._increment(start, target, self.word())
+        raise ScriptError(target.span, "this does nothing on its own", _why_idle(target))
+
+    def _increment(self, start: int, target: tree.Expression, sign: tree.Word) -> tree.Assignment:
+        self._check_target(target)
+        operator = tree.Word(sign.span, sign.text[0])
+        return tree.Assignment(self.span_from(start), target, operator, tree.Literal(sign.span, 1))
+
+    def _check_target(self, target: tree.Expression) -> None:
+        if not isinstance(tree.root_and_keys(target)[0], tree.Name | tree.Next):
+            raise ScriptError(target.span, "only a variable, or a part of one, can be assigned")
+
+
+def _why_idle(expression: tree.Expression) -> str:
+    if isinstance(expression, tree.DrawableLiteral):
+        return "put `draw` before it"
+    if isinstance(expression, tree.Chain) and expression.operators[0].text == "==":
+        return "assign with `=`"
+    if isinstance(expression, tree.Chain) and expression.span.text[1:].count("<-") == 1:
+        return "there is no asynchronous state, so no `<-`: files load at once"
+    if isinstance(expression, tree.Name):
+        if expression.text == "const":
+            return "declare a variable with `let`"
+        if close := did_you_mean(expression.text, sorted((RESERVED | SOFT_KEYWORDS) - {expression.text})):
+            return close
+    return "only a call can stand as a statement"
