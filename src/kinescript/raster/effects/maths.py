@@ -1,11 +1,13 @@
 """Float32 arithmetic for kernels. Calls into libm would stop a loop being vectorised, and differ between systems."""
 
 import math
-from typing import Any, TypeAlias
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numba.extending import register_jitable
 
+F = TypeVar("F", bound=Callable[..., Any])
 Single: TypeAlias = Any
 
 ZERO, QUARTER, HALF, ONE, TWO, THREE = (np.float32(number) for number in (0, 0.25, 0.5, 1, 2, 3))
@@ -22,7 +24,10 @@ _ARCTANGENT = tuple(
     )
 )
 
-inlined: Any = register_jitable(error_model="numpy", forceinline=True)
+
+def inlined(function: F) -> F:
+    """Let kernels call a function, as if its body stood there. Python can still call it too."""
+    return cast(F, register_jitable(error_model="numpy", forceinline=True)(function))
 
 
 @inlined
@@ -81,4 +86,4 @@ def transformed(matrix: Any, x: Single, y: Single) -> tuple[Single, Single]:
 @inlined
 def offset(from_pixels: Any, center: Any, x: int, y: int) -> tuple[Single, Single]:
     """Where a pixel lies from a centre, in an effect's own coordinates."""
-    return transformed(from_pixels, np.float32(np.int32(x)) - center[0], np.float32(y) - center[1])  # type: ignore[no-any-return]
+    return transformed(from_pixels, np.float32(np.int32(x)) - center[0], np.float32(y) - center[1])

@@ -1,4 +1,4 @@
-"""Effects that move pixels about. Each says where a pixel comes from, and shares the bilinear sampling."""
+"""Effects that move pixels about. Each says where a pixel comes from, as an offset from the effect's centre."""
 
 import math
 from collections.abc import Callable
@@ -9,9 +9,7 @@ import numpy as np
 from kinescript.raster.effects.maths import (
     ONE,
     TINY,
-    ZERO,
     Single,
-    clamp,
     cos_turns,
     from_whole,
     inlined,
@@ -19,10 +17,10 @@ from kinescript.raster.effects.maths import (
     offset,
     sin_turns,
     smoothstep,
-    transformed,
     turns_from_axis,
 )
-from kinescript.raster.effects.planes import Planes, Row, channels, plane_kernel, row, scratch
+from kinescript.raster.effects.planes import Planes, plane_kernel, row, scratch
+from kinescript.raster.effects.sampling import interleaved_copy, sample
 from kinescript.raster.effects.table import SMALLEST, Linear, Target, effect, singles
 from kinescript.scene import effects
 
@@ -115,23 +113,16 @@ def _turned(u: Single, v: Single, turns: Single) -> tuple[Single, Single]:
 
 def _warp(target: Target, x: float, y: float, move: Callable[..., object], *arguments: Any) -> None:
     """`move(points, *arguments)` changes offsets from (x, y), in two planes, into those of their sources."""
-    _, height, width = target.surface.shape
     center, from_pixels, to_pixels = singles(*target.index(x, y)), target.from_pixels(), target.to_pixels()
-    # A transparent rim spares the sampler any test for the edge.
-    source = scratch("copy", 4, height + 3, width + 3)
-    source[:, 0] = source[:, -2:] = source[:, :, 0] = source[:, :, -2:] = 0
-
-    def copy(surface: Planes, top: int, bottom: int) -> None:
-        source[:, top + 1 : bottom + 1, 1:-2] = surface[:, top:bottom]
+    source = interleaved_copy(target)
 
     def resample(surface: Planes, top: int, bottom: int) -> None:
         for first in range(top, bottom, BAND):
-            points = scratch("points", 2, min(BAND, bottom - first), width)
+            points = scratch("points", 2, min(BAND, bottom - first), surface.shape[2])
             _locate(points, first, from_pixels, center)
             move(points, *arguments)
-            _sample(surface, first, source, points, to_pixels, center)
+            sample(surface, first, source, points, to_pixels, center)
 
-    target.each_strip(copy)
     target.each_strip(resample)
 
 
@@ -141,30 +132,3 @@ def _locate(points: Planes, top: int, from_pixels: Linear, center: Linear) -> No
         us, vs = row(points, 0, y), row(points, 1, y)
         for x in range(points.shape[2]):
             us[x], vs[x] = offset(from_pixels, center, x, top + y)
-
-
-@plane_kernel
-def _sample(surface: Planes, top: int, source: Planes, points: Planes, to_pixels: Linear, center: Linear) -> None:
-    width, pitch = surface.shape[2], source.strides[1] // 4
-    right, bottom = np.float32(width + 1), np.float32(surface.shape[1] + 1)
-    reds, greens, blues, alphas = channels(source, 0)
-    for y in range(points.shape[1]):
-        xs, ys = row(points, 0, y), row(points, 1, y)
-        for x in range(width):
-            dx, dy = transformed(to_pixels, xs[x], ys[x])
-            xs[x], ys[x] = clamp(dx + center[0] + ONE, ZERO, right), clamp(dy + center[1] + ONE, ZERO, bottom)
-        red, green, blue, alpha = channels(surface, top + y)
-        for x in range(width):
-            column, line = np.int32(xs[x]), np.int32(ys[x])
-            across, down, at = xs[x] - np.float32(column), ys[x] - np.float32(line), line * pitch + column
-            red[x] = _bilinear(reds, at, pitch, across, down)
-            green[x] = _bilinear(greens, at, pitch, across, down)
-            blue[x] = _bilinear(blues, at, pitch, across, down)
-            alpha[x] = _bilinear(alphas, at, pitch, across, down)
-
-
-@inlined
-def _bilinear(plane: Row, at: int, pitch: int, across: Single, down: Single) -> Single:
-    upper = plane[at] + (plane[at + 1] - plane[at]) * across
-    lower = plane[at + pitch] + (plane[at + pitch + 1] - plane[at + pitch]) * across
-    return upper + (lower - upper) * down

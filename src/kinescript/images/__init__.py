@@ -1,0 +1,1 @@
+"""Image files, as cameras and design tools save them, turned into bitmaps."""

@@ -1,0 +1,1 @@
+"""Paths as values: building, reading and writing them, measuring along them, and morphing between them."""

@@ -1,0 +1,105 @@
+"""A path as an array of cubic Béziers, of shape (n, 4), with each point a complex number."""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinescript.scene.resources import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
+
+Points: TypeAlias = NDArray[np.complex128]
+Cubics: TypeAlias = NDArray[np.complex128]
+Floats: TypeAlias = NDArray[np.float64]
+
+_POINT_COUNTS = np.zeros(4, np.intp)
+_POINT_COUNTS[[MOVE, LINE_TO, CUBIC_TO]] = 1, 1, 3
+_THIRDS = np.arange(4) / 3
+
+
+class Contour(NamedTuple):
+    cubics: Cubics
+    closed: bool
+
+
+def complex_points(path: Path) -> Points:
+    return np.ascontiguousarray(path.points, np.float64).view(np.complex128).ravel()
+
+
+def real_points(points: Points) -> Floats:
+    return np.ascontiguousarray(points).view(np.float64).reshape(-1, 2)
+
+
+def lines(starts: Points, ends: Points) -> Cubics:
+    """Straight cubics, on which the parameter is in proportion to length."""
+    cubics = starts[:, None] + (ends - starts)[:, None] * _THIRDS
+    cubics[:, 3] = ends
+    return cubics
+
+
+def segments(path: Path) -> tuple[Cubics, NDArray[np.intp]]:
+    """Every segment that is more than a point, closing lines included, and the number of the contour of each."""
+    verbs, points = path.verbs, complex_points(path)
+    counts = _POINT_COUNTS[verbs]
+    last = np.cumsum(counts) - 1
+    moves = verbs == MOVE
+    contour = np.cumsum(moves) - 1
+    ends = np.where(verbs == CLOSE, last[moves][contour], last)
+    cubics = lines(points[last - counts], points[ends])
+    curved = verbs == CUBIC_TO
+    cubics[curved, 1], cubics[curved, 2] = points[last[curved] - 2], points[last[curved] - 1]
+    drawn = ~moves & (cubics != cubics[:, :1]).any(axis=1)
+    return cubics[drawn], contour[drawn]
+
+
+def contours(path: Path) -> list[Contour]:
+    cubics, numbers = segments(path)
+    closed = set((np.cumsum(path.verbs == MOVE) - 1)[path.verbs == CLOSE].tolist())
+    present, starts = np.unique(numbers, return_index=True)
+    parts = np.split(cubics, starts)[1:]
+    return [Contour(part, number in closed) for number, part in zip(present.tolist(), parts, strict=True)]
+
+
+def from_contours(parts: list[Contour]) -> Path:
+    verbs, points = bytearray(), [np.empty(0, np.complex128)]
+    for cubics, closed in parts:
+        verbs += bytes([MOVE]) + bytes([CUBIC_TO]) * len(cubics) + bytes([CLOSE]) * closed
+        points += cubics[0, :1], cubics[:, 1:].ravel()
+    return Path(np.array(verbs, np.uint8), real_points(np.concatenate(points)))
+
+
+def blossom(cubics: Cubics, r: Floats, s: Floats, t: Floats) -> Points:
+    """De Casteljau's construction with another parameter at each level. Three equal ones give a point of the curve."""
+    points = cubics.T
+    for amount in (r, s, t):
+        points = points[:-1] * (1 - amount) + points[1:] * amount
+    result: Points = points[0]
+    return result
+
+
+def pieces(cubics: Cubics, start: Floats, end: Floats) -> Cubics:
+    """The part of each cubic between two parameters."""
+    corners = (start, start, start), (start, start, end), (start, end, end), (end, end, end)
+    return np.stack([blossom(cubics, *corner) for corner in corners], axis=1)
+
+
+def area(cubics: Cubics) -> float:
+    """Of a contour, by Green's theorem: positive if it runs clockwise on the screen."""
+    a, b, c, d = (cubics - cubics[0, 0]).T
+    swept = a.conj() * (6 * b + 3 * c + d) + 3 * b.conj() * (c + d) + 6 * c.conj() * d
+    return float(swept.imag.sum() / 20)
+
+
+def extent(cubics: Cubics) -> tuple[complex, complex]:
+    """The top left and bottom right corners of the tightest box around at least one cubic."""
+    corners = []
+    for axis in (cubics.real, cubics.imag):
+        # Extremes lie at the ends, or where the derivative, a t² + 2 b t + c, is 0.
+        c, middle, last = np.diff(axis).T
+        a, b = c - 2 * middle + last, middle - c
+        with np.errstate(all="ignore"):
+            q = -b - np.copysign(np.sqrt(b * b - a * c), b)
+            roots = np.nan_to_num([q / a, c / q]).clip(0, 1)
+        values = np.concatenate([axis[:, 0], axis[:, 3], *(blossom(axis, t, t, t) for t in roots)])  # type: ignore[arg-type]
+        corners.append((values.min(), values.max()))
+    (left, right), (top, bottom) = corners
+    return complex(left, top), complex(right, bottom)

@@ -1,0 +1,142 @@
+"""Lengths along a path. The jump from one contour to the next has none."""
+
+import cmath
+from bisect import bisect_left
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinescript.paths.cubics import (
+    Contour,
+    Cubics,
+    Floats,
+    Points,
+    blossom,
+    complex_points,
+    contours,
+    extent,
+    from_contours,
+    pieces,
+    segments,
+)
+from kinescript.scene.resources import Path
+
+Amount = TypeVar("Amount", float, Floats)
+
+MOST_STEPS, FEWEST_STEPS, TABLE_SIZE = 32, 2, 1 << 17
+"""Each segment is measured in equal steps of its parameter: fewer where the table would outgrow its size."""
+
+# Three-point Gauss-Legendre quadrature on 0..1.
+_NODES = (0.5 - 0.15**0.5, 0.5, 0.5 + 0.15**0.5)
+_WEIGHTS = (5 / 18, 8 / 18, 5 / 18)
+
+
+class Ruler:
+    """Turns distances along some cubics into places on them, to about 1e-5 of a smooth segment's length."""
+
+    def __init__(self, cubics: Cubics) -> None:
+        self.cubics = cubics
+        self._steps = steps = min(MOST_STEPS, max(FEWEST_STEPS, TABLE_SIZE // len(cubics)))
+        first, second, third = 3 * np.diff(cubics).T[:, :, None]
+        t = (np.arange(steps) + np.array(_NODES)[:, None, None]) / steps
+        early, middle, late = abs(first * (1 - t) ** 2 + second * (2 * t * (1 - t)) + third * t**2).reshape(3, -1)
+        speed = early * _WEIGHTS[0] + middle * _WEIGHTS[1] + late * _WEIGHTS[2]
+        self._marks = np.concatenate(([0], np.cumsum(speed / steps)))
+        # Within a step, speed is taken to change evenly: from 1 - gain to 1 + gain times its mean.
+        self._gains = ((late - early) / (2 * (_NODES[2] - _NODES[0]) * np.maximum(speed, 1e-300))).clip(-0.999, 0.999)
+        self.length = float(self._marks[-1])
+
+    @property
+    def nodes(self) -> Floats:
+        """The distance to the start of each cubic, and to the end of the last."""
+        return self._marks[:: self._steps]
+
+    def place(self, fraction: float) -> tuple[list[complex], float]:
+        """The cubic and the parameter at a fraction of the length."""
+        marks = self._marks.data
+        distance = min(max(fraction, 0.0), 1.0) * self.length
+        step = max(bisect_left(marks, distance) - 1, 0)
+        share = (distance - marks[step]) / (marks[step + 1] - marks[step] or 1)
+        index, whole = divmod(step, self._steps)
+        return self.cubics[index].tolist(), (whole + _time_for(share, self._gains.item(step))) / self._steps
+
+    def points(self, fractions: Floats) -> Points:
+        index = self._indices(fractions * self.length)
+        t = self._parameters(index, fractions * self.length)
+        return blossom(self.cubics[index], t, t, t)
+
+    def cut(self, distances: Floats) -> Cubics:
+        """One cubic for each gap between rising distances, which must include every node that they pass."""
+        starts, ends = distances[:-1], distances[1:]
+        index = self._indices((starts + ends) / 2)
+        return pieces(self.cubics[index], self._parameters(index, starts), self._parameters(index, ends))
+
+    def _indices(self, distances: Floats) -> NDArray[np.intp]:
+        return (np.searchsorted(self.nodes, distances) - 1).clip(0, len(self.cubics) - 1)
+
+    def _parameters(self, index: NDArray[np.intp], distances: Floats) -> Floats:
+        marks, first = self._marks, index * self._steps
+        step = (np.searchsorted(marks, distances) - 1).clip(first, first + self._steps - 1)
+        share = ((distances - marks[step]) / np.maximum(marks[step + 1] - marks[step], 1e-290)).clip(0, 1)
+        parameters: Floats = (step - first + _time_for(share, self._gains[step])) / self._steps
+        return parameters
+
+
+def _time_for(share: Amount, gain: Amount) -> Amount:
+    """Solve `(1 - gain) t + gain t² = share`."""
+    time: Amount = 2 * share / (1 - gain + ((1 - gain) ** 2 + 4 * gain * share) ** 0.5)
+    return time
+
+
+_rulers: WeakKeyDictionary[Path, Ruler] = WeakKeyDictionary()
+
+
+def _ruler(path: Path) -> Ruler:
+    ruler = _rulers.get(path)
+    if ruler is None:
+        cubics = segments(path)[0]
+        if not len(cubics):  # All of such a path lies at its first point, or at the origin.
+            cubics = np.full((1, 4), complex_points(path)[:1].sum())
+        ruler = _rulers[path] = Ruler(cubics)
+    return ruler
+
+
+def length(path: Path) -> float:
+    return _ruler(path).length
+
+
+def point(path: Path, fraction: float) -> complex:
+    (a, b, c, d), t = _ruler(path).place(fraction)
+    s = 1 - t
+    start, end = (a, d) if t < 0.5 else (d, a)
+    # From the nearer end, so that the ends, and a level line's height, come out exact.
+    return start + 3 * s * t * (s * (b - start) + t * (c - start)) + min(s, t) ** 3 * (end - start)
+
+
+def angle(path: Path, fraction: float) -> float:
+    (a, b, c, d), t = _ruler(path).place(fraction)
+    t = min(max(t, 1e-9), 1 - 1e-9)  # A control point that lies on its end leaves no direction just there.
+    return cmath.phase((1 - t) ** 2 * (b - a) + 2 * t * (1 - t) * (c - b) + t * t * (d - c))
+
+
+def bounds(path: Path) -> tuple[complex, complex]:
+    return extent(_ruler(path).cubics)
+
+
+def trim(path: Path, start: float, end: float) -> Path:
+    """The part between two fractions of the whole length. Only a contour that is left whole stays closed."""
+    if start <= 0 and end >= 1:
+        return path
+    measured = [(contour, Ruler(contour.cubics)) for contour in contours(path)]
+    total = sum(ruler.length for _, ruler in measured)
+    kept, start, end = [], start * total, end * total
+    for contour, ruler in measured:
+        low, high, nodes = max(start, 0), min(end, ruler.length), ruler.nodes
+        if low == 0 and high >= ruler.length * (1 - 1e-12):
+            kept.append(contour)
+        elif low < high:
+            kept.append(Contour(ruler.cut(np.r_[low, nodes[(nodes > low) & (nodes < high)], high]), False))
+        start, end = start - ruler.length, end - ruler.length
+    return from_contours(kept)
