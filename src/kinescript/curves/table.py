@@ -1,0 +1,68 @@
+"""A curve laid out for sampling: a row of coefficients for each stretch of time, and the edges between those.
+
+The first and last rows are the constant values before and after the curve, so every time has a row:
+`bisect_right(edges, time)`. A row is its start, its width, the cubic of time, its first value and the cubic of value.
+"""
+
+import math
+from array import array
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from kinescript.curves.segments import Segment
+from kinescript.curves.solver import cubic, gradient, solve
+
+ROW = 9
+
+
+class Table(NamedTuple):
+    edges: "array[float]"
+    rows: "array[float]"
+    end: float
+    low: float
+    high: float
+
+
+def tabulate(start: float, first: float, segments: Iterable[Segment]) -> Table:
+    """Lay segments end to end from `start`, where the value is `first`."""
+    edges, rows = array("d"), array("d", _constant(first))
+    time, reached, last, low, high = start, first, first, first, first
+
+    def open_row(value: float) -> None:
+        # A sum of widths may land just past the time that the author meant: 0.1 + 0.2 > 0.3. A jump would then
+        # come a frame late, so it is moved to the nearby round number.
+        edge = time if value == reached else min(time, float(f"{time:.13g}"))
+        edges.append(max(edge, edges[-1]) if edges else edge)
+
+    for segment in segments:
+        end, last = time + segment.width, segment.last
+        if end > time:
+            open_row(segment.first)
+            rows.extend((time, end - time, *segment.time_cubic(), segment.first, *segment.value_cubic()))
+            extremes = segment.extremes()
+            time, reached, low, high = end, last, min(low, *extremes), max(high, *extremes)
+    open_row(last)
+    rows.extend(_constant(last))
+    return Table(edges, rows, time, min(low, last), max(high, last))
+
+
+def _constant(value: float) -> tuple[float, ...]:
+    return 0.0, 1.0, 0.0, 0.0, 1.0, value, 0.0, 0.0, 0.0
+
+
+def clamp(value: float, low: float, high: float) -> float:
+    return low if value < low else high if value > high else value
+
+
+def value_in_row(rows: Sequence[float], row: int, time: float) -> float:
+    k = row * ROW
+    t = solve(rows[k + 2], rows[k + 3], rows[k + 4], clamp((time - rows[k]) / rows[k + 1], 0.0, 1.0))
+    return rows[k + 5] + cubic(rows[k + 6], rows[k + 7], rows[k + 8], t)
+
+
+def slope_in_row(rows: Sequence[float], row: int, time: float) -> float:
+    if math.isnan(time):
+        return time
+    k = row * ROW
+    x = clamp((time - rows[k]) / rows[k + 1], 0.0, 1.0)
+    return gradient(rows[k + 2], rows[k + 3], rows[k + 4], rows[k + 6], rows[k + 7], rows[k + 8], x) / rows[k + 1]
