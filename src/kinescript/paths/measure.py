@@ -110,9 +110,7 @@ def length(path: Path) -> float:
 def point(path: Path, fraction: float) -> complex:
     (a, b, c, d), t = _ruler(path).place(fraction)
     s = 1 - t
-    start, end = (a, d) if t < 0.5 else (d, a)
-    # From the nearer end, so that the ends, and a level line's height, come out exact.
-    return start + 3 * s * t * (s * (b - start) + t * (c - start)) + min(s, t) ** 3 * (end - start)
+    return s**3 * a + 3 * s * t * (s * b + t * c) + t**3 * d
 
 
 def angle(path: Path, fraction: float) -> float:

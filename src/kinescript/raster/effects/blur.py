@@ -17,7 +17,7 @@ from kinescript.threads import in_parallel
 
 RADIUS = 6
 TAPS = 2 * RADIUS + 1
-WIDEST_DIRECT = 2.1
+WIDEST_DIRECT = 2.28
 """The largest σ that the taps hold. Halving anything much narrower would alias, and moving lines would shimmer."""
 RESAMPLING_VARIANCE = 1.5
 """Of halving and doubling together, in square pixels at full size."""
