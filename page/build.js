@@ -1,0 +1,23 @@
+// Bundles the page into the Python package, with the licences of the libraries that end up in it.
+import { build } from "esbuild";
+import { readFileSync, writeFileSync } from "node:fs";
+
+const outdir = "../src/kinescript/studio/static";
+
+const { metafile } = await build({
+  entryPoints: { studio: "src/main.tsx", style: "src/styles/all.css", index: "src/index.html", icon: "src/icon.svg" },
+  loader: { ".html": "copy", ".svg": "copy" },
+  external: ["fonts/*"],
+  outdir,
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: "es2023",
+  metafile: true,
+});
+
+const bundled = Object.keys(metafile.inputs).flatMap(
+  (path) => path.match(/^node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? [],
+);
+const notices = [...new Set(bundled)].sort().map((folder) => `${folder}\n\n${readFileSync(`${folder}/LICENSE`)}`);
+writeFileSync(`${outdir}/licenses.txt`, notices.join("\n\n"));

@@ -1,0 +1,75 @@
+/** The WebSocket to the server, which comes back by itself when it drops. */
+import { signal } from "@preact/signals";
+import type { Commands, Notifications, Requests } from "./protocol";
+
+const TAKEN_OVER = 4000;
+const RETRY_MS = { least: 100, most: 2000 };
+
+export const link = signal<"connecting" | "open" | "lost" | "elsewhere">("connecting");
+
+const notifications = new EventTarget();
+const waiting = new Map<number, Asker>();
+let socket: WebSocket | undefined;
+let lastId = 0;
+let retryMs = RETRY_MS.least;
+
+interface Asker {
+  resolve(result: never): void;
+  reject(error: Error): void;
+}
+
+export function connect(): void {
+  const address = new URL("socket", location.href);
+  address.protocol = "ws:";
+  socket = new WebSocket(address);
+  socket.onmessage = ({ data }) => receive(JSON.parse(data));
+  socket.onclose = ({ code }) => {
+    for (const { reject } of waiting.values()) reject(new Error("the connection to the studio was lost"));
+    waiting.clear();
+    link.value = code === TAKEN_OVER ? "elsewhere" : "lost";
+    if (code === TAKEN_OVER) return;
+    setTimeout(connect, retryMs);
+    retryMs = Math.min(retryMs * 2, RETRY_MS.most);
+  };
+}
+
+function receive(message: { type: string; id: number; result: never; error?: string }): void {
+  if (message.type === "reply") {
+    const asker = waiting.get(message.id);
+    waiting.delete(message.id);
+    if (message.error === undefined) asker?.resolve(message.result);
+    else asker?.reject(new Error(message.error));
+    return;
+  }
+  if (message.type === "hello") {
+    retryMs = RETRY_MS.least;
+    link.value = "open";
+  }
+  notifications.dispatchEvent(new CustomEvent(message.type, { detail: message }));
+}
+
+export function on<K extends keyof Notifications>(type: K, listener: (message: Notifications[K]) => void): void {
+  notifications.addEventListener(type, (event) => listener((event as CustomEvent).detail));
+}
+
+/** Lost while there is no connection: whatever must survive that is sent again on `hello`. */
+export function send<K extends keyof Commands>(type: K, body: Commands[K]): void {
+  transmit({ type, ...body });
+}
+
+export function request<K extends keyof Requests>(type: K, body: Requests[K][0]): Promise<Requests[K][1]> {
+  return new Promise((resolve, reject) => {
+    if (transmit({ type, id: ++lastId, ...body })) waiting.set(lastId, { resolve, reject });
+    else reject(new Error("the studio is not connected"));
+  });
+}
+
+export function dropConnection(): void {
+  socket?.close();
+}
+
+function transmit(message: object): boolean {
+  if (socket?.readyState !== WebSocket.OPEN) return false;
+  socket.send(JSON.stringify(message));
+  return true;
+}

@@ -1,0 +1,98 @@
+/**
+ * The text being edited, and how it stands to the file.
+ *
+ * Unsaved text is copied to the browser's storage at each change, so it outlives the tab and the server.
+ */
+import { batch, computed, effect, signal } from "@preact/signals";
+import { link, on, request, send } from "./connection";
+import { notifyFailure } from "./store";
+
+export const text = signal("");
+/** Counts changes to `text`, to tell which text an error is about. */
+export const revision = signal(0);
+/** What the file held when `text` last agreed with it; null if there is no file. */
+const base = signal<string | null>(null);
+/** The file's new text, while the user has to choose between it and their own. */
+export const conflict = signal<string | null>(null);
+export const unsaved = computed(() => text.value !== base.value);
+
+const storageKey = signal("");
+
+export function edit(next: string): void {
+  if (next === text.value) return;
+  batch(() => {
+    text.value = next;
+    revision.value++;
+  });
+  publish();
+}
+
+function publish(): void {
+  send("edit", { text: text.value, revision: revision.value });
+}
+
+on("hello", ({ path, disk }) => {
+  if (!storageKey.value) {
+    const key = `draft:${path}`;
+    const kept = JSON.parse(localStorage.getItem(key) ?? "null") ?? { text: disk ?? "", base: disk };
+    batch(() => {
+      text.value = kept.text;
+      base.value = kept.base;
+      storageKey.value = key;
+    });
+  }
+  reconcile(disk);
+  publish();
+});
+
+on("disk", (disk) => reconcile(disk.text));
+
+function reconcile(disk: string | null): void {
+  batch(() => {
+    conflict.value = null;
+    if (disk === base.value) return;
+    if (disk === null || disk === text.value) base.value = disk;
+    else if (unsaved.value) conflict.value = disk;
+    else adopt(disk);
+  });
+}
+
+function adopt(disk: string): void {
+  base.value = disk;
+  edit(disk);
+}
+
+export function resolveConflict(keep: "mine" | "disk"): void {
+  const disk = conflict.value;
+  if (disk === null) return;
+  conflict.value = null;
+  if (keep === "disk") return adopt(disk);
+  base.value = disk;
+  save();
+}
+
+export function save(): void {
+  if (conflict.value !== null) return;
+  const saved = text.value;
+  // On a conflict the server follows up with the file's text, which asks the question.
+  request("save", { text: saved, base: base.value }).then((outcome) => {
+    if (outcome === "saved") base.value = saved;
+  }, notifyFailure);
+}
+
+let stored = true;
+
+effect(() => {
+  if (!storageKey.value || link.value === "elsewhere") return;
+  try {
+    if (unsaved.value) localStorage.setItem(storageKey.value, JSON.stringify({ text: text.value, base: base.value }));
+    else localStorage.removeItem(storageKey.value);
+    stored = true;
+  } catch {
+    stored = false; // The browser's storage is full, so closing the tab must ask first.
+  }
+});
+
+addEventListener("beforeunload", (event) => {
+  if (unsaved.value && !stored) event.preventDefault();
+});

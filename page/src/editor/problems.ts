@@ -1,0 +1,41 @@
+/** Underlines errors: the compiler's, asked for as the text changes, and the one that stopped the running script. */
+import { linter, type Diagnostic } from "@codemirror/lint";
+import { StateEffect, type Extension } from "@codemirror/state";
+import { ViewPlugin } from "@codemirror/view";
+import { computed, effect } from "@preact/signals";
+import { request } from "../connection";
+import { revision } from "../draft";
+import type { Problem } from "../protocol";
+import { verdict } from "../store";
+import { toUnits } from "./offsets";
+import { element, prose } from "./prose";
+
+const TYPING_PAUSE_MS = 200;
+
+const rerun = StateEffect.define();
+const lastProblem = computed(() => verdict.value?.problem ?? null);
+
+async function findProblems(text: string): Promise<Diagnostic[]> {
+  const found = await request("diagnostics", { text }).catch(() => []);
+  const running = verdict.value?.revision === revision.value ? lastProblem.value : null;
+  return (found.length > 0 || !running ? found : [running]).flatMap((problem) => diagnostic(problem, text));
+}
+
+function diagnostic({ span, message, hint }: Problem, text: string): Diagnostic[] {
+  if (!span) return [];
+  const renderMessage = () => element("div", "doc", prose(message), ...(hint ? [prose(hint, "hint")] : []));
+  return [{ from: toUnits(text, span[0]), to: toUnits(text, span[1]), severity: "error", message, renderMessage }];
+}
+
+export const problems: Extension = [
+  linter((view) => findProblems(view.state.doc.toString()), {
+    delay: TYPING_PAUSE_MS,
+    needsRefresh: ({ transactions }) => transactions.some(({ effects }) => effects.some((e) => e.is(rerun))),
+  }),
+  ViewPlugin.define((view) => ({
+    destroy: effect(() => {
+      void lastProblem.value;
+      queueMicrotask(() => view.dispatch({ effects: rerun.of(null) }));
+    }),
+  })),
+];

@@ -1,0 +1,69 @@
+/** Plays the soundtrack in step with the clock. */
+import { computed, effect, signal } from "@preact/signals";
+import { request } from "./connection";
+import type { Requests } from "./protocol";
+import { notifyFailure, piece, preference } from "./store";
+import { clock, running, seconds } from "./transport";
+
+const DRIFT_SECONDS = 0.03;
+const DRIFT_CHECK_MS = 250;
+
+export const muted = preference("muted", false);
+export const waveform = signal<Requests["waveform"][1] | null>(null);
+/** Browsers keep a page silent until the user has pressed something. */
+export const blocked = signal(false);
+
+const track = computed(() => piece.value?.audio ?? null);
+const samples = signal<AudioBuffer | null>(null);
+let speakers: AudioContext | undefined;
+
+effect(() => {
+  waveform.value = samples.value = null;
+  if (track.value === null) return;
+  const abort = new AbortController();
+  load(abort.signal).catch((error) => abort.signal.aborted || notifyFailure(error));
+  return () => abort.abort();
+});
+
+async function load(signal: AbortSignal): Promise<void> {
+  const peaks = await request("waveform", {});
+  const response = await fetch("sound", { signal });
+  const decoded = await (speakers ??= openSpeakers()).decodeAudioData(await response.arrayBuffer());
+  signal.throwIfAborted();
+  waveform.value = peaks;
+  samples.value = decoded;
+}
+
+function openSpeakers(): AudioContext {
+  const context = new AudioContext();
+  context.onstatechange = () => (blocked.value = context.state !== "running");
+  blocked.value = context.state !== "running";
+  for (const gesture of ["click", "keydown"]) addEventListener(gesture, () => context.resume());
+  return context;
+}
+
+effect(() => {
+  const buffer = samples.value;
+  const context = speakers;
+  if (!buffer || !context || !running.value || muted.value || blocked.value) return;
+  void clock.value; // Every jump of the clock starts the sound afresh.
+
+  let source: AudioBufferSourceNode | undefined;
+  let lead = Infinity;
+  // The sound card has a clock of its own, which drifts from the worker's.
+  const keepInStep = () => {
+    const due = seconds() + (context.outputLatency || 0);
+    if (Math.abs(context.currentTime + lead - due) < DRIFT_SECONDS) return;
+    source?.stop();
+    source = new AudioBufferSourceNode(context, { buffer });
+    source.connect(context.destination);
+    source.start(0, due);
+    lead = due - context.currentTime;
+  };
+  keepInStep();
+  const timer = setInterval(keepInStep, DRIFT_CHECK_MS);
+  return () => {
+    clearInterval(timer);
+    source?.stop();
+  };
+});

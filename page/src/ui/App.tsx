@@ -1,0 +1,122 @@
+/** The whole page. */
+import { link } from "../connection";
+import { save, unsaved } from "../draft";
+import { curveAtCursor } from "../editor/curves";
+import { view } from "../editor/editor";
+import { dialog, editorShare, playerView, toggleTheme } from "../layout";
+import { MOD, SHORTCUTS } from "../shortcuts";
+import { exportStatus, hello, piece } from "../store";
+import { Dialog, drag, IconButton, Mount } from "./controls";
+import { CurveEditor } from "./CurveEditor";
+import { ExportDialog } from "./ExportDialog";
+import { Inspector } from "./Inspector";
+import { Banner, ProblemBar, Toast } from "./Notices";
+import { Stage } from "./Stage";
+import { Timeline } from "./Timeline";
+
+export function App() {
+  return (
+    <div class={`studio ${playerView.value ? "player-view" : ""}`} style={{ "--editor-share": editorShare.value }}>
+      <Header />
+      <Banner />
+      <main inert={link.value === "elsewhere"}>
+        <Script />
+        <Splitter />
+        <Stage />
+        <Timeline />
+        <Inspector />
+      </main>
+      {dialog.value === "export" && piece.value && <ExportDialog piece={piece.value} />}
+      {dialog.value === "shortcuts" && <ShortcutsDialog />}
+      <Toast />
+    </div>
+  );
+}
+
+function Header() {
+  const status = exportStatus.value;
+  const progress = status?.phase === "running" && `Exporting ${Math.floor((100 * status.done) / (status.total || 1))}%`;
+  return (
+    <header class="top">
+      <img src="icon.svg" alt="Kinescript" />
+      <h1 title={hello.value?.path}>{hello.value?.name}</h1>
+      {unsaved.value ? (
+        <button class="save" title={`Save (${MOD}+S)`} onClick={save}>
+          Save
+        </button>
+      ) : (
+        <span class="saved">Saved</span>
+      )}
+      <p class="format">
+        {piece.value && `${piece.value.width} × ${piece.value.height} · ${+piece.value.fps.toFixed(3)} fps`}
+      </p>
+      <IconButton icon="keys" label="Keyboard shortcuts" shortcut="?" onClick={() => (dialog.value = "shortcuts")} />
+      <IconButton icon="theme" label="Switch between light and dark" onClick={toggleTheme} />
+      <button
+        class="primary"
+        title={`Export (${MOD}+E)`}
+        disabled={!piece.value}
+        onClick={() => (dialog.value = "export")}
+      >
+        {progress || "Export…"}
+      </button>
+    </header>
+  );
+}
+
+function Script() {
+  return (
+    <section class="script">
+      <Mount node={view.dom} class="code" />
+      {curveAtCursor.value && <CurveEditor />}
+      <ProblemBar />
+    </section>
+  );
+}
+
+function Splitter() {
+  const resize = (share: number) => (editorShare.value = Math.max(0.2, Math.min(share, 0.65)));
+  function nudge(event: KeyboardEvent): void {
+    const move = { ArrowLeft: -0.02, ArrowRight: 0.02 }[event.key];
+    if (!move) return;
+    event.preventDefault();
+    resize(editorShare.value + move);
+  }
+  return (
+    <div
+      class="splitter"
+      role="separator"
+      tabIndex={0}
+      aria-label="Width of the script"
+      aria-orientation="vertical"
+      aria-valuenow={Math.round(editorShare.value * 100)}
+      onPointerDown={(press) => drag(press, ({ clientX }) => resize(clientX / innerWidth))}
+      onKeyDown={nudge}
+    />
+  );
+}
+
+function ShortcutsDialog() {
+  return (
+    <Dialog title="Keyboard shortcuts" onClose={() => (dialog.value = null)}>
+      <div class="shortcuts">
+        {Object.entries(SHORTCUTS).map(([place, shortcuts]) => (
+          <section>
+            <h3>{place}</h3>
+            {shortcuts.map(({ keys, does }) => (
+              <p>
+                <span>{does}</span>
+                {keys
+                  .replace("Mod", MOD)
+                  .split("+")
+                  .map((key) => (
+                    <kbd>{key}</kbd>
+                  ))}
+              </p>
+            ))}
+          </section>
+        ))}
+      </div>
+    </Dialog>
+  );
+}
