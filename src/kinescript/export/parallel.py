@@ -1,0 +1,147 @@
+"""Shares a clip out among the workers of any `concurrent.futures.Executor`, and gathers their pieces in order."""
+
+import math
+from collections import Counter
+from collections.abc import Generator
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+from kinescript.export.chunks import Attachment, Encoded, Failed, Job, Parcel, render_chunk
+from kinescript.export.errors import ExportError
+from kinescript.export.formats import Format
+from kinescript.export.progress import Progress
+from kinescript.export.timeline import run_to
+from kinescript.export.writer import Clip
+
+if TYPE_CHECKING:
+    from kinescript.player import Player
+    from kinescript.sketch import Sketch
+
+ATTEMPTS = 3
+SHORTEST_CHUNK = 30
+"""Each chunk starts an encoder and a key frame, which fewer frames would not repay."""
+CHUNKS_A_WORKER = 3
+"""More than one evens out slow workers and heavy scenes."""
+WINDOW = 2
+"""Chunks a worker that may be under way or waiting for their turn in the file. It bounds our memory."""
+POLL_SECONDS = 0.2
+
+
+def split(frames: range, workers: int, longest: int) -> list[range]:
+    """Chunks of nearly equal length; where there are enough frames, the same number for each worker."""
+    wanted = min(max(len(frames) // (workers * CHUNKS_A_WORKER), SHORTEST_CHUNK), longest)
+    count = math.ceil(len(frames) / wanted)
+    if count > workers:
+        count = workers * math.ceil(count / workers)
+    return [frames[len(frames) * k // count : len(frames) * (k + 1) // count] for k in range(count)]
+
+
+class Dispatcher:
+    """Sends chunks, and sends them again if a worker is lost or lacks a file.
+
+    Our own player runs only as far as it must to learn which files the script reads: through frame 0, and
+    further if a worker fails. A real error is therefore raised here, just as it is without workers.
+    """
+
+    def __init__(
+        self, sketch: "Sketch", player: "Player", options: dict[str, Any], format: Format, clip: Clip, advance: Progress
+    ) -> None:
+        self.warnings: list[str] = []
+        self._sketch, self._player, self._advance = sketch, player, advance
+        settings = player.settings
+        options = {name: value for name, value in options.items() if name not in ("audio", "allow")}
+        options |= {"events": player.events, "clock": settings.clock, "duration": settings.duration}
+        source = sketch.source
+        self._job = Job("", version("kinescript"), source.text, source.name, options, format, replace(clip, audio=None))
+        self._running: dict[Future[Encoded | Failed | None], tuple[range, Job]] = {}
+        self._finished: dict[range, Encoded] = {}
+        self._losses: Counter[range] = Counter()
+        self._frames_done = 0
+        player.seek(0)
+        self._pack()
+
+    def pieces(self, executor: Executor, workers: int) -> Generator[bytes, None, None]:
+        chunks = split(self._job.clip.frames, workers, self._job.format.chunk)
+        window = WINDOW * workers
+        try:
+            for place, chunk in enumerate(chunks[:window]):
+                self._send(executor, chunk, with_parcel=place < workers or self._parcel_is_small())
+            for place, chunk in enumerate(chunks):
+                while chunk not in self._finished:
+                    for future in wait(self._running, POLL_SECONDS, FIRST_COMPLETED).done:
+                        self._receive(executor, future)
+                    self._report()
+                if place + window < len(chunks):
+                    self._send(executor, chunks[place + window], with_parcel=self._parcel_is_small())
+                encoded = self._finished.pop(chunk)
+                self.warnings += [warning for warning in encoded.warnings if warning not in self.warnings]
+                yield from encoded.pieces
+        finally:
+            for future in self._running:
+                future.cancel()
+
+    def _send(self, executor: Executor, chunk: range, with_parcel: bool) -> None:
+        try:
+            future = executor.submit(render_chunk, self._job, chunk, self._parcel if with_parcel else None)
+        except Exception as error:
+            raise ExportError(f"the workers can take no more work: {_reason(error)}") from error
+        self._running[future] = chunk, self._job
+
+    def _receive(self, executor: Executor, future: Future[Encoded | Failed | None]) -> None:
+        chunk, job = self._running.pop(future)
+        try:
+            result = future.result()
+        except ExportError:
+            raise
+        except (Exception, CancelledError) as error:
+            result = None
+            self._losses[chunk] += 1
+            if self._losses[chunk] == ATTEMPTS:
+                what = f"frames {chunk[0]} to {chunk[-1]}"
+                raise ExportError(f"a worker failed {ATTEMPTS} times on {what}: {_reason(error)}") from error
+        if isinstance(result, Encoded):
+            self._finished[chunk] = result
+            self._frames_done += len(chunk)
+            return
+        if isinstance(result, Failed) and job is self._job:
+            self._investigate(result)
+        self._send(executor, chunk, with_parcel=True)
+
+    def _investigate(self, failure: Failed) -> None:
+        """Raise the script's error, or else pack the files that the worker lacked."""
+        frame = run_to(self._player, 0, failure.frame, self._report)
+        self._job.format.load()(self._job.clip, self._player).capture(frame)
+        if self._files().keys() == self._parcel.files.keys():
+            raise ExportError(f"frame {failure.frame} fails on a worker, but not here: {failure.message}")
+        run_to(self._player, failure.frame, self._job.clip.frames[-1], self._report)
+        self._pack()
+
+    def _files(self) -> dict[str, Path]:
+        return {**self._sketch.program.imports, **self._player.host.opened}
+
+    def _pack(self) -> None:
+        audio = self._player.settings.audio
+        self._parcel = Parcel({name: _attach(path) for name, path in self._files().items()}, audio and _attach(audio))
+        self._job = replace(self._job, key=uuid4().hex)
+
+    def _parcel_is_small(self) -> bool:
+        """Whether sending it needlessly costs less than a worker's asking for it."""
+        return sum(len(file.content) for file in (*self._parcel.files.values(), self._parcel.audio) if file) < 1e6
+
+    def _report(self) -> None:
+        self._advance(self._frames_done, len(self._job.clip.frames))
+
+
+def _attach(path: Path) -> Attachment:
+    try:
+        return Attachment(path.name, path.read_bytes())
+    except OSError as error:
+        raise ExportError(f"cannot read {path}: {error.strerror}") from error
+
+
+def _reason(error: BaseException) -> str:
+    return str(error).partition("\n")[0] or type(error).__name__

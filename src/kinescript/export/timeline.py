@@ -1,0 +1,61 @@
+"""Which frames an export covers, and how a player gets to them."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from numbers import Real
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kinescript.player import Frame, Player
+
+MAX_FRAMES = 2**31 - 1
+"""Video containers count frames in 32 bits."""
+
+STRIDE = 240
+"""Frames that are run, unseen, between two chances to cancel."""
+
+
+def seconds(name: str, value: float) -> Fraction:
+    """A time as it was written: 0.35 is 35/100, not the float just below it."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"`{name}` must be a number of seconds, not {value!r}")
+    if not math.isfinite(value) or value < 0:
+        raise ValueError(f"`{name}` must be 0 seconds or more, not {value}")
+    return Fraction(str(value))
+
+
+def excerpt(player: "Player", start: float | None, duration: float | None) -> tuple[range, Fraction]:
+    """The frames from `start` on, for `duration` or else to the end of the piece, and the seconds they stand for."""
+    fps, whole = player.settings.fps, seconds("duration", player.settings.duration)
+    first = round(seconds("start", start or 0) * fps)
+    if duration is None:
+        length, count = whole - first / fps, round(whole * fps) - first
+        if first and count < 1:
+            raise ValueError(f"the piece ends at {float(whole):g} s, so nothing is left after a start at {start:g} s")
+    else:
+        length = seconds("duration", duration)
+        count = round(length * fps)
+    if count < 1:
+        raise ValueError(f"{float(length):g} s is less than one frame at {float(fps):g} frames a second")
+    return _frames(first, count), length
+
+
+def moment(player: "Player", at: float) -> tuple[range, Fraction]:
+    """The frame nearest to a time, as an excerpt."""
+    fps = player.settings.fps
+    return _frames(round(seconds("at", at) * fps), 1), 1 / fps
+
+
+def _frames(first: int, count: int) -> range:
+    if first + count > MAX_FRAMES:
+        raise ValueError(f"an export cannot reach past frame {MAX_FRAMES:,}")
+    return range(first, first + count)
+
+
+def run_to(player: "Player", since: int, frame: int, pause: Callable[[], object]) -> "Frame":
+    """Seek from about `since` to `frame`, calling `pause` now and then if it is a long way."""
+    for stop in range(since + STRIDE, frame, STRIDE):
+        player.seek(stop)
+        pause()
+    return player.seek(frame)

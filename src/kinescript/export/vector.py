@@ -1,0 +1,18 @@
+"""SVG stills and sequences, as a format."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from kinescript.export.svg import svg_still
+from kinescript.export.writer import StillWriter
+
+if TYPE_CHECKING:
+    from kinescript.player import Frame
+
+
+class SvgWriter(StillWriter[str]):
+    def capture(self, frame: "Frame") -> str:
+        return svg_still(frame.scene, self.player.settings, lambda: frame.pixels)
+
+    def encode(self, pictures: Iterable[str]) -> Iterator[bytes]:
+        return (picture.encode() for picture in pictures)

@@ -1,0 +1,220 @@
+"""MP4, WebM and ProRes, through FFmpeg's libraries.
+
+A worker's piece is a small silent video. Joining copies its packets with new times, and encodes nothing but the sound.
+"""
+
+import io
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain
+from typing import TYPE_CHECKING, ClassVar, cast
+
+import av
+import numpy as np
+from av.container import OutputContainer
+from av.video.reformatter import ColorRange, Colorspace
+
+from kinescript.export.errors import ExportError
+from kinescript.export.output import Output
+from kinescript.export.sound import Soundtrack
+from kinescript.export.writer import Pixels, Quality, Writer
+from kinescript.export.yuv import as_words, bled, to_yuv420
+
+if TYPE_CHECKING:
+    from kinescript.player import Frame
+
+BT709 = 1
+"""FFmpeg's number for the primaries, the transfer curve and the matrix alike."""
+
+
+class VideoWriter(Writer[av.VideoFrame]):
+    container: ClassVar[str]
+    container_options: ClassVar[dict[str, str]] = {}
+    codec_options: ClassVar[dict[Quality, dict[str, str]]]
+    sound_codec: ClassVar[str]
+
+    @abstractmethod
+    def codec(self) -> str: ...
+
+    def size(self) -> tuple[int, int]:
+        return self.clip.width, self.clip.height
+
+    def options(self) -> dict[str, str]:
+        return self.codec_options[self.clip.quality]
+
+    def pixel_format(self) -> str:
+        return "yuva420p" if self.clip.alpha else "yuv420p"
+
+    def capture(self, frame: "Frame") -> av.VideoFrame:
+        # Converting here, while the pixels are in the cache, also leaves less to queue.
+        pixels = self.pixels_of(frame)
+        picture = av.VideoFrame(*self.size(), self.pixel_format())
+        luma, blue, red, *alpha = map(_samples, picture.planes)
+        to_yuv420(as_words(bled(pixels) if alpha else pixels), luma, blue, red)
+        if alpha:
+            alpha[0][:, : self.clip.width] = pixels[..., 3]
+        return picture
+
+    def write(self, pictures: Iterable[av.VideoFrame], output: Output) -> None:
+        with self._open(str(output.staged()), self.container_options) as file:
+            self._mux(file, self._packets(self._add_stream(file), pictures))
+
+    def encode(self, pictures: Iterable[av.VideoFrame]) -> Iterator[bytes]:
+        piece = io.BytesIO()
+        with self._open(piece, {}) as file:
+            for packet in self._packets(self._add_stream(file), pictures):
+                file.mux(packet)
+        yield piece.getvalue()
+
+    def join(self, pieces: Iterable[bytes], output: Output) -> None:
+        pieces = iter(pieces)
+        first = next(pieces)
+        with self._open(str(output.staged()), self.container_options) as file:
+            with av.open(io.BytesIO(first), "r") as piece:
+                template = piece.streams.video[0]
+                stream = file.add_stream_from_template(template, opaque=True)
+                # A template does not pass these on, and they tell a player of the alpha channel.
+                stream.codec_tag = template.codec_tag
+                stream.metadata.update({k: v for k, v in template.metadata.items() if k == "alpha_mode"})
+            stream.time_base = 1 / self.clip.fps
+            self._mux(file, self._retimed(stream, chain([first], pieces)))
+
+    @contextmanager
+    def _open(self, target: str | io.BytesIO, options: dict[str, str]) -> Iterator[OutputContainer]:
+        file = av.open(target, "w", self.container, container_options=options)
+        try:
+            yield file
+            file.close()
+        except av.FFmpegError as error:
+            if isinstance(error, OSError):
+                raise
+            what = f"{self.clip.width}x{self.clip.height} at {self.clip.fps} frames a second"
+            raise ExportError(f"{self.codec()} cannot encode {what}: {error.strerror}") from error
+        finally:
+            with suppress(av.FFmpegError):  # It would hide the error that brought us here.
+                file.close()
+
+    def _add_stream(self, file: OutputContainer) -> av.VideoStream:
+        stream = cast(av.VideoStream, file.add_stream(self.codec(), self.clip.fps, self.options()))
+        stream.width, stream.height = self.size()
+        stream.pix_fmt = self.pixel_format()
+        codec = stream.codec_context
+        stream.time_base = codec.time_base = 1 / self.clip.fps
+        codec.colorspace = codec.color_primaries = codec.color_trc = BT709
+        codec.color_range = ColorRange.MPEG
+        codec.thread_type = "FRAME"
+        return stream
+
+    def _packets(self, stream: av.VideoStream, pictures: Iterable[av.VideoFrame]) -> Iterator["av.Packet"]:
+        for index, picture in enumerate(pictures):
+            picture.pts = index
+            picture.colorspace = picture.color_primaries = picture.color_trc = BT709
+            picture.color_range = ColorRange.MPEG
+            yield from stream.encode(picture)
+        yield from stream.encode(None)
+
+    def _retimed(self, stream: av.VideoStream, pieces: Iterable[bytes]) -> Iterator["av.Packet"]:
+        """The pieces' packets as one stream, with times counted in frames so that no rounding adds up."""
+        count, lead = 0, None
+        for piece in pieces:
+            start = count
+            with av.open(io.BytesIO(piece), "r") as file:
+                for packet in file.demux(video=0):
+                    if packet.pts is None:
+                        continue
+                    frames_a_tick = packet.time_base * self.clip.fps
+                    if lead is None:
+                        lead = -round((packet.dts or 0) * frames_a_tick)
+                    shown = start + round(packet.pts * frames_a_tick)
+                    packet.stream = stream
+                    packet.time_base = 1 / self.clip.fps
+                    packet.pts, packet.dts = shown, count - lead
+                    count += 1
+                    yield packet
+
+    def _mux(self, file: OutputContainer, packets: Iterable["av.Packet"]) -> None:
+        sound = Soundtrack(file, self.sound_codec, self.clip) if self.clip.audio else None
+        for count, packet in enumerate(packets, 1):
+            packet.duration = 1
+            file.mux(packet)
+            if sound:
+                sound.write_until(count)
+        if sound:
+            sound.finish()
+
+
+def _samples(plane: av.video.plane.VideoPlane) -> Pixels:
+    """A plane as an array, with the padding at the end of its rows."""
+    return np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, plane.line_size)
+
+
+class Mp4Writer(VideoWriter):
+    container = "mp4"
+    container_options: ClassVar = {"movflags": "+faststart"}
+    codec_options: ClassVar = {
+        "low": {"preset": "veryfast", "crf": "26"},
+        "medium": {"preset": "veryfast", "crf": "18"},
+        "high": {"preset": "slow", "crf": "14"},
+    }
+    sound_codec = "aac"
+
+    def codec(self) -> str:
+        return "libx264"
+
+    def options(self) -> dict[str, str]:
+        return super().options() | {"chroma_sample_location": "center"}
+
+    def size(self) -> tuple[int, int]:
+        width, height = super().size()
+        return width + width % 2, height + height % 2
+
+    def notes(self) -> list[str]:
+        if self.size() == super().size():
+            return []
+        return ["MP4 needs even sides, so {}x{} is padded to {}x{}".format(*super().size(), *self.size())]
+
+
+class WebmWriter(VideoWriter):
+    container = "webm"
+    codec_options: ClassVar = {
+        "low": {"deadline": "realtime", "cpu-used": "8", "crf": "36"},
+        "medium": {"deadline": "realtime", "cpu-used": "7", "crf": "22"},
+        "high": {"deadline": "good", "cpu-used": "3", "crf": "14"},
+    }
+    sound_codec = "libopus"
+
+    def codec(self) -> str:
+        return "libvpx-vp9"
+
+    def options(self) -> dict[str, str]:
+        return super().options() | {"row-mt": "1", "g": "240"}
+
+
+class ProresWriter(VideoWriter):
+    """ProRes 422 LT, 422 HQ or 4444, by quality. Only 4444 can hold alpha or an odd width."""
+
+    container = "mov"
+    codec_options: ClassVar = {"low": {"profile": "1"}, "medium": {"profile": "3"}, "high": {"profile": "4"}}
+    sound_codec = "pcm_s16le"
+
+    def codec(self) -> str:
+        return "prores_ks" if self.clip.width % 2 else "prores_aw"  # The quicker one takes only even widths.
+
+    def options(self) -> dict[str, str]:
+        return self.codec_options["high" if self._full_chroma() else self.clip.quality] | {"vendor": "apl0"}
+
+    def pixel_format(self) -> str:
+        return "yuva444p10le" if self.clip.alpha else "yuv444p10le" if self._full_chroma() else "yuv422p10le"
+
+    def _full_chroma(self) -> bool:
+        return self.clip.alpha or self.clip.quality == "high" or self.clip.width % 2 == 1
+
+    def capture(self, frame: "Frame") -> av.VideoFrame:
+        pixels = self.pixels_of(frame)
+        return av.VideoFrame.from_numpy_buffer(bled(pixels) if self.clip.alpha else pixels, "rgba")
+
+    def _packets(self, stream: av.VideoStream, pictures: Iterable[av.VideoFrame]) -> Iterator["av.Packet"]:
+        reformat = av.video.reformatter.VideoReformatter().reformat
+        target = {"dst_colorspace": Colorspace.ITU709, "dst_color_range": ColorRange.MPEG}
+        return super()._packets(stream, (reformat(each, format=stream.pix_fmt, **target) for each in pictures))
