@@ -1,0 +1,111 @@
+"""Glyph numbers, and the artwork behind them.
+
+Each typeface, at each weight in use, takes one block of numbers, so a number costs no memory of its own.
+"""
+
+from bisect import bisect_right
+from functools import lru_cache
+from io import BytesIO
+from threading import Lock
+from typing import Any
+
+import numpy as np
+import uharfbuzz as hb
+
+from kinescript.diagnostics import Fault
+from kinescript.paths.pen import PathPen
+from kinescript.scene.resources import Bitmap, GlyphPicture, Path
+from kinescript.text.fonts import EM, UNITS, Typeface
+
+WEIGHT_STEP = 5
+"""Outlines come in steps of weight that move an edge by about a thousandth of an em. Advances are not stepped."""
+PAINTED_PIXELS = 256
+"""Pixels to the em for a colour glyph that is made of vectors."""
+LARGEST_PICTURE = 1024
+MAX_NUMBER = 2**31 - 1
+
+
+class Glyphs:
+    """The one `GlyphSource`. Any thread may use it."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._first: dict[tuple[Typeface, int], int] = {}
+        self._blocks: list[tuple[Typeface, int]] = []
+        self._starts = [0]
+
+    def first_number(self, typeface: Typeface, weight: int) -> int:
+        """The number of the typeface's glyph 0. Its other glyphs follow in order."""
+        block = (typeface, typeface.nearest_weight(round(weight / WEIGHT_STEP) * WEIGHT_STEP))
+        with self._lock:
+            if block not in self._first:
+                start = self._starts[-1]
+                if start + typeface.face.glyph_count > MAX_NUMBER:
+                    raise Fault("too many fonts and weights are in use")
+                self._first[block] = start
+                self._blocks.append(block)
+                self._starts.append(start + typeface.face.glyph_count)
+            return self._first[block]
+
+    def artwork(self, glyph: int) -> Path | GlyphPicture:
+        typeface, weight, index = self._locate(glyph)
+        return (typeface.in_color and _picture(typeface, weight, index)) or _outline(typeface, weight, index)
+
+    def outline(self, glyph: int) -> Path:
+        """Empty for a glyph that is only a picture."""
+        return _outline(*self._locate(glyph))
+
+    def _locate(self, glyph: int) -> tuple[Typeface, int, int]:
+        block = bisect_right(self._starts, glyph) - 1
+        return *self._blocks[block], glyph - self._starts[block]
+
+
+GLYPHS = Glyphs()
+
+
+@lru_cache(maxsize=4096)
+def _outline(typeface: Typeface, weight: int, index: int) -> Path:
+    pen = PathPen(scale=(EM, -EM))
+    typeface.at(weight).draw_glyph_with_pen(index, pen)
+    return pen.path()
+
+
+@lru_cache(maxsize=256)
+def _picture(typeface: Typeface, weight: int, index: int) -> GlyphPicture | None:
+    font, face = typeface.at(weight), typeface.face
+    box = font.get_glyph_extents(index)
+    if not box or not box.width or not box.height:
+        return None
+    if (png := font.get_glyph_color_png(index).data) and (bitmap := _decode(png)):
+        return GlyphPicture(bitmap, box.x_bearing * EM, -box.y_bearing * EM, box.width * EM, -box.height * EM)
+    if face.glyph_has_color_paint(index) or face.get_glyph_color_layers(index):
+        return _paint(font, index, box)
+    return None
+
+
+def _decode(png: bytes) -> Bitmap | None:
+    from PIL import Image
+
+    from kinescript.images.decode import to_bitmap
+
+    try:
+        with Image.open(BytesIO(png), formats=["PNG"]) as image:
+            return to_bitmap(image) if max(image.size) <= LARGEST_PICTURE else None
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        return None  # The frame is already being drawn, so the glyph falls back on its outline.
+
+
+def _paint(font: Any, index: int, box: Any) -> GlyphPicture | None:
+    units_per_pixel = max(UNITS / PAINTED_PIXELS, max(abs(box.width), abs(box.height)) / LARGEST_PICTURE)
+    painter = hb.RasterPaint()
+    painter.scale_factor = (units_per_pixel, units_per_pixel)
+    painter.set_glyph_extents(box)
+    painter.paint_glyph(font, index)
+    image = painter.render()
+    if image is None or not image.buffer:
+        return None
+    left, bottom, width, height, stride = image.extents
+    upside_down_bgra = np.frombuffer(image.buffer, np.uint8).reshape(height, stride // 4, 4)
+    bitmap = Bitmap(np.ascontiguousarray(upside_down_bgra[::-1, :width, [2, 1, 0, 3]]), opaque=False)
+    ems = units_per_pixel * EM
+    return GlyphPicture(bitmap, left * ems, -(bottom + height) * ems, width * ems, height * ems)

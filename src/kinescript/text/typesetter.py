@@ -1,0 +1,132 @@
+"""One script's text, set once and kept under a byte budget.
+
+    label = typesetter[font, weight, tracking, tabular, align, line_height]["Hello"]
+
+Both look-ups are a dict's own, so text that has been seen before runs no Python code here.
+"""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeAlias, TypeVar
+
+from kinescript.scene.resources import Path
+from kinescript.text.block import ANCHORS, Block, Label
+from kinescript.text.fallback import FontList
+from kinescript.text.fonts import EM, UNITS, Family
+from kinescript.text.pairs import LONGEST, Pairs
+from kinescript.text.style import Style
+
+T = TypeVar("T")
+
+BUDGET = 16 << 20
+MAX_TRACKING = 1000
+"""In ems. It is reached only by text that shrinks to nothing while its tracking in pixels stays."""
+
+# Roughly the bytes that each thing takes.
+_SETTING, _ENTRY, _LETTER, _STEP = 3000, 250, 700, 400
+
+Fonts: TypeAlias = str | tuple[str, ...]
+Key: TypeAlias = tuple[Fonts, float, float, bool, str, float | None]
+"""Fonts, weight, tracking in ems, tabular figures, alignment, and line height in ems or the font's own."""
+
+
+class Typesetter(dict[Key, "Setting"]):
+    """`load` reads a font file, and `warn` hears of what is missing.
+
+    Over budget, it forgets everything: setting a frame's text again now and then costs less than tracking each use.
+    """
+
+    def __init__(self, load: Callable[[str], Family], warn: Callable[[str], None], budget: int = BUDGET) -> None:
+        self._load = load
+        self._warn = warn
+        self._budget = self._room = budget
+        self._fonts: dict[Fonts, FontList] = {}
+        self._styles: dict[tuple[Fonts, int, float, bool], tuple[Style, Pairs]] = {}
+
+    def __missing__(self, key: Key) -> "Setting":
+        fonts, weight, tracking, tabular, align, line_height = key
+        names = (fonts,) if isinstance(fonts, str) else fonts
+        self.spend(_SETTING + 4 * sum(map(len, names)))
+        if fonts not in self._fonts:
+            self._fonts[fonts] = FontList(names, self._load, self._warn)
+        tracking = round(min(max(tracking, -MAX_TRACKING), MAX_TRACKING) * UNITS) * EM
+        look = (fonts, round(weight), tracking, tabular)
+        if look not in self._styles:
+            style = Style(self._fonts[fonts], *look[1:])
+            self._styles[look] = style, Pairs(style.primary)
+        setting = self[key] = Setting(self, *self._styles[look], align, line_height)
+        return setting
+
+    def spend(self, size: int) -> None:
+        self._room -= size
+        if self._room < 0:
+            self._room = self._budget - size
+            for setting in self.values():
+                setting.clear()
+            self.clear()
+            self._styles.clear()
+            self._fonts.clear()
+
+
+class Setting(dict[Hashable, Any]):
+    """Text in one style and alignment. Indexed by a string, it gives that string's `Label`."""
+
+    __slots__ = ("_align", "_pairs", "_style", "_typesetter", "anchor", "line_height", "metrics")
+
+    def __init__(
+        self, typesetter: Typesetter, style: Style, pairs: Pairs, align: str, line_height: float | None
+    ) -> None:
+        self._typesetter = typesetter
+        self._style = style
+        self._pairs = pairs
+        self._align = align
+        self.anchor = ANCHORS[align]
+        self.metrics = style.metrics
+        self.line_height = style.metrics.line_height if line_height is None else line_height
+
+    def __missing__(self, text: str) -> Label:
+        size = len(text)
+        label = self._pairs.replay(text, self.anchor) if size <= LONGEST else None
+        if label is None:
+            learnt = self._pairs.steps
+            label = (size <= LONGEST and self._pairs.shape(text, self.anchor)) or self._block(text).label()
+            self._typesetter.spend((self._pairs.steps - learnt) * _STEP)
+        self._typesetter.spend(_ENTRY + 16 * size)
+        self[text] = label
+        return label
+
+    def wrapped(self, text: str, width: float) -> Label:
+        """In lines of at most `width` ems."""
+        key = (text, width)
+        return self.get(key) or self._keep(key, self._block(text, width).label(), 16 * len(text))
+
+    def outline(self, text: str, size: float) -> Path:
+        key = ("outline", text, size)
+        if key not in self:
+            path = self._block(text).outline(size)
+            return self._keep(key, path, path.points.nbytes + 4 * len(text))
+        return self[key]  # type: ignore[no-any-return]
+
+    def layout(self, text: str, size: float, width: float | None) -> dict[str, Any]:
+        """The record that `text::layout` gives. `width` is in ems."""
+        key = ("layout", text, size, width)
+        if key in self:
+            return self[key]  # type: ignore[no-any-return]
+        block = self._block(text, width)
+        letters = list(block.letters(size))
+        ascent, descent = self.metrics.ascent * size, self.metrics.descent * size
+        record = {
+            "width": block.width * size,
+            "height": ascent + (len(block.lines) - 1) * self.line_height * size + descent,
+            "ascent": ascent,
+            "descent": descent,
+            "glyphs": [letter._asdict() for letter in letters],
+        }
+        return self._keep(key, record, 4 * len(text) + sum(_LETTER + letter.path.points.nbytes for letter in letters))
+
+    def _block(self, text: str, width: float | None = None) -> Block:
+        return Block(text, self._style, self._align, self.line_height, width)
+
+    def _keep(self, key: Hashable, value: T, size: int) -> T:
+        self._typesetter.spend(_ENTRY + size)
+        self[key] = value
+        return value
