@@ -6,7 +6,7 @@ A curve is a function of seconds. Call it, as in `c(t)`, or hand it to `animate`
 import math
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from kinescript.curves import Curve, FCurve
 from kinescript.curves.expansion import Expansion
@@ -15,10 +15,8 @@ from kinescript.curves.progress import Delayed, Ease, Smooth, Spring
 from kinescript.diagnostics import Fault, ScriptError
 from kinescript.library.registry import Range, builtin
 from kinescript.memo import Memo
+from kinescript.runtime.run import Run
 from kinescript.runtime.values import Callee, Function, Identity, Record, Signature, Value, a_kind
-
-if TYPE_CHECKING:
-    from kinescript.runtime.run import Run
 
 FREE_WORK = 256
 """A text of up to this many words, written out, costs no steps, so that `fcurve` can stand in a hot loop."""
@@ -37,7 +35,7 @@ Time = Annotated[float, "The time to sample, in seconds."]
 
 @builtin("fcurve", constant=True)
 def fcurve(
-    run: "Run",
+    run: Run,
     text: Annotated[str, "The curve's commands, which may hold expressions and repeats."],
     constants: Annotated[Record | None, "Numbers that the text's expressions may name."] = None,
     seed: Annotated[int, "Chooses what `random()` gives inside the text."] = 0,
@@ -68,7 +66,7 @@ def fcurve(
     return curve
 
 
-def _numbers(run: "Run", constants: Record) -> list[tuple[str, float]]:
+def _numbers(run: Run, constants: Record) -> list[tuple[str, float]]:
     run.charge(len(constants))
     for name, value in constants.items():
         if type(value) not in (int, float):
@@ -160,7 +158,7 @@ def ease_bezier(
 
 @builtin("delayed", constant=True)
 def delayed(
-    run: "Run",
+    run: Run,
     seconds: Annotated[float, "How long to stay at 0.", Range(least=0)],
     curve: Annotated[Callee, "A curve, or a function of seconds."],
 ) -> Value:
@@ -178,7 +176,7 @@ def delayed(
 _DELAYED = Signature("delayed", ("t",), frozenset({"t"}))
 
 
-def _call_delayed(captures: tuple["Run", float, Callee], identity: Identity, t: Value) -> Value:
+def _call_delayed(captures: tuple[Run, float, Callee], identity: Identity, t: Value) -> Value:
     run, seconds, function = captures
     if type(t) not in (int, float):
         raise Fault(f"a curve takes a number of seconds, not {a_kind(t)}")
@@ -187,7 +185,7 @@ def _call_delayed(captures: tuple["Run", float, Callee], identity: Identity, t: 
 
 @builtin("curve::sample", constant=True)
 def sample(
-    run: "Run",
+    run: Run,
     curves: Annotated[Curve | Record, "A curve, or a record of curves."],
     time: Time,
     loop: Annotated[bool, "Whether to repeat from `start` after `end`."] = False,
@@ -233,7 +231,7 @@ def _finite(value: float, what: str) -> float:
 
 
 @builtin("curve::reverse", constant=True)
-def reverse(run: "Run", curve: Keyframes) -> Curve:
+def reverse(run: Run, curve: Keyframes) -> Curve:
     """An FCurve played backwards, over the same stretch of time.
 
     Example:
@@ -243,7 +241,7 @@ def reverse(run: "Run", curve: Keyframes) -> Curve:
 
 
 @builtin("curve::shift", constant=True)
-def shift(run: "Run", curve: Keyframes, seconds: Annotated[float, "How much later; negative is earlier."]) -> Curve:
+def shift(run: Run, curve: Keyframes, seconds: Annotated[float, "How much later; negative is earlier."]) -> Curve:
     """An FCurve moved in time.
 
     Example:
@@ -253,7 +251,7 @@ def shift(run: "Run", curve: Keyframes, seconds: Annotated[float, "How much late
 
 
 @builtin("curve::offset", constant=True)
-def offset(run: "Run", curve: Keyframes, amount: Annotated[float, "What to add."]) -> Curve:
+def offset(run: Run, curve: Keyframes, amount: Annotated[float, "What to add."]) -> Curve:
     """An FCurve with a number added to every value.
 
     Example:
@@ -263,7 +261,7 @@ def offset(run: "Run", curve: Keyframes, amount: Annotated[float, "What to add."
 
 
 @builtin("curve::scale", constant=True)
-def scale(run: "Run", curve: Keyframes, factor: Annotated[float, "What to multiply by."]) -> Curve:
+def scale(run: Run, curve: Keyframes, factor: Annotated[float, "What to multiply by."]) -> Curve:
     """An FCurve with every value multiplied by a number.
 
     Example:
@@ -274,7 +272,7 @@ def scale(run: "Run", curve: Keyframes, factor: Annotated[float, "What to multip
 
 @builtin("curve::change_speed", constant=True)
 def change_speed(
-    run: "Run", curve: Keyframes, speed: Annotated[float, "How many times as fast.", Range(above=0)]
+    run: Run, curve: Keyframes, speed: Annotated[float, "How many times as fast.", Range(above=0)]
 ) -> Curve:
     """An FCurve played faster or slower.
 
@@ -284,7 +282,7 @@ def change_speed(
     return _transformed(run, FCurve.change_speed, curve, speed)
 
 
-def _transformed(run: "Run", transform: Callable[..., FCurve], curve: Curve, *arguments: Any) -> FCurve:
+def _transformed(run: Run, transform: Callable[..., FCurve], curve: Curve, *arguments: Any) -> FCurve:
     if not isinstance(curve, FCurve):
         raise Fault("only a curve made by `fcurve` can be transformed", "`delayed` works on any curve", "curve")
     steps = STEPS_A_SEGMENT * curve.segment_count
