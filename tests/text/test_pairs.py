@@ -46,6 +46,14 @@ def test_installed_fonts(font, package, needs, tmp_path):
     assert replayed_share(font, tmp_path, PIECES) > 0.5
 
 
+@pytest.mark.parametrize("pattern", ["{}:{:02}", "-{}.{}", "FPS: {} ({})", "{}x{}"])
+def test_changing_numbers_are_replayed_although_rules_act_on_them(pattern):
+    pairs = Pairs(Style(FontList(["sans-serif"], None, pytest.fail), 400, 0.0, False).primary)
+    for number in range(2, 6000, 2):
+        pairs.shape(pattern.format(number // 59, number % 59), 0.0)
+    assert pairs.replay(pattern.format(87, 13), 0.0).glyphs == pairs.shape(pattern.format(87, 13), 0.0).glyphs
+
+
 SWAP = "lookup swap { sub [a b c d] by [a.alt b.alt c.alt d.alt]; } swap;"
 MANY = " ".join(f"sub {x} {y} d' lookup swap {z};" for x, y, z in ("abc", "bca", "cab", "acb", "bac"))
 CLASSES = "@p = [a e]; @q = [b f]; @r = [c g]; " + " ".join(
@@ -59,6 +67,9 @@ RULES = {
     "by glyph": f"{SWAP} feature calt {{ {MANY} }} calt;",
     "by class": f"{SWAP} feature calt {{ {CLASSES} }} calt;",
     "no context": f"{SWAP} feature calt {{ sub a' b' c' lookup swap; }} calt;",
+    "an exception": "feature calt { ignore sub d c a' b; sub a' b by a.alt; } calt;",
+    "one after another": "feature ccmp { sub a b' by b.alt; } ccmp; feature calt { sub b.alt c' by c.alt; } calt;"
+    "feature kern { pos c.alt d -90; pos d a 15; } kern;",
     "backwards": "feature rclt { rsub a' b c by a.alt; } rclt;",
     "after a swap": "feature ccmp { sub a by a.alt; } ccmp; feature liga { sub b a.alt c by h; } liga;",
     "extension": "lookup far useExtension { sub a b c by h; } far; feature liga { lookup far; } liga;",

@@ -13,7 +13,7 @@ from kinescript.scene.resources import GLYPH
 from kinescript.text import fonts
 from kinescript.text.direction import embedding_levels, visual_order
 
-PROSE = "It was the best of times, it was the worst of times; a well-kept AVATAR waited, 12:30 sharp."
+PROSE = "We walked to the far end of the pier, in no hurry; a well-kept AVATAR waited, 12:30 sharp."
 
 
 def glyphs(label):

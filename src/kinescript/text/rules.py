@@ -2,27 +2,24 @@
 
 Most of a font's work on Latin text is a glyph for each character and a kern for each pair. The rest (ligatures,
 contextual forms) is a list of rules in its GSUB and GPOS tables, each of which fires on a sequence of sets of
-glyphs. If none matches a string's own glyphs then none fires, for a rule can only be set off by the text or by
-another rule. Only the sequences are read here; what a rule does is left to HarfBuzz. Where in doubt, we list more.
+glyphs. Only the sequences are read here, as the characters that might come to fill them; what a rule does is left
+to HarfBuzz. Where in doubt, we list more.
 
 Offsets and formats are those of the OpenType specification's chapters on GSUB, GPOS and their common tables.
 """
 
 import struct
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, reduce
+from functools import reduce
 from operator import or_
-from typing import Any
+from typing import Any, NamedTuple
 
 import uharfbuzz as hb
 
 from kinescript.text.fonts import Typeface
 
-ALPHABET = "".join(map(chr, (*range(0x20, 0x7F), *range(0xA0, 0xAD), *range(0xAE, 0x100)))) + "–—‘’“”•…€−"
+ALPHABET = "".join(map(chr, (*range(0x20, 0x7F), *range(0xA0, 0xAD), *range(0xAE, 0x180)))) + "–—‘’“”•…€−←↑→↓"
 """Characters that stand alone, run from left to right and are shaped as Latin."""
-
-Rule = tuple[int, ...]
-"""For each place in a sequence, the characters that can fill it: bit `i` stands for `ALPHABET[i]`."""
 
 MAX_WORK = 400_000
 """Numbers read from one table, past which a font is left to HarfBuzz altogether."""
@@ -35,13 +32,20 @@ _APPLE_TABLES = frozenset({"morx", "mort", "kerx", "trak"})
 _SKIPS_LETTERS, _SKIPS_LIGATURES = 2, 4  # Flags of a lookup.
 _LIGATURE, _MARK = hb.OTLayoutGlyphClass.LIGATURE, hb.OTLayoutGlyphClass.MARK
 _ANYTHING = -1
+_Words = tuple[int, ...]
+
+
+class Rule(NamedTuple):
+    places: tuple[int, ...]
+    """The characters that can fill each: bit `i` stands for `ALPHABET[i]`."""
+    only_swaps: bool = False
+    """Whether the most that it does is to replace some of its glyphs, one for one."""
 
 
 class _Unreadable(Exception):
     pass
 
 
-@cache
 def context_rules(typeface: Typeface, features: tuple[tuple[str, bool], ...]) -> list[Rule] | None:
     """The rules that text in `ALPHABET` can match, or None if they cannot be told."""
     face = typeface.face
@@ -55,13 +59,13 @@ def context_rules(typeface: Typeface, features: tuple[tuple[str, bool], ...]) ->
     try:
         substitutions, positions = _Table(face, "GSUB", tags, forms), _Table(face, "GPOS", tags, forms)
         substitutions.follow_swaps()
-        rules = {rule for table in (substitutions, positions) for rule in table.rules() if all(rule)}
-    except (struct.error, _Unreadable):
+        rules = {rule for table in (substitutions, positions) for rule in table.rules() if all(rule.places)}
+    except (struct.error, IndexError, _Unreadable):
         return None
     # A lookup reaches further than its sequence when it passes over a glyph, so one that it may is a rule itself.
     passed = (_MARK, _LIGATURE) if (substitutions.flags | positions.flags) & _SKIPS_LIGATURES else (_MARK,)
     skipped = (bits for glyph, bits in forms.items() if face.get_layout_glyph_class(glyph) in passed)
-    return [*rules, (reduce(or_, skipped, 0),)]
+    return [*rules, Rule((reduce(or_, skipped, 0),))]
 
 
 class _Table:
@@ -75,12 +79,13 @@ class _Table:
         self.flags = 0
         """Those of all its lookups together."""
         self._covered: dict[int, int] = {}
+        self._lookups = [self._read_lookup(at) for at in self._children(self._word(8), 0)] if self._data else []
         self._subtables = list(self._find_subtables(tags)) if self._data else []
 
     def follow_swaps(self) -> None:
-        """Add to `forms` the glyphs that replace others wherever they stand, as tabular figures do."""
+        """Add to `forms` the glyphs that any lookup puts in place of one other, as for tabular figures."""
         swaps: list[tuple[int, int]] = []
-        for kind, at in self._subtables:
+        for kind, at in (subtable for _, subtables in self._lookups for subtable in subtables):
             if kind == 1:
                 layout, coverage, delta = self._words(at, 3)
                 old = self._coverage(at + coverage)
@@ -102,24 +107,25 @@ class _Table:
                 yield from self._contexts(at, kind == chained)
             elif kind == 4 and self._substitutes:
                 for first, ligature in self._by_first_glyph(at):
-                    yield first, *map(self._glyph, self._words(ligature + 4, self._word(ligature + 2) - 1))
+                    yield Rule((first, *map(self._glyph, self._words(ligature + 4, self._word(ligature + 2) - 1))))
             elif kind != 1 and not is_kerning:
-                yield (self._characters(at + self._word(at + 2)),)
+                yield Rule((self._characters(at + self._word(at + 2)),))
+
+    def _read_lookup(self, lookup: int) -> tuple[int, list[tuple[int, int]]]:
+        """Its flags, and the kind and place of each subtable."""
+        kind, flags = self._words(lookup, 2)
+        places = self._children(lookup, 4)
+        if kind == (7 if self._substitutes else 9):  # An extension, which points further on.
+            return flags, [(self._word(at + 2), at + self._long(at + 4)) for at in places]
+        return flags, [(kind, at) for at in places]
 
     def _find_subtables(self, tags: set[str]) -> Iterator[tuple[int, int]]:
-        lookups = self._word(8)
-        offsets = self._array(lookups)
-        extension = 7 if self._substitutes else 9
         for index in {index for feature in self._find_features(tags) for index in self._array(feature + 2)}:
-            if index >= len(offsets):
-                continue
-            lookup = lookups + offsets[index]
-            kind, flags = self._words(lookup, 2)
-            self.flags |= flags
+            flags, subtables = self._lookups[index]
             if flags & _SKIPS_LETTERS:
                 raise _Unreadable
-            for at in self._children(lookup, 4):
-                yield (self._word(at + 2), at + self._long(at + 4)) if kind == extension else (kind, at)
+            self.flags |= flags
+            yield from subtables
 
     def _find_features(self, tags: set[str]) -> Iterator[int]:
         minor_version, scripts, features = self._words(2, 3)
@@ -142,9 +148,8 @@ class _Table:
     def _contexts(self, at: int, chained: bool) -> Iterator[Rule]:
         layout = self._word(at)
         if layout == 3:
-            before, own, after, acts = self._sequences(at + 2, chained, 0)
-            if acts:
-                yield tuple(self._characters(at + offset) for offset in (*before[::-1], *own, *after))
+            before, own, after, only_swaps = self._sequences(at + 2, chained, 0)
+            yield Rule(tuple(self._characters(at + offset) for offset in (*before[::-1], *own, *after)), only_swaps)
             return
         if layout == 1:
             starts = self._by_first_glyph(at)
@@ -157,23 +162,28 @@ class _Table:
             firsts = [covered & classes[1].get(number, 0) for number in range(self._word(at + (10 if chained else 6)))]
             starts = self._rule_sets(at, 10 if chained else 6, firsts)
         for first, rule in starts:
-            before, own, after, acts = self._sequences(rule, chained, 1)
-            if acts:
-                yield *map(readers[0], before[::-1]), first, *map(readers[1], own), *map(readers[2], after)
+            before, own, after, only_swaps = self._sequences(rule, chained, 1)
+            places = *map(readers[0], before[::-1]), first, *map(readers[1], own), *map(readers[2], after)
+            yield Rule(places, only_swaps)
 
-    def _sequences(
-        self, at: int, chained: bool, implied: int
-    ) -> tuple[Sequence[int], Sequence[int], Sequence[int], int]:
-        """What a rule wants before, at and after its place, and its number of actions."""
+    def _sequences(self, at: int, chained: bool, implied: int) -> tuple[_Words, _Words, _Words, bool]:
+        """What a rule wants before, at and after its place, and whether it only swaps."""
         if not chained:
-            count, acts = self._words(at, 2)
-            return (), self._words(at + 4, count - implied), (), acts
+            count, actions = self._words(at, 2)
+            own = self._words(at + 4, count - implied)
+            return (), own, (), self._only_swap(at + 4 + 2 * len(own), actions)
         before = self._array(at)
         at += 2 + 2 * len(before)
         own = self._words(at + 2, self._word(at) - implied)
         at += 2 + 2 * len(own)
         after = self._array(at)
-        return before, own, after, self._word(at + 2 + 2 * len(after))
+        at += 2 + 2 * len(after)
+        return before, own, after, self._only_swap(at + 2, self._word(at))
+
+    def _only_swap(self, at: int, actions: int) -> bool:
+        kinds = [kind for index in self._words(at, 2 * actions)[1::2] for kind, _ in self._lookups[index][1]]
+        self._spend(len(kinds))
+        return not kinds or (self._substitutes and set(kinds) == {1})
 
     def _by_first_glyph(self, at: int) -> Iterator[tuple[int, int]]:
         return self._rule_sets(at, 4, map(self._glyph, self._coverage(at + self._word(at + 2))))
@@ -223,7 +233,7 @@ class _Table:
     def _children(self, at: int, skip: int) -> list[int]:
         return [at + offset for offset in self._array(at + skip)]
 
-    def _array(self, at: int) -> tuple[int, ...]:
+    def _array(self, at: int) -> _Words:
         return self._words(at + 2, self._word(at))
 
     def _word(self, at: int) -> int:
@@ -233,7 +243,7 @@ class _Table:
         high, low = self._words(at, 2)
         return high << 16 | low
 
-    def _words(self, at: int, count: int) -> tuple[int, ...]:
+    def _words(self, at: int, count: int) -> _Words:
         self._spend(count)
         return struct.unpack_from(f">{count}H", self._data, at)
 

@@ -22,7 +22,7 @@ MAX_TRACKING = 1000
 """In ems. It is reached only by text that shrinks to nothing while its tracking in pixels stays."""
 
 # Roughly the bytes that each thing takes.
-_SETTING, _ENTRY, _LETTER, _STEP = 3000, 250, 700, 400
+_SETTING, _ENTRY, _LETTER, _FACT = 3000, 250, 700, 400
 
 Fonts: TypeAlias = str | tuple[str, ...]
 Key: TypeAlias = tuple[Fonts, float, float, bool, str, float | None]
@@ -87,9 +87,9 @@ class Setting(dict[Hashable, Any]):
         size = len(text)
         label = self._pairs.replay(text, self.anchor) if size <= LONGEST else None
         if label is None:
-            learnt = self._pairs.steps
+            learnt = self._pairs.facts
             label = (size <= LONGEST and self._pairs.shape(text, self.anchor)) or self._block(text).label()
-            self._typesetter.spend((self._pairs.steps - learnt) * _STEP)
+            self._typesetter.spend((self._pairs.facts - learnt) * _FACT)
         self._typesetter.spend(_ENTRY + 16 * size)
         self[text] = label
         return label
