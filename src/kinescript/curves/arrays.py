@@ -1,7 +1,8 @@
 """Samples a curve's table at many times, with the solver of single samples compiled.
 
-Times go through in blocks. The solver's fixed steps run over a whole block in vector registers, and the few samples
-that they leave unsolved are then taken one by one. A block that lies within one row skips the search for rows.
+Times go through in blocks. The solver's rounds run over a whole block in vector registers, and the few samples
+that they leave unsolved are then taken one by one. A block that lies in the same one row as the last keeps its
+coefficients.
 """
 
 from array import array
@@ -10,8 +11,8 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from kinescript.curves.solver import cubic, estimate, gradient, search, solve
-from kinescript.curves.table import ROW, clamp, slope_in_row, value_in_row
+from kinescript.curves.solver import ROUNDS, cubic, gradient, guess, refine, search, solve
+from kinescript.curves.table import ROW, clamp, slope_in_row
 from kinescript.kernel import kernel
 from kinescript.threads import core_count, in_parallel
 
@@ -23,8 +24,10 @@ BLOCK = 256
 SAMPLES_A_THREAD = 100_000
 """Fewer do not pay for waking one."""
 
-for _function in (clamp, cubic, estimate, gradient, search, slope_in_row, solve, value_in_row):
-    register_jitable(error_model="numpy", forceinline=_function in (clamp, cubic, estimate))(_function)
+# These stay plain Python functions for other callers. A loop is vectorised only if all that it calls is inlined.
+_inlined = register_jitable(error_model="numpy", forceinline=True)
+for _function in (clamp, cubic, gradient, guess, refine, search, slope_in_row, solve):
+    _inlined(_function)
 
 
 def values(edges: "array[float]", rows: "array[float]", low: float, high: float, times: Floats) -> Floats:
@@ -52,58 +55,66 @@ def _flat(times: Floats) -> Floats:
     return flat
 
 
-@kernel
-def _row_of(edges: Floats, time: float) -> int:
-    """`bisect_right` without a branch to mispredict. NaN finds row 0."""
-    base, count = np.uint64(0), np.uint64(len(edges))
+@_inlined
+def _find_rows(edges: Floats, times: Floats, found: NDArray[np.uint64]) -> None:
+    """`bisect_right` for all the times at once, a level at a time, so that no branch is mispredicted."""
+    found[:] = 0
+    count = len(edges) + 1
     while count > 1:
-        half = count >> np.uint64(1)
-        base += half * np.uint64(edges[base + half] <= time)
-        count -= half
-    return int(base) + int(edges[base] <= time)
+        half = np.uint64(count // 2)
+        for i in range(len(times)):
+            found[i] += half * np.uint64(edges[found[i] + half - np.uint64(1)] <= times[i])
+        count -= count // 2
 
 
-@kernel
-def _value(
-    start: float, width: float, xa: float, xb: float, xc: float,
-    first: float, ya: float, yb: float, yc: float, time: float,
-) -> float:  # fmt: skip
-    """`value_in_row`, or NaN where the fixed steps are not enough."""
-    t = estimate(xa, xb, xc, clamp((time - start) / width, 0.0, 1.0))
-    return first + cubic(ya, yb, yc, t) if t >= 0.0 else np.nan
+@_inlined
+def _lie_in_row(edges: Floats, row: int, times: Floats) -> bool:
+    opens = edges[row - 1] if row > 0 else -np.inf
+    closes = edges[row] if row < len(edges) else np.inf
+    inside = 0
+    for i in range(len(times)):
+        inside += (times[i] >= opens) & (times[i] < closes)
+    return inside == len(times)
 
 
 @kernel
 def _values(edges: Floats, rows: Floats, low: float, high: float, times: Floats, result: Floats) -> None:
-    g = np.empty((ROW, BLOCK))
+    found = np.zeros(BLOCK, np.uint64)
+    columns = np.empty((ROW, BLOCK))
+    start, width, xa, xb, xc = columns[0], columns[1], columns[2], columns[3], columns[4]
+    first, ya, yb, yc = columns[5], columns[6], columns[7], columns[8]
+    x, t, solved = np.empty(BLOCK), np.empty(BLOCK), np.empty(BLOCK, np.bool_)
+    only_row = -1
     for begin in range(0, len(times), BLOCK):
         block, out = times[begin : begin + BLOCK], result[begin : begin + BLOCK]
-        row = _row_of(edges, block[0])
-        opens = edges[row - 1] if row > 0 else -np.inf
-        closes = edges[row] if row < len(edges) else np.inf
-        inside = 0
-        for i in range(len(block)):
-            inside += (block[i] >= opens) & (block[i] < closes)
-        if inside == len(block):
-            start, width, xa, xb, xc, first, ya, yb, yc = rows[row * ROW : (row + 1) * ROW]
-            for i in range(len(block)):
-                out[i] = clamp(_value(start, width, xa, xb, xc, first, ya, yb, yc, block[i]), low, high)
-        else:
-            for i in range(len(block)):
-                k = np.uint64(_row_of(edges, block[i]) * ROW)
+        count = len(block)
+        if only_row < 0 or not _lie_in_row(edges, only_row, block):
+            _find_rows(edges, block, found)
+            for i in range(count):
                 for column in range(ROW):
-                    g[column, i] = rows[k + np.uint64(column)]
-            for i in range(len(block)):
-                value = _value(
-                    g[0, i], g[1, i], g[2, i], g[3, i], g[4, i], g[5, i], g[6, i], g[7, i], g[8, i], block[i]
-                )
-                out[i] = clamp(value, low, high)
-        for i in range(len(block)):
-            if np.isnan(out[i]):
-                out[i] = clamp(value_in_row(rows, _row_of(edges, block[i]), block[i]), low, high)
+                    columns[column, i] = rows[found[i] * np.uint64(ROW) + np.uint64(column)]
+            only_row = np.int64(found[0]) if found.min() == found.max() else -1
+        # Short loops, one after another, let the processor overlap the divisions of many samples.
+        for i in range(count):
+            x[i] = clamp((block[i] - start[i]) / width[i], 0.0, 1.0)
+            t[i] = guess(xa[i], xb[i], xc[i], x[i])
+        for _ in range(ROUNDS - 1):
+            for i in range(count):
+                t[i] = refine(xa[i], xb[i], xc[i], x[i], t[i], 1)[0]
+        unsolved = 0
+        for i in range(count):
+            solved[i] = refine(xa[i], xb[i], xc[i], x[i], t[i], 1)[1]
+            unsolved += not solved[i]
+        for i in range(count if unsolved else 0):
+            if not solved[i]:
+                t[i] = search(xa[i], xb[i], xc[i], x[i])
+        for i in range(count):
+            out[i] = clamp(first[i] + cubic(ya[i], yb[i], yc[i], t[i]), low, high)
 
 
 @kernel
 def _slopes(edges: Floats, rows: Floats, times: Floats, result: Floats) -> None:
+    found = np.empty(len(times), np.uint64)
+    _find_rows(edges, times, found)
     for i in range(len(times)):
-        result[i] = slope_in_row(rows, _row_of(edges, times[i]), times[i])
+        result[i] = slope_in_row(rows, np.int64(found[i]), times[i])

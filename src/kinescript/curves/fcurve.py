@@ -94,7 +94,8 @@ class FCurve(Curve):
         return {"start": self.start, "end": self.end, "duration": self.duration, "min": self.min, "max": self.max}
 
     def at(self, time: float) -> float:
-        return clamp(value_in_row(self._rows, bisect_right(self._edges, time), time), self._low, self._high)
+        value = value_in_row(self._rows, bisect_right(self._edges, time), time)
+        return value if self._low <= value <= self._high else clamp(value, self._low, self._high)
 
     def slope_at(self, time: float) -> float:
         return slope_in_row(self._rows, bisect_right(self._edges, time), time)

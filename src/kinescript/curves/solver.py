@@ -7,8 +7,11 @@ the same bits.
 
 import math
 
-CLOSE = 1e-13
-"""How near the parameter gets to its root. The value is then within about 1e-12 of the segment's height."""
+CLOSE = 1e-12
+"""How near the parameter gets to its root. The value is then within about 1e-11 of the segment's height."""
+
+ROUNDS = 5
+"""Of Halley's method. They are enough except close to where time stands still, and there `search` takes over."""
 
 FLAT = 1e-12
 """A derivative below this is rounding error."""
@@ -23,22 +26,25 @@ def cubic(a: float, b: float, c: float, t: float) -> float:
     return ((a * t + b) * t + c) * t
 
 
-def estimate(a: float, b: float, c: float, x: float) -> float:
-    """The t at which the cubic is x, or -1 if four steps of Halley's method do not find it.
+def guess(a: float, b: float, c: float, x: float) -> float:
+    """A first t: the inverse of the cubic strays from the diagonal about as far as the cubic does, the other way."""
+    return x - (((a * x + b) * x + c) * x - x)
 
-    The steps are fixed in number, and free of branches, so that a loop over many samples is vectorised.
-    """
-    t = x
-    for _ in range(4):
+
+def refine(a: float, b: float, c: float, x: float, t: float, rounds: int) -> tuple[float, bool]:
+    """Bring t nearer to where the cubic is x, by Halley's method, and tell whether a round found it there."""
+    while rounds > 0:
         lead = a * t
-        miss = ((lead + b) * t + c) * t - x
-        bend = 3.0 * lead + b
+        level = lead + b
+        miss = (level * t + c) * t - x
+        bend = level + 2.0 * lead
         slope = (bend + b) * t + c
+        if abs(miss) <= CLOSE * slope:
+            return t, 0.0 <= t <= 1.0
         divisor = slope * slope - miss * bend
         t -= miss * slope / (divisor if divisor > FLAT else FLAT)
-    miss = ((a * t + b) * t + c) * t - x
-    found = abs(miss) <= CLOSE * ((3.0 * a * t + 2.0 * b) * t + c)
-    return t if found & (t <= 1.0) else -1.0
+        rounds -= 1
+    return t, False
 
 
 def search(a: float, b: float, c: float, x: float) -> float:
@@ -63,8 +69,8 @@ def solve(a: float, b: float, c: float, x: float) -> float:
     """The t in 0..1 at which the cubic is x, for x in 0..1."""
     if a == 0.0 and b == 0.0:
         return x
-    t = estimate(a, b, c, x)
-    return t if t >= 0.0 else search(a, b, c, x)
+    t, found = refine(a, b, c, x, guess(a, b, c, x), ROUNDS)
+    return t if found else search(a, b, c, x)
 
 
 def gradient(xa: float, xb: float, xc: float, ya: float, yb: float, yc: float, x: float) -> float:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from kinescript.curves.segments import Segment
-from kinescript.curves.solver import cubic, gradient, solve
+from kinescript.curves.solver import gradient, solve
 
 ROW = 9
 
@@ -56,8 +56,9 @@ def clamp(value: float, low: float, high: float) -> float:
 
 def value_in_row(rows: Sequence[float], row: int, time: float) -> float:
     k = row * ROW
-    t = solve(rows[k + 2], rows[k + 3], rows[k + 4], clamp((time - rows[k]) / rows[k + 1], 0.0, 1.0))
-    return rows[k + 5] + cubic(rows[k + 6], rows[k + 7], rows[k + 8], t)
+    x = (time - rows[k]) / rows[k + 1]
+    t = 0.0 if x < 0.0 else 1.0 if x > 1.0 else solve(rows[k + 2], rows[k + 3], rows[k + 4], x)
+    return rows[k + 5] + ((rows[k + 6] * t + rows[k + 7]) * t + rows[k + 8]) * t
 
 
 def slope_in_row(rows: Sequence[float], row: int, time: float) -> float:
