@@ -23,6 +23,8 @@ class Path:
 
 @dataclass(frozen=True, eq=False)
 class Bitmap:
+    kind_name: ClassVar[str] = "bitmap"
+
     pixels: NDArray[np.uint8]
     """Shape (height, width, 4): sRGB, premultiplied RGBA, contiguous."""
     opaque: bool
