@@ -1,0 +1,342 @@
+"""Text."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias, get_args
+
+from kinescript.diagnostics import Fault
+from kinescript.library.parameters import Opacity, PaintColor, PaintGradient, add_shape
+from kinescript.library.registry import Range, Role, builtin
+from kinescript.runtime.conversions import to_choice
+from kinescript.runtime.host import Host
+from kinescript.runtime.run import Run
+from kinescript.runtime.values import Array, Identity, Paint, Record, Size, Tag, a_kind
+from kinescript.scene.resources import Path
+from kinescript.scene.rows import TEXT
+
+if TYPE_CHECKING:
+    from kinescript.text.fonts import Family
+    from kinescript.text.typesetter import Setting, Typesetter
+
+SIZE, WEIGHT = 16.0, 400.0
+MAX_FONTS = 32
+MAX_OUTLINE_SIZE = 1_000_000
+STEPS_PER_OUTLINE = 25
+"""What a character costs when it is made into a path. One that is only drawn costs a step."""
+
+Alignment: TypeAlias = Literal["left", "center", "right"]
+_ALIGNMENTS = get_args(Alignment)
+_LEFT = Tag("left")
+
+_FONT = "A family, the path of a font file, or an array of those to try in turn."
+_WEIGHT = "From 100, thin, through 400, regular, to 900, black."
+_SIZE = "The height of an em, in pixels."
+
+Content = Annotated[str, "What to write. A line break starts a new line."]
+Font = Annotated[str | Array, _FONT]
+Weight = Annotated[float, _WEIGHT]
+Align = Annotated[Alignment, "Which point of each line lies at the origin."]
+OutlineSize = Annotated[float, _SIZE, Range(least=0, most=MAX_OUTLINE_SIZE)]
+Tracking = Annotated[float, "Pixels added between letters; below 0 is tighter."]
+Tabular = Annotated[bool, "Whether all digits are equally wide, so that a changing number stays still."]
+LineHeight = Annotated[
+    float | None, "From baseline to baseline, in sizes. The font's own if left out.", Range(least=0, most=100)
+]
+FontOrDynamic = Annotated[str | Array | None, f"{_FONT} `__fontName` if left out."]
+SizeOrDynamic = Annotated[float | None, f"{_SIZE} `__fontSize` if left out."]
+WeightOrDynamic = Annotated[float | None, f"{_WEIGHT} `__fontWeight` if left out."]
+ColorOrDynamic = Annotated[Paint | None, "A colour or gradient. `__textColor` if left out."]
+AlignOrDynamic = Annotated[Alignment | None, "Where each line lies in the bounds. `__textAlignment` if left out."]
+
+
+@builtin("__fontName", role=Role.DYNAMIC)
+def font_name() -> str | Array:
+    """The font of `text` and `multiline`: a family, the path of a font file, or an array of those to try in turn.
+
+    Example:
+        __fontName = "monospace"
+        draw centered(text("x = 1"))
+    """
+    return "sans-serif"
+
+
+@builtin("__fontSize", role=Role.DYNAMIC)
+def font_size() -> float:
+    """The size of `text` and `multiline`, in pixels to the em.
+
+    Example:
+        __fontSize = 64
+        draw centered(text("Large"))
+    """
+    return SIZE
+
+
+@builtin("__fontWeight", role=Role.DYNAMIC)
+def font_weight() -> float:
+    """The weight of `text` and `multiline`, from 100 to 900.
+
+    Example:
+        __fontWeight = 700
+        draw centered(text("Bold"))
+    """
+    return WEIGHT
+
+
+@builtin("__textColor", role=Role.DYNAMIC)
+def text_color(run: Run) -> Paint:
+    """The colour or gradient of `text` and `multiline`: at first black or white, to suit the background.
+
+    Example:
+        __textColor = "tomato"
+        draw centered(text("Red"))
+    """
+    return run.ink
+
+
+@builtin("__textAlignment", role=Role.DYNAMIC)
+def text_alignment() -> Tag:
+    """Where `text` and `multiline` put each line in their bounds: `#left`, `#center` or `#right`.
+
+    Example:
+        __textAlignment = #right
+        draw inset(20, multiline("Flush\\nright"))
+    """
+    return _LEFT
+
+
+@builtin("text", role=Role.DRAWABLE)
+def text(
+    run: Run,
+    identity: Identity,
+    string: Annotated[str, "What to write. A line break counts as a space."],
+    font: FontOrDynamic = None,
+    size: SizeOrDynamic = None,
+    weight: WeightOrDynamic = None,
+    color: ColorOrDynamic = None,
+    align: AlignOrDynamic = None,
+    tracking: Tracking = 0.0,
+    tabular: Tabular = False,
+) -> Size | None:
+    """One line of text, with its baseline on the bottom edge.
+
+    It measures as its width by the height of its capitals, so it centres as the eye expects.
+
+    Example:
+        draw centered(text("Hello", size: 72, weight: 700))
+    """
+    setting, size = _dynamic_setting(run, identity, string, font, size, weight, align, tracking, tabular, None)
+    label = setting[string]
+    if label.lines > 1:
+        label = setting[" ".join(string.splitlines())]
+    if run.measuring:
+        return _measured(size, label.width, setting.metrics.cap_height)
+    place = (run.width * setting.anchor, run.height, size, 1.0, 0.0, 0.0)
+    add_shape(run, identity, TEXT, place, color or run.dynamic.get("__textColor"), None, 1.0, resource=run.keep(label))
+    return None
+
+
+@builtin("multiline", role=Role.DRAWABLE)
+def multiline(
+    run: Run,
+    identity: Identity,
+    string: Content,
+    font: FontOrDynamic = None,
+    size: SizeOrDynamic = None,
+    weight: WeightOrDynamic = None,
+    color: ColorOrDynamic = None,
+    align: AlignOrDynamic = None,
+    tracking: Tracking = 0.0,
+    tabular: Tabular = False,
+    line_height: LineHeight = None,
+) -> Size | None:
+    """Text wrapped to the width of the bounds, from the top.
+
+    It measures as its widest line by its number of lines times the line height.
+
+    Example:
+        draw at(40, 40, 300, 200, multiline("The quick brown fox jumps over the lazy dog.", size: 32, line_height: 1.4))
+    """
+    setting, size = _dynamic_setting(run, identity, string, font, size, weight, align, tracking, tabular, line_height)
+    label = setting.wrapped(string, _in_ems(run.width, size))
+    if run.measuring:
+        return _measured(size, label.width, label.lines * setting.line_height)
+    # As in CSS, half of the space between lines lies above the first.
+    baseline = (setting.line_height + setting.metrics.ascent - setting.metrics.descent) / 2
+    place = (run.width * setting.anchor, _measured(size, 0.0, baseline)[1], size, 1.0, 0.0, 0.0)
+    add_shape(run, identity, TEXT, place, color or run.dynamic.get("__textColor"), None, 1.0, resource=run.keep(label))
+    return None
+
+
+@builtin("draw::text", role=Role.DRAWING)
+def draw_text(
+    run: Run,
+    identity: Identity,
+    content: Content = "",
+    x: Annotated[float, "Where the line starts, or its middle or end, as `align` says."] = 0.0,
+    y: Annotated[float, "The first baseline."] = 0.0,
+    size: Annotated[float, _SIZE] = SIZE,
+    color: PaintColor = None,
+    gradient: PaintGradient = None,
+    opacity: Opacity = 1.0,
+    font: Font = "monospace",
+    weight: Weight = WEIGHT,
+    align: Align = "left",
+    max_width: Annotated[float | None, "Wider text is made smaller, until it fits."] = None,
+    tracking: Tracking = 0.0,
+    tabular: Tabular = False,
+    line_height: LineHeight = None,
+) -> None:
+    """Draw text at a point on its baseline.
+
+    Example:
+        draw::text("Hello", x: $WIDTH / 2, y: 200, size: 72, font: "sans-serif", weight: 600, align: "center")
+    """
+    run.charge(len(content))
+    label = _setting(run, identity, font, size, weight, align, tracking, tabular, line_height)[content]
+    if max_width is not None and label.width * size > max_width:
+        size = max_width / label.width if max_width > 0 else 0.0
+    add_shape(run, identity, TEXT, (x, y, size, 1.0, 0.0, 0.0), color, gradient, opacity, resource=run.keep(label))
+
+
+@builtin("text::layout", constant=True)
+def layout(
+    run: Run,
+    content: Content,
+    size: OutlineSize = SIZE,
+    font: Font = "monospace",
+    weight: Weight = WEIGHT,
+    align: Align = "left",
+    tracking: Tracking = 0.0,
+    tabular: Tabular = False,
+    line_height: LineHeight = None,
+    width: Annotated[float | None, "Lines are wrapped to this."] = None,
+) -> Record:
+    """Set text as `draw::text` would at (0, 0), and give its letters, to animate one by one with their kerning.
+
+    The result is `{width, height, ascent, descent, glyphs}`. Each of `glyphs` is `{text, x, y, width, word, line,
+    path}`, in reading order: a letter with its accents, a ligature, an emoji or a space. `x` and `y` are the left
+    end of its baseline, and the origin of its `path`. `word` and `line` count from 0.
+
+    Example:
+        let title = text::layout("Wave", 120, font: "sans-serif", weight: 800)
+        for i, letter in title.glyphs {
+            transform::push()
+            transform::translate(100 + letter.x, 300 + 20 * sin(4 * $TIME_SEC - i))
+            draw::path(letter.path)
+            transform::pop()
+        }
+        show(title.glyphs[1].text)  // expect: a
+    """
+    run.charge_array(len(content))
+    run.charge(len(content) * STEPS_PER_OUTLINE)
+    setting = _setting(run, None, font, size, weight, align, tracking, tabular, line_height)
+    return setting.layout(content, size, None if width is None else _in_ems(width, size))
+
+
+@builtin("path::text", constant=True)
+def outline(
+    run: Run,
+    string: Content,
+    size: OutlineSize = SIZE,
+    font: Font = "monospace",
+    weight: Weight = WEIGHT,
+    align: Align = "left",
+    tracking: Tracking = 0.0,
+    tabular: Tabular = False,
+    line_height: LineHeight = None,
+) -> Path:
+    """The outline of what `draw::text` would draw at (0, 0), to stroke, trim or morph.
+
+    Example:
+        transform::translate(100, 300)
+        draw::path(path::text("Ink", 200, font: "sans-serif"), stroke: true, trim_end: min($TIME_SEC / 2, 1))
+    """
+    run.charge(len(string) * STEPS_PER_OUTLINE)
+    return _setting(run, None, font, size, weight, align, tracking, tabular, line_height).outline(string, size)
+
+
+def _dynamic_setting(
+    run: Run,
+    identity: int,
+    string: str,
+    font: str | Array | None,
+    size: float | None,
+    weight: float | None,
+    align: str | None,
+    tracking: float,
+    tabular: bool,
+    line_height: float | None,
+) -> "tuple[Setting, float]":
+    """The setting and size of a drawable, with dynamic variables for what its call left out."""
+    run.charge(len(string))
+    dynamic = run.dynamic
+    if font is None:
+        font = dynamic.get("__fontName", "sans-serif")
+    if size is None:
+        size = dynamic.get("__fontSize", SIZE)
+    if weight is None:
+        weight = dynamic.get("__fontWeight", WEIGHT)
+    if align is None:
+        align = dynamic.get("__textAlignment", _LEFT).name
+        if align not in _ALIGNMENTS:
+            to_choice(align, "`__textAlignment`", _ALIGNMENTS)
+    return _setting(run, identity, font, size, weight, align, tracking, tabular, line_height), size
+
+
+def _setting(
+    run: Run,
+    identity: int | None,
+    font: Any,
+    size: float,
+    weight: float,
+    align: str,
+    tracking: float,
+    tabular: bool,
+    line_height: float | None,
+) -> "Setting":
+    # What moves one letter against another is not in the row, so it animates as a value.
+    if run.animator.watching and identity is not None:
+        animated = run.animator.number
+        weight = animated(identity + 2, weight)
+        tracking = animated(identity + 3, _in_ems(tracking, size) if tracking else 0.0)
+        if line_height is not None:
+            line_height = animated(identity + 4, line_height)
+    elif tracking:
+        tracking = _in_ems(tracking, size)
+    if type(font) is not str:
+        font = _font_names(font)
+    typesetter = run.host.typesetter
+    if typesetter is None:
+        typesetter = run.host.typesetter = _new_typesetter(run.host)
+    setting: Setting = typesetter[font, weight, tracking, tabular, align, line_height]
+    return setting
+
+
+def _new_typesetter(host: Host) -> "Typesetter":
+    from kinescript.text.fonts import read_font_file
+    from kinescript.text.typesetter import Typesetter
+
+    def load(name: str) -> "Family":
+        try:
+            return host.load(name, read_font_file)
+        except Fault as fault:
+            fault.argument = "font"
+            raise
+
+    return Typesetter(load, host.warn)
+
+
+def _font_names(fonts: Array) -> tuple[str, ...]:
+    if len(fonts) > MAX_FONTS:
+        raise Fault(f"a list of fonts may have {MAX_FONTS}, and this has {len(fonts):,}", argument="font")
+    for name in fonts:
+        if type(name) is not str:
+            raise Fault(f"each font must be a string, not {a_kind(name)}", argument="font")
+    return tuple(fonts)
+
+
+def _in_ems(pixels: float, size: float) -> float:
+    return min(max(pixels / size, -1e9), 1e9) if size > 0 else 0.0
+
+
+def _measured(size: float, width: float, height: float) -> Size:
+    size = min(size, 1e100) if size > 0 else 0.0  # So that the product is finite.
+    return width * size, height * size
