@@ -1,1 +1,34 @@
-"""Kinescript: a small language and a fast runtime for 2D animation."""
+"""Kinescript: a small language and a fast runtime for 2D animation.
+
+Names are imported on first use, so that a command pays only for the parts that it needs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from kinescript.curves import FCurve, MultiFCurve, efcurve
+    from kinescript.diagnostics import ScriptError
+    from kinescript.limits import Limits
+    from kinescript.player import Frame, Player
+    from kinescript.sketch import Sketch, compile, load
+
+_HOMES = {
+    "curves": ("FCurve", "MultiFCurve", "efcurve"),
+    "diagnostics": ("ScriptError",),
+    "limits": ("Limits",),
+    "player": ("Frame", "Player"),
+    "sketch": ("Sketch", "compile", "load"),
+}
+__all__ = ["FCurve", "Frame", "Limits", "MultiFCurve", "Player", "ScriptError", "Sketch", "compile", "efcurve", "load"]
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -123,6 +123,8 @@ class Fault(Exception):
         self.hint = hint
         self.argument = argument
         self.inside = inside
+        self.span: Span | None = None
+        """Set by the runtime when the guilty piece is not the one that was running."""
 
 
 def did_you_mean(name: str, candidates: Iterable[str]) -> str | None:

@@ -29,9 +29,12 @@ from textwrap import dedent
 from types import NoneType, UnionType
 from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 
-from kinescript.runtime.values import Value
+from kinescript.runtime.values import Callee, Value
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+REQUIRED: Any = ...
+"""The default of a required parameter that follows an optional one."""
 
 
 class Role(Enum):
@@ -56,6 +59,11 @@ class Range:
     above: float | None = None
     below: float | None = None
 
+    def holds(self, value: float) -> bool:
+        too_low = (self.least is not None and value < self.least) or (self.above is not None and value <= self.above)
+        too_high = (self.most is not None and value > self.most) or (self.below is not None and value >= self.below)
+        return not (too_low or too_high)
+
 
 @dataclass(frozen=True)
 class Parameter:
@@ -76,11 +84,30 @@ class Builtin:
     constant: bool
     """Whether it depends on nothing but its arguments, although it takes the run."""
     traits: frozenset[str]
-    """What the compiler must know of a program that uses it; see `compiler.effects`."""
+    """Those of `compiler.effects`; also "acts" if its result may be dropped, and "lone_argument_is_last"."""
 
     @property
     def name(self) -> str:
         return self.names[0]
+
+    @property
+    def is_callable(self) -> bool:
+        return self.role not in (Role.VALUE, Role.DYNAMIC)
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether it depends on nothing but its arguments."""
+        return self.constant or self.role is Role.DRAWABLE or (not self.takes_run and self.role is not Role.DYNAMIC)
+
+    @cached_property
+    def calls_back(self) -> bool:
+        return any(parameter.annotation is Callee for parameter in self.parameters)
+
+    @cached_property
+    def only_looks(self) -> bool:
+        """Whether it is sure to keep no part of its arguments."""
+        plain_result = self.role is Role.FUNCTION and self.returns in (None, int, float, bool, str)
+        return (plain_result or self.role is Role.DRAWING) and not self.calls_back
 
     @cached_property
     def _python_parameters(self) -> tuple[str, ...]:
@@ -151,6 +178,17 @@ def builtin(
         return function
 
     return declare
+
+
+def constant(value: Value, doc: str, example: str, *names: str, module: str) -> None:
+    """Declare a value that never changes."""
+
+    def read() -> Value:
+        return value
+
+    read.__doc__, read.__module__ = f"{doc}\n\nExample:\n    {example}", module
+    read.__annotations__ = {"return": type(value)}
+    builtin(*names, role=Role.VALUE)(read)
 
 
 def refuse(reason: str, *names: str) -> None:

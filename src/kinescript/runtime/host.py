@@ -1,27 +1,54 @@
 """A script's only way to the outside: the files that it may read, and warnings."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from kinescript.diagnostics import Fault
+from kinescript.diagnostics import Fault, ScriptError, Source, Span
 
 T = TypeVar("T")
 
 
-class Host:
-    """Reads files inside the script's folder and the `allow`ed ones, each once."""
+def read_source(path: Path, name: str | None = None) -> Source:
+    """A UTF-8 file's text. Anything else is a ScriptError at the first bad byte."""
+    data, name = path.read_bytes(), name or str(path)
+    try:
+        return Source(data.decode("utf-8"), name)
+    except UnicodeDecodeError as error:
+        good = len(Source(data[: error.start].decode("utf-8")).text)
+        span = Span(Source(data.decode("utf-8", "replace"), name), good, good + 1)
+        raise ScriptError(span, "the file is not UTF-8 text", "save it with the encoding UTF-8") from None
 
-    def __init__(self, folder: Path | None, allow: Iterable[str | Path] = (), strict: bool = False) -> None:
+
+class Host:
+    """Reads files inside the script's folder and the `allow`ed ones, each once.
+
+    On a machine without that folder, `files` says where each name that the script uses has been put.
+    """
+
+    def __init__(
+        self,
+        folder: Path | None,
+        allow: Iterable[str | Path] = (),
+        strict: bool = False,
+        files: Mapping[str, Path] | None = None,
+    ) -> None:
         self.folder = folder
+        self.files = files or {}
         self.strict = strict
         self.warnings: list[str] = []
         self.opened: dict[str, Path] = {}
         """Every file that the script has read, by the name that it used."""
+        self.typesetter: Any = None
+        """The script's fonts and shaped text, once it has any."""
+        self.wanted: set[Path] = set()
+        """The files that it has asked for in vain."""
         self._roots = [Path(root).resolve() for root in (*([folder] if folder else []), *allow)]
-        self._loaded: dict[tuple[str, Callable[[Path], Any]], Any] = {}
+        self._loaded: dict[tuple[str, Callable[..., Any]], Any] = {}
 
     def locate(self, name: str) -> Path:
+        if name in self.files:
+            return self.opened.setdefault(name, self.files[name])
         if not self._roots:
             raise Fault(f'cannot read "{name}": this script has no folder', "pass `folder=` to `compile`")
         if "://" in name:
@@ -31,18 +58,19 @@ class Host:
             if not any(path.is_relative_to(root) for root in self._roots):
                 raise Fault(f'"{name}" is outside the script\'s folder', "allow its folder with `--allow DIR`")
             if not path.is_file():
+                self.wanted.add(path)
                 raise Fault(f'there is no file "{name}"', "paths start from the script's folder")
         except (OSError, ValueError, RuntimeError) as error:
             raise Fault(f"cannot read {name[:200]!r}: it is not a usable path") from error
         self.opened[name] = path
         return path
 
-    def load(self, name: str, read: Callable[[Path], T]) -> T:
+    def load(self, name: str, read: Callable[..., T], *arguments: Any) -> T:
         """What `read` makes of a file. It raises `Fault` if the content is bad."""
         key = (name, read)
         if key not in self._loaded:
             try:
-                self._loaded[key] = read(self.locate(name))
+                self._loaded[key] = read(self.locate(name), *arguments)
             except OSError as error:
                 raise Fault(f'cannot read "{name}": {error.strerror or error}') from error
         value: T = self._loaded[key]

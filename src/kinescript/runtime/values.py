@@ -91,6 +91,11 @@ class Packed(Sequence[Value]):
     __slots__ = ()
     kind_name = "array"
 
+    @property
+    @abstractmethod
+    def element_count(self) -> int:
+        """Its own elements and theirs, as the same array of lists would count."""
+
     @abstractmethod
     def copy(self) -> "Packed": ...
 

@@ -7,7 +7,20 @@ from itertools import pairwise
 from kinescript.diagnostics import ScriptError, Span, did_you_mean
 from kinescript.syntax import tree
 from kinescript.syntax.cursor import Cursor
-from kinescript.syntax.lexer import BOUNDS, END, ESCAPE, FLOAT, INT, INTERPOLATION, NAME, QUOTE, TAG, TEXT, Token, tokenize
+from kinescript.syntax.lexer import (
+    BOUNDS,
+    END,
+    ESCAPE,
+    FLOAT,
+    INT,
+    INTERPOLATION,
+    NAME,
+    QUOTE,
+    TAG,
+    TEXT,
+    Token,
+    tokenize,
+)
 
 LEVELS = (("||",), ("&&",), ("|",), ("^",), ("&",), ("==", "!="), ("<", "<=", ">", ">="), ("+", "-"))
 PRECEDENCE = {op: level for level, ops in enumerate((*LEVELS, ("*", "/", "%", "\\"))) for op in ops}

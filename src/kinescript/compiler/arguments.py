@@ -1,0 +1,105 @@
+"""Emits the check and conversion that a built-in's annotation asks for."""
+
+from collections.abc import Callable
+from functools import cache
+from types import UnionType
+from typing import Any, Literal, Union, get_args, get_origin
+
+from kinescript.compiler.builder import ANY, NUMBERS, Builder, Operand
+from kinescript.compiler.operators import finite
+from kinescript.curves.curve import Curve
+from kinescript.diagnostics import Span
+from kinescript.library.registry import Range, without_none
+from kinescript.runtime import conversions
+from kinescript.runtime.values import (
+    Array,
+    Callee,
+    Color,
+    Drawable,
+    Function,
+    Gradient,
+    Packed,
+    Record,
+    Value,
+    kind_of_class,
+    with_article,
+)
+
+CLASSES: dict[Any, tuple[type, ...]] = {
+    Array: (list, Packed),
+    Record: (dict,),
+    Drawable: (tuple,),
+    Callee: (Function, Curve),
+}
+CONVERTERS: dict[Any, Callable[[Value, str], Value]] = {
+    float: conversions.to_float,
+    int: conversions.to_int,
+    Color: conversions.to_color,
+    Color | Gradient: conversions.to_paint,
+}
+BOUNDS = (("least", ">=", "at least"), ("above", ">", "above"), ("most", "<=", "at most"), ("below", "<", "below"))
+
+
+def options_of(annotation: Any) -> tuple[Any, ...]:
+    return get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
+
+
+def kind_of(annotation: Any) -> type:
+    """The static kind of what a built-in returns."""
+    return annotation if annotation in (int, float, bool, str, Color) else ANY
+
+
+def describe(annotation: Any) -> str:
+    """An annotation in the script's vocabulary: "a number", "a string or a path"."""
+    annotation = without_none(annotation)
+    if get_origin(annotation) is Literal:
+        return "one of " + ", ".join(f'"{choice}"' for choice in get_args(annotation))
+    if annotation is Value:
+        return "any value"
+    names = []
+    for option in options_of(annotation):
+        cls = CLASSES.get(option, (get_origin(option) or option,))[0]
+        names.append("a number" if option is float else with_article(kind_of_class(cls)))
+    return " or ".join(names)
+
+
+@cache
+def _checker(annotation: Any) -> tuple[Callable[..., Value], tuple[Any, ...], tuple[type, ...]]:
+    """The function that converts to an annotation, its further arguments, and the classes that need no call."""
+    if get_origin(annotation) is Literal:
+        return conversions.to_choice, (get_args(annotation),), ()
+    if annotation in CONVERTERS:
+        return CONVERTERS[annotation], (), options_of(annotation)[:1]
+    classes = tuple(cls for option in options_of(annotation) for cls in CLASSES.get(option, (option,)))
+    return conversions.to_instance, (classes, describe(annotation)), classes[:1]
+
+
+def convert(out: Builder, operand: Operand, annotation: Any, what: str, span: Span) -> Operand:
+    """A literal is converted at once, and may raise a Fault."""
+    if annotation is Value:
+        return finite(out, operand, span)
+    converter, extra, plain = _checker(annotation)
+    if operand.value is not ...:
+        return out.constant(converter(operand.value, what, *extra))
+    if operand.kind in plain:
+        return operand
+    if annotation is float and operand.kind in NUMBERS:
+        return out.combine(f"float({operand.code})", float, operand)
+    operand = out.atom(operand)
+    code = out.apply(converter, operand, *map(out.constant, (what, *extra)))
+    if plain:
+        code = f"{operand.code} if type({operand.code}) is {out.name_of(plain[0])} else {code}"
+    return out.compute(code, kind_of(annotation), span)
+
+
+def check_range(out: Builder, operand: Operand, bounds: Range, what: str, span: Span) -> Operand:
+    rules = [(sign, words, bound) for name, sign, words in BOUNDS if (bound := getattr(bounds, name)) is not None]
+    rule = " and ".join(f"{words} {bound:,}" for _, words, bound in rules)
+    operand = out.atom(operand)
+    test = " and ".join(f"{operand.code} {sign} {bound!r}" for sign, _, bound in rules)
+    if operand.value is ...:
+        failure = out.apply(conversions.out_of_range, operand, out.constant(what), out.constant(rule))
+        out.emit(f"if not ({test}): {failure}", span)
+    elif not bounds.holds(operand.value):
+        conversions.out_of_range(operand.value, what, rule)
+    return operand

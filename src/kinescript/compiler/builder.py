@@ -1,0 +1,155 @@
+"""Builds the Python module, one flat statement at a time.
+
+Every expression of the script becomes statements on temporaries, so Python's limits on nesting are never near.
+Each statement is one line of a list, and `sites[line]` is the piece of script that it came from: a traceback's line
+numbers are all that an error needs. No text of the script's is ever part of a line; strings go in `support`.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from kinescript.diagnostics import Span
+from kinescript.runtime.program import Site
+from kinescript.runtime.values import Value
+
+VARIABLE = re.compile(r"\bv(\d+)\b")
+DEEPEST_EXPRESSION = 12
+
+
+class Number:
+    """The kind of a value that is an int or a float."""
+
+
+ANY = object
+NUMBERS = (int, float, Number)
+
+
+def either(a: type, b: type) -> type:
+    """The narrowest kind that covers both."""
+    return a if a is b else Number if a in NUMBERS and b in NUMBERS else ANY
+
+
+class Operand(NamedTuple):
+    """Python code that cannot fail, and that no later part of the same statement can change."""
+
+    code: str
+    kind: type = ANY
+    value: Value = ...
+    """Known at compile time, unless it is `...`."""
+    depth: int = 0
+    """0 for a name or a literal, which may be used more than once."""
+
+
+@dataclass(eq=False)
+class Line:
+    number: int
+    body: list["Line"] = field(default_factory=list)
+    otherwise: list["Line"] = field(default_factory=list)
+
+
+class Builder:
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self.sites: list[Site] = [Site(None)]
+        self.support: dict[str, Any] = {}
+        self.module: list[Line] = []
+        self.block = self.module
+        self.facts: dict[str, type] = {}
+        """Kinds that checks earlier in this block have established."""
+        self.variables = 0
+        self.temporaries = 0
+        self._support_names: dict[int, str] = {}
+
+    def emit(self, code: str, where: Site | Span | None) -> Line:
+        self.lines.append(code)
+        self.sites.append(where if isinstance(where, Site) else Site(where))
+        self.block.append(line := Line(len(self.lines)))
+        return line
+
+    def rewrite(self, line: Line, code: str) -> None:
+        self.lines[line.number - 1] = f"{code}: pass" if line.body else code
+
+    @contextmanager
+    def into(self, block: list[Line]) -> Iterator[None]:
+        outer = self.block, self.facts
+        self.block, self.facts = block, self.facts.copy()
+        yield
+        self.block, self.facts = outer
+
+    @contextmanager
+    def compound(self, header: str, where: Site | Span | None) -> Iterator[Line]:
+        line = self.emit(f"{header}: pass", where)
+        with self.into(line.body):
+            yield line
+
+    def texts(self, lines: list[Line]) -> Iterator[str]:
+        """The code of some lines and of all that they enclose, in no set order."""
+        waiting = list(lines)
+        while waiting:
+            line = waiting.pop()
+            yield self.lines[line.number - 1]
+            waiting += line.body + line.otherwise
+
+    def variable(self) -> str:
+        self.variables += 1
+        return f"v{self.variables}"
+
+    def temporary(self) -> str:
+        """A name that holds until the script's next statement."""
+        self.temporaries += 1
+        return f"t{self.temporaries}"
+
+    def compute(self, code: str, kind: type, where: Site | Span | None) -> Operand:
+        name = self.temporary()
+        self.emit(f"{name} = {code}", where)
+        return Operand(name, kind)
+
+    def combine(self, code: str, kind: type, *parts: Operand) -> Operand:
+        """Put off computing something that cannot fail."""
+        depth = 1 + max((part.depth for part in parts), default=0)
+        return Operand(f"({code})", kind, depth=depth) if depth < DEEPEST_EXPRESSION else self.compute(code, kind, None)
+
+    def atom(self, operand: Operand) -> Operand:
+        return self.compute(operand.code, operand.kind, None) if operand.depth else operand
+
+    def name_of(self, thing: Any) -> str:
+        """A global that holds a Python object."""
+        if id(thing) not in self._support_names:
+            readable = getattr(thing, "__name__", "") if callable(thing) else ""
+            name = f"k{len(self.support)}_{readable if readable.isidentifier() else ''}"
+            self._support_names[id(thing)], self.support[name] = name, thing
+        return self._support_names[id(thing)]
+
+    def constant(self, value: Value) -> Operand:
+        if value is None or type(value) in (int, float, bool):
+            code = repr(value)
+            return Operand(f"({code})" if code[0] == "-" else code, type(value), value)
+        return Operand(self.name_of(value), type(value), value)
+
+    def apply(self, function: Any, *arguments: str | Operand) -> str:
+        """Code that calls a function of ours."""
+        return f"{self.name_of(function)}({listed(*arguments)})"
+
+    def assemble(self) -> tuple[ast.Module, list[ast.stmt]]:
+        """The module, and its statements by line."""
+        statements = ast.parse("\n".join(self.lines)).body
+        waiting = list(self.module)
+        while waiting:
+            line = waiting.pop()
+            for name, lines in (("body", line.body), ("orelse", line.otherwise)):
+                if lines:
+                    setattr(statements[line.number - 1], name, [statements[inner.number - 1] for inner in lines])
+                    waiting += lines
+        return ast.Module([statements[line.number - 1] for line in self.module], []), statements
+
+
+def listed(*arguments: str | Operand) -> str:
+    return ", ".join(argument if isinstance(argument, str) else argument.code for argument in arguments)
+
+
+def as_tuple(*items: str | Operand) -> str:
+    return f"({listed(*items)},)" if items else "()"

@@ -1,0 +1,162 @@
+"""Emits calls: of built-ins, of known functions, and of values."""
+
+from abc import ABC
+
+from kinescript.compiler import operators
+from kinescript.compiler.arguments import check_range, convert, kind_of
+from kinescript.compiler.builder import ANY, Operand, as_tuple, listed
+from kinescript.compiler.model import Body, Symbol
+from kinescript.compiler.places import Access, Places
+from kinescript.diagnostics import Fault, Span
+from kinescript.library.registry import Builtin, Parameter, Role, refusal
+from kinescript.runtime.program import Site
+from kinescript.runtime.run import arrange
+from kinescript.runtime.values import Color, Drawable, Signature
+from kinescript.syntax import tree
+
+NOTHING = Operand("None")
+
+
+def signature_of(callee: Body | Builtin) -> Signature:
+    if isinstance(callee, Builtin):
+        required = frozenset(parameter.name for parameter in callee.parameters if parameter.default is ...)
+        return Signature(callee.name, tuple(parameter.name for parameter in callee.parameters), required)
+    assert isinstance(callee.node, tree.FunctionLiteral)
+    parameters = callee.node.parameters
+    required = frozenset(parameter.name.text for parameter in parameters if parameter.default is None)
+    name = callee.own_name.name if callee.own_name else ""
+    span = callee.own_name.word.span if callee.own_name else callee.node.span
+    return Signature(name, tuple(parameter.name.text for parameter in parameters), required, span)
+
+
+class Calls(Places, ABC):
+    def call(self, node: tree.Call, drawn_at_once: bool = False) -> Operand:
+        """With `drawn_at_once`, a built-in drawable is painted without being made."""
+        callee = self.analysis.callee_of(node)
+        names = [argument.name.text for argument in node.arguments if argument.name]
+        for position, name in enumerate(names):
+            if name in names[:position]:
+                self.report(Fault(f"`{name}` is given twice"), node.arguments[position - len(names)].span)
+                return NOTHING
+        if callee is None:
+            return self._call_value(node)
+        arranged = self._arrange(node, callee)
+        if arranged is None:
+            return NOTHING
+        if isinstance(callee, Builtin):
+            return self._call_builtin(node, callee, arranged, drawn_at_once)
+        return self._call_function(node, callee, arranged)
+
+    def _arrange(self, node: tree.Call, callee: Body | Builtin) -> list[tree.Entry | None] | None:
+        """The argument for each parameter."""
+        positional = [argument for argument in node.arguments if not argument.name]
+        named = {argument.name.text: argument for argument in node.arguments if argument.name}
+        signature = signature_of(callee)
+        if isinstance(callee, Builtin):
+            signature = signature._replace(name=node.callee.span.text)
+            if "lone_argument_is_last" in callee.traits and len(node.arguments) == len(positional) == 1:
+                positional, named = [], {signature.parameters[-1]: positional[0]}
+        try:
+            return arrange(signature, positional, named, None)
+        except Fault as fault:
+            span = node.callee.span
+            if fault.argument in named:
+                span = (named[fault.argument].name or node).span
+                if isinstance(callee, Builtin) and fault.argument not in signature.parameters:
+                    fault.hint = refusal(f"{fault.argument}:") or fault.hint
+            elif fault.argument:
+                span = positional[int(fault.argument)].span
+            self.report(fault, span)
+            return None
+
+    def _call_value(self, node: tree.Call) -> Operand:
+        callee = self.expression(node.callee)
+        values = [(argument.name, self.expression(argument.value)) for argument in node.arguments]
+        positional = [value for name, value in values if not name]
+        named = [f"{self.out.constant(name.text).code}: {value.code}" for name, value in values if name]
+        identity = self.identity_if_needed(node)
+        if named:
+            code = f"run.call_named({callee.code}, {identity}, {as_tuple(*positional)}, {{{listed(*named)}}})"
+        else:
+            code = f"run.call({listed(callee, identity, *positional)})"
+        return self.out.compute(code, ANY, node.span)
+
+    def _call_function(self, node: tree.Call, callee: Body, arranged: list[tree.Entry | None]) -> Operand:
+        assert isinstance(callee.node, tree.FunctionLiteral)
+        parameters = dict(zip(arranged, callee.node.parameters, strict=True))
+        values: dict[tree.Entry | None, Operand] = {None: Operand("...")}
+        for argument in node.arguments:
+            symbol = self.analysis.symbols[parameters[argument].name]
+            access = Access.KEEP if symbol.is_kept or symbol.is_assigned else Access.BORROW
+            values[argument] = self.expression(argument.value, self.access_during(argument.value, node, access))
+        holder = self.analysis.target_of(node.callee)
+        assert isinstance(holder, Symbol)
+        captures = "()" if holder.is_global else f"{self.frame.variables[holder]}[2]"
+        arguments = listed(captures, self.identity_if_needed(node), *(values[argument] for argument in arranged))
+        return self.out.compute(f"{self.global_name('f', callee)}({arguments})", ANY, node.span)
+
+    def _call_builtin(
+        self, node: tree.Call, builtin: Builtin, arranged: list[tree.Entry | None], drawn_at_once: bool
+    ) -> Operand:
+        parameters = dict(zip(arranged, builtin.parameters, strict=True))
+        values, spans = {}, {}
+        for argument in node.arguments:
+            parameter, span = parameters[argument], argument.value.span
+            access = self.access_during(argument.value, node, Access.LOOK if builtin.only_looks else Access.KEEP)
+            values[parameter.name] = self.argument(builtin, parameter, self.expression(argument.value, access), span)
+            spans[parameter.name] = span
+        if builtin.role is Role.DRAWING and self.frame.body.kind == "block":
+            hint = "change a prop here, and draw from it in `render`"
+            self.report(Fault(f"cannot draw in {self.frame.body.name}", hint), node.callee.span)
+        site = Site(node.span, node.callee.span.text, spans)
+        return self.invoke(builtin, values, self.identity_if_needed(node), site, drawn_at_once)
+
+    def argument(self, builtin: Builtin, parameter: Parameter, value: Operand, span: Span) -> Operand:
+        what = f"`{parameter.name}`" if parameter.annotation is not Drawable else f"what `{builtin.name}` draws"
+        try:
+            value = convert(self.out, value, parameter.annotation, what, span)
+            # Arithmetic hands an overflow on, and colours check their own channels.
+            is_arithmetic = builtin.role is Role.FUNCTION and builtin.returns in (float, Color) and builtin.is_constant
+            if parameter.annotation is float and not is_arithmetic:
+                value = operators.finite(self.out, value, span)
+            return check_range(self.out, value, parameter.range, what, span) if parameter.range else value
+        except Fault as fault:
+            self.report(fault, span)
+            return NOTHING
+
+    def invoke(
+        self, builtin: Builtin, values: dict[str, Operand], identity: str, site: Site, drawn_at_once: bool = False
+    ) -> Operand:
+        out = self.out
+        parameters = list(builtin.parameters)
+        while parameters and parameters[-1].name not in values:
+            parameters.pop()
+        arguments: list[str | Operand] = [*["run"] * builtin.takes_run, *[identity] * builtin.takes_identity]
+        arguments += [values.get(parameter.name) or out.constant(parameter.default) for parameter in parameters]
+        if builtin.role is Role.DRAWABLE and not drawn_at_once:
+            return out.compute(
+                as_tuple(out.name_of(builtin.function), as_tuple(*arguments), out.name_of(site)), tuple, site
+            )
+        code = out.apply(builtin.function, *arguments)
+        if builtin.role is Role.FUNCTION:
+            return out.compute(code, kind_of(builtin.returns), site)
+        out.emit("run.steps -= 1", site)  # This bounds the display list; the next pass or call checks it.
+        out.emit(f"if not run.measuring: {code}" if drawn_at_once else code, site)
+        return NOTHING
+
+    def check_result_is_wanted(self, node: tree.Call) -> None:
+        """A call that stands as a statement must do something."""
+        callee, name = self.analysis.callee_of(node), node.callee.span.text
+        if isinstance(callee, Builtin):
+            makes_drawable = callee.role is Role.DRAWABLE
+            is_idle = callee.returns is not None and "acts" not in callee.traits
+        else:
+            statements = callee.node.body.statements if callee and isinstance(callee.node, tree.FunctionLiteral) else []
+            only = statements[0] if len(statements) == 1 else None
+            makes_drawable = is_idle = isinstance(only, tree.Return) and isinstance(only.value, tree.DrawableLiteral)
+        if makes_drawable:
+            self.report(Fault(f"`{name}` makes a drawable, which is not drawn", "put `draw` before it"), node.span)
+        elif is_idle:
+            first = node.arguments[0].value.span.text if node.arguments and name.startswith("array::") else "let x"
+            hint = f"it changes nothing itself, so keep its result: `{first[:30]} = {name}(…)`"
+            self.report(Fault(f"the result of `{name}` is not used", hint), node.span)

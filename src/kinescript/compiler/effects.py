@@ -1,0 +1,109 @@
+"""What each function may do, with all that it may call. A program pays only for the traits that it has.
+
+identity    needs a real identity, even if nothing animates        random      calls plain `random()`
+slot        keeps a state, clock, timer or follower                animate     calls `animate` or `snap`
+write       assigns a prop or a state                              draw        adds rows, or makes a drawable
+transform   changes the transform or blend mode                    input       reads the pointer or the keyboard
+measure     draws or measures a drawable, which may do anything
+click, button, drag, hover, key: has such a handler
+measured_write, render: of whole programs only; a drawable with a `measurement` may write, and there is a `render`
+"""
+
+from kinescript.compiler.model import Analysis, Body, Symbol
+from kinescript.library.registry import Builtin, Role
+from kinescript.syntax import tree
+
+CARRIED_BY_DRAWABLES = frozenset({"identity", "random"})
+"""A drawable takes its identity from the code that makes it; its other traits show only when it is drawn."""
+
+
+def builtin_traits(builtin: Builtin) -> frozenset[str]:
+    if builtin.role in (Role.DRAWING, Role.DRAWABLE):
+        return builtin.traits | {"draw"}
+    return builtin.traits | {"identity"} if builtin.takes_identity and not builtin.constant else builtin.traits
+
+
+class Effects:
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+        self._unknown = Body("function", "", analysis.modules[-1].script.body, None, "")
+        """Stands for whichever function a call of a value may reach."""
+        bodies = [*(module.main for module in analysis.modules), *analysis.bodies.values()]
+        callers: dict[Body, set[Body]] = {body: set() for body in (*bodies, self._unknown)}
+        for body in bodies:
+            for node in body.nodes:
+                traits, callee = self._direct(node)
+                body.traits |= traits
+                if callee:
+                    callers[callee].add(body)
+            for escaping in self._used_as_values(body):
+                if isinstance(escaping, Builtin):
+                    self._unknown.traits |= builtin_traits(escaping)
+                else:
+                    callers[escaping].add(self._unknown)
+
+        changed = list(callers)
+        while changed:
+            callee = changed.pop()
+            for caller in callers[callee]:
+                if not (traits := self._passed_up(callee)) <= caller.traits:
+                    caller.traits |= traits
+                    changed.append(caller)
+
+        found = set().union(self._unknown.traits, *(body.traits for body in bodies))
+        if any(body.has_measurement and "write" in body.traits for body in bodies):
+            found.add("measured_write")
+        if any(
+            isinstance(item.node, tree.NamedBlock) and item.body.kind == "main" for item in analysis.modules[-1].items
+        ):
+            found.add("render")
+        self.program = frozenset(found)
+
+    def of(self, node: tree.Node) -> frozenset[str]:
+        """The traits of one node, with what it calls but not what is written inside it."""
+        traits, callee = self._direct(node)
+        return traits | self._passed_up(callee) if callee else traits
+
+    def within(self, root: tree.Node) -> frozenset[str]:
+        return frozenset().union(*map(self.of, tree.walk(root)))
+
+    def needs_identity(self, traits: frozenset[str] | set[str]) -> bool:
+        return "identity" in traits or ("draw" in traits and "animate" in self.program)
+
+    def _passed_up(self, callee: Body) -> frozenset[str]:
+        return CARRIED_BY_DRAWABLES & callee.traits if callee.kind == "drawable" else frozenset(callee.traits)
+
+    def _direct(self, node: tree.Node) -> tuple[frozenset[str], Body | None]:
+        """A node's own traits, and the body whose traits it takes on."""
+        match node:
+            case tree.Call():
+                callee = self._analysis.callee_of(node)
+                if isinstance(callee, Builtin):
+                    calls_now = callee.calls_back and callee.role is Role.FUNCTION
+                    return builtin_traits(callee), self._unknown if calls_now else None
+                return frozenset(), callee or self._unknown
+            case tree.DrawableLiteral():
+                return frozenset({"draw"}), self._analysis.bodies[node]
+            case tree.Draw():
+                return frozenset({"measure"}), None
+            case tree.Declaration(keyword="state"):
+                return frozenset({"identity", "slot"}), None
+            case tree.Assignment():
+                target = self._analysis.target_of(tree.root_and_keys(node.target)[0])
+                if isinstance(target, Symbol) and target.kind in ("prop", "state"):
+                    return frozenset({"write"}), None
+        return frozenset(), None
+
+    def _used_as_values(self, body: Body) -> list[Body | Builtin]:
+        called = {node.callee for node in body.nodes if isinstance(node, tree.Call)}
+        found: list[Body | Builtin] = []
+        for node in body.nodes:
+            if isinstance(node, tree.FunctionLiteral) and not self._analysis.bodies[node].own_name:
+                found.append(self._analysis.bodies[node])
+            elif isinstance(node, tree.Name) and node not in called:
+                target = self._analysis.targets[node]
+                if isinstance(target, Symbol) and target.function:
+                    found.append(self._analysis.bodies[target.function])
+                elif isinstance(target, Builtin) and target.is_callable:
+                    found.append(target)
+        return found

@@ -1,0 +1,119 @@
+"""Decides which top-level names are global, what each function captures, and the order of definitions."""
+
+from kinescript.compiler.model import Analysis, Body, Item, Module, Symbol, Use
+from kinescript.diagnostics import ScriptError
+from kinescript.library.registry import builtins
+from kinescript.syntax import tree
+
+
+def find_globals(analysis: Analysis, module: Module, candidates: dict[str, Symbol], uses: list[Use]) -> None:
+    items = {
+        item.symbol: item for item in module.items if item.symbol and candidates.get(item.symbol.name) is item.symbol
+    }
+    for symbol in items:
+        symbol.is_global = symbol.kind in ("prop", "param", "fn")
+        symbol.is_timeless = symbol.kind == "param"
+    for symbol, item in items.items():  # In source order, so a constant is made of earlier ones only.
+        if symbol.kind in ("let", "fn") and not symbol.is_assigned and not item.depends_on_time:
+            needs = (use.symbol for use in item.uses if not (use.symbol is symbol and symbol.kind == "fn"))
+            symbol.is_timeless = all(needed.is_timeless for needed in needs)
+            symbol.is_global |= symbol.is_timeless
+    _demote_functions(items)
+    module.globals = {symbol.name: symbol for symbol in items if symbol.is_global}
+
+    for item in module.items:
+        for use in item.uses:
+            if not use.symbol.is_global and (use.is_early or item.body.kind != "main"):
+                _out_of_reach(analysis, use, item, items.get(use.symbol))
+    for node, symbol, body, _ in uses:
+        inner: Body | None = body
+        while inner and inner is not symbol.body and not symbol.is_global and analysis.targets[node] is symbol:
+            inner.captures[symbol] = None
+            if inner.own_name is symbol:
+                break
+            inner = inner.parent
+
+
+def _demote_functions(items: dict[Symbol, Item]) -> None:
+    """A function that uses anything but globals is not one, and nor are those that use it."""
+    users: dict[Symbol, list[Symbol]] = {}
+    for symbol, item in items.items():
+        for use in item.uses if symbol.kind == "fn" else ():
+            if not (use.is_early and use.symbol.name in builtins()):  # Then the built-in stands in for it.
+                users.setdefault(use.symbol, []).append(symbol)
+    local = [symbol for symbol in users if not symbol.is_global]
+    while local:
+        for user in users.get(local.pop(), ()):
+            if user.is_global:
+                user.is_global = False
+                local.append(user)
+
+
+def _out_of_reach(analysis: Analysis, use: Use, item: Item, definition: Item | None) -> None:
+    name = use.symbol.name
+    if any(error.span == use.node.span for error in analysis.errors[-200:]):
+        return
+    if builtin := builtins().get(name):
+        analysis.targets[use.node] = builtin
+        return
+    needs = [other.symbol.name for other in definition.uses if not other.symbol.is_global] if definition else []
+    reason = f"it uses `{needs[0]}`, which is not global" if needs else "it may differ from run to run"
+    if item.body.kind != "main":
+        message = f"{item.body.name} sees only globals, and `{name}` is not one: {reason}"
+        hint = "declare it with `prop`, or make it a constant of literals and params"
+    elif item is definition:
+        message, hint = f"`{name}` cannot be used in its own first value", None
+    else:
+        message, hint = f"`{name}` is used above its declaration", f"move it up: it is not global, because {reason}"
+    analysis.errors.append(ScriptError(use.node.span, message, hint))
+
+
+def is_definition(item: Item) -> bool:
+    """Whether it is evaluated once, before the first frame."""
+    return item.body.kind == "initialiser" or bool(item.symbol and item.symbol.kind == "let" and item.symbol.is_global)
+
+
+def order_definitions(analysis: Analysis) -> list[Item]:
+    """Each definition after those that it needs, with the canvas as early as it can be and props in source order."""
+    items = [item for module in analysis.modules for item in module.items]
+    by_symbol = {item.symbol: item for item in items if item.symbol and item.symbol.is_global}
+    ordered: dict[Item, None] = {}
+    entered: set[Item] = set()
+
+    def place(start: Item) -> bool:
+        """Add an item after all that it needs, unless that includes a prop."""
+        path = [(start, iter(start.uses))]
+        entered.add(start)
+        while path:
+            item, uses = path[-1]
+            use = next(uses, None)
+            if use is None:
+                ordered[path.pop()[0]] = None
+                continue
+            needed = by_symbol.get(use.symbol)
+            if use.symbol.kind == "prop" and not (start.symbol and start.symbol.kind == "prop"):
+                entered.difference_update(item for item, _ in path)
+                return False
+            if needed is None or use.symbol.kind == "prop" or needed in ordered:
+                continue
+            if needed not in entered:
+                entered.add(needed)
+                path.append((needed, iter(needed.uses)))
+            elif use.symbol.kind != "fn":
+                analysis.errors.append(ScriptError(use.node.span, f"`{use.symbol.name}` is defined by way of itself"))
+        return True
+
+    definitions = [item for item in items if is_definition(item)]
+    props = [item for item in definitions if item.symbol and item.symbol.kind == "prop"]
+    others = [item for item in definitions if not item.symbol]
+    others += [item for item in definitions if item.symbol and item.symbol.kind != "prop"]
+    late = [item for item in others if item not in ordered and not place(item)]
+    for item in props:
+        place(item)
+    for item in late:
+        if isinstance(item.node, tree.Entry) and item.node.name and item.node.name.text == "duration":
+            ordered[item] = None
+        elif item.body.kind == "initialiser":
+            message = f"{item.body.name} cannot depend on a prop"
+            analysis.errors.append(ScriptError(item.node.span, message, "use a param or a constant"))
+    return [item for item in ordered if is_definition(item)]

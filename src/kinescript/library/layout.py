@@ -1,0 +1,255 @@
+"""Drawables and layout.
+
+A drawable is a piece of drawing that fills whatever bounds it is drawn in. Wrappers measure as what they wrap.
+"""
+
+import math
+from typing import Annotated, Literal
+
+from kinescript.library.parameters import add_shape
+from kinescript.library.registry import Role, builtin, refuse
+from kinescript.runtime.conversions import finite, wrong_kind
+from kinescript.runtime.run import END_ROW, LEAVE_ROW, Run
+from kinescript.runtime.values import Array, Drawable, Identity, Paint, Record, Size, Value
+from kinescript.scene import rows
+
+Content = Annotated[Drawable, "What to draw."]
+CornerRadius = Annotated[float, "How much to round the corners."]
+Items = Annotated[Array, "An array of drawables."]
+Gap = Annotated[float, "The space between neighbours."]
+Across = Annotated[Literal["start", "center", "end"], "Where each sits across the line of them."]
+
+PLACEMENT = 16
+"""Added to a child's identity for the place that its parent gives it, clear of the numbers that built-ins add."""
+
+refuse("there is no asynchronous state: files load at once", "__notReady")
+
+
+@builtin("fill", role=Role.DRAWABLE)
+def fill(
+    run: Run, identity: Identity, color: Annotated[Paint, "A colour or a gradient."], corner_radius: CornerRadius = 0.0
+) -> Size | None:
+    """Covers its bounds.
+
+    Example:
+        draw at(20, 20, 160, 90, fill("teal", corner_radius: 12))
+    """
+    if not run.measuring:
+        add_shape(run, identity, rows.RECT, (0.0, 0.0, run.width, run.height, corner_radius, 0.0), color, None, 1.0)
+    return None
+
+
+@builtin("at", role=Role.DRAWABLE)
+def at(
+    run: Run,
+    identity: Identity,
+    x: Annotated[float, "The box's left edge."],
+    y: Annotated[float, "The box's top edge."],
+    width: Annotated[float, "The box's width."],
+    height: Annotated[float, "The box's height."],
+    d: Content,
+) -> Size | None:
+    """Draws in a box of the current bounds. Nothing is clipped.
+
+    Example:
+        draw at(5, 5, 30, 20, drawable { show(@) })  // expect: {width: 30, height: 20}
+    """
+    if run.measuring:
+        return run.measure(d, width, height)
+    run.draw_in(identity, x, y, width, height, d)
+    return None
+
+
+@builtin("sized", role=Role.DRAWABLE)
+def sized(
+    run: Run,
+    identity: Identity,
+    width: Annotated[float, "The width that it measures as."],
+    height: Annotated[float, "The height that it measures as."],
+    d: Content,
+) -> Size | None:
+    """Gives a drawable a size of its own, for `centered`, `row` and `column` to lay out.
+
+    Example:
+        draw centered(sized(120, 40, fill(red)))
+    """
+    if not run.measuring:
+        run.draw(d)
+    return width, height
+
+
+@builtin("centered", role=Role.DRAWABLE)
+def centered(run: Run, identity: Identity, d: Content) -> Size | None:
+    """Draws at its measured size, in the middle of the bounds.
+
+    Example:
+        draw centered(text("Hello"))
+    """
+    width, height = run.measure(d, run.width, run.height)
+    if not run.measuring:
+        run.draw_in(identity, run.width / 2 - width / 2, run.height / 2 - height / 2, width, height, d)
+    return width, height
+
+
+@builtin("inset", role=Role.DRAWABLE)
+def inset(
+    run: Run, identity: Identity, amount: Annotated[float, "How far each side moves in."], d: Content
+) -> Size | None:
+    """Draws with a margin. It measures as its content plus twice the amount.
+
+    Example:
+        draw at(0, 0, 100, 50, inset(10, drawable { show(@) }))  // expect: {width: 80, height: 30}
+    """
+    width, height = finite(run.width - 2 * amount), finite(run.height - 2 * amount)
+    if amount > 0:  # A margin that leaves no room must not turn the content inside out.
+        width, height = max(width, 0.0), max(height, 0.0)
+    if run.measuring:
+        width, height = run.measure(d, width, height)
+        return finite(width + 2 * amount), finite(height + 2 * amount)
+    run.draw_in(identity, amount, amount, width, height, d)
+    return None
+
+
+@builtin("row", role=Role.DRAWABLE)
+def row(run: Run, identity: Identity, items: Items, gap: Gap = 0.0, align: Across = "start") -> Size | None:
+    """Lays drawables out from left to right, each at its measured size. One that is reordered slides.
+
+    Example:
+        draw row([sized(40, 40, fill(red)), text("Label")], gap: 8, align: "center")
+    """
+    return _line_up(run, items, gap, align, downwards=False)
+
+
+@builtin("column", role=Role.DRAWABLE)
+def column(run: Run, identity: Identity, items: Items, gap: Gap = 0.0, align: Across = "start") -> Size | None:
+    """Lays drawables out from top to bottom, each at its measured size. One that is reordered slides.
+
+    Example:
+        draw column([text("One"), text("Two")], gap: 12)
+    """
+    return _line_up(run, items, gap, align, downwards=True)
+
+
+def _line_up(run: Run, items: Array, gap: float, align: str, downwards: bool) -> Size:
+    sizes = [run.measure(_drawable(item), run.width, run.height) for item in items]
+    breadth = max((size[not downwards] for size in sizes), default=0.0)
+    share = 0.0 if align == "start" else 0.5 if align == "center" else 1.0
+    along = 0.0
+    for item, size in zip(items, sizes, strict=True):
+        if not run.measuring:
+            across = finite((breadth - size[not downwards]) * share)
+            x, y = (across, along) if downwards else (along, across)
+            run.draw_in(item[1][1] + PLACEMENT, x, y, size[0], size[1], item)
+        along = finite(along + size[downwards] + gap)
+    length = along - gap if sizes else 0.0
+    return (breadth, length) if downwards else (length, breadth)
+
+
+def _drawable(item: Value) -> Drawable:
+    if type(item) is not tuple:
+        wrong_kind(item, "each item", "a drawable")
+    return item
+
+
+@builtin("stack", role=Role.DRAWABLE)
+def stack(run: Run, identity: Identity, items: Items) -> Size | None:
+    """Draws drawables over one another in the same bounds. It measures as the last, so the others can be its backing.
+
+    Example:
+        draw centered(stack([fill("gold", corner_radius: 8), inset(12, text("Button"))]))
+    """
+    if run.measuring:
+        return run.measure(_drawable(items[len(items) - 1]), run.width, run.height) if len(items) > 0 else None
+    for item in items:
+        run.draw(_drawable(item))
+    return None
+
+
+@builtin("clip", role=Role.DRAWABLE)
+def clip(run: Run, identity: Identity, d: Content, corner_radius: CornerRadius = 0.0) -> Size | None:
+    """Hides whatever falls outside the bounds. Handlers do not listen there either.
+
+    Example:
+        draw at(20, 20, 100, 100, clip(drawable { draw::circle(radius: 90) }, corner_radius: 16))
+    """
+    if run.measuring:
+        return run.measure(d, run.width, run.height)
+    run.add(rows.CLIP, identity, 0.0, 0.0, run.width, run.height, corner_radius)
+    run.draw(d)
+    run.emit(END_ROW)
+    return None
+
+
+@builtin("opacity", role=Role.DRAWABLE)
+def opacity(
+    run: Run, identity: Identity, amount: Annotated[float, "From 0, invisible, to 1."], d: Content
+) -> Size | None:
+    """Fades a drawable as one group, so that its parts do not show through each other.
+
+    Example:
+        draw opacity(0.5, drawable { draw::circle(x: 80, y: 80) draw::circle(x: 120, y: 80) })
+    """
+    if run.measuring:
+        return run.measure(d, run.width, run.height)
+    run.add(rows.GROUP, identity, opacity=amount)
+    run.draw(d)
+    run.emit(END_ROW)
+    return None
+
+
+@builtin("rotated", role=Role.DRAWABLE)
+def rotated(run: Run, identity: Identity, deg: Annotated[float, "Clockwise, in degrees."], d: Content) -> Size | None:
+    """Turns a drawable about the centre of the bounds.
+
+    Example:
+        draw at(50, 50, 100, 100, rotated($TIME_SEC * 90, fill(red)))
+    """
+    return _about_centre(run, identity, rows.ROTATE, deg * (math.pi / 180), 0.0, d)
+
+
+@builtin("scaled", role=Role.DRAWABLE)
+def scaled(run: Run, identity: Identity, factor: Annotated[float, "1 leaves it as it is."], d: Content) -> Size | None:
+    """Scales a drawable about the centre of the bounds.
+
+    Example:
+        draw at(50, 50, 100, 100, scaled(0.5, fill(red)))
+    """
+    return _about_centre(run, identity, rows.SCALE, factor, factor, d)
+
+
+def _about_centre(run: Run, identity: int, kind: int, a: float, b: float, d: Drawable) -> Size | None:
+    if run.measuring:
+        return run.measure(d, run.width, run.height)
+    run.add(rows.ENTER, identity + 1, run.width / 2, run.height / 2)
+    run.add(kind, identity, a, b)
+    run.add(rows.ENTER, identity + 2, -run.width / 2, -run.height / 2)
+    run.draw(d)
+    run.emit(LEAVE_ROW)
+    run.emit(LEAVE_ROW)
+    return None
+
+
+@builtin("measure", traits=("measure",))
+def measure(
+    run: Run,
+    width: Annotated[float, "The width on offer."],
+    height: Annotated[float, "The height on offer."],
+    d: Annotated[Drawable, "What to measure."],
+) -> Record:
+    """The `{width, height}` that a drawable asks for with `measurement`, or else the size on offer.
+
+    Example:
+        show(measure(40, 0, drawable { measurement @width / 2, 7 }))  // expect: {width: 20, height: 7}
+    """
+    width, height = run.measure(d, width, height)
+    return {"width": width, "height": height}
+
+
+@builtin("ready")
+def ready(d: Annotated[Value, "Anything."]) -> bool:
+    """Always true, because files load at once. It is here for programs written for DisplayScript.
+
+    Example:
+        show(ready(fill(red)))  // expect: true
+    """
+    return True

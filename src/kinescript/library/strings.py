@@ -1,0 +1,149 @@
+"""Strings.
+
+Positions count characters. To put a value in a string, write `"\\(value)"`.
+"""
+
+from decimal import ROUND_HALF_UP, Context, Decimal
+from typing import Annotated, Literal
+
+from kinescript.diagnostics import Fault
+from kinescript.library.arrays import SliceEnd, SliceStart
+from kinescript.library.registry import Range, builtin
+from kinescript.runtime.printing import to_text
+from kinescript.runtime.run import Run
+from kinescript.runtime.values import Array, Value
+
+AString = Annotated[str, "A string."]
+Part = Annotated[str, "The text to look for."]
+
+MOST_DECIMALS = 20
+
+
+@builtin("format", constant=True)
+def format_number(
+    run: Run,
+    number: Annotated[int | float, "A number."],
+    decimals: Annotated[int, "How many digits after the point.", Range(least=0, most=MOST_DECIMALS)] = 0,
+    separator: Annotated[str, "What to put between thousands."] = "",
+) -> str:
+    """A number as text, with a fixed count of decimals. Halves round away from zero.
+
+    Example:
+        show(format(1234.5, decimals: 2, separator: ","))  // expect: 1,234.50
+    """
+    exact: float | Decimal = number
+    # Python rounds a tie to even. Only an odd multiple of this power of two can be one.
+    if type(number) is int or number * (2 << decimals) % 2 == 1:
+        exact = Decimal(number).quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP, Context(prec=60))
+    if not separator:
+        return f"{exact:z.{decimals}f}"
+    text = f"{exact:z,.{decimals}f}"
+    run.charge_string(len(text) * len(separator))
+    return text.replace(",", separator)
+
+
+@builtin("string::slice", constant=True)
+def slice_string(run: Run, string: AString, start: SliceStart, end: SliceEnd = None) -> str:
+    """A stretch of a string. Positions past either end are taken as that end.
+
+    Example:
+        show(string::slice("Kinescript", 0, 4))  // expect: Kine
+    """
+    return _paid(run, string[start:end])
+
+
+@builtin("string::split", constant=True)
+def split(run: Run, string: AString, separator: Annotated[str, 'With "", every character stands alone.']) -> Array:
+    """The pieces of a string between its separators.
+
+    Example:
+        show(string::split("a,b", ","))  // expect: ["a", "b"]
+    """
+    run.charge_string(len(string))
+    run.charge_array(string.count(separator) + 1 if separator else len(string))
+    return string.split(separator) if separator else list(string)
+
+
+@builtin("string::join", constant=True)
+def join(
+    run: Run,
+    items: Annotated[Array, "Values, which are written as `show` writes them."],
+    separator: Annotated[str, "What goes between them."] = "",
+) -> str:
+    """Some values as one string.
+
+    Example:
+        show(string::join([1, "b"], ", "))  // expect: 1, b
+    """
+    run.charge(len(items))
+    texts = [to_text(run, item) for item in items]
+    run.charge_string(sum(map(len, texts)) + len(separator) * max(len(texts) - 1, 0))
+    return separator.join(texts)
+
+
+@builtin("string::upper", constant=True)
+def upper(run: Run, string: AString) -> str:
+    """A string in capitals.
+
+    Example:
+        show(string::upper("café"))  // expect: CAFÉ
+    """
+    return _paid(run, string.upper())
+
+
+@builtin("string::lower", constant=True)
+def lower(run: Run, string: AString) -> str:
+    """A string in small letters.
+
+    Example:
+        show(string::lower("CAFÉ"))  // expect: café
+    """
+    return _paid(run, string.lower())
+
+
+@builtin("string::contains", constant=True)
+def contains(run: Run, string: AString, part: Part) -> bool:
+    """Whether a string has another in it.
+
+    Example:
+        show(string::contains("Kinescript", "script"))  // expect: true
+    """
+    return part in _paid(run, string)
+
+
+@builtin("string::replace", constant=True)
+def replace(run: Run, string: AString, old: Part, new: Annotated[str, "What to put in its place."]) -> str:
+    """A string with every occurrence of a text replaced.
+
+    Example:
+        show(string::replace("a-b-c", "-", " "))  // expect: a b c
+    """
+    if not old:
+        raise Fault("the text to replace cannot be empty", argument="old")
+    run.charge_string(len(string) + string.count(old) * max(len(new) - len(old), 0))
+    return string.replace(old, new)
+
+
+@builtin("string::pad", constant=True)
+def pad(
+    run: Run,
+    value: Annotated[Value, "A string, or a value to write as `show` does."],
+    width: Annotated[int, "The least number of characters."],
+    fill: Annotated[str, "The one character to add."] = " ",
+    side: Annotated[Literal["left", "right"], "Where to add it."] = "left",
+) -> str:
+    """A string made up to a length.
+
+    Example:
+        show(string::pad(7, 3, "0"))  // expect: 007
+    """
+    if len(fill) != 1:
+        raise Fault("`fill` must be one character", argument="fill")
+    text = to_text(run, value)
+    run.charge_string(max(width, len(text)))
+    return text.rjust(width, fill) if side == "left" else text.ljust(width, fill)
+
+
+def _paid(run: Run, string: str) -> str:
+    run.charge_string(len(string))
+    return string

@@ -1,0 +1,57 @@
+"""What a running script may still spend."""
+
+from typing import NoReturn
+
+from kinescript.diagnostics import Fault
+from kinescript.limits import Limits
+from kinescript.scene.recorder import Recorder
+
+CHARACTERS_PER_STEP = 32
+
+
+class Budget(Recorder):
+    """Emitted code counts `steps` and `depth` down itself, and calls `overrun` when one is below zero."""
+
+    __slots__ = ("copies", "depth", "frame_is_spent", "limits", "steps")
+
+    def __init__(self, limits: Limits) -> None:
+        super().__init__()
+        self.limits = limits
+        self.steps = limits.steps
+        self.depth = limits.depth
+        self.copies = 0
+        """Elements that writes to shared arrays may still copy."""
+        self.frame_is_spent = False
+        """Whether `steps` began as what was left of the frame's, rather than a full allowance."""
+
+    def charge(self, steps: int) -> None:
+        self.steps -= steps
+        if self.steps < 0:
+            self.overrun()
+
+    def charge_array(self, length: int) -> None:
+        """Pay for an array before making it."""
+        if length > self.limits.elements:
+            raise Fault(f"an array may have {self.limits.elements:,} elements, and this would have {length:,}")
+        self.charge(length)
+
+    def charge_string(self, length: int) -> None:
+        if length > self.limits.elements:
+            raise Fault(f"a string may have {self.limits.elements:,} characters, and this would have {length:,}")
+        self.charge(length // CHARACTERS_PER_STEP)
+
+    def overrun(self) -> NoReturn:
+        if self.depth < 0:
+            message = f"calls and draws are nested more than {self.limits.depth} deep"
+            raise Fault(message, "does something call or draw itself without end?")
+        hint = "do less in each frame, or raise the limit with `--max-steps`"
+        if self.frame_is_spent:
+            raise Fault("the runs, rehearsals and handlers of this frame take too many steps together", hint)
+        raise Fault(f"the script takes more than {self.limits.steps:,} steps in one run", hint)
+
+    def too_many_passes(self, passes: int | None) -> NoReturn:
+        cap = self.limits.loop
+        message = f"this `while` is still going after {cap:,} passes"
+        if passes is not None:
+            message = f"a range may have {cap:,} passes, and this has {passes:,}"
+        raise Fault(message, "nested loops multiply and a `for` over an array has no cap; `--max-loop` raises it")

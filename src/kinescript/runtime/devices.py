@@ -1,0 +1,33 @@
+"""The pointer and the keyboard, as scripts see them."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+BUTTONS = ("primary", "secondary", "auxiliary", "back", "forward")
+
+
+class Event(NamedTuple):
+    t: float
+    type: str
+    """"down", "up", "move", "cancel", "leave", "key_down", "key_up" or "scroll"."""
+    x: float = 0.0
+    y: float = 0.0
+    """For "scroll", how far."""
+    button: str = "primary"
+    key: str = ""
+    code: str = ""
+
+
+@dataclass
+class Devices:
+    """Every field is immutable, so a shallow copy is a snapshot."""
+
+    x: float = 0.0
+    y: float = 0.0
+    inside: bool = False
+    buttons: frozenset[str] = frozenset()
+    keys: tuple[tuple[str, str], ...] = ()
+    """Key and code of each key that is down."""
+    event: Event | None = None
+    """Set while an `on_input_*` block runs."""
+    is_repeat: bool = False

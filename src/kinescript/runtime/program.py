@@ -1,0 +1,104 @@
+"""A compiled script, as the runtime sees it."""
+
+import ast
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import CodeType
+from typing import Any, NamedTuple
+
+from kinescript.diagnostics import Source, Span
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Site:
+    """A piece of script. Each emitted statement has the index of its site as its line number."""
+
+    span: Span | None
+    """None in a function's prologue, whose errors belong to the caller."""
+    builtin: str | None = None
+    arguments: dict[str, Span] = field(default_factory=dict)
+
+
+class Definition(NamedTuple):
+    """Something that is evaluated once, before the first frame."""
+
+    kind: str
+    """"param", "constant", "prop" or "canvas"."""
+    name: str
+    variable: str
+    """Its name in the program's namespace, or among the props."""
+    routine: str
+    """Gives its value; for a param, with its lowest and highest."""
+    span: Span
+
+
+class Routine(NamedTuple):
+    """An `on_*` block."""
+
+    event: str
+    function: str
+    identity: int
+    span: Span
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """A loop that may go native: the very statements that the plain tier runs."""
+
+    body: list[ast.stmt]
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    span: Span
+
+
+class PlainLoop:
+    """The gate of a loop that never goes native."""
+
+    watched = False
+
+    def __init__(self, region: Region, namespace: dict[str, Any]) -> None:
+        pass
+
+    def ran(self, steps: int) -> None:
+        """Told of each plain run that was long enough to matter."""
+
+
+class Mark(NamedTuple):
+    """A site that has an identity, described so that a live edit can recognise it."""
+
+    label: str
+    text: str
+    line: str
+    key: int
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    source: Source
+    imports: dict[str, Path]
+    """Every imported file, by its path from the script's folder."""
+    code: CodeType
+    """Defines the functions, when run in a namespace that holds `support`, `run` and the loops."""
+    support: dict[str, Any]
+    functions: dict[str, ast.FunctionDef]
+    definitions: tuple[Definition, ...]
+    routines: tuple[Routine, ...]
+    regions: dict[str, Region]
+    marks: tuple[Mark, ...]
+    traits: frozenset[str]
+    """See `compiler.effects`."""
+
+    def bind(self, run: Any, make_loop: Callable[[Region, dict[str, Any]], object]) -> dict[str, Any]:
+        namespace = self.support | {"run": run}
+        namespace |= {name: make_loop(region, namespace) for name, region in self.regions.items()}
+        exec(self.code, namespace)
+        return namespace
+
+
+HOT_STEPS = 120
+"""A loop that takes fewer steps than this is not worth the cost of entering native code."""
+
+MAIN = "main"
+SITES = "__sites__"
+FUNCTION_NAMES = "__names__"

@@ -1,0 +1,299 @@
+"""Everything that running script code can see or change. Emitted code and built-ins know it as `run`."""
+
+from collections.abc import Callable
+from datetime import datetime
+from itertools import chain
+from pathlib import Path
+from struct import pack
+from typing import Any, NamedTuple, NoReturn
+
+from kinescript.curves.curve import Curve
+from kinescript.diagnostics import Fault, did_you_mean
+from kinescript.limits import Limits
+from kinescript.runtime.animation import Animator
+from kinescript.runtime.budget import Budget
+from kinescript.runtime.conversions import to_float, wrong_kind
+from kinescript.runtime.devices import Devices
+from kinescript.runtime.host import Host
+from kinescript.runtime.program import Site
+from kinescript.runtime.values import (
+    BLACK,
+    Array,
+    Color,
+    Drawable,
+    Function,
+    Gradient,
+    Packed,
+    Paint,
+    Signature,
+    Size,
+    Value,
+    a_kind,
+    is_array,
+)
+from kinescript.scene import rows
+from kinescript.scene.recorder import bare_row
+
+ENTER_ROW, LEAVE_ROW, END_ROW = bare_row(rows.ENTER), bare_row(rows.LEAVE), bare_row(rows.END)
+
+
+class Callback(NamedTuple):
+    """A function to call later, with the surroundings in which it was handed over."""
+
+    function: Value
+    identity: int
+    dynamic: dict[Any, Value]
+    bounds: Size
+
+
+class Listener(NamedTuple):
+    kind: str
+    key: int
+    callbacks: tuple[Callback, ...]
+
+
+class Timer(NamedTuple):
+    """The next firing is at `anchor + (fired + 1) * interval`: never a running sum."""
+
+    anchor: float
+    interval: float
+    fired: int
+    repeats: bool
+
+    @property
+    def due(self) -> float:
+        return self.anchor + (self.fired + 1) * self.interval
+
+
+class Transition(NamedTuple):
+    """A call of `animate`, or of `snap`, which has no curve."""
+
+    curve: Value
+    change: Callback
+
+
+class Run(Budget):
+    def __init__(self, limits: Limits, host: Host, seed: int, started: datetime) -> None:
+        super().__init__(limits)
+        self.host = host
+        self.seed = seed
+        self.started = started
+        self.audio: Path | None = None
+        self.canvas_width = self.canvas_height = self.duration = 0.0
+        self.scale = 1.0
+        self.ink = BLACK
+        self.devices = Devices()
+        self.animator = Animator(self)
+        self.accelerate: Callable[..., Value] = _plainly
+        """Calls a built-in's loop, natively if that is hot."""
+        self.packed: dict[int, Any] = {}
+        """The native tier's copies of lists, by the list's `id`."""
+
+        # The moment.
+        self.frame = 0
+        self.time = self.delta = 0.0
+        self.event = 0
+        """Which of the frame's callbacks is running; 0 in runs and rehearsals."""
+        self.events_left = 0
+
+        # What lasts from frame to frame.
+        self.props: dict[str, Value] = {}
+        self.slots: dict[int, Any] = {}
+        """States, clocks, timers and followers, by identity. A slot is replaced, never changed."""
+        self.state_sites: dict[int, Site] = {}
+        self.one_shots: list[tuple[float, Callback]] = []
+        self.passes = 0
+        """Counts runs and rehearsals."""
+        self.commits = 0
+        """Tells a closure whether the states that it captured may be stale."""
+
+        # What the code that is running has done.
+        self.pending: dict[int, Value] = {}
+        self.wrote_prop = False
+        self.owned: dict[Any, Any] = {}
+        self.reached: set[int] = set()
+        self.shown: list[str] = []
+        self.transitions: list[Transition] = []
+        self.timers: dict[int, Callback] = {}
+        self.listeners: list[Listener] = []
+        self.repeats: dict[int, int] = {}
+
+        # Where it stands.
+        self.width = self.height = 0.0
+        self.effect_bounds: Size = (0.0, 0.0)
+        self.pushes = 0
+        self.dynamic: dict[Any, Value] = {}
+        self.scene_start = 0.0
+        self.origin = 0.0
+        """When a clock that is reached for the first time starts."""
+        self.rehearsing = self.measuring = self.measuring_writes = False
+        self.sealed: str | None = None
+        """Names the handler or block that is running, in which nothing may be drawn."""
+
+    def call(self, callee: Value, identity: int, *arguments: Value) -> Value:
+        if type(callee) is Function and len(callee[1].parameters) == len(arguments):
+            return callee[0](callee[2], identity, *arguments)
+        if isinstance(callee, Curve) and len(arguments) == 1:
+            return callee.at(to_float(arguments[0], "a curve's time"))
+        return self.call_named(callee, identity, arguments, {})
+
+    def call_named(self, callee: Value, identity: int, arguments: tuple[Value, ...], named: dict[str, Value]) -> Value:
+        if isinstance(callee, Curve):
+            raise Fault("a curve takes one positional argument, a time in seconds")
+        if type(callee) is not Function:
+            raise Fault(f"{a_kind(callee)} cannot be called", "put `draw` before a drawable" * (type(callee) is tuple))
+        return callee[0](callee[2], identity, *arrange(callee[1], list(arguments), named, ...))
+
+    def draw(self, drawable: Drawable) -> None:
+        self.steps -= 1
+        self.depth -= 1
+        if self.steps < 0 or self.depth < 0:
+            self.overrun()
+        drawable[0](*drawable[1])
+        self.depth += 1
+
+    def draw_in(self, identity: int, x: float, y: float, width: float, height: float, drawable: Drawable) -> None:
+        """Draw in a box of the current bounds. Its place animates as a row, and its size as a value."""
+        if self.animator.watching:
+            width = self.animator.number(identity + 1, width)
+            height = self.animator.number(identity + 2, height)
+        outer_width, outer_height = self.width, self.height
+        self.width, self.height = width, height
+        self.emit(rows.pack_row(identity, rows.ENTER, 0, 0, 0, 0, 0, x, y, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0))  # fmt: skip # noqa: E501
+        self.draw(drawable)
+        self.emit(LEAVE_ROW)
+        self.width, self.height = outer_width, outer_height
+
+    def measure(self, drawable: Drawable, width: float, height: float) -> Size:
+        self.steps -= 1
+        self.depth -= 1
+        if self.steps < 0 or self.depth < 0:
+            self.overrun()
+        outer = self.width, self.height, self.measuring, self.emit, self.sealed
+        self.width, self.height, self.measuring, self.emit, self.sealed = width, height, True, _discard, None
+        if self.measuring_writes:
+            size = self.undoing_writes(drawable[0], *drawable[1])
+        else:
+            size = drawable[0](*drawable[1])
+        self.width, self.height, self.measuring, self.emit, self.sealed = outer
+        self.depth += 1
+        return size or (width, height)
+
+    def undoing_writes(self, function: Callable[..., Value], *arguments: Value) -> Value:
+        before = self.props, self.pending, self.wrote_prop
+        self.props, self.pending = self.props.copy(), self.pending.copy()
+        self.owned.clear()
+        result = function(*arguments)
+        self.props, self.pending, self.wrote_prop = before
+        self.owned.clear()
+        return result
+
+    def call_sealed(self, place: str, callee: Value, identity: int, *arguments: Value) -> Value:
+        """Call a function that may not draw."""
+        outer = self.sealed, self.emit
+        self.sealed, self.emit = place, self.refuse_drawing
+        result = self.call(callee, identity, *arguments)
+        self.sealed, self.emit = outer
+        return result
+
+    def refuse_drawing(self, row: bytes = b"") -> NoReturn:
+        raise Fault(f"cannot draw in {self.sealed}", "change a state or prop here, and draw from it in the script")
+
+    def require_run(self, name: str) -> None:
+        if self.sealed:
+            raise Fault(f"`{name}` cannot be used in {self.sealed}", "move it out, to where the script draws")
+
+    def enter_scope(self) -> int:
+        """Begin a drawable or `render` block that may change the transform."""
+        self.emit(ENTER_ROW)
+        outer, self.pushes = self.pushes, 0
+        return outer
+
+    def leave_scope(self, outer: int) -> None:
+        self.emit(LEAVE_ROW)
+        self.pushes = outer
+
+    def add_paint(self, identity: int, paint: Paint) -> tuple[Color, int]:
+        """The colour and flags for the shape that comes next."""
+        if type(paint) is not Gradient:
+            return paint, 0  # type: ignore[return-value]
+        a, b, c, d = paint.geometry
+        stops = paint.stops
+        self.charge(len(stops) // 5)
+        self.add(paint.kind, identity + 1, a, b, c, d, start=self.add_numbers(stops), count=len(stops))
+        return Color((stops[1], stops[2], stops[3], stops[4])), rows.HAS_GRADIENT
+
+    def add_points(self, points: Array) -> int:
+        """Pool an array of points, and give the `start` for the row that will own them."""
+        start = len(self.numbers) // 8
+        self.numbers += (isinstance(points, Packed) and points.numbers(2)) or pack_points(points)
+        return start
+
+    def animatable(self, identity: int, value: Value) -> Value:
+        return self.animator.value(identity, value)
+
+    def nth_time(self, identity: int) -> int:
+        """Tell apart the times that one identity is reached in a run, as when one drawable is drawn twice."""
+        count = self.repeats.get(identity, 0)
+        self.repeats[identity] = count + 1
+        return identity ^ (count << 32) if count else identity
+
+    def callback(self, function: Value, identity: int) -> Callback:
+        return Callback(function, identity, self.dynamic, (self.width, self.height))
+
+    def count_event(self) -> None:
+        self.events_left -= 1
+        if self.events_left < 0:
+            message = f"more than {self.limits.events:,} events, timers and `animate` calls fall in one frame"
+            raise Fault(message, "does one of them start another without end?")
+
+    def create_state(self, identity: int, value: Value, site: Site) -> None:
+        self.slots[identity] = value
+        self.state_sites[identity] = site
+
+
+def arrange(signature: Signature, positional: list[Any], named: dict[str, Any], gap: Any) -> list[Any]:
+    """A call's arguments in the order of the parameters. A Fault's `argument` is the guilty name or position."""
+    title, parameters = f"`{signature.name}`" if signature.name else "the function", signature.parameters
+    if len(positional) > len(parameters):
+        listed = ", ".join(parameters[:20])
+        takes = "no arguments" if not parameters else f"{len(parameters)} argument{'s' * (len(parameters) > 1)}"
+        hint = f"its parameters are ({listed})" if parameters else None
+        raise Fault(f"{title} takes {takes}, but is given {len(positional)}", hint, str(len(parameters)))
+    for name in named:
+        if name not in parameters:
+            hint = did_you_mean(name, parameters) or f"its parameters are ({', '.join(parameters[:20])})"
+            raise Fault(f"{title} has no parameter `{name}`", hint, name)
+        if name in parameters[: len(positional)]:
+            raise Fault(f"`{name}` is given twice", "a positional argument has already filled it", name)
+    for name in parameters[len(positional) :]:
+        if name in signature.required and name not in named:
+            raise Fault(f"{title} needs the argument `{name}`")
+    return positional + [named.get(name, gap) for name in parameters[len(positional) :]]
+
+
+def pack_points(points: Array) -> bytes:
+    """An array of `[x, y]` or `{x, y}`, as float64s."""
+    if set(map(type, points)) <= {list} and set(map(len, points)) <= {2}:
+        flat = list(chain.from_iterable(points))
+        if set(map(type, flat)) <= {int, float}:
+            return pack(f"{len(flat)}d", *flat)
+    return b"".join(pack("2d", *_point(point, f"point {position}")) for position, point in enumerate(points))
+
+
+def _point(point: Value, what: str) -> Size:
+    if type(point) is dict and "x" in point and "y" in point:
+        point = [point["x"], point["y"]]
+    if not is_array(point):
+        wrong_kind(point, what, "an `[x, y]`")
+    if len(point) != 2:
+        raise Fault(f"{what} must have 2 numbers, not {len(point)}")
+    return to_float(point[0], f"the x of {what}"), to_float(point[1], f"the y of {what}")
+
+
+def _discard(row: bytes) -> None:
+    pass
+
+
+def _plainly(loop: Callable[..., Value], *arguments: Value) -> Value:
+    return loop(*arguments)

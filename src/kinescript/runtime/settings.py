@@ -1,0 +1,180 @@
+"""The canvas and the clock: what the script asks for, what the host overrides, and what comes of both."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from fractions import Fraction
+from numbers import Real
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypedDict
+
+from kinescript.diagnostics import Fault
+from kinescript.limits import Limits
+from kinescript.runtime.conversions import to_color
+from kinescript.runtime.css import to_linear
+from kinescript.runtime.values import BLACK, WHITE, Color, Value
+
+DEFAULT_DURATION = 5.0
+AFTER_LAST_EVENT = 1.0
+HIGHEST_FPS = 1000
+
+
+class PlayOptions(TypedDict, total=False):
+    """The keyword arguments of `Sketch.play`. None is the same as leaving one out."""
+
+    size: tuple[int, int] | None
+    """The width and height that the script sees."""
+    scale: float | None
+    """Pixels to one unit of the script's."""
+    fps: float | Fraction | str | None
+    duration: float | None
+    background: str | None
+    keep: bool | None
+    transparent: bool | None
+    params: Mapping[str, Any] | None
+    events: Iterable[Mapping[str, Any]] | str | PathLike[str] | None
+    """Input events, or the path of a recording."""
+    audio: str | PathLike[str] | None
+    seed: int | None
+    clock: datetime | None
+    """What `$TIME_HOUR` and its kin count from; by default, now."""
+    allow: Sequence[str | PathLike[str]] | None
+    """More folders that the script may read."""
+    limits: Limits | None
+    strict: bool | None
+    """Whether a warning, such as a missing glyph, is an error."""
+    threads: int | None
+    native: bool | None
+    """False keeps hot loops in the plain tier. The frames are the same."""
+    motion_blur: int | None
+    """How many moments of a 180° shutter each frame is the mean of."""
+    pixels: bool | None
+    """False promises that no frame's pixels will be asked for, so that a kept canvas is not drawn."""
+    checkpoint_bytes: int | None
+    """How much memory may go to making `seek` quick."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    width: int
+    height: int
+    scale: float
+    fps: Fraction
+    duration: float
+    background: Color
+    transparent: bool
+    keep: bool
+    audio: Path | None
+    clock: datetime
+
+    @property
+    def pixel_width(self) -> int:
+        return max(1, round(self.width * self.scale))
+
+    @property
+    def pixel_height(self) -> int:
+        return max(1, round(self.height * self.scale))
+
+    @property
+    def ink(self) -> Color:
+        """The default colour of shapes and text: whichever of black and white has more contrast."""
+        red, green, blue = map(to_linear, self.background[:3])
+        return BLACK if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179 else WHITE
+
+    def time_of(self, frame: int) -> float:
+        return frame * self.fps.denominator / self.fps.numerator
+
+
+def positive(value: Any, name: str) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"`{name}` must be a number")
+    if not 0 < float(value) < 1e15:
+        raise ValueError(f"`{name}` must be a finite number above 0, not {value}")
+    return float(value)
+
+
+def whole(value: Any, name: str) -> int:
+    if not positive(value, name).is_integer():
+        raise ValueError(f"`{name}` must be a whole number, not {value}")
+    return int(value)
+
+
+def frame_rate(value: Any, name: str = "fps") -> Fraction:
+    """29.97 and its kin mean the NTSC ratios."""
+    try:
+        rate = positive(Fraction(value) if isinstance(value, str) else value, name)
+    except (ValueError, ZeroDivisionError):
+        raise ValueError(f"`{name}` must be above 0, like 30 or 30000/1001, not {value}") from None
+    if not 1 / HIGHEST_FPS <= rate <= HIGHEST_FPS:
+        raise ValueError(f"`{name}` must be from 0.001 to {HIGHEST_FPS:,}, not {value}")
+    if isinstance(value, Fraction):
+        return value
+    ntsc = Fraction(math.ceil(rate) * 1000, 1001)
+    return ntsc if math.ceil(rate) % 6 == 0 and abs(rate - ntsc) < 0.005 else Fraction(rate).limit_denominator(1001)
+
+
+def _of_type(cls: type, kind: str) -> Callable[[Any, str], Any]:
+    def check(value: Any, name: str) -> Any:
+        if not isinstance(value, cls):
+            raise TypeError(f"`{name}` must be {kind}")
+        return value
+
+    return check
+
+
+def _color(value: Value, name: str) -> Color:
+    try:
+        return to_color(value, f"`{name}`")
+    except Fault as fault:
+        raise ValueError(fault.message) from None
+
+
+CANVAS_SETTINGS: dict[str, Callable[[Any, str], Any]] = {
+    "width": whole,
+    "height": whole,
+    "fps": frame_rate,
+    "duration": positive,
+    "audio": _of_type(str, "a file's path"),
+    "background": _color,
+    "keep": _of_type(bool, "a bool"),
+}
+"""Each checks and converts a value, or raises ValueError or TypeError."""
+
+
+def overrides(options: PlayOptions) -> dict[str, Any]:
+    """The canvas settings among a host's options, checked."""
+    if unknown := options.keys() - PlayOptions.__annotations__.keys():
+        raise TypeError(f"unknown option `{min(unknown)}`")
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    if "size" in given:
+        if isinstance(given["size"], str) or len(given["size"]) != 2:
+            raise ValueError("`size` must be a width and a height, like (1280, 720)")
+        given["width"], given["height"] = given["size"]
+    audio = {"audio": Path(given.pop("audio"))} if "audio" in given else {}
+    return audio | {name: check(given[name], name) for name, check in CANVAS_SETTINGS.items() if name in given}
+
+
+def settle(
+    canvas: Mapping[str, Any], options: PlayOptions, has_render: bool, last_event: float, clock: datetime
+) -> Settings:
+    """Fill in whatever neither the script nor the host has set."""
+    audio, duration = canvas.get("audio"), DEFAULT_DURATION
+    if audio:
+        from kinescript.audio import duration as duration_of
+
+        duration = duration_of(audio)
+    scale = options.get("scale")
+    return Settings(
+        width=canvas.get("width", 1280),
+        height=canvas.get("height", 720),
+        scale=1.0 if scale is None else positive(scale, "scale"),
+        fps=canvas.get("fps", Fraction(60)),
+        duration=canvas.get("duration", max(duration, last_event + AFTER_LAST_EVENT)),
+        background=canvas.get("background", BLACK if has_render else WHITE),
+        transparent=bool(options.get("transparent")),
+        keep=canvas.get("keep", has_render),
+        audio=audio,
+        clock=clock,
+    )

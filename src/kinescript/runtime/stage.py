@@ -1,0 +1,287 @@
+"""The frame: events, blocks, the run, rehearsals, and the three phases of `animate`."""
+
+import math
+from collections.abc import Callable
+from copy import copy
+from typing import Any, NamedTuple, TypeVar
+
+from kinescript.diagnostics import Span
+from kinescript.limits import RUNS_PER_FRAME
+from kinescript.runtime.animation import Animation
+from kinescript.runtime.devices import Devices, Event
+from kinescript.runtime.gestures import NOWHERE, Gestures
+from kinescript.runtime.identity import ROOT
+from kinescript.runtime.locating import located
+from kinescript.runtime.program import MAIN, Definition, Program, Site
+from kinescript.runtime.run import Callback, Listener, Run, Timer
+from kinescript.runtime.storage import check_stored
+from kinescript.runtime.values import Function, Signature, Value
+from kinescript.scene.display_list import DisplayList
+from kinescript.scene.hits import Hit, hits
+
+T = TypeVar("T")
+
+SAME_TIME = 1e-9
+COPIES_PER_STEP = 10
+
+
+class Snapshot(NamedTuple):
+    """Everything that the next frame depends on. Values are shared with the run, which never changes them."""
+
+    frame: int
+    time: float
+    delivered: int
+    unaudited: int
+    due_blocks: tuple[str, ...]
+    props: dict[str, Value]
+    slots: dict[int, Any]
+    state_sites: dict[int, Site]
+    one_shots: list[tuple[float, Callback]]
+    timers: dict[int, Callback]
+    shown: list[str]
+    animations: tuple[Animation, ...]
+    devices: Devices
+    gestures: Gestures
+
+
+class Rehearsal(NamedTuple):
+    time: float
+    scene: DisplayList
+    notes: dict[int, tuple[Value, Value]]
+
+
+class Output(NamedTuple):
+    shown: list[str]
+    scenes: list[DisplayList]
+    """The frame's own, then those of later moments while the shutter is open."""
+
+
+class Stage:
+    def __init__(self, run: Run, program: Program, namespace: dict[str, Any]) -> None:
+        self.run = run
+        self.events: list[Event] = []
+        self.delivered = 0
+        self.due_blocks: tuple[str, ...] = ("on_init",)
+        self.steps_taken = 0
+        """In the latest frame."""
+        self._unaudited = 0
+        self._gestures = Gestures()
+        self._rehearsal: Rehearsal | None = None
+        self.load(program, namespace)
+
+    def load(self, program: Program, namespace: dict[str, Any]) -> None:
+        self.program, self.namespace = program, namespace
+        self._blame = self._beginning = Span(program.source, 0, 0)
+        self.run.measuring_writes = "measured_write" in program.traits
+
+    def snapshot(self) -> Snapshot:
+        run = self.run
+        run.owned.clear()
+        tables = run.props.copy(), run.slots.copy(), run.state_sites.copy(), run.one_shots[:], run.timers.copy()
+        progress = run.frame, run.time, self.delivered, self._unaudited, self.due_blocks
+        return Snapshot(
+            *progress, *tables, run.shown[:], run.animator.animations, copy(run.devices), copy(self._gestures)
+        )
+
+    def restore(self, saved: Snapshot) -> None:
+        run = self.run
+        run.frame, run.time, self.delivered, self._unaudited, self.due_blocks = saved[:5]
+        run.props, run.slots, run.state_sites = saved.props.copy(), saved.slots.copy(), saved.state_sites.copy()
+        run.one_shots, run.timers, run.shown = saved.one_shots[:], saved.timers.copy(), saved.shown[:]
+        run.animator.animations, self._gestures = saved.animations, copy(saved.gestures)
+        vars(run.devices).update(vars(saved.devices))
+        run.pending, run.transitions, self._rehearsal = {}, [], None
+        run.owned.clear()
+        run.commits += 1
+
+    def renew_allowance(self) -> None:
+        self.steps_taken, self.run.events_left, self._blame = 0, self.run.limits.events, self._beginning
+        self.run.event = 0
+
+    def guarded(self, frame: int | None, work: Callable[..., T], *arguments: Any) -> T:
+        """Do something that runs script code. Whatever goes wrong is a ScriptError."""
+        try:
+            return work(*arguments)
+        except Exception as error:
+            raise located(error, self._blame, frame)  # noqa: B904 (`located` sets the cause)
+
+    def evaluate(self, definition: Definition) -> Value:
+        self._blame = definition.span
+        callee = Function((self.namespace[definition.routine], Signature("", (), frozenset()), ()))
+        return self.guarded(None, self._metered, self.run.call_sealed, f"a {definition.kind}'s value", callee, ROOT)
+
+    def play(self, time: float, delta: float, shutter: list[float]) -> Output:
+        """The frame `run.frame`. After an error, the caller restores a snapshot."""
+        run = self.run
+        self.renew_allowance()
+        run.delta, self._rehearsal = delta, None
+        blocks, self.due_blocks = self.due_blocks, ()
+        for block in blocks:
+            self.run_blocks(block)
+        self._deliver_until(time)
+        run.time = time
+        self.run_blocks("on_frame")
+        later = [self._glimpse(moment) for moment in shutter]
+        run.reached = set()
+        scene = self._perform(rehearsing=False)
+        run.animator.move(scene, forget_missing=True)
+        self._commit()
+        self._carry_out_transitions()
+        self._drop_unreached()
+        self._unaudited += self.steps_taken
+        if self._unaudited > run.limits.stored // 2:
+            self._unaudited = 0
+            check_stored(run, self.program)
+        shown, run.shown = run.shown, []
+        run.frame += 1
+        return Output(shown, [scene, *later])
+
+    def _metered(self, function: Callable[..., T], *arguments: Any, within: Callback | None = None) -> T:
+        """Call script code from a clean start."""
+        run, limits = self.run, self.run.limits
+        allowance = min(limits.steps, RUNS_PER_FRAME * limits.steps - self.steps_taken)
+        run.steps, run.depth, run.frame_is_spent = allowance, limits.depth, allowance < limits.steps
+        run.copies = COPIES_PER_STEP * limits.steps
+        run.effect_bounds = run.canvas_width, run.canvas_height
+        run.dynamic, (run.width, run.height) = (within.dynamic, within.bounds) if within else ({}, run.effect_bounds)
+        run.pushes, run.scene_start, run.origin = 0, 0.0, run.time
+        run.measuring = run.rehearsing = False
+        run.sealed = None
+        result = function(*arguments)
+        self.steps_taken += allowance - run.steps
+        return result
+
+    def _perform(self, rehearsing: bool, begun: Rehearsal | None = None, snapping: bool = False) -> DisplayList:
+        """A run or a rehearsal. With `begun`, it is a commit phase."""
+        run = self.run
+        event, run.event = run.event, 0
+        run.timers, run.listeners, run.repeats = {}, [], {}
+        run.passes += 1
+        run.start_list()
+        noting = rehearsing and "animate" in self.program.traits
+        self._metered(run.animator.prepare, noting, begun.notes if begun else None, snapping)
+        self._metered(self._rehearse_main if rehearsing else self.namespace[MAIN], (), ROOT)
+        run.event = event
+        return run.finish_list()
+
+    def _rehearse_main(self, *arguments: Value) -> None:
+        self.run.rehearsing = True
+        self.run.undoing_writes(self.namespace[MAIN], *arguments)
+
+    def _rehearse(self) -> Rehearsal:
+        """A rehearsal of this moment; the last one, if nothing has changed since."""
+        if self._rehearsal is None or self._rehearsal.time != self.run.time:
+            scene = self._perform(rehearsing=True)
+            self._rehearsal = Rehearsal(self.run.time, scene, self.run.animator.notes)
+        return self._rehearsal
+
+    def _moved_copy(self, scene: DisplayList) -> DisplayList:
+        if self.run.animator.animations:
+            scene = DisplayList(scene.rows.copy(), scene.numbers.copy(), scene.resources)
+            self.run.animator.move(scene, forget_missing=False)
+        return scene
+
+    def _glimpse(self, time: float) -> DisplayList:
+        """What would be drawn at a later time, leaving no trace."""
+        saved, steps_taken = self.snapshot(), self.steps_taken
+        self.run.time = time
+        scene = self._moved_copy(self._perform(rehearsing=True))
+        self.restore(saved)
+        self.steps_taken = steps_taken
+        return scene
+
+    def _commit(self) -> bool:
+        """Whether anything was written."""
+        run = self.run
+        wrote, run.wrote_prop = run.wrote_prop or bool(run.pending), False
+        if run.pending:
+            run.slots.update(run.pending)
+            for identity in run.pending:
+                run.owned.pop(identity, None)
+            run.pending = {}
+            run.commits += 1
+        if wrote:
+            self._rehearsal = None
+        return wrote
+
+    def _call(self, callback: Callback, place: str, *arguments: Value) -> bool:
+        run, function = self.run, callback.function
+        self._blame = (function[1].span if type(function) is Function else None) or self._beginning
+        run.event += 1
+        run.wrote_prop = False
+        self._metered(run.call_sealed, place, function, callback.identity, *arguments, within=callback)
+        return self._commit()
+
+    def _carry_out_transitions(self) -> None:
+        run = self.run
+        while run.transitions:
+            curve, change = run.transitions.pop(0)
+            begun = self._rehearse()
+            if self._call(change, "the function given to `animate` or `snap`"):
+                after = self._perform(rehearsing=True, begun=begun, snapping=curve is None)
+                run.animator.start(curve, begun.scene, after)
+
+    def invoke(self, callback: Callback, *arguments: Value, place: str = "a handler", is_event: bool = True) -> None:
+        wrote = self._call(callback, place, *arguments)
+        self._carry_out_transitions()
+        if wrote and is_event and "slot" in self.program.traits:
+            self._rehearse()  # Clocks that the event has brought into reach start now, not at the next frame.
+
+    def run_blocks(self, event: str) -> None:
+        bounds = self.run.canvas_width, self.run.canvas_height
+        for routine in self.program.routines:
+            if routine.event == event:
+                function = Function(
+                    (self.namespace[routine.function], Signature("", (), frozenset(), routine.span), ())
+                )
+                callback = Callback(function, routine.identity, {}, bounds)
+                self.invoke(callback, place=f"`{event}`", is_event=event.startswith("on_input"))
+
+    def listeners(self, *kinds: str) -> list[tuple[Listener, Hit]]:
+        if self.program.traits.isdisjoint(kinds):
+            return []
+        run = self.run
+        found = hits(self._moved_copy(self._rehearse().scene), run.devices.x, run.devices.y)
+        fitting = [
+            (listener, found.get(i, NOWHERE)) for i, listener in enumerate(run.listeners) if listener.kind in kinds
+        ]
+        return fitting[::-1]
+
+    def _deliver_until(self, end: float) -> None:
+        run = self.run
+        while run.timers or run.one_shots or self.delivered < len(self.events):
+            timer = min(run.timers, key=lambda identity: run.slots[identity].due, default=None)
+            timer_due = math.inf if timer is None else run.slots[timer].due
+            shot_due = run.one_shots[0][0] if run.one_shots else math.inf
+            input_due = self.events[self.delivered].t if self.delivered < len(self.events) else math.inf
+            due = min(timer_due, shot_due, input_due)
+            if due > end + SAME_TIME:
+                return
+            run.time = min(max(run.time, due), end)
+            run.count_event()
+            if timer is not None and due == timer_due:
+                self._fire(timer)
+            elif due == shot_due:
+                self.invoke(run.one_shots.pop(0)[1], place="a timer")
+            else:
+                self.delivered += 1
+                if "input" in self.program.traits:
+                    self._rehearsal = None
+                self._gestures.deliver(self, self.events[self.delivered - 1])
+
+    def _fire(self, identity: int) -> None:
+        run = self.run
+        self._rehearse()
+        timer: Timer = run.slots[identity]
+        if identity in run.timers and timer.due <= run.time + SAME_TIME:
+            run.slots[identity] = timer._replace(fired=timer.fired + 1)
+            self.invoke(run.timers[identity] if timer.repeats else run.timers.pop(identity), place="a timer")
+
+    def _drop_unreached(self) -> None:
+        run = self.run
+        if not run.reached.issuperset(run.slots):
+            for identity in run.slots.keys() - run.reached:
+                del run.slots[identity]
+                run.state_sites.pop(identity, None)
+        if run.animator.animations:
+            run.animator.drop_unreached(run.reached)

@@ -1,0 +1,131 @@
+"""What happens before the first frame: the canvas, params, constants and props get their values."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from kinescript.diagnostics import Fault, ScriptError, Span, did_you_mean
+from kinescript.runtime.conversions import from_python, to_color
+from kinescript.runtime.program import Definition
+from kinescript.runtime.settings import CANVAS_SETTINGS, PlayOptions, Settings, overrides, settle
+from kinescript.runtime.stage import Stage
+from kinescript.runtime.values import Color, Value, a_kind, is_array
+
+
+@dataclass(frozen=True)
+class Param:
+    """A value that the host may set."""
+
+    name: str
+    default: Value
+    value: Value
+    low: float | None
+    high: float | None
+
+
+class _UnsetProps(dict[str, Value]):
+    def __missing__(self, name: str) -> NoReturn:
+        raise Fault(f"the prop `{name}` is read before it has a value", "props get their values from the top down")
+
+    def copy(self) -> "_UnsetProps":
+        return _UnsetProps(self)
+
+
+def start(stage: Stage, options: PlayOptions, forgiving: bool = False) -> tuple[Settings, dict[str, Param]]:
+    """Evaluate the program's definitions. If `forgiving`, a param that no longer fits falls back to its default."""
+    run, definitions = stage.run, stage.program.definitions
+    given, canvas, params = options.get("params") or {}, overrides(options), {}
+    names = [definition.name for definition in definitions if definition.kind == "param"]
+    for name in given.keys() - set(names) if not forgiving else ():
+        hint = did_you_mean(name, names) or (f"its params are {', '.join(names)}" if names else "it has no params")
+        raise ValueError(f"the script has no param `{name}`: {hint}")
+
+    stage.renew_allowance()
+    run.props = _UnsetProps()
+    settings, size_span = _apply(stage, canvas, options), None
+    for definition in definitions:
+        if definition.kind == "canvas":
+            if definition.name not in canvas:
+                settings = _set_canvas(stage, definition, canvas, options)
+                size_span = definition.span if _is_too_large(stage, settings) and not size_span else size_span
+            continue
+        value = stage.evaluate(definition)
+        if definition.kind == "param":
+            params[definition.name] = _param(stage, definition, value, given, forgiving)
+            value = params[definition.name].value
+        (run.props if definition.kind == "prop" else stage.namespace)[definition.variable] = value
+    run.props, run.pending = dict(run.props), {}
+    check_size(stage, settings, size_span)
+    return settings, dict(sorted(params.items(), key=lambda item: _place(definitions, item[0])))
+
+
+def _place(definitions: tuple[Definition, ...], param: str) -> int:
+    return next(d.span.start for d in definitions if d.kind == "param" and d.name == param)
+
+
+def _is_too_large(stage: Stage, settings: Settings) -> bool:
+    return max(settings.pixel_width, settings.pixel_height) > stage.run.limits.canvas
+
+
+def check_size(stage: Stage, settings: Settings, span: Span | None) -> None:
+    if _is_too_large(stage, settings):
+        size = f"{settings.pixel_width:,} by {settings.pixel_height:,}"
+        message = f"a canvas may be {stage.run.limits.canvas:,} pixels a side, and this one is {size}"
+        raise ScriptError(span, message) if span else ValueError(message)
+
+
+def _set_canvas(stage: Stage, definition: Definition, canvas: dict[str, Any], options: PlayOptions) -> Settings:
+    name, value = definition.name, stage.evaluate(definition)
+    try:
+        canvas[name] = CANVAS_SETTINGS[name](value, name)
+        if name == "audio":
+            canvas[name] = stage.run.host.locate(value)
+        return _apply(stage, canvas, options)
+    except (Fault, TypeError, ValueError) as error:
+        raise ScriptError(definition.span, str(error), getattr(error, "hint", None)) from None
+
+
+def _apply(stage: Stage, canvas: dict[str, Any], options: PlayOptions) -> Settings:
+    last_event = stage.events[-1].t if stage.events else -math.inf
+    settings = settle(canvas, options, "render" in stage.program.traits, last_event, stage.run.started)
+    show_to_script(stage, settings)
+    return settings
+
+
+def show_to_script(stage: Stage, settings: Settings) -> None:
+    run = stage.run
+    run.canvas_width, run.canvas_height = float(settings.width), float(settings.height)
+    run.scale, run.duration, run.ink, run.audio = settings.scale, settings.duration, settings.ink, settings.audio
+
+
+def _param(stage: Stage, definition: Definition, declared: Value, given: Mapping[str, Any], forgiving: bool) -> Param:
+    name, (default, low, high) = definition.name, declared
+    if low is not None and not {type(default), type(low), type(high)} <= {int, float}:
+        raise ScriptError(definition.span, "a param with a range must be a number, and so must its bounds")
+    if low is not None and not low <= default <= high:
+        raise ScriptError(definition.span, f"`{name}` starts at {default}, outside its own range {low}..{high}")
+    value = default
+    try:
+        if name in given:
+            wanted = given[name](default) if callable(given[name]) else given[name]  # As `--set` gives it.
+            value = _fitted(from_python(wanted, stage.run.limits.elements), default, low, high)
+    except (TypeError, ValueError) as error:
+        if not forgiving:
+            raise type(error)(f"cannot set the param `{name}`: {error}") from None
+    return Param(name, default, value, low, high)
+
+
+def _fitted(value: Value, default: Value, low: float | None, high: float | None) -> Value:
+    if type(default) is float and type(value) is int:
+        value = float(value)
+    elif type(default) is Color:
+        try:
+            value = to_color(value, "it")
+        except Fault as fault:
+            raise ValueError(fault.message) from None
+    if type(value) is not type(default) and not (is_array(value) and is_array(default)):
+        raise TypeError(f"it must be {a_kind(default)}, not {a_kind(value)}")
+    if low is not None and not low <= value <= high:
+        raise ValueError(f"it must be from {low} to {high}, not {value}")
+    return value

@@ -1,0 +1,68 @@
+"""How much a script keeps from frame to frame."""
+
+from itertools import islice
+from typing import Any
+
+from kinescript.diagnostics import Fault
+from kinescript.runtime.budget import CHARACTERS_PER_STEP
+from kinescript.runtime.program import Program
+from kinescript.runtime.run import Run
+from kinescript.runtime.values import Packed, Tag
+from kinescript.scene.offsets import RowOffsets
+from kinescript.scene.resources import Path
+
+SCALARS = frozenset({int, float, bool})
+
+
+def count_elements(value: Any, seen: set[int]) -> int:
+    """The elements in a value, leaving out containers whose `id` is in `seen`, and adding to that."""
+    total, waiting = 0, [value]
+    while waiting:
+        value = waiting.pop()
+        if type(value) in SCALARS or id(value) in seen:
+            continue
+        seen.add(id(value))
+        if isinstance(value, list | tuple | dict):
+            parts = value.values() if isinstance(value, dict) else value
+            total += len(parts)
+            if not SCALARS.issuperset(map(type, parts)):
+                waiting.extend(parts)
+        elif isinstance(value, str):
+            total += len(value) // CHARACTERS_PER_STEP
+        elif isinstance(value, Packed):
+            total += value.element_count
+        elif isinstance(value, RowOffsets):
+            total += len(value)
+        elif isinstance(value, Path):
+            total += len(value.points)
+        elif isinstance(value, Tag):
+            waiting.append(value.payload)
+    return total
+
+
+def check_stored(run: Run, program: Program) -> None:
+    """Blame the largest stored variable if all of them together are past the limit."""
+    seen: set[int] = set()
+    spans = {definition.variable: definition.span for definition in program.definitions}
+    sizes = [(count_elements(value, seen), spans.get(name)) for name, value in run.props.items()]
+    for identity, value in run.slots.items():
+        site = run.state_sites.get(identity)
+        sizes.append((count_elements(value, seen), site.span if site else None))
+    sizes += [(count_elements(part, seen), None) for part in (run.one_shots, run.animator.animations)]
+    if sum(size for size, _ in sizes) > run.limits.stored:
+        message = f"the script keeps more than {run.limits.stored:,} elements from frame to frame"
+        fault = Fault(message, "does something grow in every frame? Drop old elements with `array::slice`")
+        fault.span = max(sizes, key=lambda entry: entry[0])[1]
+        raise fault
+
+
+def rough_bytes(value: Any, depth: int = 0) -> int:
+    """A guess at a value's memory that takes little time: an array's first element stands for all of them."""
+    if isinstance(value, Packed):
+        return 8 * value.element_count
+    if isinstance(value, str):
+        return 50 + len(value)
+    if not isinstance(value, list | tuple | dict) or not value or depth > 3:
+        return 24
+    sample = list(islice(value.values() if isinstance(value, dict) else value, 1 if isinstance(value, list) else 8))
+    return 100 + len(value) * (16 + sum(rough_bytes(part, depth + 1) for part in sample) // len(sample))

@@ -1,0 +1,103 @@
+"""Collects the rows of one display list."""
+
+from collections.abc import Callable
+from struct import pack
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinescript.scene.display_list import DisplayList
+from kinescript.scene.rows import ROW, pack_row
+
+ROW_SIZE = ROW.itemsize
+
+
+class Recorder:
+    """Python appends packed rows to a byte string; native code writes them in place, into `room_for`."""
+
+    __slots__ = ("_expected", "_filled", "_recent", "_store", "emit", "numbers", "resources")
+
+    def __init__(self) -> None:
+        self._expected = 0
+        self.start_list()
+
+    def start_list(self) -> None:
+        self._recent = bytearray()
+        self._store: NDArray[np.uint8] = np.empty(0, np.uint8)
+        self._filled = 0
+        self.emit: Callable[[bytes], None] = self._recent.extend
+        self.numbers = bytearray()
+        self.resources: list[Any] = []
+
+    @property
+    def is_recording(self) -> bool:
+        return getattr(self.emit, "__self__", None) is self._recent
+
+    def add(
+        self,
+        kind: int,
+        identity: int,
+        a: float = 0.0,
+        b: float = 0.0,
+        c: float = 0.0,
+        d: float = 0.0,
+        e: float = 0.0,
+        f: float = 0.0,
+        stroke_width: float = 0.0,
+        color: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 0.0),
+        opacity: float = 1.0,
+        flags: int = 0,
+        start: int = 0,
+        count: int = 0,
+        resource: int = 0,
+        option: int = 0,
+    ) -> None:
+        """Add one row, with `a` to `f` as its geometry."""
+        red, green, blue, alpha = color
+        self.emit(
+            pack_row(
+                identity, kind, flags, start, count, resource, option,
+                a, b, c, d, e, f, stroke_width, red, green, blue, alpha, opacity,
+            )
+        )  # fmt: skip
+
+    def add_numbers(self, numbers: tuple[float, ...]) -> int:
+        """Add to the pool, and give the `start` for the row that will own them."""
+        start = len(self.numbers) // 8
+        self.numbers += pack(f"{len(numbers)}d", *numbers)
+        return start
+
+    def keep(self, resource: Any) -> int:
+        self.resources.append(resource)
+        return len(self.resources) - 1
+
+    def room_for(self, rows: int) -> NDArray[np.uint8]:
+        """The memory after the last row, with space for at least so many more."""
+        end = self._filled + len(self._recent)
+        if end + rows * ROW_SIZE > len(self._store):
+            larger = np.empty(max(end + rows * ROW_SIZE, 2 * len(self._store), self._expected), np.uint8)
+            larger[: self._filled] = self._store[: self._filled]
+            self._store = larger
+        if self._recent:
+            memoryview(self._store)[self._filled : end] = self._recent  # type: ignore[arg-type]
+            self._recent.clear()
+            self._filled = end
+        return self._store[end:]
+
+    def wrote_rows(self, rows: int) -> None:
+        self._filled += rows * ROW_SIZE
+
+    def finish_list(self) -> DisplayList:
+        if self._filled:
+            self.room_for(0)
+            rows = self._store[: self._filled].view(ROW)
+            self._expected = self._filled + self._filled // 8  # So that the next list is not moved as it grows.
+        else:
+            rows = np.frombuffer(self._recent, ROW)
+        return DisplayList(rows, np.frombuffer(self.numbers, np.float64), self.resources)
+
+
+def bare_row(kind: int) -> bytes:
+    """A row with no arguments."""
+    return pack_row(0, kind, *[0] * 17)
