@@ -46,4 +46,5 @@ def arc(center: complex, radius: float, start: float, sweep: float, closed: bool
 
 def transformed(path: Path, factor: complex, shift: complex) -> Path:
     """Multiplying by a complex factor scales and turns about the origin."""
-    return Path(path.verbs, real_points(complex_points(path) * factor + shift))
+    with np.errstate(all="ignore"):  # The caller checks the result.
+        return Path(path.verbs, real_points(complex_points(path) * factor + shift))

@@ -2,6 +2,7 @@
 
 A narrow blur is one separable filter of 13 taps. A wider one halves the plane with the filter [1 3 3 1] / 8, blurs
 that by what variance is still missing, and doubles it with the same filter. Variances add, so σ comes out exact.
+Edges stay within 2/255 of a true Gaussian's, and are furthest from it where one method hands over to the other.
 Each half-size plane has a rim for what spills over the edge: sample `j` is made of samples `2j - 3` to `2j`.
 """
 

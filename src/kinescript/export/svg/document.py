@@ -1,0 +1,190 @@
+"""Walks a display list, and nests its shapes in their groups.
+
+Every element carries its whole transform, so groups, clips, masks and filters all work in the canvas's coordinates.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+from fontTools.misc.transform import Transform
+from numpy.typing import NDArray
+
+from kinescript.export.svg.cursor import Cursor
+from kinescript.export.svg.geometry import Row, box, matrix_text, scale_of
+from kinescript.export.svg.markup import Definitions, element, hex_color, image, numbers, unless_opaque
+from kinescript.export.svg.shapes import Shapes
+from kinescript.raster.history import covers_canvas, needs_history
+from kinescript.runtime.settings import Settings
+from kinescript.scene import rows
+from kinescript.scene.display_list import DisplayList
+
+Pixels = NDArray[np.uint8]
+
+CSS_BLEND_MODES = ("normal", "plus-lighter", "multiply", "screen")
+ISOLATED = "isolation:isolate"
+
+
+def svg_still(scene: DisplayList, settings: Settings, pixels: Callable[[], Pixels], first: bool = False) -> str:
+    """One frame as a document.
+
+    `pixels` gives the whole frame, and is called if nothing less will do. The `first` frame has no past to show.
+    """
+    document = Document(scene, settings)
+    shows_past = not first and (needs_history(scene) or (settings.keep and not covers_canvas(scene)))
+    body = None if shows_past else document.vectors()
+    return element(
+        "svg",
+        document.embedded(pixels()) if body is None else body,
+        xmlns="http://www.w3.org/2000/svg",
+        width=settings.pixel_width,
+        height=settings.pixel_height,
+        viewBox=numbers((0, 0, *document.size)),
+    )
+
+
+class Item(NamedTuple):
+    markup: str
+    blend: int
+    clips: tuple[str, ...]
+
+
+@dataclass
+class Group:
+    """An open group, or the frame. A clip is none, since in SVG it would hide what lies beneath from blend modes."""
+
+    row: Row
+    index: int
+    matrix: Transform
+    blend: int
+    items: list[Item] = field(default_factory=list)
+    clips: tuple[str, ...] = ()
+    masked: str = ""
+    """What came before the MATTE."""
+    needs_pixels: bool = False
+
+    def add(self, markup: str, blend: int) -> None:
+        if markup:
+            self.items.append(Item(markup, blend, self.clips))
+
+    def take_markup(self) -> str:
+        parts = []
+        for (blend, clips), run in groupby(self.items, lambda item: item[1:]):
+            markups = [item.markup for item in run]
+            for markup in markups if blend else ["".join(markups)]:
+                for clip in reversed(clips):
+                    markup = element("g", markup, clip_path=clip)
+                parts.append(
+                    element("g", markup, style=f"mix-blend-mode:{CSS_BLEND_MODES[blend]}") if blend else markup
+                )
+        self.items = []
+        return "".join(parts)
+
+
+class Document:
+    def __init__(self, scene: DisplayList, settings: Settings) -> None:
+        self.size = settings.pixel_width / settings.scale, settings.pixel_height / settings.scale
+        self._scene = scene
+        self._settings = settings
+        self._canvas = box(0, 0, *self.size)
+        self._definitions = Definitions()
+
+    def vectors(self) -> str | None:
+        """The document's content, or None if the whole frame can only be given as pixels."""
+        shapes = Shapes(self._scene, self._definitions, self._canvas, self._settings.scale)
+        cursor = Cursor()
+        groups = [Group(Row(rows.LAYER, 0, 0, [], np.empty(0), 0), 0, cursor.matrix, 0)]
+        for index, row in enumerate(self._rows()):
+            group = groups[-1]
+            if row.kind < rows.CLEAR:
+                group.add(shapes.markup(row, cursor.matrix), cursor.blend)
+            elif row.kind in (rows.LINEAR_GRADIENT, rows.RADIAL_GRADIENT, rows.DASH):
+                shapes.modify(row)
+            elif row.kind in (rows.GROUP, rows.SHADOW, rows.MASK, rows.LAYER):
+                groups.append(Group(row, index, cursor.matrix, cursor.blend))
+            elif row.kind == rows.CLIP:
+                group.clips += (self._clip(row, cursor.matrix),)
+            elif row.kind == rows.MATTE:
+                group.masked = group.take_markup()
+            elif row.kind == rows.END and group.clips:
+                group.clips = group.clips[:-1]
+            elif row.kind == rows.END:
+                groups.pop()
+                groups[-1].add(self._closed(group, index), group.blend)
+            elif row.kind == rows.CLEAR and not group.clips:
+                group.items.clear()
+            elif row.kind == rows.CLEAR:
+                group.needs_pixels = True
+            elif row.kind == rows.EFFECT:
+                next(outer for outer in reversed(groups) if outer.row.kind == rows.LAYER).needs_pixels = True
+            else:
+                cursor.follow(row)
+        if groups[0].needs_pixels:
+            return None
+        picture = element("g", groups[0].take_markup(), style=ISOLATED)
+        return self._definitions.markup() + self._backdrop() + picture
+
+    def embedded(self, pixels: Pixels) -> str:
+        """The part of a canvas's pixels that is not transparent, in its place."""
+        ys, xs = (np.flatnonzero(pixels[:, :, 3].any(axis=axis)) for axis in (1, 0))
+        if not len(xs):
+            return ""
+        part, scale = pixels[ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1], self._settings.scale
+        return image(part, xs[0] / scale, ys[0] / scale, part.shape[1] / scale, part.shape[0] / scale)
+
+    def _rows(self) -> list[Row]:
+        table, pool = self._scene.rows, self._scene.numbers
+        columns = (table[name].tolist() for name in ("kind", "flags", "option", "values", "start", "count", "resource"))
+        return [
+            Row(kind, flags, option, values, pool[start : start + count], resource)
+            for kind, flags, option, values, start, count, resource in zip(*columns, strict=True)
+        ]
+
+    def _backdrop(self) -> str:
+        color = self._settings.background
+        if self._settings.transparent:
+            return ""
+        return element("rect", "", **self._canvas, fill=hex_color(color), fill_opacity=unless_opaque(color[3]))
+
+    def _clip(self, row: Row, matrix: Transform) -> str:
+        shape = element("rect", "", **box(*row.values[:5]), transform=matrix_text(matrix))
+        return self._definitions.url(element("clipPath", shape, clipPathUnits="userSpaceOnUse"))
+
+    def _closed(self, group: Group, end: int) -> str:
+        if group.needs_pixels:
+            return self.embedded(self._drawn_alone(group.index, end))
+        content, row = group.take_markup(), group.row
+        if not content:
+            return ""
+        if row.kind == rows.MASK:
+            # A shadow may be cast onto the canvas from outside it, so the mask reaches well past the edges.
+            width, height = self.size
+            region = box(-width, -height, 3 * width, 3 * height)
+            mask = element("mask", content, **region, maskUnits="userSpaceOnUse", mask_type="alpha")
+            return element("g", group.masked, mask=self._definitions.url(mask))
+        if row.kind == rows.SHADOW:
+            return element("g", content, filter=self._shadow(row, group.matrix))
+        opacity = unless_opaque(row.values[rows.OPACITY]) if row.kind == rows.GROUP else None
+        return element("g", content, opacity=opacity, style=ISOLATED)
+
+    def _shadow(self, row: Row, matrix: Transform) -> str:
+        dx, dy = matrix.transformVector(row.values[:2])
+        sigma, color = max(row.values[2], 0) / 2 * scale_of(matrix), row.values[rows.RED :]
+        flood = {"flood_color": hex_color(color), "flood_opacity": unless_opaque(color[3])}
+        shadow = element("feDropShadow", "", dx=dx, dy=dy, stdDeviation=sigma, **flood)
+        margin, (width, height) = 3 * sigma + max(abs(dx), abs(dy)), self.size
+        region = box(-margin, -margin, width + 2 * margin, height + 2 * margin)
+        space = {"filterUnits": "userSpaceOnUse", "color_interpolation_filters": "sRGB"}
+        return self._definitions.url(element("filter", shadow, **region, **space))
+
+    def _drawn_alone(self, first: int, last: int) -> Pixels:
+        """Some rows on a transparent canvas, after those that set their transform."""
+        from kinescript.raster.renderer import Renderer
+
+        table, settings = self._scene.rows, self._settings
+        kinds = table["kind"][:first]
+        steering = table[:first][(kinds >= rows.ENTER) & (kinds <= rows.BLEND)]
+        alone = replace(self._scene, rows=np.concatenate([steering, table[first : last + 1]], dtype=rows.ROW))
+        return Renderer(settings.pixel_width, settings.pixel_height, settings.scale, None, False).draw(alone, 0.0)

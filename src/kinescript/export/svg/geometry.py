@@ -1,0 +1,82 @@
+"""The outline of each kind of shape."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from fontTools.misc.transform import Identity, Transform
+
+from kinescript.export.svg.markup import numbers
+from kinescript.paths import build, measure
+from kinescript.paths.cubics import Contour, Floats, from_contours
+from kinescript.paths.data import unparse
+from kinescript.scene import rows
+from kinescript.scene.resources import Path
+
+Attributes = dict[str, str | float | None]
+
+
+class Row(NamedTuple):
+    kind: int
+    flags: int
+    option: int
+    values: list[float]
+    numbers: Floats
+    resource: int
+
+
+class Outline(NamedTuple):
+    name: str
+    attributes: Attributes
+    placement: Transform = Identity
+    """The shape's own rotation or origin."""
+
+
+def matrix_text(matrix: Transform) -> str | None:
+    return None if matrix == Identity else f"matrix({numbers(matrix)})"
+
+
+def scale_of(matrix: Transform) -> float:
+    return math.sqrt(abs(matrix.xx * matrix.yy - matrix.xy * matrix.yx))
+
+
+def box(x: float, y: float, width: float, height: float, radius: float = 0) -> Attributes:
+    """A `rect`'s attributes, which allow no negative size."""
+    left, top, width, height = min(x, x + width), min(y, y + height), abs(width), abs(height)
+    radius = min(radius, width / 2, height / 2)
+    return {"x": left, "y": top, "width": width, "height": height, "rx": radius if radius > 0 else None}
+
+
+def path_outline(path: Path, scale: float, placement: Transform = Identity) -> Outline | None:
+    """With enough decimals for a few thousandths of a pixel, at `scale` pixels to the unit."""
+    decimals = min(max(2 + math.ceil(math.log10(scale)), 0), 15)
+    return Outline("path", {"d": unparse(path, decimals)}, placement) if len(path.verbs) else None
+
+
+def outline(row: Row, path: Path | None, scale: float) -> Outline | None:
+    """None if there is nothing to draw. `path` is the resource of a PATH row."""
+    a, b, c, d, e, f = row.values[:6]
+    if row.kind == rows.CIRCLE:
+        return Outline("circle", {"cx": a, "cy": b, "r": c}) if c > 0 else None
+    if row.kind == rows.ELLIPSE:
+        return Outline("ellipse", {"cx": a, "cy": b, "rx": c, "ry": d}, _turn(e, a, b)) if min(c, d) > 0 else None
+    if row.kind == rows.RECT:
+        return Outline("rect", box(a, b, c, d, e), _turn(f, a + c / 2, b + d / 2))
+    if row.kind == rows.LINE:
+        return Outline("line", {"x1": a, "y1": b, "x2": c, "y2": d})
+    if row.kind == rows.ARC:
+        sweep = min(max(e, -math.tau), math.tau)
+        return path_outline(build.arc(complex(a, b), c, d, sweep, abs(sweep) == math.tau), scale) if c > 0 else None
+    if path is not None:
+        return path_outline(measure.trim(path, b, c), scale, Identity.translate(d, e))
+    points = np.ascontiguousarray(row.numbers).view(np.complex128)
+    if not len(points):
+        return None
+    if row.kind == rows.BEZIER:
+        return path_outline(measure.trim(from_contours([Contour(points[None], False)]), b, c), scale)
+    polygon, mean = build.polyline(points, bool(row.flags & rows.CLOSED)), complex(points.mean())
+    return path_outline(measure.trim(polygon, b, c), scale, _turn(a, mean.real, mean.imag))
+
+
+def _turn(angle: float, x: float, y: float) -> Transform:
+    return Identity.translate(x, y).rotate(angle).translate(-x, -y) if angle else Identity

@@ -1,0 +1,143 @@
+"""A shape's row as an element, with its paint."""
+
+from itertools import pairwise
+
+import numpy as np
+from fontTools.misc.transform import Identity, Transform
+from numpy.typing import NDArray
+from PIL import Image
+
+from kinescript.export.svg.geometry import Attributes, Outline, Row, matrix_text, outline, path_outline, scale_of
+from kinescript.export.svg.markup import Definitions, element, hex_color, image, numbers, unit, unless_opaque
+from kinescript.paths.cubics import Floats
+from kinescript.scene import rows
+from kinescript.scene.display_list import DisplayList
+from kinescript.scene.resources import GLYPH, Bitmap, GlyphRun, Path
+
+MITER_LIMIT = 10
+FADE_STOPS = 16
+"""Stops that stand in for one stretch of a gradient over which both colour and alpha change."""
+
+
+class Shapes:
+    """Writes shapes, given the modifiers that came before them."""
+
+    def __init__(self, scene: DisplayList, definitions: Definitions, canvas: Attributes, scale: float) -> None:
+        self._resources = scene.resources
+        self._definitions = definitions
+        self._canvas = canvas
+        self._scale = scale
+        self._bitmaps: dict[Bitmap, str] = {}
+        self._gradient_row: Row
+        self._dash_row: Row
+
+    def modify(self, row: Row) -> None:
+        if row.kind == rows.DASH:
+            self._dash_row = row
+        else:
+            self._gradient_row = row
+
+    def markup(self, row: Row, matrix: Transform) -> str:
+        if row.kind == rows.BACKGROUND:
+            return self._painted(row, Outline("rect", self._canvas), Identity)
+        scale = scale_of(matrix) * self._scale
+        if not 0 < scale < np.inf:
+            return ""
+        if row.kind == rows.IMAGE:
+            return self._picture(self._resources[row.resource], matrix, row.values[:4], row.values[rows.OPACITY])
+        if row.kind == rows.TEXT:
+            return self._text(row, self._resources[row.resource], matrix, scale)
+        path = self._resources[row.resource] if row.kind == rows.PATH else None
+        return self._painted(row, outline(row, path, scale), matrix)
+
+    def _text(self, row: Row, run: GlyphRun, matrix: Transform, scale: float) -> str:
+        """One path for all outlines, so that translucent letters do not darken where they overlap."""
+        x, y, size, squeeze = row.values[:4]
+        if size <= 0:
+            return ""
+        em = size * squeeze, size
+        verbs, points, pictures = [np.empty(0, np.uint8)], [np.empty((0, 2))], ""
+        for glyph, left, top in np.frombuffer(run.glyphs, GLYPH).tolist():
+            art = run.source.artwork(glyph)
+            if isinstance(art, Path):
+                verbs.append(art.verbs)
+                points.append(np.add(art.points, (left, top)) * em + (x, y))
+            else:
+                in_ems, opacity = matrix.translate(x, y).scale(*em), _alpha(row)
+                pictures += self._picture(
+                    art.bitmap, in_ems, [left + art.x, top + art.y, art.width, art.height], opacity
+                )
+        letters = Path(np.concatenate(verbs), np.concatenate(points))
+        return self._painted(row, path_outline(letters, scale), matrix) + pictures
+
+    def _picture(self, bitmap: Bitmap, matrix: Transform, box: list[float], opacity: float) -> str:
+        x, y, width, height = box
+        tall, wide, _ = bitmap.pixels.shape
+        if bitmap not in self._bitmaps:
+            self._bitmaps[bitmap] = self._definitions.name(image(_straight(bitmap), 0, 0, wide, tall))
+        placed = matrix_text(matrix.translate(x, y).scale(width / wide, height / tall))
+        return element("use", href=self._bitmaps[bitmap], transform=placed, opacity=unless_opaque(opacity))
+
+    def _painted(self, row: Row, shape: Outline | None, matrix: Transform) -> str:
+        if shape is None or _alpha(row) == 0:
+            return ""
+        if row.flags & rows.HAS_GRADIENT:
+            paint = self._gradient(self._gradient_row, shape.placement)
+        else:
+            paint = hex_color(row.values[rows.RED :])
+        opacity = unless_opaque(_alpha(row))
+        if row.flags & rows.STROKED:
+            style = {"fill": "none", "stroke": paint, "stroke_opacity": opacity, **self._stroke(row)}
+        else:
+            rule = "evenodd" if row.flags & rows.EVEN_ODD else None
+            style = {"fill": paint, "fill_opacity": opacity, "fill_rule": rule}
+        return element(
+            shape.name, "", **shape.attributes, **style, transform=matrix_text(matrix.transform(shape.placement))
+        )
+
+    def _stroke(self, row: Row) -> Attributes:
+        flags = row.flags
+        mitered = flags & rows.MITER_JOIN or row.kind == rows.RECT
+        dash = self._dash_row if flags & rows.DASHED else None
+        return {
+            "stroke_width": max(row.values[rows.STROKE_WIDTH], 0),
+            "stroke_linecap": "round" if flags & rows.ROUND_CAP else "square" if flags & rows.SQUARE_CAP else None,
+            "stroke_linejoin": "round" if flags & rows.ROUND_JOIN else None if mitered else "bevel",
+            "stroke_miterlimit": MITER_LIMIT if mitered else None,
+            "stroke_dasharray": numbers(dash.numbers.clip(0)) if dash else None,
+            "stroke_dashoffset": dash.values[0] or None if dash else None,
+        }
+
+    def _gradient(self, row: Row, placement: Transform) -> str:
+        a, b, c, d = row.values[:4]
+        stops = "".join(
+            element("stop", offset=offset, stop_color=hex_color(color), stop_opacity=unless_opaque(color[3]))
+            for offset, *color in _stops(row.numbers)
+        )
+        space = {"gradientUnits": "userSpaceOnUse", "gradientTransform": matrix_text(placement.inverse())}
+        if row.kind == rows.LINEAR_GRADIENT:
+            return self._definitions.url(element("linearGradient", stops, x1=a, y1=b, x2=c, y2=d, **space))
+        return self._definitions.url(element("radialGradient", stops, cx=a, cy=b, r=max(c, 0), **space))
+
+
+def _alpha(row: Row) -> float:
+    return unit(row.values[rows.OPACITY]) * (1 if row.flags & rows.HAS_GRADIENT else unit(row.values[rows.ALPHA]))
+
+
+def _stops(pool: Floats) -> list[list[float]]:
+    """We blend stops premultiplied and SVG blends them straight, so stretches where that matters get more stops."""
+    given = pool.reshape(-1, 5).clip(0, 1)
+    stops = [given[0].tolist()]
+    for first, second in pairwise(given):
+        if first[4] != second[4] and (first[1:4] != second[1:4]).any():
+            for amount in np.linspace(1e-4, 1 - 1e-4, FADE_STOPS):
+                stop = first + (second - first) * amount
+                stop[1:4] = first[1:4] + (second[1:4] - first[1:4]) * (amount * second[4] / stop[4])
+                stops.append(stop.tolist())
+        stops.append(second.tolist())
+    return stops
+
+
+def _straight(bitmap: Bitmap) -> NDArray[np.uint8]:
+    height, width, _ = bitmap.pixels.shape
+    return np.asarray(Image.frombytes("RGBa", (width, height), bitmap.pixels.tobytes()).convert("RGBA"))

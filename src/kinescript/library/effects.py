@@ -1,0 +1,315 @@
+"""Effects.
+
+An effect applies to a copy of the finished frame, or of the `layer` that it is called in, and several apply in the
+order of their calls. Its positions ignore the transform. Whatever lies outside the canvas is transparent.
+"""
+
+from typing import Annotated, Literal
+
+from kinescript.library.parameters import Opacity, radians
+from kinescript.library.registry import Role, builtin, refuse
+from kinescript.runtime.run import Run
+from kinescript.runtime.values import TRANSPARENT, Color, Identity
+from kinescript.scene import effects
+from kinescript.scene.rows import EFFECT
+
+X = Annotated[float | None, "The x of the centre; by default the middle of the frame or layer."]
+Y = Annotated[float | None, "The y of the centre; by default the middle of the frame or layer."]
+Radius = Annotated[float | None, "How far it reaches; by default half the shorter side of the frame or layer."]
+Degrees = Annotated[float | None, "The angle, clockwise, in degrees."]
+Radians = Annotated[float | None, "The same in radians."]
+Factor = Annotated[float, "1 changes nothing; less weakens it and more strengthens it."]
+Share = Annotated[float, "From 0, which changes nothing, to 1."]
+
+refuse("Kinescript does not have this effect", "effect::pixelate_*", "effect::displace*", "effect::scramble*")
+refuse("Kinescript has no `intensity:` here; use `opacity:`, or `effect::bloom` for a glow", "intensity:")
+
+
+def _center(run: Run, x: float | None, y: float | None) -> tuple[float, float]:
+    width, height = run.effect_bounds
+    return width / 2 if x is None else x, height / 2 if y is None else y
+
+
+def _radius(run: Run, radius: float | None = None) -> float:
+    return min(map(abs, run.effect_bounds)) / 2 if radius is None else radius
+
+
+@builtin("effect::bloom", role=Role.DRAWING)
+def bloom(
+    run: Run,
+    identity: Identity,
+    threshold: Annotated[float, "How bright a pixel's brightest channel must be to glow, from 0 to 1."] = 0.8,
+    intensity: Annotated[float, "How much of the glow is added."] = 1.2,
+    radius: Annotated[float, "How far it spreads: the Gaussian's σ."] = 12.0,
+) -> None:
+    """Makes bright parts glow.
+
+    Example:
+        draw::background() draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::bloom(threshold: 0.3, radius: 20)
+    """
+    run.add(EFFECT, identity, threshold, intensity, radius, option=effects.BLOOM)
+
+
+@builtin("effect::vignette", role=Role.DRAWING)
+def vignette(
+    run: Run,
+    identity: Identity,
+    x: X = None,
+    y: Y = None,
+    radius: Radius = None,
+    softness: Annotated[float, "The share of the radius over which it sets in."] = 0.5,
+    amount: Annotated[float, "How dark it gets, from 0 to 1."] = 0.5,
+) -> None:
+    """Darkens the picture away from a centre.
+
+    Example:
+        draw fill(color::linear_gradient(0, 0, @width, 0, [[0, "navy"], [1, "gold"]]))
+        effect::vignette(radius: @width * 0.6, amount: 0.8)
+    """
+    run.add(EFFECT, identity, *_center(run, x, y), _radius(run, radius), softness, amount, option=effects.VIGNETTE)
+
+
+@builtin("effect::kaleidoscope", role=Role.DRAWING)
+def kaleidoscope(
+    run: Run,
+    identity: Identity,
+    x: X = None,
+    y: Y = None,
+    segments: Annotated[float, "How many times the wedge and its mirror image go round."] = 8.0,
+    branches: Annotated[float, "More than 1 also folds the picture outwards, in that many rings."] = 1.0,
+    deg: Degrees = None,
+    rad: Radians = None,
+) -> None:
+    """Repeats one wedge of the picture, mirrored, around a centre. The wedge begins at the angle.
+
+    Example:
+        draw::rect(x: 0, y: @height / 2 - 20, width: @width, height: 40, color: "teal")
+        effect::kaleidoscope(segments: 6)
+    """
+    values = *_center(run, x, y), segments, branches, radians(deg, rad), _radius(run)
+    run.add(EFFECT, identity, *values, option=effects.KALEIDOSCOPE)
+
+
+@builtin("effect::mirror", role=Role.DRAWING)
+def mirror(
+    run: Run,
+    identity: Identity,
+    axis: Annotated[Literal["x", "y", "both"], "Left onto right, top onto bottom, or both."] = "x",
+) -> None:
+    """Reflects one half of the picture onto the other.
+
+    Example:
+        draw fill(color::linear_gradient(0, 0, @width, 0, [[0, "navy"], [1, "gold"]]))
+        effect::mirror(axis: "x")
+    """
+    x, y = _center(run, None, None)
+    if axis != "y":
+        run.add(EFFECT, identity, x, option=effects.MIRROR_X)
+    if axis != "x":
+        run.add(EFFECT, identity + 1, y, option=effects.MIRROR_Y)
+
+
+@builtin("effect::swirl", role=Role.DRAWING)
+def swirl(
+    run: Run,
+    identity: Identity,
+    x: X = None,
+    y: Y = None,
+    radius: Radius = None,
+    deg: Degrees = None,
+    rad: Radians = None,
+) -> None:
+    """Twists the picture: by the whole angle at the centre, and not at all at the radius.
+
+    Example:
+        draw::rect(x: 0, y: @height / 2 - 20, width: @width, height: 40, color: "teal")
+        effect::swirl(deg: 180)
+    """
+    run.add(EFFECT, identity, *_center(run, x, y), _radius(run, radius), radians(deg, rad), option=effects.SWIRL)
+
+
+@builtin("effect::ripple", role=Role.DRAWING)
+def ripple(
+    run: Run,
+    identity: Identity,
+    x: X = None,
+    y: Y = None,
+    wavelength: Annotated[float, "The distance from one ring to the next."] = 40.0,
+    amplitude: Annotated[float, "How far a ring moves the picture."] = 8.0,
+    phase: Annotated[float, "In turns. As it grows, the rings travel outwards."] = 0.0,
+) -> None:
+    """Bends the picture in rings, like water around a stone.
+
+    Example:
+        draw::rect(x: 0, y: @height / 2 - 20, width: @width, height: 40, color: "teal")
+        effect::ripple(phase: $TIME_SEC)
+    """
+    run.add(EFFECT, identity, *_center(run, x, y), wavelength, amplitude, phase, option=effects.RIPPLE)
+
+
+@builtin("effect::chromatic_aberration", role=Role.DRAWING)
+def chromatic_aberration(
+    run: Run,
+    identity: Identity,
+    amount: Annotated[float, "How far each of them moves."] = 5.0,
+    deg: Degrees = None,
+    rad: Radians = None,
+) -> None:
+    """Moves red along the angle and blue the other way, as a cheap lens does.
+
+    Example:
+        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::chromatic_aberration(amount: 4)
+    """
+    run.add(EFFECT, identity, amount, radians(deg, rad), option=effects.CHROMATIC_ABERRATION)
+
+
+@builtin("effect::scanlines", role=Role.DRAWING)
+def scanlines(
+    run: Run,
+    identity: Identity,
+    spacing: Annotated[float, "The distance from one stripe to the next."] = 4.0,
+    amount: Annotated[float, "How dark they get, from 0 to 1."] = 0.3,
+    deg: Degrees = None,
+    rad: Radians = None,
+) -> None:
+    """Darkens the picture in soft stripes, which are level at an angle of 0.
+
+    Example:
+        draw fill(color::linear_gradient(0, 0, @width, 0, [[0, "navy"], [1, "gold"]]))
+        effect::scanlines(spacing: 6)
+    """
+    run.add(EFFECT, identity, spacing, amount, radians(deg, rad), option=effects.SCANLINES)
+
+
+@builtin("effect::pixelate", role=Role.DRAWING)
+def pixelate(
+    run: Run,
+    identity: Identity,
+    size: Annotated[float, "The side of a cell."] = 10.0,
+    gap: Annotated[float, "The width of the lines between cells."] = 0.0,
+    gap_color: Annotated[Color, "Their colour."] = TRANSPARENT,
+) -> None:
+    """Turns the picture into upright square cells, each of the mean colour that was there.
+
+    Example:
+        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::pixelate(size: 16, gap: 2)
+    """
+    run.add(EFFECT, identity, size, gap, color=gap_color, option=effects.PIXELATE)
+
+
+@builtin("effect::posterize", role=Role.DRAWING)
+def posterize(run: Run, identity: Identity, levels: Annotated[float, "How many, at least 2."] = 6.0) -> None:
+    """Rounds red, green and blue to a few levels each.
+
+    Example:
+        draw fill(color::linear_gradient(0, 0, @width, 0, [[0, "navy"], [1, "gold"]]))
+        effect::posterize(levels: 4)
+    """
+    run.add(EFFECT, identity, levels, option=effects.POSTERIZE)
+
+
+@builtin("effect::filter::blur", role=Role.DRAWING)
+def blur(run: Run, identity: Identity, radius: Annotated[float, "The Gaussian's σ."] = 0.0) -> None:
+    """Blurs the picture. A wide blur takes no longer than a narrow one.
+
+    Example:
+        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::filter::blur(radius: 8)
+    """
+    run.add(EFFECT, identity, radius, option=effects.BLUR)
+
+
+@builtin("effect::filter::brightness", role=Role.DRAWING)
+def brightness(run: Run, identity: Identity, amount: Factor = 1.0) -> None:
+    """Multiplies the colours, as CSS's `brightness()` does.
+
+    Example:
+        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::filter::brightness(amount: 1.3)
+    """
+    run.add(EFFECT, identity, amount, option=effects.BRIGHTNESS)
+
+
+@builtin("effect::filter::contrast", role=Role.DRAWING)
+def contrast(run: Run, identity: Identity, amount: Factor = 1.0) -> None:
+    """Moves the colours away from middle grey, or towards it, as CSS's `contrast()` does.
+
+    Example:
+        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::filter::contrast(amount: 1.5)
+    """
+    run.add(EFFECT, identity, amount, option=effects.CONTRAST)
+
+
+@builtin("effect::filter::saturate", role=Role.DRAWING)
+def saturate(run: Run, identity: Identity, amount: Factor = 1.0) -> None:
+    """Makes the colours more vivid, or less, as CSS's `saturate()` does.
+
+    Example:
+        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::filter::saturate(amount: 2)
+    """
+    run.add(EFFECT, identity, amount, option=effects.SATURATE)
+
+
+@builtin("effect::filter::grayscale", role=Role.DRAWING)
+def grayscale(run: Run, identity: Identity, amount: Share = 1.0) -> None:
+    """Takes the colour out, as CSS's `grayscale()` does.
+
+    Example:
+        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::filter::grayscale(amount: 1)
+    """
+    run.add(EFFECT, identity, amount, option=effects.GRAYSCALE)
+
+
+@builtin("effect::filter::invert", role=Role.DRAWING)
+def invert(run: Run, identity: Identity, amount: Share = 1.0) -> None:
+    """Turns the picture into its negative, as CSS's `invert()` does.
+
+    Example:
+        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::filter::invert(amount: 1)
+    """
+    run.add(EFFECT, identity, amount, option=effects.INVERT)
+
+
+@builtin("effect::filter::sepia", role=Role.DRAWING)
+def sepia(run: Run, identity: Identity, amount: Share = 1.0) -> None:
+    """Tints the picture like an old photograph, as CSS's `sepia()` does.
+
+    Example:
+        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::filter::sepia(amount: 0.8)
+    """
+    run.add(EFFECT, identity, amount, option=effects.SEPIA)
+
+
+@builtin("effect::filter::opacity", role=Role.DRAWING)
+def opacity(run: Run, identity: Identity, amount: Opacity = 1.0) -> None:
+    """Fades the picture, as CSS's `opacity()` does.
+
+    Example:
+        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::filter::opacity(amount: 0.5)
+    """
+    run.add(EFFECT, identity, amount, option=effects.OPACITY)
+
+
+@builtin("effect::filter::hue_rotate", role=Role.DRAWING)
+def hue_rotate(
+    run: Run,
+    identity: Identity,
+    deg: Degrees = None,
+    rad: Radians = None,
+) -> None:
+    """Turns every hue around the colour wheel, as CSS's `hue-rotate()` does.
+
+    Example:
+        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::filter::hue_rotate(deg: 120)
+    """
+    run.add(EFFECT, identity, radians(deg, rad), option=effects.HUE_ROTATE)

@@ -1,0 +1,97 @@
+"""Images."""
+
+from math import copysign
+from typing import TYPE_CHECKING, Annotated, Literal
+from weakref import WeakKeyDictionary
+
+from kinescript.diagnostics import Fault
+from kinescript.library.parameters import Opacity
+from kinescript.library.registry import REQUIRED, Role, builtin
+from kinescript.runtime.host import Host
+from kinescript.runtime.run import END_ROW, Run
+from kinescript.runtime.values import WHITE, Identity, Size
+from kinescript.scene import rows
+from kinescript.scene.resources import Bitmap
+
+if TYPE_CHECKING:
+    from kinescript.images.shelf import Shelf
+
+_shelves: "WeakKeyDictionary[Host, Shelf]" = WeakKeyDictionary()
+
+
+def _bitmap(run: Run, source: str | Bitmap, argument: str) -> Bitmap:
+    if isinstance(source, Bitmap):
+        return source
+    if run.host not in _shelves:
+        from kinescript.images.shelf import Shelf
+
+        _shelves[run.host] = Shelf()
+    try:
+        return run.host.load(source, _shelves[run.host].read)
+    except Fault as fault:
+        fault.argument = argument
+        raise
+
+
+@builtin("image", role=Role.DRAWABLE)
+def image(
+    run: Run,
+    identity: Identity,
+    path: Annotated[str | Bitmap, "A PNG, JPEG or WebP file, or an `asset::bitmap`."],
+    fit: Annotated[
+        Literal["stretch", "contain", "cover"], "Fill the bounds by distorting it, fit inside them, or crop to them."
+    ] = "stretch",
+) -> Size | None:
+    """A picture that fills the bounds, and measures as its size in pixels.
+
+    It is turned upright as its EXIF data says, and converted to sRGB if it has a colour profile.
+
+    Example:
+        draw at(20, 20, 200, 120, image("photo.jpg", fit: "cover"))
+    """
+    bitmap = _bitmap(run, path, "path")
+    tall, wide, _ = bitmap.pixels.shape
+    if run.measuring:
+        return float(wide), float(tall)
+    width, height = run.width, run.height
+    if fit != "stretch":
+        scale = (max if fit == "cover" else min)(abs(width) / wide, abs(height) / tall)
+        width, height = copysign(wide * scale, width), copysign(tall * scale, height)
+    if fit == "cover":
+        run.add(rows.CLIP, identity + 1, 0.0, 0.0, run.width, run.height)
+    left, top = (run.width - width) / 2, (run.height - height) / 2
+    run.add(rows.IMAGE, identity, left, top, width, height, color=WHITE, resource=run.keep(bitmap))
+    if fit == "cover":
+        run.emit(END_ROW)
+    return None
+
+
+@builtin("draw::image", role=Role.DRAWING)
+def draw_image(
+    run: Run,
+    identity: Identity,
+    asset: Annotated[str | Bitmap, "A PNG, JPEG or WebP file, or an `asset::bitmap`."],
+    x: Annotated[float, "Its left edge."] = 0.0,
+    y: Annotated[float, "Its top edge."] = 0.0,
+    width: Annotated[float, "Its width; a negative one flips it."] = REQUIRED,
+    height: Annotated[float, "Its height; a negative one flips it."] = REQUIRED,
+    opacity: Opacity = 1.0,
+) -> None:
+    """Draws a picture, stretched over a box.
+
+    Example:
+        draw::image("photo.jpg", x: 20, y: 20, width: 160, height: 120)
+    """
+    resource = run.keep(_bitmap(run, asset, "asset"))
+    run.add(rows.IMAGE, identity, x, y, width, height, color=WHITE, opacity=opacity, resource=resource)
+
+
+@builtin("asset::bitmap", constant=True)
+def load_bitmap(run: Run, id: Annotated[str, "A PNG, JPEG or WebP file."]) -> Bitmap:
+    """Loads a picture as a value, for `image` and `draw::image`.
+
+    Example:
+        let photo = asset::bitmap(id: "photo.jpg")
+        draw::image(asset: photo, width: 160, height: 120)
+    """
+    return _bitmap(run, id, "id")

@@ -1,0 +1,270 @@
+"""Paths.
+
+Wherever a path is wanted, a string of SVG path data will do.
+"""
+
+import cmath
+import math
+from typing import Annotated, Literal
+
+import numpy as np
+
+from kinescript.diagnostics import Fault
+from kinescript.library.parameters import (
+    Dash,
+    DashOffset,
+    LineCap,
+    LineJoin,
+    Opacity,
+    PaintColor,
+    PaintGradient,
+    Stroke,
+    StrokeColor,
+    StrokeWidth,
+    TrimEnd,
+    TrimStart,
+    add_ends,
+    add_shape,
+    radians,
+)
+from kinescript.library.registry import Role, builtin
+from kinescript.paths import build, data, measure, morph
+from kinescript.runtime.conversions import finite
+from kinescript.runtime.run import Run, pack_points
+from kinescript.runtime.values import Array, Identity, Record
+from kinescript.scene import rows
+from kinescript.scene.resources import MOVE, Path
+
+AnyPath = Annotated[Path | str, "A path, or SVG path data."]
+Fraction = Annotated[float, "A share of the length, from 0 to 1."]
+
+# Steps, in rough proportion to time. A path pays when it is made for being measured later, which happens only once.
+STEPS_PER_PATH = 50
+STEPS_PER_MORPHED_CONTOUR = 200
+DECIMALS = 9
+"""Measures are rounded, so that half of a line of 100 shows as 50."""
+
+
+def _path(run: Run, path: Path | str, argument: str) -> Path:
+    if isinstance(path, Path):
+        return path
+    run.charge(len(path) // 4)
+    try:
+        return data.parse(path)
+    except Fault as fault:
+        fault.argument = argument
+        raise
+
+
+def _made(run: Run, path: Path) -> Path:
+    run.charge(STEPS_PER_PATH + len(path.verbs))
+    if not abs(path.points).max(initial=0) <= data.LARGEST:
+        raise Fault("this path's coordinates are too large")
+    return path
+
+
+def _rounded(*numbers: float) -> list[float]:
+    return [round(number, DECIMALS) + 0.0 for number in numbers]
+
+
+@builtin("draw::path", role=Role.DRAWING)
+def draw_path(
+    run: Run,
+    identity: Identity,
+    path: AnyPath,
+    color: PaintColor = None,
+    gradient: PaintGradient = None,
+    opacity: Opacity = 1.0,
+    stroke: Stroke = False,
+    stroke_width: StrokeWidth = 1.0,
+    stroke_color: StrokeColor = None,
+    line_cap: LineCap = "butt",
+    line_join: LineJoin = "bevel",
+    dash: Dash = None,
+    fill_rule: Annotated[Literal["nonzero", "evenodd"], "What counts as inside, as in SVG."] = "nonzero",
+    trim_start: TrimStart = 0.0,
+    trim_end: TrimEnd = 1.0,
+    dash_offset: DashOffset = 0.0,
+    x: Annotated[float, "How far to the right to draw it."] = 0.0,
+    y: Annotated[float, "How far down to draw it."] = 0.0,
+) -> None:
+    """Draws a path. Raising `trim_end` from 0 to 1 makes it draw itself on.
+
+    Example:
+        draw::path("M20 120 C80 0 140 200 200 60", stroke: true, stroke_width: 4, trim_end: $TIME_SEC)
+    """
+    path = _path(run, path, "path")
+    run.charge(len(path.verbs) // 4)
+    flags = add_ends(run, identity, line_cap, line_join, dash, dash_offset) if stroke else 0
+    flags |= rows.EVEN_ODD if fill_rule == "evenodd" else 0
+    add_shape(
+        run, identity, rows.PATH, (0.0, trim_start, trim_end, x, y, 0.0), color, gradient, opacity,
+        stroke, stroke_width, stroke_color, flags, resource=run.keep(path),
+    )  # fmt: skip
+
+
+@builtin("path::parse", constant=True)
+def parse(run: Run, data: Annotated[str, "What the `d` attribute of an SVG path holds."]) -> Path:
+    """Reads SVG path data.
+
+    Example:
+        show(path::length(path::parse("M0 0 h30 v40 z")))  // expect: 120
+    """
+    return _path(run, data, "data")
+
+
+@builtin("path::data", constant=True)
+def path_data(run: Run, p: AnyPath) -> str:
+    """Writes a path as SVG path data, to three decimals.
+
+    Example:
+        show(path::data("m10 10 h20"))  // expect: M10 10 L30 10
+    """
+    path = _path(run, p, "p")
+    run.charge(4 * len(path.points))
+    text = data.unparse(path)
+    if len(text) > run.limits.elements:
+        raise Fault(f"this path's data would have more than {run.limits.elements:,} characters")
+    return text
+
+
+@builtin("path::from_points", constant=True)
+def from_points(
+    run: Run,
+    points: Annotated[Array, "An array of `[x, y]`."],
+    closed: Annotated[bool, "Whether to join the last point to the first."] = False,
+    smooth: Annotated[bool, "Whether to curve through the points instead of making corners."] = False,
+) -> Path:
+    """Makes a path through some points.
+
+    Example:
+        let line = path::from_points([[20, 120], [80, 40], [140, 90], [200, 20]], smooth: true)
+        draw::path(line, stroke: true, stroke_width: 3)
+    """
+    run.charge(len(points))
+    with np.errstate(all="ignore"):
+        through = build.spline if smooth else build.polyline
+        return _made(run, through(np.frombuffer(pack_points(points), np.complex128), closed))
+
+
+@builtin("path::circle", constant=True)
+def circle(
+    run: Run,
+    x: Annotated[float, "The x of the centre."] = 0.0,
+    y: Annotated[float, "The y of the centre."] = 0.0,
+    radius: Annotated[float, "A negative one counts as 0."] = 50.0,
+) -> Path:
+    """Makes a circle, which starts at the top and runs clockwise.
+
+    Example:
+        show(path::point(path::circle(100, 100, 50), 0))  // expect: [100, 50]
+    """
+    with np.errstate(all="ignore"):
+        return _made(run, build.arc(complex(x, y), max(radius, 0), -math.pi / 2, math.tau, closed=True))
+
+
+@builtin("path::length", constant=True)
+def length(run: Run, p: AnyPath) -> float:
+    """The length of all of a path's lines and curves.
+
+    Example:
+        show(path::length("M0 0 L30 40"))  // expect: 50
+    """
+    return round(measure.length(_path(run, p, "p")), DECIMALS)
+
+
+@builtin("path::point", constant=True)
+def point(run: Run, p: AnyPath, fraction: Fraction) -> Array:
+    """The `[x, y]` that lies some way along a path. Even steps of the fraction give an even speed.
+
+    Example:
+        show(path::point("M0 0 H100 V100", 0.75))  // expect: [100, 50]
+    """
+    found = measure.point(_path(run, p, "p"), finite(fraction))
+    return _rounded(found.real, found.imag)
+
+
+@builtin("path::angle", constant=True)
+def angle(run: Run, p: AnyPath, fraction: Fraction) -> float:
+    """Which way a path is heading some way along it, in radians clockwise from the right.
+
+    Example:
+        show(path::angle("M0 0 H100 V100", 0.75) / $PI)  // expect: 0.5
+    """
+    return measure.angle(_path(run, p, "p"), finite(fraction))
+
+
+@builtin("path::bounds", constant=True)
+def bounds(run: Run, p: AnyPath) -> Record:
+    """The tightest `{x, y, width, height}` around a path.
+
+    Example:
+        show(path::bounds("M10 0 Q60 100 110 0"))  // expect: {x: 10, y: 0, width: 100, height: 50}
+    """
+    path = _path(run, p, "p")
+    run.charge(STEPS_PER_PATH + len(path.verbs))
+    low, high = measure.bounds(path)
+    size = high - low
+    return dict(zip(("x", "y", "width", "height"), _rounded(low.real, low.imag, size.real, size.imag), strict=True))
+
+
+@builtin("path::transform", constant=True)
+def transform(
+    run: Run,
+    p: AnyPath,
+    x: Annotated[float, "How far to move it to the right."] = 0.0,
+    y: Annotated[float, "How far to move it down."] = 0.0,
+    scale: Annotated[float, "How many times as large to make it."] = 1.0,
+    deg: Annotated[float | None, "How far to turn it clockwise, in degrees."] = None,
+    rad: Annotated[float | None, "The same in radians."] = None,
+) -> Path:
+    """Scales and turns a path about (0, 0), and then moves it. Unlike `transform::scale`, it leaves strokes as wide.
+
+    Example:
+        show(path::data(path::transform("M0 0 H10", x: 5, scale: 2, deg: 90)))  // expect: M5 0 L5 20
+    """
+    return _made(run, build.transformed(_path(run, p, "p"), cmath.rect(scale, radians(deg, rad)), complex(x, y)))
+
+
+@builtin("path::fit", constant=True)
+def fit(
+    run: Run,
+    p: AnyPath,
+    x: Annotated[float, "The left edge of the box."],
+    y: Annotated[float, "Its top edge."],
+    width: Annotated[float, "Its width."],
+    height: Annotated[float, "Its height."],
+) -> Path:
+    """Makes a path as large as fits in a box, in its middle and in proportion: for icons and logos.
+
+    Example:
+        show(path::data(path::fit("M0 0 L2 1", 0, 0, 100, 100)))  // expect: M0 25 L100 75
+    """
+    path = _path(run, p, "p")
+    low, high = measure.bounds(path)
+    sides = (width, (high - low).real), (height, (high - low).imag)
+    scale = min((abs(room) / side for room, side in sides if side), default=1.0)
+    return _made(run, build.transformed(path, scale, complex(x + width / 2, y + height / 2) - scale * (low + high) / 2))
+
+
+@builtin("path::morph", constant=True)
+def morph_paths(
+    run: Run,
+    a: Annotated[Path | str, "The path at 0."],
+    b: Annotated[Path | str, "The path at 1."],
+    amount: Annotated[float, "How far from one to the other. Outside 0 to 1, it overshoots."],
+) -> Path:
+    """A path part of the way between any two others.
+
+    Outlines are paired in the order in which they are drawn, and holes with holes. If one path has more of them,
+    its smallest shrink away. Outlines with equally many segments move corner to corner.
+
+    Example:
+        let amount = oscillator::sin(period: 2)
+        draw::path(path::morph("M40 40 H160 V160 H40 Z", path::circle(100, 100, 70), amount))
+    """
+    start, end = _path(run, a, "a"), _path(run, b, "b")
+    for path in (start, end):
+        run.charge(len(path.verbs) + STEPS_PER_MORPHED_CONTOUR * int(np.count_nonzero(path.verbs == MOVE)))
+    with np.errstate(all="ignore"):
+        return _made(run, morph.morph(start, end, amount))
