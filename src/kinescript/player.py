@@ -191,6 +191,10 @@ class Player:
             return f"({len(value):,} elements)" if hasattr(value, "__len__") else "…"
         return text if len(text) <= LONGEST_STATE_TEXT else f"{text[:LONGEST_STATE_TEXT]}…"
 
+    def kept_pixels(self) -> Any:
+        """The renderer's state after the latest frame, from which its trails can be drawn apart."""
+        return self._painter.snapshot().pixels
+
     def _new_host(self, sketch: "Sketch") -> Host:
         return sketch.new_host(self._options.get("allow") or (), bool(self._options.get("strict")))
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 class SvgWriter(StillWriter[str]):
     def capture(self, frame: "Frame") -> str:
-        return svg_still(frame.scene, self.player.settings, lambda: frame.pixels, first=frame.index == 0)
+        return svg_still(frame, self.player)
 
     def encode(self, pictures: Iterable[str]) -> Iterator[bytes]:
         return (picture.encode() for picture in pictures)

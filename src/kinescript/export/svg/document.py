@@ -3,10 +3,9 @@
 Every element carries its whole transform, so groups, clips, masks and filters all work in the canvas's coordinates.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import groupby
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from fontTools.misc.transform import Transform
@@ -16,10 +15,14 @@ from kinescript.export.svg.cursor import Cursor
 from kinescript.export.svg.geometry import Row, box, matrix_text, scale_of
 from kinescript.export.svg.markup import Definitions, element, hex_color, image, numbers, unless_opaque
 from kinescript.export.svg.shapes import Shapes
-from kinescript.raster.history import covers_canvas, needs_history
+from kinescript.raster.history import HALF_LIFE, covers_canvas, needs_history
+from kinescript.raster.stores import Kept
 from kinescript.runtime.settings import Settings
 from kinescript.scene import rows
 from kinescript.scene.display_list import DisplayList
+
+if TYPE_CHECKING:
+    from kinescript.player import Frame, Player
 
 Pixels = NDArray[np.uint8]
 
@@ -27,17 +30,15 @@ CSS_BLEND_MODES = ("normal", "plus-lighter", "multiply", "screen")
 ISOLATED = "isolation:isolate"
 
 
-def svg_still(scene: DisplayList, settings: Settings, pixels: Callable[[], Pixels], first: bool = False) -> str:
-    """One frame as a document.
-
-    `pixels` gives the whole frame, and is called if nothing less will do. The `first` frame has no past to show.
-    """
-    document = Document(scene, settings)
-    shows_past = not first and (needs_history(scene) or (settings.keep and not covers_canvas(scene)))
+def svg_still(frame: "Frame", player: "Player") -> str:
+    """The frame that a player has just given, as a document."""
+    scene, settings = frame.scene, player.settings
+    document = Document(scene, settings, player.kept_pixels() if needs_history(scene) else None)
+    shows_past = settings.keep and frame.index > 0 and not covers_canvas(scene)
     body = None if shows_past else document.vectors()
     return element(
         "svg",
-        document.embedded(pixels()) if body is None else body,
+        document.embedded(frame.pixels) if body is None else body,
         xmlns="http://www.w3.org/2000/svg",
         width=settings.pixel_width,
         height=settings.pixel_height,
@@ -63,7 +64,9 @@ class Group:
     clips: tuple[str, ...] = ()
     masked: str = ""
     """What came before the MATTE."""
-    needs_pixels: bool = False
+    effects: list[int] = field(default_factory=list)
+    erased: bool = False
+    """Whether a part of it was cleared, which SVG cannot say."""
 
     def add(self, markup: str, blend: int) -> None:
         if markup:
@@ -84,12 +87,15 @@ class Group:
 
 
 class Document:
-    def __init__(self, scene: DisplayList, settings: Settings) -> None:
+    def __init__(self, scene: DisplayList, settings: Settings, kept: Kept | None) -> None:
         self.size = settings.pixel_width / settings.scale, settings.pixel_height / settings.scale
         self._scene = scene
         self._settings = settings
         self._canvas = box(0, 0, *self.size)
         self._definitions = Definitions()
+        self._kept = kept
+        self._in_trail = np.zeros(len(scene.rows), bool)
+        """The rows that are already part of a trail's kept pixels."""
 
     def vectors(self) -> str | None:
         """The document's content, or None if the whole frame can only be given as pixels."""
@@ -116,12 +122,12 @@ class Document:
             elif row.kind == rows.CLEAR and not group.clips:
                 group.items.clear()
             elif row.kind == rows.CLEAR:
-                group.needs_pixels = True
+                group.erased = True
             elif row.kind == rows.EFFECT:
-                next(outer for outer in reversed(groups) if outer.row.kind == rows.LAYER).needs_pixels = True
+                next(outer for outer in reversed(groups) if outer.row.kind == rows.LAYER).effects.append(index)
             else:
                 cursor.follow(row)
-        if groups[0].needs_pixels:
+        if groups[0].effects or groups[0].erased:
             return None
         picture = element("g", groups[0].take_markup(), style=ISOLATED)
         return self._definitions.markup() + self._backdrop() + picture
@@ -153,7 +159,11 @@ class Document:
         return self._definitions.url(element("clipPath", shape, clipPathUnits="userSpaceOnUse"))
 
     def _closed(self, group: Group, end: int) -> str:
-        if group.needs_pixels:
+        trails = group.row.kind == rows.LAYER and group.row.values[HALF_LIFE] > 0
+        if trails:
+            self._in_trail[group.index + 1 : end] = True
+            self._in_trail[group.effects] = False
+        if trails or group.effects or group.erased:
             return self.embedded(self._drawn_alone(group.index, end))
         content, row = group.take_markup(), group.row
         if not content:
@@ -186,5 +196,7 @@ class Document:
         table, settings = self._scene.rows, self._settings
         kinds = table["kind"][:first]
         steering = table[:first][(kinds >= rows.ENTER) & (kinds <= rows.BLEND)]
-        alone = replace(self._scene, rows=np.concatenate([steering, table[first : last + 1]], dtype=rows.ROW))
-        return Renderer(settings.pixel_width, settings.pixel_height, settings.scale, None, False).draw(alone, 0.0)
+        own = table[first : last + 1][~self._in_trail[first : last + 1]]
+        renderer = Renderer(settings.pixel_width, settings.pixel_height, settings.scale)
+        renderer.restore(self._kept)
+        return renderer.draw(replace(self._scene, rows=np.concatenate([steering, own], dtype=rows.ROW)))
