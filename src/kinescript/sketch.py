@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from kinescript.compiler import compile_program
 from kinescript.diagnostics import Source
@@ -12,6 +12,7 @@ from kinescript.runtime.program import Program
 from kinescript.runtime.settings import PlayOptions
 
 if TYPE_CHECKING:
+    from kinescript.export import Rendered, RenderOptions
     from kinescript.player import Player
 
 Folder = str | PathLike[str]
@@ -39,7 +40,7 @@ class Sketch:
 
         return Player(self, options)
 
-    def render(self, path: str | PathLike[str], **options: Any) -> Any:
+    def render(self, path: str | PathLike[str], **options: Unpack["RenderOptions"]) -> "Rendered":
         """Export to a file, in the format that its extension names."""
         from kinescript.export import render
 

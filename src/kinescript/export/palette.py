@@ -78,7 +78,7 @@ def _count_colors(
             if not wanted[y, x]:
                 members[y, x] = UNCHANGED
                 continue
-            word = np.int64(words[y, x])
+            word = int(words[y, x])
             key = word & mask
             if key != last_key:
                 slot = (key * 0x9E3779B1 >> 15) & (SLOTS - 1)
@@ -156,10 +156,10 @@ def _choose(colors: NDArray[np.float32], palette: NDArray[np.float32], dither: b
     zero, half, scale = np.float32(0), np.float32(0.5), np.float32(16)
     for member in range(len(colors)):
         r, g, b = colors[member, 0], colors[member, 1], colors[member, 2]
-        best = np.int64(2**62)
+        best = 2**62
         for entry in range(len(reds)):
             dr, dg, db = reds[entry] - r, greens[entry] - g, blues[entry] - b
-            best = min(best, np.int32((dr * dr + dg * dg + db * db) * scale) << 8 | entry)
+            best = min(best, int((dr * dr + dg * dg + db * db) * scale) << 8 | entry)
         near = best & 255
         choices[member, 0] = near
         # Within a level of an entry, a colour stays flat.
@@ -167,14 +167,14 @@ def _choose(colors: NDArray[np.float32], palette: NDArray[np.float32], dither: b
             continue
         r0, g0, b0 = reds[near], greens[near], blues[near]
         r, g, b = r - r0, g - g0, b - b0
-        best = np.int64(2**62)
+        best = 2**62
         for entry in range(len(reds)):
             dr, dg, db = reds[entry] - r0, greens[entry] - g0, blues[entry] - b0
             spread = dr * dr + dg * dg + db * db
             share = min(max((r * dr + g * dg + b * db) / max(spread, half), zero), half)
             er, eg, eb = r - share * dr, g - share * dg, b - share * db
             cost = er * er + eg * eg + eb * eb + SPREAD_PENALTY * share * spread
-            best = min(best, np.int32(cost * scale) << 16 | np.int32(share * np.float32(64) + half) << 8 | entry)
+            best = min(best, int(cost * scale) << 16 | int(share * np.float32(64) + half) << 8 | entry)
         choices[member, 1], choices[member, 2] = best & 255, best >> 8 & 255
 
 

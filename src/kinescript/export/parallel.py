@@ -19,7 +19,6 @@ from kinescript.export.writer import Clip
 
 if TYPE_CHECKING:
     from kinescript.player import Player
-    from kinescript.sketch import Sketch
 
 ATTEMPTS = 3
 SHORTEST_CHUNK = 30
@@ -43,25 +42,25 @@ def split(frames: range, workers: int, longest: int) -> list[range]:
 class Dispatcher:
     """Sends chunks, and sends them again if a worker is lost or lacks a file.
 
-    Our own player runs only as far as it must to learn which files the script reads: through frame 0, and
+    Our own player runs only as far as it must to learn which files the script reads: to the first frame, and
     further if a worker fails. A real error is therefore raised here, just as it is without workers.
     """
 
     def __init__(
-        self, sketch: "Sketch", player: "Player", options: dict[str, Any], format: Format, clip: Clip, advance: Progress
+        self, player: "Player", options: dict[str, Any], format: Format, clip: Clip, advance: Progress
     ) -> None:
         self.warnings: list[str] = []
-        self._sketch, self._player, self._advance = sketch, player, advance
+        self._player, self._advance = player, advance
         settings = player.settings
         options = {name: value for name, value in options.items() if name not in ("audio", "allow")}
         options |= {"events": player.events, "clock": settings.clock, "duration": settings.duration}
-        source = sketch.source
+        source = player.sketch.source
         self._job = Job("", version("kinescript"), source.text, source.name, options, format, replace(clip, audio=None))
         self._running: dict[Future[Encoded | Failed | None], tuple[range, Job]] = {}
         self._finished: dict[range, Encoded] = {}
         self._losses: Counter[range] = Counter()
         self._frames_done = 0
-        player.seek(0)
+        run_to(player, clip.frames.start, self._report)
         self._pack()
 
     def pieces(self, executor: Executor, workers: int) -> Generator[bytes, None, None]:
@@ -113,19 +112,26 @@ class Dispatcher:
 
     def _investigate(self, failure: Failed) -> None:
         """Raise the script's error, or else pack the files that the worker lacked."""
-        frame = run_to(self._player, 0, failure.frame, self._report)
-        self._job.format.load()(self._job.clip, self._player).capture(frame)
-        if self._files().keys() == self._parcel.files.keys():
-            raise ExportError(f"frame {failure.frame} fails on a worker, but not here: {failure.message}")
-        run_to(self._player, failure.frame, self._job.clip.frames[-1], self._report)
+        writer = self._job.format.load()(self._job.clip, self._player)
+        for index in self._job.clip.frames:
+            frame = run_to(self._player, index, self._report)
+            self._report()
+            if index == failure.frame:
+                writer.capture(frame)
+            if index >= failure.frame and self._files().keys() == self._parcel.files.keys():
+                raise ExportError(f"frame {failure.frame} fails on a worker, but not here: {failure.message}")
         self._pack()
 
     def _files(self) -> dict[str, Path]:
-        return {**self._sketch.program.imports, **self._player.host.opened}
+        return {**self._player.sketch.program.imports, **self._player.host.opened}
 
     def _pack(self) -> None:
         audio = self._player.settings.audio
-        self._parcel = Parcel({name: _attach(path) for name, path in self._files().items()}, audio and _attach(audio))
+        files = self._files()
+        attached = {path: _attach(path) for path in {*files.values(), audio} if path}
+        self._parcel = Parcel(
+            {name: attached[path] for name, path in files.items()}, attached[audio] if audio else None
+        )
         self._job = replace(self._job, key=uuid4().hex)
 
     def _parcel_is_small(self) -> bool:

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kinescript.export.options import Quality
 from kinescript.export.pipeline import map_on_threads
-from kinescript.export.writer import Pixels, Quality, StillWriter
+from kinescript.export.writer import Pixels, StillWriter
 
 if TYPE_CHECKING:
     from kinescript.player import Frame

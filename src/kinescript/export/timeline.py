@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 from numbers import Real
+from time import monotonic
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -12,8 +13,7 @@ if TYPE_CHECKING:
 MAX_FRAMES = 2**31 - 1
 """Video containers count frames in 32 bits."""
 
-STRIDE = 240
-"""Frames that are run, unseen, between two chances to cancel."""
+PAUSE_SECONDS = 0.2
 
 
 def seconds(name: str, value: float) -> Fraction:
@@ -53,9 +53,15 @@ def _frames(first: int, count: int) -> range:
     return range(first, first + count)
 
 
-def run_to(player: "Player", since: int, frame: int, pause: Callable[[], object]) -> "Frame":
-    """Seek from about `since` to `frame`, calling `pause` now and then if it is a long way."""
-    for stop in range(since + STRIDE, frame, STRIDE):
-        player.seek(stop)
-        pause()
-    return player.seek(frame)
+def run_to(player: "Player", frame: int, pause: Callable[[], object]) -> "Frame":
+    """Seek, calling `pause` now and then if it takes long, so that it can cancel by raising."""
+    due = monotonic() + PAUSE_SECONDS
+
+    def never() -> bool:
+        nonlocal due
+        if monotonic() > due:
+            pause()
+            due = monotonic() + PAUSE_SECONDS
+        return False
+
+    return player.seek(frame, until=never)

@@ -8,7 +8,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 import av
 import numpy as np
@@ -16,9 +16,10 @@ from av.container import OutputContainer
 from av.video.reformatter import ColorRange, Colorspace
 
 from kinescript.export.errors import ExportError
+from kinescript.export.options import Quality
 from kinescript.export.output import Output
 from kinescript.export.sound import Soundtrack
-from kinescript.export.writer import Pixels, Quality, Writer
+from kinescript.export.writer import Pixels, Writer
 from kinescript.export.yuv import as_words, bled, to_yuv420
 
 if TYPE_CHECKING:
@@ -106,7 +107,7 @@ class VideoWriter(Writer[av.VideoFrame]):
         codec.thread_type = "FRAME"
         return stream
 
-    def _packets(self, stream: av.VideoStream, pictures: Iterable[av.VideoFrame]) -> Iterator["av.Packet"]:
+    def _packets(self, stream: av.VideoStream, pictures: Iterable[av.VideoFrame]) -> Iterator["av.Packet[Any]"]:
         for index, picture in enumerate(pictures):
             picture.pts = index
             picture.colorspace = picture.color_primaries = picture.color_trc = BT709
@@ -114,7 +115,7 @@ class VideoWriter(Writer[av.VideoFrame]):
             yield from stream.encode(picture)
         yield from stream.encode(None)
 
-    def _retimed(self, stream: av.VideoStream, pieces: Iterable[bytes]) -> Iterator["av.Packet"]:
+    def _retimed(self, stream: av.VideoStream, pieces: Iterable[bytes]) -> Iterator["av.Packet[Any]"]:
         """The pieces' packets as one stream, with times counted in frames so that no rounding adds up."""
         count, lead = 0, None
         for piece in pieces:
@@ -133,7 +134,7 @@ class VideoWriter(Writer[av.VideoFrame]):
                     count += 1
                     yield packet
 
-    def _mux(self, file: OutputContainer, packets: Iterable["av.Packet"]) -> None:
+    def _mux(self, file: OutputContainer, packets: Iterable["av.Packet[Any]"]) -> None:
         sound = Soundtrack(file, self.sound_codec, self.clip) if self.clip.audio else None
         for count, packet in enumerate(packets, 1):
             packet.duration = 1
@@ -214,7 +215,7 @@ class ProresWriter(VideoWriter):
         pixels = self.pixels_of(frame)
         return av.VideoFrame.from_numpy_buffer(bled(pixels) if self.clip.alpha else pixels, "rgba")
 
-    def _packets(self, stream: av.VideoStream, pictures: Iterable[av.VideoFrame]) -> Iterator["av.Packet"]:
+    def _packets(self, stream: av.VideoStream, pictures: Iterable[av.VideoFrame]) -> Iterator["av.Packet[Any]"]:
         reformat = av.video.reformatter.VideoReformatter().reformat
         target = {"dst_colorspace": Colorspace.ITU709, "dst_color_range": ColorRange.MPEG}
         return super()._packets(stream, (reformat(each, format=stream.pix_fmt, **target) for each in pictures))

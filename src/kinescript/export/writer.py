@@ -5,18 +5,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Generic, Literal, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kinescript.export.options import Quality
 from kinescript.export.output import Output
 
 if TYPE_CHECKING:
     from kinescript.player import Frame, Player
 
 Pixels: TypeAlias = NDArray[np.uint8]
-Quality: TypeAlias = Literal["low", "medium", "high"]
 
 Picture = TypeVar("Picture")
 

@@ -1,0 +1,158 @@
+"""How fast exports are: `python benchmarks/export.py [formats] [overhead] [chunks] [memory]`."""
+
+import argparse
+import inspect
+import subprocess
+import sys
+import tempfile
+import time
+import wave
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+import psutil
+
+import kinescript as ks
+from kinescript.export.formats import FORMATS
+
+CANVAS = 'canvas { width: 1920, height: 1080, fps: 60, background: "#14161f" }'
+DOTS = """for i in 0..%d {
+    let angle = i * 2.39996 + $TIME_SEC * (0.2 + math::random(1, i))
+    let reach = 520 * sqrt(math::random(2, i))
+    draw::circle(x: 960 + 1.7 * reach * cos(angle), y: 540 + reach * sin(angle), radius: 5,
+                 color: color::hsl(h: i / 300, s: 0.7, l: 0.6))
+}"""
+SCENES = {
+    "square and title": CANVAS
+    + """draw::text("Kinescript", x: 960, y: 200, size: 96, font: "sans-serif", align: "center")
+         draw::rect(x: 860 + 600 * sin($TIME_SEC), y: 500, width: 200, height: 200, color: "#58c4dd")""",
+    "1,000 dots": CANVAS + DOTS % 1000,
+    "10,000 dots": CANVAS + DOTS % 10000,
+}
+
+
+def seconds(work: Callable[..., object], *arguments: Any, **options: Any) -> float:
+    began = time.perf_counter()
+    work(*arguments, **options)
+    return time.perf_counter() - began
+
+
+def output_name(suffix: str) -> str:
+    return f"out_%05d{suffix}" if FORMATS[suffix].still else f"out{suffix}"
+
+
+def formats(folder: Path) -> None:
+    """Frames a second at 1920x1080, for each format."""
+    print(f"| format | {' | '.join(SCENES)} |\n|---|{'---|' * len(SCENES)}")
+    for suffix, format in FORMATS.items():
+        rates = []
+        for source in SCENES.values():
+            sketch, path = ks.compile(source), folder / output_name(suffix)
+            sketch.render(path, fps=50, duration=0.1)
+            rates.append(100 / seconds(sketch.render, path, fps=50, duration=2))
+        print(f"| {format.name} | {' | '.join(f'{rate:.0f}' for rate in rates)} |", flush=True)
+
+
+def overhead(folder: Path) -> None:
+    """An MP4 export against x264 (veryfast, CRF 18) alone, given the same frames already in YUV."""
+    print("| scene | export, s | x264 alone, s | ratio |\n|---|---|---|---|")
+    for name, source in SCENES.items():
+        sketch = ks.compile(source)
+        player = sketch.play()
+        frames = [
+            av.VideoFrame.from_ndarray(np.array(player.step().pixels), "rgba").reformat(
+                format="yuv420p", dst_colorspace="ITU709", dst_color_range="MPEG"
+            )
+            for _ in range(300)
+        ]
+        rounds = [
+            (seconds(sketch.render, folder / "out.mp4", duration=5), seconds(encode, frames, folder / "alone.mp4"))
+            for _ in range(4)
+        ]
+        ours, alone = map(min, zip(*rounds, strict=True))
+        print(f"| {name} | {ours:.2f} | {alone:.2f} | {ours / alone:.2f} |", flush=True)
+
+
+def encode(frames: list[av.VideoFrame], path: Path) -> None:
+    with av.open(str(path), "w") as file:
+        stream = file.add_stream("libx264", 60, {"preset": "veryfast", "crf": "18"})
+        stream.width, stream.height, stream.thread_type = frames[0].width, frames[0].height, "FRAME"
+        for index, frame in enumerate(frames):
+            frame.pts, frame.time_base = index, Fraction(1, 60)
+            file.mux(stream.encode(frame))
+        file.mux(stream.encode(None))
+
+
+class Replay(Executor):
+    """Does each chunk once. Asked again, it answers at once, which leaves only the sender's own work to time."""
+
+    def __init__(self) -> None:
+        self.results: dict[range, Any] = {}
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        if args[1] not in self.results:
+            self.results[args[1]] = fn(*args)
+        future: Future[Any] = Future()
+        future.set_result(self.results[args[1]])
+        return future
+
+
+def chunks(folder: Path) -> None:
+    """The serial share of a chunked 30 s MP4 with sound, and the speed-up that Amdahl's law gives for it.
+
+    Serial are sending, joining and the sound, and the script's runs, which every worker repeats.
+    """
+    with wave.open(str(folder / "sound.wav"), "wb") as sound:
+        sound.setparams((2, 2, 48000, 0, "NONE", ""))
+        sound.writeframes(np.random.default_rng(0).integers(-3000, 3000, 2 * 48000 * 30, "<i2").tobytes())
+    print("| scene | one worker, s | joining, s | script, s | serial | 16 workers | 64 workers |\n|" + "---|" * 7)
+    for name, source in SCENES.items():
+        sketch = ks.compile(source)
+        options = {"audio": folder / "sound.wav", "executor": Replay(), "workers": 16}
+        whole, joining = (seconds(sketch.render, folder / "out.mp4", **options) for _ in range(2))
+        script = seconds(sketch.play().seek, 30 * 60)
+        serial = (joining + script) / whole
+        gains = " | ".join(f"{1 / (serial + (1 - serial) / workers):.1f}x" for workers in (16, 64))
+        print(f"| {name} | {whole:.1f} | {joining:.2f} | {script:.2f} | {serial:.1%} | {gains} |", flush=True)
+
+
+def memory(folder: Path) -> None:
+    """Peak memory of the whole command, in MB, at 480x270."""
+    script = folder / "a.kine"
+    script.write_text(CANVAS + DOTS % 30)
+    print("| format | 1,000 frames | 10,000 frames | growth |\n|---|---|---|---|")
+    for suffix, format in FORMATS.items():
+        command = [sys.executable, "-m", "kinescript", "render", str(script), "-o", str(folder / output_name(suffix))]
+        command += ["--scale=0.25", "--fps=50", "--no-native"]
+        _, short, long = (peak_memory([*command, f"--duration={count / 50}"]) for count in (5, 1000, 10000))
+        print(f"| {format.name} | {short / 1e6:.0f} | {long / 1e6:.0f} | {long / short - 1:+.1%} |", flush=True)
+
+
+def peak_memory(command: list[str]) -> int:
+    peak = 0
+    with psutil.Popen(command) as process:
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.01)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return peak
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (formats, overhead, chunks, memory)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of: {', '.join(parts)}")
+    for name in parser.parse_args().parts or parts:
+        print(f"\n{inspect.getdoc(parts[name])}\n")
+        with tempfile.TemporaryDirectory() as folder:
+            parts[name](Path(folder))
+
+
+if __name__ == "__main__":
+    main()

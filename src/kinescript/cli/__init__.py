@@ -1,0 +1,22 @@
+"""The `kine` command. Each subcommand is the function of its name in the module of its name."""
+
+import gc
+import os
+import sys
+from typing import NoReturn
+
+BRIEF_COMMANDS = ("render", "trace", "check")
+"""These have tidied up by the time that they return, so Python need not spend a tenth of a second doing it again."""
+
+
+def main() -> NoReturn:
+    # We multiply no large matrices, and starting OpenBLAS's threads is a good part of importing NumPy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and no garbage; at the default the collector would walk them again and again.
+    gc.set_threshold(100_000)
+    from kinescript.cli.app import run
+
+    code = run(sys.argv[1:])
+    if sys.argv[1:2] and sys.argv[1] in BRIEF_COMMANDS:
+        os._exit(code)
+    sys.exit(code)

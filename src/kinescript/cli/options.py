@@ -1,0 +1,135 @@
+"""The options that say how a script is played, for every command that plays one."""
+
+import inspect
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from datetime import datetime
+from functools import partial, wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, BadParameter, Option
+
+from kinescript.cli.values import read_like
+from kinescript.limits import Limits
+
+if TYPE_CHECKING:
+    from kinescript.sketch import Sketch
+
+Script = Annotated[Path, Argument(metavar="FILE", help="The script.", show_default=False)]
+Start = Annotated[
+    float | None, Option(metavar="SECONDS", help="Begin at this time. --duration is then the excerpt's length.")
+]
+Allow = Annotated[
+    list[Path] | None,
+    Option(metavar="DIR", exists=True, file_okay=False, help="Let the script read this folder too. Repeatable."),
+]
+
+
+@dataclass(frozen=True)
+class Playing:
+    """A command gets these as its parameter `playing`, through `with_playing`."""
+
+    size: Annotated[str | None, Option(metavar="WxH", help="The canvas that the script sees.")] = None
+    scale: Annotated[float | None, Option(metavar="K", help="Pixels per unit of the canvas.")] = None
+    fps: Annotated[str | None, Option(metavar="RATE", help="Frames a second: 30, 29.97 or 30000/1001.")] = None
+    duration: Annotated[float | None, Option(metavar="SECONDS", help="How long it lasts.")] = None
+    assignments: Annotated[
+        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Give a param a value. Repeatable.")
+    ] = None
+    recording: Annotated[Path | None, Option("--input", metavar="FILE", help="Replay an input recording.")] = None
+    clicks: Annotated[
+        list[str] | None, Option("--click", metavar="T:X,Y", help="Click at X,Y after T seconds. Repeatable.")
+    ] = None
+    audio: Annotated[Path | None, Option(metavar="FILE", help="The sound that the script hears.")] = None
+    seed: Annotated[int | None, Option(metavar="N", help="Pick other random numbers.")] = None
+    clock: Annotated[
+        str | None, Option(metavar="TIME", help="The date and time at frame 0, as in 2030-01-31T09:30. Default: now.")
+    ] = None
+    strict: Annotated[bool, Option("--strict", help="Make warnings, such as a missing glyph, errors.")] = False
+    allow: Allow = None
+    max_loop: Annotated[int, Option(metavar="N", help="Passes that one loop may make.")] = Limits().loop
+    max_steps: Annotated[int, Option(metavar="N", help="Steps that one run may take.")] = Limits().steps
+
+    def load(self, script: Path) -> tuple["Sketch", dict[str, Any]]:
+        """The compiled script, and the options to play it with."""
+        from kinescript.sketch import load
+
+        options = self.options()
+        return load(script, allow=self.allow or ()), options
+
+    def options(self) -> dict[str, Any]:
+        """For `Sketch.play`. A param is given as a function of its default, whose kind is not known until then."""
+        options = {
+            "size": None if self.size is None else _size(self.size),
+            "scale": self.scale,
+            "fps": self.fps,
+            "duration": self.duration,
+            "params": dict(map(_assignment, self.assignments or ())),
+            "events": self._events(),
+            "audio": self.audio,
+            "seed": self.seed,
+            "clock": None if self.clock is None else _clock(self.clock),
+            "strict": self.strict,
+            "limits": Limits(loop=self.max_loop, steps=self.max_steps),
+        }
+        return {name: value for name, value in options.items() if value is not None}
+
+    def _events(self) -> Path | list[dict[str, Any]] | None:
+        if not self.clicks:
+            return self.recording
+        from kinescript.runtime.recording import read_recording
+
+        events = [*(read_recording(self.recording) if self.recording else ()), *map(_click, self.clicks)]
+        return sorted(events, key=lambda event: event["t"])
+
+
+def with_playing(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of `Playing` in place of a command's `playing` parameter."""
+
+    @wraps(command)
+    def spread(**arguments: Any) -> None:
+        playing = Playing(**{field.name: arguments.pop(field.name) for field in fields(Playing)})
+        command(playing=playing, **arguments)
+
+    parameters = [
+        parameter.replace(kind=parameter.KEYWORD_ONLY)
+        for own in inspect.signature(command).parameters.values()
+        for parameter in (inspect.signature(Playing).parameters.values() if own.name == "playing" else [own])
+    ]
+    spread.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    spread.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return spread
+
+
+def _size(text: str) -> tuple[int, int]:
+    if match := re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", text):
+        return int(match[1]), int(match[2])
+    raise BadParameter(f"{text!r} is not a width and height, such as 1920x1080", param_hint="--size")
+
+
+def _clock(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        raise BadParameter(f"{text!r} is not a date and time, such as 2030-01-31T09:30", param_hint="--clock") from None
+
+
+def _click(text: str) -> dict[str, Any]:
+    time, _, place = text.partition(":")
+    try:
+        t, x, y = map(float, (time, *place.split(",")))
+    except ValueError:
+        t = x = y = math.nan
+    if not (t >= 0 and math.isfinite(t + x + y)):
+        raise BadParameter(f"{text!r} is not a time and a place, such as 1.5:640,360", param_hint="--click")
+    return {"t": t, "type": "click", "x": x, "y": y}
+
+
+def _assignment(text: str) -> tuple[str, Callable[[Any], Any]]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise BadParameter(f"{text!r} is not a param and a value, such as bars=30", param_hint="--set")
+    return name.strip(), partial(read_like, value)

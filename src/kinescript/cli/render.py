@@ -1,0 +1,91 @@
+"""`kine render`."""
+
+import re
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from kinescript import export
+from kinescript.cli.messages import complain, warn
+from kinescript.cli.options import Playing, Script, Start, with_playing
+from kinescript.cli.signals import stoppable
+from kinescript.export.formats import FORMATS
+from kinescript.export.options import Quality
+from kinescript.kernel import on_compile
+
+EXAMPLES = """\b
+Examples:
+  kine render a.kine -o a.mp4 --scale 1.5 --audio song.mp3
+  kine render a.kine -o a.webm --transparent --set title=Hello
+  kine render a.kine -o a.png --at 2.5
+  kine render a.kine -o frame_%04d.png --start 10 --duration 2
+  kine render a.kine -o sheet.png --sheet
+  kine render a.kine -o a.gif --click 0.5:640,360 --click 2:640,360
+"""
+
+OUTPUT_HELP = f"The file to write: {' '.join(FORMATS)}, or a sequence such as f_%04d.png. Default: FILE as .mp4."
+
+
+@with_playing
+def render(
+    script: Script,
+    *,
+    output: Annotated[Path | None, Option("--output", "-o", metavar="OUT", help=OUTPUT_HELP)] = None,
+    at: Annotated[float | None, Option(metavar="SECONDS", help="The moment of a still. Default: 0.")] = None,
+    start: Start = None,
+    sheet: Annotated[bool, Option("--sheet", help="Make a PNG of thumbnails from across the piece.")] = False,
+    quality: Annotated[Quality, Option(help="Trade time and size for fidelity.")] = "medium",
+    transparent: Annotated[bool, Option("--transparent", help="Leave the background out.")] = False,
+    motion_blur: Annotated[int | None, Option(metavar="N", help="Average N sub-frames in each frame.")] = None,
+    playing: Playing,
+    workers: Annotated[int | None, Option(metavar="N", help="Share the work among N local processes.")] = None,
+    cluster: Annotated[str | None, Option(metavar="ADDRESS", help="Share it among a Dask cluster's workers.")] = None,
+    threads: Annotated[int | None, Option(metavar="N", help="Threads that draw. Default: one a core.")] = None,
+    no_native: Annotated[bool, Option("--no-native", help="Compile no loop to machine code.")] = False,
+    profile: Annotated[bool, Option("--profile", help="Say where a frame's time goes.")] = False,
+) -> None:
+    """Make a video, a still or a sequence of stills."""
+    began = time.perf_counter()
+    with stoppable(), on_compile(_first_run_note), _naming_flags():
+        sketch, options = playing.load(script)
+        chosen = {"transparent": transparent, "motion_blur": motion_blur, "threads": threads, "native": not no_native}
+        options |= {name: value for name, value in chosen.items() if value is not None}
+        rendered = export.render(
+            sketch,
+            output or script.with_suffix(".png" if sheet or at is not None else ".mp4").name,
+            at=at,
+            start=start,
+            sheet=sheet,
+            quality=quality,
+            workers=workers,
+            cluster=cluster,
+            progress=True,
+            **options,
+        )
+        warn(rendered.warnings)
+        if sys.stderr.isatty():
+            frames = "1 frame" if rendered.frames == 1 else f"{rendered.frames:,} frames"
+            complain(f"wrote {rendered.path}: {frames} in {time.perf_counter() - began:.1f} s")
+
+
+@cache
+def _first_run_note() -> None:
+    complain("kine: compiling kernels, which later runs will find in a cache")
+
+
+@contextmanager
+def _naming_flags() -> Iterator[None]:
+    """Messages name options as Python spells them; here, `motion_blur` is `--motion-blur`."""
+    try:
+        yield
+    except ValueError as error:
+        if "param" in str(error):  # A script's param may have the name of an option.
+            raise
+        flags = r"`(at|start|duration|fps|scale|size|seed|motion_blur|threads|workers|cluster)`"
+        raise ValueError(re.sub(flags, lambda name: f"`--{name[1].replace('_', '-')}`", str(error))) from error

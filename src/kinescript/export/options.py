@@ -1,0 +1,60 @@
+"""What `render` takes and gives, and which options go together."""
+
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypeAlias, get_args
+
+from kinescript.export.formats import FORMATS, Format, listed
+from kinescript.export.progress import Progress
+from kinescript.runtime.settings import PlayOptions
+
+Quality: TypeAlias = Literal["low", "medium", "high"]
+
+
+class RenderOptions(PlayOptions, total=False):
+    """The keyword arguments of `Sketch.render`: those of `Sketch.play`, and these."""
+
+    start: float | None
+    """Seconds at which an excerpt begins. `duration` is then its length, and leaves `$DURATION` alone."""
+    at: float | None
+    """Seconds at which a still is taken."""
+    quality: Quality | None
+    sheet: bool | None
+    """Make a PNG of labelled thumbnails from across the piece."""
+    workers: int | None
+    """How many local processes draw and encode. With `executor`, how many workers that has."""
+    executor: Executor | None
+    """Runs the chunks, in place of local processes. It is left open."""
+    cluster: str | None
+    """The address of a Dask scheduler to run the chunks on."""
+    progress: Progress | bool | None
+    """A function of the frames done and their total, which may raise to cancel; or True, for a bar on a terminal."""
+
+
+@dataclass(frozen=True)
+class Rendered:
+    """A finished export."""
+
+    path: Path
+    """The file; for a sequence, the pattern of its names."""
+    frames: int
+    warnings: list[str]
+
+
+def check(options: RenderOptions, format: Format, still: bool) -> None:
+    """Raise ValueError if the options do not fit each other or the format. The player checks its own."""
+    given = {name for name, value in options.items() if value is not None}
+    if "quality" in given and options["quality"] not in get_args(Quality):
+        raise ValueError(f"`quality` must be {listed(list(get_args(Quality)))}, not {options['quality']!r}")
+    if options.get("transparent") and not format.alpha:
+        able = [f"{each.name} ({suffix})" for suffix, each in FORMATS.items() if each.alpha]
+        raise ValueError(f"{format.name} cannot be transparent: use {listed(able)}")
+    if options.get("sheet") and format is not FORMATS[".png"]:
+        raise ValueError("a contact sheet is a PNG: end its name in .png")
+    if "at" in given and not still:
+        raise ValueError("`at` picks the moment of a still; for an excerpt, use `start` and `duration`")
+    if "start" in given and still:
+        raise ValueError("a still has no `start`: pick its moment with `at`, or name a sequence, as in frame_%04d.png")
+    if "cluster" in given and given & {"workers", "executor"}:
+        raise ValueError("a `cluster` brings its own workers, so it cannot be combined with others")
