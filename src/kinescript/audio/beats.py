@@ -34,6 +34,8 @@ CHANGE_COST = 3.0
 TIGHTNESS = 100.0
 """How dearly a beat pays for straying from the period."""
 FEWEST_ONSETS = 3
+FEWEST_MET = 0.2
+"""If a smaller share of the beats meet an onset, the track has no beat."""
 SNAP = round(0.035 * RATE)
 """A beat this near an onset takes the onset's exact position."""
 
@@ -117,14 +119,14 @@ def _lay_beats(pulse: Doubles, periods: Doubles) -> Positions:
     beats = [last_period + int(scores[last_period:].argmax())]
     while previous[beats[-1]] >= margin:
         beats.append(int(previous[beats[-1]]))
-    return np.array(beats[::-1], np.int64) - margin
+    return np.array([beat - margin for beat in reversed(beats)], np.int64)
 
 
 def _on_onsets(beats: Positions, onsets: Positions) -> list[int]:
     """From the first beat that meets an onset to the last. Between those, the beat carries on through rests."""
     nearest = onsets[np.searchsorted((onsets[:-1] + onsets[1:]) // 2, beats)]
     met = np.flatnonzero(np.abs(nearest - beats) <= SNAP)
-    if len(met) < FEWEST_ONSETS:
+    if len(met) < FEWEST_ONSETS or len(met) < FEWEST_MET * (met[-1] - met[0]):
         return []
     corrections = np.interp(np.arange(len(beats)), met, (nearest - beats)[met])
     placed: list[int] = (beats + corrections.round().astype(np.int64))[met[0] : met[-1] + 1].tolist()

@@ -21,14 +21,17 @@ BLOCK = 16_384
 CONTAINERS = "wav,w64,aiff,caf,mp3,aac,flac,ogg,mov,matroska"
 """Playlists are left out: they would have FFmpeg open other files and URLs on a script's behalf."""
 
-STATES_ITS_LENGTH = ("flac", "mov")
+STATES_ITS_LENGTH = ("flac", "mov", "ogg")
 """In other containers the length may be an estimate, so a file that ends early cannot be told."""
 
 PADDING = RATE // 4
 """More than a codec adds or holds back at the end."""
 
 STRAY_PACKETS = 2
-"""Tags and cut frames at either end of a file do not decode, and are no damage to its sound."""
+"""Cut frames at either end of a file do not decode, and are no damage to its sound."""
+
+TAGS = (b"ID3", b"TAG", b"APETAGEX")
+"""Nor are these, which MP3s that were joined have in the middle."""
 
 
 def decode(path: str | PathLike[str], layout: Literal["mono", "stereo"] = "stereo") -> Iterator[Block]:
@@ -78,7 +81,7 @@ def _held_to(length: int, blocks: Iterator[Block], path: Path) -> Iterator[Block
         while excess and position > length + PADDING:
             yield excess.pop(0)
     if position < length - PADDING:
-        raise unreadable(path, f"it is cut short, with {position / RATE:.1f} s of its {length / RATE:.1f} s")
+        raise unreadable(path, f"it is cut short or damaged, with {position / RATE:.1f} s of its {length / RATE:.1f} s")
 
 
 def _frames(container: InputContainer, stream: av.AudioStream, path: Path) -> Iterator[av.AudioFrame]:
@@ -87,6 +90,8 @@ def _frames(container: InputContainer, stream: av.AudioStream, path: Path) -> It
         try:
             frames = packet.decode()
         except av.InvalidDataError:
+            if bytes(packet).startswith(TAGS):
+                continue
             bad_packets, frames = bad_packets + 1, []
         if bad_packets > STRAY_PACKETS or (bad_packets and frames and seconds):
             raise unreadable(path, f"it is damaged at {seconds:.1f} s")

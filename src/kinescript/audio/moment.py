@@ -60,7 +60,7 @@ class Moment:
         """The RMS of the bins from `low_hz` to `high_hz` (0 <= low <= high), or the nearest bin if none is between."""
         first, last = math.ceil(low_hz / BIN_HZ), math.floor(high_hz / BIN_HZ)
         if first > last:
-            first = last = round((low_hz + high_hz) / 2 / BIN_HZ)
+            first = last = round((low_hz / BIN_HZ + high_hz / BIN_HZ) / 2)
         end = min(last + 1, BINS)
         return math.sqrt((self._energy_below[end] - self._energy_below[first]) / (end - first)) if first < end else 0.0
 

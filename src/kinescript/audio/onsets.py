@@ -5,16 +5,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from kinescript.audio.signal import Floats, Signal
+from kinescript.audio.signal import Doubles, Floats, Signal
 from kinescript.audio.spectra import HOP
 
-# The constants of peak picking were chosen on synthetic drums, notes and noise.
+# An onset is a peak of the flux above TIMES_USUAL × the usual flux + LEAST_RISE. The constants here were chosen on
+# synthetic drums, notes and noise.
 APART = 4
 """Hops. A peak must be the highest within this, so onsets are some 50 ms apart at least."""
 SURROUNDINGS = 12
 """Hops on each side, whose median is the usual flux."""
-TIMES_USUAL = 3.0
-LEAST_RISE = 0.04
+TIMES_USUAL = 6.0
+LEAST_RISE = 0.02
 
 CELL = 32
 """Samples. An onset is placed at the start of a cell."""
@@ -22,6 +23,8 @@ COMPARED = 12
 """Cells of energy that are compared on each side of a possible start."""
 EARLIEST, LATEST = -16, 40
 """Cells from the flux's peak. That comes early, because a window sees a sound before its centre reaches it."""
+ORDER, LEARNT = 16, 512
+"""Each sample is predicted from the first number of those before it, by weights fitted to the second number."""
 ENDING, SWELL = 0.05, 4.0
 """Cutting a sound off splashes the spectrum too. It is an ending if the energy falls to the first share of what it
 was, and never rose to the second."""
@@ -51,19 +54,32 @@ def find_onsets(signal: Signal, novelty: Floats, accent: Floats) -> Onsets:
 
 
 def _start_near(signal: Signal, position: int) -> int | None:
-    """Where the energy rises most steeply, or None if a sound only ends here."""
+    """Where the sound most suddenly stops being predictable, or None if it only ends here."""
     first = position + (EARLIEST - COMPARED) * CELL
-    samples = signal.read(first - 1, (LATEST - EARLIEST + 4 * COMPARED) * CELL + 1)
-    # The samples show a drum among quiet sounds, and their differences a cymbal over a loud bass.
-    both = np.stack([samples[1:], np.diff(samples)])
-    cells = np.square(both, dtype=np.float64).reshape(2, -1, CELL).sum(axis=2)
-    energy = sliding_window_view(cells, COMPARED, axis=1).sum(axis=2)
-    before, after = energy[:, :COMPARED].mean(axis=1), energy[:, -COMPARED:].mean(axis=1)
-    if np.all(after < ENDING * before) and energy[0].max() < SWELL * energy[0, 0]:
-        return None
-    energy += PRE_ECHO * energy.max(axis=1, keepdims=True) + 1e-20
     starts = LATEST - EARLIEST
-    rise = np.prod(energy[:, COMPARED : COMPARED + starts] / energy[:, :starts], axis=0)
+    samples = signal.read(first - LEARNT, LEARNT + (starts + 4 * COMPARED) * CELL).astype(np.float64)
+    # The samples show a drum among quiet sounds, and their differences a cymbal over a loud bass.
+    plain, bright = _energy(samples[LEARNT:]), _energy(np.diff(samples[LEARNT - 1 :]))
+    dies = all(energy[-COMPARED:].mean() < ENDING * energy[0] for energy in (plain, bright))
+    if dies and plain.max() < SWELL * plain[0]:
+        return None
+    surprise = _energy(_unpredicted(samples))
+    surprise += PRE_ECHO * surprise.max() + 1e-20
+    rise = surprise[COMPARED : COMPARED + starts] / surprise[:starts]
     # After silence, a short click rises equally for every window that holds it; the last of those starts with it.
-    cell = int(np.flatnonzero(rise >= 0.9 * rise.max())[-1])
+    cell = int(np.flatnonzero(rise >= 0.95 * rise.max())[-1])
     return max(0, position + (EARLIEST + cell) * CELL)
+
+
+def _unpredicted(samples: Doubles) -> Doubles:
+    """What linear prediction, learnt from the first samples, misses of the rest: notes that ring on drop out."""
+    runs = np.ascontiguousarray(sliding_window_view(samples[:LEARNT], ORDER + 1))
+    products = runs.T @ runs
+    damping = np.eye(ORDER) * (1e-9 * products[0, 0] + 1e-9)
+    weights = np.linalg.solve(products[:-1, :-1] + damping, products[:-1, -1])
+    return np.correlate(samples[LEARNT - ORDER :], np.append(-weights, 1.0))
+
+
+def _energy(samples: Doubles) -> Doubles:
+    """In the COMPARED cells from each cell on."""
+    return np.convolve(np.square(samples).reshape(-1, CELL).sum(axis=1), np.ones(COMPARED), "valid")

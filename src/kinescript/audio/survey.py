@@ -1,6 +1,7 @@
 """The passes over a whole signal. Each keeps a few numbers a hop, or a few a bin, and never the spectra."""
 
 import math
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -61,10 +62,10 @@ def levels(signal: Signal) -> Floats:
     weights = HANN / HANN.sum()
     powers = [np.einsum("hs,hs,s->h", *[windows(signal, *batch)] * 2, weights) for batch in batches(signal)]
     silence = np.zeros(round(16 * RELEASE * HOPS_A_SECOND), np.float32)
-    followed = np.sqrt(np.concatenate([*powers, silence]))
+    targets = np.sqrt(np.concatenate([*powers, silence]))
     up, down = (1 - math.exp(-1 / (seconds * HOPS_A_SECOND)) for seconds in (ATTACK, RELEASE))
-    level, cells = 0.0, followed.data
-    for hop, target in enumerate(cells):
-        level += (target - level) * (up if target > level else down)
-        cells[hop] = level
-    return followed
+
+    def follow(level: float, target: float) -> float:
+        return level + (target - level) * (up if target > level else down)
+
+    return np.fromiter(accumulate(targets.data, follow, initial=0.0), np.float32)[1:]

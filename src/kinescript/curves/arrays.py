@@ -6,14 +6,14 @@ coefficients.
 """
 
 from array import array
+from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from kinescript.curves.solver import ROUNDS, cubic, gradient, guess, refine, search, solve
 from kinescript.curves.table import ROW, clamp, slope_in_row
-from kinescript.kernel import kernel
+from kinescript.kernel import inlined, kernel
 from kinescript.threads import core_count, in_parallel
 
 Floats = NDArray[np.float64]
@@ -25,9 +25,8 @@ SAMPLES_A_THREAD = 100_000
 """Fewer do not pay for waking one."""
 
 # These stay plain Python functions for other callers. A loop is vectorised only if all that it calls is inlined.
-_inlined = register_jitable(error_model="numpy", forceinline=True)
 for _function in (clamp, cubic, gradient, guess, refine, search, slope_in_row, solve):
-    _inlined(_function)
+    inlined(_function)
 
 
 def values(edges: "array[float]", rows: "array[float]", low: float, high: float, times: Floats) -> Floats:
@@ -55,8 +54,8 @@ def _flat(times: Floats) -> Floats:
     return flat
 
 
-@_inlined
-def _find_rows(edges: Floats, times: Floats, found: NDArray[np.uint64]) -> None:
+@inlined
+def _find_rows(edges: Floats, times: Floats, found: NDArray[np.uint32]) -> None:
     """`bisect_right` for all the times at once, a level at a time, so that no branch is mispredicted."""
     found[:] = 0
     count = len(edges) + 1
@@ -67,7 +66,7 @@ def _find_rows(edges: Floats, times: Floats, found: NDArray[np.uint64]) -> None:
         count -= count // 2
 
 
-@_inlined
+@inlined
 def _lie_in_row(edges: Floats, row: int, times: Floats) -> bool:
     opens = edges[row - 1] if row > 0 else -np.inf
     closes = edges[row] if row < len(edges) else np.inf
@@ -79,7 +78,7 @@ def _lie_in_row(edges: Floats, row: int, times: Floats) -> bool:
 
 @kernel
 def _values(edges: Floats, rows: Floats, low: float, high: float, times: Floats, result: Floats) -> None:
-    found = np.zeros(BLOCK, np.uint64)
+    found = np.zeros(BLOCK, np.uint32)
     columns = np.empty((ROW, BLOCK))
     start, width, xa, xb, xc = columns[0], columns[1], columns[2], columns[3], columns[4]
     first, ya, yb, yc = columns[5], columns[6], columns[7], columns[8]
@@ -93,7 +92,7 @@ def _values(edges: Floats, rows: Floats, low: float, high: float, times: Floats,
             for i in range(count):
                 for column in range(ROW):
                     columns[column, i] = rows[found[i] * np.uint64(ROW) + np.uint64(column)]
-            only_row = np.int64(found[0]) if found.min() == found.max() else -1
+            only_row = int(found[0]) if found.min() == found.max() else -1
         # Short loops, one after another, let the processor overlap the divisions of many samples.
         for i in range(count):
             x[i] = clamp((block[i] - start[i]) / width[i], 0.0, 1.0)
@@ -113,8 +112,8 @@ def _values(edges: Floats, rows: Floats, low: float, high: float, times: Floats,
 
 
 @kernel
-def _slopes(edges: Floats, rows: Floats, times: Floats, result: Floats) -> None:
-    found = np.empty(len(times), np.uint64)
+def _slopes(edges: Floats, rows: Any, times: Floats, result: Floats) -> None:
+    found = np.empty(len(times), np.uint32)
     _find_rows(edges, times, found)
     for i in range(len(times)):
-        result[i] = slope_in_row(rows, np.int64(found[i]), times[i])
+        result[i] = slope_in_row(rows, int(found[i]), times[i])

@@ -1,7 +1,6 @@
 """Unrolls a curve's repeats. Their size is worked out first, so that too much work is refused before it is done."""
 
 import math
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -49,9 +48,9 @@ class _Outline:
                 outline.own.work += node.expression.size if node.expression else 1
                 continue
             body = cls.of(node.body)
-            outline.own.work += node.count.size if node.count else 1 + sum(item.size for item in node.items)
+            outline.own.work += node.times.size if node.times else 1 + sum(item.size for item in node.items)
             outline.repeats.append((node, body))
-            outline.varies |= body.varies or bool(node.count and node.count.varies)
+            outline.varies |= body.varies or bool(node.times and node.times.varies)
         return outline
 
 
@@ -65,12 +64,12 @@ class Expansion:
             raise TypeError(f"a curve's text must be a string, not {type(text).__name__}")
         if not isinstance(seed, Integral):
             raise TypeError(f"a curve's seed must be an int, not {type(seed).__name__}")
-        self.source = Source(text, name)
+        self.source: Source = Source(text, name)
         numbers = {key: finite(value, f"the constant `{key}`") for key, value in (constants or {}).items()}
-        self._nodes = read(self.source, numbers, int(seed))
+        self._nodes: list[Node] = read(self.source, numbers, int(seed))
         size = _Size()
         self._measure(_Outline.of(self._nodes), Scope(), 1, size, None)
-        self.work = size.work
+        self.work: int = size.work
         """How many words, operands and passes `walk` goes through."""
 
     def walk(self, visit: Callable[[Word, float], None], between: Callable[[], None] = lambda: None) -> None:
@@ -128,28 +127,26 @@ class Expansion:
         raise self.error(repeat or self._nodes[-1], f"this curve expands to more than {excess}")
 
     def _count(self, repeat: Repeat, scope: Scope) -> int:
-        if repeat.count is None:
+        if repeat.times is None:
             return len(repeat.items)
-        value = repeat.count.evaluate(scope)
+        value = repeat.times.evaluate(scope)
         count = round(value)
         if count < 0 or abs(value - count) > 1e-9:
-            span = Span(self.source, repeat.count.start, repeat.count.end)
+            span = Span(self.source, repeat.times.start, repeat.times.end)
             hint = "round it with `floor(…)`" if value > 0 else None
             raise ScriptError(span, f"a repeat's count must be a whole number, 0 or more, not {shortest(value)}", hint)
         return count
 
     def _passes(self, repeat: Repeat, scope: Scope) -> Iterator[Scope]:
         for number in range(self._count(repeat, scope)):
-            if repeat.count is None:
+            if repeat.times is None:
                 yield Scope(repeat.items[number].evaluate(scope), float(number), (*scope.passes, number))
             else:
                 yield Scope(float(number), scope.position, (*scope.passes, number))
 
 
 class _Writer:
-    """Joins words as they were written, with one space for any run of blanks and wherever numbers would fuse."""
-
-    BLANKS = re.compile(r"(?:\s|#[^\n]*)+")
+    """Joins words as they were written, with a space between passes and wherever numbers would fuse."""
 
     def __init__(self, text: str) -> None:
         self.pieces: list[str] = []
@@ -162,7 +159,7 @@ class _Writer:
     def write(self, word: Word, value: float) -> None:
         last, self._last = self._last, word
         text = shortest(value) + "%" * word.percent if word.expression else self._text[word.start : word.end]
-        gap = self.BLANKS.sub(" ", word.gap) if word.gap else ""
+        gap = word.gap
         if last is None:
             gap = gap if "," in gap and self.pieces else " "
         elif not (gap or last.letter or word.letter or text[0] in "+-") and (last.expression or word.expression):

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from numbers import Real
+from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from kinescript.curves.curve import Curve
@@ -210,6 +211,18 @@ class FCurve(Curve):
 
     def __repr__(self) -> str:
         return f"FCurve({str(self)!r})"
+
+    def plot(self, path: str | PathLike[str], title: str | None = None) -> None:
+        """Write a labelled plot, with the keys and their handles, as PNG or SVG."""
+        from kinescript.curves import plot
+
+        plot.save(self, path, title)
+
+    def _repr_png_(self) -> bytes:
+        """The plot, for notebooks."""
+        from kinescript.curves import plot
+
+        return plot.as_png(self)
 
 
 class MultiFCurve(Mapping[str, FCurve]):

@@ -9,6 +9,7 @@ from kinescript.curves.scanner import DIGITS, Scanner
 from kinescript.diagnostics import ScriptError, Source
 
 GAP = re.compile(r"(?:[\s,]+|#[^\n]*)*+")
+BLANKS = re.compile(r"(?:\s+|#[^\n]*)++")
 WORD = re.compile(rf"(?P<letter>[MmHhLlQqCcTtSs])|(?P<number>[-+]?{DIGITS})(?P<percent>%?)")
 SIGNED_EXPRESSION = re.compile(r"[-+]?(?=[{_])")
 PERCENT = re.compile("%")
@@ -27,12 +28,12 @@ class Word(NamedTuple):
     start: int
     end: int
     gap: str
-    """The commas and blanks before it."""
+    """The commas before it, with one space for each run of blanks and comments."""
 
 
 class Repeat(NamedTuple):
     body: "list[Word | Repeat]"
-    count: Expression | None
+    times: Expression | None
     items: list[Expression]
     """What a repeat with no count runs over."""
     start: int
@@ -62,6 +63,8 @@ class _Reader:
         nodes: list[Node] = []
         while True:
             gap = scanner.match(GAP)
+            if gap not in ("", " ", ","):
+                gap = BLANKS.sub(" ", gap)
             start = scanner.position
             if word := WORD.match(text, start):
                 letter, number, percent = word.groups("")

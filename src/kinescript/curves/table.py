@@ -6,7 +6,7 @@ The first and last rows are the constant values before and after the curve, so e
 
 import math
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from kinescript.curves.segments import Segment
@@ -54,14 +54,14 @@ def clamp(value: float, low: float, high: float) -> float:
     return low if value < low else high if value > high else value
 
 
-def value_in_row(rows: Sequence[float], row: int, time: float) -> float:
+def value_in_row(rows: "array[float]", row: int, time: float) -> float:
     k = row * ROW
     x = (time - rows[k]) / rows[k + 1]
     t = 0.0 if x < 0.0 else 1.0 if x > 1.0 else solve(rows[k + 2], rows[k + 3], rows[k + 4], x)
     return rows[k + 5] + ((rows[k + 6] * t + rows[k + 7]) * t + rows[k + 8]) * t
 
 
-def slope_in_row(rows: Sequence[float], row: int, time: float) -> float:
+def slope_in_row(rows: "array[float]", row: int, time: float) -> float:
     if math.isnan(time):
         return time
     k = row * ROW

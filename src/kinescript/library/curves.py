@@ -170,6 +170,10 @@ def delayed(
     """
     if isinstance(curve, Curve):
         return Delayed.by(seconds, curve)
+    function: Any = curve
+    if function[0] is _call_delayed:  # Delays add up rather than nest, so no chain of them can exhaust the stack.
+        _, earlier, curve = function[2]
+        seconds += earlier
     return Function((_call_delayed, _DELAYED, (run, seconds, curve)))
 
 
