@@ -17,6 +17,8 @@ export const conflict = signal<string | null>(null);
 export const unsaved = computed(() => text.value !== base.value);
 
 const storageKey = signal("");
+/** The text on its way to the file. Typing on before it gets there is no conflict. */
+let saving: string | null = null;
 
 export function edit(next: string): void {
   if (next === text.value) return;
@@ -51,7 +53,7 @@ function reconcile(disk: string | null): void {
   batch(() => {
     conflict.value = null;
     if (disk === base.value) return;
-    if (disk === null || disk === text.value) base.value = disk;
+    if (disk === null || disk === text.value || disk === saving) base.value = disk;
     else if (unsaved.value) conflict.value = disk;
     else adopt(disk);
   });
@@ -72,12 +74,11 @@ export function resolveConflict(keep: "mine" | "disk"): void {
 }
 
 export function save(): void {
-  if (conflict.value !== null) return;
-  const saved = text.value;
-  // On a conflict the server follows up with the file's text, which asks the question.
-  request("save", { text: saved, base: base.value }).then((outcome) => {
-    if (outcome === "saved") base.value = saved;
-  }, notifyFailure);
+  if (conflict.value !== null || saving !== null) return;
+  saving = text.value;
+  request("save", { text: saving, base: base.value })
+    .catch(notifyFailure)
+    .finally(() => (saving = null));
 }
 
 let stored = true;

@@ -9,7 +9,7 @@ const PIXELS_PER_LINE = 16;
 const LEAVING_KEYS = ["Tab", "Escape"];
 
 export function forwardInput(stage: HTMLElement): void {
-  const deliver = (event: InputEvent) => send("input", { event });
+  const deliver = (event: InputEvent) => send("event", { event });
   const heldKeys = new Map<string, string>();
 
   function position({ clientX, clientY }: MouseEvent): { x: number; y: number } {
@@ -19,13 +19,12 @@ export function forwardInput(stage: HTMLElement): void {
     return { x: rounded(clientX - box.left), y: rounded(clientY - box.top) };
   }
 
-  for (const type of ["down", "up", "move", "cancel", "enter", "leave"] as const) {
+  for (const type of ["down", "up", "move", "cancel", "leave"] as const) {
     stage.addEventListener(`pointer${type}`, (event) => {
       if (!piece.value?.listens.pointer || !event.isPrimary) return;
       if (type === "down") stage.setPointerCapture(event.pointerId);
       const button = BUTTONS[event.button];
-      if (!button || type === "enter" || type === "leave" || type === "cancel")
-        return deliver({ type, ...position(event) });
+      if (!button || type === "leave" || type === "cancel") return deliver({ type, ...position(event) });
       // Browsers report a second button, pressed or released while the first is held, as a move.
       const pressed = event.buttons & ([1, 4, 2, 8, 16][event.button] ?? 0);
       deliver({ type: type === "move" ? (pressed ? "down" : "up") : type, ...position(event), button });
@@ -39,7 +38,7 @@ export function forwardInput(stage: HTMLElement): void {
       if (!piece.value?.listens.scroll || event.ctrlKey) return;
       event.preventDefault();
       const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : PIXELS_PER_LINE;
-      deliver({ type: "scroll", ...position(event), dx: event.deltaX * unit, dy: event.deltaY * unit });
+      deliver({ type: "scroll", dx: event.deltaX * unit, dy: event.deltaY * unit });
     },
     { passive: false },
   );

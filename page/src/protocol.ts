@@ -22,6 +22,7 @@ export interface Piece {
   width: number;
   height: number;
   fps: number;
+  duration: number;
   frames: number;
   /** Whether play stops or loops at `frames`. Otherwise it runs on. */
   ends: boolean;
@@ -34,6 +35,8 @@ export interface Piece {
 /** Sent when time jumps, starts or stops. In between, the page counts frames by itself. */
 export interface Clock {
   frame: number;
+  /** Seconds since that frame was due. */
+  elapsed: number;
   /** Whether the user wants it to play. An error or a long seek still keeps it from `running`. */
   playing: boolean;
   running: boolean;
@@ -72,18 +75,19 @@ export interface Verdict {
 }
 
 export type InputEvent =
-  | { type: "down" | "up" | "move" | "cancel" | "enter" | "leave"; x: number; y: number; button?: string }
+  | { type: "down" | "up" | "move" | "cancel" | "leave"; x: number; y: number; button?: string }
   | { type: "key_down" | "key_up"; key: string; code: string }
-  | { type: "scroll"; x: number; y: number; dx: number; dy: number };
+  | { type: "scroll"; dx: number; dy: number };
 
 export type ExportStatus =
   | { phase: "running"; name: string; done: number; total: number }
-  | { phase: "done"; name: string; path: string; frames: number; warnings: string[] }
+  | { phase: "done"; name: string; path: string; warnings: string[] }
   | { phase: "failed"; name: string; message: string }
   | { phase: "cancelled"; name: string };
 
 export interface Notifications {
   hello: Hello;
+  /** What the file holds, after each change to it and each attempt to save. */
   disk: { text: string | null };
   piece: Piece;
   clock: Clock;
@@ -102,7 +106,7 @@ export interface Commands {
   loop: { on: boolean };
   seek: { frame: number };
   param: { name: string; value: ParamValue | null };
-  input: { event: InputEvent };
+  event: { event: InputEvent };
   record: { on: boolean };
   discard_input: object;
   reset: object;
@@ -145,7 +149,7 @@ type Written = "written" | "exists";
 
 /** Each request's arguments and answer. */
 export interface Requests {
-  save: [{ text: string; base: string | null }, "saved" | "conflict"];
+  save: [{ text: string; base: string | null }, null];
   diagnostics: [{ text: string }, Problem[]];
   complete: [At, { start: number; options: Completion[] }];
   hover: [At, { span: [number, number]; title: string; doc: string; example: string } | null];
@@ -163,10 +167,6 @@ export interface Requests {
 export interface ExportRequest {
   name: string;
   replace: boolean;
-  scale: number;
-  frames: number;
-  /** The frame that a still shows. */
-  frame: number;
-  transparent: boolean;
   with_input: boolean;
+  options: { scale: number; transparent: boolean; duration?: number; at?: number };
 }

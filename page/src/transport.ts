@@ -8,6 +8,7 @@ const GROWTH_SECONDS = 5;
 
 export const clock = signal<Clock & { since: number }>({
   frame: 0,
+  elapsed: 0,
   playing: false,
   running: false,
   loop: true,
@@ -31,7 +32,7 @@ let sought: { frame: number; expires: number } | null = null;
 const SEEK_PATIENCE_MS = 400;
 
 on("clock", (message) => {
-  clock.value = { ...message, since: performance.now() };
+  clock.value = { ...message, since: performance.now() - message.elapsed * 1000 };
   if (sought && sought.frame !== message.frame && performance.now() < sought.expires) return;
   sought = null;
   place(message.frame);

@@ -27,7 +27,7 @@ const chosenName = signal<string | null>(null);
 export function ExportDialog({ piece }: { piece: Piece }) {
   const { note, alpha, still } = FORMATS[format.value];
   const name = `${chosenName.value ?? stem.value}.${format.value}`;
-  const seconds = useSignal(+(span.peek() / piece.fps).toFixed(3));
+  const seconds = useSignal(span.peek() === piece.frames ? piece.duration : span.peek() / piece.fps);
   const withInput = useSignal(clock.peek().input !== "live");
   const taken = useSignal<string | null>(null);
   const status = exportStatus.value;
@@ -37,11 +37,12 @@ export function ExportDialog({ piece }: { piece: Piece }) {
     const outcome = await request("export", {
       name,
       replace: taken.value === name,
-      scale: scale.value,
-      frames: Math.max(1, Math.round(seconds.value * piece.fps)),
-      frame: frame.value,
-      transparent: alpha && transparent.value,
       with_input: withInput.value,
+      options: {
+        scale: scale.value,
+        transparent: alpha && transparent.value,
+        ...(still ? { at: frame.value / piece.fps } : { duration: seconds.value }),
+      },
     });
     taken.value = outcome === "exists" ? name : null;
   }
@@ -97,7 +98,7 @@ export function ExportDialog({ piece }: { piece: Piece }) {
               min={0.001}
               step="any"
               disabled={still}
-              value={seconds.value}
+              value={+seconds.value.toFixed(3)}
               onChange={(e) => (seconds.value = e.currentTarget.valueAsNumber)}
             />
             <span class="unit">seconds</span>

@@ -77,7 +77,12 @@ function Control({ param: { name, kind, value, range }, set }: { param: Param; s
           value={hex.slice(0, 7)}
           onInput={(e) => set(e.currentTarget.value + hex.slice(7))}
         />
-        <code>{value}</code>
+        <input
+          type="text"
+          aria-label={`Value of ${name}`}
+          value={String(value)}
+          onChange={(e) => set(e.currentTarget.value)}
+        />
       </div>
     );
   }

@@ -1,0 +1,76 @@
+"""`kine studio`."""
+
+import os
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, cast
+
+from typer import Option
+
+from kinescript.cli.options import Playing, Script, with_playing
+
+if TYPE_CHECKING:
+    from kinescript.studio.project import Project
+
+EXAMPLES = """\b
+Examples:
+  kine studio a.kine
+  kine studio a.kine --audio song.mp3 --set bars=30
+  kine studio a.kine --input take.jsonl --no-open
+"""
+
+
+@with_playing
+def studio(
+    script: Script,
+    *,
+    port: Annotated[
+        int | None, Option(metavar="N", min=0, max=65535, help="Listen here. Default: the first free from 7420.")
+    ] = None,
+    open_browser: Annotated[bool, Option("--open/--no-open", help="Open the page in a browser.")] = True,
+    playing: Playing,
+) -> None:
+    """Edit, play, scrub, record and export a script, live in a browser."""
+    import asyncio
+
+    asyncio.run(_serve(_project(script, playing), port, open_browser))
+
+
+def _project(script: Path, playing: Playing) -> "Project":
+    from kinescript.runtime.host import read_source
+    from kinescript.runtime.recording import read_recording
+    from kinescript.runtime.settings import PlayOptions, overrides
+    from kinescript.studio.project import Project
+
+    read_source(script)
+    options = playing.options()
+    overrides(cast(PlayOptions, options))  # A bad option is told here, since no edit would mend it.
+    params, events = options.pop("params"), options.pop("events", [])
+    # A script that does not run is opened all the same, unless `--set` needs to know its params.
+    if params:
+        declared = playing.load(script)[0].play(**options, params=params).params
+        params = {name: read(declared[name].default) for name, read in params.items()}
+    options.pop("scale", None)  # The stage is drawn at the screen's scale, and an export asks for its own.
+    options.setdefault("clock", datetime.now())  # An export then tells the time as the stage did.
+    events = read_recording(events) if isinstance(events, Path) else events
+    return Project(Path(os.path.abspath(script)), tuple(playing.allow or ()), options, params, events)
+
+
+async def _serve(project: "Project", port: int | None, open_browser: bool) -> None:
+    import asyncio
+    import signal
+    import threading
+    import webbrowser
+
+    from kinescript.cli.signals import STOPS
+    from kinescript.studio.server import serving
+
+    stopped, loop = asyncio.Event(), asyncio.get_running_loop()
+    for number in STOPS:
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopped.set))
+    async with serving(project, port) as address:
+        print(f"{project.script.name} is in the studio (Ctrl-C ends it) at {address}", flush=True)
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        await stopped.wait()

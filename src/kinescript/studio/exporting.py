@@ -1,0 +1,86 @@
+"""Runs an export in a process of its own, so that playback goes on and cancelling is like Ctrl-C."""
+
+import _thread
+import asyncio
+import signal
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from kinescript.diagnostics import Fault, ScriptError
+from kinescript.studio.channel import Child, Message, Parent
+from kinescript.studio.problems import in_one_line
+from kinescript.studio.project import Project
+
+TIDYING_SECONDS = 10.0
+
+
+class Exporter:
+    """One export at a time. `tell` hears how it is going."""
+
+    def __init__(self, project: Project, tell: Callable[[Message], None]) -> None:
+        self._project = project
+        self._tell = tell
+        self._task: asyncio.Task[None] | None = None
+        self._child: Child | None = None
+        self.status: Message | None = None
+
+    def start(self, text: str, path: Path, options: dict[str, Any]) -> None:
+        if self._child:
+            raise ValueError("another export is still running")
+        self._child = Child(_export, self._project, text, path, options)
+        self._announce(path, phase="running", done=0, total=0)
+        self._task = asyncio.create_task(self._follow(self._child, path))
+
+    def cancel(self) -> None:
+        if self._child:
+            self._child.send({"type": "cancel"})
+
+    async def close(self) -> None:
+        self.cancel()
+        if self._task:
+            await asyncio.wait([self._task], timeout=TIDYING_SECONDS)
+
+    async def _follow(self, child: Child, path: Path) -> None:
+        outcome: Message = {"phase": "failed", "message": "the export's process ended unexpectedly"}
+        try:
+            async for message, _ in child.messages():
+                if message["phase"] != "running":
+                    outcome = message
+                    break
+                self._announce(path, **message)
+        finally:
+            self._child = None
+            self._announce(path, **outcome)
+            await child.close(TIDYING_SECONDS)
+
+    def _announce(self, path: Path, **status: object) -> None:
+        self.status = {"type": "export", "name": path.name, **status}
+        self._tell(self.status)
+
+
+def _export(parent: Parent, project: Project, text: str, path: Path, options: dict[str, Any]) -> None:
+    def interrupt(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # A second one would cut the tidying short.
+        raise KeyboardInterrupt
+
+    def await_cancel() -> None:
+        next(parent.messages(), None)
+        _thread.interrupt_main()
+
+    def progress(done: int, total: int) -> None:
+        parent.send({"phase": "running", "done": done, "total": total})
+
+    outcome: Message
+    try:
+        signal.signal(signal.SIGINT, interrupt)
+        threading.Thread(target=await_cancel, daemon=True).start()
+        result = project.compile(text).render(path, **project.options | options, progress=progress)
+        outcome = {"phase": "done", "path": str(path), "warnings": list(result.warnings)}
+    except KeyboardInterrupt:
+        outcome = {"phase": "cancelled"}
+    except (ScriptError, Fault, OSError, ValueError) as error:
+        outcome = {"phase": "failed", "message": in_one_line(error)}
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    parent.send(outcome)

@@ -1,0 +1,65 @@
+"""The only files that the studio writes: its script, and exports and recordings beside it."""
+
+import os
+import shutil
+from codecs import BOM_UTF8
+from collections.abc import Collection
+from pathlib import Path, PureWindowsPath
+
+from kinescript.export.output import FRAME_NUMBER, Output
+from kinescript.runtime.host import read_source
+
+
+class ScriptFile:
+    """The script on disk. The page sees its text with `\\n` and no BOM, and a save puts back what the file had."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.absolute()
+        self._bom = b""
+        self._line_end = b"\n"
+
+    def read(self) -> str | None:
+        """None if the file has gone."""
+        try:
+            content = self.path.read_bytes()
+        except FileNotFoundError:
+            return None
+        self._bom = BOM_UTF8 if content.startswith(BOM_UTF8) else b""
+        both = content.count(b"\r\n")
+        counts = {b"\n": content.count(b"\n") - both, b"\r\n": both, b"\r": content.count(b"\r") - both}
+        self._line_end = max(counts, key=counts.__getitem__)
+        return read_source(self.path).text
+
+    def save(self, text: str, base: str | None) -> bool:
+        """Write `text`, unless the file holds something other than the `base` that it was made from."""
+        if self.read() not in (base, text, None):
+            return False
+        write_whole(self.path, self._bom + text.encode().replace(b"\n", self._line_end))
+        return True
+
+    def neighbour(self, name: str, suffixes: Collection[str]) -> Path:
+        """The file of this name in the script's folder."""
+        # Windows has the most ways to spell a way out of a folder.
+        if PureWindowsPath(name).name != name or name.startswith(".") or not name.isprintable():
+            raise ValueError("give a plain file name; the file goes in the script's folder")
+        if FRAME_NUMBER.search(name):
+            raise ValueError("the studio writes one file at a time; `kine render` writes numbered sequences")
+        path = self.path.with_name(name)
+        if path.suffix.lower() not in suffixes:
+            raise ValueError(f"end the name in {' or '.join(suffixes)}")
+        if path.exists() and self.path.exists() and path.samefile(self.path):
+            raise ValueError(f"{name} is the script itself")
+        return path
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Whatever happens, the file has either all of its old content or all of the new, and keeps its permissions."""
+    if path.exists() and not os.access(path, os.W_OK):
+        raise PermissionError(f"{path.name} is read-only")
+    output = Output(path, range(1), numbered=False)
+    with output.staging(), output.writing(), output.staged().open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, output.staged())

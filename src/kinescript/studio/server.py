@@ -1,0 +1,112 @@
+"""The studio over HTTP: the page, its WebSocket, and the streams of pictures and sound."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from aiohttp import WSMsgType, web
+from aiohttp.typedefs import Handler
+
+from kinescript.limits import MAX_SOURCE_SIZE
+from kinescript.studio.guard import LOOPBACK, add_headers, guard
+from kinescript.studio.page import Page
+from kinescript.studio.project import Project
+from kinescript.studio.session import Session
+
+STATIC = Path(__file__).parent / "static"
+FONTS = Path(__file__).parents[1] / "text" / "data"
+FILES = {
+    "": (STATIC / "index.html", "text/html; charset=utf-8"),
+    "studio.js": (STATIC / "studio.js", "text/javascript"),
+    "style.css": (STATIC / "style.css", "text/css"),
+    "icon.svg": (STATIC / "icon.svg", "image/svg+xml"),
+    "fonts/sans": (FONTS / "Inter.ttf", "font/ttf"),
+    "fonts/mono": (FONTS / "JetBrainsMono.ttf", "font/ttf"),
+}
+
+USUAL_PORTS = range(7420, 7430)
+"""Tried in turn. A browser keeps unsaved text and settings for each port, so it pays to get the same one again."""
+
+LARGEST_MESSAGE = 16 * MAX_SOURCE_SIZE
+"""A save holds two texts, and JSON may take six bytes for a character."""
+
+SESSION = web.AppKey("session", Session)
+
+
+@asynccontextmanager
+async def serving(project: Project, port: int | None = None) -> AsyncIterator[str]:
+    """Run the studio for the length of the block, which is given its address. Port 0 is any free one."""
+    if not FILES[""][0].exists():
+        raise FileNotFoundError("the studio's page has not been built; `pip install` builds it")
+    token = secrets.token_urlsafe(18)
+    app = web.Application(middlewares=[guard(token)])
+    app.on_response_prepare.append(add_headers)
+    handlers = {name: _file(*file) for name, file in FILES.items()}
+    handlers |= {"socket": _socket, "pictures": _pictures, "sound": _sound}
+    app.add_routes(web.get(f"/{token}/{name}", handler) for name, handler in handlers.items())
+    app.router.add_get(f"/{token}", _add_slash)
+    app[SESSION] = session = Session(project)
+    runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=1)
+    try:
+        await runner.setup()
+        await _listen(runner, [*USUAL_PORTS, 0] if port is None else [port])
+        yield f"http://{LOOPBACK}:{runner.addresses[0][1]}/{token}/"
+    finally:
+        await session.close()
+        await runner.cleanup()
+
+
+async def _listen(runner: web.AppRunner, ports: list[int]) -> None:
+    for port in ports:
+        try:
+            await web.TCPSite(runner, LOOPBACK, port).start()
+            return
+        except OSError as error:
+            if port == ports[-1]:
+                raise OSError(f"cannot listen on port {port}; leave out `--port` to take a free one") from error
+
+
+def _file(path: Path, content_type: str) -> Handler:
+    async def send(request: web.Request) -> web.FileResponse:
+        return web.FileResponse(path, headers={"Content-Type": content_type})
+
+    return send
+
+
+async def _add_slash(request: web.Request) -> web.Response:
+    raise web.HTTPFound(f"{request.path}/")
+
+
+async def _socket(request: web.Request) -> web.WebSocketResponse:
+    socket = web.WebSocketResponse(compress=False, max_msg_size=LARGEST_MESSAGE, timeout=1)
+    await socket.prepare(request)
+    with request.app[SESSION].attached(Page(socket)) as hear:
+        async for message in socket:
+            if message.type is WSMsgType.TEXT:
+                hear(message.data)
+    return socket
+
+
+async def _pictures(request: web.Request) -> web.StreamResponse:
+    session = request.app[SESSION]
+    if session.page is None:
+        raise web.HTTPConflict(text="Pictures go to the page that is connected.")
+    page = session.page
+    # With no chunks to frame, the bytes of a picture are not copied on their way out.
+    response = web.StreamResponse(headers={"Content-Type": "application/octet-stream", "Content-Length": str(2**53)})
+    response.force_close()
+    await response.prepare(request)
+    pictures = page.open_pictures()
+    session.repaint()
+    while picture := await pictures.get():
+        await response.write(picture)
+    return response
+
+
+async def _sound(request: web.Request) -> web.Response:
+    soundtrack = request.app[SESSION].soundtrack
+    if soundtrack is None:
+        raise web.HTTPNotFound
+    return web.Response(body=await asyncio.to_thread(soundtrack.wave), content_type="audio/wav")

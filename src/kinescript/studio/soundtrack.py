@@ -1,0 +1,34 @@
+"""The piece's sound for the page. It is decoded as for an export, so the two agree whatever the browser can read."""
+
+import io
+import wave
+from dataclasses import dataclass
+from pathlib import Path
+
+from kinescript import audio
+from kinescript.studio.channel import Message
+
+PEAKS = 4000
+"""More than a timeline has pixels."""
+
+
+@dataclass(frozen=True)
+class Soundtrack:
+    path: Path
+
+    def waveform(self) -> Message:
+        peaks = abs(audio.peaks(self.path, PEAKS)).max(axis=1)
+        loudest = float(peaks.max()) or 1.0
+        return {"seconds": audio.duration(self.path), "peaks": [round(float(peak) / loudest, 3) for peak in peaks]}
+
+    def wave(self) -> bytes:
+        from kinescript.audio.decode import decode
+
+        content = io.BytesIO()
+        with wave.open(content, "wb") as file:
+            file.setnchannels(2)
+            file.setsampwidth(2)
+            file.setframerate(audio.RATE)
+            for block in decode(self.path):
+                file.writeframesraw((block.T * 32767).astype("int16").tobytes())
+        return content.getvalue()
