@@ -19,7 +19,7 @@ from kinescript.diagnostics import Span
 from kinescript.library.registry import Builtin, Role
 from kinescript.runtime import ownership
 from kinescript.runtime.identity import ROOT, scope_of
-from kinescript.runtime.program import FUNCTION_NAMES, MAIN, SITES, Definition, Program, Region, Routine, Site
+from kinescript.runtime.program import FUNCTION_NAMES, MAIN, SITES, TREES, Definition, Program, Region, Routine, Site
 from kinescript.runtime.values import Function
 from kinescript.syntax import tree
 
@@ -47,12 +47,12 @@ class Emitter(Statements):
             name: Region([statements[line.number - 1] for line in plan.lines], plan.inputs, plan.outputs, plan.span)
             for name, plan in self.regions.items()
         }
+        trees = {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
         return Program(
             source=source,
             imports=imports,
             code=compile(module, "<kinescript>", "exec"),
-            support=self.out.support | {SITES: self.out.sites, FUNCTION_NAMES: self._titles},
-            functions={node.name: node for node in module.body if isinstance(node, ast.FunctionDef)},
+            support=self.out.support | {SITES: self.out.sites, FUNCTION_NAMES: self._titles, TREES: trees},
             definitions=self._definitions,
             routines=tuple(self._routines),
             regions=regions,

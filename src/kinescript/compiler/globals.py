@@ -85,8 +85,7 @@ def order_definitions(analysis: Analysis) -> list[Item]:
         path = [(start, iter(start.uses))]
         entered.add(start)
         while path:
-            item, uses = path[-1]
-            use = next(uses, None)
+            use = next(path[-1][1], None)
             if use is None:
                 ordered[path.pop()[0]] = None
                 continue

@@ -248,11 +248,11 @@ def total(run: Run, a: Annotated[Array, "An array of numbers."]) -> Value:
     Example:
         show(array::sum([1, 2, 3.5]))  // expect: 6.5
     """
-    run.charge(len(a))
-    return run.accelerate(_total, a)
+    return run.accelerate(_total, run, a)
 
 
-def _total(numbers: Array) -> Value:
+def _total(run: Run, numbers: Array) -> Value:
+    run.charge(len(numbers))
     result: Value = 0
     for number in numbers:
         if type(number) is int:

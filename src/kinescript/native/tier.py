@@ -1,12 +1,195 @@
-from kinescript.runtime.program import PlainLoop
+"""Decides which loops go native and when. None of it can change a result, so it may depend on timing."""
+
+import ast
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import cache
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from kinescript.diagnostics import Span
+from kinescript.runtime.program import HOT_STEPS, PlainLoop, Program, Region
+from kinescript.runtime.run import Run
+from kinescript.runtime.values import Function, Value
+
+if TYPE_CHECKING:
+    from kinescript.native.variant import Scratch, Variant
+
+HEAT_TO_COMPILE = 2_000
+"""Steps, over all frames so far."""
+MOST_VARIANTS = 4
+MOST_COMPILES = 12
+LONGEST_REST = 64
+"""After a failure a loop stays plain for some entries, twice as many each time, up to this."""
+PLAIN_SECONDS_PER_STEP = 2e-7
+ENTRY_SECONDS = 1e-4
+SECONDS_LEFT_TO_COMPILER = 0.008
+"""The compiler needs the GIL, and is done far sooner if each frame lets it have that for a moment."""
+
+
+class Verdict(NamedTuple):
+    """On one hot loop, for `--profile`."""
+
+    loop: Span | None
+    is_native: bool
+    reason: str | None
+    place: Span | None
+
+
+@cache
+def _compiler() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(1, thread_name_prefix="kinescript-native")
+
+
+class HotLoop(PlainLoop):
+    """The gate of one loop. Emitted code calls `enter` while it is `watched`, and `ran` after a long plain run."""
+
+    def __init__(self, tier: "NativeTier", region: Region, namespace: dict[str, Any]) -> None:
+        self._tier, self._region, self._namespace = tier, region, namespace
+        self.watched = False
+        self.heat = 0
+        self.compiling: Future[Variant] | None = None
+        self.verdict: Verdict | None = None
+        self._variants: list[Variant] = []
+        self._compiles = 0
+        self._rest = self._resting = self._slow_entries = 0
+        self._is_hopeless = False
+
+    def ran(self, steps: int) -> None:
+        self._tier.note(self, steps, stands_for_inner=not (self._is_hopeless or self._rest))
+
+    def warm(self, steps: int) -> None:
+        self.heat += steps
+        self.watched = self.heat >= HEAT_TO_COMPILE and not self._is_hopeless
+
+    def enter(self, *arguments: Value) -> tuple[Value, ...] | None:
+        """The loop's outputs, after a first element that makes them truthy; or None, to run it plainly."""
+        if self._resting:
+            self._resting -= 1
+            return None
+        from kinescript.native.layouts import Misfit
+        from kinescript.native.translator import Refusal
+
+        run = self._tier.run
+        try:
+            if self.compiling and self.compiling.done():
+                compiled, self.compiling = self.compiling, None
+                self._variants = [compiled.result(), *self._variants[: MOST_VARIANTS - 1]]
+            for variant in self._variants:
+                began, steps = perf_counter(), run.steps
+                try:
+                    outputs = variant.enter(run, arguments, self._tier.scratch())
+                except Misfit:
+                    continue
+                self._judge(perf_counter() - began, steps - run.steps)
+                return outputs
+            self._compile(arguments)
+        except Refusal as refusal:
+            self._give_way(refusal.reason, refusal.site.span if refusal.site else None)
+        return None
+
+    def _judge(self, seconds: float, steps: int) -> None:
+        """A short loop over a long array can spend more on copying that than it saves."""
+        is_slow = seconds > ENTRY_SECONDS + steps * PLAIN_SECONDS_PER_STEP
+        self._slow_entries = self._slow_entries + 1 if is_slow else 0
+        if self._slow_entries > 8:
+            self._give_way("moving its arrays in and out costs more than it saves", None)
+        elif self._rest or not self.verdict:
+            self._rest, self.verdict = 0, Verdict(self._region.span, True, None, None)
+
+    def _give_way(self, reason: str, place: Span | None) -> None:
+        self.verdict = Verdict(self._region.span, False, reason, place)
+        self._rest = self._resting = min(2 * self._rest + 1, LONGEST_REST)
+        # A refusal may come of the sample, such as an array that was still empty, so it gets a few more tries.
+        if not self._variants and self._compiles >= 3:
+            self.watched, self._is_hopeless = False, True
+        elif not self._variants:
+            self._resting = LONGEST_REST * self._compiles
+
+    def _compile(self, arguments: tuple[Value, ...]) -> None:
+        from kinescript.native.cells import frozen
+        from kinescript.native.flow import Knowledge
+        from kinescript.native.variant import Variant
+
+        if self.compiling:
+            return
+        if self._compiles >= MOST_COMPILES:
+            self._give_way("the kinds of its values keep changing", None)
+            return
+        self._compiles += 1
+        knowledge = Knowledge(frozen(self._tier.run), arguments, self._variants[0].layouts if self._variants else {})
+        self.compiling = _compiler().submit(Variant, self._region, self._namespace, knowledge)
+        self._tier.compiling.append(self.compiling)
 
 
 class NativeTier:
-    def __init__(self, run, enabled):
+    def __init__(self, run: Run, enabled: bool) -> None:
         self.run = run
+        self.compiling: list[Future[Variant]] = []
+        self._enabled = enabled
+        self._loops: dict[object, HotLoop] = {}
+        self._outermost: list[tuple[tuple[int, int], int, HotLoop, int]] = []
+        self._scratch: Scratch | None = None
+        if enabled:
+            run.accelerate = self._accelerate
 
-    def bind(self, program):
-        return program.bind(self.run, PlainLoop)
+    def bind(self, program: Program) -> dict[str, Any]:
+        self._loops = {}
+        return program.bind(self.run, self._loop if self._enabled else PlainLoop)
 
-    def end_frame(self):
-        pass
+    def _loop(self, region: Region, namespace: dict[str, Any]) -> HotLoop:
+        return self._loops.setdefault(region, HotLoop(self, region, namespace))
+
+    def scratch(self) -> "Scratch":
+        if self._scratch is None:
+            from kinescript.native.variant import Scratch
+
+            self._scratch = Scratch()
+        return self._scratch
+
+    def note(self, loop: HotLoop, steps: int, stands_for_inner: bool) -> None:
+        """A loop has run plainly. Those that ran inside it need no compiling if it may go native itself."""
+        run, noted = self.run, self._outermost
+        moment, began = (run.passes, run.event), run.steps + steps
+        while stands_for_inner and noted and noted[-1][0] == moment and noted[-1][1] <= began:
+            noted.pop()
+        noted.append((moment, began, loop, steps))
+
+    def end_frame(self) -> None:
+        for _, _, loop, steps in self._outermost:
+            loop.warm(steps)
+        self._outermost.clear()
+        if self.compiling:
+            self.compiling = list(wait(self.compiling, SECONDS_LEFT_TO_COMPILER).not_done)
+        if self.run.packed:
+            from kinescript.native.packed import drop_stale_copies
+
+            drop_stale_copies(self.run.packed)
+
+    def settle(self) -> None:
+        """Wait for the compiler, as tests and benchmarks must."""
+        wait(self.compiling)
+
+    def verdicts(self) -> list[Verdict]:
+        return [loop.verdict for loop in self._loops.values() if loop.verdict]
+
+    def _accelerate(self, function: Callable[..., Value], *arguments: Value) -> Value:
+        """The gate of a built-in's own loop, with one for each script function that it is given."""
+        callee = arguments[-1] if type(arguments[-1]) is Function else None
+        key = function, callee and callee[0]
+        loop = self._loops.get(key)
+        if loop and loop.watched and (outputs := loop.enter(None, *arguments)):
+            return outputs[1]
+        before = self.run.steps
+        result = function(*arguments)
+        if before - self.run.steps > HOT_STEPS:
+            if loop is None:
+                region = _region_of_call(len(arguments), callee[1].span if callee else None)
+                loop = self._loops[key] = HotLoop(self, region, {"function": function})
+            loop.ran(before - self.run.steps)
+        return result
+
+
+def _region_of_call(count: int, span: Span | None) -> Region:
+    names = [f"argument{position}" for position in range(count)]
+    return Region(ast.parse(f"result = function({', '.join(names)})").body, ("result", *names), ("result",), span)

@@ -54,11 +54,16 @@ def from_linear(light: float) -> float:
 def parse_color(text: str) -> Color:
     if len(text) > LONGEST:
         raise Fault("this string is too long to be a colour")
-    return _parse(text)
+    if color := color_or_none(text):
+        return color
+    from PIL.ImageColor import colormap
+
+    hint = did_you_mean(text.lower(), colormap) or 'write one like "#ff8800", "tomato" or "rgba(255, 136, 0, 0.5)"'
+    raise Fault(f'"{text}" is not a colour', hint)
 
 
 @lru_cache(maxsize=4096)
-def _parse(text: str) -> Color:
+def color_or_none(text: str) -> Color | None:
     clean = text.strip().lower()
     if match := _HEX.fullmatch(clean):
         digits = match[1] if len(match[1]) > 4 else "".join(digit * 2 for digit in match[1])
@@ -72,11 +77,10 @@ def _parse(text: str) -> Color:
         return TRANSPARENT
     from PIL.ImageColor import colormap, getrgb
 
-    if clean in colormap:
-        red, green, blue = getrgb(clean)[:3]
-        return rgba(red / 255, green / 255, blue / 255, 1.0)
-    hint = did_you_mean(clean, colormap) or 'write one like "#ff8800", "tomato" or "rgba(255, 136, 0, 0.5)"'
-    raise Fault(f'"{text}" is not a colour', hint)
+    if clean not in colormap:
+        return None
+    red, green, blue = getrgb(clean)[:3]
+    return rgba(red / 255, green / 255, blue / 255, 1.0)
 
 
 def format_color(color: Color) -> str:

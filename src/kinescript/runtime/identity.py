@@ -8,6 +8,7 @@ from functools import lru_cache
 from hashlib import blake2b
 
 MASK = 2**62 - 1
+KEY_MASK = 2**61 - 1
 MULTIPLIER = 0x1E3779B97F4A7C15  # The golden ratio's bits, which keep small multiples far apart.
 ROOT = 1
 

@@ -8,7 +8,7 @@ from typing import NoReturn
 from kinescript.diagnostics import Fault, did_you_mean
 from kinescript.runtime.budget import CHARACTERS_PER_STEP, Budget
 from kinescript.runtime.conversions import not_finite, to_int, wrong_kind
-from kinescript.runtime.identity import MASK, hash_text
+from kinescript.runtime.identity import KEY_MASK, hash_text
 from kinescript.runtime.printing import check_depth, joined, to_text
 from kinescript.runtime.values import INT_MAX, INT_MIN, Array, Function, Samples, Tag, Value, a_kind, is_array
 
@@ -178,7 +178,7 @@ def count_passes(budget: Budget, start: int, end: int, step: int, inclusive: boo
 def key_number(budget: Budget, key: Value) -> int:
     """The number that a `key` adds to a loop pass's identity."""
     if type(key) is int:
-        return (key * 0x2545F4914F6CDD1D + (key >> 61) * 0x1B03738712FAD5C9) & (MASK >> 1)
+        return (key * 0x2545F4914F6CDD1D + (key >> 61) * 0x1B03738712FAD5C9) & KEY_MASK
     if type(key) is str:
         budget.charge(len(key) // CHARACTERS_PER_STEP)
         return hash_text(key) if len(key) < 200 else hash_text.__wrapped__(key)

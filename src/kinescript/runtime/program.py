@@ -49,7 +49,7 @@ class Region:
     body: list[ast.stmt]
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
-    span: Span
+    span: Span | None
 
 
 class PlainLoop:
@@ -81,7 +81,6 @@ class Program:
     code: CodeType
     """Defines the functions, when run in a namespace that holds `support`, `run` and the loops."""
     support: dict[str, Any]
-    functions: dict[str, ast.FunctionDef]
     definitions: tuple[Definition, ...]
     routines: tuple[Routine, ...]
     regions: dict[str, Region]
@@ -101,4 +100,5 @@ HOT_STEPS = 120
 
 MAIN = "main"
 SITES = "__sites__"
+TREES = "__trees__"
 FUNCTION_NAMES = "__names__"

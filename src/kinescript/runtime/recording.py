@@ -3,9 +3,11 @@
 import json
 import math
 from collections.abc import Iterable, Mapping
-from numbers import Real
+from os import PathLike
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from kinescript.diagnostics import ScriptError, Source, Span, did_you_mean
 from kinescript.runtime.devices import BUTTONS, Event
@@ -63,7 +65,11 @@ def _number(record: Mapping[str, Any], name: str, default: float | None = None) 
     value = record.get(name, default)
     if value is None:
         raise ValueError(f'a "{record["type"]}" event needs "{name}"')
-    if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) < 1e15:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, int | float | np.integer | np.floating)
+        or not -1e15 < value < 1e15
+    ):
         raise ValueError(f'"{name}" must be a finite number, not {repr(value)[:40]}')
     return float(value)
 
@@ -72,7 +78,7 @@ def in_time_order(records: Iterable[Mapping[str, Any]]) -> list[Event]:
     return sorted((event for record in records for event in expand(record)), key=lambda event: event.t)
 
 
-def read_recording(path: str | Path) -> list[dict[str, Any]]:
+def read_recording(path: str | PathLike[str]) -> list[dict[str, Any]]:
     """The records of a file, each checked. A bad line is a ScriptError."""
     return parse_recording(read_source(Path(path)))
 

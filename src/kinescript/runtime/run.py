@@ -171,10 +171,8 @@ class Run(Budget):
             self.overrun()
         outer = self.width, self.height, self.measuring, self.emit, self.sealed
         self.width, self.height, self.measuring, self.emit, self.sealed = width, height, True, _discard, None
-        if self.measuring_writes:
-            size = self.undoing_writes(drawable[0], *drawable[1])
-        else:
-            size = drawable[0](*drawable[1])
+        paint, arguments, _ = drawable
+        size = self.undoing_writes(paint, *arguments) if self.measuring_writes else paint(*arguments)
         self.width, self.height, self.measuring, self.emit, self.sealed = outer
         self.depth += 1
         return size or (width, height)
@@ -278,10 +276,10 @@ def pack_points(points: Array) -> bytes:
         flat = list(chain.from_iterable(points))
         if set(map(type, flat)) <= {int, float}:
             return pack(f"{len(flat)}d", *flat)
-    return b"".join(pack("2d", *_point(point, f"point {position}")) for position, point in enumerate(points))
+    return b"".join(pack("2d", *to_point(point, f"point {position}")) for position, point in enumerate(points))
 
 
-def _point(point: Value, what: str) -> Size:
+def to_point(point: Value, what: str) -> Size:
     if type(point) is dict and "x" in point and "y" in point:
         point = [point["x"], point["y"]]
     if not is_array(point):

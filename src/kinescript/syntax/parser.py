@@ -93,7 +93,7 @@ class Parser(ExpressionParser):
 
     def _body(self, names: Iterable[tree.Word], in_case: bool) -> list[tree.Statement]:
         outer = self._statements, self._keyword_variables
-        self._statements = statements = []
+        self._statements = statements = list[tree.Statement]()
         try:
             with self.nested():
                 for name in names:
@@ -179,7 +179,8 @@ class Parser(ExpressionParser):
         if word == "import" and following.kind == QUOTE:
             return self._import()
         if word == "context" and following.kind == INT:
-            return self._context()
+            self._context()
+            return None
         if word == "canvas" and following.kind == "{":
             self.advance()
             entries = self.fields()

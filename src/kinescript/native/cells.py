@@ -1,0 +1,113 @@
+"""What a loop reads from outside and leaves behind: its variables, the run's attributes, props and pending states."""
+
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any
+
+from kinescript.runtime.run import Run
+from kinescript.runtime.values import Value
+
+Arguments = tuple[Value, ...]
+
+
+@dataclass(frozen=True)
+class Argument:
+    """One of the loop's variables, or a part of one."""
+
+    position: int
+    path: tuple[int, ...] = ()
+
+    def reader(self) -> Callable[[Run, Arguments], Value]:
+        def read(run: Run, arguments: Arguments) -> Value:
+            value = arguments[self.position]
+            for step in self.path:
+                value = value[step]
+            return value
+
+        return read
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """Of the run, or of a part of it: "steps", "devices.x"."""
+
+    path: str
+
+    def reader(self) -> Callable[[Run, Arguments], Value]:
+        get = attrgetter(self.path)
+        return lambda run, _: get(run)
+
+    def write(self, run: Run, arguments: Arguments, value: Value) -> None:
+        setattr(run, self.path, value)
+
+
+@dataclass(frozen=True)
+class Prop:
+    name: str
+
+    def reader(self) -> Callable[[Run, Arguments], Value]:
+        return lambda run, _: run.props[self.name]
+
+    def write(self, run: Run, arguments: Arguments, value: Value) -> None:
+        run.props[self.name] = value
+
+
+@dataclass(frozen=True)
+class Pending:
+    """The next value of the state whose identity is in `slot`."""
+
+    slot: Argument
+
+    def reader(self) -> Callable[[Run, Arguments], Value]:
+        identity = self.slot.reader()
+        return lambda run, given: run.pending.get(identity(run, given), run.slots.get(identity(run, given)))
+
+    def write(self, run: Run, arguments: Arguments, value: Value) -> None:
+        run.pending[self.slot.reader()(run, arguments)] = value
+
+
+@dataclass(frozen=True)
+class Written:
+    """Whether a Pending was assigned: unlike a prop, it must not be put back otherwise."""
+
+    pending: Pending
+
+    def reader(self) -> Callable[[Run, Arguments], Value]:
+        return lambda run, _: False
+
+
+@dataclass(frozen=True)
+class Dynamic:
+    key: Any
+
+    def reader(self) -> Callable[[Run, Arguments], Value]:
+        return lambda run, _: run.dynamic.get(self.key, ...)
+
+
+@dataclass(frozen=True)
+class Resource:
+    """The index of a path or bitmap among the display list's resources."""
+
+    resource: Any
+
+    def reader(self) -> Callable[[Run, Arguments], Value]:
+        return lambda run, _: run.keep(self.resource)
+
+
+@dataclass(frozen=True)
+class PoolStart:
+    def reader(self) -> Callable[[Run, Arguments], Value]:
+        return lambda run, _: len(run.numbers) // 8
+
+
+Cell = Argument | Attribute | Prop | Pending | Written | Dynamic | Resource | PoolStart
+
+
+def frozen(run: Run) -> Run:
+    """The run as it is now, for the compiler to look at while the script goes on."""
+    still = copy(run)
+    still.props, still.pending, still.slots, still.resources = dict(run.props), dict(run.pending), dict(run.slots), []
+    still.devices, still.animator = copy(run.devices), copy(run.animator)
+    return still

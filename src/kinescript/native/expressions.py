@@ -1,0 +1,203 @@
+"""Translates Python expressions."""
+
+import ast
+import operator
+from abc import ABC
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from kinescript.native.calls import Calls
+from kinescript.native.intrinsics import identical
+from kinescript.native.layouts import ERROR, Fixed, Unsupported
+from kinescript.native.memory import FILLING
+from kinescript.native.terms import (
+    FALSE,
+    NONE,
+    TRUE,
+    Parts,
+    Special,
+    Term,
+    Unknown,
+    cannot,
+    class_of,
+    is_known,
+    known,
+    opened,
+)
+
+OPERATORS: dict[type, tuple[str, Callable[[Any, Any], Any]]] = {
+    ast.Add: ("+", operator.add),
+    ast.Sub: ("-", operator.sub),
+    ast.Mult: ("*", operator.mul),
+    ast.Div: ("/", operator.truediv),
+    ast.FloorDiv: ("//", operator.floordiv),
+    ast.Mod: ("%", operator.mod),
+    ast.Pow: ("**", operator.pow),
+    ast.LShift: ("<<", operator.lshift),
+    ast.RShift: (">>", operator.rshift),
+    ast.BitAnd: ("&", operator.and_),
+    ast.BitOr: ("|", operator.or_),
+    ast.BitXor: ("^", operator.xor),
+    ast.Lt: ("<", operator.lt),
+    ast.LtE: ("<=", operator.le),
+    ast.Gt: (">", operator.gt),
+    ast.GtE: (">=", operator.ge),
+    ast.Eq: ("==", operator.eq),
+    ast.NotEq: ("!=", operator.ne),
+}
+
+
+class Expressions(Calls, ABC):
+    def expression(self, node: ast.expr, wrapping: bool = False) -> Term:
+        """With `wrapping`, it stands under a mask, so only its low 64 bits matter."""
+        match node:
+            case ast.Name():
+                return self.read(node.id)
+            case ast.Constant():
+                return Fixed(node.value)
+            case ast.Call():
+                return self._call(node)
+            case ast.Compare():
+                return self._comparison(self.expression(node.left), node.ops, node.comparators)
+            case ast.BinOp():
+                return self._binary(node, wrapping)
+            case ast.Attribute():
+                return self.attribute(self.expression(node.value), node.attr)
+            case ast.BoolOp():
+                return self._logic(isinstance(node.op, ast.And), node.values)
+            case ast.IfExp():
+                sides = partial(self.expression, node.body), partial(self.expression, node.orelse)
+                return self.choice(self.expression(node.test), *sides)
+            case ast.UnaryOp(op=ast.Not()):
+                return self.negation(self.expression(node.operand))
+            case ast.UnaryOp(op=ast.USub()):
+                operand = self.expression(node.operand)
+                return Fixed(-operand.value) if isinstance(operand, Fixed) else self.negative(operand)
+            case ast.Subscript():
+                return self._subscript(self.expression(node.value), self.expression(node.slice))
+            case ast.NamedExpr():
+                value = self.expression(node.value)
+                self.variables[self.variable(node.target.id)] = value
+                return value
+        return self._display(node)
+
+    def _display(self, node: ast.expr) -> Term:
+        match node:
+            case ast.Tuple():
+                return Parts(tuple, self._spread(node.elts))
+            case ast.List():
+                starred = (
+                    self.expression(item.value)
+                    if isinstance(item, ast.Starred)
+                    else Parts(list, [self.expression(item)])
+                    for item in node.elts
+                )
+                return self.joined(list(starred))
+            case ast.Dict() if all(node.keys):
+                keys = tuple(known(self.expression(key)) for key in node.keys if key)
+                return Parts(dict, [self.expression(value) for value in node.values], keys)
+            case ast.Slice():
+                ends = (known(self.expression(end)) if end else None for end in (node.lower, node.upper, node.step))
+                return Fixed(slice(*ends))
+            case ast.JoinedStr():
+                return Unknown("it makes a string")
+        raise Unsupported("it calls a built-in that the native tier does not know")
+
+    def _spread(self, nodes: list[ast.expr]) -> list[Term]:
+        terms = []
+        for node in nodes:
+            terms += (
+                self.unpacked(self.expression(node.value)) if isinstance(node, ast.Starred) else [self.expression(node)]
+            )
+        return terms
+
+    def unpacked(self, term: Term) -> list[Term]:
+        if not isinstance(small := opened(term), Parts):
+            raise cannot(term)
+        return small.parts
+
+    def _call(self, node: ast.Call) -> Term:
+        match node.func:
+            case ast.Attribute(value=ast.Name(id=name), attr="append") if self.variable(name) in self.variables:
+                # A built-in's own list, which nothing else refers to.
+                value = self.expression(node.args[0])
+                self.variables[self.variable(name)] = self.appended(self.read(name), value, FILLING)
+                return NONE
+        callee, arguments = self.expression(node.func), self._spread(node.args)
+        return self.call(
+            callee, arguments, {word.arg or "": self.expression(word.value) for word in node.keywords}, node
+        )
+
+    def _subscript(self, container: Term, key: Term) -> Term:
+        if isinstance(container, Special) and container.kind == "table":
+            return self.lookup(self.variables, self.table_cell(container.of, key)) or NONE
+        if isinstance(container, Fixed) and isinstance(key, Fixed):
+            return self._folded(operator.getitem, container, key)
+        return self.element(container, key)
+
+    def _folded(self, function: Callable[[Any, Any], Any], left: Term, right: Term) -> Term:
+        try:
+            return self.lifted(function(known(left), known(right)))
+        except (ArithmeticError, LookupError, TypeError, ValueError):
+            raise Unsupported(ERROR) from None
+
+    def _binary(self, node: ast.BinOp, wrapping: bool) -> Term:
+        if isinstance(node.op, ast.BitAnd) and isinstance(node.right, ast.Constant | ast.Name):
+            mask = self.expression(node.right)
+            is_mask = isinstance(mask, Fixed) and type(mask.value) is int and mask.value >= 0
+            return self.operation(node.op, self.expression(node.left, wrapping=is_mask), mask)
+        wrapping = wrapping and isinstance(node.op, ast.Add | ast.Sub | ast.Mult)
+        left, right = self.expression(node.left, wrapping), self.expression(node.right, wrapping)
+        result = self.operation(node.op, left, right, wrapping)
+        if wrapping and isinstance(result, Fixed) and type(result.value) is int:
+            return Fixed((result.value + 2**63) % 2**64 - 2**63)
+        return result
+
+    def operation(self, kind: ast.operator, left: Term, right: Term, wrapping: bool = False) -> Term:
+        symbol, function = OPERATORS[type(kind)]
+        if isinstance(left, Parts) and left.cls is list:
+            return self.joined([left, right]) if symbol == "+" else self.repeated(left.parts[0], right)
+        if isinstance(left, Fixed) and isinstance(right, Fixed):
+            return self._folded(function, left, right)
+        return self.binary(symbol, left, right, wrapping)
+
+    def _logic(self, is_and: bool, operands: list[ast.expr]) -> Term:
+        first = self.expression(operands[0])
+        if len(operands) == 1:
+            return first
+        rest = partial(self._logic, is_and, operands[1:])
+        # Known bools let what follows fold: `x > 0 and False` is False.
+        decided = (FALSE if is_and else TRUE) if class_of(first) is bool else first
+        return self.choice(first, rest, lambda: decided) if is_and else self.choice(first, lambda: decided, rest)
+
+    def _comparison(self, left: Term, kinds: list[ast.cmpop], operands: list[ast.expr]) -> Term:
+        right = self.expression(operands[0])
+        result = self._compare(kinds[0], left, right)
+        if len(kinds) == 1:
+            return result
+        return self.choice(result, partial(self._comparison, right, kinds[1:], operands[1:]), lambda: FALSE)
+
+    def _compare(self, kind: ast.cmpop, left: Term, right: Term) -> Term:
+        if isinstance(kind, ast.Is | ast.IsNot | ast.In | ast.NotIn):
+            result = (
+                identical(self, left, right) if isinstance(kind, ast.Is | ast.IsNot) else self._contains(right, left)
+            )
+            return self.negation(result) if isinstance(kind, ast.IsNot | ast.NotIn) else result
+        symbol, function = OPERATORS[type(kind)]
+        return (
+            self._folded(function, left, right)
+            if is_known(left) and is_known(right)
+            else self.compare(symbol, left, right)
+        )
+
+    def _contains(self, container: Term, item: Term) -> Term:
+        if isinstance(container, Special) and container.kind == "keys":
+            return FALSE
+        if isinstance(container, Parts) and container.cls is dict and isinstance(item, Fixed):
+            return Fixed(item.value in container.keys)
+        if is_known(container) and is_known(item):
+            return self._folded(operator.contains, container, item)
+        if isinstance(item, Special) and item.kind == "type":
+            return self.select(item.of.is_int, *(Fixed(cls in known(container)) for cls in (int, float)))
+        raise cannot(container if isinstance(container, Unknown) else item, "it looks up a field by a changing name")

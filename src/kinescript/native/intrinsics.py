@@ -1,0 +1,240 @@
+"""The functions that the translator knows by heart, rather than by their source."""
+
+import math
+from collections.abc import Callable
+from functools import partial, reduce
+from typing import Any, TypeVar
+
+import numpy as np
+
+from kinescript.native import prelude, symbols
+from kinescript.native.arithmetic import C_FUNCTIONS, atom
+from kinescript.native.cells import PoolStart, Resource
+from kinescript.native.flow import Flow
+from kinescript.native.layouts import BOOL, ERROR, FLOAT, INT, NUMBER, TEXT, Fixed, Unsupported
+from kinescript.native.memory import OWNED
+from kinescript.native.terms import NONE, Atom, Block, Parts, Special, Term, cannot, class_of, known, opened
+from kinescript.runtime import css, identity, ownership
+from kinescript.runtime.run import Run
+from kinescript.runtime.values import Color, Function
+from kinescript.scene.rows import ROW, ROW_FORMAT, pack_row
+
+F = TypeVar("F", bound=Callable[..., Term])
+
+INTRINSICS: dict[Any, Callable[..., Term]] = {}
+"""Each takes the translator and the call's arguments."""
+
+NEVER_FOLDED = frozenset({set, enumerate, range, ownership.share, ownership.lend, ownership.forget, *prelude.BODILESS})
+"""Called with known arguments, any other function is simply called."""
+
+
+def intrinsic(*functions: Any) -> Callable[[F], F]:
+    def register(translate: F) -> F:
+        INTRINSICS.update(dict.fromkeys(functions, translate))
+        return translate
+
+    return register
+
+
+@intrinsic(type)
+def _type(flow: Flow, value: Term) -> Term:
+    return Special("type", value) if class_of(value) is NUMBER.cls else Fixed(class_of(value))
+
+
+@intrinsic(isinstance)
+def _isinstance(flow: Flow, value: Term, classes: Term) -> Term:
+    if class_of(value) is not NUMBER.cls:
+        return Fixed(issubclass(class_of(value), known(classes)))
+    if_int, if_float = (Fixed(issubclass(cls, known(classes))) for cls in (int, float))
+    return flow.select(atom(value).is_int, if_int, if_float)
+
+
+@intrinsic(hasattr)
+def _hasattr(flow: Flow, value: Term, name: Term) -> Term:
+    return Fixed(hasattr(class_of(value), known(name)))
+
+
+@intrinsic(len)
+def _len(flow: Flow, value: Term) -> Term:
+    if isinstance(value, Atom) and value.layout is TEXT:
+        return Atom(INT, flow.symbol_facts(value, symbols.LENGTH, "q")[0])
+    return flow.length(value)
+
+
+@intrinsic(identity.hash_text)
+def _hash_text(flow: Flow, text: Term) -> Term:
+    return Atom(INT, flow.symbol_facts(text, symbols.HASH, "q")[0])
+
+
+@intrinsic(css.parse_color)
+def _parse_color(flow: Flow, text: Term) -> Term:
+    channels = flow.symbol_facts(text, symbols.RED, "dddd")
+    flow.code.guard(flow.code.op(f"fcmp oge double {channels[0]}, 0.0"), ERROR)
+    return Parts(Color, [Atom(FLOAT, channel) for channel in channels])
+
+
+@intrinsic(float)
+def _float(flow: Flow, value: Term) -> Term:
+    return Atom(FLOAT, flow.as_float(value))
+
+
+@intrinsic(math.sqrt)
+def _sqrt(flow: Flow, value: Term) -> Term:
+    return Atom(FLOAT, flow.checked(flow.intrinsic("sqrt", flow.as_float(value))))
+
+
+@intrinsic(math.copysign)
+def _copysign(flow: Flow, size: Term, sign: Term) -> Term:
+    return Atom(FLOAT, flow.intrinsic("copysign", flow.as_float(size), flow.as_float(sign)))
+
+
+@intrinsic(math.isfinite)
+def _isfinite(flow: Flow, value: Term) -> Term:
+    return Atom(BOOL, flow.is_finite(flow.as_float(value)))
+
+
+def _c_function(name: str, flow: Flow, *values: Term) -> Term:
+    return Atom(FLOAT, flow.c_function(name, *map(flow.as_float, values)))
+
+
+def _extreme(operator: str, flow: Flow, first: Term, *others: Term) -> Term:
+    def better(best: Term, other: Term) -> Term:
+        return flow.select(atom(flow.compare(operator, other, best)).value, other, best)
+
+    if not others:
+        raise cannot(first)
+    return reduce(better, others, first)
+
+
+def _sequence(cls: type, flow: Flow, items: Term) -> Term:
+    if isinstance(small := opened(items), Parts) and small.cls is not dict:
+        return Parts(cls, small.parts)
+    if cls is not list or not isinstance(items, Block):
+        raise cannot(items)
+    return flow.joined([items])
+
+
+INTRINSICS |= {function: partial(_c_function, name) for function, name in C_FUNCTIONS.items()}
+INTRINSICS |= {cls: partial(_sequence, cls) for cls in (list, tuple, Color, Function)}
+INTRINSICS |= {
+    abs: Flow.absolute,
+    bool: Flow.truth,
+    int: partial(Flow.to_int, rounding="trunc"),
+    math.floor: partial(Flow.to_int, rounding="floor"),
+    math.ceil: partial(Flow.to_int, rounding="ceil"),
+    min: partial(_extreme, "<"),
+    max: partial(_extreme, ">"),
+    prelude.with_element: Flow.with_element,
+    prelude.with_appended: partial(Flow.appended, owner=OWNED),
+}
+
+
+@intrinsic(range)
+def _range(flow: Flow, *bounds: Term) -> Term:
+    return Special("range", (Fixed(0), *bounds, Fixed(1)) if len(bounds) == 1 else (*bounds, Fixed(1))[:3])
+
+
+@intrinsic(enumerate)
+def _enumerate(flow: Flow, items: Term) -> Term:
+    return Special("enumerate", items)
+
+
+@intrinsic(ownership.share)
+def _share(flow: Flow, owned: Term, name: Term, value: Term, keys: Term = NONE) -> Term:
+    flow.release(value)
+    return value
+
+
+@intrinsic(ownership.lend)
+def _lend(flow: Flow, owned: Term, name: Term, value: Term) -> Term:
+    flow.release(value, only_parts=True)
+    return NONE
+
+
+@intrinsic(ownership.forget)
+def nothing(flow: Flow, *arguments: Term) -> Term:
+    return NONE
+
+
+@intrinsic(prelude.owned)
+def _owned(flow: Flow, container: Term) -> Term:
+    small = opened(container)
+    return small if isinstance(small, Parts) else flow.owned(container)
+
+
+@intrinsic(pack_row)
+def _pack_row(flow: Flow, *fields: Term) -> Term:
+    return Special("row", fields)
+
+
+def emit(flow: Flow, row: Term) -> Term:
+    if isinstance(row, Fixed):
+        row = Special("row", [Fixed(field) for field in ROW_FORMAT.unpack(row.value)])
+    if not isinstance(row, Special):
+        raise cannot(row)
+    code, fields = flow.code, iter(row.of)
+    address = code.take("rows", ROW.itemsize // 8)
+    for dtype, offset, *_ in (ROW.fields or {}).values():
+        for position in range(math.prod(dtype.shape)):
+            place = code.op(f"getelementptr i8, ptr {address}, i64 {offset + 8 * position}")
+            if dtype.base == np.float64:
+                value = f"double {flow.as_float(next(fields))}"
+            else:
+                whole = flow.as_int(next(fields))
+                value = f"i64 {whole}" if dtype == np.int64 else f"i32 {code.op(f'trunc i64 {whole} to i32')}"
+            code.do(f"store {value}, ptr {place}")
+    return NONE
+
+
+@intrinsic(Run.keep)
+def _keep(flow: Flow, run: Term, resource: Term) -> Term:
+    return flow.input(Resource(known(resource)))
+
+
+def _slots_taken(flow: Flow, pool: str) -> Term:
+    code = flow.code
+    ends = [code.op(f"ptrtoint ptr {address} to i64") for address in (code.next_free(pool), f"%{pool}.start")]
+    return Atom(INT, code.op(f"lshr i64 {code.op(f'sub i64 {ends[0]}, {ends[1]}')}, 3"))
+
+
+@intrinsic(prelude.next_number)
+def _next_number(flow: Flow) -> Term:
+    return flow.binary("+", flow.input(PoolStart()), _slots_taken(flow, "numbers"))
+
+
+@intrinsic(prelude.add_number)
+def _add_number(flow: Flow, number: Term) -> Term:
+    value = flow.as_float(number)
+    flow.code.store(flow.code.take("numbers", 1), "d", [value])
+    return NONE
+
+
+@intrinsic(set)
+def _key_set(flow: Flow) -> Term:
+    """A keyed loop's set only logs what is added, salted by where it began. Repeats are looked for afterwards."""
+    salt = flow.binary("*", _slots_taken(flow, "keys"), Fixed(identity.MULTIPLIER), wrapping=True)
+    keys = Special("keys", salt)
+    add_key(flow, keys, Fixed(-1))  # So that the next set's salt differs.
+    return keys
+
+
+def add_key(flow: Flow, keys: Special, number: Term) -> Term:
+    salted = flow.as_int(flow.binary("+", keys.of, number, wrapping=True))
+    flow.code.store(flow.code.take("keys", 1), "q", [salted])
+    return NONE
+
+
+def identical(flow: Flow, left: Term, right: Term) -> Term:
+    """`is`"""
+    tests = [side for side in (left, right) if isinstance(side, Special) and side.kind == "type"]
+    if len(tests) == 2:
+        return flow.compare("==", *(Atom(BOOL, test.of.is_int) for test in tests))
+    if tests:
+        other = known(right if tests[0] is left else left)
+        is_int = Atom(BOOL, tests[0].of.is_int)
+        return is_int if other is int else flow.negation(is_int) if other is float else Fixed(False)
+    if isinstance(left, Fixed) and isinstance(right, Fixed):
+        return Fixed(left.value is right.value)
+    if class_of(left) is class_of(right):
+        raise Unsupported("it compares functions or drawables")
+    return Fixed(False)

@@ -1,0 +1,258 @@
+"""Translates Python statements, and a whole loop to an LLVM function."""
+
+import ast
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple
+
+from kinescript.native.cells import Argument, Attribute, Cell
+from kinescript.native.code import TooLarge
+from kinescript.native.expressions import Expressions
+from kinescript.native.flow import RESULT, Edge, Knowledge, Unreachable
+from kinescript.native.layouts import ERROR, INT, SHORT, Fixed, Layout, Unsupported, general
+from kinescript.native.sources import assigned_names
+from kinescript.native.terms import (
+    NONE,
+    Atom,
+    Parts,
+    Special,
+    Term,
+    is_known,
+    known,
+    layout_of_term,
+    opened,
+    slots_of,
+)
+from kinescript.runtime.program import SITES, Region, Site
+
+MOST_ATTEMPTS = 12
+
+
+class Refusal(Exception):
+    """Why a loop cannot go native, and the piece of script that is to blame."""
+
+    def __init__(self, reason: str, site: object = None) -> None:
+        super().__init__(reason)
+        self.reason, self.site = reason, site if isinstance(site, Site) else None
+
+
+class Translation(NamedTuple):
+    text: str
+    inputs: dict[Cell, Layout]
+    outputs: dict[Cell, Layout]
+    pools: set[str]
+    reasons: list[Any]
+
+
+@dataclass
+class Exits:
+    """Where `break` and `continue` have left a loop's body."""
+
+    breaks: list[Edge] = field(default_factory=list)
+    continues: list[Edge] = field(default_factory=list)
+
+
+def translate(region: Region, namespace: dict[str, Any], knowledge: Knowledge) -> Translation:
+    for _ in range(MOST_ATTEMPTS):
+        translator = Translator(knowledge, namespace)
+        try:
+            outputs = translator.whole(region)
+        except TooLarge:
+            raise Refusal("it is too long") from None
+        if translator.must_retry:
+            continue
+        if outputs is None or not translator.completes_a_pass:
+            raise Refusal(*(translator.first_refusal or (ERROR,)))
+        inputs = {cell: layout_of_term(term) for cell, term in translator.inputs.items()}
+        return Translation(translator.code.text(), inputs, outputs, translator.code.pools_used, translator.code.reasons)
+    raise Refusal("the kinds of its variables keep changing")
+
+
+class Translator(Expressions):
+    def __init__(self, knowledge: Knowledge, namespace: dict[str, Any]) -> None:
+        super().__init__(knowledge, namespace)
+        self.completes_a_pass = False
+        self._loops: list[Exits] = []
+        self._unrolled: tuple[int, ...] = ()
+
+    def whole(self, region: Region) -> dict[Cell, Layout] | None:
+        outputs: dict[Cell, Layout] = {}
+
+        def run_and_leave() -> None:
+            self.statements(region.body)
+            changed = {cell: term for cell, term in self.variables.items() if isinstance(cell, Cell)}
+            changed |= {Argument(region.inputs.index(name)): self.read(name) for name in region.outputs}
+            values: list[str] = []
+            for cell, term in changed.items():
+                if term is not self.inputs.get(cell):
+                    # Even a known array is copied out, since the variable may be taken to own it.
+                    outputs[cell] = general(layout_of_term(term))
+                    values += slots_of(self.converted(term, outputs[cell]))
+            self.code.store("%outputs", "".join(layout.slots for layout in outputs.values()), values)
+            self.code.finish()
+
+        given = {self.variable(name): self.input(Argument(position)) for position, name in enumerate(region.inputs)}
+        return outputs if self.follow(self.code.current, given, run_and_leave) else None
+
+    def statements(self, body: list[ast.stmt]) -> None:
+        sites = self.stack[-1].names.get(SITES)
+        for node in body:
+            if sites and sites[node.lineno].span:
+                self.code.context = sites[node.lineno]
+            self._statement(node)
+
+    def _statement(self, node: ast.stmt) -> None:
+        match node:
+            case ast.Assign(targets=[target], value=value) | ast.AnnAssign(target=target, value=ast.expr() as value):
+                self._assign(target, self.expression(value))
+            case ast.If():
+                self.either(
+                    self.expression(node.test),
+                    partial(self.statements, node.body),
+                    partial(self.statements, node.orelse),
+                )
+            case ast.Expr():
+                self.expression(node.value)
+            case ast.AugAssign():
+                self._assign(
+                    node.target, self.operation(node.op, self.expression(node.target), self.expression(node.value))
+                )
+            case ast.Return():
+                result = self.expression(node.value) if node.value else NONE
+                self.variables[RESULT] = result
+                self._leave_to(self.stack[-1].returns)
+            case ast.For(orelse=[]):
+                self._for(node)
+            case ast.While(orelse=[]):
+                self._loop(node, [], partial(self.expression, node.test), lambda: None)
+            case ast.Break():
+                self._leave_to(self._loops[-1].breaks)
+            case ast.Continue():
+                self._leave_to(self._loops[-1].continues)
+            case ast.Raise():
+                raise Unsupported(ERROR)
+            case ast.Try(orelse=[], finalbody=[]):
+                self.statements(node.body)  # Whatever it would catch bails.
+            case ast.Pass():
+                pass
+            case _:
+                raise Unsupported("it calls a built-in that the native tier does not know")
+
+    def _leave_to(self, edges: list[Edge]) -> None:
+        edges.append(self.here())
+        raise Unreachable
+
+    def _assign(self, target: ast.expr, value: Term) -> None:
+        match target:
+            case ast.Name():
+                self.variables[self.variable(target.id)] = value
+            case ast.Tuple() if len(parts := self.unpacked(value)) == len(target.elts):
+                for inner, part in zip(target.elts, parts, strict=True):
+                    self._assign(inner, part)
+            case ast.Attribute():
+                self.set_attribute(self.expression(target.value), target.attr, value)
+            case ast.Subscript() if isinstance(table := self.expression(target.value), Special):
+                self.set_in_table(table.of, self.expression(target.slice), value)
+            case _:
+                raise Unsupported("it keeps a state, a timer or a handler")
+
+    def _for(self, node: ast.For) -> None:
+        over = self.expression(node.iter)
+        is_counted = isinstance(over, Special) and over.kind == "enumerate"
+        over = over.of if isinstance(over, Special) and is_counted else over
+
+        def assign(index: Term, item: Term) -> None:
+            self._assign(node.target, Parts(tuple, [index, item]) if is_counted else item)
+
+        if (items := self._to_unroll(over)) is not None:
+            self._unroll(node, items, assign)
+            return
+        count, item_at = self._sequence(over)
+        counter = self.variable(f"pass of {node.lineno}")
+        self.variables[counter] = Fixed(0)
+
+        def begin_pass() -> None:
+            index = self.variables[counter]
+            assign(index, item_at(index))
+            self.variables[counter] = Atom(INT, self.code.op(f"add nsw i64 {self.as_int(index)}, 1"))
+
+        self._loop(node, [counter], lambda: self.compare("<", self.variables[counter], count), begin_pass)
+        self.variables.pop(counter, None)
+
+    def _to_unroll(self, over: Term) -> list[Term] | None:
+        """A built-in's short loops are unrolled, and a script's only if it must be."""
+        is_script = SITES in self.stack[-1].names
+        if isinstance(over, Special) and over.kind == "range":
+            passes = range(*map(known, over.of)) if all(map(is_known, over.of)) else None
+            return None if passes is None or is_script or passes[SHORT:] else [Fixed(number) for number in passes]
+        small = opened(over)
+        if not isinstance(small, Parts) or (is_script and len(small.parts) > 3):
+            return None
+        return small.parts if small.cls is not list or len(small.parts) <= SHORT else None
+
+    def _sequence(self, over: Term) -> tuple[Term, Callable[[Term], Term]]:
+        """How many passes a loop has, and the item of each."""
+        if isinstance(over, Special) and over.kind == "range":
+            start, end, step = (Atom(INT, self.as_int(bound)) for bound in over.of)
+            count = self.binary("-", end, start)
+            if step.value != "1":
+                count = self.negative(self.binary("//", self.negative(count), step))
+            return count, lambda index: self.binary("+", start, self.binary("*", index, step, True), True)
+        block = self.as_block(over)
+        return self.length(block), lambda index: self.get(block, self.as_int(index))
+
+    def _unroll(self, node: ast.For, items: list[Term], assign: Callable[[Term, Term], None]) -> None:
+        breaks: list[Edge] = []
+        edges, outer = [self.here()], self._unrolled
+        for index, item in enumerate(items):
+            if not edges:
+                break
+            self._unrolled = (*outer, index)
+            self.meet(edges)
+            exits = self._body(node, partial(assign, Fixed(index), item))
+            edges, breaks = exits.continues, breaks + exits.breaks
+        self._unrolled = outer
+        self.completes_a_pass |= bool(edges) and not self._loops and len(self.stack) <= 2
+        self.meet(edges + breaks)
+
+    def _body(self, node: ast.For | ast.While, begin: Callable[[], None]) -> Exits:
+        def one_pass() -> None:
+            begin()
+            self.statements(node.body)
+
+        self._loops.append(exits := Exits())
+        ends = self.follow(self.code.current, self.variables, one_pass)
+        self._loops.pop()
+        exits.continues += ends
+        return exits
+
+    def _loop(
+        self,
+        node: ast.For | ast.While,
+        own: list[Hashable],
+        goes_on: Callable[[], Term],
+        begin_pass: Callable[[], None],
+    ) -> None:
+        leaving: list[Edge] = []
+
+        def begin() -> None:
+            self.either(goes_on(), lambda: None, partial(self._leave_to, leaving))
+            begin_pass()
+
+        def one_pass() -> list[Edge]:
+            exits = self._body(node, begin)
+            leaving.extend(exits.breaks)
+            self.completes_a_pass |= bool(exits.continues) and not self._loops
+            return exits.continues
+
+        changed = [self.variable(name) for name in assigned_names(node)]
+        if SITES in self.stack[-1].names:
+            # The emitter's temporaries never live across a pass.
+            for key in [
+                key for key in self.variables if type(key) is tuple and key[0] == len(self.stack) and key[1][0] == "t"
+            ]:
+                del self.variables[key]
+            changed.append(Attribute("steps"))
+        self.repeat((self.stack[-1].path, self._unrolled, node), [*own, *changed], one_pass)
+        self.meet(leaving)
