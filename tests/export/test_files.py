@@ -52,8 +52,9 @@ def test_progress_can_cancel(tmp_path, name):
 
 
 def test_the_way_to_a_late_start_can_be_cancelled(tmp_path):
+    sketch = ks.compile("prop n = 0 on_frame { n += 1 }")
     with pytest.raises(ZeroDivisionError):
-        ks.compile(MOVING).render(tmp_path / "a.png", at=1e6, progress=lambda done, total: total / done)
+        sketch.render(tmp_path / "a.png", at=1e6, progress=lambda done, total: total / done)
 
 
 def test_a_missing_folder_or_a_folder_in_the_way(tmp_path):
