@@ -1,19 +1,40 @@
-"""Whether a frame depends on the pixels of earlier ones. This loads no kernels."""
+"""What a frame's pixels owe to earlier frames, read from its display list alone."""
 
 from kinescript.scene import rows
 from kinescript.scene.display_list import DisplayList
 
+OPENING_ROWS = 16
+"""How far into a list to look for the row that wipes the canvas."""
+HALF_LIFE = 2
+STOP_SIZE = 5
+
 
 def needs_history(scene: DisplayList) -> bool:
-    """Whether it has a layer with a trail."""
-    layers = scene.rows[scene.rows["kind"] == rows.LAYER]
-    return bool((layers["values"][:, 2] > 0).any())
+    """Whether a layer has a trail."""
+    layers = scene.rows["kind"] == rows.LAYER
+    return bool(layers.any() and (scene.rows["values"][layers, HALF_LIFE] > 0).any())
 
 
 def covers_canvas(scene: DisplayList) -> bool:
-    """Whether it begins by hiding whatever was on the canvas."""
-    if not len(scene.rows):
-        return False
-    first = scene.rows[0]
-    opaque = first["values"][rows.ALPHA] >= 1 and first["values"][rows.OPACITY] >= 1
-    return bool(first["kind"] == rows.CLEAR or (first["kind"] == rows.BACKGROUND and opaque))
+    """Whether the scene starts afresh, so that what a kept canvas held does not matter."""
+    depth, blended = 0, False
+    for index, kind in enumerate(scene.rows["kind"][:OPENING_ROWS].tolist()):
+        if kind == rows.BLEND:
+            blended = blended or scene.rows["option"][index] != 0
+        elif rows.GROUP <= kind <= rows.END and kind != rows.MATTE:
+            depth += -1 if kind == rows.END else 1
+        elif not depth and (
+            kind == rows.CLEAR or (kind == rows.BACKGROUND and not blended and _is_opaque(scene, index))
+        ):
+            return True
+    return False
+
+
+def _is_opaque(scene: DisplayList, index: int) -> bool:
+    row = scene.rows[index]
+    values = row["values"]
+    if not row["flags"] & rows.HAS_GRADIENT:
+        return bool(values[rows.OPACITY] >= 1 and values[rows.ALPHA] >= 1)
+    gradient = scene.rows[index - 1]
+    stops = scene.numbers[gradient["start"] : gradient["start"] + gradient["count"]]
+    return bool(values[rows.OPACITY] >= 1 and stops.size and stops[STOP_SIZE - 1 :: STOP_SIZE].min() >= 1)

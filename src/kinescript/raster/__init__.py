@@ -1,0 +1,1 @@
+"""From a display list to pixels. `renderer.Renderer` is the way in."""

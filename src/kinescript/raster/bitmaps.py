@@ -1,0 +1,80 @@
+"""Bitmaps as the image shader reads them: by columns, and shrunk ahead of time to about the size they are drawn at."""
+
+from ctypes import addressof
+from itertools import count
+from threading import Lock
+from weakref import WeakKeyDictionary, WeakValueDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinescript.raster.layout import MIP_LEVELS, MIP_PADDING, MIP_STEPS, Mip, Picture
+from kinescript.raster.structs import address
+from kinescript.scene.resources import Bitmap
+
+KEYS_PER_PICTURE = MIP_LEVELS * MIP_LEVELS
+BUDGET_IN_BITMAPS = 3
+"""Every even shrinking of a bitmap fits in this. Only one that is squeezed in many ways starts again."""
+SMALLEST_BUDGET = 1 << 20
+SPEEDUP_GAP = 3.0
+"""Pillow averages whole boxes of pixels down to this many times the size, before it filters properly."""
+
+_serials = count(1)
+_by_bitmap: WeakKeyDictionary[Bitmap, "Mips"] = WeakKeyDictionary()
+_by_serial: WeakValueDictionary[int, "Mips"] = WeakValueDictionary()
+_lock = Lock()
+
+
+class Mips:
+    """The copies of one bitmap. They are only ever added to, so kernels can read them while this is alive."""
+
+    def __init__(self, bitmap: Bitmap) -> None:
+        self._pixels = bitmap.pixels
+        self._made: list[tuple[Mip, NDArray[np.uint32]]] = []
+        height, width, _ = bitmap.pixels.shape
+        serial = next(_serials)
+        self._picture = Picture(key=serial * KEYS_PER_PICTURE, width=width, height=height, opaque=bitmap.opaque)
+        self.address = addressof(self._picture)
+        self.room = max(BUDGET_IN_BITMAPS * bitmap.pixels.nbytes, SMALLEST_BUDGET)
+        _by_serial[serial] = self
+
+    def add(self, index: int) -> None:
+        if self._picture.mips[index]:
+            return
+        pixels = self._shrunk(*divmod(index, MIP_LEVELS)).view(np.uint32)[:, :, 0]
+        height, width = pixels.shape
+        memory = np.zeros((width + 1) * (height + 1) + MIP_PADDING, np.uint32)
+        columns = memory[:-MIP_PADDING].reshape(width + 1, height + 1)
+        columns[:-1, :-1] = pixels.T
+        columns[-1], columns[:, -1] = columns[-2], columns[:, -2]
+        columns[-1, -1] = columns[-2, -2]
+        mip = Mip(pixels=address(memory), width=width, height=height, stride=height + 1)
+        self._made.append((mip, memory))
+        self._picture.mips[index] = addressof(mip)
+        self.room -= memory.nbytes
+
+    def _shrunk(self, level_x: int, level_y: int) -> NDArray[np.uint8]:
+        if not level_x and not level_y:
+            return self._pixels
+        from PIL import Image
+
+        height, width, _ = self._pixels.shape
+        size = max(round(width / 2 ** (level_x / MIP_STEPS)), 1), max(round(height / 2 ** (level_y / MIP_STEPS)), 1)
+        premultiplied = Image.frombuffer("RGBX", (width, height), self._pixels, "raw", "RGBX", 0, 1)
+        shrunk = premultiplied.resize(size, Image.Resampling.HAMMING, reducing_gap=SPEEDUP_GAP)
+        return np.frombuffer(shrunk.tobytes(), np.uint8).reshape(size[1], size[0], 4)
+
+
+def mips_of(bitmap: Bitmap) -> Mips:
+    """They last as long as the bitmap does, unless they outgrow their budget."""
+    with _lock:
+        mips = _by_bitmap.get(bitmap)
+        if mips is None or mips.room < 0:
+            mips = _by_bitmap[bitmap] = Mips(bitmap)
+        return mips
+
+
+def provide_mip(key: int) -> None:
+    serial, index = divmod(key, KEYS_PER_PICTURE)
+    with _lock:
+        _by_serial[serial].add(index)

@@ -1,0 +1,85 @@
+"""Large arrays that are used again from frame to frame, because a fresh one costs a page fault every 4 kB."""
+
+import weakref
+from math import prod
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinescript.diagnostics import Fault
+from kinescript.raster.layout import NOT_PLAIN, tiles_in
+from kinescript.raster.structs import address, aligned
+
+SPARE_FRAMES = 8
+SURFACE_BUDGET = 2 << 30
+SURFACE_BUDGET_IN_CANVASES = 6
+SURFACE_PIXEL_SIZE = 16
+
+Surface = NDArray[np.float32]
+
+
+class Output:
+    """A frame's bytes, and which of its tiles are all one colour, so that they need not be written again."""
+
+    def __init__(self, width: int, height: int) -> None:
+        self._shape = (height, width, 4)
+        self._memory = aligned(prod(self._shape))
+        self._plain = np.full(tiles_in(width) * tiles_in(height), NOT_PLAIN, np.int64)
+        self._lease: weakref.ref[NDArray[np.uint8]] | None = None
+        self.pixels, self.plain = address(self._memory), address(self._plain)
+
+    @property
+    def is_free(self) -> bool:
+        return self._lease is None or self._lease() is None
+
+    def lend(self) -> NDArray[np.uint8]:
+        """The pixels, read-only. The output is in use for as long as they, or any view of them, exist."""
+        lease = np.frombuffer(self._memory.data.toreadonly(), np.uint8)
+        self._lease = weakref.ref(lease)
+        return lease.reshape(self._shape)
+
+
+class Outputs:
+    def __init__(self, width: int, height: int) -> None:
+        self._size = width, height
+        self._outputs: list[Output] = []
+
+    def take(self) -> Output:
+        for output in self._outputs:
+            if output.is_free:
+                return output
+        self._outputs = [*self._outputs[1 - SPARE_FRAMES :], Output(*self._size)]
+        return self._outputs[-1]
+
+
+class Surfaces:
+    """Hands out a frame's surfaces from the memory that the last frame's had, under a budget."""
+
+    def __init__(self, width: int, height: int) -> None:
+        self._budget = max(SURFACE_BUDGET, SURFACE_BUDGET_IN_CANVASES * width * height * SURFACE_PIXEL_SIZE)
+        self._blocks: list[NDArray[np.uint8]] = []
+        self._taken = self._spent = 0
+
+    def restart(self) -> None:
+        """Take back all that were handed out."""
+        del self._blocks[self._taken :]
+        self._taken = self._spent = 0
+
+    def spend(self, size: int) -> None:
+        self._spent += size
+        if self._spent > self._budget:
+            raise Fault(
+                f"this frame's layers and shadows need more than {self._budget >> 20:,} MB",
+                "put many things in one `layer` or `shadow`, rather than each in its own",
+            )
+
+    def take(self, planes: int, height: int, width: int) -> Surface:
+        """Its contents are arbitrary."""
+        size = planes * height * width * 4
+        self.spend(size)
+        if self._taken == len(self._blocks):
+            self._blocks.append(aligned(size))
+        elif not size <= len(self._blocks[self._taken]) <= 4 * size:
+            self._blocks[self._taken] = aligned(size + size // 4)
+        self._taken += 1
+        return np.ndarray((planes, height, width), np.float32, self._blocks[self._taken - 1])

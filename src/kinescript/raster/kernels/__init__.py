@@ -1,0 +1,1 @@
+"""The rasteriser's inner loops. They are imported only to be compiled: see `raster.routines`."""

@@ -1,0 +1,214 @@
+"""Painting: takes each band through its items, in order. A thread owns a whole band, so their number changes nothing."""
+
+from kinescript.raster.kernels.compiler import inlined, native
+from kinescript.raster.kernels.discs import Disc, falloff
+from kinescript.raster.kernels.lanes import every, greater, lesser, ramp, saturate, spread
+from kinescript.raster.kernels.memory import after, call, null, prefetch, take_ticket, view
+from kinescript.raster.kernels.output import write_bytes
+from kinescript.raster.kernels.pixels import (
+    add_run,
+    blend,
+    blend_through,
+    mark_settled,
+    place_level,
+    row_centres,
+    settle,
+    settle_tile,
+    wash_of,
+    wash_tiles,
+)
+from kinescript.raster.kernels.planning import FLOOR
+from kinescript.raster.layout import (
+    COVER_DOT,
+    COVER_UPRIGHT,
+    ERASE,
+    NO_SCOPE,
+    NORMAL,
+    SWITCH_SCOPE,
+    TILE,
+    TILE_SHIFT,
+    WRITE_SURFACE,
+    Band,
+    Item,
+    Page,
+    Share,
+    Upright,
+)
+from kinescript.raster.structs import Floats
+
+WORK_PER_CALL = 1_000_000
+"""Columns to paint before returning to Python, which can then notice Ctrl-C."""
+LOOK_AHEAD = 6
+
+
+@native
+def paint_bands(band: Band) -> int:
+    """Paint bands that no other thread has taken. Gives 1 if it has stopped early."""
+    job = band.job
+    work = 0
+    while work < WORK_PER_CALL:
+        index = take_ticket(job.next_band)
+        if index >= job.end_band:
+            return 0
+        begin(band, index)
+        for number in range(job.share_count):
+            page = view(Share, job.shares[number]).bins[index].first
+            while page:
+                work += paint_page(band, page)
+                page = view(Page, page.next)
+        if band.depth:
+            call(job.routines[SWITCH_SCOPE], band, null(Item))
+        if job.output:
+            write_bytes(band)
+        elif job.surface:
+            call(job.routines[WRITE_SURFACE], band, band)
+    return 1
+
+
+@native
+def begin(band: Band, index: int) -> None:
+    job, level = band.job, band.levels[0]
+    band.index, band.top = index, index * TILE
+    band.depth, band.scope, band.target = 0, NO_SCOPE, level
+    level.target = 0
+    place_level(level, job.store + index * job.band_size if job.store else band.level_memory, job.tiles, not job.store)
+    if job.fade < 1.0:
+        wash_tiles(level, 0, job.tiles, FLOOR, FLOOR, FLOOR, FLOOR, job.fade)
+
+
+@inlined
+def paint_page(band: Band, page: Page) -> int:
+    routines, work = band.job.routines, 0
+    prefetch(page.next)
+    for position in range(page.count):
+        prefetch(page.items[position + LOOK_AHEAD])
+        item = page.items[position]
+        left, right = item.bounds.left, item.bounds.right
+        if item.scope != band.scope:
+            call(routines[SWITCH_SCOPE], band, item)
+        if band.depth:
+            band.target.left, band.target.right = lesser(band.target.left, left), greater(band.target.right, right)
+        work += right - left
+        if item.cover == COVER_DOT:
+            paint_dot(band, item)
+        elif item.cover == COVER_UPRIGHT and right - left <= 2 * TILE and not item.shader:
+            paint_chip(band, item)
+        else:
+            paint_shape(band, item)
+    return work
+
+
+@inlined
+def settle_narrow(band: Band, left: int, right: int) -> None:
+    """`settle`, with no loop to mispredict for the shapes that lie within two tiles."""
+    first, last = left >> TILE_SHIFT, (right - 1) >> TILE_SHIFT
+    settle_tile(band.target, first)
+    settle_tile(band.target, last)
+    if last - first > 1:
+        settle(band.target, left, right)
+
+
+@inlined
+def paint_dot(band: Band, item: Item) -> None:
+    """A small disc in a flat colour. Scenes have these by the hundred thousand, so one loop covers and blends."""
+    disc, left, right = after(Disc, item), item.bounds.left, item.bounds.right
+    settle_narrow(band, left, right)
+    red, green, blue, alpha, mode = item.red, item.green, item.blue, item.alpha, item.blend
+    peak, slope = falloff(disc.radius, row_centres(band, disc.y))
+    across, columns = spread(left + 0.5 - disc.x), band.target.columns
+    for x in range(left, right):
+        covered = saturate(peak - across * across * slope)
+        blend(columns[x], covered * red, covered * green, covered * blue, covered * alpha, mode)
+        across += 1.0
+
+
+@inlined
+def overlap(starts: Floats, low: float, high: float) -> Floats:
+    """How much of the unit after each start lies between `low` and `high`."""
+    return saturate(high - starts) - saturate(low - starts)
+
+
+@inlined
+def paint_chip(band: Band, item: Item) -> None:
+    """A narrow upright rectangle in a flat colour."""
+    shape, left, right = after(Upright, item), item.bounds.left, item.bounds.right
+    settle_narrow(band, left, right)
+    red, green, blue, alpha, mode = item.red, item.green, item.blue, item.alpha, item.blend
+    rows = overlap(ramp() + band.top, shape.top, shape.bottom)
+    across, low, high, columns = spread(float(left)), shape.left, shape.right, band.target.columns
+    for x in range(left, right):
+        covered = rows * overlap(across, low, high)
+        blend(columns[x], covered * red, covered * green, covered * blue, covered * alpha, mode)
+        across += 1.0
+
+
+@inlined
+def cover_upright(band: Band, item: Item) -> None:
+    shape, left, right, coverage = after(Upright, item), item.bounds.left, item.bounds.right, band.coverage
+    if band.top >= shape.bottom or band.top + TILE <= shape.top or left >= right:
+        return
+    rows = overlap(ramp() + band.top, shape.top, shape.bottom)
+    middle = middle_end = right
+    if every(rows >= 1.0):
+        middle = left + (shape.left > left)
+        middle_end = greater(right - (shape.right < right), middle)
+    else:
+        for x in range(left, right):
+            coverage[x] = rows
+    coverage[left] = rows * overlap(spread(float(left)), shape.left, shape.right)
+    coverage[right - 1] = rows * overlap(spread(right - 1.0), shape.left, shape.right)
+    add_run(band, left, middle, False)
+    add_run(band, middle, middle_end, True)
+    add_run(band, middle_end, right, False)
+
+
+@native
+def paint_shape(band: Band, item: Item) -> None:
+    band.run_count = 0
+    if item.cover == COVER_UPRIGHT:
+        cover_upright(band, item)
+    else:
+        call(band.job.routines[item.cover], band, item)
+    for number in range(band.run_count):
+        run = band.runs[number]
+        left, right, full = run.left, run.right, run.full != 0
+        if item.shader:
+            shade_run(band, item, left, right, full)
+            continue
+        first, end = (left + TILE - 1) >> TILE_SHIFT, right >> TILE_SHIFT
+        if full and first < end and (item.blend == NORMAL or item.blend == ERASE):
+            alpha = item.alpha if item.blend == NORMAL else 0.0
+            wash_tiles(band.target, first, end, item.red, item.green, item.blue, alpha, 1.0 - item.alpha)
+            fill_run(band, item, left, first * TILE, full)
+            left = end * TILE
+        fill_run(band, item, left, right, full)
+
+
+@native
+def fill_run(band: Band, item: Item, left: int, right: int, full: bool) -> None:
+    settle(band.target, left, right)
+    red, green, blue, alpha, mode = item.red, item.green, item.blue, item.alpha, item.blend
+    columns, coverage = band.target.columns, band.coverage
+    for x in range(left, right):
+        covered = spread(1.0) if full else coverage[x]
+        blend(columns[x], covered * red, covered * green, covered * blue, covered * alpha, mode)
+
+
+@native
+def shade_run(band: Band, item: Item, left: int, right: int, full: bool) -> None:
+    level, shader, opacity, mode = band.target, band.job.routines[item.shader], item.alpha, item.blend
+    columns, source, coverage = level.columns, band.tile, band.coverage
+    replaces = full and item.opaque and opacity == 1.0 and mode == NORMAL
+    for tile in range(left >> TILE_SHIFT, (right + TILE - 1) >> TILE_SHIFT):
+        start = tile * TILE
+        band.left, band.right = greater(left, start), lesser(right, start + TILE)
+        if replaces and band.right - band.left == TILE:
+            band.source = columns + start
+            call(shader, band, item)
+            mark_settled(wash_of(level, tile))
+            continue
+        band.source = source
+        if call(shader, band, item):  # It gives 0 if it has nothing to show.
+            settle_tile(level, tile)
+            for x in range(band.left, band.right):
+                blend_through(columns[x], source[x - start], spread(opacity) if full else coverage[x] * opacity, mode)

@@ -1,0 +1,172 @@
+"""Rectangles under any transform, rounded or outlined; lines, which are rectangles too; and the shapes of clips."""
+
+from ctypes import Structure
+from math import pi
+
+from kinescript.raster.kernels.compiler import inlined, native
+from kinescript.raster.kernels.edges import FAR, inside, narrow, profile_of, reach_of, values_down
+from kinescript.raster.kernels.lanes import clamp, every, greater, lesser, saturate, sqrt, where
+from kinescript.raster.kernels.memory import after, as_u8, size_of
+from kinescript.raster.kernels.pixels import add_run
+from kinescript.raster.kernels.planning import (
+    delegate,
+    direction,
+    length,
+    new_item,
+    normalise,
+    project_box,
+    rotate_about,
+    set_plane,
+    submit,
+    translate,
+    turn,
+)
+from kinescript.raster.layout import COVER_BOX, PLAN_OUTLINE, Band, Item, Plane, Row, Share
+from kinescript.raster.structs import Floats, struct
+from kinescript.scene import rows
+
+SHARPEST = 0.75
+"""A corner with a smaller radius than this, in pixels, is drawn square."""
+LARGEST_RADIUS = 8000.0
+
+
+@struct
+class Axis(Structure):
+    """One direction of a box. Its plane is 0 at the centre of a line, or where the shape's coordinates are."""
+
+    plane: Plane
+    low: float
+    high: float
+    radius: float
+    wall: float
+    """The thickness of an outline. All of these are in pixels."""
+
+
+@struct
+class Box(Structure):
+    u: Axis
+    v: Axis
+
+
+@native
+def plan_box(share: Share, row: Row) -> None:
+    values, frame = row.values, share.frame
+    x, y, half = values[0], values[1], values[rows.STROKE_WIDTH] / 2
+    if row.kind == rows.LINE:
+        ux, uy, distance = direction(values[2] - x, values[3] - y)
+        if abs(x) + abs(y) > abs(values[2]) + abs(values[3]):  # The nearer end has the more precise position.
+            x, y, ux, uy = values[2], values[3], -ux, -uy
+        translate(frame, x, y)
+        turn(frame, ux, uy)
+        cap = half if row.flags & (rows.ROUND_CAP | rows.SQUARE_CAP) else 0.0
+        radius = half if row.flags & rows.ROUND_CAP else 0.0
+        if radius and radius * length(frame.a, frame.b) < SHARPEST:
+            cap *= pi / 4  # A square end with the round one's area.
+        item = new_box(share, -cap, -half, distance + cap, half, radius, 0.0)
+    else:
+        left, right = lesser(x, x + values[2]), greater(x, x + values[2])
+        top, bottom = lesser(y, y + values[3]), greater(y, y + values[3])
+        radius = clamp(values[4], 0.0, lesser(right - left, bottom - top) / 2)
+        if radius * length(frame.a, frame.b) > LARGEST_RADIUS:
+            delegate(share, PLAN_OUTLINE, as_u8(row))
+            return
+        rotate_about(frame, values[5], (left + right) / 2, (top + bottom) / 2)
+        half = half if row.flags & rows.STROKED else 0.0
+        wall = 2 * half if 2 * half < lesser(right - left, bottom - top) else 0.0
+        item = new_box(
+            share, left - half, top - half, right + half, bottom + half, radius + half if radius else 0.0, wall
+        )
+    if item:
+        submit(share, item)
+
+
+@native
+def new_box(share: Share, left: float, top: float, right: float, bottom: float, radius: float, wall: float) -> Item:
+    """The item for a box in the current frame, or null. With a `wall`, it is hollow."""
+    x0, y0, x1, y1 = project_box(share.frame, left, top, right, bottom)
+    if not (left < right and top < bottom):
+        x1 = -FAR
+    item = new_item(share, COVER_BOX, size_of(Box), x0, y0, x1, y1)
+    if item:
+        box = after(Box, item)
+        set_plane(box.u.plane, share.frame, 0.0, 0.0, 1.0, 0.0)
+        set_plane(box.v.plane, share.frame, 0.0, 0.0, 0.0, 1.0)
+        set_axis(box.u, left, right, radius, wall)
+        set_axis(box.v, top, bottom, radius, wall)
+    return item
+
+
+@inlined
+def set_axis(axis: Axis, low: float, high: float, radius: float, wall: float) -> None:
+    scale = normalise(axis.plane)
+    axis.low, axis.high, axis.radius, axis.wall = low * scale, high * scale, radius * scale, wall * scale
+
+
+@inlined
+def round_off(covered: Floats, into_u: Floats, into_v: Floats, radius_u: float, radius_v: float) -> Floats:
+    """Cut a box's corners, given how far each pixel is inside its nearer sides."""
+    if lesser(radius_u, radius_v) < SHARPEST:
+        return covered
+    curve_u, curve_v = 1 / radius_u, 1 / radius_v
+    u, v = 1.0 - into_u * curve_u, 1.0 - into_v * curve_v
+    if every(lesser(u, v) <= 0.0):
+        return covered
+    # The distance to an ellipse is near enough its equation's value over its gradient.
+    slope_u, slope_v = u * curve_u, v * curve_v
+    distance = (1.0 - u * u - v * v) / sqrt(slope_u * slope_u + slope_v * slope_v) * 0.5
+    return where(lesser(u, v) > 0.0, lesser(covered, saturate(distance + 0.5)), covered)
+
+
+@native
+def cover_box(band: Band, item: Item) -> None:
+    """A box is convex, so it is enough to work inwards from each side until a column is solid, or hollow."""
+    u, v, coverage = after(Box, item).u, after(Box, item).v, band.coverage
+    reach_u, reach_v = reach_of(u.plane), reach_of(v.plane)
+    left, right = narrow(band, u.plane, u.low - reach_u, u.high + reach_u, item.bounds.left, item.bounds.right)
+    left, right = narrow(band, v.plane, v.low - reach_v, v.high + reach_v, left, right)
+
+    profile_u, profile_v = profile_of(u.plane), profile_of(v.plane)
+    radius_u, radius_v, wall_u, wall_v, step_u, step_v = u.radius, v.radius, u.wall, v.wall, u.plane.x, v.plane.x
+    low_u, high_u = values_down(band, u.plane, left, -u.low), values_down(band, u.plane, left, -u.high)
+    low_v, high_v = values_down(band, v.plane, left, -v.low), values_down(band, v.plane, left, -v.high)
+
+    middle = middle_end = right
+    x, direction = left, 1
+    while left <= x < right:
+        moved_u, moved_v = (x - left) * step_u, (x - left) * step_v
+        u0, u1, v0, v1 = low_u + moved_u, (0.0 - moved_u) - high_u, low_v + moved_v, (0.0 - moved_v) - high_v
+        core = covered = rounded_box(u0, u1, v0, v1, radius_u, radius_v, profile_u, profile_v)
+        if wall_u:
+            u0, u1, v0, v1 = u0 - wall_u, u1 - wall_u, v0 - wall_v, v1 - wall_v
+            core = rounded_box(u0, u1, v0, v1, radius_u - wall_u, radius_v - wall_v, profile_u, profile_v)
+            covered = greater(covered - core, 0.0)
+        coverage[x] = covered
+        if every(core >= 1.0):
+            if direction < 0:
+                middle_end = x + 1
+                break
+            middle, middle_end, x, direction = x, x + 1, right, -1
+        x += direction
+    add_run(band, left, middle, False)
+    if not wall_u:
+        add_run(band, middle, middle_end, True)
+    add_run(band, middle_end, right, False)
+
+
+@inlined
+def rounded_box(
+    u0: Floats,
+    u1: Floats,
+    v0: Floats,
+    v1: Floats,
+    radius_u: float,
+    radius_v: float,
+    profile_u: tuple[float, float, float],
+    profile_v: tuple[float, float, float],
+) -> Floats:
+    """Coverage, given how far each pixel is inside each of the four sides."""
+    into_u, into_v = lesser(u0, u1), lesser(v0, v1)
+    covered = inside(v0, profile_v) + inside(v1, profile_v) - 1.0
+    if not every(into_u >= profile_u[0]):  # Most of a line is far from its ends.
+        covered *= inside(u0, profile_u) + inside(u1, profile_u) - 1.0
+    return round_off(greater(covered, 0.0), into_u, into_v, radius_u, radius_v)

@@ -1,0 +1,188 @@
+"""Filled outlines.
+
+Each edge adds the signed area to its right to the pixels that it crosses; a running sum along the row then gives each
+pixel's mean winding number. That is its exact coverage, unless it holds three different winding numbers, as where
+contours share an edge. The edges then add up to more than a pixel's width or height, and `samples` takes over.
+"""
+
+from ctypes import Structure
+
+from kinescript.raster.kernels.compiler import inlined, native
+from kinescript.raster.kernels.lanes import clamp, every, floor, greater, lesser, ramp, saturate, spread, total, where
+from kinescript.raster.kernels.memory import after, call, size_of, view
+from kinescript.raster.kernels.pieces import Pieces, Reach, listed_in, set_reach, submit_pieces
+from kinescript.raster.kernels.pixels import extend_runs
+from kinescript.raster.kernels.planning import LARGEST, has_room, new_item, project
+from kinescript.raster.layout import COVER_FILL, RESAMPLE_FILL, START, TILE, TILE_SHIFT, Band, Item, Row, Share
+from kinescript.raster.structs import F32, Floats, struct
+from kinescript.scene.rows import EVEN_ODD
+
+NEGLIGIBLE = 1 / 1024
+"""Coverage this close to 0 or 1 is rounding error."""
+TOLERATED_OVERLAP = 0.6
+"""In pixels of edge, over one band of one shape. A lone crossing stays under this; a shared edge does not."""
+NARROW = 4 * TILE
+"""A shape up to this wide has no gaps worth skipping."""
+THINNEST = 1e-4
+
+
+@struct
+class Edge(Structure):
+    reach: Reach
+    x0: F32
+    y0: F32
+    x1: F32
+    y1: F32
+
+
+@native
+def plan_fill(share: Share, row: Row) -> None:
+    points, count = share.points, share.point_count
+    left = top = LARGEST
+    right = bottom = -LARGEST
+    for index in range(count):
+        point = points[index]
+        x, y = project(share.frame, point.x, point.y)
+        point.x, point.y = x, y = clamp(x, -LARGEST, LARGEST), clamp(y, -LARGEST, LARGEST)
+        left, top, right, bottom = lesser(x, left), lesser(y, top), greater(x, right), greater(y, bottom)
+    item = new_item(share, COVER_FILL, size_of(Pieces), left, top, right, bottom)
+    if not item or not has_room(share, 2 * count * size_of(Edge)):
+        return
+    bounds, pieces = item.bounds, after(Pieces, item)
+    share.needs |= 1 << RESAMPLE_FILL
+    pieces.memory, pieces.rule = share.arena + share.used, row.flags & EVEN_ODD
+    edges = view(Edge, pieces.memory)
+    whole = left >= bounds.left and top >= bounds.top and right <= bounds.right and bottom <= bounds.bottom
+
+    made, first, width = 0, 0, 0.0
+    for index in range(count):
+        following = index + 1
+        if following == count or points[following].role == START:
+            following, first = first, following
+        x0, y0, x1, y1 = points[index].x, points[index].y, points[following].x, points[following].y
+        if x0 != x1 or y0 != y1:
+            width += lesser(abs(x1 - x0), bounds.right - bounds.left)
+            made += (
+                set_edge(edges[made], item, x0, y0, x1, y1) if whole else clip_edge(edges[made], item, x0, y0, x1, y1)
+            )
+    submit_pieces(share, item, made, size_of(Edge), width)
+
+
+@inlined
+def set_edge(edge: Edge, item: Item, x0: float, y0: float, x1: float, y1: float) -> int:
+    edge.x0, edge.y0, edge.x1, edge.y1 = x0, y0, x1, y1
+    set_reach(edge.reach, item, lesser(edge.y0, edge.y1), greater(edge.y0, edge.y1))
+    return 1
+
+
+@native
+def crossing(a0: float, b0: float, a1: float, b1: float, a: float) -> float:
+    """Where a line's second coordinate is when its first is `a`, worked out from the nearer end."""
+    if abs(a - a1) < abs(a - a0):
+        a0, b0, a1, b1 = a1, b1, a0, b0
+    return b0 if a == a0 else clamp(b0 + (a - a0) / (a1 - a0) * (b1 - b0), lesser(b0, b1), greater(b0, b1))
+
+
+@native
+def clip_edge(edges: Edge, item: Item, x0: float, y0: float, x1: float, y1: float) -> int:
+    """Write what matters of an edge to the item's bounds, as up to two edges, and give how many.
+
+    A part to the left still counts towards the winding, so it is moved onto the left side.
+    """
+    left, right = float(item.bounds.left), float(item.bounds.right)
+    top, bottom = float(item.bounds.top & -TILE), float((item.bounds.bottom + TILE - 1) & -TILE)
+    if greater(y0, y1) <= top or lesser(y0, y1) >= bottom or lesser(x0, x1) >= right:
+        return 0
+    start, end = clamp(y0, top, bottom), clamp(y1, top, bottom)
+    x0, x1 = crossing(y0, x0, y1, x1, start) if start != y0 else x0, crossing(y0, x0, y1, x1, end) if end != y1 else x1
+    if greater(x0, x1) <= left or lesser(x0, x1) >= right:
+        return set_edge(edges, item, left, start, left, end) if x0 <= left else 0
+    from_x, to_x = clamp(x0, left, right), clamp(x1, left, right)
+    from_y = start if from_x == x0 else crossing(x0, start, x1, end, from_x)
+    to_y = end if to_x == x1 else crossing(x0, start, x1, end, to_x)
+    set_edge(edges, item, from_x, from_y, to_x, to_y)
+    if lesser(x0, x1) >= left:
+        return 1
+    return 1 + set_edge(
+        after(Edge, edges), item, left, start if x0 < left else to_y, left, from_y if x0 < left else end
+    )
+
+
+@inlined
+def accumulate(band: Band, edge: Edge, left: int, right: int, marking: bool) -> None:
+    """Add an edge to the cells of each column that it crosses, for all 16 rows at once."""
+    x0, x1, y0, y1 = edge.x0, edge.x1, edge.y0 - band.top, edge.y1 - band.top
+    start, end = saturate(y0 - ramp()), saturate(y1 - ramp())
+    rise = end - start
+    if y0 == y1:
+        low, high = spread(lesser(x0, x1)), spread(greater(x0, x1))
+        direction = where((ramp() <= y0) & (ramp() > y0 - 1.0), spread(1.0 if x1 > x0 else -1.0), 0.0)
+        least, most = lesser(x0, x1), greater(x0, x1)
+    else:
+        slope = (x1 - x0) / (y1 - y0)
+        enters, leaves = x0 + (clamp(y0, 0.0, TILE) - y0) * slope, x0 + (clamp(y1, 0.0, TILE) - y0) * slope
+        least, most = lesser(enters, leaves), greater(enters, leaves)
+        one, other = (ramp() - y0 + start) * slope + x0, (ramp() - y0 + end) * slope + x0
+        low, high = clamp(lesser(one, other), least, most), clamp(greater(one, other), least, most)
+        direction = spread(1.0 if x1 > x0 else -1.0)
+
+    first, last = int(clamp(least, left, right)), int(clamp(most, left, right))
+    if marking:
+        for tile in range(first >> TILE_SHIFT, (last >> TILE_SHIFT) + 1):
+            band.marks[tile] = 1
+    # From here on, `low` and `high` are relative to the column. `passed` is the share of the rise left of its end.
+    low, high = low - first, high - first
+    per_width, passed, cells = 1.0 / greater(high - low, THINNEST), spread(0.0), band.cells
+    for x in range(first, last + 1):
+        before, passed = passed, where(high <= 1.0, 1.0, saturate((1.0 - low) * per_width))
+        within, enters_at, leaves_at = rise * (passed - before), saturate(low), saturate(high)
+        cell = cells[x]
+        cell.rise += within
+        cell.area += within * (enters_at + leaves_at)
+        cell.run += (leaves_at - enters_at) * direction
+        low, high = low - 1.0, high - 1.0
+
+
+@inlined
+def by_rule(winding: Floats, even_odd: int) -> Floats:
+    if even_odd:
+        return abs(winding - 2.0 * floor(winding * 0.5 + 0.5))
+    return lesser(abs(winding), 1.0)
+
+
+@native
+def cover_fill(band: Band, item: Item) -> None:
+    pieces, left, right = after(Pieces, item), item.bounds.left, item.bounds.right
+    edges, order, even_odd, wide = view(Edge, pieces.memory), pieces.order, pieces.rule, right - left > NARROW
+    first, end = listed_in(band, item)
+    for position in range(first, end):
+        accumulate(band, edges[order[position]], left, right, wide)
+
+    cells, coverage, marks = band.cells, band.coverage, band.marks
+    winding = overlap = zero = spread(0.0)
+    start = left
+    while start < right:
+        stop = lesser((start & -TILE) + TILE, right) if wide else right
+        if not wide or marks[start >> TILE_SHIFT]:
+            marks[start >> TILE_SHIFT] = 0
+            for x in range(start, stop):
+                cell = cells[x]
+                rise = cell.rise
+                winding += rise
+                coverage[x] = by_rule(winding - cell.area * 0.5, even_odd)
+                overlap += greater(greater(abs(rise), abs(cell.run)) - 1.0, 0.0)
+                cell.area = cell.rise = cell.run = zero
+            extend_runs(band, start, stop, False)
+        else:
+            covered = by_rule(winding, even_odd)
+            if every(covered > 1 - NEGLIGIBLE):
+                extend_runs(band, start, stop, True)
+            elif not every(covered < NEGLIGIBLE):
+                for x in range(start, stop):
+                    coverage[x] = covered
+                extend_runs(band, start, stop, False)
+        start = stop
+    cells[right].area = cells[right].rise = cells[right].run = zero
+    marks[right >> TILE_SHIFT] = 0
+    if total(overlap) > TOLERATED_OVERLAP:
+        call(band.job.routines[RESAMPLE_FILL], band, item)

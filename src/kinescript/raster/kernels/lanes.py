@@ -1,0 +1,247 @@
+"""Vectors of 16 lanes, for Numba.
+
+LLVM maps them to whatever registers the processor has, so no loop depends on being vectorised. A number beside a vector
+stands for itself in every lane. Each operation is rounded as IEEE 754 says, so pixels do not depend on the processor.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+
+from kinescript.raster.kernels.memory import PointerType, VectorType, nothing, primitive, same, value_type
+from kinescript.raster.structs import LANES
+
+FLOATS, INTS, BYTES, MASK = (VectorType(kind) for kind in (types.float32, types.int32, types.uint8, types.boolean))
+_INDEX = ir.IntType(32)
+
+
+def _indices(values: Any) -> Any:
+    return ir.Constant(ir.VectorType(_INDEX, LANES), list(values))
+
+
+def _common(*given: Any) -> Any:
+    """The type in which a mix of vectors and numbers is worked on."""
+    for kind in given:
+        if isinstance(kind, VectorType):
+            return kind
+    return types.float64 if any(isinstance(kind, types.Float) for kind in given) else types.int64
+
+
+def _convert(context: Any, builder: Any, value: Any, given: Any, wanted: Any) -> Any:
+    if not isinstance(wanted, VectorType) or isinstance(given, VectorType):
+        return context.cast(builder, value, given, wanted)
+    blank = context.get_value_type(wanted)(ir.Undefined)
+    first = builder.insert_element(blank, context.cast(builder, value, given, wanted.element), _INDEX(0))
+    return builder.shuffle_vector(first, blank, _indices([0] * LANES))
+
+
+def _operands(context: Any, builder: Any, given: Any, values: Any) -> list[Any]:
+    return [_convert(context, builder, value, kind, _common(*given)) for value, kind in zip(values, given, strict=True)]
+
+
+def _is_float(value: Any) -> bool:
+    return not isinstance(getattr(value.type, "element", value.type), ir.IntType)
+
+
+def _compare(builder: Any, sign: str, left: Any, right: Any) -> Any:
+    if not _is_float(left):
+        return builder.icmp_signed(sign, left, right)
+    return (builder.fcmp_unordered if sign == "!=" else builder.fcmp_ordered)(sign, left, right)
+
+
+def _llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    function_type = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, function_type, f"llvm.{name}"), arguments)
+
+
+def _operator(functions: list[Any], result: Callable[..., Any], emit: Callable[..., Any]) -> None:
+    def lower(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+        return emit(builder, *_operands(context, builder, sig.args, arguments))
+
+    for function in functions:
+        for accepts in ((VectorType, VectorType), (VectorType, types.Number), (types.Number, VectorType)):
+            primitive(result, *accepts, of=function)(lower)
+
+
+def _arithmetic(name: str, for_floats: str, for_ints: str) -> None:
+    functions = [getattr(operator, name), getattr(operator, "i" + name.rstrip("_"))]
+    _operator(
+        functions, _common, lambda builder, a, b: getattr(builder, for_floats if _is_float(a) else for_ints)(a, b)
+    )
+
+
+def _comparison(function: Any, sign: str) -> None:
+    _operator([function], lambda *_: MASK, lambda builder, a, b: _compare(builder, sign, a, b))
+
+
+_arithmetic("add", "fadd", "add")
+_arithmetic("sub", "fsub", "sub")
+_arithmetic("mul", "fmul", "mul")
+_arithmetic("truediv", "fdiv", "")
+_arithmetic("and_", "", "and_")
+_arithmetic("or_", "", "or_")
+_arithmetic("lshift", "", "shl")
+_arithmetic("rshift", "", "lshr")
+_comparison(operator.lt, "<")
+_comparison(operator.le, "<=")
+_comparison(operator.gt, ">")
+_comparison(operator.ge, ">=")
+_comparison(operator.ne, "!=")
+
+
+def _float_function(name: str, of: Any = None) -> Any:
+    def emit(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+        suffix = f"v{LANES}f32" if sig.args[0] == FLOATS else "f64"
+        return _llvm(builder, f"{name}.{suffix}", arguments[0].type, arguments[0])
+
+    return primitive(same, VectorType if of else types.Type, of=of)(emit)
+
+
+_float_function("fabs", of=abs)
+sqrt = _float_function("sqrt")
+floor = _float_function("floor")
+
+
+def _pick(builder: Any, sign: str, value: Any, bound: Any) -> Any:
+    return builder.select(_compare(builder, sign, value, bound), value, bound)
+
+
+@primitive(_common, types.Type, types.Type)
+def lesser(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """Of two numbers or vectors. If either is NaN, the second."""
+    return _pick(builder, "<", *_operands(context, builder, sig.args, arguments))
+
+
+@primitive(_common, types.Type, types.Type)
+def greater(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """Of two numbers or vectors. If either is NaN, the second."""
+    return _pick(builder, ">", *_operands(context, builder, sig.args, arguments))
+
+
+@primitive(_common, types.Type, types.Type, types.Type)
+def clamp(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """`clamp(value, low, high)`. NaN gives `low`, so the result is always safe to make an index of."""
+    value, low, high = _operands(context, builder, sig.args, arguments)
+    return _pick(builder, "<", _pick(builder, ">", value, low), high)
+
+
+@primitive(_common, types.Type)
+def saturate(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """`clamp(value, 0.0, 1.0)`."""
+    zero, one = (_convert(context, builder, ir.DoubleType()(bound), types.float64, sig.args[0]) for bound in (0, 1))
+    return _pick(builder, "<", _pick(builder, ">", arguments[0], zero), one)
+
+
+@primitive(lambda _, *choices: _common(*choices), types.Type, types.Type, types.Type)
+def where(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """`where(condition, a, b)`, lane by lane, and without a branch."""
+    return builder.select(arguments[0], *_operands(context, builder, sig.args[1:], arguments[1:]))
+
+
+@primitive(lambda number: FLOATS if isinstance(number, types.Float) else INTS, types.Number)
+def spread(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """A number in every lane."""
+    return _convert(context, builder, arguments[0], sig.args[0], sig.return_type)
+
+
+@primitive(lambda: FLOATS)
+def ramp(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """0, 1, 2 and so on."""
+    return context.get_value_type(FLOATS)([float(lane) for lane in range(LANES)])
+
+
+@primitive(lambda _: FLOATS, VectorType)
+def to_floats(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    convert = builder.sitofp if sig.args[0] == INTS else builder.uitofp
+    return convert(arguments[0], context.get_value_type(FLOATS))
+
+
+@primitive(lambda _: INTS, VectorType)
+def to_ints(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """Towards zero."""
+    return builder.fptosi(arguments[0], context.get_value_type(INTS))
+
+
+@primitive(lambda _: types.boolean, VectorType)
+def every(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    return _llvm(builder, f"vector.reduce.and.v{LANES}i1", ir.IntType(1), arguments[0])
+
+
+@primitive(lambda _: types.float64, VectorType)
+def total(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    value, half = arguments[0], LANES // 2
+    while half:
+        value = builder.fadd(value, builder.shuffle_vector(value, value, _indices(i ^ half for i in range(LANES))))
+        half //= 2
+    return builder.fpext(builder.extract_element(value, _INDEX(0)), ir.DoubleType())
+
+
+@primitive(same, VectorType, VectorType)
+def permute(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """`permute(values, lanes)` takes each lane from the one that `lanes` names, which must be from 0 to 15."""
+    values, lanes = arguments
+    result = values.type(ir.Undefined)
+    for lane in map(_INDEX, range(LANES)):
+        result = builder.insert_element(
+            result, builder.extract_element(values, builder.extract_element(lanes, lane)), lane
+        )
+    return result
+
+
+@primitive(lambda *_: INTS, PointerType, VectorType)
+def gather(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """`gather(pointer, indices)` reads a 32-bit element for each lane."""
+    elements = builder.bitcast(arguments[0], _INDEX.as_pointer())
+    result = context.get_value_type(INTS)(ir.Undefined)
+    for lane in map(_INDEX, range(LANES)):
+        element = builder.load(builder.gep(elements, [builder.extract_element(arguments[1], lane)]))
+        result = builder.insert_element(result, element, lane)
+    return result
+
+
+def _masked(vector: Any) -> str:
+    return f"v{LANES}{'f32' if vector == FLOATS else 'i32'}.p0"
+
+
+@primitive(lambda pointer, _: value_type(pointer.target), PointerType, VectorType)
+def load_where(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """`load_where(pointer, mask)` does not touch the other lanes' memory, and gives 0 for them."""
+    vector = context.get_value_type(sig.return_type)
+    name = f"masked.load.{_masked(sig.return_type)}"
+    return _llvm(builder, name, vector, arguments[0], _INDEX(1), arguments[1], vector(None))
+
+
+@primitive(nothing, PointerType, VectorType, VectorType)
+def store_where(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """`store_where(pointer, mask, values)`."""
+    pointer, mask, values = arguments
+    _llvm(builder, f"masked.store.{_masked(sig.args[2])}", ir.VoidType(), values, pointer, _INDEX(1), mask)
+    return context.get_dummy_value()
+
+
+@primitive(nothing, PointerType)
+def transpose(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """Swap the rows and columns of 16 vectors of 32-bit lanes, in place."""
+    vectors = builder.bitcast(arguments[0], context.get_value_type(INTS).as_pointer())
+    places = [builder.gep(vectors, [_INDEX(index)]) for index in range(LANES)]
+    rows = [builder.load(place, align=1) for place in places]
+    # Each round swaps one bit of the row's number with the same bit of the lane's.
+    for bit in (1, 2, 4, 8):
+        low = _indices(LANES + lane - bit if lane & bit else lane for lane in range(LANES))
+        high = _indices(LANES + lane if lane & bit else lane + bit for lane in range(LANES))
+        rows = [
+            builder.shuffle_vector(rows[index & ~bit], rows[index | bit], high if index & bit else low)
+            for index in range(LANES)
+        ]
+    for row, place in zip(rows, places, strict=True):
+        builder.store(row, place, align=1)
+    return context.get_dummy_value()
+
+
+@primitive(lambda _: BYTES, VectorType)
+def to_bytes(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """The low byte of each whole number."""
+    return builder.trunc(arguments[0], context.get_value_type(BYTES))

@@ -1,0 +1,151 @@
+"""What every painter needs: runs of coverage, blending, and the washes that spare whole tiles from it."""
+
+from kinescript.raster.kernels.compiler import inlined, native
+from kinescript.raster.kernels.lanes import lesser, ramp, spread, where
+from kinescript.raster.kernels.memory import as_f32, size_of, view
+from kinescript.raster.layout import (
+    ADDITIVE,
+    MULTIPLY,
+    NORMAL,
+    SCREEN,
+    TILE,
+    TILE_SHIFT,
+    Band,
+    Column,
+    Level,
+    Wash,
+)
+from kinescript.raster.structs import F32, LANES, U8, Floats, Pointer
+
+# Where a tile's wash keeps its channels, in floats from its red.
+GREEN, BLUE, ALPHA, KEEP = LANES, 2 * LANES, 3 * LANES, 4 * LANES
+
+FORGOTTEN = 1e-4
+"""Pixels that count for less than this under a wash are dropped."""
+
+
+@inlined
+def add_run(band: Band, left: int, right: int, full: bool) -> None:
+    """Note columns that the shape covers, from left to right."""
+    if left < right:
+        run = band.runs[band.run_count]
+        run.left, run.right, run.full = left, right, full
+        band.run_count += 1
+
+
+@inlined
+def extend_runs(band: Band, left: int, right: int, full: bool) -> None:
+    """As `add_run`, but joins the run to the last one if it can."""
+    last = band.runs[band.run_count - 1]
+    if band.run_count and last.right == left and last.full == full:
+        last.right = right
+    else:
+        add_run(band, left, right, full)
+
+
+@inlined
+def row_centres(band: Band, origin: float) -> Floats:
+    """How far each row's centre is below `origin`."""
+    return ramp() + (band.top + 0.5 - origin)
+
+
+@inlined
+def mix(source: Floats, under: Floats, source_alpha: Floats, under_alpha: Floats, mode: int) -> Floats:
+    """One premultiplied channel, in a mode other than the normal one."""
+    if mode == ADDITIVE:
+        return lesser(source + under, 1.0)
+    if mode == SCREEN:
+        return source + under * (1.0 - source)
+    if mode == MULTIPLY:
+        return source * (1.0 - under_alpha) + under * (1.0 - source_alpha + source)
+    return under * (1.0 - source_alpha)
+
+
+@inlined
+def blend(column: Column, red: Floats, green: Floats, blue: Floats, alpha: Floats, mode: int) -> None:
+    r, g, b, a = column.red, column.green, column.blue, column.alpha
+    if mode == NORMAL:
+        keep = 1.0 - alpha
+        r, g, b, a = red + r * keep, green + g * keep, blue + b * keep, alpha + a * keep
+    else:
+        r, g, b = mix(red, r, alpha, a, mode), mix(green, g, alpha, a, mode), mix(blue, b, alpha, a, mode)
+        a = mix(alpha, a, alpha, a, mode)
+    column.red, column.green, column.blue, column.alpha = r, g, b, a
+
+
+@inlined
+def blend_through(column: Column, source: Column, coverage: Floats, mode: int) -> None:
+    """Lay one column over another."""
+    red, green, blue = source.red * coverage, source.green * coverage, source.blue * coverage
+    blend(column, red, green, blue, source.alpha * coverage, mode)
+
+
+@native
+def place_level(level: Level, memory: Pointer[U8], tiles: int, clear: bool) -> None:
+    """Point a level at its memory, which is laid out as `layout.band_size` says."""
+    groups = (tiles + LANES - 1) // LANES
+    level.washes = view(Wash, memory)
+    level.columns = view(Column, memory + groups * size_of(Wash))
+    level.left, level.right = tiles * TILE, 0
+    for group in range(groups if clear else 0):
+        wash, zero = level.washes[group], spread(0.0)
+        wash.keep = wash.color.red = wash.color.green = wash.color.blue = wash.color.alpha = zero
+
+
+@inlined
+def wash_of(level: Level, tile: int) -> Pointer[F32]:
+    return as_f32(level.washes + (tile >> TILE_SHIFT)) + (tile & (LANES - 1))
+
+
+@native
+def wash_tiles(
+    level: Level, first: int, end: int, red: float, green: float, blue: float, alpha: float, keep: float
+) -> None:
+    """Multiply whole tiles by `keep`, which is less than 1, and add a colour."""
+    for group in range(first >> TILE_SHIFT, (end + LANES - 1) >> TILE_SHIFT):
+        tiles = ramp() + group * LANES
+        weight = where((tiles >= first) & (tiles < end), spread(1.0), 0.0)
+        kept = where(weight > 0.0, spread(keep), 1.0)
+        wash = level.washes[group]
+        color = wash.color
+        color.red, color.green = color.red * kept + weight * red, color.green * kept + weight * green
+        color.blue, color.alpha = color.blue * kept + weight * blue, color.alpha * kept + weight * alpha
+        kept *= wash.keep
+        wash.keep = where(kept < FORGOTTEN, 0.0, kept)
+
+
+@inlined
+def mark_settled(wash: Pointer[F32]) -> None:
+    wash[0] = wash[GREEN] = wash[BLUE] = wash[ALPHA] = 0.0
+    wash[KEEP] = 1.0
+
+
+@native
+def apply_wash(wash: Pointer[F32], columns: Pointer[Column]) -> None:
+    red, green, blue, alpha = spread(wash[0]), spread(wash[GREEN]), spread(wash[BLUE]), spread(wash[ALPHA])
+    keep = wash[KEEP]
+    mark_settled(wash)
+    if keep == 0.0:
+        for x in range(TILE):
+            column = columns[x]
+            column.red, column.green, column.blue, column.alpha = red, green, blue, alpha
+    else:
+        for x in range(TILE):
+            column = columns[x]
+            column.red, column.green = column.red * keep + red, column.green * keep + green
+            column.blue, column.alpha = column.blue * keep + blue, column.alpha * keep + alpha
+
+
+@inlined
+def settle_tile(level: Level, tile: int) -> None:
+    wash = wash_of(level, tile)
+    if wash[KEEP] != 1.0:
+        apply_wash(wash, level.columns + tile * TILE)
+
+
+@native
+def settle(level: Level, left: int, right: int) -> None:
+    """Make these columns hold their pixels, ready to be read or painted on."""
+    if left < right:
+        for tile in range(left >> TILE_SHIFT, (right + TILE - 1) >> TILE_SHIFT):
+            settle_tile(level, tile)

@@ -1,0 +1,47 @@
+"""A second opinion on a fill whose contours overlap: the winding number itself, at 16 points in each pixel."""
+
+from kinescript.raster.kernels.compiler import native
+from kinescript.raster.kernels.fills import Edge
+from kinescript.raster.kernels.lanes import clamp, greater, lesser, spread, to_bytes, to_floats, where
+from kinescript.raster.kernels.memory import after, as_bytes, as_u8, view
+from kinescript.raster.kernels.pieces import Pieces, listed_in
+from kinescript.raster.kernels.planning import ALMOST_ONE
+from kinescript.raster.layout import TILE, Band, Item
+from kinescript.raster.structs import LANES
+
+SAMPLES = LANES
+SCATTER = 7
+"""Sample k lies in row k of a pixel's 16 by 16 grid, and in column `SCATTER * k % 16`."""
+NOISE = 0.13
+"""Samples are coarse, so they overrule the exact area only where they differ from it by more than this."""
+
+
+@native
+def resample_fill(band: Band, item: Item) -> None:
+    pieces, left, right = after(Pieces, item), item.bounds.left, item.bounds.right
+    # For each column, sample and row, the change in the winding since the column before. It wraps, harmlessly.
+    changes = as_u8(band.windings)
+    first, end = listed_in(band, item)
+    for position in range(first, end):
+        edge = view(Edge, pieces.memory)[pieces.order[position]]
+        y0, y1 = (edge.y0 - band.top) * SAMPLES - 0.5, (edge.y1 - band.top) * SAMPLES - 0.5
+        direction, slope = 1 if y1 > y0 else -1, (edge.x1 - edge.x0) / (y1 - y0)
+        origin = edge.x0 - y0 * slope + (1 - 0.5 / SAMPLES)
+        top, bottom = lesser(y0, y1) + ALMOST_ONE, greater(y0, y1) + ALMOST_ONE
+        for line in range(int(clamp(top, 0, TILE * SAMPLES)), int(clamp(bottom, 0, TILE * SAMPLES))):
+            sample = line & (SAMPLES - 1)
+            x = int(clamp(origin + line * slope - (sample * SCATTER & (SAMPLES - 1)) * (1 / SAMPLES), left, right))
+            changes[(x * SAMPLES + sample) * TILE + (line >> 4)] += direction
+
+    windings, coverage, zero = as_bytes(band.scratch), band.coverage, to_bytes(spread(0))
+    counted = 1 if pieces.rule else 0xFF
+    for sample in range(SAMPLES):
+        windings[sample] = zero
+    for x in range(left, right + 1):
+        column, hits = band.windings + x * SAMPLES, zero
+        for sample in range(SAMPLES):
+            winding = windings[sample] = windings[sample] + column[sample]
+            column[sample] = zero
+            hits += where((winding & counted) != 0, zero + 1, zero)
+        sampled = to_floats(hits) * (1 / SAMPLES)
+        coverage[x] = where(abs(sampled - coverage[x]) <= NOISE, coverage[x], sampled)

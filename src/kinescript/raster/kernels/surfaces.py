@@ -1,0 +1,112 @@
+"""Between bands and surfaces, the planar float images that effects work on."""
+
+from kinescript.raster.kernels.compiler import inlined, native
+from kinescript.raster.kernels.lanes import (
+    clamp,
+    every,
+    floor,
+    greater,
+    lesser,
+    load_where,
+    ramp,
+    spread,
+    store_where,
+    transpose,
+)
+from kinescript.raster.kernels.memory import as_floats, take_ticket, view
+from kinescript.raster.kernels.output import pack
+from kinescript.raster.kernels.pixels import ALPHA, KEEP, wash_of
+from kinescript.raster.layout import NOT_PLAIN, TILE, TILE_SHIFT, Band, Item, Pass, SurfacePaint
+from kinescript.raster.structs import F32, LANES, Floats, Pointer
+
+CHANNELS = 4
+
+
+@native
+def write_surface(band: Band) -> None:
+    """Copy a finished band, over the backdrop, to the pass's surface."""
+    job, level, pixels = band.job, band.levels[0], band.scratch
+    window = job.window
+    width, height = window.right - window.left, window.bottom - window.top
+    rows = lesser(window.bottom - band.top, TILE)
+    for channel in range(CHANNELS):
+        plane = job.surface + ((channel * height + band.top - window.top) * width - window.left)
+        backdrop = job.backdrop[channel]
+        for tile in range(window.left >> TILE_SHIFT, (window.right + TILE - 1) >> TILE_SHIFT):
+            wash, left = wash_of(level, tile), tile * TILE
+            keep, flat = wash[KEEP], spread(wash[channel * LANES] + (1.0 - wash[ALPHA]) * backdrop)
+            if keep:
+                for x in range(TILE):
+                    column = level.columns[left + x]
+                    pixels[x] = (as_floats(column)[channel] - column.alpha * backdrop) * keep + flat
+                transpose(pixels)
+            for y in range(rows):
+                row = pixels[y] if keep else flat
+                if left + TILE <= window.right:
+                    as_floats(plane + (y * width + left))[0] = row
+                else:
+                    store_where(plane + (y * width + left), ramp() < window.right - left, row)
+
+
+@native
+def pack_surface(job: Pass) -> None:
+    """Write the pass's surface, over the backdrop, to its output: the bands that no other thread has taken."""
+    width, size = job.width, job.width * job.height
+    while True:
+        band = take_ticket(job.next_band)
+        if band >= job.end_band:
+            return
+        end = lesser((band + 1) * TILE, job.height) * width
+        for start in range(band * TILE * width, end, LANES):
+            there, source = ramp() < end - start, job.surface + start
+            red, green = load_where(as_floats(source), there), load_where(as_floats(source + size), there)
+            blue, alpha = (
+                load_where(as_floats(source + 2 * size), there),
+                load_where(as_floats(source + 3 * size), there),
+            )
+            red, green, blue = greater(red, 0.0), greater(green, 0.0), greater(blue, 0.0)
+            store_where(job.output + start, there, pack(red, green, blue, clamp(alpha, 0.0, 1.0), job.backdrop))
+        for tile in range(job.tiles):
+            job.plain[band * job.tiles + tile] = NOT_PLAIN
+
+
+@inlined
+def read_row(paint: SurfacePaint, plane: Pointer[F32], x: int, y: int) -> Floats:
+    """Zeros beyond the surface."""
+    if not 0 <= y < paint.height:
+        return spread(0.0)
+    return load_where(as_floats(plane + (y * paint.width + x)), (ramp() >= -x) & (ramp() < paint.width - x))
+
+
+@native
+def shade_surface(band: Band, item: Item) -> int:
+    paint, pixels, source = view(SurfacePaint, item.paint), band.scratch, band.source
+    across, down = (band.left & -TILE) - paint.x, band.top - paint.y
+    x, y = int(floor(across)), int(floor(down))
+    across, down = across - x, down - y
+    for channel in range(paint.planes - 1, -1, -1):  # Alpha first: without it there is nothing to do.
+        plane, most = paint.pixels + channel * paint.width * paint.height, spread(0.0)
+        for row in range(TILE):
+            value = read_row(paint, plane, x, y + row)
+            if across or down:
+                value += (read_row(paint, plane, x + 1, y + row) - value) * across
+                below = read_row(paint, plane, x, y + row + 1)
+                below += (read_row(paint, plane, x + 1, y + row + 1) - below) * across
+                value += (below - value) * down
+            pixels[row], most = greater(value, 0.0), greater(value, most)
+        if channel == paint.planes - 1 and every(most <= 0.0):
+            return 0
+        transpose(pixels)
+        for column in range(TILE):
+            as_floats(source[column])[channel] = pixels[column]
+    if paint.planes == 1:
+        for column in range(TILE):
+            pixel = source[column]
+            alpha = pixel.red
+            pixel.red, pixel.green, pixel.blue, pixel.alpha = (
+                alpha * item.red,
+                alpha * item.green,
+                alpha * item.blue,
+                alpha,
+            )
+    return 1

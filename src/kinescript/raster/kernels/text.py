@@ -1,0 +1,196 @@
+"""Text: from cached stamps where there is much of it at a small, steady size, and otherwise from its outlines."""
+
+from ctypes import Structure
+
+from kinescript.raster.kernels.compiler import inlined, native
+from kinescript.raster.kernels.lanes import clamp, floor, greater, lesser, ramp, spread, to_floats, where
+from kinescript.raster.kernels.memory import after, as_bytes, as_u8, size_of, view
+from kinescript.raster.kernels.outlines import add_path, finish_outline, measure_pen
+from kinescript.raster.kernels.pixels import add_run
+from kinescript.raster.kernels.planning import (
+    LARGEST,
+    allocate,
+    delegate,
+    has_room,
+    new_item,
+    project_box,
+    request,
+    submit,
+    translate,
+)
+from kinescript.raster.layout import (
+    COVER_STAMPS,
+    PLAN_IMAGE,
+    STAMP_PHASES,
+    STAMP_SIZE_BITS,
+    STAMP_SIZE_STEPS,
+    TILE,
+    WANT_GLYPH,
+    WANT_STAMP,
+    Band,
+    Glyph,
+    Item,
+    Letter,
+    Request,
+    Row,
+    Share,
+    Stamp,
+    Table,
+    hash_slot,
+)
+from kinescript.raster.structs import F32, I32, U8, Floats, Pointer, struct
+from kinescript.scene import rows
+
+LARGEST_STAMP = 72.0
+"""In pixels to the em."""
+LARGEST_STAMP_IN_EMS = 4.0
+
+first_slot = inlined(hash_slot)
+
+
+@struct
+class Imprint(Structure):
+    """A stamp in its place. The pixel at (left, top) is between four of its samples, which start at `coverage`."""
+
+    coverage: Pointer[U8]
+    left: I32
+    top: I32
+    width: I32
+    height: I32
+    below: I32
+    """From a sample to the one a fine row down."""
+    across: F32
+    down: F32
+
+
+@struct
+class Imprints(Structure):
+    first: Pointer[Imprint]
+    count: int
+
+
+@inlined
+def look_up(share: Share, table: Table, kind: int, key: int) -> Pointer[U8]:
+    """If the key is missing, asks for it and gives null."""
+    index = first_slot(key, table.mask)
+    while table.slots[index].value and table.slots[index].key != key:
+        index = (index + 1) & table.mask
+    if not table.slots[index].value:
+        request(share, kind, key, size_of(Request))
+    return table.slots[index].value
+
+
+@native
+def enter_text(share: Share, row: Row) -> None:
+    """Make the frame's units ems from the text's origin."""
+    share.frame = share.matrix
+    translate(share.frame, row.values[0], row.values[1])
+    scale_frame(share, row.values[2] * row.values[3], row.values[2])
+
+
+@inlined
+def scale_frame(share: Share, x: float, y: float) -> None:
+    frame = share.frame
+    frame.a, frame.b, frame.c, frame.d = frame.a * x, frame.b * x, frame.c * y, frame.d * y
+
+
+@native
+def plan_text(share: Share, row: Row) -> None:
+    job, frame, clip = share.job, share.frame, share.clip
+    start = job.offsets[row.resource]
+    letters, count = view(Letter, job.resources + start), (job.offsets[row.resource + 1] - start) // size_of(Letter)
+    if not row.values[2] > 0.0 or not has_room(share, count * size_of(Imprint)):
+        return
+    enter_text(share, row)
+    measure_pen(share)
+    steps = floor(frame.a * STAMP_SIZE_STEPS + 0.5)
+    upright = frame.a == frame.d and not (frame.b or frame.c) and 1.0 <= frame.a <= LARGEST_STAMP
+    stamping = bool(job.stamps) and upright and abs(frame.a * STAMP_SIZE_STEPS - steps) < 1e-4
+    imprints, made = view(Imprint, allocate(share, count * size_of(Imprint) if stamping else 0)), 0
+
+    share.point_count = 0
+    for index in range(count):
+        letter = letters[index]
+        glyph, x, y = view(Glyph, look_up(share, job.glyphs, WANT_GLYPH, letter.glyph)), letter.x, letter.y
+        if not glyph or not (glyph.outline or glyph.picture):
+            continue
+        left, top, right, bottom = project_box(frame, x + glyph.left, y + glyph.top, x + glyph.right, y + glyph.bottom)
+        if not (right > clip.left and left < clip.right and bottom > clip.top and top < clip.bottom):
+            continue
+        if glyph.picture:
+            translate(frame, x + glyph.left, y + glyph.top)
+            scale_frame(share, glyph.right - glyph.left, glyph.bottom - glyph.top)
+            share.picture, share.strength = (
+                glyph.picture,
+                1.0 if share.shader else clamp(row.values[rows.ALPHA], 0.0, 1.0),
+            )
+            delegate(share, PLAN_IMAGE, as_u8(row))
+            share.strength = 1.0
+            enter_text(share, row)
+        elif stamping and greater(right - left, bottom - top) < LARGEST_STAMP_IN_EMS * frame.a:
+            stamp = view(Stamp, look_up(share, job.stamps, WANT_STAMP, letter.glyph << STAMP_SIZE_BITS | int(steps)))
+            if stamp:
+                place(imprints[made], stamp, frame.e + x * frame.a, frame.f + y * frame.a)
+                made += 1
+        else:
+            add_path(share, glyph.outline, x, y)
+    if made:
+        submit_imprints(share, imprints, made)
+    finish_outline(share, row, False)
+
+
+@inlined
+def place(imprint: Imprint, stamp: Stamp, x: float, y: float) -> None:
+    """Put a glyph's origin at (x, y)."""
+    left, top = -floor(-x), -floor(-y)
+    across, down = (left - x) * STAMP_PHASES, (top - y) * STAMP_PHASES
+    phase_x, phase_y = int(clamp(across, 0, STAMP_PHASES - 1)), int(clamp(down, 0, STAMP_PHASES - 1))
+    stride = stamp.height + 1
+    imprint.coverage = stamp.coverage + (phase_x * STAMP_PHASES + phase_y) * stride
+    imprint.left, imprint.top = int(left) + stamp.left, int(top) + stamp.top
+    imprint.width, imprint.height = stamp.width, stamp.height
+    imprint.below = stride if phase_y < STAMP_PHASES - 1 else 1 - phase_y * stride
+    imprint.across, imprint.down = across - phase_x, down - phase_y
+
+
+@inlined
+def submit_imprints(share: Share, imprints: Pointer[Imprint], count: int) -> None:
+    left = top = LARGEST
+    right = bottom = -LARGEST
+    for index in range(count):
+        imprint = imprints[index]
+        left, top = lesser(left, imprint.left), lesser(top, imprint.top)
+        right, bottom = greater(right, imprint.left + imprint.width), greater(bottom, imprint.top + imprint.height)
+    item = new_item(share, COVER_STAMPS, size_of(Imprints), left, top, right, bottom)
+    if item:
+        listed = after(Imprints, item)
+        listed.first, listed.count = imprints, count
+        submit(share, item)
+
+
+@inlined
+def sample(samples: Pointer[U8], below: int, down: float) -> Floats:
+    above = to_floats(as_bytes(samples)[0])
+    return above + (to_floats(as_bytes(samples + below)[0]) - above) * down if down else above
+
+
+@native
+def cover_stamps(band: Band, item: Item) -> None:
+    listed, left, right, coverage = after(Imprints, item), item.bounds.left, item.bounds.right, band.coverage
+    for x in range(left, right):
+        coverage[x] = spread(0.0)
+    for index in range(listed.count):
+        imprint = listed.first[index]
+        row, height, origin = band.top - imprint.top, imprint.height, imprint.left
+        if row <= -TILE or row >= height:
+            continue
+        scale = where((ramp() >= -row) & (ramp() < height - row), spread(1 / 255), 0.0)
+        beside, below, across, down = STAMP_PHASES * (height + 1), imprint.below, imprint.across, imprint.down
+        first = imprint.coverage + row
+        for x in range(greater(origin, left), lesser(origin + imprint.width, right)):
+            samples = first + (x - origin) * STAMP_PHASES * beside
+            one = sample(samples, below, down)
+            coverage[x] = lesser(
+                coverage[x] + (one + (sample(samples + beside, below, down) - one) * across) * scale, 1.0
+            )
+    add_run(band, left, right, False)

@@ -1,0 +1,574 @@
+"""Everything that the kernels keep in memory.
+
+A pass has two steps. *Planning* walks the rows, each thread through its own `Share`, and turns each visible shape into
+an `Item`, listed under every band that it touches. *Painting* takes one band at a time through its items.
+
+A band is 16 rows tall and stored by columns, so one vector holds one channel of one `Column`.
+"""
+
+from ctypes import Structure, sizeof
+from typing import Annotated
+
+from kinescript.raster.structs import F32, I32, LANES, U8, Bytes, Floats, Inline, Pointer, Ref, struct
+from kinescript.scene.rows import BLEND_MODES, VALUES
+
+TILE = LANES
+"""The height of a band, and the width of a tile."""
+TILE_SHIFT = TILE.bit_length() - 1
+
+ROUTINES = (
+    "walk.plan_share",
+    "bands.paint_bands",
+    "discs.cover_disc",
+    "ellipses.plan_ellipse",
+    "ellipses.cover_ellipse",
+    "boxes.plan_box",
+    "boxes.cover_box",
+    "outlines.plan_outline",
+    "cuts.cut_outline",
+    "fills.plan_fill",
+    "fills.cover_fill",
+    "samples.resample_fill",
+    "strokes.plan_stroke",
+    "strokes.cover_stroke",
+    "text.plan_text",
+    "text.cover_stamps",
+    "gradients.plan_gradient",
+    "gradients.shade_gradient",
+    "images.plan_image",
+    "images.shade_image",
+    "scopes.plan_scope",
+    "scopes.switch_scope",
+    "surfaces.shade_surface",
+    "surfaces.write_surface",
+    "surfaces.pack_surface",
+)
+"""The separately compiled parts, by module and function, in the order of their numbers."""
+(
+    PLAN_SHARE,
+    PAINT_BANDS,
+    COVER_DISC,
+    PLAN_ELLIPSE,
+    COVER_ELLIPSE,
+    PLAN_BOX,
+    COVER_BOX,
+    PLAN_OUTLINE,
+    CUT_OUTLINE,
+    PLAN_FILL,
+    COVER_FILL,
+    RESAMPLE_FILL,
+    PLAN_STROKE,
+    COVER_STROKE,
+    PLAN_TEXT,
+    COVER_STAMPS,
+    PLAN_GRADIENT,
+    SHADE_GRADIENT,
+    PLAN_IMAGE,
+    SHADE_IMAGE,
+    PLAN_SCOPE,
+    SWITCH_SCOPE,
+    SHADE_SURFACE,
+    WRITE_SURFACE,
+    PACK_SURFACE,
+) = range(len(ROUTINES))
+
+# Shapes so common that the band loop covers them itself. As covers, they are numbered after the routines.
+COVER_DOT, COVER_UPRIGHT = len(ROUTINES), len(ROUTINES) + 1
+
+NORMAL, ADDITIVE, MULTIPLY, SCREEN, ERASE = range(len(BLEND_MODES) + 1)
+
+NO_SCOPE = -1
+NOT_PLAIN = -1
+"""In `Pass.plain`: the tile of the output is not known to be all one colour."""
+
+# Why a share gave up. Python mends the cause and plans again.
+ARENA_FULL, POINTS_FULL, OVER_LIMIT = 1, 2, 4
+
+# What a share can ask Python for.
+WANT_OFFSCREEN, WANT_EFFECT, WANT_GLYPH, WANT_STAMP, WANT_MIP = range(5)
+
+MIP_STEPS = 2
+"""Shrunk copies of a bitmap, for each halving of a side."""
+MIP_LEVELS = 32
+MIP_PADDING = 3 * LANES
+"""How far past the end of a mip's column a shader may read."""
+STAMP_PHASES = 4
+"""Positions within a pixel, along each axis, at which a stamp holds its glyph's coverage."""
+STAMP_SIZE_STEPS = 40
+"""Stamps exist for sizes that are whole multiples of one over this many pixels."""
+STAMP_SIZE_BITS = 16
+"""A stamp's key is its glyph's number, followed by this many bits for its size in steps."""
+HASH_FACTOR = 0x9E3779B1
+PAGE_ITEMS = 62
+
+
+@struct
+class Row(Structure):
+    """`scene.rows.ROW`."""
+
+    identity: int
+    kind: I32
+    flags: I32
+    start: I32
+    count: I32
+    resource: I32
+    option: I32
+    values: Annotated[Pointer[float], Inline(VALUES)]
+
+
+@struct
+class Matrix(Structure):
+    """Takes (x, y) to (a x + c y + e, b x + d y + f)."""
+
+    a: float
+    b: float
+    c: float
+    d: float
+    e: float
+    f: float
+
+
+@struct
+class Plane(Structure):
+    """The function `x * px + y * py + constant` of a position in pixels."""
+
+    x: float
+    y: float
+    constant: float
+
+
+@struct
+class Bounds(Structure):
+    """Whole pixels, without `right` and `bottom`."""
+
+    left: I32
+    top: I32
+    right: I32
+    bottom: I32
+
+
+@struct
+class Item(Structure):
+    """A shape to paint. The record that its `cover` routine reads follows it in memory."""
+
+    cover: U8
+    shader: U8
+    """The routine that colours it from `paint`, or 0 for its own flat colour."""
+    blend: U8
+    opaque: U8
+    """Whether its shader gives only opaque pixels."""
+    scope: I32
+    """The row that opens the innermost group around it."""
+    bounds: Bounds
+    red: F32
+    green: F32
+    blue: F32
+    alpha: F32
+    paint: Pointer[U8]
+
+
+@struct
+class Upright(Structure):
+    """A rectangle along the axes."""
+
+    left: F32
+    top: F32
+    right: F32
+    bottom: F32
+
+
+@struct
+class SurfacePaint(Structure):
+    """Planar pixels, laid down with their top left at (x, y). With one plane, they are alphas for the item's colour."""
+
+    pixels: Pointer[F32]
+    planes: int
+    width: int
+    height: int
+    x: float
+    y: float
+
+
+@struct
+class Placeholder(Structure):
+    """An item that shows a surface, which Python fills in between planning and painting."""
+
+    item: Item
+    shape: Upright
+    paint: SurfacePaint
+
+
+@struct
+class Page(Structure):
+    """Part of a band's list of items."""
+
+    next: Pointer[U8]
+    count: int
+    items: Annotated[Pointer[Ref[Item]], Inline(PAGE_ITEMS)]
+
+
+@struct
+class Bin(Structure):
+    first: Ref[Page]
+    last: Ref[Page]
+
+
+@struct
+class Request(Structure):
+    """Something that only Python can provide."""
+
+    previous: Pointer[U8]
+    kind: int
+    row: int
+    key: int
+    """A glyph's number, a stamp's key or a mip's key; for an offscreen, the row of its END."""
+
+
+@struct
+class Offscreen(Structure):
+    """The request for a LAYER or SHADOW to be drawn in a pass of its own."""
+
+    request: Request
+    matrix: Matrix
+    home: Matrix
+    blend: int
+    clip: Bounds
+    shadow: Ref[Placeholder]
+    content: Ref[Placeholder]
+
+
+@struct
+class Scope(Structure):
+    """A GROUP, CLIP, MASK or MATTE."""
+
+    row: int
+    kind: int
+    parent: int
+    depth: int
+    """1 at the top level."""
+    blend: int
+    opacity: float
+    clip: Ref[Item]
+
+
+@struct
+class Saved(Structure):
+    """An entry in the stack of transforms."""
+
+    matrix: Matrix
+    blend: int
+    home: int
+
+
+@struct
+class Opened(Structure):
+    """An entry in the stack of groups: what its END restores."""
+
+    scope: int
+    clip: Bounds
+    hidden: int
+    levels: int
+    offscreen: Ref[Offscreen]
+
+
+@struct
+class Vertex(Structure):
+    x: float
+    y: float
+
+
+@struct
+class Point(Structure):
+    """A vertex of a flattened outline, in the shape's own coordinates."""
+
+    x: float
+    y: float
+    role: int
+
+
+# Roles of a point. A contour that has a CLOSING point ends with it, on top of its START.
+START, CORNER, SMOOTH, CLOSING = range(4)
+
+
+@struct
+class Outline(Structure):
+    """The head of a packed `Path`. Its points follow, then its verbs."""
+
+    points: int
+    verbs: int
+
+
+@struct
+class Mip(Structure):
+    """A bitmap at one size, stored by columns, with its last row and its last column repeated once."""
+
+    pixels: Pointer[I32]
+    width: int
+    height: int
+    stride: int
+
+
+@struct
+class Picture(Structure):
+    """A `Bitmap` and the shrunk copies made of it so far."""
+
+    key: int
+    """Plus an index into `mips`, it is that mip's key."""
+    width: int
+    height: int
+    opaque: int
+    mips: Annotated[Pointer[Ref[Mip]], Inline(MIP_LEVELS * MIP_LEVELS)]
+    """By the level along x, then along y."""
+
+
+@struct
+class Glyph(Structure):
+    """A glyph's outline or its picture, and the box that holds it, in ems."""
+
+    outline: Ref[Outline]
+    picture: Ref[Picture]
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+@struct
+class Stamp(Structure):
+    """A glyph's coverage at one size: how much of a pixel is covered, for each of its positions on a finer grid.
+
+    It is stored by fine column, then by phase along y, then by whole row, with a blank column and row on every side.
+    """
+
+    coverage: Pointer[U8]
+    left: int
+    top: int
+    """Where the first sample's pixel lies, in whole pixels from the glyph's origin."""
+    width: int
+    height: int
+
+
+@struct
+class Letter(Structure):
+    """`scene.resources.GLYPH`."""
+
+    glyph: I32
+    x: F32
+    y: F32
+
+
+@struct
+class Slot(Structure):
+    """An entry in a hash table with linear probing."""
+
+    key: int
+    value: Pointer[U8]
+
+
+@struct
+class Table(Structure):
+    slots: Pointer[Slot]
+    mask: int
+
+
+@struct
+class Pass(Structure):
+    """One stretch of a display list, on its way to one target."""
+
+    routines: Pointer[Pointer[U8]]
+    rows: Pointer[Row]
+    numbers: Pointer[float]
+    resources: Pointer[U8]
+    offsets: Pointer[int]
+    """Resource k is `resources[offsets[k] : offsets[k + 1]]`: glyphs, or the address of an `Outline` or `Picture`."""
+    glyphs: Ref[Table]
+    stamps: Ref[Table]
+    """Null if all text is to be drawn from its outlines."""
+    first_row: int
+    end_row: int
+    matrix: Matrix
+    home: Matrix
+    blend: int
+    bands: int
+    tiles: int
+    allowance: float
+    """How many pixels the shapes' bounds may add up to."""
+    scopes: Pointer[Ref[Scope]]
+    """By row."""
+    shares: Pointer[Pointer[U8]]
+    share_count: int
+
+    next_band: Annotated[Pointer[int], Inline(1)]
+    end_band: int
+    store: Pointer[U8]
+    """Bands that outlive the pass, or null."""
+    fade: float
+    """What the stored pixels are multiplied by first."""
+    band_size: int
+    width: int
+    height: int
+    backdrop: Annotated[Pointer[float], Inline(4)]
+    output: Pointer[I32]
+    plain: Pointer[int]
+    """For each tile of `output`, the one colour that it holds already."""
+    surface: Pointer[F32]
+    window: Bounds
+    """The part of the pass that `surface` holds. It starts on a tile."""
+
+
+@struct
+class Share(Structure):
+    """One thread's part of planning."""
+
+    job: Ref[Pass]
+    first_row: int
+    end_row: int
+    bins: Pointer[Bin]
+    arena: Pointer[U8]
+    arena_size: int
+    used: int
+    points: Pointer[Point]
+    point_capacity: int
+    point_count: int
+    saved: Pointer[Saved]
+    opened: Pointer[Opened]
+
+    index: int
+    matrix: Matrix
+    home: int
+    """The entry of `saved` that RESET returns to."""
+    blend: int
+    scope: int
+    depth: int
+    """The height of `opened`."""
+    levels: int
+    """The depth of `scope`."""
+    clip: Bounds
+    hidden: int
+    """Whether the rows here belong to an offscreen pass."""
+
+    row: Ref[Row]
+    frame: Matrix
+    """From the current shape's coordinates to pixels."""
+    zoom: float
+    """The most that `frame` stretches a length by."""
+    pen: float
+    """Half the width of the current stroke, in pixels."""
+    shader: int
+    paint: Pointer[U8]
+    opaque: int
+    picture: Ref[Picture]
+    strength: float
+    """A factor on the current shape's opacity."""
+
+    failure: int
+    needs: int
+    """The set of routines that its items use, as bits."""
+    lacking: int
+    """Whether it has left something out because a routine was not loaded."""
+    requests: Ref[Request]
+    deepest: int
+    covered: float
+    extent: Bounds
+    padding: Annotated[Pointer[U8], Inline(64)]
+    """Keeps two threads' shares off one cache line."""
+
+
+@struct
+class Column(Structure):
+    """Premultiplied pixels."""
+
+    red: Floats
+    green: Floats
+    blue: Floats
+    alpha: Floats
+
+
+@struct
+class Wash(Structure):
+    """For 16 tiles, one in each lane: a tile's pixels are `keep` times what its columns hold, plus this colour.
+
+    So a flat colour over a whole tile touches no pixel, and while `keep` is 0 the columns hold nothing at all.
+    Where `keep` is 1 the colour is nothing, and the tile is *settled*.
+    """
+
+    color: Column
+    keep: Floats
+
+
+@struct
+class Level(Structure):
+    """A band's pixels: the pass's own, a group's, or those that a clip has set aside."""
+
+    washes: Pointer[Wash]
+    columns: Pointer[Column]
+    scope: Ref[Scope]
+    target: int
+    """The level that is painted on while this one is innermost."""
+    left: int
+    right: int
+    """The columns that have been painted on."""
+
+
+@struct
+class Run(Structure):
+    """Columns that a shape covers: wholly if `full`, else as `Band.coverage` says."""
+
+    left: I32
+    right: I32
+    full: I32
+
+
+@struct
+class Cell(Structure):
+    """What a fill's edges add up to within each pixel of a column."""
+
+    area: Floats
+    rise: Floats
+    run: Floats
+
+
+@struct
+class Band(Structure):
+    """One thread's part of painting."""
+
+    job: Ref[Pass]
+    index: int
+    top: int
+    levels: Pointer[Level]
+    level_memory: Pointer[U8]
+    depth: int
+    scope: int
+    target: Ref[Level]
+    coverage: Pointer[Floats]
+    runs: Pointer[Run]
+    run_count: int
+    cells: Pointer[Cell]
+    marks: Pointer[U8]
+    windings: Pointer[Bytes]
+    """These three are all zeros between shapes."""
+    left: int
+    right: int
+    source: Pointer[Column]
+    """A shader writes columns `left` to `right`, which lie in one tile, to their places in this tile."""
+    tile: Pointer[Column]
+    scratch: Pointer[Floats]
+    padding: Annotated[Pointer[U8], Inline(64)]
+
+
+def washes_size(tiles: int) -> int:
+    return -(-tiles // LANES) * sizeof(Wash)
+
+
+def band_size(tiles: int) -> int:
+    """The bytes in one level of a band: its washes, then its columns. All zeros are a transparent band."""
+    return washes_size(tiles) + tiles * TILE * sizeof(Column)
+
+
+def hash_slot(key: int, mask: int) -> int:
+    """Where a table starts to look for a key."""
+    return ((key ^ key >> STAMP_SIZE_BITS) & 0x7FFFFFFF) * HASH_FACTOR >> 24 & mask
+
+
+def tiles_in(pixels: int) -> int:
+    return -(-pixels // TILE)

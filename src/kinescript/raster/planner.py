@@ -1,0 +1,166 @@
+"""Runs the planning kernels on a stretch of a display list, and owns the memory that the plan lives in."""
+
+from ctypes import addressof, c_void_p, sizeof
+from typing import NamedTuple
+
+from kinescript.diagnostics import Fault
+from kinescript.raster import routines
+from kinescript.raster.assets import Assets
+from kinescript.raster.layout import (
+    ARENA_FULL,
+    OVER_LIMIT,
+    PLAN_SHARE,
+    POINTS_FULL,
+    WANT_EFFECT,
+    WANT_OFFSCREEN,
+    Bin,
+    Offscreen,
+    Opened,
+    Pass,
+    Point,
+    Request,
+    Saved,
+    Share,
+    band_size,
+    tiles_in,
+)
+from kinescript.raster.structs import Block
+from kinescript.threads import in_parallel
+
+FIRST_ARENA = 1 << 20
+ARENA_PER_ROW = 256
+FIRST_POINTS = 1 << 14
+GROWTH = 4
+MEMORY_BUDGET = 2 << 30
+"""For one plan, over all threads."""
+WORK_PER_SHARE = 64 << 10
+"""A thread is worth waking for this many bytes of plan."""
+
+Transform = tuple[float, float, float, float, float, float]
+
+
+class Stretch(NamedTuple):
+    """Rows to draw, the state that they start in, and the size of the area in which they count."""
+
+    first_row: int
+    end_row: int
+    matrix: Transform
+    home: Transform
+    blend: int
+    width: int
+    height: int
+
+
+class TooMuchCoverage(Exception):
+    pass
+
+
+class _Worker:
+    """One share and its memory."""
+
+    def __init__(self, job: Pass) -> None:
+        self.share = Share(job=addressof(job))
+        self.address = addressof(self.share)
+        self.arena, self.points = Block(FIRST_ARENA), Block(FIRST_POINTS * sizeof(Point))
+        self._bins, self._saved, self._opened = Block(), Block(), Block()
+        self._rows = self._bands = -1
+
+    def prepare(self, rows: int, bands: int) -> None:
+        if rows > self._rows or bands > self._bands:
+            self._rows, self._bands = max(2 * rows, self._rows), max(bands, self._bands)
+            self.share.bins = self._bins.reserve(self._bands * sizeof(Bin))
+            self.share.saved = self._saved.reserve((2 * self._rows + 1) * sizeof(Saved))
+            self.share.opened = self._opened.reserve(self._rows * sizeof(Opened))
+            self._resize(max(self.arena.size, rows * ARENA_PER_ROW), self.points.size)
+
+    def grow(self) -> None:
+        failure = self.share.failure
+        self._resize(
+            self.arena.size * (GROWTH if failure & ARENA_FULL else 1),
+            self.points.size * (GROWTH if failure & POINTS_FULL else 1),
+        )
+
+    def _resize(self, arena: int, points: int) -> None:
+        share = self.share
+        share.arena, share.arena_size = self.arena.reserve(arena), arena
+        share.points, share.point_capacity = self.points.reserve(points), points // sizeof(Point)
+
+
+class Planner:
+    """Holds one plan at a time, in `job`."""
+
+    def __init__(self, threads: int) -> None:
+        self._threads = threads
+        self._addresses = (c_void_p * threads)()
+        self.job = Pass(routines=addressof(routines.table), shares=addressof(self._addresses))
+        self._workers: list[_Worker] = []
+        self._scopes = Block()
+        self._last_size = 0
+        self.shares: list[Share] = []
+        self.effects: list[int] = []
+        """The rows of the stretch's own effects."""
+        self.offscreens: list[Offscreen] = []
+
+    def plan(self, assets: Assets, stretch: Stretch, allowance: float) -> float:
+        """Gives how many pixels the shapes cover, by their bounds, which may be at most `allowance`."""
+        job = self.job
+        job.first_row, job.end_row, job.matrix, job.home, job.blend, job.width, job.height = stretch  # type: ignore[assignment]
+        job.bands, job.tiles, job.allowance = tiles_in(stretch.height), tiles_in(stretch.width), allowance
+        job.band_size = band_size(job.tiles)
+        job.scopes = self._scopes.reserve(stretch.end_row * sizeof(c_void_p))
+        workers = self._divide(stretch.first_row, stretch.end_row)
+        plan_share = routines.entry(PLAN_SHARE)
+        while True:
+            assets.describe(job)
+            in_parallel(len(workers), lambda share: plan_share(workers[share].address, None))
+            covered = sum([share.covered for share in self.shares])
+            if covered > allowance:
+                raise TooMuchCoverage
+            if not self._mend(workers, assets):
+                self._last_size = sum([share.used for share in self.shares])
+                return covered
+
+    def _divide(self, first: int, end: int) -> list[_Worker]:
+        rows = end - first
+        expected = max(self._last_size, rows * sizeof(Request) * 2)  # A frame is usually like the last one.
+        count = max(min(self._threads, rows, expected // WORK_PER_SHARE), 1)
+        while len(self._workers) < count:
+            self._workers.append(_Worker(self.job))
+            self._addresses[len(self._workers) - 1] = self._workers[-1].address
+        workers = self._workers[:count]
+        for index, worker in enumerate(workers):
+            worker.prepare(rows, self.job.bands)
+            worker.share.first_row = first + rows * index // count
+            worker.share.end_row = first + rows * (index + 1) // count
+        self.job.share_count, self.shares = count, [worker.share for worker in workers]
+        return workers
+
+    def _mend(self, workers: list[_Worker], assets: Assets) -> bool:
+        """Supply whatever the shares lacked. Tells whether there was anything, so that they must plan again."""
+        needs = failure = 0
+        requests: list[Request] = []
+        for share in reversed(self.shares):
+            needs, failure = needs | share.needs, failure | share.failure
+            place = share.requests
+            while place:
+                requests.append(Request.from_address(place))  # type: ignore[arg-type]
+                place = requests[-1].previous  # type: ignore[assignment]
+        requests.reverse()
+        if failure & ~OVER_LIMIT:
+            if (
+                sum(worker.share.used + worker.share.point_count * sizeof(Point) for worker in workers)
+                > MEMORY_BUDGET / 2
+            ):
+                raise Fault("this frame's shapes are too intricate to draw", "use fewer points, dashes or shapes")
+            for worker in workers:
+                worker.grow()
+            return True
+        self.effects = [request.row for request in requests if request.kind == WANT_EFFECT]
+        self.offscreens = [
+            Offscreen.from_address(addressof(request)) for request in requests if request.kind == WANT_OFFSCREEN
+        ]
+        missing = [request for request in requests if request.kind not in (WANT_EFFECT, WANT_OFFSCREEN)]
+        if missing:
+            assets.provide(missing)
+        routines.require(needs)
+        return bool(missing) or any([share.lacking for share in self.shares])

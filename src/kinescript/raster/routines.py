@@ -1,0 +1,108 @@
+"""Loads the rasteriser's machine code, one routine at a time, as scenes come to need it.
+
+Numba compiles a routine once, to a plain C function that depends on no runtime. From then on it is read from the user's
+cache as an object file, so drawing a frame does not even import Numba.
+"""
+
+import ctypes
+import hashlib
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from threading import Lock, get_ident
+from typing import Any
+
+import llvmlite
+import llvmlite.binding as llvm
+
+from kinescript import kernel
+from kinescript.raster.layout import ROUTINES
+
+_HERE = Path(__file__).parent
+_SOURCES = (_HERE / "kernels", _HERE / "layout.py", _HERE / "structs.py", kernel.PACKAGE / "scene" / "rows.py")
+_SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p)  # Such a call releases the GIL.
+_CHECKSUM_SIZE = 32
+_ALL = (1 << len(ROUTINES)) - 1
+
+table = (ctypes.c_void_p * len(ROUTINES))()
+"""The address of each routine that is loaded, through which they call one another."""
+
+_loaded = 0
+_lock = Lock()
+
+
+def require(wanted: int) -> None:
+    """Load a set of routines, given as bits."""
+    global _loaded
+    if not wanted & ~_loaded & _ALL:
+        return
+    with _lock:
+        for number, name in enumerate(ROUTINES):
+            if (wanted & ~_loaded) >> number & 1:
+                engine = _engine()
+                engine.add_object_file(llvm.ObjectFileRef.from_data(_object_code(name)))
+                engine.finalize_object()
+                table[number] = engine.get_function_address(_symbol(name))
+                _loaded |= 1 << number
+
+
+@cache
+def entry(number: int) -> Callable[[Any, Any], int]:
+    """A routine, for Python to call with two addresses."""
+    require(1 << number)
+    return _SIGNATURE(table[number])
+
+
+def _symbol(name: str) -> str:
+    return "kinescript_" + name.replace(".", "_")
+
+
+def _object_code(name: str) -> bytes:
+    folder = kernel.cache_folder(*_SOURCES)
+    path = folder / f"{name}-{_platform_key()}.o" if folder else None
+    if path and path.exists():
+        stored = path.read_bytes()
+        checksum, code = stored[:_CHECKSUM_SIZE], stored[_CHECKSUM_SIZE:]
+        if checksum == hashlib.sha256(code).digest():  # LLVM aborts the process on a damaged file.
+            return code
+
+    kernel.announce_compile()
+    from kinescript.raster.kernels.compiler import compile_routine
+
+    code = compile_routine(name, _symbol(name), _machine())
+    if path:
+        with suppress(OSError):  # A full disk costs only the next start's time.
+            partial = path.with_suffix(f".{os.getpid()}-{get_ident()}")
+            partial.write_bytes(hashlib.sha256(code).digest() + code)
+            partial.replace(path)
+    return code
+
+
+@cache
+def _processor() -> tuple[str, str]:
+    try:
+        features = llvm.get_host_cpu_features().flatten()
+    except RuntimeError:  # LLVM cannot tell on every system; the processor's name then implies them.
+        features = ""
+    return llvm.get_host_cpu_name(), features
+
+
+@cache
+def _platform_key() -> str:
+    description = repr((llvm.get_process_triple(), _processor(), llvmlite.__version__))
+    return hashlib.blake2b(description.encode(), digest_size=6).hexdigest()
+
+
+def _machine() -> Any:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    name, features = _processor()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    return target.create_target_machine(cpu=name, features=features, opt=2, codemodel="jitdefault", jit=True)
+
+
+@cache
+def _engine() -> Any:
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())

@@ -1,0 +1,222 @@
+"""Every shape agrees with Skia, drawn eight times as fine and averaged."""
+
+import math
+
+import numpy as np
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from raster.scenes import HEIGHT, WIDTH, Scene
+
+from kinescript.scene import rows
+from kinescript.scene.resources import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
+
+skia = pytest.importorskip("skia")
+
+FINE = 8
+CAPS = {0: skia.Paint.kButt_Cap, rows.ROUND_CAP: skia.Paint.kRound_Cap, rows.SQUARE_CAP: skia.Paint.kSquare_Cap}
+JOINS = {0: skia.Paint.kBevel_Join, rows.ROUND_JOIN: skia.Paint.kRound_Join, rows.MITER_JOIN: skia.Paint.kMiter_Join}
+
+seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)
+
+
+def between(low, high):
+    """In steps of a hundredth, which float32 can tell apart."""
+    return st.integers(round(low * 100), round(high * 100)).map(lambda n: n / 100)
+
+
+xs, ys, angles, widths = between(-20, WIDTH + 20), between(-20, HEIGHT + 20), between(-7, 7), between(0.2, 12)
+points = st.tuples(xs, ys)
+scales = st.one_of(between(0.5, 2), between(-2, -0.5))
+transforms = st.one_of(
+    st.just((0, 1, 1)), st.tuples(angles, st.just(1.5), st.just(1.5)), st.tuples(angles, scales, scales)
+)
+caps, joins = st.sampled_from(list(CAPS)), st.sampled_from(list(JOINS))
+
+
+def start(transform):
+    """A scene and a Skia matrix that scale and turn about the centre."""
+    angle, scale_x, scale_y = transform
+    scene = Scene().add(rows.TRANSLATE, WIDTH / 2, HEIGHT / 2).add(rows.SCALE, scale_x, scale_y).add(rows.ROTATE, angle)
+    matrix = skia.Matrix.Translate(WIDTH / 2, HEIGHT / 2).preScale(scale_x, scale_y).preRotate(math.degrees(angle))
+    return scene.add(rows.TRANSLATE, -WIDTH / 2, -HEIGHT / 2), matrix.preTranslate(-WIDTH / 2, -HEIGHT / 2)
+
+
+def pen(width, cap=0, join=rows.MITER_JOIN):
+    paint = skia.Paint(AntiAlias=True, Color=skia.ColorWHITE)
+    if width:
+        paint.setStyle(skia.Paint.kStroke_Style)
+        paint.setStrokeWidth(width)
+        paint.setStrokeCap(CAPS[cap])
+        paint.setStrokeJoin(JOINS[join])
+        paint.setStrokeMiter(10)
+    return paint
+
+
+def oracle(matrix, path, paint):
+    """Premultiplied RGBA, from 0 to 1."""
+    fine = np.zeros((HEIGHT * FINE, WIDTH * FINE, 4), np.uint8)
+    with skia.Surface(fine, skia.kRGBA_8888_ColorType, skia.kPremul_AlphaType) as canvas:
+        canvas.scale(FINE, FINE)
+        canvas.concat(matrix)
+        canvas.drawPath(path, paint)
+    return fine.reshape(HEIGHT, FINE, -1).sum(1, np.uint16).reshape(HEIGHT, WIDTH, FINE, 4).sum(2) / (255 * FINE**2)
+
+
+def check(scene, matrix, path, paint, worst=0.2, outliers=0):
+    ours, theirs = scene.ink(), oracle(matrix, path, paint)[:, :, 3]
+    error = np.abs(ours - theirs)
+    edge = np.count_nonzero((theirs > 0) & (theirs < 1))
+    assert np.count_nonzero(error > worst) <= outliers
+    assert error.sum() <= 0.05 * edge + 1
+    assert ours.sum() == pytest.approx(theirs.sum(), rel=0.03, abs=1)
+
+
+def turned(path, angle, x, y):
+    path.transform(skia.Matrix.RotateDeg(math.degrees(angle), (x, y)))
+    return path
+
+
+def polyline(corners, closed):
+    return skia.Path.Polygon([skia.Point(*corner) for corner in corners], closed)
+
+
+@seeded
+@given(transforms, xs, ys, between(0.1, 60), st.one_of(st.just(0), widths))
+def test_circles(transform, x, y, radius, width):
+    assume(width < 2 * radius)
+    scene, matrix = start(transform)
+    check(scene.add(rows.CIRCLE, x, y, radius, width=width), matrix, skia.Path.Circle(x, y, radius), pen(width))
+
+
+@seeded
+@given(transforms, xs, ys, between(0.1, 60), between(0.1, 60), angles, st.one_of(st.just(0), widths))
+def test_ellipses(transform, x, y, rx, ry, angle, width):
+    assume(width < min(rx, ry))
+    scene, matrix = start(transform)
+    path = turned(skia.Path.Oval((x - rx, y - ry, 2 * rx, 2 * ry)), angle, x, y)
+    check(scene.add(rows.ELLIPSE, x, y, rx, ry, angle, width=width), matrix, path, pen(width), outliers=2)
+
+
+@seeded
+@given(
+    transforms, xs, ys, between(-80, 80), between(-80, 80), between(-20, 30), st.just(0) | angles, st.just(0) | widths
+)
+def test_rects(transform, x, y, w, h, radius, angle, width):
+    assume(w and h)
+    scene, matrix = start(transform)
+    corner = min(max(radius, 0), abs(w) / 2, abs(h) / 2)
+    path = skia.Path().addRoundRect(skia.Rect.MakeXYWH(x, y, w, h).makeSorted(), corner, corner)
+    scene.add(rows.RECT, x, y, w, h, radius, angle, width=width)
+    check(scene, matrix, turned(path, angle, x + w / 2, y + h / 2), pen(width), outliers=2)
+
+
+@seeded
+@given(transforms, points, points, widths, caps)
+def test_lines(transform, a, b, width, cap):
+    scene, matrix = start(transform)
+    check(scene.add(rows.LINE, *a, *b, width=width, flags=cap), matrix, polyline([a, b], False), pen(width, cap))
+
+
+@seeded
+@given(transforms, xs, ys, between(7, 60), angles, between(-6.2, 6.2), widths, caps)
+def test_arcs(transform, x, y, radius, first, sweep, width, cap):
+    assume(abs(sweep) > 0.01)
+    scene, matrix = start(transform)
+    path = skia.Path().addArc(
+        (x - radius, y - radius, 2 * radius, 2 * radius), math.degrees(first), math.degrees(sweep)
+    )
+    scene.add(rows.ARC, x, y, radius, first, sweep, width=width, flags=cap)
+    check(scene, matrix, path, pen(width, cap), worst=0.3, outliers=2)
+
+
+@seeded
+@given(transforms, st.lists(points, min_size=3, max_size=12), st.booleans())
+def test_polygons(transform, corners, even_odd):
+    scene, matrix = start(transform)
+    path = polyline(corners, True)
+    path.setFillType(skia.PathFillType.kEvenOdd if even_odd else skia.PathFillType.kWinding)
+    scene.add(rows.POLYGON, 0, 0, 1, numbers=corners, flags=rows.CLOSED | rows.EVEN_ODD * even_odd)
+    check(scene, matrix, path, pen(0), worst=0.3, outliers=len(corners))
+
+
+@seeded
+@given(transforms, st.lists(points, min_size=2, max_size=7, unique=True), between(1, 12), caps, joins, st.booleans())
+def test_polylines(transform, corners, width, cap, join, closed):
+    scene, matrix = start(transform)
+    scene.add(rows.POLYGON, 0, 0, 1, numbers=corners, width=width, flags=cap | join | rows.CLOSED * closed)
+    check(scene, matrix, polyline(corners, closed), pen(width, cap, join), worst=0.45, outliers=len(corners))
+
+
+def curved(controls):
+    """A closed path of a cubic and a line, for both sides."""
+    ours = Path(np.array([MOVE, CUBIC_TO, LINE_TO, CLOSE], np.uint8), np.array(controls, np.float64))
+    return ours, skia.Path().moveTo(controls[0]).cubicTo(*controls[1:4]).lineTo(controls[4]).close()
+
+
+@seeded
+@given(transforms, st.lists(points, min_size=5, max_size=5))
+def test_filled_paths(transform, controls):
+    scene, matrix = start(transform)
+    ours, theirs = curved(controls)
+    check(scene.add(rows.PATH, 0, 0, 1, resource=ours), matrix, theirs, pen(0), worst=0.3, outliers=3)
+
+
+@seeded
+@given(
+    transforms,
+    st.lists(points, min_size=4, max_size=4, unique=True),
+    between(1, 8),
+    caps,
+    between(0, 0.4),
+    between(0.6, 1),
+)
+def test_trimmed_beziers(transform, controls, width, cap, first, last):
+    scene, matrix = start(transform)
+    path = skia.Path().moveTo(controls[0]).cubicTo(*controls[1:])
+    measure, part = skia.PathMeasure(path, False, 100), skia.Path()
+    measure.getSegment(first * measure.getLength(), last * measure.getLength(), part, True)
+    scene.add(rows.BEZIER, 0, first, last, numbers=controls, width=width, flags=cap)
+    check(scene, matrix, part, pen(width, cap), worst=0.45, outliers=4)
+
+
+@seeded
+@given(
+    st.lists(points, min_size=3, max_size=4, unique=True),
+    between(1, 6),
+    caps,
+    between(2, 20),
+    between(8, 20),
+    between(-30, 30),
+    st.booleans(),
+)
+def test_dashes(corners, width, cap, on, off, offset, closed):
+    scene = Scene().add(rows.DASH, offset, numbers=[on, off])
+    scene.add(rows.POLYGON, 0, 0, 1, numbers=corners, width=width, flags=rows.DASHED | cap | rows.CLOSED * closed)
+    paint = pen(width, cap, 0)
+    paint.setPathEffect(skia.DashPathEffect.Make([on, off], offset))
+    check(scene, skia.Matrix(), polyline(corners, closed), paint, worst=0.45, outliers=4)
+
+
+colors = st.tuples(*[between(0, 1)] * 4)
+
+
+@seeded
+@given(transforms, points, points, st.booleans(), st.lists(colors, min_size=2, max_size=5))
+def test_gradients(transform, a, b, radial, stops):
+    assume(math.dist(a, b) > 30)
+    scene, matrix = start(transform)
+    offsets = np.linspace(0.1, 0.9, len(stops)).tolist()
+    numbers, paint = [[offset, *color] for offset, color in zip(offsets, stops, strict=True)], pen(0)
+    theirs = [skia.Color4f(*color).toColor() for color in stops]
+    if radial:
+        scene.add(rows.RADIAL_GRADIENT, *a, math.dist(a, b), numbers=numbers)
+        paint.setShader(skia.GradientShader.MakeRadial(a, math.dist(a, b), theirs, offsets))
+    else:
+        scene.add(rows.LINEAR_GRADIENT, *a, *b, numbers=numbers)
+        paint.setShader(skia.GradientShader.MakeLinear([a, b], theirs, offsets))
+    ours = scene.add(rows.RECT, -500, -500, 1000, 1000, 0, 0.3, flags=rows.HAS_GRADIENT).pixels() / 255
+    ours[:, :, :3] *= ours[:, :, 3:]
+    error = np.abs(ours - oracle(matrix, skia.Path.Circle(0, 0, 1000), paint))
+    assert error.mean() < 0.004
+    assert error.max() < 0.08
