@@ -306,7 +306,8 @@ def _setting(
     typesetter = run.host.typesetter
     if typesetter is None:
         typesetter = run.host.typesetter = _new_typesetter(run.host)
-    setting: Setting = typesetter[font, weight, tracking, tabular, align, line_height]
+    # Whole weights are finer than the eye, and let text whose weight moves find what was set before.
+    setting: Setting = typesetter[font, weight // 1, tracking, tabular, align, line_height]
     return setting
 
 

@@ -51,12 +51,15 @@ class Pairs:
     def replay(self, text: str, anchor: float) -> Label | None:
         """The string, if all its parts are known."""
         stretches = self._stretches
-        if stretches is None or (places := stretches[text.translate(stretches.likes)]) is None:
+        if stretches is None:
             return None
         units: Any = text
         node, x = self._start, 0.0
         fields: list[Any] = []
         try:
+            places = stretches[text.encode().translate(stretches.likes)]
+            if places is None:
+                return None
             if places:
                 units = list(text)
                 for place in places:
@@ -67,7 +70,7 @@ class Pairs:
                 fields.append(number)
                 fields.append(x)
             x += node[_END]
-        except KeyError:
+        except (KeyError, UnicodeEncodeError):
             return None
         if anchor:
             shift = x * anchor
@@ -85,7 +88,7 @@ class Pairs:
         if self._shaped == WARM_UP:
             self._stretches = stretches_of(self._shaper.typeface, tuple(self._shaper.features.items()))
         if self._stretches is not None:
-            self._learn(text, line, self._stretches[text.translate(self._stretches.likes)])
+            self._learn(text, line, self._stretches[text.encode().translate(self._stretches.likes)])
         shift = line.width * anchor
         xs = [x - shift for x in line.xs] if shift else line.xs
         return Label(b"".join(map(pack_glyph, line.numbers, xs, line.ys)), GLYPHS, max(line.width, 0.0), 1)

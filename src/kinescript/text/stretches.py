@@ -8,8 +8,8 @@ from kinescript.text.rules import ALPHABET, Rule, context_rules
 MAX_REMEMBERED = 5_000
 
 
-class Stretches(dict[str, tuple[slice, ...] | None]):
-    """From `text.translate(likes)` to the stretches of the text that overlapping matches of rules cover.
+class Stretches(dict[bytes, tuple[slice, ...] | None]):
+    """From `text.encode().translate(likes)` to the stretches of the text that overlapping matches of rules cover.
 
     It gives None if a rule may do more there than swap glyphs one for one, or a character is not in the alphabet.
     All rules are matched at once by the shift-and method, in which a state has a bit for each place of each rule.
@@ -35,13 +35,13 @@ class Stretches(dict[str, tuple[slice, ...] | None]):
             for index, character in enumerate(ALPHABET)
         }
         first_like = {fits: character for character, fits in reversed(self._fits.items())}
-        self.likes = {ord(character): first_like[fits] for character, fits in self._fits.items()}
-        """Makes one of all characters that no rule tells apart, so that similar strings share an entry."""
+        self.likes = bytes(ord(first_like[self._fits[chr(b)]]) if 0x20 <= b < 0x7F else b for b in range(256))
+        """Makes one of all ASCII characters that no rule tells apart, so that similar strings share an entry."""
 
-    def __missing__(self, text: str) -> tuple[slice, ...] | None:
+    def __missing__(self, key: bytes) -> tuple[slice, ...] | None:
         if len(self) >= MAX_REMEMBERED:
             self.clear()
-        found = self[text] = self._find(text)
+        found = self[key] = self._find(key.decode())
         return found
 
     def _find(self, text: str) -> tuple[slice, ...] | None:

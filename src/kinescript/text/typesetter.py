@@ -18,6 +18,8 @@ from kinescript.text.style import Style
 T = TypeVar("T")
 
 BUDGET = 16 << 20
+KEEP_EVERY = 3
+"""Only one in so many replayed labels is kept. Most never come again, and one that does is kept soon enough."""
 MAX_TRACKING = 1000
 """In ems. It is reached only by text that shrinks to nothing while its tracking in pixels stays."""
 
@@ -70,7 +72,7 @@ class Typesetter(dict[Key, "Setting"]):
 class Setting(dict[Hashable, Any]):
     """Text in one style and alignment. Indexed by a string, it gives that string's `Label`."""
 
-    __slots__ = ("_align", "_pairs", "_style", "_typesetter", "anchor", "line_height", "metrics")
+    __slots__ = ("_align", "_pairs", "_replays", "_style", "_typesetter", "anchor", "line_height", "metrics")
 
     def __init__(
         self, typesetter: Typesetter, style: Style, pairs: Pairs, align: str, line_height: float | None
@@ -79,6 +81,7 @@ class Setting(dict[Hashable, Any]):
         self._style = style
         self._pairs = pairs
         self._align = align
+        self._replays = 0
         self.anchor = ANCHORS[align]
         self.metrics = style.metrics
         self.line_height = style.metrics.line_height if line_height is None else line_height
@@ -90,6 +93,10 @@ class Setting(dict[Hashable, Any]):
             learnt = self._pairs.facts
             label = (size <= LONGEST and self._pairs.shape(text, self.anchor)) or self._block(text).label()
             self._typesetter.spend((self._pairs.facts - learnt) * _FACT)
+        else:
+            self._replays += 1
+            if self._replays % KEEP_EVERY:
+                return label
         self._typesetter.spend(_ENTRY + 16 * size)
         self[text] = label
         return label
