@@ -1,6 +1,7 @@
 """Every format comes out at one rate, one loudness and one time."""
 
 import os
+import wave
 
 import numpy as np
 import pytest
@@ -38,6 +39,18 @@ def test_mono_is_the_mean_of_the_channels(tmp_path):
     path = synth.save(tmp_path / "a.wav", [np.full(999, 0.5), np.full(999, -0.25)])
     assert decoded(path)[:, 500].tolist() == [0.5, -0.25]
     assert decoded(path, "mono")[:, 500].tolist() == [0.125]
+
+
+@pytest.mark.parametrize("width", [1, 2, 3, 4])
+@pytest.mark.parametrize("channels", [1, 2, 3, 7, 8])
+def test_plain_wav_of_any_depth_and_channels(tmp_path, width, channels):
+    quarter = bytes([160]) if width == 1 else bytes(width - 1) + bytes([32])
+    with wave.open(str(tmp_path / "a.wav"), "wb") as file:
+        file.setparams((channels, width, 22_050, 0, "NONE", ""))
+        file.writeframes(quarter * channels * 22_050)
+    samples = decoded(tmp_path / "a.wav", "mono")
+    assert samples.shape == (1, 48_000)
+    assert samples[0, 999] == pytest.approx(0.25, abs=1e-3)
 
 
 def test_the_centre_of_surround_sound_is_heard(tmp_path):
@@ -81,6 +94,8 @@ def scrambled(data):
         ("wav", lambda data: b"", "not a sound file"),
         ("wav", lambda data: data[:30], "not a sound file"),
         ("wav", lambda data: data[: data.index(b"data") + 8], "no sound"),
+        ("wav", lambda data: data[:24] + bytes([1, 0, 0, 0]) + data[28:], "only 1 Hz"),
+        ("wav", lambda data: data[:22] + bytes([11, 0]) + data[24:], "11 channels"),
         ("mp3", lambda data: b"<html>Not found</html>" * 99, "not a sound file"),
         ("m4a", lambda data: data[: len(data) // 2], "not a sound file"),
         ("m4a", scrambled, "damaged"),

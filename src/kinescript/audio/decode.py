@@ -18,6 +18,12 @@ Block = NDArray[np.float32]
 
 BLOCK = 16_384
 
+LOWEST_RATE = 1000
+"""A lower one comes from a damaged header, and a small file would resample to gigabytes."""
+
+MOST_CHANNELS = 8
+"""7.1 surround. Beyond it, files rarely say where their speakers stand."""
+
 CONTAINERS = "wav,w64,aiff,caf,mp3,aac,flac,ogg,mov,matroska"
 """Playlists are left out: they would have FFmpeg open other files and URLs on a script's behalf."""
 
@@ -96,6 +102,10 @@ def _frames(container: InputContainer, stream: av.AudioStream, path: Path) -> It
         if bad_packets > STRAY_PACKETS or (bad_packets and frames and seconds):
             raise unreadable(path, f"it is damaged at {seconds:.1f} s")
         for frame in frames:
+            if frame.sample_rate < LOWEST_RATE:
+                raise unreadable(path, f"its sample rate is only {frame.sample_rate} Hz")
+            if frame.layout.nb_channels > MOST_CHANNELS:
+                raise unreadable(path, f"it has {frame.layout.nb_channels} channels", "mix it down to stereo")
             seconds, bad_packets = seconds + frame.samples / frame.sample_rate, 0
             yield frame
     if not seconds:
@@ -105,7 +115,10 @@ def _frames(container: InputContainer, stream: av.AudioStream, path: Path) -> It
 def _resampled(frames: Iterator[av.AudioFrame]) -> Iterator[Block]:
     """In one or two channels. Joined files can change their format midway, and a resampler takes only one."""
     for (_, channels, _), alike in groupby(frames, lambda f: (f.format.name, f.layout.nb_channels, f.sample_rate)):
-        resampler = av.AudioResampler("fltp", "mono" if channels == 1 else "stereo", RATE)
+        # Surround sound is mixed down at a gain that cannot clip.
+        resampler = av.AudioResampler(
+            "fltp", "mono" if channels == 1 else "stereo", RATE, options={"rematrix_maxval": "1"}
+        )
         queue = av.AudioFifo()
         for frame in chain(alike, [None]):
             if frame is not None:
