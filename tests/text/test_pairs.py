@@ -17,7 +17,7 @@ PIECES = ["0123456789:-x. ", "AVfil1(-) ", "<=>-!|/*", "wW.:#_{}[]@a4", "Toy√©‚Ä
 
 def replayed_share(font, folder, alphabets, weight=400, tracking=0.0, tabular=False, count=1500):
     fonts = FontList([font], lambda name: read_font_file(folder / name), pytest.fail)
-    style = Style(fonts, weight, tracking, tabular)
+    style = Style(fonts, weight, tracking, tabular, True)
     pairs, chance, replayed = Pairs(style.primary), random.Random(1), 0
     for characters in alphabets:
         alphabet = list(filter(style.primary.typeface.has, characters))
@@ -48,7 +48,7 @@ def test_installed_fonts(font, package, needs, tmp_path):
 
 @pytest.mark.parametrize("pattern", ["{}:{:02}", "-{}.{}", "FPS: {} ({})", "{}x{}"])
 def test_changing_numbers_are_replayed_although_rules_act_on_them(pattern):
-    pairs = Pairs(Style(FontList(["sans-serif"], None, pytest.fail), 400, 0.0, False).primary)
+    pairs = Pairs(Style(FontList(["sans-serif"], None, pytest.fail), 400, 0.0, False, True).primary)
     for number in range(2, 6000, 2):
         pairs.shape(pattern.format(number // 59, number % 59), 0.0)
     assert pairs.replay(pattern.format(87, 13), 0.0).glyphs == pairs.shape(pattern.format(87, 13), 0.0).glyphs

@@ -9,7 +9,7 @@ import pytest
 from fontTools.ttLib import TTFont
 from pytest import approx
 
-from kinescript.scene.resources import GLYPH
+from kinescript.scene.resources import GLYPH, MOVE
 from kinescript.text import fonts
 from kinescript.text.direction import embedding_levels, visual_order
 
@@ -43,6 +43,12 @@ def test_widths_and_outlines_are_the_fonts_own(press):
     box = font["glyf"]["H"]
     assert (x.min(), x.max(), -y.max(), -y.min()) == approx((box.xMin, box.xMax, 0, box.yMax))
     assert press().metrics.cap_height == approx(box.yMax / em)
+
+
+@pytest.mark.parametrize("font", ["sans-serif", "monospace"])
+def test_outlines_have_no_inner_edges(press, font):
+    contours = {letter: (press(font, 800).outline(letter, 1.0).verbs == MOVE).sum() for letter in "tHeB#"}
+    assert contours == {"t": 1, "H": 1, "e": 2, "B": 3, "#": 2}
 
 
 def test_kerning(press):

@@ -37,6 +37,7 @@ Align = Annotated[Alignment, "Which point of each line lies at the origin."]
 OutlineSize = Annotated[float, _SIZE, Range(least=0, most=MAX_OUTLINE_SIZE)]
 Tracking = Annotated[float, "Pixels added between letters; below 0 is tighter."]
 Tabular = Annotated[bool, "Whether all digits are equally wide, so that a changing number stays still."]
+Ligatures = Annotated[bool, "Whether the font may merge or alter characters, as in making an arrow of `->`."]
 LineHeight = Annotated[
     float | None, "From baseline to baseline, in sizes. The font's own if left out.", Range(least=0, most=100)
 ]
@@ -114,6 +115,7 @@ def text(
     align: AlignOrDynamic = None,
     tracking: Tracking = 0.0,
     tabular: Tabular = False,
+    ligatures: Ligatures = True,
 ) -> Size | None:
     """One line of text, with its baseline on the bottom edge.
 
@@ -122,7 +124,9 @@ def text(
     Example:
         draw centered(text("Hello", size: 72, weight: 700))
     """
-    setting, size = _dynamic_setting(run, identity, string, font, size, weight, align, tracking, tabular, None)
+    setting, size = _dynamic_setting(
+        run, identity, string, font, size, weight, align, tracking, tabular, ligatures, None
+    )
     label = setting[string]
     if label.lines > 1:
         label = setting[" ".join(string.splitlines())]
@@ -145,6 +149,7 @@ def multiline(
     align: AlignOrDynamic = None,
     tracking: Tracking = 0.0,
     tabular: Tabular = False,
+    ligatures: Ligatures = True,
     line_height: LineHeight = None,
 ) -> Size | None:
     """Text wrapped to the width of the bounds, from the top.
@@ -154,7 +159,9 @@ def multiline(
     Example:
         draw at(40, 40, 300, 200, multiline("The quick brown fox jumps over the lazy dog.", size: 32, line_height: 1.4))
     """
-    setting, size = _dynamic_setting(run, identity, string, font, size, weight, align, tracking, tabular, line_height)
+    setting, size = _dynamic_setting(
+        run, identity, string, font, size, weight, align, tracking, tabular, ligatures, line_height
+    )
     label = setting.wrapped(string, _in_ems(run.width, size))
     if run.measuring:
         return _measured(size, label.width, label.lines * setting.line_height)
@@ -182,6 +189,7 @@ def draw_text(
     max_width: Annotated[float | None, "Wider text is made smaller, until it fits."] = None,
     tracking: Tracking = 0.0,
     tabular: Tabular = False,
+    ligatures: Ligatures = True,
     line_height: LineHeight = None,
 ) -> None:
     """Draw text at a point on its baseline.
@@ -190,7 +198,7 @@ def draw_text(
         draw::text("Hello", x: $WIDTH / 2, y: 200, size: 72, font: "sans-serif", weight: 600, align: "center")
     """
     run.charge(len(content))
-    label = _setting(run, identity, font, size, weight, align, tracking, tabular, line_height)[content]
+    label = _setting(run, identity, font, size, weight, align, tracking, tabular, ligatures, line_height)[content]
     if max_width is not None and label.width * size > max_width:
         size = max_width / label.width if max_width > 0 else 0.0
     add_shape(run, identity, TEXT, (x, y, size, 1.0, 0.0, 0.0), color, gradient, opacity, resource=run.keep(label))
@@ -206,6 +214,7 @@ def layout(
     align: Align = "left",
     tracking: Tracking = 0.0,
     tabular: Tabular = False,
+    ligatures: Ligatures = True,
     line_height: LineHeight = None,
     width: Annotated[float | None, "Lines are wrapped to this."] = None,
 ) -> Record:
@@ -227,7 +236,7 @@ def layout(
     """
     run.charge_array(len(content))
     run.charge(len(content) * STEPS_PER_OUTLINE)
-    setting = _setting(run, None, font, size, weight, align, tracking, tabular, line_height)
+    setting = _setting(run, None, font, size, weight, align, tracking, tabular, ligatures, line_height)
     return setting.layout(content, size, None if width is None else _in_ems(width, size))
 
 
@@ -241,6 +250,7 @@ def outline(
     align: Align = "left",
     tracking: Tracking = 0.0,
     tabular: Tabular = False,
+    ligatures: Ligatures = True,
     line_height: LineHeight = None,
 ) -> Path:
     """The outline of what `draw::text` would draw at (0, 0), to stroke, trim or morph.
@@ -250,7 +260,9 @@ def outline(
         draw::path(path::text("Ink", 200, font: "sans-serif"), stroke: true, trim_end: min($TIME_SEC / 2, 1))
     """
     run.charge(len(string) * STEPS_PER_OUTLINE)
-    return _setting(run, None, font, size, weight, align, tracking, tabular, line_height).outline(string, size)
+    return _setting(run, None, font, size, weight, align, tracking, tabular, ligatures, line_height).outline(
+        string, size
+    )
 
 
 def _dynamic_setting(
@@ -263,6 +275,7 @@ def _dynamic_setting(
     align: str | None,
     tracking: float,
     tabular: bool,
+    ligatures: bool,
     line_height: float | None,
 ) -> "tuple[Setting, float]":
     """The setting and size of a drawable, with dynamic variables for what its call left out."""
@@ -278,7 +291,7 @@ def _dynamic_setting(
         align = dynamic.get("__textAlignment", _LEFT).name
         if align not in _ALIGNMENTS:
             to_choice(align, "`__textAlignment`", _ALIGNMENTS)
-    return _setting(run, identity, font, size, weight, align, tracking, tabular, line_height), size
+    return _setting(run, identity, font, size, weight, align, tracking, tabular, ligatures, line_height), size
 
 
 def _setting(
@@ -290,6 +303,7 @@ def _setting(
     align: str,
     tracking: float,
     tabular: bool,
+    ligatures: bool,
     line_height: float | None,
 ) -> "Setting":
     # What moves one letter against another is not in the row, so it animates as a value.
@@ -307,7 +321,7 @@ def _setting(
     if typesetter is None:
         typesetter = run.host.typesetter = _new_typesetter(run.host)
     # Whole weights are finer than the eye, and let text whose weight moves find what was set before.
-    setting: Setting = typesetter[font, weight // 1, tracking, tabular, align, line_height]
+    setting: Setting = typesetter[font, weight // 1, tracking, tabular, ligatures, align, line_height]
     return setting
 
 

@@ -52,8 +52,8 @@ class Glyphs:
         return (typeface.in_color and _picture(typeface, weight, index)) or _outline(typeface, weight, index)
 
     def outline(self, glyph: int) -> Path:
-        """Empty for a glyph that is only a picture."""
-        return _outline(*self._locate(glyph))
+        """The edge of a glyph's ink, fit to be stroked. It is empty for a glyph that is only a picture."""
+        return _silhouette(*self._locate(glyph))
 
     def _locate(self, glyph: int) -> tuple[Typeface, int, int]:
         block = bisect_right(self._starts, glyph) - 1
@@ -67,6 +67,30 @@ GLYPHS = Glyphs()
 def _outline(typeface: Typeface, weight: int, index: int) -> Path:
     pen = PathPen(scale=(EM, -EM))
     typeface.at(weight).draw_glyph_with_pen(index, pen)
+    return pen.path()
+
+
+@lru_cache(maxsize=4096)
+def _silhouette(typeface: Typeface, weight: int, index: int) -> Path:
+    """Variable fonts build letters from overlapping strokes, whose inner edges a fill hides but a line would show."""
+    import pathops
+
+    shape = pathops.Path()
+    typeface.at(weight).draw_glyph_with_pen(index, shape.getPen())
+    try:
+        shape.simplify(clockwise=True)
+    except pathops.PathOpsError:
+        return _outline(typeface, weight, index)
+    pen, verbs = PathPen(scale=(EM, -EM)), pathops.PathVerb
+    commands: dict[Any, Any] = {
+        verbs.MOVE: pen.moveTo,
+        verbs.LINE: pen.lineTo,
+        verbs.QUAD: pen.qCurveTo,
+        verbs.CUBIC: pen.curveTo,
+        verbs.CLOSE: pen.closePath,
+    }
+    for verb, points in shape:
+        commands[verb](*points)
     return pen.path()
 
 

@@ -9,7 +9,7 @@ LATIN = "Latn"
 CONTEXT = 5
 """Characters on each side of a piece that HarfBuzz looks at, to see whether its ends join."""
 
-# Tracking would tear the letters of these scripts apart, so, as in CSS, they get none.
+# Tracking would tear the letters of these scripts apart, so, as in CSS, they get none, and keep their ligatures.
 _JOINED = frozenset({"Arab", "Syrc", "Nkoo", "Mong", "Mand", "Phag", "Rohg", "Adlm", "Deva", "Beng", "Guru"})
 # A ligature would stay tight among spaced letters.
 _NO_LIGATURES = {"liga": False, "clig": False, "calt": False}
@@ -32,17 +32,17 @@ class Line:
 
 
 class Shaper:
-    """A family at one weight, tracking (in ems) and kind of figures."""
+    """A family at one weight, tracking (in ems) and choice of figures and ligatures."""
 
-    def __init__(self, family: Family, weight: int, tracking: float, tabular: bool) -> None:
+    def __init__(self, family: Family, weight: int, tracking: float, tabular: bool, ligatures: bool) -> None:
         self.typeface = family.nearest(weight)
         weight = self.typeface.nearest_weight(weight)
         self._font = self.typeface.at(weight)
         self._first_number = GLYPHS.first_number(self.typeface, weight)
         self._glyph_count = self.typeface.face.glyph_count
         self._tracking = tracking
-        self._untracked_features = {"tnum": True} if tabular else {}
-        self.features = self._untracked_features | (_NO_LIGATURES if tracking else {})
+        self._joined_features = {"tnum": True} if tabular else {}
+        self.features = self._joined_features | (_NO_LIGATURES if tracking or not ligatures else {})
 
     def add(self, line: Line, text: str, start: int, end: int, script: str, right_to_left: bool) -> None:
         """Put `text[start:end]` at the right end of a line."""
@@ -52,7 +52,7 @@ class Shaper:
         buffer.direction = "rtl" if right_to_left else "ltr"
         buffer.script = script  # Guessing would also take the language from this machine's locale.
         buffer.flags = _HIDE_IGNORABLES
-        features, tracking = (self._untracked_features, 0.0) if script in _JOINED else (self.features, self._tracking)
+        features, tracking = (self._joined_features, 0.0) if script in _JOINED else (self.features, self._tracking)
         hb.shape(self._font, buffer, features)
 
         numbers, xs, ys, clusters, x = line.numbers, line.xs, line.ys, line.clusters, line.width

@@ -6,11 +6,11 @@ from kinescript.text.shaping import Shaper
 
 
 class Style:
-    def __init__(self, fonts: FontList, weight: int, tracking: float, tabular: bool) -> None:
+    def __init__(self, fonts: FontList, weight: int, tracking: float, tabular: bool, ligatures: bool) -> None:
         self.fonts = fonts
         self.tracking = tracking
         """In ems."""
-        self._settings = (weight, tracking, tabular)
+        self._settings = (weight, tracking, tabular, ligatures)
         self.primary = Shaper(fonts.primary, *self._settings)
         self._shapers = {fonts.primary: self.primary}
         self.metrics = self.primary.typeface.metrics

@@ -1,6 +1,6 @@
 """One script's text, set once and kept under a byte budget.
 
-    label = typesetter[font, weight, tracking, tabular, align, line_height]["Hello"]
+    label = typesetter[font, weight, tracking, tabular, ligatures, align, line_height]["Hello"]
 
 Both look-ups are a dict's own, so text that has been seen before runs no Python code here.
 """
@@ -27,8 +27,8 @@ MAX_TRACKING = 1000
 _SETTING, _ENTRY, _LETTER, _FACT = 3000, 250, 700, 400
 
 Fonts: TypeAlias = str | tuple[str, ...]
-Key: TypeAlias = tuple[Fonts, float, float, bool, str, float | None]
-"""Fonts, weight, tracking in ems, tabular figures, alignment, and line height in ems or the font's own."""
+Key: TypeAlias = tuple[Fonts, float, float, bool, bool, str, float | None]
+"""Fonts, weight, tracking in ems, tabular figures, ligatures, alignment, and line height in ems or the font's own."""
 
 
 class Typesetter(dict[Key, "Setting"]):
@@ -42,16 +42,16 @@ class Typesetter(dict[Key, "Setting"]):
         self._warn = warn
         self._budget = self._room = budget
         self._fonts: dict[Fonts, FontList] = {}
-        self._styles: dict[tuple[Fonts, int, float, bool], tuple[Style, Pairs]] = {}
+        self._styles: dict[tuple[Fonts, int, float, bool, bool], tuple[Style, Pairs]] = {}
 
     def __missing__(self, key: Key) -> "Setting":
-        fonts, weight, tracking, tabular, align, line_height = key
+        fonts, weight, tracking, tabular, ligatures, align, line_height = key
         names = (fonts,) if isinstance(fonts, str) else fonts
         self.spend(_SETTING + 4 * sum(map(len, names)))
         if fonts not in self._fonts:
             self._fonts[fonts] = FontList(names, self._load, self._warn)
         tracking = round(min(max(tracking, -MAX_TRACKING), MAX_TRACKING) * UNITS) * EM
-        look = (fonts, round(weight), tracking, tabular)
+        look = (fonts, round(weight), tracking, tabular, ligatures)
         if look not in self._styles:
             style = Style(self._fonts[fonts], *look[1:])
             self._styles[look] = style, Pairs(style.primary)
