@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 from kinescript.diagnostics import Fault
 from kinescript.library.parameters import Opacity
-from kinescript.library.registry import REQUIRED, Role, builtin
+from kinescript.library.registry import REQUIRED, Role, builtin, steady
 from kinescript.runtime.host import Host
 from kinescript.runtime.run import END_ROW, Run
 from kinescript.runtime.values import WHITE, Identity, Size
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _shelves: "WeakKeyDictionary[Host, Shelf]" = WeakKeyDictionary()
 
 
+@steady
 def _bitmap(run: Run, source: str | Bitmap, argument: str) -> Bitmap:
     if isinstance(source, Bitmap):
         return source

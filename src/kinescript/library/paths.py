@@ -39,7 +39,7 @@ AnyPath = Annotated[Path | str, "A path, or SVG path data."]
 Fraction = Annotated[float, "A share of the length, from 0 to 1."]
 
 # Steps, in rough proportion to time. A path pays when it is made for being measured later, which happens only once.
-STEPS_PER_PATH = 50
+STEPS_PER_PATH = 200
 STEPS_PER_MORPHED_CONTOUR = 200
 DECIMALS = 9
 """Measures are rounded, so that half of a line of 100 shows as 50."""

@@ -53,6 +53,20 @@ def path_outline(path: Path, scale: float, placement: Transform = Identity) -> O
     return Outline("path", {"d": unparse(path, decimals)}, placement) if len(path.verbs) else None
 
 
+def filled_in(row: Row) -> Row:
+    """An outline too wide to have a hole, as a fill. Browsers leave a hole in such a circle, and skip a flat `rect`."""
+    if row.flags & (rows.STROKED | rows.DASHED) != rows.STROKED:
+        return row
+    x, y, c, d, _, turn, stroke, *paint = row.values
+    if row.kind == rows.CIRCLE and 0 < 2 * c < stroke:
+        geometry = [x, y, c + stroke / 2, 0, 0, 0]
+    elif row.kind == rows.RECT and c * d == 0 < stroke:
+        geometry = [min(x, x + c) - stroke / 2, min(y, y + d) - stroke / 2, abs(c) + stroke, abs(d) + stroke, 0, turn]
+    else:
+        return row
+    return row._replace(flags=row.flags & ~rows.STROKED, values=[*geometry, 0, *paint])
+
+
 def outline(row: Row, path: Path | None, scale: float) -> Outline | None:
     """None if there is nothing to draw. `path` is the resource of a PATH row."""
     a, b, c, d, e, f = row.values[:6]

@@ -1,22 +1,28 @@
 """A shape's row as an element, with its paint."""
 
-from itertools import pairwise
+import math
 
 import numpy as np
 from fontTools.misc.transform import Identity, Transform
 from numpy.typing import NDArray
 from PIL import Image
 
-from kinescript.export.svg.geometry import Attributes, Outline, Row, matrix_text, outline, path_outline, scale_of
+from kinescript.export.svg.geometry import (
+    Attributes,
+    Outline,
+    Row,
+    filled_in,
+    matrix_text,
+    outline,
+    path_outline,
+    scale_of,
+)
 from kinescript.export.svg.markup import Definitions, element, hex_color, image, numbers, unit, unless_opaque
-from kinescript.paths.cubics import Floats
 from kinescript.scene import rows
 from kinescript.scene.display_list import DisplayList
 from kinescript.scene.resources import GLYPH, Bitmap, GlyphRun, Path
 
 MITER_LIMIT = 10
-FADE_STOPS = 16
-"""Stops that stand in for one stretch of a gradient over which both colour and alpha change."""
 
 
 class Shapes:
@@ -41,12 +47,13 @@ class Shapes:
         if row.kind == rows.BACKGROUND:
             return self._painted(row, Outline("rect", self._canvas), Identity)
         scale = scale_of(matrix) * self._scale
-        if not 0 < scale < np.inf:
+        if not (scale > 0 and math.isfinite(scale + matrix.dx + matrix.dy)):
             return ""
         if row.kind == rows.IMAGE:
             return self._picture(self._resources[row.resource], matrix, row.values[:4], row.values[rows.OPACITY])
         if row.kind == rows.TEXT:
             return self._text(row, self._resources[row.resource], matrix, scale)
+        row = filled_in(row)
         path = self._resources[row.resource] if row.kind == rows.PATH else None
         return self._painted(row, outline(row, path, scale), matrix)
 
@@ -112,7 +119,7 @@ class Shapes:
         a, b, c, d = row.values[:4]
         stops = "".join(
             element("stop", offset=offset, stop_color=hex_color(color), stop_opacity=unless_opaque(color[3]))
-            for offset, *color in _stops(row.numbers)
+            for offset, *color in row.numbers.reshape(-1, 5).clip(0, 1).tolist()
         )
         space = {"gradientUnits": "userSpaceOnUse", "gradientTransform": matrix_text(placement.inverse())}
         if row.kind == rows.LINEAR_GRADIENT:
@@ -122,20 +129,6 @@ class Shapes:
 
 def _alpha(row: Row) -> float:
     return unit(row.values[rows.OPACITY]) * (1 if row.flags & rows.HAS_GRADIENT else unit(row.values[rows.ALPHA]))
-
-
-def _stops(pool: Floats) -> list[list[float]]:
-    """We blend stops premultiplied and SVG blends them straight, so stretches where that matters get more stops."""
-    given = pool.reshape(-1, 5).clip(0, 1)
-    stops = [given[0].tolist()]
-    for first, second in pairwise(given):
-        if first[4] != second[4] and (first[1:4] != second[1:4]).any():
-            for amount in np.linspace(1e-4, 1 - 1e-4, FADE_STOPS):
-                stop = first + (second - first) * amount
-                stop[1:4] = first[1:4] + (second[1:4] - first[1:4]) * (amount * second[4] / stop[4])
-                stops.append(stop.tolist())
-        stops.append(second.tolist())
-    return stops
 
 
 def _straight(bitmap: Bitmap) -> NDArray[np.uint8]:

@@ -1,0 +1,101 @@
+"""Effects, layers, shadows, masks and images, from script to pixels."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from scipy import ndimage
+
+import kinescript as ks
+from kinescript.library.registry import builtins
+
+SCENE = """draw fill(color::linear_gradient(0, 0, 120, 0, [[0, "navy"], [1, "gold"]]))
+    draw::rect(20, 10, 50, 45, "white") draw::circle(80, 50, 20, "tomato")"""
+ARGUMENTS = {"swirl": "deg: 90", "blur": "3", "hue_rotate": "rad: 1"} | dict.fromkeys(
+    ("brightness", "contrast", "saturate", "opacity"), "0.5"
+)
+
+
+def picture(source, index=0, folder=None, **options):
+    player = ks.compile(source, folder=folder).play(**{"size": (120, 80), "fps": 10, **options})
+    return player.seek(index).pixels.astype(int)
+
+
+def alpha(source, index=0, **options):
+    return picture(source, index, transparent=True, **options)[:, :, 3]
+
+
+@pytest.mark.parametrize("name", [name for name in builtins() if name.startswith("effect::")])
+def test_an_effect_does_to_a_layer_what_it_does_to_a_frame_of_that_size(name):
+    source = f"{SCENE} {name}({ARGUMENTS.get(name.rpartition(':')[2], '')})"
+    frame = picture(source, transparent=True)
+    layer = picture(f"draw at(33, 21, 120, 80, layer(drawable {{ {source} }}))", size=(200, 150), transparent=True)
+    assert abs(frame - picture(SCENE, transparent=True)).max() > 20
+    assert abs(layer[21:101, 33:153] - frame)[frame[:, :, 3] > 100].max() <= 2
+
+
+def test_effects_apply_in_order_and_a_layers_stay_inside_it():
+    dim, flip = "effect::filter::brightness(0.5)", "effect::filter::invert()"
+    assert picture(f"draw fill(white) {dim} {flip}")[9, 9, 0] == pytest.approx(127.5, abs=0.5)
+    assert picture(f"{flip} {dim} draw fill(white)")[9, 9, 0] == 0
+    pixels = picture(f"draw fill(red) draw at(0, 0, 50, 50, layer(drawable {{ draw fill(red) {flip} }}))")
+    assert [pixels[9, 9].tolist(), pixels[60, 60].tolist()] == [[0, 255, 255, 255], [255, 0, 0, 255]]
+
+
+def test_frame_effects_reach_the_background():
+    assert picture("effect::vignette(amount: 1)")[0, 0].tolist() == [0, 0, 0, 255]
+
+
+def test_lengths_follow_the_scale():
+    square = "draw::rect(40, 20, 40, 40)"
+    expected = ndimage.gaussian_filter(alpha(square, scale=2).astype(float), 8, mode="constant")
+    assert abs(alpha(f"{square} effect::filter::blur(4)", scale=2) - expected).max() < 2
+
+
+def test_animate_moves_an_effects_arguments():
+    source = """state level = 1.0 after(0.1, fn () { animate(fcurve("M0 L1,1"), fn () { next level = 0.0 }) })
+        draw fill(white) effect::filter::brightness(level)"""
+    assert picture(source, 6)[9, 9, 0] == pytest.approx(127.5, abs=1)
+
+
+def test_a_shadow_is_the_blurred_silhouette_beneath():
+    square = alpha("draw::rect(40, 20, 30, 30)") / 255
+    shade = ndimage.gaussian_filter(np.roll(square, (4, 9), (0, 1)), 5) / 2
+    actual = alpha("draw at(40, 20, 30, 30, shadow(fill(red), blur: 10, x: 9, color: srgb(0, 0, 0, 0.5)))")
+    assert abs(actual - 255 * (square + shade * (1 - square))).max() < 2
+
+
+def test_a_mask_multiplies_by_the_shapes_alpha():
+    shape = "drawable { draw::circle(60, 40, 30, blue, opacity: 0.6) }"
+    assert abs(alpha(f"draw mask({shape}, fill(srgb(1, 0, 0, 0.5)))") - alpha(f"draw {shape}") / 2).max() <= 1
+
+
+@pytest.mark.parametrize("fps", [10, 50])
+def test_a_trail_halves_in_its_half_life(fps):
+    source = "draw layer(drawable { if $FRAME_INDEX == 0 { draw fill(red) } }, trail: 0.5)"
+    assert alpha(source, fps, fps=fps)[9, 9] == pytest.approx(64, abs=1)
+
+
+@pytest.mark.parametrize(("fit", "box"), [("stretch", (60, 60)), ("contain", (30, 60)), ("cover", (60, 60))])
+def test_an_image_fits_its_bounds(tmp_path, fit, box):
+    photo = Image.new("RGB", (40, 20), "red")
+    photo.paste("blue", (0, 0, 8, 20))
+    photo.save(tmp_path / "é 1.png")
+    pixels = picture(f'draw at(10, 10, 60, 60, image("é 1.png", fit: "{fit}"))', folder=tmp_path, transparent=True)
+    assert pixels[:, :, 3].sum() == pytest.approx(255 * box[0] * box[1], rel=0.01)
+    assert pixels[40, 13].tolist() == ([255, 0, 0, 255] if fit == "cover" else [0, 0, 255, 255])
+
+
+def test_a_bitmap_is_a_value_and_measures_as_its_size(tmp_path):
+    Image.new("RGB", (40, 20), "red").save(tmp_path / "a.png")
+    source = """prop photo = asset::bitmap(id: "a.png") show(measure(0, 0, image(photo)))
+        draw::image(asset: photo, x: 5, y: 5, width: 10, height: 10, opacity: 0.2)"""
+    assert ks.compile(source, folder=tmp_path).play().step().shown == ["{width: 40, height: 20}"]
+    assert alpha(source, folder=tmp_path)[9, 9] == 51
+
+
+def test_the_generative_loop_closes():
+    player = ks.load(Path(__file__).parents[2] / "examples" / "generative_loop.kine").play(scale=0.2, fps=1)
+    first, middle, again = (player.seek(index).pixels.astype(int) for index in (0, 3, 6))
+    assert abs(first - again).max() <= 1 < abs(first - middle).mean()
