@@ -191,6 +191,12 @@ def constant(value: Value, doc: str, example: str, *names: str, module: str) -> 
     builtin(*names, role=Role.VALUE)(read)
 
 
+def steady(helper: F) -> F:
+    """Mark a helper that takes the run only to reach its files, so that the native tier may call it just once."""
+    helper.is_steady = True  # type: ignore[attr-defined]
+    return helper
+
+
 def refuse(reason: str, *names: str) -> None:
     """Name what other languages have and we do not. A name that ends in `*` is a prefix; in `:`, an argument."""
     _refused.update(dict.fromkeys(names, reason))

@@ -1,4 +1,4 @@
-"""Python's arithmetic, bit for bit. Where 64 bits cannot hold Python's answer, or Python would raise, the code bails."""
+"""Python's arithmetic, bit for bit. Where 64 bits cannot hold the answer, or Python would raise, the code bails."""
 
 import math
 from collections.abc import Callable

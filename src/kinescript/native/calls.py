@@ -38,7 +38,7 @@ class Activation:
     """Its globals, and what it has closed over."""
     path: Hashable
     """The calls that led here, which name its loops from one attempt to the next."""
-    function: FunctionType | None = None
+    function: object = None
     returns: list[Edge] = field(default_factory=list)
 
 
@@ -146,26 +146,27 @@ class Calls(Flow, ABC):
             result: Term = callee.of(self, *arguments)
             return result
         if isinstance(callee, Special) and callee.kind == "method":
-            callee, arguments = Fixed(callee.of[0]), [callee.of[1], *arguments]
+            return self.call(Fixed(callee.of[0]), [callee.of[1], *arguments], named, site)
         function = known(callee)
         if getattr(function, "__annotations__", {}).get("return") is NoReturn:
             raise Unsupported(ERROR)
+        if getattr(function, "is_steady", False):
+            function, arguments = partial(function, self.knowledge.run), arguments[1:]
         if self._can_fold(function, [*arguments, *named.values()]):
             try:
                 return self.lifted(function(*map(known, arguments), **{k: known(term) for k, term in named.items()}))
             except Exception:
                 raise Unsupported(ERROR) from None
         if isinstance(function, MethodType):
-            function, arguments = function.__func__, [self.lifted(function.__self__), *arguments]
+            return self.call(Fixed(function.__func__), [self.lifted(function.__self__), *arguments], named, site)
         if isinstance(function, Hashable):
             function = prelude.STAND_INS.get(function, function)
             if function in intrinsics.INTRINSICS and not named:
                 return intrinsics.INTRINSICS[function](self, *arguments)
         if isinstance(function, type) and len(keys_of(function)) == len(arguments) > 0 and _is_plain_record(function):
             return Parts(function, arguments, keys_of(function))
-        function = getattr(function, "__wrapped__", function)  # A cache changes no result.
-        if isinstance(function, MethodType):
-            return self.call(Fixed(function), arguments, named, site)
+        if hasattr(function, "__wrapped__"):  # A cache changes no result.
+            return self.call(Fixed(function.__wrapped__), arguments, named, site)
         if not isinstance(function, FunctionType):
             raise cannot(callee, "it works on strings, or calls a built-in that the native tier does not know")
         return self._inline(function, arguments, named, site)

@@ -175,7 +175,9 @@ class Code:
         return "\n".join(
             [
                 *sorted(self._declarations),
-                f"define i64 @loop(ptr noalias %inputs, ptr noalias %outputs, ptr noalias %pools) nounwind {{\n{body}\n}}",
+                "define i64 @loop(ptr noalias %inputs, ptr noalias %outputs, ptr noalias %pools) nounwind {",
+                body,
+                "}",
                 '!0 = !{!"branch_weights", i32 100000, i32 1}',
             ]
         )

@@ -124,7 +124,8 @@ class Group:
         return "".join(part.slots for part in self.parts)
 
     def flatten(self, value: Value, out: list[Any], heap: Heap | None) -> None:
-        if type(value) is not self.cls or (self.cls is dict and tuple(value) != self.keys):
+        cls = type(value)
+        if cls is not self.cls or (cls is dict and tuple(value) != self.keys):
             raise Misfit
         parts = parts_of(value)
         if len(parts) != len(self.parts):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kinescript.native.layouts import FLOAT, INT, Group, Heap, Layout, Misfit, struct_format
+from kinescript.native.layouts import FLOAT, INT, NUMERIC, Group, Heap, Layout, Misfit, struct_format
 from kinescript.runtime.values import Packed, Value
 
 Slots = NDArray[np.int64]
@@ -38,7 +38,8 @@ class PackedArray(Packed):
 
     def __iter__(self) -> Iterator[Value]:
         if self.layout is FLOAT or self.layout is INT:
-            return iter(self.data.view(np.float64 if self.layout is FLOAT else np.int64).tolist())
+            numbers: list[float] = self.data.view(np.float64 if self.layout is FLOAT else np.int64).tolist()
+            return iter(numbers)
         return (self.layout.build(iter(slots), None) for slots in self._element.iter_unpack(self.data.data))
 
     @property
@@ -57,8 +58,18 @@ class PackedArray(Packed):
         self._element.pack_into(self.data.data, index * self._element.size, *slots)
         return True
 
-    def numbers(self, width: int) -> bytes | None:
-        return self.data.tobytes() if self.layout == Group(list, (), (FLOAT,) * width) else None
+    def as_points(self) -> bytes | None:
+        layout = self.layout
+        if not isinstance(layout, Group) or not self._length:
+            return None
+        keys = ("x", "y") if layout.cls is list and len(layout.parts) == 2 else layout.keys
+        table, points = self.data.reshape(self._length, -1), np.empty((self._length, 2))
+        for axis, key in enumerate("xy"):
+            if key not in keys or (part := layout.parts[keys.index(key)]) not in NUMERIC:
+                return None
+            column = table[:, sum(len(before.slots) for before in layout.parts[: keys.index(key)])]
+            points[:, axis] = column if part is INT else column.view(np.float64)
+        return points.tobytes()
 
 
 def _parts_in(layout: Layout) -> int:

@@ -31,7 +31,7 @@ def _definitions(file: str) -> dict[int, ast.FunctionDef]:
     while waiting:
         node = waiting.pop()
         if isinstance(node, ast.FunctionDef):
-            found[min(part.lineno for part in (node, *node.decorator_list))] = node
+            found[node.decorator_list[0].lineno if node.decorator_list else node.lineno] = node
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
             waiting += node.body
     return found

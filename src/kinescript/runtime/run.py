@@ -224,7 +224,7 @@ class Run(Budget):
     def add_points(self, points: Array) -> int:
         """Pool an array of points, and give the `start` for the row that will own them."""
         start = len(self.numbers) // 8
-        self.numbers += (isinstance(points, Packed) and points.numbers(2)) or pack_points(points)
+        self.numbers += (isinstance(points, Packed) and points.as_points()) or pack_points(points)
         return start
 
     def animatable(self, identity: int, value: Value) -> Value:

@@ -104,8 +104,8 @@ class Packed(Sequence[Value]):
         """Overwrite an element in place, unless the value does not fit the layout."""
 
     @abstractmethod
-    def numbers(self, width: int) -> bytes | None:
-        """All elements as float64s, if each is an array of `width` numbers."""
+    def as_points(self) -> bytes | None:
+        """The x and y of each element as float64s, if they are all points."""
 
 
 _KIND_NAMES = {

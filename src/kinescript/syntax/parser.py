@@ -70,7 +70,7 @@ class Parser(ExpressionParser):
             token = self.tokens[position]
             if position >= self.position and "{" not in opened:
                 # A bracket may never be closed, so a word that can only begin a statement ends the search too.
-                begins = token.kind in STATEMENT_WORDS or (not opened and token.kind == NAME)
+                begins = token.kind in STATEMENT_WORDS or (not opened and token.kind in (NAME, "fn", "function"))
                 if token.kind == "}" or (token.starts_line and begins):
                     break
             if token.kind in CLOSERS:

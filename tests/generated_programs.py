@@ -1,0 +1,189 @@
+"""Random scripts built round hot loops. Most run; some go wrong on purpose, in some frame or pass."""
+
+import random
+
+PRELUDE = """
+prop total = 0
+prop numbers = array::generate(40, fn (i) { return i % 3 == 0 ? i : i * 0.37 })
+prop dots = array::generate(24, fn (i) { return {x: i * 1.5, n: i, on: i % 2 == 0, tint: ["red", "#08f"][i % 2]} })
+prop world = {grid: array::generate(14, fn (y) { return array::filled(14, y) }), log: []}
+state counts = array::filled(20, 0)
+state level = 0.5
+let curve = fcurve("M0 C0.2,0 0.4,2 1,1 Q0.5,3 1,0.5")
+fn pick(a, b: 2) { if a < b { return a } return b - 1 }
+fn bump(items, at) { items[at] += 1 return items }
+fn first(rows) { return rows[0] }
+every(0.25, fn () { animate(spring(), fn () { next level = level + 1 }) })
+"""
+EDGES = ["0", "-1", "0.0", "-0.0", "1e-300", "1e300", "4611686018427387904", "9007199254740993", "-9223372036854775808"]
+OF_ONE = ["sin", "cos", "atan", "abs", "floor", "ceil", "round", "trunc", "sign", "cbrt", "noise", "simplex", "curve"]
+RISKY = [
+    "sqrt",
+    "ln",
+    "exp",
+    "tan",
+    "asin",
+    "log2",
+    "log10",
+    "spring(0.4, 0.3)",
+    "ease::in_out(2)",
+    "smoothCurve(0.99)",
+]
+OF_TWO = ["min", "max", "atan2", "hypot", "noise", "simplex", "pick", "random"]
+OF_THREE = ["clamp", "lerp", "smoothstep", "noise"]
+
+
+class Generator:
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.risk = self.random.choice([0, 0, 0.01, 0.05])
+        self.ints, self.numbers, self.arrays, self.names, self.loops = ["$FRAME_INDEX"], ["a", "b"], ["own"], 0, 0
+
+    def one(self, *options):
+        option = self.random.choice(options)
+        return option() if callable(option) else option
+
+    def name(self):
+        self.names += 1
+        return f"v{self.names}"
+
+    def whole(self, depth=2):
+        if depth <= 0:
+            return self.one(*self.ints, str(self.random.randint(-9, 30)))
+
+        def part():
+            return self.whole(depth - 1)
+
+        return self.one(
+            part,
+            lambda: f"({part()} {self.one('+', '-', '*', '&', '|', '^')} {part()})",
+            lambda: f"({part()} {self.one('%', chr(92))} {self.one('3', '7', '-4')})",
+            lambda: f"({self.number(depth - 1)} \\ 1.5)",
+            lambda: f"({self.condition(depth - 1)} ? {part()} : {part()})",
+            lambda: f"length({self.one(*self.arrays, 'world.log')})",
+            lambda: f"dots[{self.index(24)}].n",
+        )
+
+    def index(self, length):
+        return (
+            self.whole(1)
+            if self.random.random() < self.risk
+            else f"(({self.whole(1)} % {length}) + {length}) % {length}"
+        )
+
+    def number(self, depth=3):
+        if self.random.random() < self.risk:
+            return self.one(*EDGES, "[true][0]", '["text"][0]', lambda: f"{self.one(*RISKY)}({self.number(1)})")
+        if depth <= 0:
+            return self.one(*self.numbers, "$TIME_SEC", "level", "total", "@width", "0.25", lambda: self.whole(0))
+
+        def part():
+            return self.number(depth - 1)
+
+        return self.one(
+            part,
+            lambda: self.whole(depth - 1),
+            lambda: f"(-{part()} {self.one('+', '-', '*')} {part()})".replace("--", "- -"),
+            lambda: f"({part()} {self.one('/', '%')} {part() if self.risk else self.one('3', '-2.5', '0.1')})",
+            lambda: f"{self.one(*OF_ONE)}({part()})",
+            lambda: f"{self.one(*RISKY)}(abs(sin({part()})) * 0.9 + 0.01)",
+            lambda: f"{self.one(*OF_TWO)}({part()}, {part()})",
+            lambda: f"{self.one(*OF_THREE)}({part()}, {part()}, {part()})",
+            lambda: f"wrap({part()}, -3, 5.5) + pow(abs(cos({part()})), 1.7) + math::random(3, {self.whole(1)})",
+            lambda: f"({self.condition(depth - 1)} ? {part()} : {part()})",
+            lambda: f"{self.one(*self.arrays, 'numbers', 'counts', 'next counts')}[{self.index(14)}]",
+            lambda: self.one(f"dots[{self.index(24)}].x", f"world.grid[{self.index(14)}][{self.index(14)}]"),
+            lambda: f"[{part()}, {part()}, 2][{self.index(3)}]",
+            lambda: f"color::channels({self.color()})[{self.index(4)}]",
+        )
+
+    def bounded(self):
+        return f"({self.number()}) % 97"
+
+    def condition(self, depth=2):
+        def part():
+            return self.condition(depth - 1) if depth > 0 else self.one("true", "false")
+
+        return self.one(
+            lambda: f"{self.number(depth)} {self.one('<', '<=', '>', '>=', '==', '!=')} {self.number(depth)}",
+            lambda: f"({part()} {self.one('&&', '||')} !({part()}))",
+            lambda: self.one(f"dots[{self.index(24)}].on", f'dots[{self.index(24)}].tint == "red"'),
+            lambda: f"[{self.whole(0)}, 1] == [2, {self.number(0)}]",
+        )
+
+    def color(self):
+        return self.one(
+            "red",
+            lambda: f"dots[{self.index(24)}].tint",
+            lambda: f"color::{self.one('hsl', 'rgb', 'oklch')}({self.number(1)}, {self.number(0)}, 0.5)",
+            lambda: f'color::mix("teal", gray({self.number(0)}), {self.number(1)})',
+        )
+
+    def drawing(self):
+        x, y, color = self.number(2), self.number(2), self.color()
+        return self.one(
+            f"draw::circle(x: {x}, y: {y}, radius: 3, color: {color})",
+            f"draw::rect({x}, {y}, 9, 4, {color}, corner_radius: 1, stroke: {self.condition(0)}, rotation_deg: {y})",
+            f'draw::line({x}, {y}, 5, 5, color: {color}, dash: [2, 1], line_cap: "round")',
+            f"draw::polygon(points: [[{x}, 0], [9, {y}], [3, 3]], color: {color})",
+            f"draw::polyline(array::generate({self.index(20)}, fn (k) {{ return [k, {y}] }}), color: {color})",
+            f"draw::arc({x}, {y}, 8, sweep_deg: {x}, gradient: color::linear_gradient(0, 0, {x}, 0, [[0, {color}], [1, red]]))",
+            f"transform::push() transform::translate({x}, {y}) transform::rotate_z({x}) draw::ellipse() transform::pop()",
+            f"draw at({x}, {y}, 10, 10, opacity(0.5, rotated({x}, drawable {{ draw fill({color}) }})))",
+        )
+
+    def declaration(self):
+        name = self.name()
+        if self.random.random() < 0.6:
+            text, names = self.bounded(), self.numbers
+        else:
+            source = self.one(*self.arrays, "numbers", "counts", "first(world.grid)", f"world.grid[{self.index(14)}]")
+            text = self.one(source, f"bump({source}, {self.index(14)})", f"array::filled(15, {self.bounded()})")
+            names = self.arrays
+        names.append(name)
+        return f"let {name} = {text}"
+
+    def statement(self, depth):
+        simple = [
+            self.declaration,
+            self.drawing,
+            lambda: f"{self.one(*self.numbers, 'total', 'next level')} = {self.bounded()}",
+            lambda: f"{self.one(*self.numbers)} += {self.one('1', '0.5')}",
+            lambda: f"{self.one(*self.arrays, 'numbers', 'next counts')}[{self.index(14)}] = {self.bounded()}",
+            lambda: f"dots[{self.index(24)}].x += sin({self.number()})",
+            lambda: f"world.grid[{self.index(14)}][{self.index(14)}] = {self.bounded()}",
+            lambda: f"world.grid[{self.index(14)}] = {self.one(*self.arrays)}",
+            lambda: f"{self.one(*self.arrays)} = {self.one(*self.arrays, 'numbers')}",
+            lambda: "{0} = array::push({0}, {1})".format(self.one(*self.arrays, "world.log"), self.bounded()),
+        ]
+        compound = [
+            lambda: f"if {self.condition()} {self.block(depth)} else {self.block(depth)}",
+            lambda: f"if {self.condition()} {{ {self.one('break', 'continue')} }}",
+            lambda: f"switch {self.whole(1)} % 3 {{ case 0: {self.block(depth)} case 1, -1: {self.block(depth)} }}",
+            lambda: self.loop(depth),
+        ]
+        return self.one(*simple, *compound * (depth > 0))
+
+    def block(self, depth, counter=None, element=None):
+        outer = self.ints[:], self.numbers[:], self.arrays[:]
+        self.ints += [counter] if counter else []
+        text = "\n".join(self.statement(depth - 1) for _ in range(self.random.randint(1, 4)))
+        self.ints, self.numbers, self.arrays = outer
+        return f"{{\n{f'a = ({element}) % 97' if element else ''}\n{text}\n}}"
+
+    def loop(self, depth):
+        i, item = self.name(), self.name()
+        return self.one(
+            lambda: f"for {i} in {self.one('0..4', '9..=0 step -4', '0..3 key ' + i)} {self.block(depth, i)}",
+            lambda: f"for {i}, {item} in {self.one('counts', '[1, 2.5]')} {self.block(depth, i, item)}",
+            lambda: f"for {i}, {item} in dots {self.block(min(depth, 1), i, item + '.x')}",
+            lambda: f"let {i} = 0 while {i} < 3 {{ {i}++ {self.block(depth, i)} }}",
+        )
+
+
+def program(seed):
+    body = Generator(seed).block(3, "i")
+    return f"""{PRELUDE}
+let a = 1 let b = 0.5 let own = array::filled(14, 2) let before = [numbers, world, own]
+for i in 0..130 {body}
+show([a, b, own, total, numbers, dots, world, next counts, next level, before])"""

@@ -1,0 +1,104 @@
+"""Which tier runs a loop never changes a value, an error or a step count."""
+
+import pytest
+from generated_programs import program
+from tiers import compare_tiers
+
+import kinescript as ks
+from kinescript.native.packed import PackedArray
+
+GOES_NATIVE = {
+    "nested ranges": "let s = 0 for i in 0..30 { for j in 20..0 step -1 { s += i * j % 7 * 0.5 } } show(s)",
+    "while": "let n = 27 let count = 0 while count < 500 { n = n % 2 == 0 ? n \\ 2 : 3 * n + 1 count++ } show(n)",
+    "records": """prop ps = array::generate(200, fn (i) { return {x: i, v: 0, tint: i % 2 == 0 ? "red" : "#0f8"} })
+        on_frame { for i, p in ps { ps[i].v += 9.8 * $DELTA_SEC ps[i].x = (p.x + ps[i].v) % $WIDTH } }
+        for p in ps { draw::circle(x: p.x, color: p.tint) }""",
+    "points": """fn star(r) { let p = [] for k in 0..10 { p = array::push(p, [cos(k) * r, k]) } return p }
+        for i in 0..40 { draw::polygon(points: star(i)) }""",
+    "map and filter": """state ps = array::generate(300, fn (i) { return {x: i, y: 1} })
+        next ps = array::map(array::filter(ps, fn (p) { return p.x > 1 }), fn (p) { return {x: p.x - 0.5, y: p.y} })
+        draw::polyline(ps) show(array::sum(array::map(ps, fn (p) { return p.x })))""",
+    "curves": """for i in 0..200 { let t = i / 200
+        draw::circle(fcurve("M0 C0.2,0 0.2,1 0.6,1")(t), delayed(t, spring())($TIME_SEC), ease::out(1)(t)) }""",
+    "keys": """state on = false every(0.1, fn () { animate(spring(), fn () { next on = !on }) })
+        for v in range(0, 200) key v * 3 { draw::rect(x: on ? v : -v, width: random()) }""",
+    "grids": """prop g = array::generate(20, fn (y) { return array::generate(20, fn (x) { return x * y % 2 }) })
+        on_frame { let h = g for y in 0..20 { for x in 0..20 { h[y][x] = g[x][(y + 1) % 20] + 1 } } g = h } show(g)""",
+    "drawables": "for i in 0..100 { draw at(i, 0, 9, 9, clip(inset(1, drawable { draw fill(gray(@width / 9)) }))) }",
+    "tags": "for i in 0..200 { switch [#a, #b][i % 2] { case #a: draw::circle(i) default: draw::rect(i) } }",
+    "input": "for i in 0..200 { draw::circle(input::pointer::state::get_x() + oscillator::saw(phase: i / 200)) }",
+    "an untaken branch": 'for i in 0..200 { if i > 500 { show("\\(i)") } draw::circle(i) }',
+}
+FAILS_LATE = {
+    "zero": ("show(1) for i in 0..200 { draw::circle(1 / (i + 4 - $FRAME_INDEX)) }", "division by zero"),
+    "overflow": ("let n = 1 for i in 0..200 { n = n * ($FRAME_INDEX < 4 ? 1 : 2) }", "too large for an int"),
+    "domain": ("for i in 0..200 { let r = sqrt(3 - $FRAME_INDEX) }", "no real result"),
+    "index": ("let a = [1, 2, 3, 4] for i in 0..200 { a[$FRAME_INDEX] += 1 }", "outside an array"),
+    "infinity": ("for i in 0..200 { draw::circle(4e307 * ($FRAME_INDEX + 1)) }", "not finite"),
+    "key": ("for i in 0..200 key i % (203 - $FRAME_INDEX) { }", "is repeated"),
+    "steps": ("for i in 0..200 { for j in 0..$FRAME_INDEX * 30 { } }", "steps"),
+    "pop": ("for i in 0..200 { if $FRAME_INDEX < 4 { transform::push() } transform::pop() }", "no saved transform"),
+}
+
+
+@pytest.mark.parametrize("name", GOES_NATIVE)
+def test_hot_loops_go_native(name):
+    verdicts, last = compare_tiers(GOES_NATIVE[name], frames=6)
+    assert not isinstance(last, str), last
+    assert verdicts
+    assert [verdict.reason for verdict in verdicts if not verdict.is_native] == []
+
+
+@pytest.mark.parametrize("name", FAILS_LATE)
+def test_an_error_in_native_code_is_the_plain_tiers(name):
+    source, message = FAILS_LATE[name]
+    verdicts, last = compare_tiers(source, limits=ks.Limits(steps=20_000))
+    assert message in last
+    assert not verdicts[0].is_native  # It had been, and bailed.
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_generated_programs(seed):
+    compare_tiers(program(seed), frames=4, limits=ks.Limits(steps=100_000))
+
+
+@pytest.mark.parametrize("operator", ["+", "-", "*", "/", "%", "\\", "<", "=="])
+def test_awkward_numbers(operator):
+    """Each pair runs in a frame of its own, so that one that bails hides no other."""
+    numbers = "[0, -0.0, 3, -7, 0.1, -2.5, 1e-20, -1e-20, 1e17, 9007199254740991, -4611686018427387904.0, 1e308]"
+    largest = "1e9" if operator in "*\\/" else "1e300"
+    source = f"""let numbers = {numbers}
+        let a = numbers[$FRAME_INDEX % 12] let b = numbers[$FRAME_INDEX \\ 12 % 12] let result = 0 {operator} 1
+        if b != 0 && abs(a) + abs(b) < {largest} && !(abs(a / b) > 1e18) {{
+            for i in 0..130 {{ result = a {operator} b }}
+        }}
+        show(result) if {"false" if operator in "<==" else "true"} {{ draw::circle(result) }}"""
+    verdicts, _ = compare_tiers(source, frames=144)
+    assert verdicts
+
+
+def test_a_loop_that_stays_plain_says_why_and_where():
+    (verdict,), _ = compare_tiers('for i in 0..200 {\n let label = "n\\(i)" }')
+    assert not verdict.is_native
+    assert "string" in verdict.reason
+    assert str(verdict.place).startswith("<script>:2:")
+
+
+def test_the_plain_tier_can_do_anything_with_a_packed_array():
+    source = """prop a = array::generate(200, fn (i) { return {n: i} })
+        on_frame { for i in 0..200 { a[i].n += 1 } }
+        let b = a b[0].n = 0.5 b[1] = "text" let c = a c[2].n = -1 c = array::push(c, 1)
+        show([a[0], b[0], b[1], c[2], a[2], length(c), array::slice(array::reverse(a), 0, 2), a == a, a == c])
+        show(array::sort(a, fn (r) { return -r.n })[0])"""
+    compare_tiers(source)
+    player = ks.compile(source).play(pixels=False)
+    for _ in range(20):
+        player.step()
+        player.native.settle()
+    assert isinstance(player._stage.run.props["a"], PackedArray)
+
+
+def test_a_list_that_is_written_between_native_reads_is_read_afresh():
+    source = """let a = array::filled(200, 1)
+        for round in 0..3 { a[round] = 5 let s = 0 for v in a { s += v } show(s) }"""
+    assert compare_tiers(source, frames=140)[1][0] == ["204", "208", "212"]
