@@ -11,6 +11,7 @@ from kinescript.runtime.conversions import not_finite, to_int, wrong_kind
 from kinescript.runtime.identity import KEY_MASK, hash_text
 from kinescript.runtime.printing import check_depth, joined, to_text
 from kinescript.runtime.values import INT_MAX, INT_MIN, Array, Function, Samples, Tag, Value, a_kind, is_array
+from kinescript.scene.resources import Path
 
 
 def bad_operands(operator: str, left: Value, right: Value) -> NoReturn:
@@ -99,6 +100,9 @@ def equal(budget: Budget, left: Value, right: Value, depth: int = 0) -> bool:
         return left[0] is right[0] and _all_equal(budget, left[2], right[2], depth)
     elif type(left) is tuple:
         return left[0] is right[0] and _all_equal(budget, left[1], right[1], depth)
+    elif type(left) is Path:
+        budget.charge(len(left.verbs))
+        return bool(left.verbs.tobytes() == right.verbs.tobytes() and (left.points == right.points).all())
     return bool(left == right)
 
 
