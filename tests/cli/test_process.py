@@ -39,6 +39,12 @@ def test_light_commands_load_no_heavy_library(tmp_path, command):
     assert not imported & {"numba", "av", "PIL", "rich", "aiohttp"}
 
 
+def test_a_warm_mp4_needs_no_numba():
+    arguments = [sys.executable, "-X", "importtime", *KINE[1:], "render", "a.kine", "--no-native"]
+    _, imports = (subprocess.run(arguments, capture_output=True, text=True, check=True).stderr for _ in range(2))
+    assert " av\n" in imports and " numba\n" not in imports
+
+
 def test_a_closed_pipe_is_quiet():
     arguments = [*KINE, "trace", "a.kine", "--duration", "9999"]
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:

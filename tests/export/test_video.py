@@ -6,7 +6,8 @@ import pytest
 from export.media import MOVING, beep, first_sound, frames_of, played, sound_of, video_frames, write_wav
 
 import kinescript as ks
-from kinescript.export.yuv import as_words, bled, to_yuv420
+from kinescript.export.bleeding import bled
+from kinescript.export.yuv import samples, to_yuv420
 
 VIDEOS = ["a.mp4", "a.webm", "a.mov"]
 SWATCHES = ["#000000", "#ffffff", "#ff0000", "#00ff00", "#0000ff", "#808080", "#14161f", "#ffbf00"]
@@ -54,15 +55,16 @@ def test_mp4_is_bt709_in_samples_and_tags_and_starts_fast(tmp_path):
     assert path.read_bytes().index(b"moov") < path.read_bytes().index(b"mdat")
 
 
-@pytest.mark.parametrize("size", [(1, 1), (2, 2), (67, 5), (130, 33)])
+@pytest.mark.parametrize("size", [(1, 1), (2, 2), (16, 3), (17, 2), (64, 4), (67, 5), (130, 33)])
 def test_conversion_follows_the_bt709_formula(size):
     width, height = size
     pixels = np.random.default_rng(1).integers(0, 256, (height, width, 4), np.uint8)
     r, g, b, _ = np.pad(pixels, ((0, height % 2), (0, width % 2), (0, 0)), "edge").transpose(2, 0, 1) / 255
     y = 0.2126 * r + 0.7152 * g + 0.0722 * b
     half = (len(y) // 2, y.shape[1] // 2)
-    luma, blue, red = (np.zeros(shape, np.uint8) for shape in (y.shape, half, half))
-    to_yuv420(as_words(pixels), luma, blue, red)
+    picture = av.VideoFrame(*y.shape[::-1], "yuv420p")
+    to_yuv420(pixels, picture)
+    luma, blue, red = map(samples, picture.planes)
     assert abs(luma - (16 + 219 * y)).max() < 0.501
     for plane, difference in ((blue, (b - y) / 1.8556), (red, (r - y) / 1.5748)):
         assert abs(plane - (128 + 224 * difference.reshape(half[0], 2, half[1], 2).mean((1, 3)))).max() < 0.501

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinescript.export.writer import Pixels
-from kinescript.export.yuv import as_words
 from kinescript.kernel import kernel
 
 MAX_COLORS = 2**15
@@ -37,7 +36,8 @@ def quantize(
 
     `left` and `top` place the pixels on the canvas, to which the dither pattern is fixed.
     """
-    words, wanted = as_words(pixels), np.array(wanted)
+    # Copies have one layout whatever they are cut from, so each kernel is compiled once.
+    words, wanted = pixels.copy().view(np.uint32)[..., 0], wanted.copy()
     members = np.empty(words.shape, np.uint16)
     for dropped_bits in range(4):
         sums = np.zeros((MAX_COLORS, 4))

@@ -11,7 +11,6 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 import av
-import numpy as np
 from av.container import OutputContainer
 from av.video.reformatter import ColorRange, Colorspace
 
@@ -20,7 +19,7 @@ from kinescript.export.options import Quality
 from kinescript.export.output import Output
 from kinescript.export.sound import Soundtrack
 from kinescript.export.writer import Pixels, Writer
-from kinescript.export.yuv import as_words, bled, to_yuv420
+from kinescript.export.yuv import to_yuv420
 
 if TYPE_CHECKING:
     from kinescript.player import Frame
@@ -47,14 +46,17 @@ class VideoWriter(Writer[av.VideoFrame]):
     def pixel_format(self) -> str:
         return "yuva420p" if self.clip.alpha else "yuv420p"
 
+    def pixels_of(self, frame: "Frame") -> Pixels:
+        if not self.clip.alpha:
+            return super().pixels_of(frame)
+        from kinescript.export.bleeding import bled
+
+        return bled(frame.pixels)
+
     def capture(self, frame: "Frame") -> av.VideoFrame:
         # Converting here, while the pixels are in the cache, also leaves less to queue.
-        pixels = self.pixels_of(frame)
         picture = av.VideoFrame(*self.size(), self.pixel_format())
-        luma, blue, red, *alpha = map(_samples, picture.planes)
-        to_yuv420(as_words(bled(pixels) if alpha else pixels), luma, blue, red)
-        if alpha:
-            alpha[0][:, : self.clip.width] = pixels[..., 3]
+        to_yuv420(self.pixels_of(frame), picture)
         return picture
 
     def write(self, pictures: Iterable[av.VideoFrame], output: Output) -> None:
@@ -145,11 +147,6 @@ class VideoWriter(Writer[av.VideoFrame]):
             sound.finish()
 
 
-def _samples(plane: av.video.plane.VideoPlane) -> Pixels:
-    """A plane as an array, with the padding at the end of its rows."""
-    return np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, plane.line_size)
-
-
 class Mp4Writer(VideoWriter):
     container = "mp4"
     container_options: ClassVar = {"movflags": "+faststart"}
@@ -212,8 +209,7 @@ class ProresWriter(VideoWriter):
         return self.clip.alpha or self.clip.quality == "high" or self.clip.width % 2 == 1
 
     def capture(self, frame: "Frame") -> av.VideoFrame:
-        pixels = self.pixels_of(frame)
-        return av.VideoFrame.from_numpy_buffer(bled(pixels) if self.clip.alpha else pixels, "rgba")
+        return av.VideoFrame.from_numpy_buffer(self.pixels_of(frame), "rgba")
 
     def _packets(self, stream: av.VideoStream, pictures: Iterable[av.VideoFrame]) -> Iterator["av.Packet[Any]"]:
         reformat = av.video.reformatter.VideoReformatter().reformat

@@ -42,6 +42,7 @@ ROUTINES = (
     "surfaces.shade_surface",
     "surfaces.write_surface",
     "surfaces.pack_surface",
+    "video.to_yuv420",
 )
 """The separately compiled parts, by module and function, in the order of their numbers."""
 (
@@ -70,6 +71,7 @@ ROUTINES = (
     SHADE_SURFACE,
     WRITE_SURFACE,
     PACK_SURFACE,
+    TO_YUV420,
 ) = range(len(ROUTINES))
 
 # Shapes so common that the band loop covers them itself. As covers, they are numbered after the routines.
@@ -554,6 +556,21 @@ class Band(Structure):
     tile: Pointer[Column]
     scratch: Pointer[Floats]
     padding: Annotated[Pointer[U8], Inline(64)]
+
+
+@struct
+class Planes(Structure):
+    """A frame on its way to a video encoder. Each stride is a whole number of vectors."""
+
+    pixels: Pointer[I32]
+    width: int
+    height: int
+    luma: Pointer[U8]
+    luma_rows: int
+    luma_stride: int
+    blue: Pointer[U8]
+    red: Pointer[U8]
+    chroma_stride: int
 
 
 def washes_size(tiles: int) -> int:
