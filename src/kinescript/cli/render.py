@@ -72,6 +72,10 @@ def render(
         if sys.stderr.isatty():
             frames = "1 frame" if rendered.frames == 1 else f"{rendered.frames:,} frames"
             complain(f"wrote {rendered.path}: {frames} in {time.perf_counter() - began:.1f} s")
+        if profile:
+            from kinescript import profiling
+
+            complain(str(profiling.profile(sketch, start or at or 0.0, **options)))
 
 
 @cache

@@ -1,6 +1,7 @@
 """Decides which loops go native and when. None of it can change a result, so it may depend on timing."""
 
 import ast
+import math
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
@@ -21,8 +22,7 @@ MOST_VARIANTS = 4
 MOST_COMPILES = 12
 LONGEST_REST = 64
 """After a failure a loop stays plain for some entries, twice as many each time, up to this."""
-PLAIN_SECONDS_PER_STEP = 2e-7
-ENTRY_SECONDS = 1e-4
+SLOW_ENTRIES_BORNE = 8
 SECONDS_LEFT_TO_COMPILER = 0.008
 """The compiler needs the GIL, and is done far sooner if each frame lets it have that for a moment."""
 
@@ -54,8 +54,13 @@ class HotLoop(PlainLoop):
         self._compiles = 0
         self._rest = self._resting = self._slow_entries = 0
         self._is_hopeless = False
+        self._entered = 0.0
+        self._plain_seconds_per_step = math.inf
 
     def ran(self, steps: int) -> None:
+        if self._entered:
+            self._plain_seconds_per_step = min(self._plain_seconds_per_step, (perf_counter() - self._entered) / steps)
+            self._entered = 0.0
         self._tier.note(self, steps, stands_for_inner=not (self._is_hopeless or self._rest))
 
     def warm(self, steps: int) -> None:
@@ -66,7 +71,13 @@ class HotLoop(PlainLoop):
         """The loop's outputs, after a first element that makes them truthy; or None, to run it plainly."""
         if self._resting:
             self._resting -= 1
-            return None
+        elif outputs := self._try_variants(arguments):
+            self._entered = 0.0
+            return outputs
+        self._entered = perf_counter()
+        return None
+
+    def _try_variants(self, arguments: tuple[Value, ...]) -> tuple[Value, ...] | None:
         from kinescript.native.layouts import Misfit
         from kinescript.native.translator import Refusal
 
@@ -89,11 +100,11 @@ class HotLoop(PlainLoop):
         return None
 
     def _judge(self, seconds: float, steps: int) -> None:
-        """A short loop over a long array can spend more on copying that than it saves."""
-        is_slow = seconds > ENTRY_SECONDS + steps * PLAIN_SECONDS_PER_STEP
+        """A short loop can spend more on moving its values in and out than it saves."""
+        is_slow = seconds > steps * self._plain_seconds_per_step
         self._slow_entries = self._slow_entries + 1 if is_slow else 0
-        if self._slow_entries > 8:
-            self._give_way("moving its arrays in and out costs more than it saves", None)
+        if self._slow_entries > SLOW_ENTRIES_BORNE:
+            self._give_way("moving its values in and out costs more than it saves", None)
         elif self._rest or not self.verdict:
             self._rest, self.verdict = 0, Verdict(self._region.span, True, None, None)
 

@@ -95,7 +95,7 @@ class Program:
         return namespace
 
 
-HOT_STEPS = 120
+HOT_STEPS = 40
 """A loop that takes fewer steps than this is not worth the cost of entering native code."""
 
 MAIN = "main"
