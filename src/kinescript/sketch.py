@@ -27,12 +27,15 @@ class Sketch:
         folder: Folder | None = None,
         allow: Iterable[Folder] = (),
         files: Mapping[str, Path] | None = None,
+        edit_of: Program | None = None,
     ) -> None:
+        """`edit_of` spares `Player.reload` a second compile, if that is the program that it is playing."""
         self.source = source
         self.folder = None if folder is None else Path(folder).absolute()
         self._allow = _folders(allow)
         self._files = files
-        self.program = compile_program(source, self.new_host())
+        self._previous_marks = edit_of.marks if edit_of else ()
+        self.program = compile_program(source, self.new_host(), self._previous_marks)
 
     def play(self, **options: Unpack[PlayOptions]) -> "Player":
         """A player that stands before frame 0."""
@@ -51,6 +54,8 @@ class Sketch:
 
     def as_edit_of(self, previous: Program) -> Program:
         """This script, compiled so that what it shares with another program keeps its identity."""
+        if previous.marks is self._previous_marks:
+            return self.program
         return compile_program(self.source, self.new_host(), previous.marks)
 
     def __repr__(self) -> str:

@@ -82,6 +82,8 @@ class HotLoop(PlainLoop):
         from kinescript.native.translator import Refusal
 
         run = self._tier.run
+        if self.compiling and self.compiling.cancelled():
+            self.compiling, self._compiles = None, self._compiles - 1
         try:
             if self.compiling and self.compiling.done():
                 compiled, self.compiling = self.compiling, None
@@ -122,7 +124,7 @@ class HotLoop(PlainLoop):
         from kinescript.native.flow import Knowledge
         from kinescript.native.variant import Variant
 
-        if self.compiling:
+        if self.compiling or perf_counter() < self._tier.held_until:
             return
         if self._compiles >= MOST_COMPILES:
             self._give_way("the kinds of its values keep changing", None)
@@ -137,6 +139,7 @@ class NativeTier:
     def __init__(self, run: Run, enabled: bool) -> None:
         self.run = run
         self.compiling: list[Future[Variant]] = []
+        self.held_until = 0.0
         self._enabled = enabled
         self._loops: dict[object, HotLoop] = {}
         self._outermost: list[tuple[tuple[int, int], int, HotLoop, int]] = []
@@ -176,6 +179,11 @@ class NativeTier:
             from kinescript.native.packed import drop_stale_copies
 
             drop_stale_copies(self.run.packed)
+
+    def hold(self, seconds: float) -> None:
+        """Start no compile for a while. Between keystrokes one would be wasted, and would slow the next edit."""
+        self.held_until = perf_counter() + seconds
+        self.compiling = [future for future in self.compiling if not future.cancel()]
 
     def settle(self) -> None:
         """Wait for the compiler, as tests and benchmarks must."""
