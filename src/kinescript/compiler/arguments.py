@@ -92,9 +92,16 @@ def convert(out: Builder, operand: Operand, annotation: Any, what: str, span: Sp
     return out.compute(code, kind_of(annotation), span)
 
 
+def _rules(bounds: Range) -> list[tuple[str, str, float]]:
+    return [(sign, words, bound) for name, sign, words in BOUNDS if (bound := getattr(bounds, name)) is not None]
+
+
+def describe_range(bounds: Range) -> str:
+    return " and ".join(f"{words} {bound:,}" for _, words, bound in _rules(bounds))
+
+
 def check_range(out: Builder, operand: Operand, bounds: Range, what: str, span: Span) -> Operand:
-    rules = [(sign, words, bound) for name, sign, words in BOUNDS if (bound := getattr(bounds, name)) is not None]
-    rule = " and ".join(f"{words} {bound:,}" for _, words, bound in rules)
+    rules, rule = _rules(bounds), describe_range(bounds)
     operand = out.atom(operand)
     test = " and ".join(f"{operand.code} {sign} {bound!r}" for sign, _, bound in rules)
     if operand.value is ...:

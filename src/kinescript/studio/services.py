@@ -2,15 +2,27 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from dataclasses import asdict
 from functools import partial
-from pathlib import Path
+from typing import Any
 
 from kinescript.studio import curve_editing
+from kinescript.studio.project import Project
+
+EDITOR_QUESTIONS = ("diagnostics", "complete", "hover", "signature")
 
 
-def requests(folder: Path) -> dict[str, Callable[..., Awaitable[object]]]:
+def requests(project: Project) -> dict[str, Callable[..., Awaitable[object]]]:
     answers: dict[str, Callable[..., object]] = {
+        **{question: partial(_ask_editor, question, folder=project.folder) for question in EDITOR_QUESTIONS},
         "plot_curve": curve_editing.plot,
         "move_curve_point": curve_editing.move_point,
     }
     return {name: partial(asyncio.to_thread, answer) for name, answer in answers.items()}
+
+
+def _ask_editor(question: str, **arguments: Any) -> object:
+    from kinescript import editor  # It brings in the compiler, which the server can start without.
+
+    answer = getattr(editor, question)(**arguments)
+    return [asdict(each) for each in answer] if isinstance(answer, list) else answer and asdict(answer)
