@@ -1,0 +1,83 @@
+"""Draws every picture of the README and the manual, but for the studio's. Run: python docs/make_pictures.py"""
+
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+
+import kinescript as ks
+from kinescript.curves import plot
+
+DOCS = Path(__file__).parent
+EXAMPLES = DOCS.parent / "examples"
+IMAGES = DOCS / "images"
+PREVIEW_WIDTH = 360
+
+
+def with_few_colors(picture: Path) -> None:
+    with Image.open(picture) as drawn:
+        drawn.convert("RGB").quantize(96, Image.Quantize.FASTOCTREE).save(picture, optimize=True)
+
+
+def curve_commands() -> None:
+    """The alt text of each is its curve."""
+    for name, text in re.findall(r'<img src="(.+?)" alt="(.+?)"', (DOCS / "curves.md").read_text("utf-8")):
+        plot.save(ks.FCurve(text), DOCS / name, text, size=(300, 160))
+        with_few_colors(DOCS / name)
+
+
+def plot_shown(name: str, scripts: dict[str, str], seconds: float, top: float) -> None:
+    """Plot what each script shows, frame by frame."""
+    series = []
+    for label, script in scripts.items():
+        player = ks.compile(script).play(fps=200)
+        series.append({"name": label, "values": [float(player.step().shown[0]) for _ in range(int(200 * seconds))]})
+    ks.load(DOCS / "plot.kine").render(IMAGES / name, params={"series": series, "seconds": seconds, "top": top})
+    with_few_colors(IMAGES / name)
+
+
+def animation_plots() -> None:
+    def moving(*changes: tuple[float, int]) -> str:
+        timers = (f"after({t}, fn () {{ animate(ease::in_out(1), fn () {{ next x = {x} }}) }})" for t, x in changes)
+        return f"state x = 0 {' '.join(timers)}"
+
+    both = moving((0.2, 100), (0.75, 20))
+    lines = {
+        "the picture": f"{both} show(animatable(x))",
+        "the state": f"{both} show(x)",
+        "had it not been interrupted": f"{moving((0.2, 100))} show(animatable(x))",
+    }
+    plot_shown("interrupted.png", lines, 2, 100)
+    curves = ["spring()", "spring(bounce: 0.45)", "ease::in_out(0.8)", "ease::out(0.8)", "smoothCurve(0.995)"]
+    plot_shown("progress.png", {curve: f"show({curve}($TIME_SEC))" for curve in curves}, 1, 1)
+
+
+def preview(sketch: ks.Sketch, target: Path, width: int, fps: int, quality: int, **options: object) -> None:
+    """A lossy animated WebP, which is far smaller than an export's."""
+    player = sketch.play(scale=width / sketch.play().settings.width, fps=fps, **options)
+    frames = [Image.fromarray(player.step().pixels.copy()) for _ in range(round(player.settings.duration * fps))]
+    frames[0].save(target, save_all=True, append_images=frames[1:], duration=1000 // fps, quality=quality, method=5)
+
+
+def gallery() -> None:
+    (IMAGES / "gallery").mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        track = Path(folder, "track.wav")
+        subprocess.run([sys.executable, EXAMPLES / "make_track.py", track], check=True)
+        extras = {"prototype": {"events": EXAMPLES / "prototype.jsonl"}, "visualiser": {"audio": track, "duration": 4}}
+        for script in sorted(EXAMPLES.glob("*.kine")):
+            target = IMAGES / "gallery" / f"{script.stem}.webp"
+            preview(ks.load(script), target, PREVIEW_WIDTH, 10, 40, **extras.get(script.stem, {}))
+
+
+def readme() -> None:
+    script = re.findall(r"```kine\n(.*?)```", (DOCS.parent / "README.md").read_text("utf-8"), re.DOTALL)[0]
+    preview(ks.compile(script), IMAGES / "bars.webp", 640, 50, 75)
+
+
+if __name__ == "__main__":
+    for draw in (curve_commands, animation_plots, gallery, readme):
+        draw()
