@@ -1,8 +1,10 @@
 """From RGBA bytes to the planes that video encoders take: BT.709, limited range, 4:2:0."""
 
+from typing import Any
+
 from kinescript.raster.kernels.compiler import inlined, native
-from kinescript.raster.kernels.lanes import gather, lesser, permute, ramp, to_bytes, to_floats, to_ints, where
-from kinescript.raster.kernels.memory import as_bytes, as_ints
+from kinescript.raster.kernels.lanes import INTS, gather, lesser, ramp, to_bytes, to_floats, to_ints
+from kinescript.raster.kernels.memory import VectorType, as_bytes, as_ints, primitive
 from kinescript.raster.layout import Planes
 from kinescript.raster.structs import I32, LANES, Bytes, Ints, Pointer
 
@@ -31,12 +33,11 @@ def luma_of(pixels: Ints) -> Bytes:
     return level
 
 
-@inlined
-def sum_pairs(left: Ints, right: Ints) -> Ints:
+@primitive(lambda *_: INTS, VectorType, VectorType)
+def sum_pairs(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
     """The sums of neighbouring lanes, along two vectors laid end to end."""
-    even = to_ints(ramp()) * 2 & LANES - 1
-    halves = permute(left, even) + permute(left, even + 1), permute(right, even) + permute(right, even + 1)
-    return where(ramp() < LANES // 2, halves[0], halves[1])
+    picks = (context.get_value_type(INTS)(list(range(first, 2 * LANES, 2))) for first in (0, 1))
+    return builder.add(*(builder.shuffle_vector(*arguments, lanes) for lanes in picks))
 
 
 @native
