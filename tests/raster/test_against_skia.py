@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 from raster.scenes import HEIGHT, WIDTH, Scene
 
@@ -17,7 +17,7 @@ FINE = 8
 CAPS = {0: skia.Paint.kButt_Cap, rows.ROUND_CAP: skia.Paint.kRound_Cap, rows.SQUARE_CAP: skia.Paint.kSquare_Cap}
 JOINS = {0: skia.Paint.kBevel_Join, rows.ROUND_JOIN: skia.Paint.kRound_Join, rows.MITER_JOIN: skia.Paint.kMiter_Join}
 
-seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)
+seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
 
 
 def between(low, high):

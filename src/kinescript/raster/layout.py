@@ -39,6 +39,10 @@ ROUTINES = (
     "images.shade_image",
     "scopes.plan_scope",
     "scopes.switch_scope",
+    "shadows.plan_card",
+    "shadows.cover_card",
+    "arcs.plan_arc",
+    "arcs.cover_arc",
     "surfaces.shade_surface",
     "surfaces.write_surface",
     "surfaces.pack_surface",
@@ -68,6 +72,10 @@ ROUTINES = (
     SHADE_IMAGE,
     PLAN_SCOPE,
     SWITCH_SCOPE,
+    PLAN_CARD,
+    COVER_CARD,
+    PLAN_ARC,
+    COVER_ARC,
     SHADE_SURFACE,
     WRITE_SURFACE,
     PACK_SURFACE,
@@ -96,7 +104,7 @@ MIP_PADDING = 3 * LANES
 """How far past the end of a mip's column a shader may read."""
 STAMP_PHASES = 4
 """Positions within a pixel, along each axis, at which a stamp holds its glyph's coverage."""
-STAMP_SIZE_STEPS = 40
+STAMP_SIZE_STEPS = 8
 """Stamps exist for sizes that are whole multiples of one over this many pixels."""
 STAMP_SIZE_BITS = 16
 """A stamp's key is its glyph's number, followed by this many bits for its size in steps."""
@@ -274,6 +282,18 @@ class Opened(Structure):
 
 
 @struct
+class Card(Structure):
+    """A SHADOW that is being drawn as that of its first shape, for as long as the rest lies on that shape."""
+
+    depth: int
+    """The height of the stack of groups inside it, or 0 if there is none."""
+    row: int
+    bounds: Bounds
+    extent: Bounds
+    """The share's, from before the card."""
+
+
+@struct
 class Vertex(Structure):
     x: float
     y: float
@@ -397,6 +417,9 @@ class Pass(Structure):
     """How many pixels the shapes' bounds may add up to."""
     scopes: Pointer[Ref[Scope]]
     """By row."""
+    serial: int
+    refused: Pointer[int]
+    """By row: `serial`, for a SHADOW that has turned out not to be a card's."""
     shares: Pointer[Pointer[U8]]
     share_count: int
 
@@ -448,6 +471,7 @@ class Share(Structure):
     clip: Bounds
     hidden: int
     """Whether the rows here belong to an offscreen pass."""
+    card: Card
 
     row: Ref[Row]
     frame: Matrix
@@ -467,7 +491,7 @@ class Share(Structure):
     needs: int
     """The set of routines that its items use, as bits."""
     lacking: int
-    """Whether it has left something out because a routine was not loaded."""
+    """Whether it must plan again: a routine was not loaded, or a card was refused."""
     requests: Ref[Request]
     deepest: int
     covered: float

@@ -1,6 +1,6 @@
 """Runs the planning kernels on a stretch of a display list, and owns the memory that the plan lives in."""
 
-from ctypes import addressof, c_void_p, sizeof
+from ctypes import addressof, c_int64, c_void_p, sizeof
 from typing import NamedTuple
 
 from kinescript.diagnostics import Fault
@@ -94,7 +94,7 @@ class Planner:
         self._addresses = (c_void_p * threads)()
         self.job = Pass(routines=addressof(routines.table), shares=addressof(self._addresses))
         self._workers: list[_Worker] = []
-        self._scopes = Block()
+        self._scopes, self._refused = Block(), Block(zeroed=True)
         self._last_size = 0
         self.shares: list[Share] = []
         self.effects: list[int] = []
@@ -108,6 +108,7 @@ class Planner:
         job.bands, job.tiles, job.allowance = tiles_in(stretch.height), tiles_in(stretch.width), allowance
         job.band_size = band_size(job.tiles)
         job.scopes = self._scopes.reserve(stretch.end_row * sizeof(c_void_p))
+        job.refused, job.serial = self._refused.reserve(stretch.end_row * sizeof(c_int64)), job.serial + 1
         workers = self._divide(stretch.first_row, stretch.end_row)
         plan_share = routines.entry(PLAN_SHARE)
         while True:

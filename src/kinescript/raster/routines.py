@@ -81,7 +81,8 @@ def _object_code(name: str) -> bytes:
 
 
 @cache
-def _processor() -> tuple[str, str]:
+def processor() -> tuple[str, str]:
+    """Its name and its features, as LLVM spells them."""
     try:
         features = llvm.get_host_cpu_features().flatten()
     except RuntimeError:  # LLVM cannot tell on every system; the processor's name then implies them.
@@ -91,14 +92,14 @@ def _processor() -> tuple[str, str]:
 
 @cache
 def _platform_key() -> str:
-    description = repr((llvm.get_process_triple(), _processor(), llvmlite.__version__))
+    description = repr((llvm.get_process_triple(), processor(), llvmlite.__version__))
     return hashlib.blake2b(description.encode(), digest_size=6).hexdigest()
 
 
 def _machine() -> Any:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    name, features = _processor()
+    name, features = processor()
     target = llvm.Target.from_triple(llvm.get_process_triple())
     return target.create_target_machine(cpu=name, features=features, opt=2, codemodel="jitdefault", jit=True)
 

@@ -4,8 +4,17 @@ from ctypes import Structure
 from math import pi
 
 from kinescript.raster.kernels.compiler import inlined, native
-from kinescript.raster.kernels.edges import FAR, inside, narrow, profile_of, reach_of, values_down
-from kinescript.raster.kernels.lanes import clamp, every, greater, lesser, saturate, sqrt, where
+from kinescript.raster.kernels.edges import (
+    FAR,
+    Profile,
+    across_strip,
+    inside,
+    narrow,
+    profile_of,
+    reach_of,
+    values_down,
+)
+from kinescript.raster.kernels.lanes import clamp, every, greater, lesser, saturate, spread, sqrt, where
 from kinescript.raster.kernels.memory import after, as_u8, size_of
 from kinescript.raster.kernels.pixels import add_run
 from kinescript.raster.kernels.planning import (
@@ -27,6 +36,8 @@ from kinescript.scene import rows
 
 SHARPEST = 0.75
 """A corner with a smaller radius than this, in pixels, is drawn square."""
+SLENDER = 12.0
+"""A box that is thinner than this has few solid columns, if any."""
 LARGEST_RADIUS = 8000.0
 
 
@@ -119,34 +130,73 @@ def round_off(covered: Floats, into_u: Floats, into_v: Floats, radius_u: float, 
 
 @native
 def cover_box(band: Band, item: Item) -> None:
-    """A box is convex, so it is enough to work inwards from each side until a column is solid, or hollow."""
-    u, v, coverage = after(Box, item).u, after(Box, item).v, band.coverage
+    box = after(Box, item)
+    u, v = box.u, box.v
     reach_u, reach_v = reach_of(u.plane), reach_of(v.plane)
     left, right = narrow(band, u.plane, u.low - reach_u, u.high + reach_u, item.bounds.left, item.bounds.right)
     left, right = narrow(band, v.plane, v.low - reach_v, v.high + reach_v, left, right)
+    if left < right and not (v.high - v.low < SLENDER and not v.wall and cover_strip(band, box, left, right)):
+        cover_inwards(band, box, left, right)
 
+
+@inlined
+def cover_strip(band: Band, box: Box, left: int, right: int) -> bool:
+    """A slender box, such as a line, unless its round ends are among these columns."""
+    u, v, coverage = box.u, box.v, band.coverage
+    low_u, high_u = values_down(band, u.plane, left, -u.low), 0.0 - values_down(band, u.plane, left, -u.high)
+    step_u, step_v, half = u.plane.x, v.plane.x, (v.high - v.low) / 2
+    moved = (right - 1 - left) * step_u
+    clearance = lesser(low_u + lesser(moved, 0.0), high_u - greater(moved, 0.0))
+    has_end = not every(clearance >= greater(u.radius, 1.0))
+    if has_end and lesser(u.radius, v.radius) >= SHARPEST:
+        return False
+    aside, columns, profile = values_down(band, v.plane, left, -v.low - half), spread(0.0), profile_of(v.plane)
+    for x in range(left, right):
+        covered = across_strip(abs(aside + columns * step_v), half, profile)
+        if has_end:
+            along = columns * step_u
+            covered *= greater(inside(low_u + along, profile) + inside(high_u - along, profile) - 1.0, 0.0)
+        coverage[x] = covered
+        columns += 1.0
+    add_run(band, left, right, False)
+    return True
+
+
+@inlined
+def cover_inwards(band: Band, box: Box, left: int, right: int) -> None:
+    """A box is convex, so work inwards from each side until a column is like all those between it and the other."""
+    u, v, coverage = box.u, box.v, band.coverage
     profile_u, profile_v = profile_of(u.plane), profile_of(v.plane)
     radius_u, radius_v, wall_u, wall_v, step_u, step_v = u.radius, v.radius, u.wall, v.wall, u.plane.x, v.plane.x
-    low_u, high_u = values_down(band, u.plane, left, -u.low), values_down(band, u.plane, left, -u.high)
-    low_v, high_v = values_down(band, v.plane, left, -v.low), values_down(band, v.plane, left, -v.high)
+    low_u, high_u = values_down(band, u.plane, left, -u.low), 0.0 - values_down(band, u.plane, left, -u.high)
+    low_v, high_v = values_down(band, v.plane, left, -v.low), 0.0 - values_down(band, v.plane, left, -v.high)
+    # In an upright box, nothing changes from column to column this far inside its sides.
+    steady = FAR if step_v else greater(radius_u, wall_u) + profile_u[0]
 
     middle = middle_end = right
-    x, direction = left, 1
+    x, direction, solid = left, 1, False
     while left <= x < right:
-        moved_u, moved_v = (x - left) * step_u, (x - left) * step_v
-        u0, u1, v0, v1 = low_u + moved_u, (0.0 - moved_u) - high_u, low_v + moved_v, (0.0 - moved_v) - high_v
+        columns = spread(float(x - left))
+        moved_u, moved_v = columns * step_u, columns * step_v
+        u0, u1, v0, v1 = low_u + moved_u, high_u - moved_u, low_v + moved_v, high_v - moved_v
+        is_steady = every(lesser(u0, u1) > steady)
         core = covered = rounded_box(u0, u1, v0, v1, radius_u, radius_v, profile_u, profile_v)
         if wall_u:
             u0, u1, v0, v1 = u0 - wall_u, u1 - wall_u, v0 - wall_v, v1 - wall_v
             core = rounded_box(u0, u1, v0, v1, radius_u - wall_u, radius_v - wall_v, profile_u, profile_v)
             covered = greater(covered - core, 0.0)
         coverage[x] = covered
-        if every(core >= 1.0):
+        solid = every(core >= 1.0)
+        if solid or is_steady:
             if direction < 0:
                 middle_end = x + 1
                 break
             middle, middle_end, x, direction = x, x + 1, right, -1
         x += direction
+    if not solid:
+        for x in range(middle + 1, middle_end):
+            coverage[x] = coverage[middle]
+        middle = middle_end = right
     add_run(band, left, middle, False)
     if not wall_u:
         add_run(band, middle, middle_end, True)
@@ -161,12 +211,12 @@ def rounded_box(
     v1: Floats,
     radius_u: float,
     radius_v: float,
-    profile_u: tuple[float, float, float],
-    profile_v: tuple[float, float, float],
+    profile_u: Profile,
+    profile_v: Profile,
 ) -> Floats:
     """Coverage, given how far each pixel is inside each of the four sides."""
     into_u, into_v = lesser(u0, u1), lesser(v0, v1)
     covered = inside(v0, profile_v) + inside(v1, profile_v) - 1.0
-    if not every(into_u >= profile_u[0]):  # Most of a line is far from its ends.
+    if not every(into_u >= profile_u[0]):
         covered *= inside(u0, profile_u) + inside(u1, profile_u) - 1.0
     return round_off(greater(covered, 0.0), into_u, into_v, radius_u, radius_v)

@@ -98,7 +98,7 @@ def compile_routine(name: str, symbol: str, machine: Any) -> bytes:
                 value.linkage = "internal"
 
         options = llvm.create_pipeline_tuning_options(speed_level=2)
-        options.loop_vectorization = options.loop_unrolling = False  # The loops are vectors already.
+        options.loop_vectorization = False  # The loops are vectors already.
         passes = llvm.create_pass_builder(machine, options)
         passes.getModulePassManager().run(module, passes)
         return bytes(machine.emit_object(module))

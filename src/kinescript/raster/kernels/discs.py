@@ -10,7 +10,7 @@ from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.lanes import clamp, greater, saturate, spread, sqrt
 from kinescript.raster.kernels.memory import after, size_of
 from kinescript.raster.kernels.pixels import add_run, row_centres
-from kinescript.raster.kernels.planning import length, new_item, project, submit_inline, whole_span
+from kinescript.raster.kernels.planning import keeps_circles, length, new_item, project, submit_inline, whole_span
 from kinescript.raster.layout import COVER_DISC, COVER_DOT, COVER_UPRIGHT, TILE, Band, Item, Row, Share, Upright
 from kinescript.raster.structs import F32, Floats, struct
 from kinescript.scene.rows import STROKE_WIDTH, STROKED
@@ -40,7 +40,7 @@ def plan_disc(share: Share, row: Row) -> bool:
     frame, radius, hole = share.frame, row.values[2], 0.0
     if not radius > 0.0:
         return True
-    if abs(frame.a) != abs(frame.d) or frame.a * frame.c != -frame.b * frame.d or abs(frame.b) != abs(frame.c):
+    if not keeps_circles(frame):
         return False
     scale = abs(frame.a) if frame.b == 0.0 else length(frame.a, frame.b)
     if row.flags & STROKED:

@@ -9,6 +9,8 @@ FAR = 1e7
 """Distances are clamped to this before they become float32."""
 FLAT = 1e-9
 
+Profile = tuple[float, float, float]
+
 
 @inlined
 def reach_of(plane: Plane) -> float:
@@ -17,21 +19,34 @@ def reach_of(plane: Plane) -> float:
 
 
 @inlined
-def profile_of(plane: Plane) -> tuple[float, float, float]:
+def profile_of(plane: Plane) -> Profile:
     """What `inside` needs to know about the direction of an edge."""
-    major, minor = greater(abs(plane.x), abs(plane.y)), lesser(abs(plane.x), abs(plane.y))
-    return (major + minor) / 2, minor, 0.5 / (major * greater(minor, FLAT))
+    major, minor = greater(abs(plane.x), abs(plane.y)), greater(lesser(abs(plane.x), abs(plane.y)), FLAT)
+    return (major + minor) / 2, minor, 0.5 / (major * minor)
 
 
 @inlined
-def inside(distance: Floats, profile: tuple[float, float, float]) -> Floats:
-    """The exact share of a pixel on the inner side of an edge, given its centre's distance into that side."""
+def beyond(distance: Floats, profile: Profile) -> Floats:
+    """The exact share of a pixel that is past an edge at a distance, not negative, from its centre."""
     reach, corner, scale = profile
-    # The smaller part is a triangle until the edge has passed one of the pixel's corners, and then grows evenly.
-    depth = greater(reach - abs(distance), 0.0)
-    tip = lesser(depth, greater(corner, FLAT))
-    part = tip * (depth + depth - tip) * scale
+    # It is a triangle until the edge has passed one of the pixel's corners, and then grows evenly.
+    depth = greater(reach - distance, 0.0)
+    tip = lesser(depth, corner)
+    return tip * (depth + depth - tip) * scale
+
+
+@inlined
+def inside(distance: Floats, profile: Profile) -> Floats:
+    """The share of a pixel on the inner side of an edge, given its centre's distance into that side."""
+    part = beyond(abs(distance), profile)
     return where(distance > 0.0, 1.0 - part, part)
+
+
+@inlined
+def across_strip(distance: Floats, half: float, profile: Profile) -> Floats:
+    """The share of a pixel in a strip, given its centre's distance from the strip's middle."""
+    covered = inside(half - distance, profile)
+    return covered - beyond(half + distance, profile) if half < profile[0] else covered
 
 
 @inlined

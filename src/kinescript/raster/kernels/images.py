@@ -5,8 +5,17 @@ from ctypes import Structure
 from kinescript.raster.kernels.boxes import new_box
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.edges import values_down
-from kinescript.raster.kernels.lanes import clamp, gather, greater, lesser, permute, spread, to_floats, to_ints, where
-from kinescript.raster.kernels.memory import as_f32, as_ints, as_u8, size_of, view
+from kinescript.raster.kernels.lanes import (
+    clamp,
+    gather,
+    gather_near,
+    greater,
+    lesser,
+    spread,
+    to_floats,
+    to_ints,
+)
+from kinescript.raster.kernels.memory import as_f32, as_u8, prefetch, size_of, view
 from kinescript.raster.kernels.planning import (
     FLOOR,
     allocate,
@@ -26,6 +35,7 @@ from kinescript.raster.layout import (
     TILE,
     WANT_MIP,
     Band,
+    Column,
     Item,
     Mip,
     Picture,
@@ -34,10 +44,12 @@ from kinescript.raster.layout import (
     Row,
     Share,
 )
-from kinescript.raster.structs import I32, LANES, Floats, Ints, Pointer, Ref, struct
+from kinescript.raster.structs import I32, Floats, Ints, Pointer, Ref, struct
 from kinescript.scene.rows import IMAGE
 
 MIP_RATIO = 2 ** (1 / MIP_STEPS)
+LOOK_AHEAD = 24
+"""Columns of the bitmap, each of which is a cache miss."""
 WIDEST_STRIDE = 2.0
 """Up to this many rows of the bitmap for each of the canvas, a column's rows lie within two vectors."""
 
@@ -119,16 +131,9 @@ def between(one: Ints, other: Ints, amount: Floats) -> Color:
 
 
 @inlined
-def pick(window: Pointer[I32], rows: Ints) -> Ints:
-    """What `gather` gives, for rows under 32, in a fraction of its time."""
-    lanes = rows & (LANES - 1)
-    return where(rows < LANES, permute(as_ints(window)[0], lanes), permute(as_ints(window)[1], lanes))
-
-
-@inlined
-def put(band: Band, column: int, one: Color, other: Color, amount: Floats) -> None:
+def put(pixels: Column, one: Color, other: Color, amount: Floats) -> None:
     weight = amount * (1 / 255)
-    rest, pixels = 1 / 255 - weight, band.source[column]
+    rest = 1 / 255 - weight
     pixels.red, pixels.green = one[0] * rest + other[0] * weight + FLOOR, one[1] * rest + other[1] * weight + FLOOR
     pixels.blue, pixels.alpha = one[2] * rest + other[2] * weight + FLOOR, one[3] * rest + other[3] * weight
 
@@ -146,19 +151,20 @@ def shade_image(band: Band, item: Item) -> int:
         mip.pixels,
         mip.stride,
     )
+    source, step_u, step_v, last_x, last_y = band.source, u.x, v.x, mip.width - 1, mip.height - 1
     for column in range(band.left - start, band.right - start):
-        x, y = clamp(first_u + column * u.x, 0.0, mip.width - 1), clamp(first_v + column * v.x, 0.0, mip.height - 1)
+        x, y = clamp(first_u + column * step_u, 0.0, last_x), clamp(first_v + column * step_v, 0.0, last_y)
         whole_x, whole_y = to_ints(x), to_ints(y)
         index, down = whole_x * stride + whole_y, y - to_floats(whole_y)
         one = between(gather(pixels, index), gather(pixels + 1, index), down)
         other = between(gather(pixels + stride, index), gather(pixels + (stride + 1), index), down)
-        put(band, column, one, other, x - to_floats(whole_x))
+        put(source[column], one, other, x - to_floats(whole_x))
     return 1
 
 
 @inlined
 def filtered(window: Pointer[I32], rows: Ints, down: Floats) -> Color:
-    return between(pick(window, rows), pick(window + 1, rows), down)
+    return between(gather_near(window, rows), gather_near(window + 1, rows), down)
 
 
 @inlined
@@ -173,12 +179,13 @@ def shade_upright(band: Band, paint: ImagePaint) -> None:
     rows, down, window, stride = whole_y - top, y - to_floats(whole_y), mip.pixels + top, mip.stride
 
     step, origin, last = u.x, u.x * 0.5 + u.constant, mip.width - 1
-    held = -2
+    held, source = -2, band.source
     one = other = (down, down, down, down)
     for column in range(band.left, band.right):
         x = clamp(origin + column * step, 0.0, last)
         whole = int(x)
+        prefetch(window + (whole + LOOK_AHEAD) * stride + TILE)
         if whole != held:
             one = other if whole == held + 1 else filtered(window + whole * stride, rows, down)
             other, held = filtered(window + (whole + 1) * stride, rows, down), whole
-        put(band, column - start, one, other, spread(x - whole))
+        put(source[column - start], one, other, spread(x - whole))

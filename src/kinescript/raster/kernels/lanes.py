@@ -12,6 +12,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 
 from kinescript.raster.kernels.memory import PointerType, VectorType, nothing, primitive, same, value_type
+from kinescript.raster.routines import processor
 from kinescript.raster.structs import LANES
 
 FLOATS, INTS, BYTES, MASK = (VectorType(kind) for kind in (types.float32, types.int32, types.uint8, types.boolean))
@@ -185,21 +186,32 @@ def permute(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
     values, lanes = arguments
     result = values.type(ir.Undefined)
     for lane in map(_INDEX, range(LANES)):
-        result = builder.insert_element(
-            result, builder.extract_element(values, builder.extract_element(lanes, lane)), lane
-        )
+        element = builder.extract_element(values, builder.extract_element(lanes, lane))
+        result = builder.insert_element(result, element, lane)
     return result
 
 
-@primitive(lambda *_: INTS, PointerType, VectorType)
-def gather(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
-    """`gather(pointer, indices)` reads a 32-bit element for each lane."""
+def _gather(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
     elements = builder.bitcast(arguments[0], _INDEX.as_pointer())
     result = context.get_value_type(INTS)(ir.Undefined)
     for lane in map(_INDEX, range(LANES)):
         element = builder.load(builder.gep(elements, [builder.extract_element(arguments[1], lane)]))
         result = builder.insert_element(result, element, lane)
     return result
+
+
+gather = primitive(lambda *_: INTS, PointerType, VectorType)(_gather)
+"""`gather(pointer, indices)` reads a 32-bit element for each lane."""
+
+
+@primitive(lambda *_: INTS, PointerType, VectorType)
+def gather_near(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """As `gather`, for indices under 32, all of which may be read. LLVM does not find AVX-512's instruction for it."""
+    if "+avx512f" not in processor()[1].split(","):
+        return _gather(context, builder, sig, arguments)
+    vectors = builder.bitcast(arguments[0], arguments[1].type.as_pointer())
+    low, high = (builder.load(builder.gep(vectors, [_INDEX(half)]), align=1) for half in (0, 1))
+    return _llvm(builder, "x86.avx512.vpermi2var.d.512", low.type, low, arguments[1], high)
 
 
 def _masked(vector: Any) -> str:

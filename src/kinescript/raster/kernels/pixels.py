@@ -20,7 +20,7 @@ from kinescript.raster.structs import F32, LANES, U8, Floats, Pointer
 # Where a tile's wash keeps its channels, in floats from its red.
 GREEN, BLUE, ALPHA, KEEP = LANES, 2 * LANES, 3 * LANES, 4 * LANES
 
-FORGOTTEN = 1e-4
+FORGOTTEN = 5e-4
 """Pixels that count for less than this under a wash are dropped."""
 
 

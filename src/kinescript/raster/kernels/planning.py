@@ -12,6 +12,7 @@ from kinescript.raster.layout import (
     PAGE_ITEMS,
     TILE,
     TILE_SHIFT,
+    Bounds,
     Item,
     Matrix,
     Page,
@@ -113,6 +114,11 @@ def project(matrix: Matrix, x: float, y: float) -> tuple[float, float]:
 @inlined
 def determinant(matrix: Matrix) -> float:
     return matrix.a * matrix.d - matrix.b * matrix.c
+
+
+@inlined
+def keeps_circles(matrix: Matrix) -> bool:
+    return (matrix.a == matrix.d and matrix.b == -matrix.c) or (matrix.a == -matrix.d and matrix.b == matrix.c)
 
 
 @inlined
@@ -223,6 +229,12 @@ def enlist(share: Share, item: Item) -> None:
 
 
 @inlined
+def include(extent: Bounds, bounds: Bounds) -> None:
+    extent.left, extent.top = lesser(extent.left, bounds.left), lesser(extent.top, bounds.top)
+    extent.right, extent.bottom = greater(extent.right, bounds.right), greater(extent.bottom, bounds.bottom)
+
+
+@inlined
 def submit_inline(share: Share, item: Item) -> None:
     """Give an item the current row's paint, and list it."""
     values = share.row.values
@@ -236,9 +248,8 @@ def submit_inline(share: Share, item: Item) -> None:
     item.blue = saturate(values[BLUE]) * alpha + FLOOR
     item.alpha = alpha
     item.shader, item.paint, item.opaque = share.shader, share.paint, share.opaque
-    bounds, extent = item.bounds, share.extent
-    extent.left, extent.top = lesser(extent.left, bounds.left), lesser(extent.top, bounds.top)
-    extent.right, extent.bottom = greater(extent.right, bounds.right), greater(extent.bottom, bounds.bottom)
+    bounds = item.bounds
+    include(share.extent, bounds)
     charge(share, (bounds.right - bounds.left) * (bounds.bottom - bounds.top))
     enlist(share, item)
 

@@ -7,7 +7,7 @@ come, so a group costs nothing where nothing in it is drawn.
 from kinescript.raster.kernels.boxes import new_box
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.lanes import clamp, greater, lesser, saturate, spread
-from kinescript.raster.kernels.memory import call, null, size_of, view
+from kinescript.raster.kernels.memory import as_u8, call, null, size_of, view
 from kinescript.raster.kernels.pixels import (
     ALPHA,
     BLUE,
@@ -25,9 +25,11 @@ from kinescript.raster.kernels.planning import (
     LARGEST,
     allocate,
     charge,
+    delegate,
     determinant,
     enlist,
     has_room,
+    include,
     new_item,
     project_box,
     request,
@@ -37,6 +39,7 @@ from kinescript.raster.layout import (
     COVER_UPRIGHT,
     NO_SCOPE,
     NORMAL,
+    PLAN_CARD,
     SHADE_SURFACE,
     SWITCH_SCOPE,
     TILE,
@@ -67,7 +70,9 @@ def plan_scope(share: Share, row: Row) -> None:
         share.depth += 1
     if share.hidden:
         return
-    mine = share.first_row <= share.index < share.end_row
+    mine = share.index >= share.first_row
+    if mine and row.kind == rows.SHADOW and delegate(share, PLAN_CARD, as_u8(row)):
+        return
     if row.kind == rows.LAYER or row.kind == rows.SHADOW:
         if mine:
             request_offscreen(share, row, share.opened[share.depth - 1])
@@ -96,11 +101,23 @@ def plan_scope(share: Share, row: Row) -> None:
 @native
 def close_rows(share: Share) -> None:
     if share.depth:
+        if share.depth == share.card.depth:
+            close_card(share)
         share.depth -= 1
         opened = share.opened[share.depth]
         share.scope, share.clip, share.hidden, share.levels = opened.scope, opened.clip, opened.hidden, opened.levels
         if opened.offscreen:
             opened.offscreen.request.key = share.index
+
+
+@inlined
+def close_card(share: Share) -> None:
+    card, extent = share.card, share.extent
+    inner, outer = card.bounds, card.extent
+    if extent.left < inner.left or extent.top < inner.top or extent.right > inner.right or extent.bottom > inner.bottom:
+        share.job.refused[card.row], share.lacking = share.job.serial, 1
+    include(extent, outer)
+    card.depth = 0
 
 
 @native

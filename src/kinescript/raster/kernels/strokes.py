@@ -8,7 +8,7 @@ from ctypes import Structure
 from math import pi
 
 from kinescript.raster.kernels.compiler import inlined, native
-from kinescript.raster.kernels.edges import FAR, inside, narrow, profile_of, values_down
+from kinescript.raster.kernels.edges import FAR, across_strip, inside, narrow, profile_of, values_down
 from kinescript.raster.kernels.lanes import greater, lesser, spread, sqrt, where
 from kinescript.raster.kernels.memory import after, size_of, view
 from kinescript.raster.kernels.pieces import Pieces, Reach, listed_in, set_reach, submit_pieces
@@ -288,16 +288,16 @@ def cover_segment(band: Band, segment: Segment, left: int, right: int) -> None:
     profile, features, coverage = profile_of(across), segment.features, band.coverage
     before, past = 0.0 - values_down(band, along, left, 0.0), values_down(band, along, left, -segment.length)
     aside, step_e, step_d = values_down(band, across, left, 0.0), along.x, across.x
+    columns = spread(0.0)
     for x in range(left, right):
-        moved = (x - left) * step_e
-        e0, e1, d = before - moved, past + moved, aside + (x - left) * step_d
+        moved = columns * step_e
+        e0, e1, d = before - moved, past + moved, aside + columns * step_d
+        columns += 1.0
         distance = abs(d)
         if features & ROUNDED:
             e = greater(greater(e0 * start.round, e1 * end.round), 0.0)
             distance = sqrt(e * e + d * d)
-        covered = inside(half - distance, profile)
-        if half < FRINGE:
-            covered -= inside((0.0 - distance) - half, profile)
+        covered = across_strip(distance, half, profile)
         if features & BEVELLED:
             one, other = (
                 start.bevel - e0 * start.bevel_e - d * start.bevel_d,

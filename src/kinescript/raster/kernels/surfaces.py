@@ -14,7 +14,7 @@ from kinescript.raster.kernels.lanes import (
     transpose,
 )
 from kinescript.raster.kernels.memory import as_floats, take_ticket, view
-from kinescript.raster.kernels.output import pack
+from kinescript.raster.kernels.output import backdrop_of, pack
 from kinescript.raster.kernels.pixels import ALPHA, KEEP, wash_of
 from kinescript.raster.layout import NOT_PLAIN, TILE, TILE_SHIFT, Band, Item, Pass, SurfacePaint
 from kinescript.raster.structs import F32, LANES, Floats, Pointer
@@ -51,7 +51,7 @@ def write_surface(band: Band) -> None:
 @native
 def pack_surface(job: Pass) -> None:
     """Write the pass's surface, over the backdrop, to its output: the bands that no other thread has taken."""
-    width, size = job.width, job.width * job.height
+    width, size, backdrop = job.width, job.width * job.height, backdrop_of(job)
     while True:
         band = take_ticket(job.next_band)
         if band >= job.end_band:
@@ -65,7 +65,7 @@ def pack_surface(job: Pass) -> None:
                 load_where(as_floats(source + 3 * size), there),
             )
             red, green, blue = greater(red, 0.0), greater(green, 0.0), greater(blue, 0.0)
-            store_where(job.output + start, there, pack(red, green, blue, clamp(alpha, 0.0, 1.0), job.backdrop))
+            store_where(job.output + start, there, pack(red, green, blue, clamp(alpha, 0.0, 1.0), backdrop))
         for tile in range(job.tiles):
             job.plain[band * job.tiles + tile] = NOT_PLAIN
 

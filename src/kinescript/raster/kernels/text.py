@@ -43,6 +43,8 @@ from kinescript.scene import rows
 
 LARGEST_STAMP = 72.0
 """In pixels to the em."""
+LARGEST_ROUNDED = 40.0
+"""Above this size, only whole sizes have stamps: any other is likely to be a title that is growing."""
 LARGEST_STAMP_IN_EMS = 4.0
 
 first_slot = inlined(hash_slot)
@@ -105,7 +107,9 @@ def plan_text(share: Share, row: Row) -> None:
     measure_pen(share)
     steps = floor(frame.a * STAMP_SIZE_STEPS + 0.5)
     upright = frame.a == frame.d and not (frame.b or frame.c) and 1.0 <= frame.a <= LARGEST_STAMP
-    stamping = bool(job.stamps) and upright and abs(frame.a * STAMP_SIZE_STEPS - steps) < 1e-4
+    stamping = (
+        bool(job.stamps) and upright and (frame.a <= LARGEST_ROUNDED or abs(frame.a - floor(frame.a + 0.5)) < 1e-4)
+    )
     imprints, made = view(Imprint, allocate(share, count * size_of(Imprint) if stamping else 0)), 0
 
     share.point_count = 0

@@ -25,6 +25,7 @@ from kinescript.raster.kernels.planning import (
 from kinescript.raster.layout import (
     ERASE,
     NO_SCOPE,
+    PLAN_ARC,
     PLAN_BOX,
     PLAN_ELLIPSE,
     PLAN_GRADIENT,
@@ -52,7 +53,7 @@ def plan_share(share: Share) -> None:
         row = job.rows[index]
         kind = row.kind
         share.index = index
-        if index >= share.end_row and not share.hidden:  # An offscreen is followed to its END.
+        if index >= share.end_row and not (share.hidden or share.card.depth):  # Those are followed to their END.
             break
         if kind <= rows.CLEAR:
             if index >= share.first_row and not share.hidden:
@@ -73,7 +74,7 @@ def begin(share: Share) -> None:
     for band in range(job.bands):
         share.bins[band].first = share.bins[band].last = null(Page)
     share.used = share.failure = share.needs = share.lacking = share.deepest = 0
-    share.depth = share.levels = share.hidden = share.home = 0
+    share.depth = share.levels = share.hidden = share.home = share.card.depth = 0
     share.covered = 0.0
     share.requests = null(Request)
     share.matrix, share.blend, share.scope = job.matrix, job.blend, NO_SCOPE
@@ -144,6 +145,8 @@ def plan_shape(share: Share, row: Row) -> None:
         planner = PLAN_ELLIPSE
     elif kind == rows.RECT or kind == rows.LINE:
         planner = PLAN_BOX
+    elif kind == rows.ARC:
+        planner = PLAN_ARC
     if kind >= rows.BACKGROUND or (kind == rows.RECT and is_upright(share, row)):
         plan_upright(share, row)
         return
