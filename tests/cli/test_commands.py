@@ -67,6 +67,11 @@ def test_render_passes_its_options_on(kine):
     assert (frames_of(Path("a.png")) == expected).all()
 
 
+def test_profile_reports_after_rendering(kine):
+    code, _, report = kine("render", "a.kine", "--profile", "--start", "0.5", "--duration", "0.1", script=MOVING)
+    assert code == 0 and "A frame takes" in report and len(frames_of(Path("a.mp4"))) == 3
+
+
 def test_a_note_is_one_line(kine):
     result = kine("render", "a.kine", "--size", "33x18", script=MOVING)
     assert result == (0, "", "kine: warning: MP4 needs even sides, so 33x18 is padded to 34x18\n")

@@ -66,6 +66,13 @@ def test_a_missing_folder_or_a_folder_in_the_way(tmp_path):
     assert names_in(tmp_path) == ["f7.png"]
 
 
+def test_corrupt_sound(tmp_path):
+    (tmp_path / "a.mp3").write_bytes(b"not a sound" * 99)
+    with pytest.raises(ExportError, match=r'cannot read the audio file "a\.mp3"'):
+        ks.compile(MOVING).render(tmp_path / "a.mp4", audio=tmp_path / "a.mp3")
+    assert names_in(tmp_path) == ["a.mp3"]
+
+
 def test_an_input_is_never_overwritten(tmp_path):
     video = ks.compile(MOVING).render(tmp_path / "a.mp4", audio=write_wav(tmp_path / "a.wav", beep(0, 1, 8000), 8000))
     before = video.path.read_bytes()
@@ -96,6 +103,7 @@ def test_a_link_is_written_through_with_ordinary_permissions(tmp_path):
         ("a.mp4", {"duration": 0.001}, "less than one frame"),
         ("a.mp4", {"quality": "best"}, "low, medium or high"),
         ("a.mp4", {"sheet": True}, "is a PNG"),
+        ("a.svg", {"motion_blur": 4}, "one moment"),
         ("a.mp4", {"workers": 0}, "above 0"),
         ("a.mp4", {"workers": 2, "cluster": "tcp://127.0.0.1:8786"}, "its own workers"),
     ],

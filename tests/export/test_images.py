@@ -45,7 +45,7 @@ def test_gif_keeps_late_colours_and_still_areas(tmp_path):
 def test_a_dithered_ramp_keeps_its_mean_colour():
     pixels = np.zeros((8, 256 * 8, 4), np.uint8)
     pixels[..., 0] = np.arange(256).repeat(8)
-    palette, indices = quantize(pixels, np.ones(pixels.shape[:2], bool), 16, True, 0, 0)
+    palette, indices = quantize(pixels, np.ones(pixels.shape[:2], bool), 16, 0, 0)
     means = palette[indices, 0].reshape(8, 256, 8).mean((0, 2))
     assert len(palette) == 16 and abs(means - np.arange(256))[8:-8].max() <= 1.5
 
@@ -53,9 +53,9 @@ def test_a_dithered_ramp_keeps_its_mean_colour():
 def test_noise_of_every_colour_is_quantized():
     pixels = np.random.default_rng(1).integers(0, 256, (300, 300, 4), np.uint8)
     wanted = pixels[..., 3] > 20
-    palette, indices = quantize(pixels, wanted, 255, False, 0, 0)
+    palette, indices = quantize(pixels, wanted, 255, 0, 0)
     assert (indices[~wanted] == 255).all()
-    assert abs(palette[indices[wanted]].astype(int) - pixels[wanted][:, :3]).mean() < 12
+    assert abs(palette[indices[wanted]].astype(int) - pixels[wanted][:, :3]).mean() < 14
 
 
 @pytest.mark.parametrize("name", ["a.gif", "a.webp"])

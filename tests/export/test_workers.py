@@ -149,6 +149,19 @@ def test_a_killed_local_worker_is_replaced_and_none_is_left(tmp_path, busy):
     assert set(psutil.Process().children()) == before
 
 
+def test_a_lost_scheduler_ends_the_export(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": str(tmp_path / "dask")}
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, processes=False, protocol="tcp", **local) as dask:
+
+        def close(done, total):
+            if done:
+                dask.close()
+
+        with pytest.raises(ExportError, match="the scheduler is gone"):
+            ks.compile(MOVING).render(tmp_path / "a.gif", duration=99, cluster=dask.scheduler_address, progress=close)
+
+
 def test_a_dask_cluster_that_loses_a_worker(tmp_path, busy):
     distributed = pytest.importorskip("distributed")
     sketch, options = busy

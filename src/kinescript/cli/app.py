@@ -11,7 +11,7 @@ import typer
 from kinescript.cli.messages import FAULT, USAGE, complain, describe
 from kinescript.diagnostics import Fault, ScriptError
 
-COMMANDS = ("new", "studio", "render", "check", "trace", "curve")
+COMMANDS = ("new", "studio", "render", "check", "trace", "curve", "doc", "lsp")
 
 EXAMPLES = """\b
 Examples:

@@ -75,6 +75,8 @@ def render(
         if profile:
             from kinescript import profiling
 
+            if start is not None:
+                options["duration"] = None  # It was the excerpt's, and is not the script's to see.
             complain(str(profiling.profile(sketch, start or at or 0.0, **options)))
 
 

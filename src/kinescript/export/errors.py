@@ -2,4 +2,4 @@
 
 
 class ExportError(OSError):
-    """An output could not be written, or a worker could not be used. `str()` of it is one line."""
+    """A file or a worker failed. `str()` of it is one line."""

@@ -18,6 +18,9 @@ SHORTEST_DELAY = 2
 """Browsers stretch anything shorter to a tenth of a second."""
 LONGEST_DELAY = 0xFFFF
 
+COLORS = {"low": 63, "medium": 255, "high": 255}
+"""One more index is the transparent one."""
+
 LOOP_FOREVER = b"!\xff\x0bNETSCAPE2.0\x03\x01\0\0\0"
 KEEP_AND_TRANSPARENT = 0b101
 TRAILER = b";"
@@ -27,8 +30,7 @@ class GifWriter(PatchWriter):
     """A piece is its transparent index, and then an image block."""
 
     def encode_patch(self, patch: Patch) -> bytes:
-        low = self.clip.quality == "low"
-        palette, indices = quantize(patch.pixels, patch.changed, 63 if low else 255, not low, patch.left, patch.top)
+        palette, indices = quantize(patch.pixels, patch.changed, COLORS[self.clip.quality], patch.left, patch.top)
         image = Image.fromarray(indices)
         image.putpalette(palette.tobytes() + bytes(3))
         block = GifImagePlugin.getdata(image, (patch.left, patch.top), include_color_table=True)

@@ -52,6 +52,8 @@ def check(options: RenderOptions, format: Format, still: bool) -> None:
         raise ValueError(f"{format.name} cannot be transparent: use {listed(able)}")
     if options.get("sheet") and format is not FORMATS[".png"]:
         raise ValueError("a contact sheet is a PNG: end its name in .png")
+    if (options.get("motion_blur") or 1) > 1 and format is FORMATS[".svg"]:
+        raise ValueError("an SVG holds the shapes of one moment, so it cannot have `motion_blur`")
     if "at" in given and not still:
         raise ValueError("`at` picks the moment of a still; for an excerpt, use `start` and `duration`")
     if "start" in given and still:

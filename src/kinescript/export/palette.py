@@ -29,9 +29,7 @@ def _bayer(size: int) -> Pixels:
 THRESHOLDS = _bayer(8)
 
 
-def quantize(
-    pixels: Pixels, wanted: NDArray[np.bool_], size: int, dither: bool, left: int, top: int
-) -> tuple[Pixels, Pixels]:
+def quantize(pixels: Pixels, wanted: NDArray[np.bool_], size: int, left: int, top: int) -> tuple[Pixels, Pixels]:
     """At most `size` RGB colours, and each pixel's index; pixels not `wanted` get the one after the last.
 
     `left` and `top` place the pixels on the canvas, to which the dither pattern is fixed.
@@ -55,7 +53,7 @@ def quantize(
         boxes = np.zeros((size, 7))
         _cut(colors, weights, np.arange(count), boxes)
         palette = boxes[:, :3].round()
-        _choose(colors.astype(np.float32), palette.T.astype(np.float32, order="C"), dither, choices)
+        _choose(colors.astype(np.float32), palette.T.astype(np.float32, order="C"), choices)
     choices[UNCHANGED, 0] = len(palette)
     indices = np.empty(words.shape, np.uint8)
     _apply(members, choices, left, top, indices)
@@ -147,7 +145,7 @@ def _measure(
 
 
 @kernel
-def _choose(colors: NDArray[np.float32], palette: NDArray[np.float32], dither: bool, choices: Pixels) -> None:
+def _choose(colors: NDArray[np.float32], palette: NDArray[np.float32], choices: Pixels) -> None:
     """For each colour: its nearest entry, the best one to mix in, and in how many of 64 pixels.
 
     A cost and its entry share one integer, so that finding the least is a loop that LLVM vectorises.
@@ -163,7 +161,7 @@ def _choose(colors: NDArray[np.float32], palette: NDArray[np.float32], dither: b
         near = best & 255
         choices[member, 0] = near
         # Within a level of an entry, a colour stays flat.
-        if not dither or best >> 8 <= scale:
+        if best >> 8 <= scale:
             continue
         r0, g0, b0 = reds[near], greens[near], blues[near]
         r, g, b = r - r0, g - g0, b - b0

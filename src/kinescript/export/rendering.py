@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
+from kinescript.diagnostics import Fault
 from kinescript.export import timeline
 from kinescript.export.errors import ExportError
 from kinescript.export.formats import SHEET, Format, format_of
@@ -36,7 +37,7 @@ def render(sketch: "Sketch", path: str | os.PathLike[str], **options: Unpack[Ren
 
     Raises:
         ScriptError: The script failed.
-        ExportError: The output could not be written, or the workers could not be used.
+        ExportError: The output could not be written, the sound could not be read, or the workers could not be used.
         ValueError: The options do not fit each other or the format.
     """
     path = Path(path)
@@ -97,7 +98,10 @@ def _clip(player: "Player", format: Format, still: bool, options: RenderOptions)
 
 def _play(sketch: "Sketch", format: Format, options: dict[str, Any]) -> tuple["Player", list[str]]:
     """A player at a rate that the format can hold, which `options` is changed to say."""
-    player = sketch.play(**options)
+    try:
+        player = sketch.play(**options)
+    except Fault as fault:  # An `audio` option has no place in the script to blame.
+        raise ExportError("; ".join(filter(None, [fault.message, fault.hint]))) from None
     if format.max_fps is None or player.settings.fps <= format.max_fps:
         return player, []
     asked, options["fps"] = options.get("fps"), format.max_fps
