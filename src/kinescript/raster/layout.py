@@ -30,7 +30,7 @@ ROUTINES = (
     "fills.cover_fill",
     "samples.resample_fill",
     "strokes.plan_stroke",
-    "strokes.cover_stroke",
+    "segments.cover_stroke",
     "text.plan_text",
     "text.cover_stamps",
     "gradients.plan_gradient",

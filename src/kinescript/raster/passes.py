@@ -191,7 +191,7 @@ class Passes:
         color = [min(max(channel, 0.0), 1.0) for channel in values[rows.RED : rows.ALPHA + 1]]
         if not isfinite(dx + dy + sigma):
             dx = dy = sigma = color[3] = 0.0
-        spread = min(ceil(SIGMAS * sigma), WIDEST_MARGIN)
+        spread = ceil(min(SIGMAS * sigma, WIDEST_MARGIN))
         view = self._surroundings(request, outer, spread + ceil(max(abs(dx), abs(dy))))
         plan, bounds = self._plan_inside(request, outer, view, depth)
         if not bounds or not request.content:

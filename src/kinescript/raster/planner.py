@@ -164,4 +164,4 @@ class Planner:
         if missing:
             assets.provide(missing)
         routines.require(needs)
-        return bool(missing) or any([share.lacking for share in self.shares])
+        return bool(missing) or any(share.lacking for share in self.shares)

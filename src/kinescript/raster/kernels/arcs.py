@@ -45,10 +45,8 @@ def plan_arc(share: Share, row: Row) -> None:
         return
     if sweep * determinant(frame) < 0.0:
         start, sweep = start + sweep, -sweep
-    x0, y0 = (
-        (frame.a * cos(start) + frame.c * sin(start)) / scale,
-        (frame.b * cos(start) + frame.d * sin(start)) / scale,
-    )
+    cosine, sine = cos(start) / scale, sin(start) / scale
+    x0, y0 = frame.a * cosine + frame.c * sine, frame.b * cosine + frame.d * sine
     cosine, sine = cos(sweep), sin(abs(sweep))
     x1, y1, major = x0 * cosine - y0 * sine, x0 * sine + y0 * cosine, abs(sweep) > pi
 

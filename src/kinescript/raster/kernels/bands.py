@@ -1,4 +1,4 @@
-"""Painting: takes each band through its items, in order. A thread owns a whole band, so their number changes nothing."""
+"""Painting: takes each band through its items, in order. One thread paints the whole of a band."""
 
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.discs import Disc, falloff

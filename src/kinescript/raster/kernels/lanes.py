@@ -180,15 +180,9 @@ def total(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
     return builder.fpext(builder.extract_element(value, _INDEX(0)), ir.DoubleType())
 
 
-@primitive(same, VectorType, VectorType)
-def permute(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
-    """`permute(values, lanes)` takes each lane from the one that `lanes` names, which must be from 0 to 15."""
-    values, lanes = arguments
-    result = values.type(ir.Undefined)
-    for lane in map(_INDEX, range(LANES)):
-        element = builder.extract_element(values, builder.extract_element(lanes, lane))
-        result = builder.insert_element(result, element, lane)
-    return result
+@primitive(same, VectorType)
+def count_bits(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    return _llvm(builder, f"ctpop.v{LANES}i32", arguments[0].type, arguments[0])
 
 
 def _gather(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:

@@ -30,7 +30,7 @@ from kinescript.raster.layout import (
 )
 from kinescript.raster.structs import Pointer
 from kinescript.scene import rows
-from kinescript.scene.resources import CUBIC_TO, LINE_TO, MOVE
+from kinescript.scene.resources import CLOSE, CUBIC_TO, MOVE
 
 TOLERANCE = 0.05
 """How far a chord may stray from its curve, in pixels."""
@@ -235,7 +235,7 @@ def add_path(share: Share, outline: Outline, x: float, y: float) -> None:
         if verb == CUBIC_TO:
             add_cubic(share, points + (used - 1), x, y)
             used += 3
-        elif verb == MOVE or verb == LINE_TO:
+        elif verb != CLOSE:
             first = used if verb == MOVE else first
             add_point(share, x + points[used].x, y + points[used].y, START if verb == MOVE else CORNER)
             used += 1

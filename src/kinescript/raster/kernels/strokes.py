@@ -1,18 +1,17 @@
-"""Stroked outlines.
+"""Plans stroked outlines.
 
-Each segment is a strip, cut off where it meets the next along the line that halves their angle. A pixel takes the most
-that any segment covers of it, so a stroke never darkens where it crosses itself, and its joins have no seams.
+Each segment is a strip, cut off where it meets the next along the line that halves their angle, so joins have no seams.
+`segments` paints them.
 """
 
 from ctypes import Structure
 from math import pi
 
 from kinescript.raster.kernels.compiler import inlined, native
-from kinescript.raster.kernels.edges import FAR, across_strip, inside, narrow, profile_of, values_down
-from kinescript.raster.kernels.lanes import greater, lesser, spread, sqrt, where
+from kinescript.raster.kernels.edges import FAR
+from kinescript.raster.kernels.lanes import greater, lesser, sqrt
 from kinescript.raster.kernels.memory import after, size_of, view
-from kinescript.raster.kernels.pieces import Pieces, Reach, listed_in, set_reach, submit_pieces
-from kinescript.raster.kernels.pixels import extend_runs
+from kinescript.raster.kernels.pieces import Pieces, Reach, set_reach, submit_pieces
 from kinescript.raster.kernels.planning import (
     LARGEST,
     direction,
@@ -32,14 +31,13 @@ from kinescript.raster.layout import (
     SMOOTH,
     START,
     TILE,
-    Band,
     Item,
     Plane,
     Point,
     Row,
     Share,
 )
-from kinescript.raster.structs import F32, I32, Floats, Pointer, struct
+from kinescript.raster.structs import F32, I32, Pointer, struct
 from kinescript.scene import rows
 
 MITER_LIMIT = 10.0
@@ -54,8 +52,6 @@ NEARLY_STRAIGHT = 0.9
 """The cosine of an angle."""
 NEAR_CAP = 8
 """How many segments at an end of a contour its cap may cut."""
-GRAIN_SHIFT = 2
-"""Columns are marked as touched in groups of four."""
 
 BEVELLED, ROUNDED, CAPPED = 1, 2, 4
 
@@ -245,7 +241,7 @@ def set_join(
     if rounded:
         end.round = aspect
         segment.features |= ROUNDED
-    end.beyond = beyond / aspect + OVERLAP + (FRINGE if role == START and aspect > 1.0 else 0.0)
+    end.beyond = beyond / aspect + OVERLAP + (FRINGE if aspect > 1.001 else 0.0)
 
 
 @native
@@ -274,63 +270,3 @@ def set_cap(
         extension = half * pi / 4  # A square end with the round one's area.
     end.cap, end.cap_e, end.cap_d = (ahead + extension / scale_d) * scale_e, cosine, sine * scale_e / scale_d
     segment.features |= CAPPED
-
-
-@inlined
-def outside(end: End, beyond: Floats, aside: Floats) -> Floats:
-    """Positive for pixels that belong to the next segment."""
-    return lesser(beyond, beyond * end.cut_e + aside * end.cut_d)
-
-
-@inlined
-def cover_segment(band: Band, segment: Segment, left: int, right: int) -> None:
-    along, across, start, end, half = segment.along, segment.across, segment.start, segment.end, segment.half
-    profile, features, coverage = profile_of(across), segment.features, band.coverage
-    before, past = 0.0 - values_down(band, along, left, 0.0), values_down(band, along, left, -segment.length)
-    aside, step_e, step_d = values_down(band, across, left, 0.0), along.x, across.x
-    columns = spread(0.0)
-    for x in range(left, right):
-        moved = columns * step_e
-        e0, e1, d = before - moved, past + moved, aside + columns * step_d
-        columns += 1.0
-        distance = abs(d)
-        if features & ROUNDED:
-            e = greater(greater(e0 * start.round, e1 * end.round), 0.0)
-            distance = sqrt(e * e + d * d)
-        covered = across_strip(distance, half, profile)
-        if features & BEVELLED:
-            one, other = (
-                start.bevel - e0 * start.bevel_e - d * start.bevel_d,
-                end.bevel - e1 * end.bevel_e - d * end.bevel_d,
-            )
-            covered = lesser(covered, lesser(one, other) + 0.5)
-        if features & CAPPED:
-            one, other = start.cap - e0 * start.cap_e - d * start.cap_d, end.cap - e1 * end.cap_e - d * end.cap_d
-            covered *= greater(inside(one, profile) + inside(other, profile) - 1.0, 0.0)
-        covered = where(greater(outside(start, e0, d), outside(end, e1, d)) <= OVERLAP, covered, 0.0)
-        coverage[x] = greater(covered, coverage[x])
-
-
-@native
-def cover_stroke(band: Band, item: Item) -> None:
-    pieces, marks, coverage, zero = after(Pieces, item), band.marks, band.coverage, spread(0.0)
-    low, high = item.bounds.right, item.bounds.left
-    first, last = listed_in(band, item)
-    for position in range(first, last):
-        segment = view(Segment, pieces.memory)[pieces.order[position]]
-        side = segment.half + FRINGE
-        left, right = narrow(band, segment.across, -side, side, item.bounds.left, item.bounds.right)
-        left, right = narrow(
-            band, segment.along, -segment.start.beyond, segment.length + segment.end.beyond, left, right
-        )
-        if left < right:
-            low, high = lesser(low, left), greater(high, right)
-            for grain in range(left >> GRAIN_SHIFT, ((right - 1) >> GRAIN_SHIFT) + 1):
-                if not marks[grain]:
-                    marks[grain], x = 1, grain << GRAIN_SHIFT
-                    coverage[x] = coverage[x + 1] = coverage[x + 2] = coverage[x + 3] = zero
-            cover_segment(band, segment, left, right)
-    for grain in range(low >> GRAIN_SHIFT, ((high - 1) >> GRAIN_SHIFT) + 1):
-        if marks[grain]:
-            marks[grain] = 0
-            extend_runs(band, greater(grain << GRAIN_SHIFT, low), lesser((grain + 1) << GRAIN_SHIFT, high), False)

@@ -107,9 +107,8 @@ def plan_text(share: Share, row: Row) -> None:
     measure_pen(share)
     steps = floor(frame.a * STAMP_SIZE_STEPS + 0.5)
     upright = frame.a == frame.d and not (frame.b or frame.c) and 1.0 <= frame.a <= LARGEST_STAMP
-    stamping = (
-        bool(job.stamps) and upright and (frame.a <= LARGEST_ROUNDED or abs(frame.a - floor(frame.a + 0.5)) < 1e-4)
-    )
+    steady = frame.a <= LARGEST_ROUNDED or abs(frame.a - floor(frame.a + 0.5)) < 1e-4
+    stamping = bool(job.stamps) and upright and steady
     imprints, made = view(Imprint, allocate(share, count * size_of(Imprint) if stamping else 0)), 0
 
     share.point_count = 0

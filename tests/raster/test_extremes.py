@@ -1,0 +1,161 @@
+"""Huge, degenerate and runaway scenes are drawn rightly or refused, and never crash."""
+
+import contextlib
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from raster.scenes import HEIGHT, WIDTH, Scene, bitmap
+from raster.test_resources import NOISE, word
+
+from kinescript.diagnostics import Fault
+from kinescript.raster import buffers, planner, routines
+from kinescript.raster.layout import PAINT_BANDS
+from kinescript.raster.renderer import Renderer
+from kinescript.scene import rows
+from kinescript.scene.resources import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
+
+
+@pytest.mark.parametrize("far", [1e4, 1e9, 1e300])
+def test_huge_shapes_keep_their_near_edges(far):
+    stripe = Scene().add(rows.RECT, 0, 10.5, WIDTH, 20).ink()
+    for scene in (
+        Scene().add(rows.RECT, -far, 10.5, 2 * far, 20),
+        Scene().add(rows.LINE, -far, 20.5, far, 20.5, width=20),
+        Scene().add(rows.POLYGON, 0, 0, 1, numbers=[-far, 20.5, far, 20.5], width=20),
+        Scene().add(rows.POLYGON, 0, 0, 1, numbers=[-far, 10.5, far, 10.5, far, 30.5, -far, 30.5]),
+    ):
+        assert scene.ink() == pytest.approx(stripe, abs=0.01)
+    assert Scene().add(rows.CIRCLE, 0, 0, far).ink().min() == 1
+
+
+@pytest.mark.parametrize("radius", [7e3, 1e6, 1e9])
+def test_the_edge_of_a_huge_circle_is_in_its_place(radius):
+    x, y = 50 + radius * 0.6, 40 + radius * 0.8
+    down, across = np.indices((HEIGHT, WIDTH)) + 0.5
+    expected = np.clip(radius - np.hypot(across - x, down - y) + 0.5, 0, 1)
+    assert Scene().add(rows.CIRCLE, x, y, radius).ink() == pytest.approx(expected, abs=0.12)
+
+
+def test_dashes_cost_only_what_is_in_sight():
+    def dashed(lengths):
+        return Scene().add(rows.DASH, numbers=lengths).add(rows.LINE, -1e9, 5, 1e9, 5, width=2, flags=rows.DASHED).ink()
+
+    assert dashed([4, 6])[4, :20] == pytest.approx(np.tile([1] * 4 + [0] * 6, 2), abs=0.01)
+    assert dashed([1e-9, 3e-9])[4] == pytest.approx(0.25, abs=0.01)
+
+
+def awkward_scene(random):
+    special = [0, 1e-300, 1e-9, 0.5, 16, 1e4, 1e9, 1e19, 1e39, 1e300, 1.7e308]
+
+    def numbers(count):
+        ordinary = random.uniform(-20, 120, count)
+        return np.where(
+            random.random(count) < 0.25, random.choice(special, count) * random.choice([-1, 1, 1], count), ordinary
+        )
+
+    scene, depth = Scene(), 0
+    for _ in range(12):
+        kind, flags = int(random.integers(rows.END + 1)), int(random.integers(512))
+        values, resource = numbers(6), None
+        if kind <= rows.CLEAR:
+            if flags & rows.HAS_GRADIENT:
+                scene.add(
+                    int(random.choice([rows.LINEAR_GRADIENT, rows.RADIAL_GRADIENT])), *numbers(4), numbers=numbers(15)
+                )
+            if flags & rows.DASHED:
+                scene.add(rows.DASH, *numbers(1), numbers=numbers(4))
+            if rows.POLYGON <= kind <= rows.PATH:
+                values[1:3] = (0, 1) if random.random() < 0.5 else random.uniform(-0.2, 1.2, 2)
+            verbs = np.array([MOVE, CUBIC_TO, LINE_TO, CLOSE, MOVE, MOVE, CLOSE], np.uint8)
+            path = Path(verbs, numbers(14).reshape(7, 2))
+            resource = {rows.PATH: path, rows.TEXT: word(1, 0, 2, count=flags), rows.IMAGE: IMAGE}.get(kind)
+            values[3] = 1 if kind == rows.TEXT else values[3]
+        depth += (kind >= rows.GROUP and kind != rows.MATTE) - 2 * (kind == rows.END)
+        width = numbers(1)[0] if flags & rows.STROKED else 0
+        scene.add(
+            kind,
+            *values,
+            width=width,
+            flags=flags,
+            numbers=numbers(int(random.choice([0, 2, 8, 8, 14]))),
+            resource=resource,
+        )
+    for _ in range(depth):
+        scene.add(rows.END)
+    return scene
+
+
+IMAGE = bitmap(NOISE)
+
+
+@pytest.mark.filterwarnings("error")
+def test_awkward_scenes_leave_the_renderer_sound():
+    random, renderer = np.random.default_rng(0), Renderer(WIDTH, HEIGHT)
+    plain = Scene().add(rows.POLYGON, 0, 0, 1, numbers=[0, 0, 99, 70, 99, 0, 0, 70] * 2)
+    expected = plain.add(rows.POLYGON, 0, 0, 1, numbers=[0, 9, 99, 60], width=3).pixels()
+    for _ in range(400):
+        with contextlib.suppress(Fault):
+            renderer.draw(awkward_scene(random).list())
+        assert (renderer.draw(plain.list()) == expected).all()
+
+
+@pytest.mark.parametrize("kind", [rows.GROUP, rows.CLIP, rows.LAYER, rows.SHADOW])
+def test_groups_nest_as_deep_as_a_script_can_draw(kind):
+    scene = Scene()
+    for _ in range(200):
+        scene.add(kind, 0, 0, *((50, 50) if kind == rows.CLIP else (0, 0)))
+    scene.add(rows.RECT, 10, 10, 20, 20)
+    for _ in range(200):
+        scene.add(rows.END)
+    assert scene.ink().sum() == 400
+
+
+def test_too_much_coverage_is_refused():
+    scene = Scene().add(rows.BACKGROUND).add(rows.BACKGROUND)
+    assert scene.ink(coverage_limit=2).all()
+    with pytest.raises(Fault, match="more than 2 times the canvas"):
+        scene.add(rows.CIRCLE, 5, 5, 5).ink(coverage_limit=2)
+
+
+def test_memory_has_budgets(monkeypatch):
+    monkeypatch.setattr(planner, "MEMORY_BUDGET", 1 << 20)
+    monkeypatch.setattr(buffers, "SURFACE_BUDGET", 1 << 20)
+    with pytest.raises(Fault, match="too intricate"):
+        Scene().add(rows.POLYGON, 0, 0, 1, numbers=[0, 0, 9, 9] * 50_000, width=1).ink()
+    layers = Scene()
+    for _ in range(20):
+        layers.add(rows.LAYER).add(rows.BACKGROUND).add(rows.END)
+    with pytest.raises(Fault, match="layers and shadows"):
+        layers.ink()
+
+
+def test_an_interrupt_stops_a_heavy_frame_between_bands(monkeypatch):
+    scene = Scene()
+    for _ in range(3000):
+        scene.add(rows.BACKGROUND, opacity=0.5)
+    paint_bands, answers = routines.entry(PAINT_BANDS), []
+
+    def interrupted(*arguments):
+        answers.append(paint_bands(*arguments))
+        raise KeyboardInterrupt
+
+    entry = routines.entry
+    monkeypatch.setattr(routines, "entry", lambda number: interrupted if number == PAINT_BANDS else entry(number))
+    with pytest.raises(KeyboardInterrupt):
+        scene.ink(1000, 1000, threads=1)
+    assert answers == [1]
+
+
+def test_a_warm_start_does_not_import_numba():
+    Scene().add(rows.CIRCLE, 5, 5, 5).ink()
+    program = (
+        "from raster.scenes import *; import sys; print(Scene().add(0, 5, 5, 5).ink().max(), 'numba' in sys.modules)"
+    )
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    assert subprocess.check_output([sys.executable, "-c", program], env=environment, text=True).split() == [
+        "1.0",
+        "False",
+    ]

@@ -1,0 +1,120 @@
+"""What lasts from frame to frame, and what must not."""
+
+import numpy as np
+import pytest
+from raster.scenes import BLACK, BLUE, HEIGHT, RED, WIDTH, Scene
+
+from kinescript.raster.history import covers_canvas, needs_history
+from kinescript.raster.renderer import Renderer
+from kinescript.scene import rows
+
+
+def dot(x, color=RED):
+    return Scene().add(rows.CIRCLE, x, 30, 8, color=color)
+
+
+def trailed(x):
+    return Scene().add(rows.LAYER, WIDTH, HEIGHT, 0.5).extend(dot(x)).add(rows.END).list()
+
+
+def test_a_frame_stays_valid_while_any_view_of_it_is_held():
+    renderer = Renderer(WIDTH, HEIGHT)
+    row = renderer.draw(dot(20).list())[30]
+    for x in range(40, 60):
+        renderer.draw(dot(x, BLUE).list())
+    assert row[20].tolist() == [255, 0, 0, 255]
+    assert not row[40:].any()
+
+
+def test_a_recycled_frame_shows_nothing_of_its_past():
+    renderer = Renderer(WIDTH, HEIGHT)
+    for scene in (dot(20), Scene().add(rows.BACKGROUND, color=BLUE), dot(70), Scene()):
+        assert (renderer.draw(scene.list()) == scene.pixels()).all()
+
+
+def test_a_frame_cannot_be_written_to():
+    with pytest.raises(ValueError, match="read-only"):
+        Renderer(WIDTH, HEIGHT).draw(dot(20).list())[0, 0] = 0
+
+
+def test_a_kept_canvas_is_drawn_over_even_if_its_scene_started_afresh():
+    first = Scene().add(rows.BACKGROUND, color=BLACK).extend(dot(20))
+    renderer = Renderer(WIDTH, HEIGHT, keep=True)
+    renderer.draw(first.list())
+    renderer.advance(dot(50).list())
+    assert (renderer.draw(dot(80).list()) == first.extend(dot(50)).extend(dot(80)).pixels()).all()
+
+
+@pytest.mark.parametrize("fade", [(rows.BACKGROUND,), (rows.RECT, 0, 0, WIDTH, HEIGHT)])
+def test_a_fade_reaches_the_exact_background(fade):
+    renderer = Renderer(WIDTH, HEIGHT, keep=True)
+    renderer.draw(dot(20).list())
+    scene = Scene().add(*fade, color=(0.2, 0.4, 0.6, 0.02)).list()
+    for _ in range(500):
+        renderer.advance(scene)
+    assert (renderer.draw(scene) == [51, 102, 153, 255]).all()
+
+
+def test_a_trail_halves_in_its_half_life_and_ends_with_its_layer():
+    renderer = Renderer(WIDTH, HEIGHT)
+    renderer.draw(trailed(20))
+    renderer.advance(trailed(50), 0.5)
+    assert renderer.draw(trailed(80), 0.5)[30, [20, 50, 80], 3].tolist() == [64, 128, 255]
+    assert renderer.holds_pixels
+    renderer.draw(Scene().list())
+    assert not renderer.holds_pixels
+
+
+def test_a_snapshot_can_be_restored_again_and_again():
+    renderer = Renderer(WIDTH, HEIGHT, keep=True)
+    renderer.draw(trailed(20))
+    snapshot = renderer.snapshot()
+    expected = renderer.draw(trailed(50), 0.1)
+    for _ in range(2):
+        renderer.restore(snapshot)
+        assert (renderer.draw(trailed(50), 0.1) == expected).all()
+    renderer.restore(None)
+    assert not renderer.draw(Scene().list()).any()
+    assert snapshot.nbytes >= 2 * WIDTH * HEIGHT * 16
+
+
+def test_only_the_first_moment_of_a_mean_is_kept():
+    renderer = Renderer(WIDTH, HEIGHT, keep=True)
+    mean = renderer.draw_mean([dot(20).list(), dot(50).list()])
+    assert mean[30, [20, 50]].tolist() == [[255, 0, 0, 128]] * 2
+    assert renderer.draw(Scene().list())[30, [20, 50], 3].tolist() == [255, 0]
+
+
+def test_the_number_of_threads_changes_nothing():
+    random, scene = np.random.default_rng(1), Scene()
+    for index in range(400):
+        x, y, color = *random.uniform(0, 600, 2), random.random(4)
+        scene.add(rows.ENTER, x, y).add(rows.ROTATE, index % 2)
+        scene.add([rows.GROUP, rows.CLIP, rows.SHADOW][index % 3], 0, 0, 6 + index % 40, 30, opacity=0.8, color=color)
+        scene.add(rows.RECT, 0, 0, 30, 30, 4).add(rows.CIRCLE, 9, 9, index % 15, color=color)
+        scene.add(rows.POLYGON, 0, 0, 1, numbers=random.uniform(5, 25, 10), width=index % 2, color=color)
+        scene.add(rows.END).add(rows.LEAVE)
+    one = scene.pixels(640, 600, threads=1)
+    assert all((scene.pixels(640, 600, threads=count) == one).all() for count in (2, 7))
+
+
+@pytest.mark.parametrize(
+    ("scene", "covers"),
+    [
+        (Scene().add(rows.ENTER).add(rows.CLEAR), True),
+        (dot(1).add(rows.BACKGROUND), True),
+        (Scene().add(rows.LINEAR_GRADIENT, numbers=[0, *RED]).add(rows.BACKGROUND, flags=rows.HAS_GRADIENT), True),
+        (Scene().add(rows.LINEAR_GRADIENT, numbers=[0] * 5).add(rows.BACKGROUND, flags=rows.HAS_GRADIENT), False),
+        (Scene().add(rows.BACKGROUND, opacity=0.99), False),
+        (Scene().add(rows.BLEND, option=1).add(rows.BACKGROUND), False),
+        (Scene().add(rows.CLIP, 0, 0, 9, 9).add(rows.CLEAR).add(rows.END), False),
+        (Scene(), False),
+    ],
+)
+def test_covers_canvas(scene, covers):
+    assert covers_canvas(scene.list()) == covers
+
+
+def test_needs_history():
+    assert needs_history(trailed(1))
+    assert not needs_history(Scene().add(rows.LAYER, 9, 9).add(rows.END).list())
