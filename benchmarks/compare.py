@@ -1,0 +1,87 @@
+"""Kinescript beside the fastest peers, as Markdown for docs/performance.md. Run it on a quiet machine.
+
+    python benchmarks/compare.py                            everything
+    python benchmarks/compare.py startup scaling            some parts
+    python benchmarks/compare.py --scene "circles_*" --pictures out
+
+The peers are installed on first use, into benchmarks/node_modules and benchmarks/.venv. The scenes need Node 20 or
+later. On Debian, Manim needs: apt-get install build-essential python3-dev pkg-config libcairo2-dev libpango1.0-dev
+
+A missed target is marked in its table. The exit status is 1 if two pictures that should match do not.
+"""
+
+import argparse
+import fnmatch
+import platform
+import re
+import tempfile
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+
+import commands
+import frames
+import psutil
+import scaling
+
+from kinescript.threads import core_count
+
+HEADINGS = {
+    "scenes": "Frames",
+    "manim": "Exports",
+    "startup": "Start-up",
+    "scaling": "Many shapes",
+    "endurance": "A long session",
+}
+
+
+def processor() -> str:
+    info = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.+)", info.read_text()) if info.exists() else None
+    return named[1] if named else platform.processor() or platform.machine()
+
+
+def machine() -> str:
+    return (
+        f"Kinescript {version('kinescript')} on {processor()}, {core_count()} cores, "
+        f"{psutil.virtual_memory().total / 2**30:.0f} GB, {platform.system()}, Python {platform.python_version()}."
+    )
+
+
+def read_arguments() -> tuple[list[str], list[str], Path | None]:
+    """The parts, the scenes, and where to keep pictures."""
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(HEADINGS)}")
+    parser.add_argument("--scene", action="append", default=[], help="only scenes that match; repeatable")
+    parser.add_argument("--pictures", type=Path, metavar="FOLDER", help="keep each pair there, ours on the left")
+    given = parser.parse_args()
+    if unknown := set(given.parts) - set(HEADINGS):
+        parser.error(f"there is no part {min(unknown)}; there are: {', '.join(HEADINGS)}")
+    scenes: list[str] = []
+    for pattern in given.scene or ["*"]:
+        if not (matching := fnmatch.filter(frames.SCENES, pattern)):
+            parser.error(f"no scene matches {pattern}; there are: {', '.join(frames.SCENES)}")
+        scenes += [name for name in matching if name not in scenes]
+    return given.parts or (["scenes"] if given.scene else list(HEADINGS)), scenes, given.pictures
+
+
+def main() -> int:
+    chosen, scenes, pictures = read_arguments()
+    parts: dict[str, Callable[[Path], bool | None]] = {
+        "scenes": lambda folder: frames.compare(folder, scenes, pictures),
+        "manim": lambda folder: commands.beside_manim(folder, pictures),
+        "startup": commands.start_up,
+        "scaling": lambda _: scaling.shapes(),
+        "endurance": lambda _: scaling.endurance(),
+    }
+    print(machine())
+    outcomes = []
+    for name in chosen:
+        print(f"\n## {HEADINGS[name]}\n")
+        with tempfile.TemporaryDirectory() as folder:
+            outcomes.append(parts[name](Path(folder)))
+    return int(False in outcomes)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
