@@ -1,6 +1,6 @@
 /** How the page is arranged and dressed. */
 import { effect, signal } from "@preact/signals";
-import { canvas } from "./pictures";
+import { focusStage } from "./pictures";
 import { preference } from "./store";
 
 export const dialog = signal<"export" | "shortcuts" | null>(null);
@@ -24,7 +24,7 @@ export function toggleTheme(): void {
 
 export function togglePlayerView(): void {
   playerView.value = !playerView.value;
-  canvas.focus();
+  focusStage();
   // Where a browser refuses the whole screen, the player still fills its window.
   if (playerView.value) document.documentElement.requestFullscreen?.().catch(() => {});
   else if (document.fullscreenElement) document.exitFullscreen();

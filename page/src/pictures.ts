@@ -6,8 +6,9 @@
  */
 import { effect } from "@preact/signals";
 import { dropConnection, link, send } from "./connection";
+import { filler } from "./streams";
 
-const HEADER_WORDS = 5;
+const HEADER_BYTES = 20;
 
 interface Patch {
   frame: number;
@@ -22,6 +23,11 @@ const context = canvas.getContext("2d")!;
 const unpainted: Patch[] = [];
 const spareBuffers: ArrayBuffer[] = [];
 
+/** Without the ring that shows a keyboard user where the focus went. */
+export function focusStage(): void {
+  canvas.focus({ focusVisible: false, preventScroll: true } as FocusOptions);
+}
+
 effect(() => {
   if (link.value !== "open") return;
   const abort = new AbortController();
@@ -32,39 +38,14 @@ effect(() => {
 async function receive(signal: AbortSignal): Promise<never> {
   const response = await fetch("pictures", { signal });
   const fill = filler(response.body!);
-  const header = new Uint32Array(HEADER_WORDS);
   for (;;) {
-    await fill(new Uint8ClampedArray(header.buffer));
+    const header = new Uint32Array(await fill(new ArrayBuffer(HEADER_BYTES), HEADER_BYTES));
     const [frame = 0, width = 0, height = 0, top = 0, rows = 0] = header;
-    const size = width * height * 4;
     const spare = spareBuffers.pop();
-    const pixels = new Uint8ClampedArray(
-      spare?.byteLength === size ? spare : new ArrayBuffer(size),
-      0,
-      rows * width * 4,
-    );
-    await fill(pixels);
+    const buffer = spare?.byteLength === width * height * 4 ? spare : new ArrayBuffer(width * height * 4);
+    const pixels = new Uint8ClampedArray(await fill(buffer, width * rows * 4), 0, width * rows * 4);
     if (unpainted.push({ frame, width, height, top, pixels }) === 1) requestAnimationFrame(paint);
   }
-}
-
-/** A function that fills its argument with the stream's next bytes. */
-function filler(stream: ReadableStream<Uint8Array>): (target: Uint8ClampedArray) => Promise<void> {
-  const reader = stream.getReader();
-  let rest: Uint8Array = new Uint8Array();
-  return async (target) => {
-    for (let filled = 0; filled < target.length;) {
-      if (rest.length === 0) {
-        const { value } = await reader.read();
-        if (!value) throw new Error("the pictures have ended");
-        rest = value;
-      }
-      const count = Math.min(rest.length, target.length - filled);
-      target.set(rest.subarray(0, count), filled);
-      rest = rest.subarray(count);
-      filled += count;
-    }
-  };
 }
 
 /** One picture a refresh, so that two which arrive close together are both seen. The worker sends few ahead. */

@@ -150,7 +150,7 @@ type Written = "written" | "exists";
 /** Each request's arguments and answer. */
 export interface Requests {
   save: [{ text: string; base: string | null }, null];
-  diagnostics: [{ text: string }, Problem[]];
+  diagnostics: [{ text: string }, Omit<Problem, "frame">[]];
   complete: [At, { start: number; options: Completion[] }];
   hover: [At, { span: [number, number]; title: string; doc: string; example: string } | null];
   signature: [At, Signature | null];

@@ -2,7 +2,7 @@
 import { save } from "./draft";
 import { view } from "./editor/editor";
 import { dialog, playerView, togglePlayerView } from "./layout";
-import { canvas } from "./pictures";
+import { canvas, focusStage } from "./pictures";
 import { muted } from "./sound";
 import { fps, play, seek, span, step, toggleLoop, toggleRecording } from "./transport";
 
@@ -29,13 +29,14 @@ export const SHORTCUTS: Record<string, Shortcut[]> = {
     { keys: "Mod+F", does: "Find and replace" },
     { keys: "Mod+/", does: "Comment out" },
     { keys: "F8", does: "Next error" },
+    { keys: "Esc+Tab", does: "Leave the script" },
   ],
   "Outside the script": [
     { keys: "Space", does: "Play or pause", run: () => play() },
     { keys: "←", does: "Previous frame", run: () => step(-1) },
     { keys: "→", does: "Next frame", run: () => step(1) },
     { keys: "Shift+←", does: "Back a second", run: () => step(-fps.value) },
-    { keys: "Shift+→", does: "On a second", run: () => step(fps.value) },
+    { keys: "Shift+→", does: "Forward a second", run: () => step(fps.value) },
     { keys: "Home", does: "Go to start", run: () => seek(0) },
     { keys: "End", does: "Go to end", run: () => step(span.value) },
     { keys: "L", does: "Loop", run: toggleLoop },
@@ -56,11 +57,15 @@ function chord({ key, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent): stri
 
 /** Whether the focused control has a use of its own for a plain key. */
 function wantsKey(target: Element, keys: string): boolean {
-  if (target.closest("input, select, .cm-editor, dialog")) return true;
-  return keys === "Space" && target.matches("button:focus-visible");
+  if (target.closest(".cm-editor, dialog")) return true;
+  return keys === "Space" ? target.matches("button, select, input:not([type=range])") : target.matches("select, input");
 }
 
 export function listenForShortcuts(): void {
+  // After a click on a button, keys belong to the stage: Space must not press that button again.
+  addEventListener("click", ({ target, detail }) => {
+    if (detail > 0 && (target as Element).closest(".timeline button, .inspector button")) focusStage();
+  });
   addEventListener("keydown", (event) => {
     const keys = chord(event);
     if (keys === "Escape" && event.target === canvas) return playerView.value ? togglePlayerView() : canvas.blur();

@@ -5,6 +5,8 @@ import type { Clock } from "./protocol";
 import { piece } from "./store";
 
 const GROWTH_SECONDS = 5;
+/** How often `frame` is counted on during play. Nobody reads faster, and the playhead glides by itself. */
+const READOUT_MS = 80;
 
 export const clock = signal<Clock & { since: number }>({
   frame: 0,
@@ -48,14 +50,15 @@ export function seconds(): number {
   return frame / fps.peek() + (running.peek() ? (performance.now() - since) / 1000 : 0);
 }
 
+function follow(): void {
+  const index = Math.floor(seconds() * fps.value + 1e-6);
+  place(piece.value?.ends ? Math.min(index, piece.value.frames - 1) : index);
+}
+
 effect(() => {
   if (!running.value) return;
-  let request = requestAnimationFrame(function follow() {
-    const index = Math.floor(seconds() * fps.value + 1e-6);
-    place(piece.value?.ends ? Math.min(index, piece.value.frames - 1) : index);
-    request = requestAnimationFrame(follow);
-  });
-  return () => cancelAnimationFrame(request);
+  const timer = setInterval(follow, READOUT_MS);
+  return () => clearInterval(timer);
 });
 
 export function play(on = !clock.value.playing): void {
@@ -71,6 +74,7 @@ export function seek(index: number): void {
 }
 
 export function step(frames: number): void {
+  if (running.value && !sought) follow();
   const from = frame.value;
   play(false);
   seek(from + frames);

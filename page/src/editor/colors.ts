@@ -1,7 +1,8 @@
 /** A swatch before each colour literal, which opens the browser's picker and rewrites the literal in its own notation. */
 import type { Extension } from "@codemirror/state";
-import { Decoration, EditorView, MatchDecorator, ViewPlugin, WidgetType } from "@codemirror/view";
+import { Decoration, EditorView, WidgetType } from "@codemirror/view";
 import { Rewriter } from "./gesture";
+import { decorateMatches } from "./matches";
 
 type Triple = [number, number, number];
 
@@ -86,20 +87,7 @@ class Swatch extends WidgetType {
   }
 }
 
-const swatches = new MatchDecorator({
-  regexp: COLOR,
-  decorate(add, from, _to, [literal]) {
-    const hex = read(literal);
-    if (hex) add(from, from, Decoration.widget({ widget: new Swatch(literal, hex), side: -1 }));
-  },
+export const colorPicking: Extension = decorateMatches(COLOR, (add, from, _to, [literal]) => {
+  const hex = read(literal);
+  if (hex) add(from, from, Decoration.widget({ widget: new Swatch(literal, hex), side: -1 }));
 });
-
-export const colorPicking: Extension = ViewPlugin.define(
-  (view) => ({
-    decorations: swatches.createDeco(view),
-    update(update) {
-      if (update.docChanged || update.viewportChanged) this.decorations = swatches.createDeco(update.view);
-    },
-  }),
-  { decorations: (plugin) => plugin.decorations },
-);

@@ -7,13 +7,16 @@ import type { Signature } from "../protocol";
 import { toCharacters, toUnits } from "./offsets";
 import { element, prose } from "./prose";
 
+const LIKELY_KINDS: Record<string, number> = { parameter: 3, choice: 3, variable: 2, keyword: 1 };
+
 function at(state: EditorState, position: number): { text: string; offset: number } {
   const text = state.doc.toString();
   return { text, offset: toCharacters(text, position) };
 }
 
 async function complete(context: CompletionContext) {
-  if (!context.explicit && !context.matchBefore(/(?:[\p{ID_Start}_$@#]\p{ID_Continue}*|::)$/u)) return null;
+  if (!context.explicit && !context.matchBefore(/(?:[\p{ID_Start}_$@#]\p{ID_Continue}*|::|[\p{ID_Start}\])]\.)$/u))
+    return null;
   const place = at(context.state, context.pos);
   const found = await request("complete", place).catch(() => null);
   return (
@@ -24,7 +27,7 @@ async function complete(context: CompletionContext) {
         detail,
         type: kind,
         apply: insert,
-        boost: kind === "parameter" ? 2 : kind === "variable" ? 1 : 0,
+        boost: LIKELY_KINDS[kind] ?? 0,
         info: doc ? () => element("div", "doc", prose(doc)) : undefined,
       })),
       validFor: /^[$@#]?\p{ID_Continue}+$/u,

@@ -4,13 +4,10 @@ import type { Extension } from "@codemirror/state";
 import { tags } from "@lezer/highlight";
 import type { Hello } from "../protocol";
 
-export const NUMBER = /(?:\d+\.\d+|(?<!\.)\.\d+|\d+)(?:[eE][-+]?\d+)?/;
-const NAME = /[\p{ID_Start}_]\p{ID_Continue}*/u;
+const NUMBER = /^(?:0x[\da-f]+|(?:\d[\d_]*(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?)/i;
+const NAME = /^[\p{ID_Start}_]\p{ID_Continue}*/u;
 /** A word such as `state` or `step` is a keyword unless what follows it shows that it is a name. */
-const USED_AS_NAME = /\s*(?:[-+*/%=<>!&|^?.,:;)\]}[]|$)/;
-
-const anchored = (pattern: RegExp) => new RegExp(`^(?:${pattern.source})`, pattern.flags);
-const [number, name, usedAsName] = [NUMBER, NAME, USED_AS_NAME].map(anchored) as [RegExp, RegExp, RegExp];
+const USED_AS_NAME = /^\s*(?:[-+*/%=<>!&|^?.,:;)\]}[]|$)/;
 
 interface State {
   /** What is open, innermost last: brackets, a quote, the `\(` of an interpolation, or a comment. */
@@ -54,8 +51,8 @@ function readWord(stream: StringStream, state: State, keywords: Hello["keywords"
   if (keywords.reserved.includes(word) || word === "default") return "keyword";
   if (stream.match(":", false) && state.open.length > 0) return "propertyName";
   if (stream.match("(", false)) return "variableName.function";
-  const contextual = keywords.contextual.includes(word) || word.startsWith("on_");
-  return contextual && !stream.match(usedAsName, false) ? "keyword" : "variableName";
+  const contextual = keywords.contextual.includes(word);
+  return contextual && !stream.match(USED_AS_NAME, false) ? "keyword" : "variableName";
 }
 
 function readToken(stream: StringStream, state: State, keywords: Hello["keywords"]): string | null {
@@ -69,10 +66,10 @@ function readToken(stream: StringStream, state: State, keywords: Hello["keywords
     return stream.current() === '"' ? readString(stream, state) : readComment(stream, state);
   }
   if (stream.match("..")) return "operator";
-  if (stream.match(number)) return "number";
-  if (stream.match(name)) return readWord(stream, state, keywords);
+  if (stream.match(NUMBER)) return "number";
+  if (stream.match(NAME)) return readWord(stream, state, keywords);
   if (stream.eat(/[$@#]/)) {
-    stream.match(name);
+    stream.match(NAME);
     return "atom";
   }
   const character = stream.next() ?? "";

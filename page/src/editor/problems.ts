@@ -16,14 +16,22 @@ const rerun = StateEffect.define();
 const lastProblem = computed(() => verdict.value?.problem ?? null);
 
 async function findProblems(text: string): Promise<Diagnostic[]> {
+  const judged = verdict.value?.revision === revision.value;
+  const running = judged ? lastProblem.value : null;
+  if (judged && !running) return []; // It runs, so there is no need to compile it again.
   const found = await request("diagnostics", { text }).catch(() => []);
-  const running = verdict.value?.revision === revision.value ? lastProblem.value : null;
   return (found.length > 0 || !running ? found : [running]).flatMap((problem) => diagnostic(problem, text));
 }
 
-function diagnostic({ span, message, hint }: Problem, text: string): Diagnostic[] {
+function diagnostic({ span, message, hint, elsewhere }: Omit<Problem, "frame">, text: string): Diagnostic[] {
   if (!span) return [];
-  const renderMessage = () => element("div", "doc", prose(message), ...(hint ? [prose(hint, "hint")] : []));
+  const renderMessage = () =>
+    element(
+      "div",
+      "doc",
+      prose(elsewhere ? `${elsewhere}: ${message}` : message),
+      ...(hint ? [prose(hint, "hint")] : []),
+    );
   return [{ from: toUnits(text, span[0]), to: toUnits(text, span[1]), severity: "error", message, renderMessage }];
 }
 

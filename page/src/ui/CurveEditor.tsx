@@ -10,6 +10,8 @@ import { notifyFailure, sentence } from "../store";
 import { drag, Prose, roundStep, ticks, useSize } from "./controls";
 
 const MARGIN = { left: 46, right: 22, top: 14, bottom: 28 };
+/** Room to drag the last key later, or the highest higher. */
+const HEADROOM = 0.12;
 const ARROWS: Record<string, [number, number]> = {
   ArrowLeft: [-1, 0],
   ArrowRight: [1, 0],
@@ -29,7 +31,7 @@ class Axis {
   ) {
     this.low = Math.min(0, ...values);
     const high = Math.max(0, ...values);
-    this.high = high > this.low ? high : this.low + 1;
+    this.high = high > this.low ? high + (high - this.low) * HEADROOM : this.low + 1;
   }
 
   private get perPixel(): number {
@@ -38,7 +40,7 @@ class Axis {
 
   /** Enough decimals to place a point within a few pixels, and no more, so the text stays short. */
   get decimals(): number {
-    return Math.max(0, Math.ceil(-Math.log10(Math.abs(this.perPixel) * 6)));
+    return Math.max(0, Math.ceil(-Math.log10(Math.abs(this.perPixel) * 10)));
   }
 
   pixel(value: number): number {

@@ -3,7 +3,7 @@ import { signal, useSignalEffect } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { link, send } from "../connection";
 import { forwardInput } from "../input";
-import { canvas } from "../pictures";
+import { canvas, focusStage } from "../pictures";
 import { piece, verdict } from "../store";
 import { Mount, useSize } from "./controls";
 
@@ -43,7 +43,7 @@ export function Stage() {
     canvas.style.height = `${Math.round(height * scale) / density.value}px`;
   });
 
-  useEffect(() => canvas.focus({ focusVisible: false } as FocusOptions), []);
+  useEffect(focusStage, []);
 
   return (
     <div class={`stage ${piece.value ? "" : "blank"}`} ref={room}>

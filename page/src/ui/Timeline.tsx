@@ -1,10 +1,23 @@
 /** The transport buttons, and the ruler to scrub along with the waveform and the input on it. */
 import { computed } from "@preact/signals";
-import { useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { playerView, togglePlayerView } from "../layout";
 import { blocked, muted, waveform } from "../sound";
 import { inputLog, piece } from "../store";
-import { clock, fps, frame, play, seek, span, step, timecode, toggleLoop, toggleRecording } from "../transport";
+import {
+  clock,
+  fps,
+  frame,
+  play,
+  running,
+  seconds,
+  seek,
+  span,
+  step,
+  timecode,
+  toggleLoop,
+  toggleRecording,
+} from "../transport";
 import { drag, IconButton, roundStep, ticks, useSize } from "./controls";
 
 const PIXELS_PER_LABEL = 64;
@@ -106,10 +119,20 @@ function Track() {
   );
 }
 
+/** During play the browser animates it, at no cost to the page's own thread. */
 function Playhead({ width }: { width: number }) {
-  return (
-    <div class="playhead" style={{ transform: `translateX(${Math.round((frame.value / span.value) * width)}px)` }} />
-  );
+  const playhead = useRef<HTMLDivElement>(null);
+  const resting = running.value ? null : frame.value;
+  const duration = (1000 * span.value) / fps.value;
+  useLayoutEffect(() => {
+    // Whole pixels keep it crisp, and leave nothing to redraw in between.
+    const easing = `steps(${Math.max(1, Math.round(width * devicePixelRatio))})`;
+    const glide = playhead.current!.animate({ translate: ["0px", `${width}px`] }, { duration, easing, fill: "both" });
+    if (resting !== null) glide.pause();
+    glide.currentTime = 1000 * (resting === null ? seconds() : resting / fps.value);
+    return () => glide.cancel();
+  }, [clock.value, resting, duration, width]);
+  return <div class="playhead" ref={playhead} />;
 }
 
 interface Scale {
@@ -136,8 +159,8 @@ function Ruler({ width, pixelsPerSecond }: Scale) {
 
 function Waveform({ width, pixelsPerSecond }: Scale) {
   if (!waveform.value) return null;
-  const { seconds, peaks } = waveform.value;
-  const peakAt = (x: number) => Math.floor((x / pixelsPerSecond / seconds) * peaks.length);
+  const { seconds: length, peaks } = waveform.value;
+  const peakAt = (x: number) => Math.floor((x / pixelsPerSecond / length) * peaks.length);
   let bars = "";
   for (let x = 0; x < width && peakAt(x) < peaks.length; x += PIXELS_PER_BAR) {
     const peak = Math.max(...peaks.slice(peakAt(x), Math.max(peakAt(x) + 1, peakAt(x + PIXELS_PER_BAR))));

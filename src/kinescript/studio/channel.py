@@ -7,6 +7,7 @@ import asyncio
 import json
 import multiprocessing
 import socket
+import threading
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import suppress
 from struct import Struct
@@ -17,6 +18,8 @@ Message: TypeAlias = dict[str, Any]
 LENGTHS = Struct("<II")
 BUFFER_SIZE = 4 << 20
 """Room for a whole picture, so that the worker need not wait for the server to read."""
+
+_sending = threading.Lock()
 
 
 def _pack(message: Message, attached: int = 0) -> bytes:
@@ -31,7 +34,7 @@ class Parent:
         self._socket = connection
 
     def send(self, message: Message, *attachments: bytes | memoryview) -> None:
-        with suppress(ConnectionError):  # The server has gone, which `messages` is about to find out.
+        with _sending, suppress(ConnectionError):  # The server has gone, which `messages` is about to find out.
             for part in (_pack(message, sum(map(len, attachments))), *attachments):
                 self._socket.sendall(part)
 

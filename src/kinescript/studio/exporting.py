@@ -55,7 +55,7 @@ class Exporter:
             self._announce(path, **outcome)
             await child.close(TIDYING_SECONDS)
 
-    def _announce(self, path: Path, **status: object) -> None:
+    def _announce(self, path: Path, /, **status: object) -> None:
         self.status = {"type": "export", "name": path.name, **status}
         self._tell(self.status)
 

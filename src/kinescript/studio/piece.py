@@ -24,9 +24,9 @@ SOONER_THAN_ANY_FRAME = 1e-4
 class WatchedSketch(Sketch):
     """Adds each of its hosts to a list, from which the files that it wanted can be told even if it fails."""
 
-    def __init__(self, project: Project, text: str, hosts: list[Host]) -> None:
+    def __init__(self, project: Project, text: str, hosts: list[Host], edit_of: Program | None = None) -> None:
         self._hosts = hosts
-        super().__init__(Source(text, project.script.name), project.folder, project.allow)
+        super().__init__(Source(text, project.script.name), project.folder, project.allow, edit_of=edit_of)
 
     def new_host(self, allow: Iterable[Folder] = (), strict: bool = False) -> Host:
         self._hosts.append(super().new_host(allow, strict))

@@ -97,10 +97,10 @@ class Playback:
 
     def change(self, action: Callable[[], object]) -> None:
         """Do something that gives the current frame anew, such as an edit."""
-        began, fps, held = perf_counter(), self.piece.fps, self.error
+        fps, held = self.piece.fps, self.error
         action()
         self.error = None
-        self._screen.note(self.piece.frame, perf_counter() - began, jumped=True)
+        self._screen.note(self.piece.frame)
         if held or self.piece.fps != fps:
             self.restart_clock()
 
@@ -125,7 +125,7 @@ class Playback:
             with suppress(ScriptError):
                 if error.frame:
                     self.piece.seek(error.frame - 1)
-            self._screen.note(self.piece.frame, 0.0, jumped=True)
+            self._screen.note(self.piece.frame)
         return True
 
     def _due_at(self, index: int) -> float:
@@ -136,7 +136,7 @@ class Playback:
         deadline = perf_counter() + SEEK_SECONDS
         if target != self.piece.frame.index:
             self.piece.seek(target, lambda: perf_counter() > deadline or self._interrupted())
-        self._screen.note(self.piece.frame, 0.0, jumped=True)
+        self._screen.note(self.piece.frame)
         if self.piece.frame.index == target:
             self._target = None
             self.restart_clock()
@@ -163,7 +163,7 @@ class Playback:
         while True:
             began, first = perf_counter(), piece.frame.index
             piece.seek(first + 1 if singly else index, lambda: perf_counter() > deadline)
-            self._screen.note(piece.frame, (perf_counter() - began) / (piece.frame.index - first))
+            self._screen.note_played(piece.frame, (perf_counter() - began) / (piece.frame.index - first))
             if piece.frame.index == index or perf_counter() > deadline:
                 return
 
@@ -187,5 +187,5 @@ class Playback:
             self.piece.reset()
         else:
             self.piece.seek(0)
-        self._screen.note(self.piece.frame, 0.0, jumped=True)
+        self._screen.note(self.piece.frame)
         self.restart_clock()

@@ -41,20 +41,25 @@ class Screen:
     def note_painted(self) -> None:
         self._unpainted = max(0, self._unpainted - 1)
 
-    def note(self, frame: Frame, seconds: float, jumped: bool = False) -> None:
-        """Each frame that is played, whether or not its picture will be dropped, and how long the script took."""
+    def note_played(self, frame: Frame, seconds: float) -> None:
+        """A frame that came in its turn, whether or not its picture will be dropped, and the script's time for it."""
         self._script_seconds, self._report_is_due = seconds, True
-        if jumped or frame.shown != self._lines:
-            self._lines = frame.shown
-            lines = [line[:LONGEST_LINE] for line in frame.shown[:MOST_ROWS]]
-            lines += [f"and {len(frame.shown) - MOST_ROWS:,} more"] * (len(frame.shown) > MOST_ROWS)
-            self._shown = [*self._shown[-MOST_ROWS:], {"frame": frame.index, "lines": lines}]
+        if frame.shown != self._lines:
+            self.note(frame)
+
+    def note(self, frame: Frame) -> None:
+        """A frame that came from a seek or an edit."""
+        self._lines, self._report_is_due = frame.shown, True
+        lines = [line[:LONGEST_LINE] for line in frame.shown[:MOST_ROWS]]
+        if len(frame.shown) > MOST_ROWS:
+            lines.append(f"and {len(frame.shown) - MOST_ROWS:,} more")
+        self._shown = [*self._shown[-MOST_ROWS:], {"frame": frame.index, "lines": lines}]
 
     def show(self, frame: Frame, settings: Settings) -> None:
         if frame is self._frame or self._unpainted >= MOST_UNPAINTED:
             return
         if self._lines is None:
-            self.note(frame, 0.0)
+            self.note(frame)
         unchanged = (
             self._frame and settings == self._settings and same_picture(self._frame.scene, frame.scene, settings.keep)
         )

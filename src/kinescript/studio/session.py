@@ -42,15 +42,14 @@ class Session:
         self.soundtrack: Soundtrack | None = None
         self._script = ScriptFile(project.script)
         self._disk = self._script.read()
-        self._script_paths = {project.script, project.script.resolve()}
         self._inputs: set[Path] = set()
         self._answers: set[asyncio.Task[None]] = set()
         self._supervisor = Supervisor(project, self._hear_worker, self._show)
         self._exporter = Exporter(project, self._tell)
         self._watcher = Watcher(self._hear_disk)
-        self._watcher.watch(self._script_paths)
+        self._watcher.watch([project.script])
         self._requests: dict[str, Callable[..., Awaitable[object]]] = {
-            **services.requests(project.folder),
+            **services.requests(project),
             "save": self._save,
             "waveform": self._waveform,
             "recordings": self._recordings,
@@ -85,7 +84,8 @@ class Session:
     async def close(self) -> None:
         if self.page:
             self.page.close()
-        await asyncio.gather(self._supervisor.close(), self._exporter.close(), self._watcher.close())
+        self._watcher.close()
+        await asyncio.gather(self._supervisor.close(), self._exporter.close())
 
     def _tell(self, message: Message) -> None:
         if self.page:
@@ -119,7 +119,7 @@ class Session:
     def _hear_worker(self, message: Message) -> None:
         if message["type"] == "files":
             self._inputs = set(map(Path, message["paths"]))
-            self._watcher.watch(self._script_paths | self._inputs)
+            self._watcher.watch({self._script.path, *self._inputs})
             self.soundtrack = message["audio"] and Soundtrack(Path(message["audio"]))
         elif message["type"] != "accepted":
             self._tell(message)
@@ -127,7 +127,7 @@ class Session:
     def _hear_disk(self, changed: set[Path]) -> None:
         if changed & self._inputs:
             self._supervisor.send({"type": "reread"})
-        if changed & self._script_paths:
+        if self._script.path in changed:
             self._reread_script()
 
     def _reread_script(self) -> None:

@@ -11,8 +11,8 @@ from kinescript.studio.project import Project
 
 HUNG_SECONDS = 5.0
 """How long an edit may wait for the worker. The limits end an endless loop sooner, unless they were raised."""
-STARTING_SECONDS = 90.0
-"""The same before a worker's first picture, for which it may have to compile its kernels."""
+PREPARING_SECONDS = 90.0
+"""The same while it starts or compiles kernels, which a new worker would only have to do again."""
 
 MOST_CRASHES = 3
 """After this many on one text, only a new text is worth another worker."""
@@ -31,16 +31,15 @@ class Supervisor:
         self._crashes = 0
         self._edited = asyncio.Event()
         self._watchdog: asyncio.TimerHandle | None = None
-        self._has_drawn = False
+        self._preparing = False
         self._task = asyncio.create_task(self._keep_running())
 
     def send(self, command: Message) -> None:
-        if command["type"] == "edit" and command["text"] != self.memory.text:
+        if command["type"] == "edit" and (command["text"] != self.memory.text or not self._worker):
             self._crashes = 0
             self._edited.set()
-            if self._worker and not self._watchdog:
-                patience = HUNG_SECONDS if self._has_drawn else STARTING_SECONDS
-                self._watchdog = asyncio.get_running_loop().call_later(patience, self._worker.process.kill)
+            if not self._watchdog:
+                self._set_watchdog()
         self.memory.note(command)
         if self._worker:
             self._worker.send(command)
@@ -66,13 +65,19 @@ class Supervisor:
             self.memory.good_text = None
 
     async def _run_worker(self) -> None:
-        self._worker, self._has_drawn = Child(_work, self._project, self.memory), False
+        self._worker, self._preparing = Child(_work, self._project, self.memory), True
         try:
             async for message, attached in self._worker.messages():
                 if message["type"] == "heard":
+                    self._preparing = False
                     self._call_off_watchdog()
+                elif message["type"] == "compiling":
+                    self._preparing = True
+                    self._hear({"type": "notice", "text": "Compiling a part of the renderer. This happens only once."})
+                    if self._watchdog:
+                        self._set_watchdog()
                 elif message["type"] == "picture":
-                    self._has_drawn = True
+                    self._preparing = False
                     self._show(attached)
                 else:
                     self.memory.note(message)
@@ -81,6 +86,12 @@ class Supervisor:
             self._call_off_watchdog()
             ended, self._worker = self._worker, None
             await ended.close()
+
+    def _set_watchdog(self) -> None:
+        self._call_off_watchdog()
+        if self._worker:
+            patience = PREPARING_SECONDS if self._preparing else HUNG_SECONDS
+            self._watchdog = asyncio.get_running_loop().call_later(patience, self._worker.process.kill)
 
     def _call_off_watchdog(self) -> None:
         if self._watchdog:

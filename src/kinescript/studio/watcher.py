@@ -4,57 +4,43 @@ import asyncio
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from watchfiles import awatch
+POLL_SECONDS = 0.1
+SECONDS_PER_FILE = 0.001
+"""With a great many files the looks are further apart, so that they stay a small share of a core."""
+SETTLE_SECONDS = 0.02
 
-QUIET_MS = 20
-"""An editor saves in several steps; they count as one change once it has been quiet for this long."""
+Stamp = tuple[int, int, int] | None
 
 
 class Watcher:
-    """Watches the files' folders, since many editors save by putting a new file in the old one's place."""
+    """It polls: for a few known files that costs next to nothing, and it works alike for files and folders that
+    are replaced or do not exist yet, and on network drives."""
 
     def __init__(self, changed: Callable[[set[Path]], None]) -> None:
         self._changed = changed
-        self._stamps: dict[Path, tuple[int, ...] | None] = {}
-        self._folders: set[Path] = set()
-        self._stop = asyncio.Event()
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._stamps: dict[Path, Stamp] = {}
+        self._task = asyncio.create_task(self._poll())
 
     def watch(self, files: Iterable[Path]) -> None:
-        """These files from now on, whether or not they exist yet."""
+        """These files from now on."""
         self._stamps = {file: self._stamps[file] if file in self._stamps else _stamp(file) for file in files}
-        folders = {next(filter(Path.is_dir, file.parents)) for file in self._stamps}
-        if folders != self._folders:
-            self._stop.set()
-            self._folders, self._stop = folders, asyncio.Event()
-            task = asyncio.create_task(self._follow(folders, self._stop))
-            self._tasks.add(task)
-            task.add_done_callback(self._tasks.discard)
 
-    async def close(self) -> None:
-        self._stop.set()
-        await asyncio.gather(*self._tasks)
+    def close(self) -> None:
+        self._task.cancel()
 
-    async def _follow(self, folders: set[Path], stop: asyncio.Event) -> None:
-        # The timeout catches what changed while the watch was being set up, and what the system does not report.
-        batches = awatch(
-            *folders,
-            watch_filter=None,
-            recursive=False,
-            step=QUIET_MS,
-            stop_event=stop,
-            rust_timeout=1000,
-            yield_on_timeout=True,
-        )
-        async for _ in batches:
-            stamps = {file: _stamp(file) for file in self._stamps}
-            changed = {file for file, stamp in stamps.items() if stamp != self._stamps[file]}
-            self._stamps = stamps
-            if changed:
-                self._changed(changed)
+    async def _poll(self) -> None:
+        while True:
+            await asyncio.sleep(max(POLL_SECONDS, SECONDS_PER_FILE * len(self._stamps)))
+            touched = {file: now for file, before in self._stamps.items() if (now := _stamp(file)) != before}
+            if not touched:
+                continue
+            await asyncio.sleep(SETTLE_SECONDS)  # A file that is still being written is left for the next look.
+            settled = {file: stamp for file, stamp in touched.items() if _stamp(file) == stamp}
+            self._stamps |= settled
+            self._changed(set(settled))
 
 
-def _stamp(file: Path) -> tuple[int, ...] | None:
+def _stamp(file: Path) -> Stamp:
     try:
         status = file.stat()
     except OSError:

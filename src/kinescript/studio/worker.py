@@ -4,6 +4,7 @@ Commands only say what is wanted. The work is done once all waiting commands hav
 edits, seeks or slider moves only the newest costs anything.
 """
 
+import gc
 import math
 import os
 import signal
@@ -14,6 +15,7 @@ from time import perf_counter
 from typing import Any
 
 from kinescript.diagnostics import Fault, ScriptError
+from kinescript.kernel import on_compile
 from kinescript.runtime.host import Host
 from kinescript.studio.channel import Message, Parent
 from kinescript.studio.memory import Memory
@@ -26,6 +28,9 @@ from kinescript.studio.screen import Screen
 REFUSALS = (ScriptError, Fault, OSError, ValueError, TypeError)
 """What a bad script, file or param raises."""
 
+TYPING_SECONDS = 0.4
+"""For this long after an edit, another is likely."""
+
 
 def main(parent: Parent, project: Project, memory: Memory) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to act on.
@@ -37,9 +42,12 @@ def main(parent: Parent, project: Project, memory: Memory) -> None:
         os._exit(0)  # The server has gone, and the script may be stuck.
 
     threading.Thread(target=listen, daemon=True).start()
-    # The kernels load while the browser starts.
-    _ = project.compile("draw::circle()").play(size=(16, 16)).step().pixels
-    Worker(parent, project, memory, inbox).run()
+    with on_compile(lambda: parent.send({"type": "compiling"})):
+        _ = project.compile("draw::circle()").play(size=(16, 16)).step().pixels  # Warm up while the browser starts.
+        # Compiling a script makes many objects and little garbage; collecting meanwhile would double its time.
+        gc.freeze()
+        gc.set_threshold(100_000)
+        Worker(parent, project, memory, inbox).run()
 
 
 class Worker:
@@ -61,6 +69,7 @@ class Worker:
         self._rereads = 0
 
     def run(self) -> None:
+        self._parent.send({"type": "heard"})  # It starts with every edit so far in its memory.
         if self._memory.good_text is not None and self._memory.box:
             with suppress(*REFUSALS):
                 self._begin(self._memory.good_text, self._memory.events, self._memory.frame)
@@ -132,8 +141,8 @@ class Worker:
             case "discard_input":
                 self._replace_input([], piece.frame.index)
             case "reset":
-                self._replace_input(piece.events if memory.input == "replay" else [], 0)
                 self._text_is_new |= self._rejection is not None  # It may have failed only on the state it was left.
+                self._replace_input(piece.events if memory.input == "replay" else [], 0)
 
     def _replace_input(self, events: list[Message], frame: int) -> None:
         self._begin(self._memory.good_text or "", events, frame)
@@ -153,7 +162,8 @@ class Worker:
         self._text_is_new, self._hosts = False, []
         try:
             if playback:
-                sketch = WatchedSketch(self._project, memory.text, self._hosts)
+                playback.piece.player.native.hold(TYPING_SECONDS)
+                sketch = WatchedSketch(self._project, memory.text, self._hosts, playback.piece.program)
                 playback.change(lambda: playback.piece.edit(sketch))
             else:
                 self._begin(memory.text, memory.events, memory.frame)
@@ -167,6 +177,7 @@ class Worker:
             if box and box != playback.piece.box:
                 playback.change(lambda: playback.piece.fit(box))
             if params:
+                playback.piece.player.native.hold(TYPING_SECONDS)
                 playback.change(lambda: playback.piece.set_params(params))
         except REFUSALS as error:
             self._parent.send({"type": "notice", "text": in_one_line(error)})
