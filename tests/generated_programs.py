@@ -132,6 +132,25 @@ class Generator:
             f"draw at({x}, {y}, 10, 10, opacity(0.5, rotated({x}, drawable {{ draw fill({color}) }})))",
         )
 
+    def text(self):
+        pieces = [self.one("a", "é ", lambda: f"\\({self.one(self.number, self.condition)})") for _ in range(3)]
+        tint = f"dots[{self.index(24)}].tint"
+        string = self.one(f'"{"".join(pieces)}"', f"format({self.number(1)}, 2) + {tint}", tint)
+        return self.one(
+            f"draw::text({string}, {self.number(1)}, size: {self.bounded()}, max_width: 30)",
+            f"draw centered(text({string}, tracking: {self.whole(0)}))",
+            f"draw drawable {{ __fontSize = {self.bounded()} draw multiline({string}) }}",
+        )
+
+    def stateful(self):
+        name = self.name()
+        first = self.bounded()
+        self.numbers.append(name)
+        change = self.one(f"next {name} = {self.bounded()}", f"next {name} += 1 next {name} *= 0.5")
+        self.numbers.remove(name)
+        change = self.one(change, f"tick(fn (dt) {{ {change} }})", f"if {self.condition(0)} {{ {change} }}")
+        return f"state {name} = {first} {change} draw::circle({name}, next {name}, elapsedSeconds())"
+
     def declaration(self):
         name = self.name()
         if self.random.random() < 0.6:
@@ -147,6 +166,8 @@ class Generator:
         simple = [
             self.declaration,
             self.drawing,
+            self.text,
+            self.stateful,
             lambda: f"{self.one(*self.numbers, 'total', 'next level')} = {self.bounded()}",
             lambda: f"{self.one(*self.numbers)} += {self.one('1', '0.5')}",
             lambda: f"{self.one(*self.arrays, 'numbers', 'next counts')}[{self.index(14)}] = {self.bounded()}",

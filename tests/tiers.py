@@ -10,12 +10,14 @@ def outcome(player):
     except ks.ScriptError as error:
         assert error.__cause__ is None, error  # Only a fault of ours has one.
         return str(error)
-    return frame.shown, frame.scene.rows.tobytes(), frame.scene.numbers.tobytes(), player.steps_taken
+    scene = frame.scene
+    resources = [getattr(resource, "glyphs", type(resource)) for resource in scene.resources]
+    return frame.shown, scene.rows.tobytes(), scene.numbers.tobytes(), resources, player.steps_taken, player.state()
 
 
-def compare_tiers(source, frames=5, **options):
+def compare_tiers(source, frames=5, folder=None, **options):
     """Gives the verdicts on its hot loops, and the last outcome."""
-    sketch = ks.compile(source)
+    sketch = ks.compile(source, folder)
     native, plain = (sketch.play(fps=10, size=(64, 64), pixels=False, native=on, **options) for on in (True, False))
     usual, tier.HEAT_TO_COMPILE = tier.HEAT_TO_COMPILE, 0
     try:
@@ -25,4 +27,6 @@ def compare_tiers(source, frames=5, **options):
             native.native.settle()
     finally:
         tier.HEAT_TO_COMPILE = usual
-    return native.native.verdicts(), last
+    verdicts = native.native.verdicts()
+    assert not any("internal" in (verdict.reason or "") for verdict in verdicts), verdicts
+    return verdicts, last

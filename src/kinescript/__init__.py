@@ -17,6 +17,7 @@ _HOMES = {
     "curves": ("FCurve", "MultiFCurve", "efcurve"),
     "diagnostics": ("ScriptError",),
     "limits": ("Limits",),
+    "notebook": ("load_ipython_extension",),
     "player": ("Frame", "Player"),
     "sketch": ("Sketch", "compile", "load"),
 }

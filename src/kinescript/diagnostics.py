@@ -103,6 +103,10 @@ class ScriptError(Exception):
         caret = " " * _cells(shown[: start - left]) + "^" * max(1, _cells(shown[start - left : end - left]))
         return [f"  {self.line} | {shown}", f"  {' ' * len(str(self.line))} | {caret}"]
 
+    def _render_traceback_(self) -> list[str]:
+        """What IPython prints in place of a Python traceback."""
+        return str(self).split("\n")
+
     def as_json(self) -> dict[str, Any]:
         names = ("file", "line", "column", "end_line", "end_column", "message", "hint", "frame")
         stack = [{"name": call.name, "at": str(call.span)} for call in self.stack]

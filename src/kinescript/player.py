@@ -57,6 +57,11 @@ class Frame:
     def __repr__(self) -> str:
         return f"<Frame {self.index} at {self.time:.3f} s>"
 
+    def _repr_png_(self) -> bytes | None:
+        from kinescript.export.png import encode_png
+
+        return None if self._draw is None else encode_png(self.pixels)
+
 
 class Player:
     """A sketch being played. It has no last frame, and is made by `Sketch.play`."""

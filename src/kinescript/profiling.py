@@ -47,9 +47,9 @@ class Profile:
         while frame:
             stage = STAGES.get(frame.f_code, stage)
             if span is None and SITES in frame.f_globals:
-                sites = frame.f_globals[SITES]
+                sites, line = frame.f_globals[SITES], frame.f_lineno or 0
                 # A statement that cannot fail has no place of its own, so it goes with the nearest that has.
-                span = next((site.span for site in sites[frame.f_lineno : frame.f_lineno + 20] if site.span), None)
+                span = next((site.span for site in sites[line : line + 20] if site.span), None)
             frame = frame.f_back
         self.stages[stage] += 1
         if span:

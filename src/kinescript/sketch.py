@@ -61,6 +61,11 @@ class Sketch:
     def __repr__(self) -> str:
         return f"<Sketch {self.source.name}>"
 
+    def _repr_html_(self) -> str:
+        from kinescript.notebook import preview
+
+        return preview(self).html
+
 
 def _folders(allow: Iterable[Folder]) -> list[Path]:
     # A lone string would be read letter by letter, and its "/" would allow everything.

@@ -27,6 +27,18 @@ GOES_NATIVE = {
     "drawables": "for i in 0..100 { draw at(i, 0, 9, 9, clip(inset(1, drawable { draw fill(gray(@width / 9)) }))) }",
     "tags": "for i in 0..200 { switch [#a, #b][i % 2] { case #a: draw::circle(i) default: draw::rect(i) } }",
     "input": "for i in 0..200 { draw::circle(input::pointer::state::get_x() + oscillator::saw(phase: i / 200)) }",
+    "labels": """for i in 0..200 { let name = ["a", "bc"][i % 2] + "\\(i % 7) \\(i > 9) \\(#t)"
+        draw::text("\\(name): \\(format($TIME_SEC * 1000 + i % 3, 1, ","))", i, size: 9 + i % 2, max_width: 40) }""",
+    "cards": """drawable card(n) {
+            state charge = n / 100 state count = 0 state at = {x: n, on: false}
+            __fontSize = 10 + n % 3
+            tick(fn (dt) { next charge = (charge + dt) % 1 if n % 5 == 0 { for k in 0..n % 3 { next count += 1 } } })
+            if charge > 0.5 { next at.on = !at.on }
+            draw fill(at.on ? red : blue, corner_radius: elapsedSeconds())
+            draw inset(2, centered(text("\\(count) of \\(floor(10 * charge))")))
+            draw multiline("Card \\(n)") draw clickHandler(fn () { next count = 0 })
+        }
+        for i in 0..60 { draw at(i, 0, 30, 30, centered(card(i))) }""",
     "an untaken branch": 'for i in 0..200 { if i > 500 { show("\\(i)") } draw::circle(i) }',
 }
 FAILS_LATE = {
@@ -78,7 +90,7 @@ def test_awkward_numbers(operator):
 
 
 def test_a_loop_that_stays_plain_says_why_and_where():
-    (verdict,), _ = compare_tiers('for i in 0..200 {\n let label = "n\\(i)" }')
+    (verdict,), _ = compare_tiers('for i in 0..200 {\n let label = string::upper("n\\(i)") }')
     assert not verdict.is_native
     assert "string" in verdict.reason
     assert str(verdict.place).startswith("<script>:2:")

@@ -83,6 +83,8 @@ def convert(out: Builder, operand: Operand, annotation: Any, what: str, span: Sp
         return out.constant(converter(operand.value, what, *extra))
     if operand.kind in plain:
         return operand
+    if annotation == int | float and operand.kind in NUMBERS:
+        return finite(out, operand, span)
     if annotation is float and operand.kind in NUMBERS:
         return out.combine(f"float({operand.code})", float, operand)
     operand = out.atom(operand)

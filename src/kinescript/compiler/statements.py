@@ -70,11 +70,12 @@ class Statements(Loops, ABC):
         self.forbid_when_sealed(f"run.require_run({out.constant('state').code})", node.span)
         slot = self.frame.slots[symbol] = out.variable()
         out.emit(f"{slot} = {self.identity(node)}", None)
+        site = Site(node.name.span, key=self.marks[node].key)
         with out.compound(f"if {slot} not in run.slots", None):
             first = operators.finite(out, self.expression(node.value), node.value.span)
-            out.emit(f"run.create_state({slot}, {first.code}, {out.name_of(Site(node.name.span))})", node.span)
+            out.emit(f"run.create_state({slot}, {first.code}, {out.name_of(site)})", node.span)
         out.emit(f"run.reached.add({slot})", None)
-        out.emit(f"{self.declare(symbol, ANY)} = run.slots[{slot}]", None)
+        out.emit(f"{self.declare(symbol, ANY)} = run.slots[{slot}]", site)
 
     def _converted(self, node: tree.Expression, annotation: object, what: str) -> Operand:
         value = self.expression(node)

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 from kinescript.diagnostics import Fault
 from kinescript.library.parameters import Opacity
-from kinescript.library.registry import REQUIRED, Role, builtin, steady
+from kinescript.library.registry import REQUIRED, Role, builtin, remembered
 from kinescript.runtime.host import Host
 from kinescript.runtime.run import END_ROW, Run
 from kinescript.runtime.values import WHITE, Identity, Size
@@ -19,7 +19,12 @@ if TYPE_CHECKING:
 _shelves: "WeakKeyDictionary[Host, Shelf]" = WeakKeyDictionary()
 
 
-@steady
+@remembered
+def _sized_bitmap(run: Run, source: str | Bitmap, argument: str) -> tuple[Bitmap, int, int]:
+    bitmap = _bitmap(run, source, argument)
+    return bitmap, bitmap.pixels.shape[1], bitmap.pixels.shape[0]
+
+
 def _bitmap(run: Run, source: str | Bitmap, argument: str) -> Bitmap:
     if isinstance(source, Bitmap):
         return source
@@ -50,8 +55,7 @@ def image(
     Example:
         draw at(20, 20, 200, 120, image("photo.jpg", fit: "cover"))
     """
-    bitmap = _bitmap(run, path, "path")
-    tall, wide, _ = bitmap.pixels.shape
+    bitmap, wide, tall = _sized_bitmap(run, path, "path")
     if run.measuring:
         return float(wide), float(tall)
     width, height = run.width, run.height
@@ -83,7 +87,7 @@ def draw_image(
     Example:
         draw::image("photo.jpg", x: 20, y: 20, width: 160, height: 120)
     """
-    resource = run.keep(_bitmap(run, asset, "asset"))
+    resource = run.keep(_sized_bitmap(run, asset, "asset")[0])
     run.add(rows.IMAGE, identity, x, y, width, height, color=WHITE, opacity=opacity, resource=resource)
 
 

@@ -191,9 +191,13 @@ def constant(value: Value, doc: str, example: str, *names: str, module: str) -> 
     builtin(*names, role=Role.VALUE)(read)
 
 
-def steady(helper: F) -> F:
-    """Mark a helper that takes the run only to reach its files, so that the native tier may call it just once."""
-    helper.is_steady = True  # type: ignore[attr-defined]
+def remembered(helper: F) -> F:
+    """Mark a helper that the native tier calls in Python, once for each set of arguments.
+
+    It takes the run first, but only to charge steps and to reach files. Its result is a tuple of floats, ints and
+    things for `run.keep`.
+    """
+    helper.is_remembered = True  # type: ignore[attr-defined]
     return helper
 
 

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias, get_args
 
 from kinescript.diagnostics import Fault
 from kinescript.library.parameters import Opacity, PaintColor, PaintGradient, add_shape
-from kinescript.library.registry import Range, Role, builtin
+from kinescript.library.registry import Range, Role, builtin, remembered
 from kinescript.runtime.conversions import to_choice
 from kinescript.runtime.host import Host
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import Array, Identity, Paint, Record, Size, Tag, a_kind
-from kinescript.scene.resources import Path
+from kinescript.scene.resources import GlyphRun, Path
 from kinescript.scene.rows import TEXT
 
 if TYPE_CHECKING:
@@ -23,6 +23,8 @@ STEPS_PER_OUTLINE = 25
 """What a character costs when it is made into a path. One that is only drawn costs a step."""
 
 Alignment: TypeAlias = Literal["left", "center", "right"]
+Look: TypeAlias = tuple[Any, float, float, bool, bool, str, float | None]
+"""Font, weight, tracking in ems, tabular, ligatures, alignment and line height."""
 _ALIGNMENTS = get_args(Alignment)
 _LEFT = Tag("left")
 
@@ -124,15 +126,13 @@ def text(
     Example:
         draw centered(text("Hello", size: 72, weight: 700))
     """
-    setting, size = _dynamic_setting(
-        run, identity, string, font, size, weight, align, tracking, tabular, ligatures, None
-    )
-    label = setting[string]
-    if label.lines > 1:
-        label = setting[" ".join(string.splitlines())]
+    font, size, weight, side = _with_dynamics(run, font, size, weight, align)
+    if tracking or run.animator.watching:
+        weight, tracking, _ = _moving(run, identity, size, weight, tracking, None)
+    label, width, cap_height, anchor = _line(run, string, (font, weight, tracking, tabular, ligatures, side, None))
     if run.measuring:
-        return _measured(size, label.width, setting.metrics.cap_height)
-    place = (run.width * setting.anchor, run.height, size, 1.0, 0.0, 0.0)
+        return _measured(size, width, cap_height)
+    place = (run.width * anchor, run.height, size, 1.0, 0.0, 0.0)
     add_shape(run, identity, TEXT, place, color or run.dynamic.get("__textColor"), None, 1.0, resource=run.keep(label))
     return None
 
@@ -159,15 +159,13 @@ def multiline(
     Example:
         draw at(40, 40, 300, 200, multiline("The quick brown fox jumps over the lazy dog.", size: 32, line_height: 1.4))
     """
-    setting, size = _dynamic_setting(
-        run, identity, string, font, size, weight, align, tracking, tabular, ligatures, line_height
-    )
-    label = setting.wrapped(string, _in_ems(run.width, size))
+    font, size, weight, side = _with_dynamics(run, font, size, weight, align)
+    weight, tracking, line_height = _moving(run, identity, size, weight, tracking, line_height)
+    look = (font, weight, tracking, tabular, ligatures, side, line_height)
+    label, width, height, baseline, anchor = _paragraph(run, string, _in_ems(run.width, size), look)
     if run.measuring:
-        return _measured(size, label.width, label.lines * setting.line_height)
-    # As in CSS, half of the space between lines lies above the first.
-    baseline = (setting.line_height + setting.metrics.ascent - setting.metrics.descent) / 2
-    place = (run.width * setting.anchor, _measured(size, 0.0, baseline)[1], size, 1.0, 0.0, 0.0)
+        return _measured(size, width, height)
+    place = (run.width * anchor, _measured(size, 0.0, baseline)[1], size, 1.0, 0.0, 0.0)
     add_shape(run, identity, TEXT, place, color or run.dynamic.get("__textColor"), None, 1.0, resource=run.keep(label))
     return None
 
@@ -197,10 +195,11 @@ def draw_text(
     Example:
         draw::text("Hello", x: $WIDTH / 2, y: 200, size: 72, font: "sans-serif", weight: 600, align: "center")
     """
-    run.charge(len(content))
-    label = _setting(run, identity, font, size, weight, align, tracking, tabular, ligatures, line_height)[content]
-    if max_width is not None and label.width * size > max_width:
-        size = max_width / label.width if max_width > 0 else 0.0
+    if tracking or run.animator.watching:
+        weight, tracking, line_height = _moving(run, identity, size, weight, tracking, line_height)
+    label, width = _lines(run, content, (font, weight, tracking, tabular, ligatures, align, line_height))
+    if max_width is not None and width * size > max_width:
+        size = max_width / width if max_width > 0 else 0.0
     add_shape(run, identity, TEXT, (x, y, size, 1.0, 0.0, 0.0), color, gradient, opacity, resource=run.keep(label))
 
 
@@ -236,7 +235,7 @@ def layout(
     """
     run.charge_array(len(content))
     run.charge(len(content) * STEPS_PER_OUTLINE)
-    setting = _setting(run, None, font, size, weight, align, tracking, tabular, ligatures, line_height)
+    setting = _setting(run, (font, weight, _in_ems(tracking, size), tabular, ligatures, align, line_height))
     return setting.layout(content, size, None if width is None else _in_ems(width, size))
 
 
@@ -260,68 +259,79 @@ def outline(
         draw::path(path::text("Ink", 200, font: "sans-serif"), stroke: true, trim_end: min($TIME_SEC / 2, 1))
     """
     run.charge(len(string) * STEPS_PER_OUTLINE)
-    return _setting(run, None, font, size, weight, align, tracking, tabular, ligatures, line_height).outline(
+    return _setting(run, (font, weight, _in_ems(tracking, size), tabular, ligatures, align, line_height)).outline(
         string, size
     )
 
 
-def _dynamic_setting(
-    run: Run,
-    identity: int,
-    string: str,
-    font: str | Array | None,
-    size: float | None,
-    weight: float | None,
-    align: str | None,
-    tracking: float,
-    tabular: bool,
-    ligatures: bool,
-    line_height: float | None,
-) -> "tuple[Setting, float]":
-    """The setting and size of a drawable, with dynamic variables for what its call left out."""
-    run.charge(len(string))
+def _with_dynamics(
+    run: Run, font: str | Array | None, size: float | None, weight: float | None, align: str | None
+) -> tuple[str | Array, float, float, str]:
+    """A drawable's arguments, with dynamic variables for those that its call left out."""
     dynamic = run.dynamic
-    if font is None:
-        font = dynamic.get("__fontName", "sans-serif")
-    if size is None:
-        size = dynamic.get("__fontSize", SIZE)
-    if weight is None:
-        weight = dynamic.get("__fontWeight", WEIGHT)
     if align is None:
-        align = dynamic.get("__textAlignment", _LEFT).name
-        if align not in _ALIGNMENTS:
-            to_choice(align, "`__textAlignment`", _ALIGNMENTS)
-    return _setting(run, identity, font, size, weight, align, tracking, tabular, ligatures, line_height), size
+        align = "left"
+        if "__textAlignment" in dynamic:
+            align = to_choice(dynamic["__textAlignment"].name, "`__textAlignment`", _ALIGNMENTS)
+    return (
+        dynamic.get("__fontName", "sans-serif") if font is None else font,
+        dynamic.get("__fontSize", SIZE) if size is None else size,
+        dynamic.get("__fontWeight", WEIGHT) if weight is None else weight,
+        align,
+    )
 
 
-def _setting(
-    run: Run,
-    identity: int | None,
-    font: Any,
-    size: float,
-    weight: float,
-    align: str,
-    tracking: float,
-    tabular: bool,
-    ligatures: bool,
-    line_height: float | None,
-) -> "Setting":
-    # What moves one letter against another is not in the row, so it animates as a value.
-    if run.animator.watching and identity is not None:
-        animated = run.animator.number
-        weight = animated(identity + 2, weight)
-        tracking = animated(identity + 3, _in_ems(tracking, size) if tracking else 0.0)
-        if line_height is not None:
-            line_height = animated(identity + 4, line_height)
-    elif tracking:
-        tracking = _in_ems(tracking, size)
-    if type(font) is not str:
-        font = _font_names(font)
+def _moving(
+    run: Run, identity: int, size: float, weight: float, tracking: float, line_height: float | None
+) -> tuple[float, float, float | None]:
+    """Weight, tracking (now in ems) and line height. They are not in the row, so they animate as values."""
+    tracking = _in_ems(tracking, size)
+    if not run.animator.watching:
+        return weight, tracking, line_height
+    animated = run.animator.number
+    weight, tracking = animated(identity + 2, weight), animated(identity + 3, tracking)
+    return weight, tracking, None if line_height is None else animated(identity + 4, line_height)
+
+
+@remembered
+def _lines(run: Run, string: str, look: Look) -> tuple[GlyphRun, float]:
+    """The string, and its width in ems."""
+    run.charge(len(string))
+    label = _setting(run, look)[string]
+    return label, label.width
+
+
+@remembered
+def _line(run: Run, string: str, look: Look) -> tuple[GlyphRun, float, float, float]:
+    """The string on one line, its width and cap height in ems, and how far along it its origin lies."""
+    run.charge(len(string))
+    setting = _setting(run, look)
+    label = setting[string]
+    if label.lines > 1:
+        label = setting[" ".join(string.splitlines())]
+    return label, label.width, setting.metrics.cap_height, setting.anchor
+
+
+@remembered
+def _paragraph(run: Run, string: str, width: float, look: Look) -> tuple[GlyphRun, float, float, float, float]:
+    """The string wrapped, its width, height and first baseline in ems, and how far along a line its origin lies."""
+    run.charge(len(string))
+    setting = _setting(run, look)
+    label = setting.wrapped(string, width)
+    # As in CSS, half of the space between lines lies above the first.
+    baseline = (setting.line_height + setting.metrics.ascent - setting.metrics.descent) / 2
+    return label, label.width, label.lines * setting.line_height, baseline, setting.anchor
+
+
+def _setting(run: Run, look: Look) -> "Setting":
+    font, weight = look[0], look[1]
+    if type(font) is not str or weight % 1.0:
+        # Whole weights are finer than the eye, and let text whose weight moves find what was set before.
+        look = (font if type(font) is str else _font_names(font), weight // 1, *look[2:])
     typesetter = run.host.typesetter
     if typesetter is None:
         typesetter = run.host.typesetter = _new_typesetter(run.host)
-    # Whole weights are finer than the eye, and let text whose weight moves find what was set before.
-    setting: Setting = typesetter[font, weight // 1, tracking, tabular, ligatures, align, line_height]
+    setting: Setting = typesetter[look]
     return setting
 
 

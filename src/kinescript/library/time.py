@@ -110,9 +110,7 @@ def elapsed_seconds(run: Run, identity: Identity) -> float:
         if $TIME_SEC >= 1 { draw::circle(x: 100, y: 100, radius: 40 * elapsedSeconds()) }
     """
     run.require_run("elapsedSeconds")
-    run.reached.add(identity)
-    started: float = run.slots.setdefault(identity, run.origin)
-    return run.time - started
+    return run.time - run.clock(identity, run.origin)
 
 
 @builtin("tick", traits=("slot",))
@@ -126,9 +124,13 @@ def tick(
         tick(fn (dt) { next x += 100 * dt })
     """
     run.require_run("tick")
-    run.reached.add(identity)
-    if not (run.rehearsing or run.measuring) and run.nth_time(identity) == identity:
-        last, run.slots[identity] = run.slots.get(identity, run.time), run.time
+    if run.measuring:
+        return
+    if run.rehearsing:
+        run.reached.add(identity)
+    elif identity not in run.reached:
+        last = run.clock(identity, run.time)
+        run.slots[identity] = run.time
         run.call_sealed("a `tick` function", f, identity, run.time - last)
 
 

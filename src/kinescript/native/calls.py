@@ -11,12 +11,13 @@ from inspect import getattr_static
 from types import FunctionType, MethodType
 from typing import Any, NoReturn
 
-from kinescript.native import intrinsics, prelude, symbols
-from kinescript.native.cells import Attribute, Dynamic, Pending, Prop, Written
-from kinescript.native.flow import RESULT, Edge, Flow, Knowledge
+from kinescript.native import intrinsics, prelude, strings, symbols
+from kinescript.native.cells import Attribute
+from kinescript.native.flow import RESULT, Edge, Knowledge
 from kinescript.native.layouts import ERROR, TAG, TEXT, Fixed, Unsupported, keys_of
 from kinescript.native.sources import definition_of, is_emitted
-from kinescript.native.terms import FALSE, NONE, TRUE, Atom, Parts, Special, Term, Unknown, cannot, is_known, known
+from kinescript.native.tables import TABLES, Tables
+from kinescript.native.terms import FALSE, NONE, Atom, Parts, Special, Term, Unknown, cannot, is_known, known
 from kinescript.runtime.animation import Animator
 from kinescript.runtime.devices import Devices
 from kinescript.runtime.program import PlainLoop
@@ -25,8 +26,8 @@ from kinescript.runtime.run import Run
 DEEPEST_CALL = 60
 RUN = Special("holder", ("", Run))
 HOLDERS = {"devices": Devices, "animator": Animator}
-TABLES = ("props", "pending", "dynamic")
-WRITABLE = frozenset({"steps", "depth", "pushes", "width", "height", "wrote_prop"})
+EMIT = Special("intrinsic", intrinsics.emit)
+WRITABLE = frozenset({"steps", "depth", "pushes", "width", "height", "wrote_prop", "dynamic", "measuring", "sealed"})
 """The run's attributes that native code may change."""
 
 
@@ -42,10 +43,16 @@ class Activation:
     returns: list[Edge] = field(default_factory=list)
 
 
-class Calls(Flow, ABC):
+class Calls(Tables, ABC):
     def __init__(self, knowledge: Knowledge, namespace: dict[str, Any]) -> None:
         super().__init__(knowledge)
         self.stack = [Activation(namespace, ())]
+        self.declared = {}
+        self.unrolled: tuple[int, ...] = ()
+        """The pass of each unrolled loop that is being translated."""
+
+    def place(self) -> Hashable:
+        return self.stack[-1].path, self.unrolled
 
     @abstractmethod
     def statements(self, body: list[ast.stmt]) -> None: ...
@@ -73,15 +80,13 @@ class Calls(Flow, ABC):
                 return Fixed(getattr(owner.value, name))
             case Special(kind="holder"):
                 return self._of_run(owner, name)
-            case Special(kind="table") if name == "get":
-                return Special("intrinsic", partial(Calls._table_get, table=owner.of))
+            case Special(kind="table"):
+                return self.table_method(owner.of, name)
             case Special(kind="keys") if name == "add":
                 return Special("intrinsic", lambda flow, number: intrinsics.add_key(flow, owner, number))
             case Parts() if owner.cls is dict and name == "get":
-                return Special(
-                    "intrinsic",
-                    lambda _, key, default: dict(zip(owner.keys, owner.parts, strict=True)).get(known(key), default),
-                )
+                fields = dict(zip(owner.keys, owner.parts, strict=True))
+                return Special("intrinsic", lambda _, key, default=NONE: fields.get(known(key), default))
             case Parts() if owner.cls is not dict and name in owner.keys:
                 return owner.parts[owner.keys.index(name)]
             case Parts():
@@ -109,37 +114,20 @@ class Calls(Flow, ABC):
         if name in TABLES:
             return Special("table", name)
         if name == "emit":
-            return Special("intrinsic", intrinsics.emit)
+            return self.variables["emit"]
         if name == "accelerate":
             return Special("method", (prelude.accelerate, holder))
         if name == "limits":
             return Fixed(self.knowledge.run.limits)
-        if isinstance(getattr(self.knowledge.run, name, None), list | dict | set | bytearray):
-            return Unknown("it shows a value, or keeps a state, a timer or a handler")
+        if name != "dynamic" and isinstance(getattr(self.knowledge.run, name, None), list | dict | set | bytearray):
+            return Unknown("it shows a value, or keeps a timer or a handler")
         return self.lookup(self.variables, Attribute(prefix + name)) or NONE
 
     def set_attribute(self, owner: Term, name: str, value: Term) -> None:
         is_run = owner is RUN or (isinstance(owner, Fixed) and isinstance(owner.value, Run))
-        if not is_run or name not in WRITABLE:
-            raise cannot(owner, "it measures a drawable or sets a dynamic variable")
-        self.variables[Attribute(name)] = value
-
-    def table_cell(self, table: str, key: Term) -> Prop | Pending | Dynamic:
-        if table != "pending":
-            return Prop(known(key)) if table == "props" else Dynamic(known(key))
-        if not isinstance(key, Atom) or key not in self.origins:
-            raise cannot(key)
-        return Pending(self.origins[key])
-
-    def _table_get(self, key: Term, default: Term, table: str) -> Term:
-        value = self.lookup(self.variables, self.table_cell(table, key)) or NONE
-        return default if value == Fixed(...) else value
-
-    def set_in_table(self, table: str, key: Term, value: Term) -> None:
-        cell = self.table_cell(table, key)
-        self.variables[cell] = value
-        if isinstance(cell, Pending):
-            self.variables[Written(cell)] = TRUE
+        if not is_run or name not in (*WRITABLE, "emit"):
+            raise cannot(owner, "it measures a drawable that writes")
+        self.variables["emit" if name == "emit" else Attribute(name)] = value
 
     def call(self, callee: Term, arguments: list[Term], named: dict[str, Term], site: Hashable) -> Term:
         if isinstance(callee, Special) and callee.kind == "intrinsic":
@@ -150,8 +138,11 @@ class Calls(Flow, ABC):
         function = known(callee)
         if getattr(function, "__annotations__", {}).get("return") is NoReturn:
             raise Unsupported(ERROR)
-        if getattr(function, "is_steady", False):
-            function, arguments = partial(function, self.knowledge.run), arguments[1:]
+        if hasattr(function, "is_remembered"):
+            charge = Special("method", (Run.charge, RUN))
+            return strings.remembered_call(
+                self, function, arguments[1:], lambda steps: self.call(charge, [steps], {}, site)
+            )
         if self._can_fold(function, [*arguments, *named.values()]):
             try:
                 return self.lifted(function(*map(known, arguments), **{k: known(term) for k, term in named.items()}))

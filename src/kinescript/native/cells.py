@@ -4,7 +4,6 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import Any
 
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import Value
@@ -79,35 +78,50 @@ class Written:
 
 
 @dataclass(frozen=True)
-class Dynamic:
-    key: Any
+class Stored:
+    """Of the states of one declaration: their "identities" in order, their "values", or whether "unwritten"."""
+
+    key: int
+    part: str
 
     def reader(self) -> Callable[[Run, Arguments], Value]:
-        return lambda run, _: run.dynamic.get(self.key, ...)
+        readers: dict[str, Callable[[Run, Arguments], Value]] = {
+            "identities": lambda run, _: run.declared_by(self.key),
+            "values": lambda run, _: list(map(run.slots.__getitem__, run.declared_by(self.key))),
+            "unwritten": lambda run, _: not run.pending or run.pending.keys().isdisjoint(run.declared_by(self.key)),
+        }
+        return readers[self.part]
 
 
 @dataclass(frozen=True)
-class Resource:
-    """The index of a path or bitmap among the display list's resources."""
+class Log:
+    """What is to be added to one of the run's tables, in order: identities or, with `of_values`, their values."""
 
-    resource: Any
+    table: str
+    key: int = 0
+    of_values: bool = False
 
     def reader(self) -> Callable[[Run, Arguments], Value]:
-        return lambda run, _: run.keep(self.resource)
+        return lambda run, _: []
 
 
 @dataclass(frozen=True)
-class PoolStart:
+class Length:
+    """Of the display list's "numbers", in bytes, or of its "resources"."""
+
+    name: str
+
     def reader(self) -> Callable[[Run, Arguments], Value]:
-        return lambda run, _: len(run.numbers) // 8
+        return lambda run, _: len(getattr(run, self.name))
 
 
-Cell = Argument | Attribute | Prop | Pending | Written | Dynamic | Resource | PoolStart
+Cell = Argument | Attribute | Prop | Pending | Written | Stored | Log | Length
 
 
 def frozen(run: Run) -> Run:
     """The run as it is now, for the compiler to look at while the script goes on."""
     still = copy(run)
-    still.props, still.pending, still.slots, still.resources = dict(run.props), dict(run.pending), dict(run.slots), []
+    still.props, still.pending, still.slots = dict(run.props), dict(run.pending), dict(run.slots)
+    still.set_state_sites(dict(run.state_sites))
     still.devices, still.animator = copy(run.devices), copy(run.animator)
     return still

@@ -94,9 +94,16 @@ class Expressions(Calls, ABC):
                     for item in node.elts
                 )
                 return self.joined(list(starred))
-            case ast.Dict() if all(node.keys):
-                keys = tuple(known(self.expression(key)) for key in node.keys if key)
-                return Parts(dict, [self.expression(value) for value in node.values], keys)
+            case ast.Dict():
+                fields: dict[str, Term] = {}
+                for key, value in zip(node.keys, map(self.expression, node.values), strict=True):
+                    if key:
+                        fields[known(self.expression(key))] = value
+                    elif isinstance(record := opened(value), Parts):
+                        fields.update(zip(record.keys, record.parts, strict=True))
+                    else:
+                        raise cannot(value)
+                return Parts(dict, list(fields.values()), tuple(fields))
             case ast.Slice():
                 ends = (known(self.expression(end)) if end else None for end in (node.lower, node.upper, node.step))
                 return Fixed(slice(*ends))
@@ -131,7 +138,7 @@ class Expressions(Calls, ABC):
 
     def _subscript(self, container: Term, key: Term) -> Term:
         if isinstance(container, Special) and container.kind == "table":
-            return self.lookup(self.variables, self.table_cell(container.of, key)) or NONE
+            return self.table_read(container.of, key)
         if isinstance(container, Fixed) and isinstance(key, Fixed):
             return self._folded(operator.getitem, container, key)
         return self.element(container, key)
@@ -194,6 +201,8 @@ class Expressions(Calls, ABC):
     def _contains(self, container: Term, item: Term) -> Term:
         if isinstance(container, Special) and container.kind == "keys":
             return FALSE
+        if isinstance(container, Special) and container.kind == "table":
+            return self.table_has(container.of, item)
         if isinstance(container, Parts) and container.cls is dict and isinstance(item, Fixed):
             return Fixed(item.value in container.keys)
         if is_known(container) and is_known(item):

@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import NamedTuple
 
-from kinescript.native.cells import Argument, Arguments, Cell
+from kinescript.native.callbacks import Objects
+from kinescript.native.cells import Argument, Arguments, Attribute, Cell
 from kinescript.native.code import Code
 from kinescript.native.layouts import Fixed, Layout, Misfit, Unsupported, general, join, layout_of
 from kinescript.native.memory import Memory
@@ -20,6 +21,8 @@ from kinescript.runtime.run import Run
 
 Variables = dict[Hashable, Term]
 RESULT = "result"
+MODES = (Attribute("measuring"), Attribute("measuring_writes"))
+"""Code is compiled for one value of each of these, since every drawable forks on them."""
 
 
 class Unreachable(Exception):
@@ -37,6 +40,7 @@ class Edge(NamedTuple):
 class Knowledge:
     """What lasts from one attempt at a translation to the next."""
 
+    live_run: Run
     run: Run
     arguments: Arguments
     """With `run`, a sample of what the loop is given."""
@@ -51,9 +55,9 @@ class Knowledge:
         if cell not in self.inputs:
             try:
                 value = cell.reader()(self.run, self.arguments)
-                self.inputs[cell] = layout = layout_of(value)
+                self.inputs[cell] = layout = Fixed(value) if cell in MODES else layout_of(value)
                 with suppress(KeyError, Unsupported, Misfit):
-                    wider = join(layout, self.earlier[cell])
+                    wider = layout if cell in MODES else join(layout, self.earlier[cell])
                     wider.flatten(value, [], Transfer())
                     self.inputs[cell] = wider
             except Unsupported as reason:
@@ -69,6 +73,7 @@ class Flow(Memory):
         self.inputs: dict[Cell, Term] = {}
         self.origins: dict[Term, Argument] = {}
         """For numbers that are parts of the loop's variables, unchanged."""
+        self.objects = Objects()
         self.must_retry = False
         self.first_refusal: tuple[str, object] | None = None
         self._input_slots = 0

@@ -9,15 +9,15 @@ import numpy as np
 
 from kinescript.native import prelude, symbols
 from kinescript.native.arithmetic import C_FUNCTIONS, atom
-from kinescript.native.cells import PoolStart, Resource
+from kinescript.native.cells import Length, Log
 from kinescript.native.flow import Flow
 from kinescript.native.layouts import BOOL, ERROR, FLOAT, INT, NUMBER, TEXT, Fixed, Unsupported
-from kinescript.native.memory import OWNED
+from kinescript.native.memory import FILLING, OWNED
 from kinescript.native.terms import NONE, Atom, Block, Parts, Special, Term, cannot, class_of, known, opened
 from kinescript.runtime import css, identity, ownership
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import Color, Function
-from kinescript.scene.rows import ROW, ROW_FORMAT, pack_row
+from kinescript.scene.rows import ROW, ROW_FORMAT, VALUES, pack_place, pack_row
 
 F = TypeVar("F", bound=Callable[..., Term])
 
@@ -188,7 +188,15 @@ def emit(flow: Flow, row: Term) -> Term:
 
 @intrinsic(Run.keep)
 def _keep(flow: Flow, run: Term, resource: Term) -> Term:
-    return flow.input(Resource(known(resource)))
+    index = resource.of if isinstance(resource, Special) else Fixed(flow.objects.constant(known(resource)))
+    kept = flow.lookup(flow.variables, Log("resources")) or NONE
+    flow.variables[Log("resources")] = flow.appended(kept, index, FILLING)
+    return flow.binary("+", flow.input(Length("resources")), flow.length(kept))
+
+
+@intrinsic(pack_place)
+def _pack_place(flow: Flow, identity: Term, kind: Term, x: Term, y: Term) -> Term:
+    return Special("row", (identity, kind, *[Fixed(0)] * 5, x, y, *[Fixed(0.0)] * (VALUES - 2)))
 
 
 def _slots_taken(flow: Flow, pool: str) -> Term:
@@ -199,7 +207,7 @@ def _slots_taken(flow: Flow, pool: str) -> Term:
 
 @intrinsic(prelude.next_number)
 def _next_number(flow: Flow) -> Term:
-    return flow.binary("+", flow.input(PoolStart()), _slots_taken(flow, "numbers"))
+    return flow.binary("+", flow.binary(">>", flow.input(Length("numbers")), Fixed(3)), _slots_taken(flow, "numbers"))
 
 
 @intrinsic(prelude.add_number)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kinescript.native.layouts import FLOAT, INT, NUMERIC, Group, Heap, Layout, Misfit, struct_format
+from kinescript.native.layouts import BOOL, FLOAT, INT, NUMERIC, Group, Heap, Layout, Misfit, struct_format
 from kinescript.runtime.values import Packed, Value
 
 Slots = NDArray[np.int64]
@@ -77,8 +77,8 @@ def _parts_in(layout: Layout) -> int:
 
 
 def pack_list(items: Sequence[Value], element: Layout, heap: Heap) -> Slots:
-    if element is FLOAT and set(map(type, items)) <= {float}:
-        return np.array(items, np.float64).view(np.int64)
+    if element in (FLOAT, INT, BOOL) and set(map(type, items)) <= {element.cls}:  # type: ignore[union-attr]
+        return np.array(items, np.float64 if element is FLOAT else np.int64).view(np.int64)
     slots: list[Any] = []
     for item in items:
         element.flatten(item, slots, heap)

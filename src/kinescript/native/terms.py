@@ -1,6 +1,6 @@
 """Terms: what the translator knows of a value. A `Fixed` layout is its own term, for a value that is known."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -62,12 +62,23 @@ class Special:
     of: Any
 
 
-Term: TypeAlias = Fixed | Atom | Parts | Block | Unknown | Special
+@dataclass(eq=False)
+class Later:
+    """A string of at most `longest` characters, which Python will make if it is needed."""
+
+    function: Callable[..., Any]
+    arguments: list["Term"]
+    longest: int
+
+
+Term: TypeAlias = Fixed | Atom | Parts | Block | Later | Unknown | Special
 
 NONE, TRUE, FALSE = Fixed(None), Fixed(True), Fixed(False)
 
 
-def cannot(term: Term, what: str = "it does something that the native tier does not know") -> Unsupported:
+def cannot(term: Term, what: str = "it calls a built-in that the native tier does not know") -> Unsupported:
+    if isinstance(term, Later):
+        return Unsupported("it keeps or examines a string that it has made")
     return Unsupported(term.reason if isinstance(term, Unknown) else what)
 
 
@@ -85,6 +96,8 @@ def layout_of_term(term: Term) -> Layout:
 def class_of(term: Term) -> type:
     if isinstance(term, Parts):
         return term.cls
+    if isinstance(term, Later):
+        return str
     return type(term.value) if isinstance(term, Fixed) else layout_of_term(term).cls  # type: ignore[union-attr]
 
 

@@ -122,7 +122,7 @@ class HotLoop(PlainLoop):
     def _compile(self, arguments: tuple[Value, ...]) -> None:
         from kinescript.native.cells import frozen
         from kinescript.native.flow import Knowledge
-        from kinescript.native.variant import Variant
+        from kinescript.native.variant import compile_variant
 
         if self.compiling or perf_counter() < self._tier.held_until:
             return
@@ -130,8 +130,10 @@ class HotLoop(PlainLoop):
             self._give_way("the kinds of its values keep changing", None)
             return
         self._compiles += 1
-        knowledge = Knowledge(frozen(self._tier.run), arguments, self._variants[0].layouts if self._variants else {})
-        self.compiling = _compiler().submit(Variant, self._region, self._namespace, knowledge)
+        knowledge = Knowledge(
+            self._tier.run, frozen(self._tier.run), arguments, self._variants[0].layouts if self._variants else {}
+        )
+        self.compiling = _compiler().submit(compile_variant, self._region, self._namespace, knowledge)
         self._tier.compiling.append(self.compiling)
 
 

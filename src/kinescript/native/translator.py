@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
+from kinescript.native.callbacks import Objects
+from kinescript.native.calls import EMIT
 from kinescript.native.cells import Argument, Attribute, Cell
 from kinescript.native.code import TooLarge
 from kinescript.native.expressions import Expressions
@@ -43,6 +45,7 @@ class Translation(NamedTuple):
     outputs: dict[Cell, Layout]
     pools: set[str]
     reasons: list[Any]
+    objects: Objects
 
 
 @dataclass
@@ -65,7 +68,8 @@ def translate(region: Region, namespace: dict[str, Any], knowledge: Knowledge) -
         if outputs is None or not translator.completes_a_pass:
             raise Refusal(*(translator.first_refusal or (ERROR,)))
         inputs = {cell: layout_of_term(term) for cell, term in translator.inputs.items()}
-        return Translation(translator.code.text(), inputs, outputs, translator.code.pools_used, translator.code.reasons)
+        code = translator.code
+        return Translation(code.text(), inputs, outputs, code.pools_used, code.reasons, translator.objects)
     raise Refusal("the kinds of its variables keep changing")
 
 
@@ -74,7 +78,6 @@ class Translator(Expressions):
         super().__init__(knowledge, namespace)
         self.completes_a_pass = False
         self._loops: list[Exits] = []
-        self._unrolled: tuple[int, ...] = ()
 
     def whole(self, region: Region) -> dict[Cell, Layout] | None:
         outputs: dict[Cell, Layout] = {}
@@ -93,7 +96,7 @@ class Translator(Expressions):
             self.code.finish()
 
         given = {self.variable(name): self.input(Argument(position)) for position, name in enumerate(region.inputs)}
-        return outputs if self.follow(self.code.current, given, run_and_leave) else None
+        return outputs if self.follow(self.code.current, given | {"emit": EMIT}, run_and_leave) else None
 
     def statements(self, body: list[ast.stmt]) -> None:
         sites = self.stack[-1].names.get(SITES)
@@ -153,9 +156,9 @@ class Translator(Expressions):
             case ast.Attribute():
                 self.set_attribute(self.expression(target.value), target.attr, value)
             case ast.Subscript() if isinstance(table := self.expression(target.value), Special):
-                self.set_in_table(table.of, self.expression(target.slice), value)
+                self.table_write(table.of, self.expression(target.slice), value)
             case _:
-                raise Unsupported("it keeps a state, a timer or a handler")
+                raise Unsupported("it keeps a timer or a handler")
 
     def _for(self, node: ast.For) -> None:
         over = self.expression(node.iter)
@@ -204,15 +207,15 @@ class Translator(Expressions):
 
     def _unroll(self, node: ast.For, items: list[Term], assign: Callable[[Term, Term], None]) -> None:
         breaks: list[Edge] = []
-        edges, outer = [self.here()], self._unrolled
+        edges, outer = [self.here()], self.unrolled
         for index, item in enumerate(items):
             if not edges:
                 break
-            self._unrolled = (*outer, index)
+            self.unrolled = (*outer, index)
             self.meet(edges)
             exits = self._body(node, partial(assign, Fixed(index), item))
             edges, breaks = exits.continues, breaks + exits.breaks
-        self._unrolled = outer
+        self.unrolled = outer
         self.completes_a_pass |= bool(edges) and not self._loops and len(self.stack) <= 2
         self.meet(edges + breaks)
 
@@ -254,5 +257,5 @@ class Translator(Expressions):
             ]:
                 del self.variables[key]
             changed.append(Attribute("steps"))
-        self.repeat((self.stack[-1].path, self._unrolled, node), [*own, *changed], one_pass)
+        self.repeat((self.place(), node), [*own, *changed], one_pass)
         self.meet(leaving)

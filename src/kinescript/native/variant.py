@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from kinescript.native.cells import Argument, Arguments, Attribute, Pending, Prop, Written
+from kinescript.native.cells import Argument, Arguments, Attribute, Cell, Log, Pending, Prop, Written
 from kinescript.native.code import FINISHED, FIRST_BAIL, POOLS
 from kinescript.native.flow import Knowledge
 from kinescript.native.layouts import FLOAT, INT, struct_format
 from kinescript.native.machine import compile_text
 from kinescript.native.packed import Transfer
 from kinescript.native.translator import Refusal, translate
+from kinescript.runtime.locating import INTERNAL
 from kinescript.runtime.program import Region
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import Value
@@ -49,7 +50,8 @@ class Scratch:
 
 class Variant:
     def __init__(self, region: Region, namespace: dict[str, Any], knowledge: Knowledge) -> None:
-        text, self.layouts, self._outputs, self._pools, self._reasons = translate(region, namespace, knowledge)
+        translation = translate(region, namespace, knowledge)
+        text, self.layouts, self._outputs, self._pools, self._reasons, self._objects = translation
         self._compiled = compile_text(text)
         self._constants = knowledge.constants
         self._results = [region.inputs.index(name) for name in region.outputs]
@@ -75,12 +77,16 @@ class Variant:
             raise Refusal("it reaches one state by two names")
         try:
             self._call(run, self._pack(*slots), scratch)
+            results = iter(self._unpack.unpack(self._output))
+            values = {cell: layout.build(results, heap) for cell, layout in self._outputs.items()}
+            self._check_uniqueness(run, scratch, values)
             self._commit_pools(run, scratch)
         finally:
             scratch.buffers[ROWS] = scratch.buffers[ROWS][:0].copy()  # The display list's memory is not ours to keep.
-        return self._commit_outputs(run, arguments, heap)
+        return self._commit_outputs(run, arguments, values)
 
     def _call(self, run: Run, inputs: bytes, scratch: Scratch) -> None:
+        self._objects.trim()
         while True:
             if "rows" in self._pools:
                 scratch.use(ROWS, run.room_for(self._rows))
@@ -88,6 +94,9 @@ class Variant:
             status = self._compiled.call(inputs, ctypes.addressof(self._output), ctypes.addressof(scratch.pools))
             if status == FINISHED:
                 return
+            interruption, self._objects.interruption = self._objects.interruption, None
+            if interruption:
+                raise interruption
             if status >= FIRST_BAIL:
                 raise Refusal(*self._reasons[status - FIRST_BAIL])
             if status - 1 == ROWS:
@@ -95,11 +104,15 @@ class Variant:
             else:
                 scratch.grow(status - 1)
 
-    def _commit_pools(self, run: Run, scratch: Scratch) -> None:
+    def _check_uniqueness(self, run: Run, scratch: Scratch, values: dict[Cell, Value]) -> None:
+        if not run.reached.isdisjoint(values.get(Log("unreached"), ())):
+            raise Refusal("a `tick` is reached twice")
         if "keys" in self._pools:
             keys = np.sort(scratch.filled("keys").view(np.int64))
             if (keys[1:] == keys[:-1]).any():
-                raise Refusal("a key is repeated")
+                raise Refusal("a key is repeated, or a state is reached twice")
+
+    def _commit_pools(self, run: Run, scratch: Scratch) -> None:
         if "rows" in self._pools:
             self._rows = len(scratch.filled("rows")) // ROW.itemsize
             run.wrote_rows(self._rows)
@@ -107,10 +120,22 @@ class Variant:
         if "numbers" in self._pools:
             run.numbers += scratch.filled("numbers").data
 
-    def _commit_outputs(self, run: Run, arguments: Arguments, heap: Transfer) -> tuple[Value, ...]:
-        slots = iter(self._unpack.unpack(self._output))
-        values = {cell: layout.build(slots, heap) for cell, layout in self._outputs.items()}
+    def _commit_outputs(self, run: Run, arguments: Arguments, values: dict[Cell, Value]) -> tuple[Value, ...]:
         for cell, value in values.items():
             if isinstance(cell, Attribute | Prop) or (isinstance(cell, Pending) and values.get(Written(cell))):
                 cell.write(run, arguments, value)
+            elif isinstance(cell, Log) and cell.of_values:
+                getattr(run, cell.table).update(zip(values[Log(cell.table, cell.key)], value, strict=True))
+        run.reached.update(values.get(Log("reached"), ()))
+        run.resources += map(self._objects.items.__getitem__, values.get(Log("resources"), ()))
         return True, *(values.get(Argument(position), arguments[position]) for position in self._results)
+
+
+def compile_variant(region: Region, namespace: dict[str, Any], knowledge: Knowledge) -> Variant:
+    """The plain tier can always run the loop, so not even a fault of ours should stop a render."""
+    try:
+        return Variant(region, namespace, knowledge)
+    except Refusal:
+        raise
+    except Exception as error:
+        raise Refusal(f"{INTERNAL} in the native tier: {error!r}") from error

@@ -7,6 +7,8 @@ from kinescript.limits import Limits
 from kinescript.scene.recorder import Recorder
 
 CHARACTERS_PER_STEP = 32
+FREE_CHARACTERS = 255
+"""Making a string up to this long costs no step of its own."""
 
 
 class Budget(Recorder):
@@ -38,7 +40,8 @@ class Budget(Recorder):
     def charge_string(self, length: int) -> None:
         if length > self.limits.elements:
             raise Fault(f"a string may have {self.limits.elements:,} characters, and this would have {length:,}")
-        self.charge(length // CHARACTERS_PER_STEP)
+        if length > FREE_CHARACTERS:
+            self.charge(length // CHARACTERS_PER_STEP)
 
     def overrun(self) -> NoReturn:
         if self.depth < 0:

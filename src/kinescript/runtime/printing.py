@@ -21,7 +21,7 @@ def to_text(budget: Budget, value: Value) -> str:
         return value  # type: ignore[no-any-return]
     if kind is int:
         return str(value)
-    return _nested(budget, value, 0)
+    return format_float(value) if kind is float else _nested(budget, value, 0)
 
 
 def format_float(value: float) -> str:
@@ -66,7 +66,10 @@ def _listed(budget: Budget, items: Value, names: list[str] | None, depth: int) -
 
 
 def joined(budget: Budget, *parts: str) -> str:
-    length = sum(map(len, parts))
-    if length > 31:
-        budget.charge_string(length)
-    return "".join(parts)
+    if len(parts) > 8:  # A few strings within the limit can be joined first, which is quicker.
+        budget.charge_string(sum(map(len, parts)))
+        return "".join(parts)
+    text = "".join(parts)
+    if len(text) > 31:
+        budget.charge_string(len(text))
+    return text

@@ -18,6 +18,8 @@ class Site:
     """None in a function's prologue, whose errors belong to the caller."""
     builtin: str | None = None
     arguments: dict[str, Span] = field(default_factory=dict)
+    key: int = 0
+    """For the declaration of a state: what it adds to identities."""
 
 
 class Definition(NamedTuple):

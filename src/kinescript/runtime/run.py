@@ -33,8 +33,12 @@ from kinescript.runtime.values import (
 )
 from kinescript.scene import rows
 from kinescript.scene.recorder import bare_row
+from kinescript.scene.rows import pack_place
 
 ENTER_ROW, LEAVE_ROW, END_ROW = bare_row(rows.ENTER), bare_row(rows.LEAVE), bare_row(rows.END)
+
+CLOCK = Site(None)
+"""Stands for the declaration of every slot that holds a time."""
 
 
 class Callback(NamedTuple):
@@ -101,6 +105,7 @@ class Run(Budget):
         self.slots: dict[int, Any] = {}
         """States, clocks, timers and followers, by identity. A slot is replaced, never changed."""
         self.state_sites: dict[int, Site] = {}
+        self._declared: dict[int, list[int]] | None = None
         self.one_shots: list[tuple[float, Callback]] = []
         self.passes = 0
         """Counts runs and rehearsals."""
@@ -159,7 +164,7 @@ class Run(Budget):
             height = self.animator.number(identity + 2, height)
         outer_width, outer_height = self.width, self.height
         self.width, self.height = width, height
-        self.emit(rows.pack_row(identity, rows.ENTER, 0, 0, 0, 0, 0, x, y, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0))  # fmt: skip # noqa: E501
+        self.emit(pack_place(identity, rows.ENTER, x, y))
         self.draw(drawable)
         self.emit(LEAVE_ROW)
         self.width, self.height = outer_width, outer_height
@@ -248,6 +253,26 @@ class Run(Budget):
     def create_state(self, identity: int, value: Value, site: Site) -> None:
         self.slots[identity] = value
         self.state_sites[identity] = site
+        self._declared = None
+
+    def clock(self, identity: int, start: float) -> float:
+        """The time that a slot holds, which is `start` if it is new."""
+        self.reached.add(identity)
+        if identity not in self.slots:
+            self.create_state(identity, start, CLOCK)
+        time: float = self.slots[identity]
+        return time
+
+    def set_state_sites(self, sites: dict[int, Site]) -> None:
+        self.state_sites, self._declared = sites, None
+
+    def declared_by(self, key: int) -> list[int]:
+        """The identities of all states of one declaration, in order."""
+        if self._declared is None:
+            self._declared = {}
+            for identity in sorted(self.state_sites):
+                self._declared.setdefault(self.state_sites[identity].key, []).append(identity)
+        return self._declared.get(key, [])
 
 
 def arrange(signature: Signature, positional: list[Any], named: dict[str, Any], gap: Any) -> list[Any]:

@@ -86,7 +86,8 @@ class Stage:
     def restore(self, saved: Snapshot) -> None:
         run = self.run
         run.frame, run.time, self.delivered, self._unaudited, self.due_blocks = saved[:5]
-        run.props, run.slots, run.state_sites = saved.props.copy(), saved.slots.copy(), saved.state_sites.copy()
+        run.props, run.slots = saved.props.copy(), saved.slots.copy()
+        run.set_state_sites(saved.state_sites.copy())
         run.one_shots, run.timers, run.shown = saved.one_shots[:], saved.timers.copy(), saved.shown[:]
         run.animator.animations, self._gestures = saved.animations, copy(saved.gestures)
         vars(run.devices).update(vars(saved.devices))
@@ -196,7 +197,7 @@ class Stage:
         wrote, run.wrote_prop = run.wrote_prop or bool(run.pending), False
         if run.pending:
             run.slots.update(run.pending)
-            for identity in run.pending:
+            for identity in run.pending if run.owned else ():
                 run.owned.pop(identity, None)
             run.pending = {}
             run.commits += 1
@@ -283,5 +284,6 @@ class Stage:
             for identity in run.slots.keys() - run.reached:
                 del run.slots[identity]
                 run.state_sites.pop(identity, None)
+            run.set_state_sites(run.state_sites)
         if run.animator.animations:
             run.animator.drop_unreached(run.reached)

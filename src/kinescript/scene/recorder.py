@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinescript.scene.display_list import DisplayList
-from kinescript.scene.rows import ROW, pack_row
+from kinescript.scene.rows import ROW, pack_place, pack_row
 
 ROW_SIZE = ROW.itemsize
 
@@ -100,4 +100,4 @@ class Recorder:
 
 def bare_row(kind: int) -> bytes:
     """A row with no arguments."""
-    return pack_row(0, kind, *[0] * 17)
+    return pack_place(0, kind, 0.0, 0.0)

@@ -28,6 +28,8 @@ ROW = np.dtype(
 )
 ROW_FORMAT = Struct(f"q6i{VALUES}d")
 pack_row = ROW_FORMAT.pack
+pack_place = Struct(f"qi20x2d{8 * (VALUES - 2)}x").pack
+"""Quicker, for a row that is all zeros but for its identity, its kind and its first two values."""
 
 # Columns of `values`. The first six are geometry, listed by kind below.
 STROKE_WIDTH = 6

@@ -1,0 +1,109 @@
+"""Calls from native code back into Python, for helpers such as shaping text, with their answers remembered.
+
+A string that a loop builds is never built in native code. It stays a *recipe*: the calls that would make it, with
+their numbers. Those are the key under which a `@remembered` helper's answer is kept, and only a miss calls Python.
+"""
+
+import ctypes
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from struct import Struct
+from typing import Any, get_args
+
+import numpy as np
+
+from kinescript.native.layouts import FLOAT, INT, Fixed, Layout, struct_format
+from kinescript.runtime.run import Run
+
+ENTRIES = 1 << 14
+MOST_OBJECTS = 50_000
+CALLBACK = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Like a layout, it builds a value from slots."""
+
+    function: Callable[..., Any]
+    arguments: tuple["Recipe | Layout", ...]
+
+    def builder(self) -> Callable[[Iterator[Any]], Any]:
+        """Only the arguments that vary are built for each call."""
+        function = self.function
+        given = [argument.value if isinstance(argument, Fixed) else None for argument in self.arguments]
+        varying = [
+            (n, _builder(argument)) for n, argument in enumerate(self.arguments) if not isinstance(argument, Fixed)
+        ]
+
+        def build(slots: Iterator[Any]) -> Any:
+            for position, part in varying:
+                given[position] = part(slots)
+            return function(*given)
+
+        return build
+
+
+def _builder(part: Recipe | Layout) -> Callable[[Iterator[Any]], Any]:
+    if isinstance(part, Recipe):
+        return part.builder()
+    return next if part is FLOAT or part is INT else lambda slots: part.build(slots, None)
+
+
+class Objects:
+    """Python objects that native code knows by index: paths, bitmaps and shaped text."""
+
+    def __init__(self) -> None:
+        self.items: list[Any] = []
+        self.tables: list[Answers] = []
+        self.interruption: BaseException | None = None
+        self._constants = 0
+
+    def constant(self, item: Any) -> int:
+        self.items.append(item)
+        self._constants = len(self.items)
+        return self._constants - 1
+
+    def trim(self) -> None:
+        if len(self.items) > MOST_OBJECTS:
+            del self.items[self._constants :]
+            for table in self.tables:
+                table.entries.fill(0)
+
+
+class Answers:
+    """One call's table. An entry is: whether it is filled, the key, the steps that the call took, and its results.
+
+    Native code writes the key into the entry that it hashes to, and calls back with that entry's index.
+    """
+
+    def __init__(self, run: Run, objects: Objects, recipe: Recipe, key_slots: str) -> None:
+        returns = get_args(recipe.function.__annotations__["return"])
+        self.result_slots = "".join("d" if kind is float else "q" for kind in returns)
+        self.is_object = [kind not in (int, float) for kind in returns]
+        self.width = 2 + len(key_slots) + len(returns)
+        self.count = ENTRIES if key_slots else 1
+        self.entries = np.zeros(self.count * self.width, np.int64)
+        memory, size = self.entries.data, 8 * self.width
+        read, write = Struct("8x" + struct_format(key_slots)), Struct("q" + self.result_slots).pack_into
+        build, positions = recipe.builder(), [n for n, is_object in enumerate(self.is_object) if is_object]
+
+        def fill(entry: int) -> int:
+            steps = run.steps
+            try:
+                results = list(build(iter(read.unpack_from(memory, entry * size))))
+                for position in positions:
+                    objects.items.append(results[position])
+                    results[position] = len(objects.items) - 1
+                write(memory, entry * size + read.size, steps - run.steps, *results)
+            except Exception:
+                return 0  # The loop bails, and the plain tier meets the same error.
+            except BaseException as interruption:
+                objects.interruption = interruption  # It cannot pass through native code.
+                return 0
+            finally:
+                run.steps = steps
+            return 1
+
+        self._callback = CALLBACK(fill)
+        self.callback_address = ctypes.cast(self._callback, ctypes.c_void_p).value
+        objects.tables.append(self)
