@@ -4,12 +4,12 @@ import runpy
 import sys
 import tempfile
 import time
-import timeit
 import tracemalloc
 from itertools import cycle, islice
 from pathlib import Path
 
 import av
+from measuring import fastest
 
 from kinescript.audio.decode import decode
 from kinescript.audio.moment import Moment
@@ -55,10 +55,8 @@ def main(folder, minutes):
 
     print(f"\n{'each frame':<18}{'µs':>5}")
     for name, *arguments in [("waveform",), ("spectrum",), ("frequency_bytes",), ("bands", 64), ("level",), ("beat",)]:
-        times = timeit.repeat(
-            lambda n=name, a=arguments: getattr(Moment(track, 30, 1 / 60), n)(*a), number=1, repeat=99
-        )
-        print(f"{name:<18}{min(times) * 1e6:>5.0f}")
+        taken = fastest(lambda n=name, a=arguments: getattr(Moment(track, 30, 1 / 60), n)(*a), repeat=99)
+        print(f"{name:<18}{taken * 1e6:>5.0f}")
 
     mix = encode(music(60 * minutes), folder / "mix.wav")
     speed = 60 * minutes / analyse(mix)[2]

@@ -2,20 +2,15 @@
 
 import subprocess
 import sys
-import timeit
 
 import numpy as np
+from measuring import fastest
 from scipy.interpolate import CubicSpline
 
 from kinescript.curves import FCurve
 
 SAMPLES = 1_000_000
 random = np.random.default_rng(0)
-
-
-def seconds(work, repeat=25):
-    work()
-    return min(timeit.repeat(work, number=1, repeat=repeat))
 
 
 def keyframes(count):
@@ -40,7 +35,7 @@ def compare_sampling():
     }
     print(f"{'100 segments':<26}{'FCurve':>9}{'SciPy':>9}{'ratio':>8}")
     for name, (job, unit) in jobs.items():
-        ours, theirs = (seconds(lambda job=job, f=f: job(f)) * unit for f in (curve, spline))
+        ours, theirs = (fastest(lambda job=job, f=f: job(f)) * unit for f in (curve, spline))
         print(f"{name:<26}{ours:>9.2f}{theirs:>9.2f}{theirs / ours:>7.1f}×")
 
 
@@ -48,13 +43,13 @@ def time_parsing():
     print(f"\n{'segments':>8}{'parse (ms)':>12}{'µs each':>9}")
     for count in (100, 1000, 10_000, 100_000):
         text = keyframes(count)[2]
-        taken = seconds(lambda text=text: FCurve(text), repeat=3)
+        taken = fastest(lambda text=text: FCurve(text), repeat=3)
         print(f"{count:>8,}{taken * 1e3:>12.1f}{taken * 1e6 / count:>9.1f}")
 
 
 def time_first_value():
     code = "import sys, kinescript as ks; ks.FCurve('M0 C1,0,1,1,2,1')(0.5); assert 'numba' not in sys.modules"
-    taken = seconds(lambda: subprocess.run([sys.executable, "-c", code], check=True), repeat=3)
+    taken = fastest(lambda: subprocess.run([sys.executable, "-c", code], check=True), repeat=3)
     print(f"\nstarting Python, parsing and one value, with no Numba: {taken * 1e3:.0f} ms")
 
 

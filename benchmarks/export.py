@@ -2,10 +2,7 @@
 
 import argparse
 import inspect
-import subprocess
-import sys
 import tempfile
-import time
 import wave
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
@@ -15,31 +12,21 @@ from typing import Any
 
 import av
 import numpy as np
-import psutil
+from measuring import KINE, PIECES, peak_memory, seconds
 
 import kinescript as ks
 from kinescript.export.formats import FORMATS
 
-CANVAS = 'canvas { width: 1920, height: 1080, fps: 60, background: "#14161f" }'
-DOTS = """for i in 0..%d {
-    let angle = i * 2.39996 + $TIME_SEC * (0.2 + math::random(1, i))
-    let reach = 520 * sqrt(math::random(2, i))
-    draw::circle(x: 960 + 1.7 * reach * cos(angle), y: 540 + reach * sin(angle), radius: 5,
-                 color: color::hsl(h: i / 300, s: 0.7, l: 0.6))
-}"""
+
+def dots(count: int) -> str:
+    return (PIECES / "dots.kine").read_text("utf-8").replace("param count = 1000", f"param count = {count}")
+
+
 SCENES = {
-    "square and title": CANVAS
-    + """draw::text("Kinescript", x: 960, y: 200, size: 96, font: "sans-serif", align: "center")
-         draw::rect(x: 860 + 600 * sin($TIME_SEC), y: 500, width: 200, height: 200, color: "#58c4dd")""",
-    "1,000 dots": CANVAS + DOTS % 1000,
-    "10,000 dots": CANVAS + DOTS % 10000,
+    "square and title": (PIECES / "square.kine").read_text("utf-8"),
+    "1,000 dots": dots(1000),
+    "10,000 dots": dots(10_000),
 }
-
-
-def seconds(work: Callable[..., object], *arguments: Any, **options: Any) -> float:
-    began = time.perf_counter()
-    work(*arguments, **options)
-    return time.perf_counter() - began
 
 
 def output_name(suffix: str) -> str:
@@ -124,24 +111,13 @@ def chunks(folder: Path) -> None:
 def memory(folder: Path) -> None:
     """Peak memory of the whole command, in MB, at 480x270."""
     script = folder / "a.kine"
-    script.write_text(CANVAS + DOTS % 30)
+    script.write_text(dots(30))
     print("| format | 1,000 frames | 10,000 frames | growth |\n|---|---|---|---|")
     for suffix, format in FORMATS.items():
-        command = [sys.executable, "-m", "kinescript", "render", str(script), "-o", str(folder / output_name(suffix))]
+        command = [*KINE, "render", str(script), "-o", str(folder / output_name(suffix))]
         command += ["--scale=0.25", "--fps=50", "--no-native"]
         _, short, long = (peak_memory([*command, f"--duration={count / 50}"]) for count in (5, 1000, 10000))
         print(f"| {format.name} | {short / 1e6:.0f} | {long / 1e6:.0f} | {long / short - 1:+.1%} |", flush=True)
-
-
-def peak_memory(command: list[str]) -> int:
-    peak = 0
-    with psutil.Popen(command) as process:
-        while process.poll() is None:
-            peak = max(peak, process.memory_info().rss)
-            time.sleep(0.01)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return peak
 
 
 def main() -> None:
