@@ -127,8 +127,8 @@ class Generator:
             f'draw::line({x}, {y}, 5, 5, color: {color}, dash: [2, 1], line_cap: "round")',
             f"draw::polygon(points: [[{x}, 0], [9, {y}], [3, 3]], color: {color})",
             f"draw::polyline(array::generate({self.index(20)}, fn (k) {{ return [k, {y}] }}), color: {color})",
-            f"draw::arc({x}, {y}, 8, sweep_deg: {x}, gradient: color::linear_gradient(0, 0, {x}, 0, [[0, {color}], [1, red]]))",
-            f"transform::push() transform::translate({x}, {y}) transform::rotate_z({x}) draw::ellipse() transform::pop()",
+            f"draw::arc({x}, {y}, 8, sweep_deg: {x}, gradient: color::radial_gradient({x}, 0, 9, [[0, {color}]]))",
+            f"transform::push() transform::translate({x}, {y}) transform::rotate({x}) draw::ellipse() transform::pop()",
             f"draw at({x}, {y}, 10, 10, opacity(0.5, rotated({x}, drawable {{ draw fill({color}) }})))",
         )
 

@@ -49,7 +49,8 @@ def test_a_file_imported_twice_has_one_set_of_props(tmp_path):
     (tmp_path / "lib").mkdir()
     (tmp_path / "lib/count.kine").write_text("prop n = 0 param by = 1 fn bump() { n += by }")
     (tmp_path / "lib/user.kine").write_text('import "count.kine" as c fn use() { c::bump() }')
-    source = 'import "lib/count.kine" as count import "lib/user.kine" as user prop n = 9 user::use() count::bump() show([n, count::n])'
+    source = """import "lib/count.kine" as count import "lib/user.kine" as user
+        prop n = 9 user::use() count::bump() show([n, count::n])"""
     assert shown(tmp_path, source) == ["[9, 2]"]
 
 

@@ -29,6 +29,7 @@ GOES_NATIVE = {
     "input": "for i in 0..200 { draw::circle(input::pointer::state::get_x() + oscillator::saw(phase: i / 200)) }",
     "labels": """for i in 0..200 { let name = ["a", "bc"][i % 2] + "\\(i % 7) \\(i > 9) \\(#t)"
         draw::text("\\(name): \\(format($TIME_SEC * 1000 + i % 3, 1, ","))", i, size: 9 + i % 2, max_width: 40) }""",
+    "rounded labels": "for i in 0..400 { draw::text(format((i - 200) / 40 + $TIME_SEC * 1e-4, 1) + format(i / 8, 2)) }",
     "cards": """drawable card(n) {
             state charge = n / 100 state count = 0 state at = {x: n, on: false}
             __fontSize = 10 + n % 3

@@ -1,6 +1,8 @@
 """Tree to Python code: resolve names, find effects, give sites their keys, and emit."""
 
-from collections.abc import Iterable, Sequence
+import gc
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from kinescript.compiler.builder import ANY
@@ -26,11 +28,24 @@ def check(source: Source, folder: Path | None = None, allow: Iterable[str | Path
 
 def compile_program(source: Source, host: Host, previous: Sequence[Mark] = ()) -> Program:
     """`previous` is the marks of the program that this is a live edit of."""
-    analysis = analyse(source, host)
-    emitter = _emit(analysis, previous)
-    if emitter is None or analysis.errors:
-        raise _in_order(analysis.errors)[0]
-    return emitter.program(dict(host.opened))
+    with _collector_paused():
+        analysis = analyse(source, host)
+        emitter = _emit(analysis, previous)
+        if emitter is None or analysis.errors:
+            raise _in_order(analysis.errors)[0]
+        return emitter.program(dict(host.opened))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Compiling makes many small objects and frees none, which Python's collector would keep looking through."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _emit(analysis: Analysis, previous: Sequence[Mark]) -> Emitter | None:

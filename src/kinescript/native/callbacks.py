@@ -15,7 +15,7 @@ import numpy as np
 from kinescript.native.layouts import FLOAT, INT, Fixed, Layout, struct_format
 from kinescript.runtime.run import Run
 
-ENTRIES = 1 << 14
+ENTRIES = 1 << 16
 MOST_OBJECTS = 50_000
 CALLBACK = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 

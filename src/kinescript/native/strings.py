@@ -55,7 +55,19 @@ def _format(flow: Flow, run: Term, number: Term, *options: Term) -> Term:
     size = flow.as_float(flow.absolute(number))
     flow.code.guard(flow.code.op(f"fcmp olt double {size}, {double(LARGEST_FORMATTED)}"), "it formats a huge number")
     decimals, separator = (*map(known, options), *(format_number.__defaults__ or ())[len(options) :])
+    if class_of(number) is float:
+        number = _as_printed(flow, number, decimals)
     return _later(flow, format_number, [number, *options], (LONGEST_NUMBER + decimals) * max(1, len(separator)))
+
+
+def _as_printed(flow: Flow, number: Term, decimals: int) -> Term:
+    """Numbers that print alike become one key. Near a tie, where scaling might tip it, a number stays as it is."""
+    scale = Fixed(10.0**decimals)
+    scaled = flow.binary("*", number, scale)
+    whole = Atom(FLOAT, flow.intrinsic("round", flow.as_float(scaled)))
+    is_clear = flow.compare("<", flow.absolute(flow.binary("-", scaled, whole)), Fixed(0.499))
+    is_exact = flow.compare("<", flow.absolute(scaled), Fixed(1e12))
+    return flow.select(atom(flow.binary("&", is_clear, is_exact)).value, flow.binary("/", whole, scale), number)
 
 
 def remembered_call(

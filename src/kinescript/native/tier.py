@@ -103,7 +103,7 @@ class HotLoop(PlainLoop):
 
     def _judge(self, seconds: float, steps: int) -> None:
         """A short loop can spend more on moving its values in and out than it saves."""
-        is_slow = seconds > steps * self._plain_seconds_per_step
+        is_slow = seconds > 1.5 * steps * self._plain_seconds_per_step  # The margin lets remembered answers build up.
         self._slow_entries = self._slow_entries + 1 if is_slow else 0
         if self._slow_entries > SLOW_ENTRIES_BORNE:
             self._give_way("moving its values in and out costs more than it saves", None)
