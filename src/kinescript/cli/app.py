@@ -1,6 +1,7 @@
 """Gathers the subcommands, and turns whatever ends one into a message and an exit code."""
 
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -8,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from kinescript.cli.messages import FAULT, USAGE, complain, describe
+from kinescript.cli.messages import FAULT, SIGNALLED, USAGE, complain, describe
 from kinescript.diagnostics import Fault, ScriptError
 
 COMMANDS = ("new", "studio", "render", "check", "trace", "curve", "doc", "lsp")
@@ -29,10 +30,11 @@ def run(arguments: Sequence[str]) -> int:
             _application(arguments)(list(arguments), prog_name="kine")
         finally:
             sys.stdout.flush()
-    except SystemExit as exit:
-        return int(exit.code or 0)
-    except KeyboardInterrupt:
-        return 130
+    except (SystemExit, KeyboardInterrupt) as end:
+        code = int(end.code or 0) if isinstance(end, SystemExit) else SIGNALLED + signal.SIGINT
+        if code > SIGNALLED:
+            complain("kine: interrupted")
+        return code
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python would try again as it exits.
         return FAULT

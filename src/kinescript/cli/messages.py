@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from kinescript.diagnostics import Fault, ScriptError
 
-FAULT, USAGE = 1, 2
-"""Exit codes: something wrong with a script or file, or with the command line."""
+FAULT, USAGE, SIGNALLED = 1, 2, 128
+"""Exit codes: a fault in a script or file; a mistake in the command line; and what a signal's number is added to."""
 
 
 def complain(text: str) -> None:

@@ -10,7 +10,7 @@ from types import FrameType
 
 import typer
 
-from kinescript.cli.messages import complain
+from kinescript.cli.messages import SIGNALLED
 
 STOPS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 RETRY_SECONDS = 0.05
@@ -18,7 +18,7 @@ RETRY_SECONDS = 0.05
 
 @contextmanager
 def stoppable() -> Iterator[None]:
-    """Unwind on Ctrl-C or a request to end, say so in one line, and exit with 128 plus the signal's number."""
+    """Unwind on Ctrl-C or a request to end, and exit with 128 plus the signal's number."""
     received: list[int] = []
 
     def stop(number: int, frame: FrameType | None) -> None:
@@ -40,8 +40,7 @@ def stoppable() -> Iterator[None]:
     except BaseException:
         if not received:  # Otherwise it is the interrupt, though a half-imported library may have renamed it.
             raise
-        complain("kine: interrupted")
-        raise typer.Exit(128 + received[0]) from None
+        raise typer.Exit(SIGNALLED + received[0]) from None
     finally:
         sys.unraisablehook = old_hook
         for number, handler in old_handlers.items():

@@ -4,10 +4,11 @@ Each frame has a palette of its own, made for the pixels that changed; the other
 the frame before. So a colour that appears late gets an entry, and a still area cannot shimmer.
 """
 
+import io
 import struct
 from collections.abc import Iterable
 
-from PIL import GifImagePlugin, Image
+from PIL import Image
 
 from kinescript.export.output import Output
 from kinescript.export.palette import quantize
@@ -22,6 +23,8 @@ COLORS = {"low": 63, "medium": 255, "high": 255}
 """One more index is the transparent one."""
 
 LOOP_FOREVER = b"!\xff\x0bNETSCAPE2.0\x03\x01\0\0\0"
+HEADER_SIZE = 13
+OWN_PALETTE = 0x80
 KEEP_AND_TRANSPARENT = 0b101
 TRAILER = b";"
 
@@ -33,8 +36,15 @@ class GifWriter(PatchWriter):
         palette, indices = quantize(patch.pixels, patch.changed, COLORS[self.clip.quality], patch.left, patch.top)
         image = Image.fromarray(indices)
         image.putpalette(palette.tobytes() + bytes(3))
-        block = GifImagePlugin.getdata(image, (patch.left, patch.top), include_color_table=True)
-        return b"".join([bytes([len(palette)]), *block])
+        still = io.BytesIO()
+        image.save(still, "gif", optimize=False, interlace=False)
+        # The still's global palette becomes this frame's own, and its compressed pixels are taken as they are.
+        file = still.getvalue()
+        size_code = file[10] & 0b111
+        table_end = HEADER_SIZE + 3 * (2 << size_code)
+        descriptor = b"," + struct.pack("<HHHHB", patch.left, patch.top, *image.size, OWN_PALETTE | size_code)
+        compressed = file[table_end + len(descriptor) : -len(TRAILER)]
+        return b"".join([bytes([len(palette)]), descriptor, file[HEADER_SIZE:table_end], compressed])
 
     def join(self, pieces: Iterable[bytes], output: Output) -> None:
         with output.staged().open("wb") as file:
