@@ -108,3 +108,13 @@ def test_an_effect_applies_to_its_layer_alone():
 def test_the_backdrop_is_behind_the_picture():
     pixels = Scene().add(rows.RECT, 0, 0, 40.5, 40, color=(0, 0, 0, 0.5)).pixels(background=WHITE)
     assert pixels[5, [5, 40, 90]] == pytest.approx(np.array([[128] * 3 + [255], [191] * 3 + [255], [255] * 4]), abs=1)
+
+
+def test_skipping_what_opaque_shapes_hide_changes_nothing():
+    random, shapes = np.random.default_rng(2), Scene()
+    for index in range(300):
+        x, y, width, height = random.uniform(-50, 300, 4)
+        kind, color = rows.RECT if index % 3 else rows.CIRCLE, (*random.random(3), min(random.uniform(0, 4), 1))
+        shapes.add(kind, x, y, width / 2, height / 2, index % 2 * 25, color=color)
+    within_a_clip = Scene().add(rows.CLIP, 0, 0, 320, 320).extend(shapes).add(rows.END)  # Nothing there is a lid.
+    assert (shapes.pixels(320, 320) == within_a_clip.pixels(320, 320)).all()

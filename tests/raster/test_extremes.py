@@ -92,7 +92,8 @@ IMAGE = bitmap(NOISE)
 
 
 @pytest.mark.filterwarnings("error")
-def test_awkward_scenes_leave_the_renderer_sound():
+def test_awkward_scenes_leave_the_renderer_sound(monkeypatch):
+    monkeypatch.setattr(planner, "MEMORY_BUDGET", 1 << 24)  # So that runaway dashes are refused at once.
     random, renderer = np.random.default_rng(0), Renderer(WIDTH, HEIGHT)
     plain = Scene().add(rows.POLYGON, 0, 0, 1, numbers=[0, 0, 99, 70, 99, 0, 0, 70] * 2)
     expected = plain.add(rows.POLYGON, 0, 0, 1, numbers=[0, 9, 99, 60], width=3).pixels()

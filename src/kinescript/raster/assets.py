@@ -71,7 +71,7 @@ class Assets:
         job.rows, job.numbers = address(self._rows), address(self._numbers)
         if self.scene.resources:
             job.resources, job.offsets = address(self._resources), self._offsets.buffer_info()[0]  # type: ignore[assignment]
-            job.glyphs = self._cache.artwork.address  # type: ignore[assignment]
+            job.glyphs = self._cache.artwork.address
             job.stamps = self._cache.stamps.address if self._stamping else None  # type: ignore[assignment]
 
     def provide(self, requests: Iterable[Request]) -> None:

@@ -1,6 +1,5 @@
 """Bitmaps as the image shader reads them: by columns, and shrunk ahead of time to about the size they are drawn at."""
 
-from ctypes import addressof
 from itertools import count
 from threading import Lock
 from weakref import WeakKeyDictionary, WeakValueDictionary
@@ -9,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinescript.raster.layout import MIP_LEVELS, MIP_PADDING, MIP_STEPS, Mip, Picture
-from kinescript.raster.structs import address
+from kinescript.raster.structs import address, location
 from kinescript.scene.resources import Bitmap
 
 KEYS_PER_PICTURE = MIP_LEVELS * MIP_LEVELS
@@ -34,7 +33,7 @@ class Mips:
         height, width, _ = bitmap.pixels.shape
         serial = next(_serials)
         self._picture = Picture(key=serial * KEYS_PER_PICTURE, width=width, height=height, opaque=bitmap.opaque)
-        self.address = addressof(self._picture)
+        self.address = location(self._picture)
         self.room = max(BUDGET_IN_BITMAPS * bitmap.pixels.nbytes, SMALLEST_BUDGET)
         _by_serial[serial] = self
 
@@ -50,7 +49,7 @@ class Mips:
         columns[-1, -1] = columns[-2, -2]
         mip = Mip(pixels=address(memory), width=width, height=height, stride=height + 1)
         self._made.append((mip, memory))
-        self._picture.mips[index] = addressof(mip)
+        self._picture.mips[index] = location(mip)
         self.room -= memory.nbytes
 
     def _shrunk(self, level_x: int, level_y: int) -> NDArray[np.uint8]:

@@ -1,7 +1,7 @@
 """Runs the painting kernels on a plan, and owns each thread's working memory."""
 
 from collections.abc import Callable
-from ctypes import addressof, sizeof
+from ctypes import sizeof
 
 from kinescript.raster import routines
 from kinescript.raster.buffers import Output, Surface
@@ -20,7 +20,7 @@ from kinescript.raster.layout import (
     tiles_in,
 )
 from kinescript.raster.planner import Planner
-from kinescript.raster.structs import LANES, Block, Floats, address, c_type
+from kinescript.raster.structs import I32, LANES, Block, Floats, address, c_type, location
 from kinescript.threads import in_parallel
 
 TILES_PER_THREAD = 256
@@ -39,7 +39,7 @@ class _Brush:
 
     def __init__(self) -> None:
         self.band = Band()
-        self.address = addressof(self.band)
+        self.address = location(self.band)
         self._blocks: dict[str, Block] = {}
         self._tiles = self._depth = -1
 
@@ -54,6 +54,7 @@ class _Brush:
             "coverage": columns * vector,
             "runs": (columns + 1) * sizeof(Run),
             "cells": columns * sizeof(Cell),
+            "lids": (tiles + LANES) * sizeof(c_type(I32)),
             "marks": columns,
             "windings": columns * LANES * LANES,
             "tile": TILE * sizeof(Column),
@@ -100,7 +101,7 @@ class Brushes:
         brushes, depth = self._brushes, max([share.deepest for share in plan.shares])
         for brush in brushes[:count]:
             brush.prepare(job.tiles, depth)
-            brush.band.job = addressof(job)  # type: ignore[assignment]
+            brush.band.job = location(job)
         paint_bands = routines.entry(PAINT_BANDS)
         _share_bands(job, first, end, count, lambda share: paint_bands(brushes[share].address, None))
 
@@ -111,7 +112,7 @@ class Brushes:
         job.output, job.plain = output.pixels, output.plain
         count = min(self._threads, job.tiles * tiles_in(height) // TILES_PER_THREAD)
         pack_surface = routines.entry(PACK_SURFACE)
-        _share_bands(job, 0, tiles_in(height), count, lambda _: pack_surface(addressof(job), None))
+        _share_bands(job, 0, tiles_in(height), count, lambda _: pack_surface(location(job), None))
 
 
 def _share_bands(job: Pass, first: int, end: int, threads: int, work: Callable[[int], int]) -> None:

@@ -1,7 +1,7 @@
 """The tables in which kernels look up glyphs: their artwork, and stamps of their coverage at small sizes."""
 
 from collections.abc import Callable
-from ctypes import addressof, sizeof
+from ctypes import sizeof
 from math import ceil, floor
 
 import numpy as np
@@ -19,7 +19,7 @@ from kinescript.raster.layout import (
     Table,
     hash_slot,
 )
-from kinescript.raster.structs import LANES, address
+from kinescript.raster.structs import LANES, address, location
 from kinescript.scene.resources import GlyphPicture, GlyphSource, Path
 
 BUDGET = 48 << 20
@@ -44,7 +44,7 @@ class Entries:
     def __init__(self) -> None:
         self._table = Table()
         self._owners: dict[int, tuple[int, object]] = {}
-        self.address = addressof(self._table)
+        self.address = location(self._table)
         self.size = 0
         self._rebuild(FIRST_CAPACITY)
 
@@ -64,7 +64,7 @@ class Entries:
         self._slots = (Slot * capacity)()
         for key, (value, _) in self._owners.items():
             self._insert(key, value)
-        self._table.slots, self._table.mask = addressof(self._slots), capacity - 1  # type: ignore[assignment]
+        self._table.slots, self._table.mask = location(self._slots), capacity - 1
 
     def _insert(self, key: int, value: int) -> None:
         mask = len(self._slots) - 1
@@ -79,11 +79,11 @@ def add_glyph(table: Entries, number: int, source: GlyphSource) -> None:
     if isinstance(artwork, GlyphPicture):
         mips = mips_of(artwork.bitmap)
         glyph = Glyph(None, mips.address, artwork.x, artwork.y, artwork.x + artwork.width, artwork.y + artwork.height)
-        table.add(number, addressof(glyph), (glyph, mips), 2 * artwork.bitmap.pixels.nbytes + sizeof(Glyph))
+        table.add(number, location(glyph), (glyph, mips), 2 * artwork.bitmap.pixels.nbytes + sizeof(Glyph))
     else:
         packed = np.frombuffer(pack_path(artwork), np.uint8)
         glyph = Glyph(address(packed) if len(artwork.points) else None, None, *_bounds(artwork))
-        table.add(number, addressof(glyph), (glyph, packed), packed.nbytes + ENTRY_OVERHEAD)
+        table.add(number, location(glyph), (glyph, packed), packed.nbytes + ENTRY_OVERHEAD)
 
 
 def stamp_cost(key: int) -> int:
@@ -102,13 +102,13 @@ def add_stamp(table: Entries, key: int, source: GlyphSource, rasterise: Rasteris
     # Draw it on the fine grid, then sum a pixel's worth of that at each of the grid's positions.
     n = STAMP_PHASES
     fine = rasterise(path, size * n, -left * n, -top * n, (width + 2) * n - 1, (height + 2) * n - 1)
-    across = sum(fine[:, k : k + (width + 1) * n] for k in range(n))
-    samples = sum(across[k : k + (height + 1) * n] for k in range(n))  # type: ignore[index]
+    across = np.sum([fine[:, k : k + (width + 1) * n] for k in range(n)], axis=0)
+    samples = np.sum([across[k : k + (height + 1) * n] for k in range(n)], axis=0)
     coverage = np.zeros((width + 1) * (height + 1) * n * n + 2 * LANES, np.uint8)  # Loads overhang both ends.
     by_column = np.reshape(samples, (height + 1, n, -1)).transpose(2, 1, 0)
     coverage[LANES:-LANES] = (by_column * (255 / n**2) + 0.5).ravel()
     stamp = Stamp(address(coverage) + LANES, left, top, width, height)
-    table.add(key, addressof(stamp), (stamp, coverage), stamp_cost(key))
+    table.add(key, location(stamp), (stamp, coverage), stamp_cost(key))
 
 
 def _split(key: int) -> tuple[int, float]:

@@ -36,5 +36,5 @@ def _is_opaque(scene: DisplayList, index: int) -> bool:
     if not row["flags"] & rows.HAS_GRADIENT:
         return bool(values[rows.OPACITY] >= 1 and values[rows.ALPHA] >= 1)
     gradient = scene.rows[index - 1]
-    stops = scene.numbers[gradient["start"] : gradient["start"] + gradient["count"]]
-    return bool(values[rows.OPACITY] >= 1 and stops.size and stops[STOP_SIZE - 1 :: STOP_SIZE].min() >= 1)
+    alphas = scene.numbers[gradient["start"] : gradient["start"] + gradient["count"]][STOP_SIZE - 1 :: STOP_SIZE]
+    return bool(values[rows.OPACITY] >= 1 and len(alphas) and alphas.min() >= 1)

@@ -44,6 +44,7 @@ ROUTINES = (
     "arcs.plan_arc",
     "arcs.cover_arc",
     "surfaces.shade_surface",
+    "surfaces.shade_store",
     "surfaces.write_surface",
     "surfaces.pack_surface",
     "video.to_yuv420",
@@ -77,6 +78,7 @@ ROUTINES = (
     PLAN_ARC,
     COVER_ARC,
     SHADE_SURFACE,
+    SHADE_STORE,
     WRITE_SURFACE,
     PACK_SURFACE,
     TO_YUV420,
@@ -449,6 +451,9 @@ class Share(Structure):
     first_row: int
     end_row: int
     bins: Pointer[Bin]
+    lids: Pointer[I32]
+    """For each tile, where in the arena, in cache lines, the last item is that hides all before it; or 0."""
+    has_lids: int
     arena: Pointer[U8]
     arena_size: int
     used: int
@@ -566,6 +571,11 @@ class Band(Structure):
     depth: int
     scope: int
     target: Ref[Level]
+    lids: Pointer[I32]
+    """As a share's, for this band; a later share's lid comes after every item."""
+    has_lids: int
+    order: int
+    """The current item's place in the arena, in cache lines."""
     coverage: Pointer[Floats]
     runs: Pointer[Run]
     run_count: int

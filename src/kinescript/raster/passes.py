@@ -1,21 +1,21 @@
 """Draws one scene: plans it, and first draws each layer and shadow in a pass of its own."""
 
 from collections import Counter
-from ctypes import addressof
 from dataclasses import dataclass
 from math import ceil, floor, hypot, isfinite, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kinescript.raster import routines
 from kinescript.raster.assets import Assets, GlyphCache
 from kinescript.raster.brushes import Brushes, Window
 from kinescript.raster.buffers import Surface, Surfaces
 from kinescript.raster.history import HALF_LIFE
-from kinescript.raster.layout import TILE, Matrix, Offscreen, Placeholder, tiles_in
+from kinescript.raster.layout import SHADE_STORE, TILE, Bounds, Matrix, Offscreen, Placeholder, tiles_in
 from kinescript.raster.planner import Planner, Stretch, TooMuchCoverage, Transform
 from kinescript.raster.stores import Store, TrailKey
-from kinescript.raster.structs import address
+from kinescript.raster.structs import address, location
 from kinescript.scene import rows
 from kinescript.scene.display_list import DisplayList
 from kinescript.scene.resources import Path
@@ -125,7 +125,7 @@ class Passes:
         for share in plan.shares:
             extent = share.extent
             if extent.left < extent.right:
-                shown.append(_shifted((extent.left, extent.top, extent.right, extent.bottom), view[0], view[1]))
+                shown.append(_shifted(_window(extent), view[0], view[1]))
         if not shown:
             return plan, None
         lefts, tops, rights, bottoms = zip(*shown, strict=True)
@@ -144,8 +144,7 @@ class Passes:
 
     def _surroundings(self, request: Offscreen, outer: Window, margin: int) -> Window:
         """Where things must lie to have any effect, within `margin`, on the part of an offscreen that shows."""
-        clip = request.clip
-        visible = _shifted((clip.left, clip.top, clip.right, clip.bottom), outer[0], outer[1])
+        visible = _shifted(_window(request.clip), outer[0], outer[1])
         return _intersection(_grown(visible, margin), _grown(self._canvas, WIDEST_MARGIN)) or (0, 0, 1, 1)
 
     def _draw_layer(self, request: Offscreen, row: np.void, outer: Window, depth: int) -> list[Window]:
@@ -155,7 +154,12 @@ class Passes:
         view = self._canvas if margin is None or whole else self._surroundings(request, outer, margin)
         plan, bounds = self._plan_inside(request, outer, view, depth)
         if half_life > 0:
-            drawn = self._paint(plan, view, view, self._trail(int(row["identity"])), 0.5 ** (self._dt / half_life))
+            trail, fade = self._trail(int(row["identity"])), 0.5 ** (self._dt / half_life)
+            if outer == view and not plan.effects:
+                self._charge(view[2] * view[3])
+                self._workshop.brushes.paint(plan, None, store=trail.address, fade=fade)
+                return _show_store(request, outer, trail)
+            drawn = self._paint(plan, view, view, trail, fade)
         elif bounds and request.content:
             drawn = self._paint(
                 plan, view, view if margin is None else _intersection(_grown(bounds, margin), view) or view
@@ -227,18 +231,37 @@ def _show(
 ) -> list[Window]:
     """Fill in a placeholder of the pass over `outer`, to show a surface at a place on the canvas. Gives its bounds."""
     planes, height, width = surface.shape
-    x, y, clip = x - outer[0], y - outer[1], request.clip
-    whole = floor(x), floor(y), ceil(x) + width, ceil(y) + height
-    bounds = _intersection(whole, (clip.left, clip.top, clip.right, clip.bottom))
+    x, y = x - outer[0], y - outer[1]
+    bounds = _intersection((floor(x), floor(y), ceil(x) + width, ceil(y) + height), _window(request.clip))
     if not place or not bounds:
         return []
-    holder = Placeholder.from_address(place)  # type: ignore[arg-type]
-    item = holder.item
-    item.bounds, item.paint = bounds, addressof(holder.paint)  # type: ignore[assignment]
-    item.red, item.green, item.blue, item.alpha = color or (1.0, 1.0, 1.0, 1.0)
-    holder.shape = (bounds[0], bounds[1] & -TILE, bounds[2], tiles_in(bounds[3]) * TILE)  # type: ignore[assignment]
+    holder = _fill_in(place, bounds, color)
+    holder.item.paint = location(holder.paint)
     holder.paint = (address(surface), planes, width, height, x, y)  # type: ignore[assignment]
     return [_shifted(bounds, outer[0], outer[1])]
+
+
+def _show_store(request: Offscreen, outer: Window, store: Store) -> list[Window]:
+    """As `_show`, for stored bands that lie exactly over the pass's own."""
+    if not request.content:
+        return []
+    routines.require(1 << SHADE_STORE)
+    item = _fill_in(request.content, _window(request.clip), None).item
+    item.shader, item.paint = SHADE_STORE, store.address
+    return [_shifted(_window(request.clip), outer[0], outer[1])]
+
+
+def _fill_in(place: object, bounds: Window, color: list[float] | None) -> Placeholder:
+    holder = Placeholder.from_address(place)  # type: ignore[arg-type]
+    item = holder.item
+    item.bounds = bounds  # type: ignore[assignment]
+    item.red, item.green, item.blue, item.alpha = color or (1.0, 1.0, 1.0, 1.0)
+    holder.shape = (bounds[0], bounds[1] & -TILE, bounds[2], tiles_in(bounds[3]) * TILE)  # type: ignore[assignment]
+    return holder
+
+
+def _window(bounds: Bounds) -> Window:
+    return bounds.left, bounds.top, bounds.right, bounds.bottom
 
 
 def _moved(matrix: Matrix, dx: float, dy: float) -> Transform:

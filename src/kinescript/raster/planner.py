@@ -1,6 +1,6 @@
 """Runs the planning kernels on a stretch of a display list, and owns the memory that the plan lives in."""
 
-from ctypes import addressof, c_int64, c_void_p, sizeof
+from ctypes import addressof, c_int32, c_int64, c_void_p, sizeof
 from typing import NamedTuple
 
 from kinescript.diagnostics import Fault
@@ -14,6 +14,7 @@ from kinescript.raster.layout import (
     WANT_EFFECT,
     WANT_OFFSCREEN,
     Bin,
+    Item,
     Offscreen,
     Opened,
     Pass,
@@ -24,13 +25,14 @@ from kinescript.raster.layout import (
     band_size,
     tiles_in,
 )
-from kinescript.raster.structs import Block
+from kinescript.raster.structs import LANES, Block
 from kinescript.threads import in_parallel
 
 FIRST_ARENA = 1 << 20
 ARENA_PER_ROW = 256
+ARENA_PER_POINT = 192
 FIRST_POINTS = 1 << 14
-GROWTH = 4
+GROWTH = 2
 MEMORY_BUDGET = 2 << 30
 """For one plan, over all threads."""
 WORK_PER_SHARE = 64 << 10
@@ -62,16 +64,24 @@ class _Worker:
         self.share = Share(job=addressof(job))
         self.address = addressof(self.share)
         self.arena, self.points = Block(FIRST_ARENA), Block(FIRST_POINTS * sizeof(Point))
-        self._bins, self._saved, self._opened = Block(), Block(), Block()
+        self._bins, self._saved, self._opened, self._lids = Block(), Block(), Block(), Block()
         self._rows = self._bands = -1
 
-    def prepare(self, rows: int, bands: int) -> None:
+    def prepare(self, rows: int, bands: int, tiles: int) -> None:
+        self.share.lids = self._lids.reserve((bands * tiles + LANES) * sizeof(c_int32))
         if rows > self._rows or bands > self._bands:
             self._rows, self._bands = max(2 * rows, self._rows), max(bands, self._bands)
             self.share.bins = self._bins.reserve(self._bands * sizeof(Bin))
             self.share.saved = self._saved.reserve((2 * self._rows + 1) * sizeof(Saved))
             self.share.opened = self._opened.reserve(self._rows * sizeof(Opened))
             self._resize(max(self.arena.size, rows * ARENA_PER_ROW), self.points.size)
+
+    @property
+    def demand(self) -> int:
+        """About how many bytes the share may use once it has grown."""
+        share = self.share
+        arena = share.arena_size * GROWTH if share.failure & ARENA_FULL else share.used
+        return arena + (share.point_count * GROWTH * ARENA_PER_POINT if share.failure & POINTS_FULL else 0)
 
     def grow(self) -> None:
         failure = self.share.failure
@@ -123,14 +133,14 @@ class Planner:
 
     def _divide(self, first: int, end: int) -> list[_Worker]:
         rows = end - first
-        expected = max(self._last_size, rows * sizeof(Request) * 2)  # A frame is usually like the last one.
+        expected = max(self._last_size, rows * sizeof(Item))  # A frame is usually like the last one.
         count = max(min(self._threads, rows, expected // WORK_PER_SHARE), 1)
         while len(self._workers) < count:
             self._workers.append(_Worker(self.job))
             self._addresses[len(self._workers) - 1] = self._workers[-1].address
         workers = self._workers[:count]
         for index, worker in enumerate(workers):
-            worker.prepare(rows, self.job.bands)
+            worker.prepare(rows, self.job.bands, self.job.tiles)
             worker.share.first_row = first + rows * index // count
             worker.share.end_row = first + rows * (index + 1) // count
         self.job.share_count, self.shares = count, [worker.share for worker in workers]
@@ -148,10 +158,7 @@ class Planner:
                 place = requests[-1].previous  # type: ignore[assignment]
         requests.reverse()
         if failure & ~OVER_LIMIT:
-            if (
-                sum(worker.share.used + worker.share.point_count * sizeof(Point) for worker in workers)
-                > MEMORY_BUDGET / 2
-            ):
+            if sum(worker.demand for worker in workers) > MEMORY_BUDGET:
                 raise Fault("this frame's shapes are too intricate to draw", "use fewer points, dashes or shapes")
             for worker in workers:
                 worker.grow()

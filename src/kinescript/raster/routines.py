@@ -52,7 +52,7 @@ def require(wanted: int) -> None:
 def entry(number: int) -> Callable[[Any, Any], int]:
     """A routine, for Python to call with two addresses."""
     require(1 << number)
-    return _SIGNATURE(table[number])
+    return ctypes.cast(table[number], _SIGNATURE)  # type: ignore[arg-type]
 
 
 def _symbol(name: str) -> str:

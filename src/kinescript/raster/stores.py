@@ -16,7 +16,7 @@ class Store:
     def __init__(self, width: int, height: int) -> None:
         self._size = width, height
         self.memory = aligned(tiles_in(height) * band_size(tiles_in(width)), zeroed=True)
-        self.address: int = address(self.memory)
+        self.address = address(self.memory)
 
     def copy(self) -> "Store":
         copy = Store(*self._size)

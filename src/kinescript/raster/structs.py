@@ -70,6 +70,11 @@ def address(array: NDArray[Any]) -> Any:
     return array.ctypes.data
 
 
+def location(record: ctypes.Structure | ctypes.Array[Any]) -> Any:
+    """What to put in a `Ref` field. The caller keeps the record alive."""
+    return ctypes.addressof(record)
+
+
 def aligned(size: int, zeroed: bool = False) -> NDArray[np.uint8]:
     """Bytes that start on a cache line. Their pages cost nothing until they are touched."""
     memory = (np.zeros if zeroed else np.empty)(size + CACHE_LINE, np.uint8)

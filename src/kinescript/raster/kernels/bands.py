@@ -3,6 +3,7 @@
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.discs import Disc, falloff
 from kinescript.raster.kernels.lanes import every, greater, lesser, ramp, saturate, spread
+from kinescript.raster.kernels.lids import all_hidden, find_lids, is_hidden, order_of
 from kinescript.raster.kernels.memory import after, call, null, prefetch, take_ticket, view
 from kinescript.raster.kernels.output import write_bytes
 from kinescript.raster.kernels.pixels import (
@@ -52,9 +53,11 @@ def paint_bands(band: Band) -> int:
             return 0
         begin(band, index)
         for number in range(job.share_count):
-            page = view(Share, job.shares[number]).bins[index].first
+            share = view(Share, job.shares[number])
+            page = share.bins[index].first
+            find_lids(band, number)
             while page:
-                work += paint_page(band, page)
+                work += paint_page(band, share, page)
                 page = view(Page, page.next)
         if band.depth:
             call(job.routines[SWITCH_SCOPE], band, null(Item))
@@ -77,7 +80,7 @@ def begin(band: Band, index: int) -> None:
 
 
 @inlined
-def paint_page(band: Band, page: Page) -> int:
+def paint_page(band: Band, share: Share, page: Page) -> int:
     routines, work = band.job.routines, 0
     prefetch(page.next)
     for position in range(page.count):
@@ -94,7 +97,9 @@ def paint_page(band: Band, page: Page) -> int:
         elif item.cover == COVER_UPRIGHT and right - left <= 2 * TILE and not item.shader:
             paint_chip(band, item)
         else:
-            paint_shape(band, item)
+            band.order = order_of(share, item)
+            if not all_hidden(band, left, right):
+                paint_shape(band, item)
     return work
 
 
@@ -186,12 +191,17 @@ def paint_shape(band: Band, item: Item) -> None:
 
 @native
 def fill_run(band: Band, item: Item, left: int, right: int, full: bool) -> None:
-    settle(band.target, left, right)
     red, green, blue, alpha, mode = item.red, item.green, item.blue, item.alpha, item.blend
-    columns, coverage = band.target.columns, band.coverage
-    for x in range(left, right):
-        covered = spread(1.0) if full else coverage[x]
-        blend(columns[x], covered * red, covered * green, covered * blue, covered * alpha, mode)
+    level, columns, coverage = band.target, band.target.columns, band.coverage
+    while left < right:
+        tile = left >> TILE_SHIFT
+        stop = lesser((tile + 1) * TILE, right)
+        if not is_hidden(band, tile):
+            settle_tile(level, tile)
+            for x in range(left, stop):
+                covered = spread(1.0) if full else coverage[x]
+                blend(columns[x], covered * red, covered * green, covered * blue, covered * alpha, mode)
+        left = stop
 
 
 @native
@@ -200,6 +210,8 @@ def shade_run(band: Band, item: Item, left: int, right: int, full: bool) -> None
     columns, source, coverage = level.columns, band.tile, band.coverage
     replaces = full and item.opaque and opacity == 1.0 and mode == NORMAL
     for tile in range(left >> TILE_SHIFT, (right + TILE - 1) >> TILE_SHIFT):
+        if is_hidden(band, tile):
+            continue
         start = tile * TILE
         band.left, band.right = greater(left, start), lesser(right, start + TILE)
         if replaces and band.right - band.left == TILE:

@@ -15,6 +15,7 @@ from kinescript.raster.kernels.edges import (
     values_down,
 )
 from kinescript.raster.kernels.lanes import clamp, every, greater, lesser, saturate, spread, sqrt, where
+from kinescript.raster.kernels.lids import note_lid
 from kinescript.raster.kernels.memory import after, as_u8, size_of
 from kinescript.raster.kernels.pixels import add_run
 from kinescript.raster.kernels.planning import (
@@ -36,6 +37,8 @@ from kinescript.scene import rows
 
 SHARPEST = 0.75
 """A corner with a smaller radius than this, in pixels, is drawn square."""
+CORNER_INSET = 0.3
+"""How far a round corner cuts in along both sides at once, in radii."""
 SLENDER = 12.0
 """A box that is thinner than this has few solid columns, if any."""
 LARGEST_RADIUS = 8000.0
@@ -63,6 +66,7 @@ class Box(Structure):
 def plan_box(share: Share, row: Row) -> None:
     values, frame = row.values, share.frame
     x, y, half = values[0], values[1], values[rows.STROKE_WIDTH] / 2
+    left = top = right = bottom = 0.0
     if row.kind == rows.LINE:
         ux, uy, distance = direction(values[2] - x, values[3] - y)
         if abs(x) + abs(y) > abs(values[2]) + abs(values[3]):  # The nearer end has the more precise position.
@@ -89,6 +93,10 @@ def plan_box(share: Share, row: Row) -> None:
         )
     if item:
         submit(share, item)
+        if row.kind == rows.RECT and not (half or frame.b or frame.c):
+            inset = radius * CORNER_INSET
+            left, top, right, bottom = project_box(frame, left + inset, top + inset, right - inset, bottom - inset)
+            note_lid(share, item, left + 0.5, top + 0.5, right - 0.5, bottom - 0.5)
 
 
 @native

@@ -8,6 +8,7 @@ from math import pi
 
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.lanes import clamp, greater, saturate, spread, sqrt
+from kinescript.raster.kernels.lids import note_lid
 from kinescript.raster.kernels.memory import after, size_of
 from kinescript.raster.kernels.pixels import add_run, row_centres
 from kinescript.raster.kernels.planning import keeps_circles, length, new_item, project, submit_inline, whole_span
@@ -69,6 +70,9 @@ def plan_disc(share: Share, row: Row) -> bool:
             disc = after(Disc, item)
             disc.x, disc.y, disc.radius, disc.hole = x, y, radius, hole
         submit_inline(share, item)
+        if cover == COVER_DISC and not hole and share.strength == 1.0:
+            inner = (radius - 1) * 0.5**0.5
+            note_lid(share, item, x - inner, y - inner, x + inner, y + inner)
     return True
 
 

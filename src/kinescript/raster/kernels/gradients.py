@@ -2,6 +2,7 @@
 
 from ctypes import Structure
 
+from kinescript.raster.history import STOP_SIZE
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.edges import values_down
 from kinescript.raster.kernels.lanes import clamp, greater, saturate, spread, sqrt
@@ -11,7 +12,6 @@ from kinescript.raster.layout import SHADE_GRADIENT, TILE, Band, Item, Plane, Ro
 from kinescript.raster.structs import F32, Pointer, struct
 from kinescript.scene import rows
 
-STOP_SIZE = 5
 STEEPEST = 1e7
 """The rate of a ramp between two stops at one offset."""
 

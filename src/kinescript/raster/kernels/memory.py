@@ -10,6 +10,8 @@ from typing import Annotated, Any, get_args, get_origin
 
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.types.containers import Tuple
+from numba.core.types.misc import unliteral
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_global, signature
 from numba.extending import (
     infer_getattr,
@@ -35,19 +37,19 @@ _SCALARS = {
 }
 
 
-class VectorType(types.Type):  # type: ignore[misc]
+class VectorType(types.Type):
     def __init__(self, element: Any) -> None:
         self.element = element
         super().__init__(f"Vector({element})")
 
 
-class PointerType(types.Type):  # type: ignore[misc]
+class PointerType(types.Type):
     def __init__(self, target: Any) -> None:
         self.target = target
         super().__init__(f"Pointer({target})")
 
 
-class StructClass(types.Dummy):  # type: ignore[misc]
+class StructClass(types.Dummy):
     """A struct's class, as an argument of `view` or `size_of`."""
 
     def __init__(self, target: Any) -> None:
@@ -81,7 +83,7 @@ def value_type(annotation: Any) -> Any:
     if annotation is None or annotation is bool:
         return types.boolean if annotation else types.none
     if origin is tuple:
-        return types.BaseTuple.from_types([value_type(part) for part in parts])
+        return Tuple([value_type(part) for part in parts])
     if origin is Pointer or _is_struct(annotation):
         return PointerType(parts[0] if parts else annotation)
     if origin is Annotated and (parts[1] == REFERENCE or isinstance(parts[1], Inline)):
@@ -150,7 +152,7 @@ def primitive(result: Callable[..., Any], *accepts: Any, of: Any = None) -> Call
 
     def declare(emit: Callable[..., Any]) -> Any:
         def type_call(self: Any, given: Any, keywords: Any) -> Any:
-            given = [types.unliteral(argument) for argument in given]
+            given = [unliteral(argument) for argument in given]
             if len(given) == len(accepts) and all(map(isinstance, given, accepts)):
                 return signature(result(*given), *given)
             return None
@@ -215,6 +217,12 @@ def null(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
 @primitive(lambda _: types.int64, StructClass)
 def size_of(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
     return WORD(ctypes.sizeof(sig.args[0].target))
+
+
+@primitive(lambda *_: types.int64, PointerType, PointerType)
+def offset_from(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """`offset_from(start, pointer)`, in bytes."""
+    return builder.sub(builder.ptrtoint(arguments[1], WORD), builder.ptrtoint(arguments[0], WORD))
 
 
 def _viewer(target: Any) -> Any:

@@ -6,6 +6,7 @@ from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.lanes import clamp, greater, lesser, sqrt
 from kinescript.raster.kernels.memory import after, as_u8, view
 from kinescript.raster.kernels.planning import (
+    charge,
     delegate,
     length,
     magnification,
@@ -39,6 +40,8 @@ FEWEST_STEPS_PER_TURN = 24
 MANY_STEPS = 256
 """A curve that needs more is mostly out of sight, and takes long steps there."""
 MOST_STEPS = 4096
+POINT_COST = 16
+"""What a point counts for against the limit on coverage, so that shapes out of sight are not free."""
 
 
 @inlined
@@ -81,6 +84,7 @@ def plan_outline(share: Share, row: Row) -> None:
 @native
 def finish_outline(share: Share, row: Row, trimmed: bool) -> None:
     stroked = row.flags & rows.STROKED
+    charge(share, share.point_count * POINT_COST)
     if (trimmed or (stroked and row.flags & rows.DASHED)) and not delegate(share, CUT_OUTLINE, as_u8(row)):
         return
     if share.point_count > 1 and not share.failure:

@@ -121,26 +121,27 @@ def mark_settled(wash: Pointer[F32]) -> None:
 
 
 @native
-def apply_wash(wash: Pointer[F32], columns: Pointer[Column]) -> None:
+def write_washed(target: Pointer[Column], columns: Pointer[Column], wash: Pointer[F32]) -> None:
+    """Work out a tile's pixels."""
     red, green, blue, alpha = spread(wash[0]), spread(wash[GREEN]), spread(wash[BLUE]), spread(wash[ALPHA])
     keep = wash[KEEP]
-    mark_settled(wash)
     if keep == 0.0:
         for x in range(TILE):
-            column = columns[x]
-            column.red, column.green, column.blue, column.alpha = red, green, blue, alpha
+            pixels = target[x]
+            pixels.red, pixels.green, pixels.blue, pixels.alpha = red, green, blue, alpha
     else:
         for x in range(TILE):
-            column = columns[x]
-            column.red, column.green = column.red * keep + red, column.green * keep + green
-            column.blue, column.alpha = column.blue * keep + blue, column.alpha * keep + alpha
+            pixels, column = target[x], columns[x]
+            pixels.red, pixels.green = column.red * keep + red, column.green * keep + green
+            pixels.blue, pixels.alpha = column.blue * keep + blue, column.alpha * keep + alpha
 
 
 @inlined
 def settle_tile(level: Level, tile: int) -> None:
     wash = wash_of(level, tile)
     if wash[KEEP] != 1.0:
-        apply_wash(wash, level.columns + tile * TILE)
+        write_washed(level.columns + tile * TILE, level.columns + tile * TILE, wash)
+        mark_settled(wash)
 
 
 @native

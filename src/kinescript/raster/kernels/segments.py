@@ -2,6 +2,7 @@
 
 A pixel takes the most that any segment covers of it, so a stroke never darkens where it crosses itself. Segments that
 lie side by side in a pixel cover more than either, so each also notes, as bits, which slices of the pixel it takes.
+Slices are counted both from the left and from the top: either order flips at some direction, but never both at once.
 """
 
 from kinescript.raster.kernels.compiler import inlined, native
@@ -19,8 +20,8 @@ GRAIN = 1 << GRAIN_SHIFT
 """Columns are marked as touched in groups of this many."""
 SLICES = 31
 SLICE_NOISE = 1.5 / SLICES
-TILT = 0.3
-"""Slices are counted along (1, TILT), so that their order flips at a direction that few strokes keep to."""
+TILT = 0.4
+"""Keeps the flips away from level, upright and diagonal strokes."""
 
 
 @inlined
@@ -45,9 +46,9 @@ def round_distance(segment: Segment, e0: Floats, e1: Floats, d: Floats) -> Float
 
 
 @inlined
-def slices(gap: Floats, covered: Floats, side: Floats) -> Ints:
-    """The bits for a stretch of a pixel that begins `gap` from its first side, or if `side` is negative its last."""
-    first = where(side < 0.0, 1.0 - gap - covered, gap) * SLICES + 0.5
+def slices(gap: Floats, covered: Floats) -> Ints:
+    """The bits for a stretch of a pixel that begins `gap` from its first side."""
+    first = gap * SLICES + 0.5
     return (1 << to_ints(first + covered * SLICES)) - (1 << to_ints(first))
 
 
@@ -57,7 +58,8 @@ def cover_segment(band: Band, segment: Segment, left: int, right: int) -> None:
     profile, features, coverage, taken = profile_of(across), segment.features, band.coverage, as_ints(band.windings)
     before, past = 0.0 - values_down(band, along, left, 0.0), values_down(band, along, left, -segment.length)
     aside, step_e, step_d = values_down(band, across, left, 0.0), along.x, across.x
-    columns, facing, gap = spread(0.0), across.x + TILT * across.y, spread(0.0)
+    columns = gap = spread(0.0)
+    rightwards, downwards = across.x + TILT * across.y > 0.0, across.y - TILT * across.x > 0.0
     for x in range(left, right):
         moved = columns * step_e
         e0, e1, d = before - moved, past + moved, aside + columns * step_d
@@ -74,7 +76,10 @@ def cover_segment(band: Band, segment: Segment, left: int, right: int) -> None:
             covered *= greater(inside(one, profile) + inside(other, profile) - 1.0, 0.0)
         covered = where(greater(outside(start, e0, d), outside(end, e1, d)) <= OVERLAP, greater(covered, 0.0), 0.0)
         coverage[x] = greater(covered, coverage[x])
-        taken[x] |= slices(gap, covered, d * facing)
+        near, far = slices(gap, covered), slices(1.0 - gap - covered, covered)
+        forwards, backwards = where(d < 0.0, far, near), where(d < 0.0, near, far)
+        taken[2 * x] |= forwards if rightwards else backwards
+        taken[2 * x + 1] |= forwards if downwards else backwards
 
 
 @native
@@ -98,7 +103,9 @@ def cover_stroke(band: Band, item: Item) -> None:
     for grain in range(low >> GRAIN_SHIFT, ((high - 1) >> GRAIN_SHIFT) + 1):
         if marks[grain]:
             marks[grain], left = 0, grain * GRAIN
-            for x in range(GRAIN):
-                most, together = coverage[left + x], to_floats(count_bits(taken[left + x])) * (1 / SLICES)
-                coverage[left + x], taken[left + x] = where(together > most + SLICE_NOISE, together, most), spread(0)
+            for step in range(GRAIN):
+                x = left + step
+                together = to_floats(lesser(count_bits(taken[2 * x]), count_bits(taken[2 * x + 1]))) * (1 / SLICES)
+                coverage[x] = where(together > coverage[x] + SLICE_NOISE, together, coverage[x])
+                taken[2 * x] = taken[2 * x + 1] = spread(0)
             extend_runs(band, greater(left, low), lesser(left + GRAIN, high), False)

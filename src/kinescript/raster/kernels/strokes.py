@@ -231,13 +231,15 @@ def set_join(
         mitred = (flags & rows.MITER_JOIN != 0 or share.row.kind == rows.RECT) and role != SMOOTH
         rounded = False
         beyond = (half + FRINGE) * abs(half_sine) / greater(half_cosine, 1 / MITER_LIMIT)
-        if not slight and not (mitred and half_cosine * MITER_LIMIT >= 1.0):
+        pointed = slight or (mitred and half_cosine * MITER_LIMIT >= 1.0)
+        if not pointed:
             beyond = lesser(beyond, half + FRINGE)
             rounded = role == SMOOTH or (flags & rows.ROUND_JOIN != 0 and not mitred)
-            if not rounded:
-                end.bevel, end.bevel_e = half * half_cosine, abs(half_sine) * aspect
-                end.bevel_d = -half_cosine if sine > 0.0 else half_cosine
-                segment.features |= BEVELLED
+        # A sharp mitre is bevelled at its very tip, or its soft edges would run on far past that.
+        if not rounded and not (pointed and half_cosine > 0.5):
+            end.bevel, end.bevel_e = half / half_cosine if pointed else half * half_cosine, abs(half_sine) * aspect
+            end.bevel_d = -half_cosine if sine > 0.0 else half_cosine
+            segment.features |= BEVELLED
     if rounded:
         end.round = aspect
         segment.features |= ROUNDED

@@ -15,8 +15,9 @@ from kinescript.raster.kernels.lanes import (
 )
 from kinescript.raster.kernels.memory import as_floats, take_ticket, view
 from kinescript.raster.kernels.output import backdrop_of, pack
-from kinescript.raster.kernels.pixels import ALPHA, KEEP, wash_of
-from kinescript.raster.layout import NOT_PLAIN, TILE, TILE_SHIFT, Band, Item, Pass, SurfacePaint
+from kinescript.raster.kernels.pixels import ALPHA, KEEP, place_level, wash_of, write_washed
+from kinescript.raster.kernels.planning import INVISIBLE
+from kinescript.raster.layout import NOT_PLAIN, TILE, TILE_SHIFT, Band, Item, Level, Pass, SurfacePaint
 from kinescript.raster.structs import F32, LANES, Floats, Pointer
 
 CHANNELS = 4
@@ -109,4 +110,16 @@ def shade_surface(band: Band, item: Item) -> int:
                 alpha * item.blue,
                 alpha,
             )
+    return 1
+
+
+@native
+def shade_store(band: Band, item: Item) -> int:
+    """Show stored bands of the pass's own size, which `item.paint` points at."""
+    job, level, start = band.job, view(Level, band.scratch), band.left & -TILE
+    place_level(level, item.paint + band.index * job.band_size, job.tiles, False)
+    wash, columns, source = wash_of(level, start >> TILE_SHIFT), level.columns + start, band.source
+    if wash[KEEP] == 0.0 and wash[ALPHA] < INVISIBLE:
+        return 0
+    write_washed(source, columns, wash)
     return 1

@@ -8,6 +8,7 @@ from math import cos, sin
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.discs import plan_disc
 from kinescript.raster.kernels.lanes import clamp
+from kinescript.raster.kernels.lids import note_lid
 from kinescript.raster.kernels.memory import as_u8, null, size_of
 from kinescript.raster.kernels.planning import (
     LARGEST,
@@ -18,7 +19,7 @@ from kinescript.raster.kernels.planning import (
     new_upright,
     project_box,
     request,
-    submit_inline,
+    submit,
     translate,
     turn,
 )
@@ -75,7 +76,7 @@ def begin(share: Share) -> None:
         share.bins[band].first = share.bins[band].last = null(Page)
     share.used = share.failure = share.needs = share.lacking = share.deepest = 0
     share.depth = share.levels = share.hidden = share.home = share.card.depth = 0
-    share.covered = 0.0
+    share.covered, share.has_lids = 0.0, 0
     share.requests = null(Request)
     share.matrix, share.blend, share.scope = job.matrix, job.blend, NO_SCOPE
     share.saved[0].matrix = job.home
@@ -180,4 +181,5 @@ def plan_upright(share: Share, row: Row) -> None:
         charge(share, (bounds.right - bounds.left) * (bounds.bottom - bounds.top))
         enlist(share, item)
     else:
-        submit_inline(share, item)
+        submit(share, item)
+        note_lid(share, item, left, top, right, bottom)
