@@ -1,6 +1,6 @@
 """What an editor asks about a script, for the studio and the language server alike.
 
-Every question takes the text, which may be half typed, and the folder that its imports are in.
+Every question takes the text, which may be half typed, the folder of its imports, and other folders it may read.
 Offsets count characters as `Source` does: without a BOM, and with one for each line end.
 """
 

@@ -1,6 +1,6 @@
 """What may be typed at the cursor."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -49,8 +49,8 @@ class Completions:
     """The likeliest first. The editor narrows them down to those that match what is typed."""
 
 
-def complete(text: str, offset: int, folder: Path | None = None) -> Completions:
-    document = Document(text, offset, folder)
+def complete(text: str, offset: int, folder: Path | None = None, allow: Sequence[Path] = ()) -> Completions:
+    document = Document(text, offset, folder, allow)
     return Completions(document.place.word.start, list(_options(document)))
 
 
@@ -110,7 +110,7 @@ def _choices(document: Document, call: Bracket) -> tuple[str, ...]:
 
 def _names(document: Document) -> Iterator[Completion]:
     place = document.place
-    known: dict[str, Symbol | Builtin] = dict(reversed(document.symbols.items()))
+    known: dict[str, Symbol | Builtin] = dict(reversed(document.symbols_like(place.typed).items()))
     if place.previous.text == "next" and "next" not in known and not place.word.starts_line:
         yield from (_named(name, symbol) for name, symbol in document.symbols.items() if symbol.kind == "state")
         return

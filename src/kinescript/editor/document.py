@@ -1,5 +1,6 @@
 """A text under a cursor, and the names that are known there."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -13,10 +14,10 @@ from kinescript.runtime.host import Host
 
 
 class Document:
-    def __init__(self, text: str, offset: int, folder: Path | None) -> None:
+    def __init__(self, text: str, offset: int, folder: Path | None, allow: Sequence[Path]) -> None:
         self.source = Source(text)
         self.offset = max(0, min(offset, len(self.source.text)))
-        self.folder = folder
+        self.folder, self.allow = folder, allow
 
     @cached_property
     def place(self) -> Place:
@@ -24,7 +25,7 @@ class Document:
 
     @cached_property
     def analysis(self) -> Analysis:
-        return analyse(self.source, Host(self.folder))
+        return self._analyse(self.source)
 
     @property
     def module(self) -> Module:
@@ -35,7 +36,7 @@ class Document:
         """The script's own names that can be used at the cursor, the imported ones included."""
         place = self.place
         # An unclosed bracket would swallow the statements after it.
-        around = analyse(Source(place.without_open_brackets()), Host(self.folder)) if place.brackets else self.analysis
+        around = self._analyse(Source(place.without_open_brackets())) if place.brackets else self.analysis
         script = around.modules[-1]
         visible = {
             f"{alias}::{name}": symbol
@@ -48,9 +49,13 @@ class Document:
             visible |= _visible_at(analyse(Source(place.completed_statement()), Host(None)), place.word.start)
         return visible
 
+    def symbols_like(self, name: str) -> dict[str, Symbol]:
+        """Those that may start with `name`. Only imports bring qualified ones, which spares most analyses."""
+        return {} if "::" in name and "import" not in self.source.text else self.symbols
+
     def find(self, name: str) -> Symbol | Builtin | None:
         """What a name would mean at the cursor."""
-        return self.symbols.get(name) or builtins().get(name)
+        return self.symbols_like(name).get(name) or builtins().get(name)
 
     def resolved(self, start: int) -> Symbol | Builtin | None:
         """What the name that is used or declared at `start` means, if its statement parses."""
@@ -63,6 +68,9 @@ class Document:
         if self.folder and span.source.name != self.source.name:
             return self.folder / span.source.name, span
         return None, span._replace(source=self.source)
+
+    def _analyse(self, source: Source) -> Analysis:
+        return analyse(source, Host(self.folder, self.allow))
 
 
 def _visible_at(analysis: Analysis, offset: int) -> dict[str, Symbol]:

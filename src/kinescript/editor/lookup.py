@@ -1,5 +1,6 @@
 """What the name under the cursor is, where it comes from, and which call is being typed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,8 +44,8 @@ class Definition:
     span: Span
 
 
-def hover(text: str, offset: int, folder: Path | None = None) -> Hover | None:
-    word, found = _meaning(text, offset, folder)[1:]
+def hover(text: str, offset: int, folder: Path | None = None, allow: Sequence[Path] = ()) -> Hover | None:
+    word, found = _meaning(text, offset, folder, allow)[1:]
     if found is None:
         return None
     if isinstance(found, Argument):
@@ -53,8 +54,8 @@ def hover(text: str, offset: int, folder: Path | None = None) -> Hover | None:
     return Hover((word.start, word.end), entry.title, entry.doc, entry.example)
 
 
-def definition(text: str, offset: int, folder: Path | None = None) -> Definition | None:
-    document, _, found = _meaning(text, offset, folder)
+def definition(text: str, offset: int, folder: Path | None = None, allow: Sequence[Path] = ()) -> Definition | None:
+    document, _, found = _meaning(text, offset, folder, allow)
     if isinstance(found, Symbol):
         return Definition(*document.locate(found.word.span))
     for statement in document.module.script.body.statements:
@@ -64,8 +65,8 @@ def definition(text: str, offset: int, folder: Path | None = None) -> Definition
     return None
 
 
-def signature(text: str, offset: int, folder: Path | None = None) -> Signature | None:
-    document = Document(text, offset, folder)
+def signature(text: str, offset: int, folder: Path | None = None, allow: Sequence[Path] = ()) -> Signature | None:
+    document = Document(text, offset, folder, allow)
     call = document.place.call
     entry, active = callee_at(document, call) if call else (None, None)
     if call is None or entry is None:
@@ -87,12 +88,14 @@ def callee_at(document: Document, call: Bracket) -> tuple[Entry | None, int | No
     return entry, position if position < len(names) and not any(call.names) else None
 
 
-def _meaning(text: str, offset: int, folder: Path | None) -> tuple[Document, Token, Symbol | Builtin | Argument | None]:
+def _meaning(
+    text: str, offset: int, folder: Path | None, allow: Sequence[Path]
+) -> tuple[Document, Token, Symbol | Builtin | Argument | None]:
     tokens = tokenize(Source(text).text)
     under = (i for i, t in enumerate(tokens) if t.start <= offset <= t.end and (t.kind == NAME or t.kind in RESERVED))
     index = next(under, -1)
     word = tokens[index]
-    document = Document(text, word.end, folder)
+    document = Document(text, word.end, folder, allow)
     if word.kind == END:
         return document, word, None
     if found := document.resolved(word.start):

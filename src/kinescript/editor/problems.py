@@ -1,5 +1,6 @@
 """Compile errors, each at a place in the text that is being edited."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,9 +21,9 @@ class Diagnostic:
     """For a mistake in an imported file, its `file:line:column`."""
 
 
-def diagnostics(text: str, folder: Path | None = None) -> list[Diagnostic]:
-    document = Document(text, 0, folder)
-    return [_placed(error, document) for error in check(document.source, folder)]
+def diagnostics(text: str, folder: Path | None = None, allow: Sequence[Path] = ()) -> list[Diagnostic]:
+    document = Document(text, 0, folder, allow)
+    return [_placed(error, document) for error in check(document.source, folder, allow)]
 
 
 def _placed(error: ScriptError, document: Document) -> Diagnostic:

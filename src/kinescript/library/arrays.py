@@ -171,6 +171,7 @@ def push(run: Run, a: AnArray, value: Annotated[Value, "The new last element."])
     Example:
         let a = [1]
         a = array::push(a, 2)
+        show(array::push(a, 3))  // expect: [1, 2, 3]
         show(a)  // expect: [1, 2]
     """
     run.charge_array(len(a) + 1)

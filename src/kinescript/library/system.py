@@ -70,7 +70,7 @@ def data(run: Run, path: Annotated[str, "From the script's folder."]) -> Value:
     """The content of a JSON file, which is read once. Its `null` is `#null`.
 
     Example:
-        fn sales() { return data("sales.json").rows }
+        for row in data("sales.json").rows { show(row) }
     """
     try:
         return run.host.load(path, _read_json, run.limits.elements)
