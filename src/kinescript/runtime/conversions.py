@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from datetime import date
 from numbers import Integral, Real
-from typing import Any, NoReturn, cast
+from typing import Any, NoReturn
 
 from kinescript.diagnostics import Fault, did_you_mean
 from kinescript.limits import MAX_VALUE_DEPTH
@@ -127,7 +127,7 @@ def from_python(value: Any, most_elements: int, depth: int = 0) -> Value:
     if isinstance(value, Integral) and INT_MIN <= int(value) <= INT_MAX:
         return int(value)
     if isinstance(value, Real):
-        if not abs(cast(float, value)) < 1.7e308:
+        if not abs(int(value) if isinstance(value, Integral) else float(value)) < 1.7e308:
             raise ValueError(f"it holds {str(value)[:20]}, which is not a finite number")
         return float(value)
     if isinstance(value, date):
