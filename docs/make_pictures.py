@@ -73,11 +73,23 @@ def gallery() -> None:
             preview(ks.load(script), target, PREVIEW_WIDTH, 10, 40, **extras.get(script.stem, {}))
 
 
+def scripts_in(page: str) -> list[str]:
+    return re.findall(r"```kine\n(.*?)```", page, re.DOTALL)
+
+
 def readme() -> None:
-    script = re.findall(r"```kine\n(.*?)```", (DOCS.parent / "README.md").read_text("utf-8"), re.DOTALL)[0]
+    script = scripts_in((DOCS.parent / "README.md").read_text("utf-8"))[0]
     preview(ks.compile(script), IMAGES / "bars.webp", 640, 50, 75)
 
 
+def tutorial() -> None:
+    """The last script of the page, with the clicks that the page exports it with."""
+    page = (DOCS / "tutorial.md").read_text("utf-8")
+    found = re.findall(r"--click ([\d.]+):(\d+),(\d+)", page)
+    clicks = [{"t": float(t), "type": "click", "x": int(x), "y": int(y)} for t, x, y in found]
+    preview(ks.compile(scripts_in(page)[-1]), IMAGES / "tutorial.webp", 480, 20, 45, events=clicks)
+
+
 if __name__ == "__main__":
-    for draw in (curve_commands, animation_plots, gallery, readme):
+    for draw in (curve_commands, animation_plots, gallery, readme, tutorial):
         draw()
