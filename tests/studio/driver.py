@@ -23,6 +23,13 @@ def launch_chromium(playwright):
     return playwright.chromium.launch(executable_path=shutil.which("chromium") or "chromium")
 
 
+def _command_of(process):
+    try:
+        return " ".join(process.cmdline())
+    except psutil.NoSuchProcess:
+        return ""
+
+
 class Server:
     """A running `kine studio`."""
 
@@ -35,7 +42,7 @@ class Server:
 
     def workers(self):
         children = psutil.Process(self.process.pid).children()
-        return [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+        return [child for child in children if "spawn_main" in _command_of(child)]
 
     def stop(self):
         """Gives what it wrote to standard error."""

@@ -59,6 +59,19 @@ def test_a_new_worker_carries_on_where_a_dead_one_stopped(open_studio):
     assert studio.color() == (0, 0, 255)
 
 
+def test_a_worker_that_keeps_dying_is_given_up_until_the_next_edit(open_studio):
+    studio = open_studio("draw fill(red)")
+    studio.wait_for_color((255, 0, 0))
+    dead = []
+    for _ in range(3):
+        dead += studio.until(lambda: [worker for worker in studio.server.workers() if worker not in dead])
+        dead[-1].kill()
+    expect(studio.page.locator(".problem")).to_contain_text("keeps ending its process")
+    studio.replace("red", "blue")
+    studio.wait_for_color((0, 0, 255))
+    expect(studio.page.locator(".problem")).to_have_count(0)
+
+
 KEEP_SOCKET = """
 window.WebSocket = class extends WebSocket {
     constructor(address) {

@@ -7,6 +7,8 @@ import type { Signature } from "../protocol";
 import { toCharacters, toUnits } from "./offsets";
 import { element, prose } from "./prose";
 
+/** The start of a name, of a field, or of a string that is an argument. */
+const WORTH_COMPLETING = /(?:[\p{ID_Start}_$@#]\p{ID_Continue}*|::|[\p{ID_Start}\])]\.|[(,:]\s*")$/u;
 const LIKELY_KINDS: Record<string, number> = { parameter: 3, choice: 3, variable: 2, keyword: 1 };
 
 function at(state: EditorState, position: number): { text: string; offset: number } {
@@ -15,8 +17,7 @@ function at(state: EditorState, position: number): { text: string; offset: numbe
 }
 
 async function complete(context: CompletionContext) {
-  if (!context.explicit && !context.matchBefore(/(?:[\p{ID_Start}_$@#]\p{ID_Continue}*|::|[\p{ID_Start}\])]\.)$/u))
-    return null;
+  if (!context.explicit && !context.matchBefore(WORTH_COMPLETING)) return null;
   const place = at(context.state, context.pos);
   const found = await request("complete", place).catch(() => null);
   return (

@@ -1,6 +1,7 @@
 """`kine studio`."""
 
 import os
+import sys
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
@@ -33,6 +34,7 @@ def studio(
     """Edit, play, scrub, record and export a script, live in a browser."""
     import asyncio
 
+    sys.setswitchinterval(0.001)  # Pictures must not wait for the thread that works out a completion.
     asyncio.run(_serve(_project(script, playing), port, open_browser))
 
 

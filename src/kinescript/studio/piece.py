@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from kinescript.diagnostics import Fault, Source
-from kinescript.player import Frame, Player
+from kinescript.frame import Frame
+from kinescript.player import Player
 from kinescript.runtime.css import format_color, parse_color
 from kinescript.runtime.host import Host
 from kinescript.runtime.program import Program

@@ -3,7 +3,8 @@
 import math
 from time import perf_counter
 
-from kinescript.player import Frame, Player
+from kinescript.frame import Frame
+from kinescript.player import Player
 from kinescript.runtime.settings import Settings
 from kinescript.studio.channel import Message, Parent
 from kinescript.studio.pictures import Pixels, changed_rows, patch, same_picture

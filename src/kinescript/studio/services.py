@@ -14,7 +14,10 @@ EDITOR_QUESTIONS = ("diagnostics", "complete", "hover", "signature")
 
 def requests(project: Project) -> dict[str, Callable[..., Awaitable[object]]]:
     answers: dict[str, Callable[..., object]] = {
-        **{question: partial(_ask_editor, question, folder=project.folder) for question in EDITOR_QUESTIONS},
+        **{
+            question: partial(_ask_editor, question, folder=project.folder, allow=project.allow)
+            for question in EDITOR_QUESTIONS
+        },
         "plot_curve": curve_editing.plot,
         "move_curve_point": curve_editing.move_point,
     }

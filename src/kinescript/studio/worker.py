@@ -44,9 +44,8 @@ def main(parent: Parent, project: Project, memory: Memory) -> None:
     threading.Thread(target=listen, daemon=True).start()
     with on_compile(lambda: parent.send({"type": "compiling"})):
         _ = project.compile("draw::circle()").play(size=(16, 16)).step().pixels  # Warm up while the browser starts.
-        # Compiling a script makes many objects and little garbage; collecting meanwhile would double its time.
-        gc.freeze()
-        gc.set_threshold(100_000)
+        gc.freeze()  # No collection need walk the libraries' objects again.
+        gc.set_threshold(20_000)
         Worker(parent, project, memory, inbox).run()
 
 
@@ -77,10 +76,13 @@ class Worker:
                     self._play(self._playback)
         while True:
             self._hear(0.0 if self._text_is_new and self._memory.box else self._patience())
-            self._load_text()
+            if self._text_is_new:
+                gc.disable()  # Collecting would double an edit's delay, so it waits until the picture is out.
+                self._load_text()
             if self._playback:
                 self._adjust(self._playback)
                 self._play(self._playback)
+            gc.enable()
             self._announce()
 
     def _patience(self) -> float | None:
@@ -157,7 +159,7 @@ class Worker:
 
     def _load_text(self) -> None:
         memory, playback = self._memory, self._playback
-        if not self._text_is_new or memory.text is None or memory.box is None:
+        if memory.text is None or memory.box is None:
             return
         self._text_is_new, self._hosts = False, []
         try:
