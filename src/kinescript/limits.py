@@ -9,6 +9,8 @@ MAX_NESTED_LOOPS = 16
 
 MAX_VALUE_DEPTH = 200
 MAX_SOURCE_SIZE = 4_000_000
+MAX_NAME = 10_000
+"""Characters in the name of a field or tag, which is compared at no cost in steps."""
 
 RUNS_PER_FRAME = 10
 """A frame may take this many times `Limits.steps`, over its run, rehearsals and handlers."""

@@ -18,6 +18,10 @@ from kinescript.runtime.values import Value
 
 VARIABLE = re.compile(r"\bv(\d+)\b")
 DEEPEST_EXPRESSION = 12
+MOST_FACTS = 200
+"""Every block copies them, so a long script forgets some."""
+WORK_PER_STEP = 12
+"""The unit of `Builder.spend` is a call of a built-in, or about 16 bytes."""
 
 
 class Number:
@@ -60,6 +64,8 @@ class Builder:
         self.block = self.module
         self.facts: dict[str, type] = {}
         """Kinds that checks earlier in this block have established."""
+        self.unpaid = 0
+        """Work since the last step of this pass or call, along the dearest branches."""
         self.variables = 0
         self.temporaries = 0
         self._support_names: dict[int, str] = {}
@@ -75,10 +81,17 @@ class Builder:
 
     @contextmanager
     def into(self, block: list[Line]) -> Iterator[None]:
-        outer = self.block, self.facts
-        self.block, self.facts = block, self.facts.copy()
+        outer, unpaid = (self.block, self.facts), self.unpaid
+        self.block, self.facts = block, self.facts.copy() if len(self.facts) < MOST_FACTS else {}
         yield
         self.block, self.facts = outer
+        self.unpaid = max(self.unpaid, unpaid)  # What a branch pays is not paid when it is skipped.
+
+    def spend(self, work: int) -> None:
+        """Pay for what a pass or call does beyond its own step. The next pass or call checks the balance."""
+        steps, self.unpaid = divmod(self.unpaid + work, WORK_PER_STEP)
+        if steps:
+            self.emit(f"run.steps -= {steps}", None)
 
     @contextmanager
     def compound(self, header: str, where: Site | Span | None) -> Iterator[Line]:

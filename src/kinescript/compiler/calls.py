@@ -4,17 +4,20 @@ from abc import ABC
 
 from kinescript.compiler import operators
 from kinescript.compiler.arguments import check_range, convert, kind_of
-from kinescript.compiler.builder import ANY, Operand, as_tuple, listed
+from kinescript.compiler.builder import ANY, WORK_PER_STEP, Operand, as_tuple, listed
 from kinescript.compiler.model import Body, Symbol
 from kinescript.compiler.places import Access, Places
 from kinescript.diagnostics import Fault, Span
 from kinescript.library.registry import Builtin, Parameter, Role, refusal
+from kinescript.runtime.arguments import arrange
 from kinescript.runtime.program import Site
-from kinescript.runtime.run import arrange
+from kinescript.runtime.run import cannot_draw
 from kinescript.runtime.values import Color, Drawable, Signature
 from kinescript.syntax import tree
 
 NOTHING = Operand("None")
+SLOT_WORK = 3 * WORK_PER_STEP
+"""A clock, timer or follower is kept, and looked up in every run."""
 
 
 def signature_of(callee: Body | Builtin) -> Signature:
@@ -34,8 +37,9 @@ class Calls(Places, ABC):
         """With `drawn_at_once`, a built-in drawable is painted without being made."""
         callee = self.analysis.callee_of(node)
         names = [argument.name.text for argument in node.arguments if argument.name]
+        first: dict[str, int] = {}
         for position, name in enumerate(names):
-            if name in names[:position]:
+            if first.setdefault(name, position) != position:
                 self.report(Fault(f"`{name}` is given twice"), node.arguments[position - len(names)].span)
                 return NOTHING
         if callee is None:
@@ -89,6 +93,7 @@ class Calls(Places, ABC):
             symbol = self.analysis.symbols[parameters[argument].name]
             access = Access.KEEP if symbol.is_kept or symbol.is_assigned else Access.BORROW
             values[argument] = self.expression(argument.value, self.access_during(argument.value, node, access))
+        self.out.spend(len(arranged) // 8)
         holder = self.analysis.target_of(node.callee)
         assert isinstance(holder, Symbol)
         captures = "()" if holder.is_global else f"{self.frame.variables[holder]}[2]"
@@ -105,11 +110,24 @@ class Calls(Places, ABC):
             access = self.access_during(argument.value, node, Access.LOOK if builtin.only_looks else Access.KEEP)
             values[parameter.name] = self.argument(builtin, parameter, self.expression(argument.value, access), span)
             spans[parameter.name] = span
+            if parameter.gives:
+                self._check_callback(node.callee.span.text, parameter.gives.names, argument.value)
         if builtin.role is Role.DRAWING and self.frame.body.kind == "block":
-            hint = "change a prop here, and draw from it in `render`"
-            self.report(Fault(f"cannot draw in {self.frame.body.name}", hint), node.callee.span)
+            self.report(cannot_draw(self.frame.body.name), node.callee.span)
         site = Site(node.span, node.callee.span.text, spans)
         return self.invoke(builtin, values, self.identity_if_needed(node), site, drawn_at_once)
+
+    def _check_callback(self, caller: str, given: tuple[str, ...], node: tree.Expression) -> None:
+        target = self.analysis.target_of(node) if isinstance(node, tree.Name) else None
+        function = target.function if isinstance(target, Symbol) else node
+        if isinstance(function, tree.FunctionLiteral):
+            try:
+                arrange(signature_of(self.analysis.bodies[function]), list(given), {}, None)
+            except Fault:
+                count = "no arguments" if not given else f"{len(given)} argument{'s' * (len(given) > 1)}"
+                hint = f"write it as `fn ({', '.join(given)}) {{ … }}`"
+                span = node.span._replace(end=function.body.span.start - 1) if node is function else node.span
+                self.report(Fault(f"`{caller}` calls this function with {count}", hint), span)
 
     def argument(self, builtin: Builtin, parameter: Parameter, value: Operand, span: Span) -> Operand:
         what = f"`{parameter.name}`" if parameter.annotation is not Drawable else f"what `{builtin.name}` draws"
@@ -134,11 +152,13 @@ class Calls(Places, ABC):
         arguments: list[str | Operand] = [*["run"] * builtin.takes_run, *[identity] * builtin.takes_identity]
         arguments += [values.get(parameter.name) or out.constant(parameter.default) for parameter in parameters]
         if builtin.role is Role.DRAWABLE and not drawn_at_once:
+            out.spend(8 + len(arguments))
             return out.compute(
                 as_tuple(out.name_of(builtin.function), as_tuple(*arguments), out.name_of(site)), tuple, site
             )
         code = out.apply(builtin.function, *arguments)
         if builtin.role is Role.FUNCTION:
+            out.spend(SLOT_WORK if "slot" in builtin.traits else 1)
             return out.compute(code, kind_of(builtin.returns), site)
         out.emit("run.steps -= 1", site)  # This bounds the display list; the next pass or call checks it.
         out.emit(f"if not run.measuring: {code}" if drawn_at_once else code, site)
@@ -157,6 +177,7 @@ class Calls(Places, ABC):
         if makes_drawable:
             self.report(Fault(f"`{name}` makes a drawable, which is not drawn", "put `draw` before it"), node.span)
         elif is_idle:
-            first = node.arguments[0].value.span.text if node.arguments and name.startswith("array::") else "let x"
+            changes = node.arguments and name.startswith("array::") and isinstance(node.arguments[0].value, tree.Name)
+            first = node.arguments[0].value.span.text if changes else "let x"
             hint = f"it changes nothing itself, so keep its result: `{first[:30]} = {name}(…)`"
             self.report(Fault(f"the result of `{name}` is not used", hint), node.span)

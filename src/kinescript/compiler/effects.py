@@ -1,20 +1,22 @@
 """What each function may do, with all that it may call. A program pays only for the traits that it has.
 
-identity    needs a real identity, even if nothing animates        random      calls plain `random()`
-slot        keeps a state, clock, timer or follower                animate     calls `animate` or `snap`
-write       assigns a prop or a state                              draw        adds rows, or makes a drawable
-transform   changes the transform or blend mode                    input       reads the pointer or the keyboard
-measure     draws or measures a drawable, which may do anything
-click, button, drag, hover, key: has such a handler
+identity  needs a real identity, even if nothing animates       random     calls plain `random()`
+slot      keeps a state, clock, timer or follower               clock      one that counts from when it is reached
+write     assigns a prop or a state; there is a trait for each  animate    calls `animate` or `snap`
+draw      adds rows, or makes a drawable                        transform  changes the transform or blend mode
+measure   draws or measures a drawable, which may do anything   input      reads the pointer or the keyboard
+later     of a built-in: the stage calls its function, not it   click, button, drag, hover, key: has such a handler
 measured_write, render: of whole programs only; a drawable with a `measurement` may write, and there is a `render`
 """
+
+from functools import cache
 
 from kinescript.compiler.model import Analysis, Body, Symbol
 from kinescript.library.registry import Builtin, Role
 from kinescript.syntax import tree
 
-CARRIED_BY_DRAWABLES = frozenset({"identity", "random"})
-"""A drawable takes its identity from the code that makes it; its other traits show only when it is drawn."""
+CARRIED_BY_DEFERRED = frozenset({"identity", "random"})
+"""A drawable or handler takes its identity from the code that makes it; its other traits show only when it runs."""
 
 
 def builtin_traits(builtin: Builtin) -> frozenset[str]:
@@ -23,11 +25,23 @@ def builtin_traits(builtin: Builtin) -> frozenset[str]:
     return builtin.traits | {"identity"} if builtin.takes_identity and not builtin.constant else builtin.traits
 
 
+def _writing(symbol: Symbol) -> str:
+    return f"write {symbol.word.span}"
+
+
+def _calls_now(builtin: Builtin) -> bool:
+    return builtin.calls_back and builtin.role is Role.FUNCTION and "later" not in builtin.traits
+
+
 class Effects:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
+        # Each argument of a call asks about the whole call.
+        self.within, self.written_in = cache(self._within), cache(self._written_in)
         self._unknown = Body("function", "", analysis.modules[-1].script.body, None, "")
         """Stands for whichever function a call of a value may reach."""
+        self._deferred = {body for body in analysis.bodies.values() if body.kind == "drawable"}
+        """Drawables, and handlers that are written in place: only the stage or a `draw` runs them."""
         bodies = [*(module.main for module in analysis.modules), *analysis.bodies.values()]
         callers: dict[Body, set[Body]] = {body: set() for body in (*bodies, self._unknown)}
         for body in bodies:
@@ -36,6 +50,9 @@ class Effects:
                 body.traits |= traits
                 if callee:
                     callers[callee].add(body)
+            for handler in self._handlers(body):
+                self._deferred.add(handler)
+                callers[handler].add(body)
             for escaping in self._used_as_values(body):
                 if isinstance(escaping, Builtin):
                     self._unknown.traits |= builtin_traits(escaping)
@@ -58,20 +75,30 @@ class Effects:
         ):
             found.add("render")
         self.program = frozenset(found)
+        self.values_use_random = "random" in self._unknown.traits
+        self._of_drawables = set[str]().union(*(body.traits for body in bodies if body.kind == "drawable"))
 
     def of(self, node: tree.Node) -> frozenset[str]:
         """The traits of one node, with what it calls but not what is written inside it."""
         traits, callee = self._direct(node)
         return traits | self._passed_up(callee) if callee else traits
 
-    def within(self, root: tree.Node) -> frozenset[str]:
+    def _within(self, root: tree.Node) -> frozenset[str]:
         return frozenset().union(*map(self.of, tree.walk(root)))
+
+    def _written_in(self, root: tree.Node) -> set[Symbol | Builtin | None]:
+        writes = (node for node in tree.walk(root) if isinstance(node, tree.Assignment))
+        return {self._analysis.target_of(tree.root_and_keys(write.target)[0]) for write in writes}
+
+    def may_write(self, node: tree.Node, symbol: Symbol) -> bool:
+        traits = self.within(node)
+        return _writing(symbol) in traits or ("measure" in traits and _writing(symbol) in self._of_drawables)
 
     def needs_identity(self, traits: frozenset[str] | set[str]) -> bool:
         return "identity" in traits or ("draw" in traits and "animate" in self.program)
 
     def _passed_up(self, callee: Body) -> frozenset[str]:
-        return CARRIED_BY_DRAWABLES & callee.traits if callee.kind == "drawable" else frozenset(callee.traits)
+        return CARRIED_BY_DEFERRED & callee.traits if callee in self._deferred else frozenset(callee.traits)
 
     def _direct(self, node: tree.Node) -> tuple[frozenset[str], Body | None]:
         """A node's own traits, and the body whose traits it takes on."""
@@ -79,8 +106,7 @@ class Effects:
             case tree.Call():
                 callee = self._analysis.callee_of(node)
                 if isinstance(callee, Builtin):
-                    calls_now = callee.calls_back and callee.role is Role.FUNCTION
-                    return builtin_traits(callee), self._unknown if calls_now else None
+                    return builtin_traits(callee), self._unknown if _calls_now(callee) else None
                 return frozenset(), callee or self._unknown
             case tree.DrawableLiteral():
                 return frozenset({"draw"}), self._analysis.bodies[node]
@@ -91,15 +117,27 @@ class Effects:
             case tree.Assignment():
                 target = self._analysis.target_of(tree.root_and_keys(node.target)[0])
                 if isinstance(target, Symbol) and target.kind in ("prop", "state"):
-                    return frozenset({"write"}), None
+                    return frozenset({"write", _writing(target)}), None
         return frozenset(), None
+
+    def _handlers(self, body: Body) -> list[Body]:
+        calls = [node for node in body.nodes if isinstance(node, tree.Call)]
+        return [
+            self._analysis.bodies[argument.value]
+            for call in calls
+            if isinstance(callee := self._analysis.callee_of(call), Builtin)
+            and callee.calls_back
+            and not _calls_now(callee)
+            for argument in call.arguments
+            if isinstance(argument.value, tree.FunctionLiteral)
+        ]
 
     def _used_as_values(self, body: Body) -> list[Body | Builtin]:
         called = {node.callee for node in body.nodes if isinstance(node, tree.Call)}
         found: list[Body | Builtin] = []
         for node in body.nodes:
-            if isinstance(node, tree.FunctionLiteral) and not self._analysis.bodies[node].own_name:
-                found.append(self._analysis.bodies[node])
+            if isinstance(node, tree.FunctionLiteral) and not (inner := self._analysis.bodies[node]).own_name:
+                found += [inner] if inner not in self._deferred else []
             elif isinstance(node, tree.Name) and node not in called:
                 target = self._analysis.targets[node]
                 if isinstance(target, Symbol) and target.function:

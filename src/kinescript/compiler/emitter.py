@@ -18,7 +18,7 @@ from kinescript.compiler.statements import Statements
 from kinescript.diagnostics import Span
 from kinescript.library.registry import Builtin, Role
 from kinescript.runtime import ownership
-from kinescript.runtime.identity import ROOT, scope_of
+from kinescript.runtime.identity import ROOT, hash_text, scope_of
 from kinescript.runtime.program import FUNCTION_NAMES, MAIN, SITES, TREES, Definition, Program, Region, Routine, Site
 from kinescript.runtime.values import Function
 from kinescript.syntax import tree
@@ -108,7 +108,7 @@ class Emitter(Statements):
         names = [out.variable() for _ in range(parameters)]
         prologue: list[Line] = []
         with out.into(out.module), out.compound(f"def {name}({listed('captures', 'identity', *names)})", None) as line:
-            out.facts, out.temporaries, first_line = {}, 0, len(out.lines)
+            out.facts, out.temporaries, out.unpaid, first_line = {}, 0, 0, len(out.lines)
             self._save_surroundings(body)
             yield names
             self.leave("None")
@@ -127,6 +127,8 @@ class Emitter(Statements):
 
     def _save_surroundings(self, body: Body) -> None:
         """Emit what a function must undo when it returns."""
+        if body.kind == "main":  # Nothing calls it, and each constant would look through all of it.
+            return
         out, epilogue = self.out, self.frame.epilogue
         calls_script = any(
             isinstance(node, tree.Draw) or (isinstance(node, tree.Call) and not _is_leaf(self.analysis.callee_of(node)))
@@ -161,6 +163,7 @@ class Emitter(Statements):
         if any(symbol.kind == "state" for symbol in body.captures):
             captured.append("run.commits")
         self._define(body)
+        self.out.spend(8 + len(captured))
         identity = self.identity_if_needed(node) if body.kind == "drawable" else ""
         value = self._value_of(body, as_tuple(*captured), identity)
         return self.out.compute(value.code, value.kind, None)
@@ -216,10 +219,12 @@ class Emitter(Statements):
                         with out.into(line.otherwise):
                             out.emit(f"{given} = {out.constant(parameter.default).code}", None)
                 values = {p.name: Operand(given) for p, given in zip(builtin.parameters, names, strict=True)}
-                self.leave(self.invoke(builtin, values, "identity", Site(span, builtin.name)).code)
+                identity = f"identity ^ {hash_text(builtin.name)}"  # One call site may reach different built-ins.
+                self.leave(self.invoke(builtin, values, identity, Site(span, builtin.name)).code)
             with out.into(out.module):
                 out.emit(
-                    f"{value} = {out.apply(Function, as_tuple(name, out.name_of(signature_of(builtin)), '()'))}", None
+                    f"{value} = {out.apply(Function, as_tuple(name, out.name_of(signature_of(builtin)._replace(span=span)), '()'))}",
+                    None,
                 )
         return Operand(value, Function)
 

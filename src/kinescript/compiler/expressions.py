@@ -39,6 +39,7 @@ class Expressions(Calls, ABC):
                 parts = [
                     self._text(part) for part in node.parts if not isinstance(part, tree.Literal) or part.value != ""
                 ]
+                out.spend(2 * len(parts))
                 return out.compute(out.apply(printing.joined, "run", *parts), str, node.span)
             case tree.FunctionLiteral() | tree.DrawableLiteral():
                 return self.closure(node)
@@ -67,8 +68,7 @@ class Expressions(Calls, ABC):
         return self._made(f"{{{listed(*fields)}}}", dict, node, parts)
 
     def _made(self, code: str, kind: type, node: tree.Node, parts: list[Operand]) -> Operand:
-        if len(parts) >= 8:  # Smaller ones are covered by the step of their loop pass or call.
-            self.out.emit(f"run.charge({len(parts) // 8})", node.span)
+        self.out.spend((10 if kind is dict else 4) + 2 * len(parts))
         return self.out.compute(code, kind, node.span)
 
     def _text(self, node: tree.Expression) -> Operand:

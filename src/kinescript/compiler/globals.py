@@ -56,8 +56,10 @@ def _out_of_reach(analysis: Analysis, use: Use, item: Item, definition: Item | N
     if builtin := builtins().get(name):
         analysis.targets[use.node] = builtin
         return
-    needs = [other.symbol.name for other in definition.uses if not other.symbol.is_global] if definition else []
-    reason = f"it uses `{needs[0]}`, which is not global" if needs else "it may differ from run to run"
+    needs = (other.symbol.name for other in (definition.uses if definition else ()) if not other.symbol.is_global)
+    reason = (
+        f"it uses `{needed}`, which is not global" if (needed := next(needs, None)) else "it may differ from run to run"
+    )
     if item.body.kind != "main":
         message = f"{item.body.name} sees only globals, and `{name}` is not one: {reason}"
         hint = "declare it with `prop`, or make it a constant of literals and params"
@@ -79,6 +81,7 @@ def order_definitions(analysis: Analysis) -> list[Item]:
     by_symbol = {item.symbol: item for item in items if item.symbol and item.symbol.is_global}
     ordered: dict[Item, None] = {}
     entered: set[Item] = set()
+    need_props: set[Item] = set()
 
     def place(start: Item) -> bool:
         """Add an item after all that it needs, unless that includes a prop."""
@@ -90,7 +93,10 @@ def order_definitions(analysis: Analysis) -> list[Item]:
                 ordered[path.pop()[0]] = None
                 continue
             needed = by_symbol.get(use.symbol)
-            if use.symbol.kind == "prop" and not (start.symbol and start.symbol.kind == "prop"):
+            if (use.symbol.kind == "prop" or needed in need_props) and not (
+                start.symbol and start.symbol.kind == "prop"
+            ):
+                need_props.update(item for item, _ in path)
                 entered.difference_update(item for item, _ in path)
                 return False
             if needed is None or use.symbol.kind == "prop" or needed in ordered:

@@ -66,7 +66,8 @@ class Loops(Expressions, ABC):
         try:
             array = convert(self.out, array, Array, "what a `for` goes over", over.span)
         except Fault as fault:
-            self.report(Fault(fault.message, "count with a range, as in `for i in 0..10`"), over.span)
+            hints: dict[type, str] = {str: 'split it first: `string::split(s, "")`', dict: "go over `record::keys(r)`"}
+            self.report(Fault(fault.message, hints.get(array.kind, "count with a range: `for i in 0..10`")), over.span)
         return self._held(array)
 
     def _range(self, node: tree.Range) -> str:
@@ -94,6 +95,7 @@ class Loops(Expressions, ABC):
         block, position, first_line = out.block, len(out.block), len(out.lines)
         scope = Scope(out.variable())
         self.frame.scopes.append(scope)
+        out.unpaid = 0
         yield scope
         self.frame.scopes.pop()
         opening: list[Line] = []

@@ -2,6 +2,7 @@
 
 from kinescript.compiler.builder import ANY, NUMBERS, Builder, Number, Operand
 from kinescript.diagnostics import Span
+from kinescript.limits import MAX_NAME
 from kinescript.runtime import conversions, operators
 from kinescript.runtime.values import Tag
 
@@ -119,7 +120,7 @@ def equal(out: Builder, left: Operand, right: Operand, span: Span) -> Operand:
     if left.value is not ...:
         left, right = right, left
     is_simple_literal = right.value is not ... and (
-        right.kind is str or (right.kind is Tag and not right.value.payload)
+        (right.kind is str and len(right.value) <= MAX_NAME) or (right.kind is Tag and not right.value.payload)
     )
     if (left.kind in NUMBERS and right.kind in NUMBERS) or left.kind is right.kind is bool or is_simple_literal:
         return out.combine(f"{left.code} == {right.code}", bool, left, right)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from enum import Enum, auto
+from functools import cached_property
 
 from kinescript.compiler import operators
 from kinescript.compiler.arguments import convert, kind_of
@@ -37,10 +38,11 @@ class Places(Context, ABC):
         """A variable, or a chain of indexes on anything."""
         root, key_nodes = tree.root_and_keys(node)
         is_variable = isinstance(root, tree.Name | tree.Next)
-        base = None if is_variable else self.expression(root)
+        owner = self._owner(root) if is_variable else None
+        # A key might write into an owned variable in place, so that is read after its keys.
+        base = None if owner else self._read_root(root) if is_variable else self.expression(root)
         keys = self._keys(key_nodes)
         value = self._descend(base or self._read_root(root), keys, key_nodes)
-        owner = self._owner(root) if is_variable else None
         if owner is None or access is Access.LOOK:
             return value
         if keys:
@@ -133,7 +135,12 @@ class Places(Context, ABC):
         self.kinds[symbol] = kind if known is None else either(known, kind)
         self.widened |= known is not None and self.kinds[symbol] is not known
 
+    @cached_property
+    def _dynamic_count(self) -> int:
+        return sum(symbol.kind == "dynamic" for symbol in self.analysis.symbols.values())
+
     def _set_dynamic(self, target: Symbol | Builtin, code: str) -> None:
+        self.out.spend(self._dynamic_count)  # They are all copied.
         self.out.emit(f"run.dynamic = {{**run.dynamic, {self._dynamic_key(target)}: {code}}}", None)
 
     def assign(self, node: tree.Assignment) -> None:
@@ -157,6 +164,7 @@ class Places(Context, ABC):
             value = self.expression(node.value)
         if keys:
             value = operators.finite(out, value, node.value.span)
+            out.spend(2 * len(keys))
             arguments = *(owner or ("{}", "0")), self._read_root(root), as_tuple(*keys), value
             value = out.compute(out.apply(ownership.store, "run", *arguments), ANY, node.target.span)
         elif owner:
@@ -166,8 +174,9 @@ class Places(Context, ABC):
     def _may_change(self, root: tree.Expression, during: tree.Node) -> bool:
         """Whether evaluating a node might write the stored variable at `root`."""
         target = self.analysis.target_of(root)
-        is_stored = isinstance(target, Symbol) and target.kind in ("prop", "state")
-        return is_stored and not self.effects.within(during).isdisjoint({"write", "measure"})
+        return (
+            isinstance(target, Symbol) and target.kind in ("prop", "state") and self.effects.may_write(during, target)
+        )
 
     def access_during(self, node: tree.Expression, during: tree.Node, wanted: Access) -> Access:
         """`wanted`, unless the variable that `node` reads might be written while `during` runs."""
@@ -175,9 +184,7 @@ class Places(Context, ABC):
         target = self.analysis.target_of(root)
         if not isinstance(target, Symbol) or not target.is_written_into:
             return wanted
-        writes = (inner for inner in tree.walk(during) if isinstance(inner, tree.Assignment))
-        written = any(self.analysis.target_of(tree.root_and_keys(write.target)[0]) is target for write in writes)
-        return Access.KEEP if written or self._may_change(root, during) else wanted
+        return Access.KEEP if target in self.effects.written_in(during) or self._may_change(root, during) else wanted
 
     def _write_root(self, root: tree.Expression, value: Operand, node: tree.Assignment) -> None:
         out, target = self.out, self.analysis.target_of(root)

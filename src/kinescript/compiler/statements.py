@@ -6,7 +6,7 @@ from functools import partial
 
 from kinescript.compiler import operators
 from kinescript.compiler.arguments import convert
-from kinescript.compiler.builder import ANY, Operand
+from kinescript.compiler.builder import ANY, WORK_PER_STEP, Operand
 from kinescript.compiler.loops import Loops
 from kinescript.diagnostics import Fault
 from kinescript.library.registry import Builtin, Role
@@ -71,11 +71,15 @@ class Statements(Loops, ABC):
         slot = self.frame.slots[symbol] = out.variable()
         out.emit(f"{slot} = {self.identity(node)}", None)
         site = Site(node.name.span, key=self.marks[node].key)
-        with out.compound(f"if {slot} not in run.slots", None):
-            first = operators.finite(out, self.expression(node.value), node.value.span)
-            out.emit(f"run.create_state({slot}, {first.code}, {out.name_of(site)})", node.span)
+        name = out.variable()
+        with out.compound(f"if {slot} not in run.slots", None) as line:
+            out.emit(f"{name} = {operators.finite(out, self.expression(node.value), node.value.span).code}", None)
+            out.spend(3 * WORK_PER_STEP)
+            out.emit(f"run.create_state({slot}, {name}, {out.name_of(site)})", node.span)
+        with out.into(line.otherwise):
+            out.emit(f"{name} = run.slots[{slot}]", site)
         out.emit(f"run.reached.add({slot})", None)
-        out.emit(f"{self.declare(symbol, ANY)} = run.slots[{slot}]", site)
+        self.frame.variables[symbol], self.kinds[symbol] = name, ANY
 
     def _converted(self, node: tree.Expression, annotation: object, what: str) -> Operand:
         value = self.expression(node)

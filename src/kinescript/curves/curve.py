@@ -25,6 +25,11 @@ class Curve(ABC):
         """A time after which the value stays within `tolerance` (> 0) of 1. A `Fault` if it ends elsewhere."""
 
     @property
+    def segment_count(self) -> int:
+        """What keeping or comparing it costs."""
+        return 0
+
+    @property
     def fields(self) -> dict[str, float]:
         """What scripts can read."""
         return {}

@@ -140,6 +140,10 @@ class Delayed(Curve):
         return self.delay + self.curve.settle_time(tolerance)
 
     @property
+    def segment_count(self) -> int:
+        return self.curve.segment_count
+
+    @property
     def fields(self) -> dict[str, float]:
         inner = self.curve.fields
         if "end" not in inner:

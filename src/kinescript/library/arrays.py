@@ -7,7 +7,8 @@ import math
 from typing import Annotated
 
 from kinescript.diagnostics import Fault
-from kinescript.library.registry import Range, builtin
+from kinescript.library.registry import Gives, Range, builtin
+from kinescript.limits import MAX_NAME
 from kinescript.runtime.conversions import finite, to_float, wrong_kind
 from kinescript.runtime.operators import check_int, checked_key, count_passes, equal, fresh_key, not_a_bool
 from kinescript.runtime.printing import joined
@@ -66,7 +67,9 @@ def filled(run: Run, count: Count, value: Annotated[Value, "What each element is
 
 
 @builtin("array::generate", constant=True, traits=("acts",))
-def generate(run: Run, identity: Identity, count: Count, f: Annotated[Callee, "Given each index."]) -> Array:
+def generate(
+    run: Run, identity: Identity, count: Count, f: Annotated[Callee, "Given each index.", Gives("i")]
+) -> Array:
     """An array of what a function gives for 0, 1, 2 and so on.
 
     Example:
@@ -89,8 +92,10 @@ def map_array(
     run: Run,
     identity: Identity,
     a: AnArray,
-    f: Annotated[Callee, "Given each element."],
-    key: Annotated[Callee | None, "Names an element, so that its state and drawables follow it in a reorder."] = None,
+    f: Annotated[Callee, "Given each element.", Gives("item")],
+    key: Annotated[
+        Callee | None, "Names an element, so that its state and drawables follow it in a reorder.", Gives("item")
+    ] = None,
 ) -> Array:
     """An array of what a function gives for each element.
 
@@ -116,7 +121,9 @@ def _map(run: Run, identity: int, items: Array, f: Callee) -> Array:
 
 
 @builtin("array::filter", constant=True)
-def filter_array(run: Run, identity: Identity, a: AnArray, f: Annotated[Callee, "Says whether to keep one."]) -> Array:
+def filter_array(
+    run: Run, identity: Identity, a: AnArray, f: Annotated[Callee, "Says whether to keep one.", Gives("item")]
+) -> Array:
     """The elements for which a function gives true.
 
     Example:
@@ -143,7 +150,9 @@ def sort(
     run: Run,
     identity: Identity,
     a: AnArray,
-    by: Annotated[Callee | None, "Gives the number or string to sort an element by; by default itself."] = None,
+    by: Annotated[
+        Callee | None, "Gives the number or string to sort an element by; by default itself.", Gives("item")
+    ] = None,
     descending: Annotated[bool, "Whether the largest comes first."] = False,
 ) -> Array:
     """The elements in order. Equal ones keep the order that they had.
@@ -314,5 +323,7 @@ def set_field(
     Example:
         show(record::set({x: 1}, "y", 2))  // expect: {x: 1, y: 2}
     """
+    if len(key) > MAX_NAME:
+        raise Fault(f"a field's name may have {MAX_NAME:,} characters", argument="key")
     run.charge_array(len(r) + 1)
     return {**r, key: value}

@@ -29,6 +29,7 @@ def shadow(
     """
     if run.measuring:
         return run.measure(d, run.width, run.height)
+    run.charge(1)
     run.add(rows.SHADOW, identity, x, y, blur, color=color)
     run.draw(d)
     run.emit(END_ROW)
@@ -50,6 +51,7 @@ def mask(
     """
     if run.measuring:
         return run.measure(d, run.width, run.height)
+    run.charge(1)
     run.add(rows.MASK, identity)
     run.draw(d)
     run.emit(MATTE_ROW)
@@ -80,6 +82,7 @@ def layer(
         return run.measure(d, run.width, run.height)
     outer, run.effect_bounds = run.effect_bounds, (run.width, run.height)
     # A layer that is drawn twice has two trails.
+    run.charge(1)
     run.add(rows.LAYER, run.nth_time(identity) or 1, run.width, run.height, trail)
     run.draw(d)
     run.emit(END_ROW)

@@ -10,7 +10,7 @@ from kinescript.library.parameters import add_shape
 from kinescript.library.registry import Role, builtin, refuse
 from kinescript.runtime.conversions import finite, wrong_kind
 from kinescript.runtime.run import END_ROW, LEAVE_ROW, Run
-from kinescript.runtime.values import Array, Drawable, Identity, Paint, Record, Size, Value
+from kinescript.runtime.values import Array, Drawable, Identity, Paint, Record, Size, Value, identity_of
 from kinescript.scene import rows
 
 Content = Annotated[Drawable, "What to draw."]
@@ -22,7 +22,7 @@ Across = Annotated[Literal["start", "center", "end"], "Where each sits across th
 PLACEMENT = 16
 """Added to a child's identity for the place that its parent gives it, clear of the numbers that built-ins add."""
 
-refuse("there is no asynchronous state: files load at once", "__notReady")
+refuse("there is no asynchronous state: files load at once", "__notReady", "state")
 
 
 @builtin("fill", role=Role.DRAWABLE)
@@ -139,7 +139,7 @@ def _line_up(run: Run, items: Array, gap: float, align: str, downwards: bool) ->
         if not run.measuring:
             across = finite((breadth - size[not downwards]) * share)
             x, y = (across, along) if downwards else (along, across)
-            run.draw_in(item[1][1] + PLACEMENT, x, y, size[0], size[1], item)
+            run.draw_in(identity_of(item) + PLACEMENT, x, y, size[0], size[1], item)
         along = finite(along + size[downwards] + gap)
     length = along - gap if sizes else 0.0
     return (breadth, length) if downwards else (length, breadth)
@@ -174,6 +174,7 @@ def clip(run: Run, identity: Identity, d: Content, corner_radius: CornerRadius =
     """
     if run.measuring:
         return run.measure(d, run.width, run.height)
+    run.charge(1)
     run.add(rows.CLIP, identity, 0.0, 0.0, run.width, run.height, corner_radius)
     run.draw(d)
     run.emit(END_ROW)
@@ -191,6 +192,7 @@ def opacity(
     """
     if run.measuring:
         return run.measure(d, run.width, run.height)
+    run.charge(1)
     run.add(rows.GROUP, identity, opacity=amount)
     run.draw(d)
     run.emit(END_ROW)
@@ -220,6 +222,7 @@ def scaled(run: Run, identity: Identity, factor: Annotated[float, "1 leaves it a
 def _about_centre(run: Run, identity: int, kind: int, a: float, b: float, d: Drawable) -> Size | None:
     if run.measuring:
         return run.measure(d, run.width, run.height)
+    run.charge(4)
     run.add(rows.ENTER, identity + 1, run.width / 2, run.height / 2)
     run.add(kind, identity, a, b)
     run.add(rows.ENTER, identity + 2, -run.width / 2, -run.height / 2)

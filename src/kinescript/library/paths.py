@@ -29,8 +29,9 @@ from kinescript.library.parameters import (
 )
 from kinescript.library.registry import Role, builtin
 from kinescript.paths import build, data, measure, morph
+from kinescript.runtime.arguments import pack_points
 from kinescript.runtime.conversions import finite
-from kinescript.runtime.run import Run, pack_points
+from kinescript.runtime.run import Run
 from kinescript.runtime.values import Array, Identity, Record
 from kinescript.scene import rows
 from kinescript.scene.resources import MOVE, Path
@@ -40,6 +41,7 @@ Fraction = Annotated[float, "A share of the length, from 0 to 1."]
 
 # Steps, in rough proportion to time. A path pays when it is made for being measured later, which happens only once.
 STEPS_PER_PATH = 200
+STEPS_PER_MEASURE = 3
 STEPS_PER_MORPHED_CONTOUR = 200
 DECIMALS = 9
 """Measures are rounded, so that half of a line of 100 shows as 50."""
@@ -54,6 +56,11 @@ def _path(run: Run, path: Path | str, argument: str) -> Path:
     except Fault as fault:
         fault.argument = argument
         raise
+
+
+def _measured(run: Run, path: Path | str) -> Path:
+    run.charge(STEPS_PER_MEASURE if isinstance(path, Path) else STEPS_PER_PATH // 4)
+    return _path(run, path, "p")
 
 
 def _made(run: Run, path: Path) -> Path:
@@ -170,7 +177,7 @@ def length(run: Run, p: AnyPath) -> float:
     Example:
         show(path::length("M0 0 L30 40"))  // expect: 50
     """
-    return round(measure.length(_path(run, p, "p")), DECIMALS)
+    return round(measure.length(_measured(run, p)), DECIMALS)
 
 
 @builtin("path::point", constant=True)
@@ -180,7 +187,7 @@ def point(run: Run, p: AnyPath, fraction: Fraction) -> Array:
     Example:
         show(path::point("M0 0 H100 V100", 0.75))  // expect: [100, 50]
     """
-    found = measure.point(_path(run, p, "p"), finite(fraction))
+    found = measure.point(_measured(run, p), finite(fraction))
     return _rounded(found.real, found.imag)
 
 
@@ -191,7 +198,7 @@ def angle(run: Run, p: AnyPath, fraction: Fraction) -> float:
     Example:
         show(path::angle("M0 0 H100 V100", 0.75) / $PI)  // expect: 0.5
     """
-    return measure.angle(_path(run, p, "p"), finite(fraction))
+    return measure.angle(_measured(run, p), finite(fraction))
 
 
 @builtin("path::bounds", constant=True)

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 SIZE, WEIGHT = 16.0, 400.0
 MAX_FONTS = 32
 MAX_OUTLINE_SIZE = 1_000_000
+STEPS_PER_SPACING = 16
+"""A tracking or line height may be new in every call, and then nothing that was set before helps."""
 STEPS_PER_OUTLINE = 25
 """What a character costs when it is made into a path. One that is only drawn costs a step."""
 
@@ -95,7 +97,7 @@ def text_color(run: Run) -> Paint:
 
 
 @builtin("__textAlignment", role=Role.DYNAMIC)
-def text_alignment() -> Tag:
+def text_alignment() -> Tag | str:
     """Where `text` and `multiline` put each line in their bounds: `#left`, `#center` or `#right`.
 
     Example:
@@ -272,7 +274,7 @@ def _with_dynamics(
     if align is None:
         align = "left"
         if "__textAlignment" in dynamic:
-            align = to_choice(dynamic["__textAlignment"].name, "`__textAlignment`", _ALIGNMENTS)
+            align = to_choice(dynamic["__textAlignment"], "`__textAlignment`", _ALIGNMENTS)
     return (
         dynamic.get("__fontName", "sans-serif") if font is None else font,
         dynamic.get("__fontSize", SIZE) if size is None else size,
@@ -325,6 +327,8 @@ def _paragraph(run: Run, string: str, width: float, look: Look) -> tuple[GlyphRu
 
 def _setting(run: Run, look: Look) -> "Setting":
     font, weight = look[0], look[1]
+    if look[2] or look[6] is not None:
+        run.charge(STEPS_PER_SPACING)
     if type(font) is not str or weight % 1.0:
         # Whole weights are finer than the eye, and let text whose weight moves find what was set before.
         look = (font if type(font) is str else _font_names(font), weight // 1, *look[2:])

@@ -10,7 +10,7 @@ from kinescript.curves.curve import Curve
 from kinescript.diagnostics import Fault
 from kinescript.runtime.conversions import finite, to_float
 from kinescript.runtime.printing import check_depth
-from kinescript.runtime.values import Color, Value, is_array
+from kinescript.runtime.values import SAME_TIME, Color, Value, is_array, span_of
 from kinescript.scene import offsets as row_offsets
 from kinescript.scene.display_list import DisplayList
 from kinescript.scene.offsets import LARGEST_OFFSET, RowIndex, RowOffsets
@@ -105,6 +105,8 @@ class Animator:
         if key in self._live:
             run.reached.add(key)
             for offset, weight in self._live[key]:
+                if type(offset) is not float:
+                    run.charge(_size(offset))
                 result = _shifted(result, offset, weight)
         if self._noting:
             self.notes[key] = value, result
@@ -161,7 +163,7 @@ class Animator:
             if continuing is not None:
                 remaining.append((continuing, offset))
                 result = _shifted(result, offset, weight)
-                self._run.charge(len(offset) if type(offset) in (list, dict) else 1)
+                self._run.charge(_size(offset))
         return result, Follower(value, tuple(remaining))
 
     def _check_count(self, live: int) -> None:
@@ -185,13 +187,13 @@ class Animator:
         try:
             weight = _bounded(1.0 - finite(to_float(progress, "a curve's result")))
         except Fault as fault:
-            fault.span = motion.curve[1].span
+            fault.span = span_of(motion.curve)
             raise
         if abs(weight) * motion.reach >= NEGLIGIBLE:
             return weight, motion._replace(quiet_since=None)
         if motion.quiet_since is None:
             return weight, motion._replace(quiet_since=run.time)
-        return weight, None if run.time - motion.quiet_since >= QUIET_SECONDS - 1e-9 else motion
+        return weight, None if run.time - motion.quiet_since >= QUIET_SECONDS - SAME_TIME else motion
 
     def _in_floats(self, value: Value, depth: int) -> Value:
         """The value with its ints as floats. This pays for, and bounds, every later walk over it."""
@@ -263,6 +265,12 @@ def _without(offset: Offset, change: Offset) -> Offset:
     if type(offset) is dict and type(change) is dict:
         return {key: _without(part, change.get(key)) for key, part in offset.items()}
     return list(map(_without, offset, change)) if _same_shape(offset, change) else None
+
+
+def _size(offset: Offset) -> int:
+    if type(offset) is not list and type(offset) is not dict:
+        return 1
+    return 1 + sum(map(_size, offset.values() if type(offset) is dict else offset))
 
 
 def _reach(offset: Offset) -> float:

@@ -8,6 +8,10 @@ from kinescript.diagnostics import Fault, ScriptError, Source, Span
 
 T = TypeVar("T")
 
+MOST_FILES = 10_000
+LONGEST_PATH = 1_000
+MOST_WARNINGS = 100
+
 
 def read_source(path: Path, name: str | None = None) -> Source:
     """A UTF-8 file's text. Anything else is a ScriptError at the first bad byte."""
@@ -44,13 +48,17 @@ class Host:
         self.wanted: set[Path] = set()
         """The files that it has asked for in vain."""
         self._roots = [Path(root).resolve() for root in (*([folder] if folder else []), *allow)]
-        self._loaded: dict[tuple[str, Callable[..., Any]], Any] = {}
+        self._loaded: dict[tuple[str | Path, Callable[..., Any]], Any] = {}
 
     def locate(self, name: str) -> Path:
         if name in self.files:
             return self.opened.setdefault(name, self.files[name])
         if not self._roots:
             raise Fault(f'cannot read "{name}": this script has no folder', "pass `folder=` to `compile`")
+        if len(self.opened) >= MOST_FILES and name not in self.opened:
+            raise Fault(f"a script may read {MOST_FILES:,} files")
+        if len(name) > LONGEST_PATH:
+            raise Fault(f"a file's path may have {LONGEST_PATH:,} characters")
         if "://" in name:
             raise Fault("scripts cannot load URLs", "save the file in the script's folder")
         try:
@@ -70,7 +78,10 @@ class Host:
         key = (name, read)
         if key not in self._loaded:
             try:
-                self._loaded[key] = read(self.locate(name), *arguments)
+                path = self.locate(name)
+                if (path, read) not in self._loaded:  # A file has many names.
+                    self._loaded[path, read] = read(path, *arguments)
+                self._loaded[key] = self._loaded[path, read]
             except OSError as error:
                 raise Fault(f'cannot read "{name}": {error.strerror or error}') from error
         value: T = self._loaded[key]
@@ -79,5 +90,5 @@ class Host:
     def warn(self, message: str) -> None:
         if self.strict:
             raise Fault(message)
-        if message not in self.warnings:
+        if len(self.warnings) < MOST_WARNINGS and message not in self.warnings:
             self.warnings.append(message)

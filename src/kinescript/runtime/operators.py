@@ -5,12 +5,13 @@ The native tier translates these functions too, so what runs without error is pl
 
 from typing import NoReturn
 
+from kinescript.curves.curve import Curve
 from kinescript.diagnostics import Fault, did_you_mean
 from kinescript.runtime.budget import CHARACTERS_PER_STEP, Budget
 from kinescript.runtime.conversions import not_finite, to_int, wrong_kind
 from kinescript.runtime.identity import KEY_MASK, hash_text
 from kinescript.runtime.printing import check_depth, joined, to_text
-from kinescript.runtime.values import INT_MAX, INT_MIN, Array, Function, Samples, Tag, Value, a_kind, is_array
+from kinescript.runtime.values import INT_MAX, INT_MIN, Array, Function, Gradient, Samples, Tag, Value, a_kind, is_array
 from kinescript.scene.resources import Path
 
 
@@ -23,7 +24,9 @@ def bad_operands(operator: str, left: Value, right: Value) -> NoReturn:
     elif operator == "^" and bool not in (type(left), type(right)):
         hint = "`^` is exclusive or; for powers, use `pow(base, exp)`"
     elif bool in (type(left), type(right)):
-        hint = {"&": "use `&&`", "|": "use `||`"}.get(operator, "a bool is not a number: write `condition ? 1 : 0`")
+        hint = "a bool is not a number: write `condition ? 1 : 0`"
+        if operator in "&|":
+            hint = f"use `{operator * 2}`" if type(left) is type(right) else f"put brackets round the `{operator}`"
     raise Fault(f"cannot apply `{operator}` to {a_kind(left)} and {a_kind(right)}", hint)
 
 
@@ -103,6 +106,10 @@ def equal(budget: Budget, left: Value, right: Value, depth: int = 0) -> bool:
     elif type(left) is Path:
         budget.charge(len(left.verbs))
         return bool(left.verbs.tobytes() == right.verbs.tobytes() and (left.points == right.points).all())
+    elif type(left) is Gradient:
+        budget.charge(len(left.stops) // 5)
+    elif isinstance(left, Curve):
+        budget.charge(left.segment_count)
     return bool(left == right)
 
 

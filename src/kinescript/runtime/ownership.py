@@ -17,11 +17,18 @@ Owned: TypeAlias = dict[Any, "Owned"]
 
 SMALL = 12
 """Copying a container of this length costs less than keeping track of it."""
+FIELD_SIZE = 4
+"""A record's field takes the memory of this many elements of an array."""
 
 
 def store(run: Run, owned: Owned, name: Any, root: Value, keys: tuple[Value, ...], value: Value) -> Value:
     """`root` with the part at `keys` replaced."""
-    key = checked_key(root, keys[0])
+    try:
+        key = checked_key(root, keys[0])
+    except Fault as fault:
+        if type(root) is dict and "did you mean" not in (fault.hint or ""):
+            fault.hint = "add a field with `r = record::set(r, key, value)`"
+        raise
     root, parts = _own(run, owned, name, root, len(keys) > 1)
     if len(keys) > 1:
         value = store(run, parts, key, root[key], keys[1:], value)
@@ -73,7 +80,7 @@ def _own(run: Run, owned: Owned, name: Any, container: Value, has_parts: bool) -
         return container, owned[name]
     parts: Owned = {}
     if has_parts or len(container) > SMALL:
-        _count_copy(run, len(container))
+        _count_copy(run, len(container) * (FIELD_SIZE if type(container) is dict else 1))
         owned[name] = parts
     return container.copy(), parts
 

@@ -1,13 +1,16 @@
 """Values as `show` and `\\(…)` write them."""
 
 import json
+from collections.abc import Sized
 
 from kinescript.diagnostics import Fault
-from kinescript.limits import MAX_VALUE_DEPTH
+from kinescript.limits import MAX_VALUE_DEPTH, Limits
 from kinescript.runtime.budget import Budget
 from kinescript.runtime.conversions import not_finite
 from kinescript.runtime.css import format_color
 from kinescript.runtime.values import Color, Function, Tag, Value, is_array, kind_of_class
+
+BRIEF = 400
 
 
 def check_depth(depth: int) -> None:
@@ -22,6 +25,15 @@ def to_text(budget: Budget, value: Value) -> str:
     if kind is int:
         return str(value)
     return format_float(value) if kind is float else _nested(budget, value, 0)
+
+
+def in_brief(value: Value) -> str:
+    """For a panel: a value as it stands inside an array, or just its size if that is long."""
+    try:
+        text = _nested(Budget(Limits(steps=BRIEF)), value, 0)
+    except Fault:
+        return f"({len(value):,} elements)" if isinstance(value, Sized) else "…"
+    return text if len(text) <= BRIEF else f"{text[:BRIEF]}…"
 
 
 def format_float(value: float) -> str:
@@ -46,10 +58,12 @@ def _nested(budget: Budget, value: Value, depth: int) -> str:
     if kind is dict:
         return f"{{{_listed(budget, list(value.values()), list(value), depth)}}}"
     if kind is Tag:
+        budget.charge_string(len(value.name))
         return f"#{value.name}({_listed(budget, value.payload, None, depth)})" if value.payload else f"#{value.name}"
     if kind is Color:
         return format_color(value)
     if kind is Function:
+        budget.charge_string(len(value[1].name))
         return f"<function {value[1].name}>" if value[1].name else "<function>"
     return "__unit" if value is None else f"<{kind_of_class(kind)}>"
 

@@ -2,17 +2,16 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from itertools import chain
 from pathlib import Path
-from struct import pack
 from typing import Any, NamedTuple, NoReturn
 
 from kinescript.curves.curve import Curve
-from kinescript.diagnostics import Fault, did_you_mean
+from kinescript.diagnostics import Fault
 from kinescript.limits import Limits
 from kinescript.runtime.animation import Animator
+from kinescript.runtime.arguments import arrange, pack_points
 from kinescript.runtime.budget import Budget
-from kinescript.runtime.conversions import to_float, wrong_kind
+from kinescript.runtime.conversions import to_float
 from kinescript.runtime.devices import Devices
 from kinescript.runtime.host import Host
 from kinescript.runtime.program import Site
@@ -25,11 +24,9 @@ from kinescript.runtime.values import (
     Gradient,
     Packed,
     Paint,
-    Signature,
     Size,
     Value,
     a_kind,
-    is_array,
 )
 from kinescript.scene import rows
 from kinescript.scene.recorder import bare_row
@@ -97,7 +94,7 @@ class Run(Budget):
         self.frame = 0
         self.time = self.delta = 0.0
         self.event = 0
-        """Which of the frame's callbacks is running; 0 in runs and rehearsals."""
+        """How many times in this frame the running callback has been called; 0 in runs and rehearsals."""
         self.events_left = 0
 
         # What lasts from frame to frame.
@@ -108,7 +105,7 @@ class Run(Budget):
         self._declared: dict[int, list[int]] | None = None
         self.one_shots: list[tuple[float, Callback]] = []
         self.passes = 0
-        """Counts runs and rehearsals."""
+        """Counts runs, rehearsals and callbacks."""
         self.commits = 0
         """Tells a closure whether the states that it captured may be stale."""
 
@@ -147,6 +144,7 @@ class Run(Budget):
             raise Fault("a curve takes one positional argument, a time in seconds")
         if type(callee) is not Function:
             raise Fault(f"{a_kind(callee)} cannot be called", "put `draw` before a drawable" * (type(callee) is tuple))
+        self.charge(len(callee[1].parameters) // 4)
         return callee[0](callee[2], identity, *arrange(callee[1], list(arguments), named, ...))
 
     def draw(self, drawable: Drawable) -> None:
@@ -164,6 +162,7 @@ class Run(Budget):
             height = self.animator.number(identity + 2, height)
         outer_width, outer_height = self.width, self.height
         self.width, self.height = width, height
+        self.steps -= 1  # Each row is paid for, which bounds the display list.
         self.emit(pack_place(identity, rows.ENTER, x, y))
         self.draw(drawable)
         self.emit(LEAVE_ROW)
@@ -183,12 +182,12 @@ class Run(Budget):
         return size or (width, height)
 
     def undoing_writes(self, function: Callable[..., Value], *arguments: Value) -> Value:
-        before = self.props, self.pending, self.wrote_prop
-        self.props, self.pending = self.props.copy(), self.pending.copy()
-        self.owned.clear()
+        """Ownership comes back too, so the function must not keep what it reads; a rehearsal begins with none."""
+        self.charge((len(self.props) + len(self.pending)) // 64)
+        before = self.props, self.pending, self.wrote_prop, self.owned
+        self.props, self.pending, self.owned = self.props.copy(), self.pending.copy(), {}
         result = function(*arguments)
-        self.props, self.pending, self.wrote_prop = before
-        self.owned.clear()
+        self.props, self.pending, self.wrote_prop, self.owned = before
         return result
 
     def call_sealed(self, place: str, callee: Value, identity: int, *arguments: Value) -> Value:
@@ -200,7 +199,7 @@ class Run(Budget):
         return result
 
     def refuse_drawing(self, row: bytes = b"") -> NoReturn:
-        raise Fault(f"cannot draw in {self.sealed}", "change a state or prop here, and draw from it in the script")
+        raise cannot_draw(self.sealed)
 
     def require_run(self, name: str) -> None:
         if self.sealed:
@@ -248,18 +247,20 @@ class Run(Budget):
         self.events_left -= 1
         if self.events_left < 0:
             message = f"more than {self.limits.events:,} events, timers and `animate` calls fall in one frame"
-            raise Fault(message, "does one of them start another without end?")
+            raise Fault(message, "does one start another without end, or is the frame rate very low?")
 
     def create_state(self, identity: int, value: Value, site: Site) -> None:
-        self.slots[identity] = value
-        self.state_sites[identity] = site
-        self._declared = None
+        if not self.measuring:
+            self.slots[identity] = value
+            self.state_sites[identity] = site
+            self._declared = None
 
     def clock(self, identity: int, start: float) -> float:
         """The time that a slot holds, which is `start` if it is new."""
         self.reached.add(identity)
         if identity not in self.slots:
             self.create_state(identity, start, CLOCK)
+            return start
         time: float = self.slots[identity]
         return time
 
@@ -275,43 +276,8 @@ class Run(Budget):
         return self._declared.get(key, [])
 
 
-def arrange(signature: Signature, positional: list[Any], named: dict[str, Any], gap: Any) -> list[Any]:
-    """A call's arguments in the order of the parameters. A Fault's `argument` is the guilty name or position."""
-    title, parameters = f"`{signature.name}`" if signature.name else "the function", signature.parameters
-    if len(positional) > len(parameters):
-        listed = ", ".join(parameters[:20])
-        takes = "no arguments" if not parameters else f"{len(parameters)} argument{'s' * (len(parameters) > 1)}"
-        hint = f"its parameters are ({listed})" if parameters else None
-        raise Fault(f"{title} takes {takes}, but is given {len(positional)}", hint, str(len(parameters)))
-    for name in named:
-        if name not in parameters:
-            hint = did_you_mean(name, parameters) or f"its parameters are ({', '.join(parameters[:20])})"
-            raise Fault(f"{title} has no parameter `{name}`", hint, name)
-        if name in parameters[: len(positional)]:
-            raise Fault(f"`{name}` is given twice", "a positional argument has already filled it", name)
-    for name in parameters[len(positional) :]:
-        if name in signature.required and name not in named:
-            raise Fault(f"{title} needs the argument `{name}`")
-    return positional + [named.get(name, gap) for name in parameters[len(positional) :]]
-
-
-def pack_points(points: Array) -> bytes:
-    """An array of `[x, y]` or `{x, y}`, as float64s."""
-    if set(map(type, points)) <= {list} and set(map(len, points)) <= {2}:
-        flat = list(chain.from_iterable(points))
-        if set(map(type, flat)) <= {int, float}:
-            return pack(f"{len(flat)}d", *flat)
-    return b"".join(pack("2d", *to_point(point, f"point {position}")) for position, point in enumerate(points))
-
-
-def to_point(point: Value, what: str) -> Size:
-    if type(point) is dict and "x" in point and "y" in point:
-        point = [point["x"], point["y"]]
-    if not is_array(point):
-        wrong_kind(point, what, "an `[x, y]`")
-    if len(point) != 2:
-        raise Fault(f"{what} must have 2 numbers, not {len(point)}")
-    return to_float(point[0], f"the x of {what}"), to_float(point[1], f"the y of {what}")
+def cannot_draw(place: str | None) -> Fault:
+    return Fault(f"cannot draw in {place}", "change a state or prop here, and draw from it in the script or `render`")
 
 
 def _discard(row: bytes) -> None:

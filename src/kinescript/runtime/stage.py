@@ -1,28 +1,30 @@
 """The frame: events, blocks, the run, rehearsals, and the three phases of `animate`."""
 
 import math
+from collections import Counter
 from collections.abc import Callable
-from copy import copy
 from typing import Any, NamedTuple, TypeVar
 
 from kinescript.diagnostics import Span
 from kinescript.limits import RUNS_PER_FRAME
 from kinescript.runtime.animation import Animation
-from kinescript.runtime.devices import Devices, Event
+from kinescript.runtime.devices import Event
 from kinescript.runtime.gestures import NOWHERE, Gestures
+from kinescript.runtime.host import Host
 from kinescript.runtime.identity import ROOT
 from kinescript.runtime.locating import located
 from kinescript.runtime.program import MAIN, Definition, Program, Site
 from kinescript.runtime.run import Callback, Listener, Run, Timer
 from kinescript.runtime.storage import check_stored
-from kinescript.runtime.values import Function, Signature, Value
+from kinescript.runtime.values import SAME_TIME, Function, Value, span_of
 from kinescript.scene.display_list import DisplayList
 from kinescript.scene.hits import Hit, hits
 
 T = TypeVar("T")
 
-SAME_TIME = 1e-9
 COPIES_PER_STEP = 10
+SOUND_PER_FRAME = 4_000
+"""Elements in the arrays of sound that a frame hands out for no steps."""
 
 
 class Snapshot(NamedTuple):
@@ -40,8 +42,8 @@ class Snapshot(NamedTuple):
     timers: dict[int, Callback]
     shown: list[str]
     animations: tuple[Animation, ...]
-    devices: Devices
-    gestures: Gestures
+    devices: dict[str, Any]
+    gestures: dict[str, Any]
 
 
 class Rehearsal(NamedTuple):
@@ -57,7 +59,7 @@ class Output(NamedTuple):
 
 
 class Stage:
-    def __init__(self, run: Run, program: Program, namespace: dict[str, Any]) -> None:
+    def __init__(self, run: Run) -> None:
         self.run = run
         self.events: list[Event] = []
         self.delivered = 0
@@ -67,30 +69,44 @@ class Stage:
         self._unaudited = 0
         self._gestures = Gestures()
         self._rehearsal: Rehearsal | None = None
-        self.load(program, namespace)
+        self._calls: Counter[int] = Counter()
+        self.blank = self.snapshot()
 
-    def load(self, program: Program, namespace: dict[str, Any]) -> None:
-        self.program, self.namespace = program, namespace
+    def load(self, program: Program, namespace: dict[str, Any], host: Host) -> None:
+        self.program, self.namespace, self.run.host = program, namespace, host
         self._blame = self._beginning = Span(program.source, 0, 0)
         self.run.measuring_writes = "measured_write" in program.traits
 
     def snapshot(self) -> Snapshot:
         run = self.run
         run.owned.clear()
-        tables = run.props.copy(), run.slots.copy(), run.state_sites.copy(), run.one_shots[:], run.timers.copy()
-        progress = run.frame, run.time, self.delivered, self._unaudited, self.due_blocks
         return Snapshot(
-            *progress, *tables, run.shown[:], run.animator.animations, copy(run.devices), copy(self._gestures)
+            frame=run.frame,
+            time=run.time,
+            delivered=self.delivered,
+            unaudited=self._unaudited,
+            due_blocks=self.due_blocks,
+            props=run.props.copy(),
+            slots=run.slots.copy(),
+            state_sites=run.state_sites.copy(),
+            one_shots=run.one_shots.copy(),
+            timers=run.timers.copy(),
+            shown=run.shown.copy(),
+            animations=run.animator.animations,
+            devices=vars(run.devices).copy(),
+            gestures=vars(self._gestures).copy(),
         )
 
     def restore(self, saved: Snapshot) -> None:
         run = self.run
-        run.frame, run.time, self.delivered, self._unaudited, self.due_blocks = saved[:5]
+        run.frame, run.time = saved.frame, saved.time
+        self.delivered, self._unaudited, self.due_blocks = saved.delivered, saved.unaudited, saved.due_blocks
         run.props, run.slots = saved.props.copy(), saved.slots.copy()
         run.set_state_sites(saved.state_sites.copy())
         run.one_shots, run.timers, run.shown = saved.one_shots[:], saved.timers.copy(), saved.shown[:]
-        run.animator.animations, self._gestures = saved.animations, copy(saved.gestures)
-        vars(run.devices).update(vars(saved.devices))
+        run.animator.animations = saved.animations
+        vars(run.devices).update(saved.devices)
+        vars(self._gestures).update(saved.gestures)
         run.pending, run.transitions, self._rehearsal = {}, [], None
         run.owned.clear()
         run.commits += 1
@@ -98,6 +114,7 @@ class Stage:
     def renew_allowance(self) -> None:
         self.steps_taken, self.run.events_left, self._blame = 0, self.run.limits.events, self._beginning
         self.run.event = 0
+        self._calls.clear()
 
     def guarded(self, frame: int | None, work: Callable[..., T], *arguments: Any) -> T:
         """Do something that runs script code. Whatever goes wrong is a ScriptError."""
@@ -108,7 +125,7 @@ class Stage:
 
     def evaluate(self, definition: Definition) -> Value:
         self._blame = definition.span
-        callee = Function((self.namespace[definition.routine], Signature("", (), frozenset()), ()))
+        callee = Function.of_routine(self.namespace[definition.routine])
         return self.guarded(None, self._metered, self.run.call_sealed, f"a {definition.kind}'s value", callee, ROOT)
 
     def play(self, time: float, delta: float, shutter: list[float]) -> Output:
@@ -129,10 +146,7 @@ class Stage:
         self._commit()
         self._carry_out_transitions()
         self._drop_unreached()
-        self._unaudited += self.steps_taken
-        if self._unaudited > run.limits.stored // 2:
-            self._unaudited = 0
-            check_stored(run, self.program)
+        self._unaudited += SOUND_PER_FRAME if run.audio else 0
         shown, run.shown = run.shown, []
         run.frame += 1
         return Output(shown, [scene, *later])
@@ -140,6 +154,9 @@ class Stage:
     def _metered(self, function: Callable[..., T], *arguments: Any, within: Callback | None = None) -> T:
         """Call script code from a clean start."""
         run, limits = self.run, self.run.limits
+        if self._unaudited > limits.stored // 2:
+            self._unaudited = 0
+            check_stored(run, self.program, self.namespace)
         allowance = min(limits.steps, RUNS_PER_FRAME * limits.steps - self.steps_taken)
         run.steps, run.depth, run.frame_is_spent = allowance, limits.depth, allowance < limits.steps
         run.copies = COPIES_PER_STEP * limits.steps
@@ -148,8 +165,10 @@ class Stage:
         run.pushes, run.scene_start, run.origin = 0, 0.0, run.time
         run.measuring = run.rehearsing = False
         run.sealed = None
+        run.passes += 1
         result = function(*arguments)
         self.steps_taken += allowance - run.steps
+        self._unaudited += 1 + allowance - run.steps + (COPIES_PER_STEP * limits.steps - run.copies) // 4
         return result
 
     def _perform(self, rehearsing: bool, begun: Rehearsal | None = None, snapping: bool = False) -> DisplayList:
@@ -157,7 +176,6 @@ class Stage:
         run = self.run
         event, run.event = run.event, 0
         run.timers, run.listeners, run.repeats = {}, [], {}
-        run.passes += 1
         run.start_list()
         noting = rehearsing and "animate" in self.program.traits
         self._metered(run.animator.prepare, noting, begun.notes if begun else None, snapping)
@@ -167,6 +185,7 @@ class Stage:
 
     def _rehearse_main(self, *arguments: Value) -> None:
         self.run.rehearsing = True
+        self.run.owned.clear()
         self.run.undoing_writes(self.namespace[MAIN], *arguments)
 
     def _rehearse(self) -> Rehearsal:
@@ -207,8 +226,9 @@ class Stage:
 
     def _call(self, callback: Callback, place: str, *arguments: Value) -> bool:
         run, function = self.run, callback.function
-        self._blame = (function[1].span if type(function) is Function else None) or self._beginning
-        run.event += 1
+        self._blame = span_of(function) or self._beginning
+        self._calls[callback.identity] += 1
+        run.event = self._calls[callback.identity]
         run.wrote_prop = False
         self._metered(run.call_sealed, place, function, callback.identity, *arguments, within=callback)
         return self._commit()
@@ -232,9 +252,7 @@ class Stage:
         bounds = self.run.canvas_width, self.run.canvas_height
         for routine in self.program.routines:
             if routine.event == event:
-                function = Function(
-                    (self.namespace[routine.function], Signature("", (), frozenset(), routine.span), ())
-                )
+                function = Function.of_routine(self.namespace[routine.function], routine.span)
                 callback = Callback(function, routine.identity, {}, bounds)
                 self.invoke(callback, place=f"`{event}`", is_event=event.startswith("on_input"))
 
@@ -260,6 +278,7 @@ class Stage:
                 return
             run.time = min(max(run.time, due), end)
             run.count_event()
+            self.steps_taken += len(run.timers)  # For the search above.
             if timer is not None and due == timer_due:
                 self._fire(timer)
             elif due == shot_due:
@@ -269,6 +288,8 @@ class Stage:
                 if "input" in self.program.traits:
                     self._rehearsal = None
                 self._gestures.deliver(self, self.events[self.delivered - 1])
+                if self.program.traits >= {"input", "clock"}:
+                    self._rehearse()  # What follows the pointer starts now too.
 
     def _fire(self, identity: int) -> None:
         run = self.run

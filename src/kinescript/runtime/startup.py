@@ -22,6 +22,8 @@ class Param:
     value: Value
     low: float | None
     high: float | None
+    is_set: bool
+    """Whether `value` is the host's."""
 
 
 class _UnsetProps(dict[str, Value]):
@@ -57,11 +59,8 @@ def start(stage: Stage, options: PlayOptions, forgiving: bool = False) -> tuple[
         (run.props if definition.kind == "prop" else stage.namespace)[definition.variable] = value
     run.props, run.pending = dict(run.props), {}
     check_size(stage, settings, size_span)
-    return settings, dict(sorted(params.items(), key=lambda item: _place(definitions, item[0])))
-
-
-def _place(definitions: tuple[Definition, ...], param: str) -> int:
-    return next(d.span.start for d in definitions if d.kind == "param" and d.name == param)
+    places = {d.name: d.span.start for d in definitions if d.kind == "param"}
+    return settings, dict(sorted(params.items(), key=lambda item: places[item[0]]))
 
 
 def _is_too_large(stage: Stage, settings: Settings) -> bool:
@@ -105,15 +104,16 @@ def _param(stage: Stage, definition: Definition, declared: Value, given: Mapping
         raise ScriptError(definition.span, "a param with a range must be a number, and so must its bounds")
     if low is not None and not low <= default <= high:
         raise ScriptError(definition.span, f"`{name}` starts at {default}, outside its own range {low}..{high}")
-    value = default
+    value, is_set = default, False
     try:
         if name in given:
             wanted = given[name](default) if callable(given[name]) else given[name]  # As `--set` gives it.
             value = _fitted(from_python(wanted, stage.run.limits.elements), default, low, high)
+            is_set = True
     except (TypeError, ValueError) as error:
         if not forgiving:
             raise type(error)(f"cannot set the param `{name}`: {error}") from None
-    return Param(name, default, value, low, high)
+    return Param(name, default, value, low, high, is_set)
 
 
 def _fitted(value: Value, default: Value, low: float | None, high: float | None) -> Value:

@@ -3,6 +3,7 @@
 from itertools import islice
 from typing import Any
 
+from kinescript.curves.curve import Curve
 from kinescript.diagnostics import Fault
 from kinescript.runtime.budget import CHARACTERS_PER_STEP
 from kinescript.runtime.program import Program
@@ -12,6 +13,9 @@ from kinescript.scene.offsets import RowOffsets
 from kinescript.scene.resources import Path
 
 SCALARS = frozenset({int, float, bool})
+CONTAINER_SIZE = 4
+"""What an empty array or record counts as. An element stands for about 32 bytes."""
+PATH_SIZE = 30
 
 
 def count_elements(value: Any, seen: set[int]) -> int:
@@ -24,27 +28,30 @@ def count_elements(value: Any, seen: set[int]) -> int:
         seen.add(id(value))
         if isinstance(value, list | tuple | dict):
             parts = value.values() if isinstance(value, dict) else value
-            total += len(parts)
+            total += CONTAINER_SIZE + len(parts)
             if not SCALARS.issuperset(map(type, parts)):
                 waiting.extend(parts)
         elif isinstance(value, str):
-            total += len(value) // CHARACTERS_PER_STEP
+            total += len(value) * (1 if value.isascii() else 4) // CHARACTERS_PER_STEP
         elif isinstance(value, Packed):
             total += value.element_count
         elif isinstance(value, RowOffsets):
             total += len(value)
         elif isinstance(value, Path):
-            total += len(value.points)
+            total += PATH_SIZE + len(value.points)
+        elif isinstance(value, Curve):
+            total += 4 * value.segment_count
         elif isinstance(value, Tag):
             waiting.append(value.payload)
     return total
 
 
-def check_stored(run: Run, program: Program) -> None:
+def check_stored(run: Run, program: Program, namespace: dict[str, Any]) -> None:
     """Blame the largest stored variable if all of them together are past the limit."""
     seen: set[int] = set()
-    spans = {definition.variable: definition.span for definition in program.definitions}
-    sizes = [(count_elements(value, seen), spans.get(name)) for name, value in run.props.items()]
+    spans = {d.variable: d.span for d in program.definitions if d.kind != "canvas"}
+    constants = {name: namespace[name] for name in spans if name in namespace and name not in run.props}
+    sizes = [(count_elements(value, seen), spans.get(name)) for name, value in (constants | run.props).items()]
     for identity, value in run.slots.items():
         site = run.state_sites.get(identity)
         sizes.append((count_elements(value, seen), site.span if site else None))

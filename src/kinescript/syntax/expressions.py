@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from itertools import pairwise
 
 from kinescript.diagnostics import ScriptError, Span, did_you_mean
+from kinescript.limits import MAX_NAME
 from kinescript.syntax import tree
 from kinescript.syntax.cursor import Cursor
 from kinescript.syntax.lexer import (
@@ -28,6 +29,9 @@ ESCAPES = {'\\"': '"', "\\\\": "\\", "\\n": "\n", "\\t": "\t"}
 
 
 class ExpressionParser(Cursor, ABC):
+    in_header = False
+    """Whether a `{` may be the block of an `if` or a loop."""
+
     @abstractmethod
     def function(self, start: int) -> tree.FunctionLiteral: ...
 
@@ -126,6 +130,7 @@ class ExpressionParser(Cursor, ABC):
             name = self.word()
         else:
             raise self.unexpected("a field's name")
+        _check_length(name.text, name.span)
         self.expect(":", f"a field is written `{name.text}: value`")
         value = self.expression()
         return tree.Entry(self.span_from(start), name, value)
@@ -162,6 +167,7 @@ class ExpressionParser(Cursor, ABC):
             entries = self.fields()
             return tree.RecordLiteral(self.span_from(token.start), entries)
         if self.accept(TAG):
+            _check_length(token.text[1:], self.span_of(token))
             has_payload = self.token.kind == "(" and not self.token.starts_line
             payload = self.separated(self.advance(), self.expression) if has_payload else []
             return tree.TagLiteral(self.span_from(token.start), token.text[1:], payload)
@@ -178,7 +184,11 @@ class ExpressionParser(Cursor, ABC):
             name = self.word()
             return tree.Next(self.span_from(token.start), tree.Name(name.span, name.text))
         named = following.kind == NAME and self.peek(2).kind == "{"
-        if token.text == "drawable" and (following.kind == "{" or named) and not self.is_variable("drawable"):
+        if (
+            token.text == "drawable"
+            and (following.kind == "{" or named)
+            and not (self.in_header and self.is_variable("drawable"))
+        ):
             return self.drawable()
         self.advance()
         return tree.Name(self.span_of(token), token.text)
@@ -212,6 +222,11 @@ class ExpressionParser(Cursor, ABC):
         span = self.span_from(opener.start)
         last = tree.Literal(span, "".join(pieces))
         return tree.Interpolation(span, [*parts, last]) if parts else last
+
+
+def _check_length(name: str, span: Span) -> None:
+    if len(name) > MAX_NAME:
+        raise ScriptError(span, f"a name may have {MAX_NAME:,} characters")
 
 
 def _number(token: Token, span: Span) -> int | float:

@@ -8,6 +8,7 @@ Both look-ups are a dict's own, so text that has been seen before runs no Python
 from collections.abc import Callable, Hashable
 from typing import Any, TypeAlias, TypeVar
 
+from kinescript.diagnostics import Fault
 from kinescript.scene.resources import Path
 from kinescript.text.block import ANCHORS, Block, Label
 from kinescript.text.fallback import FontList
@@ -20,6 +21,9 @@ T = TypeVar("T")
 BUDGET = 16 << 20
 KEEP_EVERY = 3
 """Only one in so many replayed labels is kept. Most never come again, and one that does is kept soon enough."""
+MOST_FONT_LISTS = 2_000
+"""Looking for a font costs no steps."""
+
 MAX_TRACKING = 1000
 """In ems. It is reached only by text that shrinks to nothing while its tracking in pixels stays."""
 
@@ -42,6 +46,7 @@ class Typesetter(dict[Key, "Setting"]):
         self._warn = warn
         self._budget = self._room = budget
         self._fonts: dict[Fonts, FontList] = {}
+        self._font_lists: set[int] = set()
         self._styles: dict[tuple[Fonts, int, float, bool, bool], tuple[Style, Pairs]] = {}
 
     def __missing__(self, key: Key) -> "Setting":
@@ -49,6 +54,10 @@ class Typesetter(dict[Key, "Setting"]):
         names = (fonts,) if isinstance(fonts, str) else fonts
         self.spend(_SETTING + 4 * sum(map(len, names)))
         if fonts not in self._fonts:
+            self._font_lists.add(hash(fonts))
+            if len(self._font_lists) > MOST_FONT_LISTS:
+                self._font_lists.remove(hash(fonts))
+                raise Fault(f"a script may name {MOST_FONT_LISTS:,} different fonts", argument="font")
             self._fonts[fonts] = FontList(names, self._load, self._warn)
         tracking = round(min(max(tracking, -MAX_TRACKING), MAX_TRACKING) * UNITS) * EM
         look = (fonts, round(weight), tracking, tabular, ligatures)
