@@ -9,7 +9,7 @@ from pathlib import Path
 from PIL import Image
 
 import kinescript as ks
-from kinescript.curves import plot
+from kinescript.export import curve_plot
 
 DOCS = Path(__file__).parent
 EXAMPLES = DOCS.parent / "examples"
@@ -25,7 +25,7 @@ def with_few_colors(picture: Path) -> None:
 def curve_commands() -> None:
     """The alt text of each is its curve."""
     for name, text in re.findall(r'<img src="(.+?)" alt="(.+?)"', (DOCS / "curves.md").read_text("utf-8")):
-        plot.save(ks.FCurve(text), DOCS / name, text, size=(300, 160))
+        curve_plot.save(ks.FCurve(text), DOCS / name, text, size=(300, 160))
         with_few_colors(DOCS / name)
 
 

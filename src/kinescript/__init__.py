@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from kinescript.curves import FCurve, MultiFCurve, efcurve
     from kinescript.diagnostics import ScriptError
+    from kinescript.frame import Frame
     from kinescript.limits import Limits
-    from kinescript.player import Frame, Player
+    from kinescript.player import Player
     from kinescript.sketch import Sketch, compile, load
 
 _HOMES = {
@@ -18,7 +19,8 @@ _HOMES = {
     "diagnostics": ("ScriptError",),
     "limits": ("Limits",),
     "notebook": ("load_ipython_extension",),
-    "player": ("Frame", "Player"),
+    "frame": ("Frame",),
+    "player": ("Player",),
     "sketch": ("Sketch", "compile", "load"),
 }
 __all__ = ["FCurve", "Frame", "Limits", "MultiFCurve", "Player", "ScriptError", "Sketch", "compile", "efcurve", "load"]

@@ -8,7 +8,7 @@ from PIL import Image
 
 from kinescript import FCurve
 from kinescript.cli.app import run
-from kinescript.curves.plot import SIZE, layout
+from kinescript.export.curve_plot import SIZE, layout
 
 
 @pytest.mark.parametrize(

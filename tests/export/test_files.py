@@ -68,7 +68,7 @@ def test_a_missing_folder_or_a_folder_in_the_way(tmp_path):
 
 def test_corrupt_sound(tmp_path):
     (tmp_path / "a.mp3").write_bytes(b"not a sound" * 99)
-    with pytest.raises(ExportError, match=r'cannot read the audio file "a\.mp3"'):
+    with pytest.raises(OSError, match=r'cannot read the audio file "a\.mp3"'):
         ks.compile(MOVING).render(tmp_path / "a.mp4", audio=tmp_path / "a.mp3")
     assert names_in(tmp_path) == ["a.mp3"]
 

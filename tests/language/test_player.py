@@ -200,3 +200,22 @@ def test_the_calendar_counts_from_the_hosts_clock():
         clock=datetime.datetime(2022, 12, 31, 23, 59, 59),
     )
     assert [player.seek(k).shown for k in (0, 10)] == [["[2022, 11, 6, 23, 59]"], ["[2023, 0, 0, 0, 0]"]]
+
+
+def test_random_in_a_callback_ignores_other_callbacks():
+    source = "on_frame { show(random()) } every(0.05, fn () { show(random()) }) draw clickHandler(fn () { })"
+    quiet = play(source).seek(1).shown
+    assert len(set(quiet)) == 3
+    assert play(source, events=[{"t": 0.01, "type": "click", "x": 1, "y": 1}]).seek(1).shown == quiet
+
+
+@pytest.mark.parametrize("added", ["for i in 0..3 { }", "show(count() + 100)"])
+def test_an_edit_keeps_the_state_of_code_that_also_calls_random(added):
+    source = "fn count() { state n = 0 next n += 1 let r = random() return n }\nfor i in 0..1 {\nshow(count()) }"
+    assert played(source, 3).reload(ks.compile(source.replace("for i", f"{added}\nfor i"))).shown[-1] == "2"
+
+
+@pytest.mark.parametrize("options", [{"audio": "missing.wav"}, {"params": [1]}, {"clock": "noon"}, {"seed": 2**70}])
+def test_other_bad_options_are_the_callers_error(options):
+    with pytest.raises((ValueError, TypeError)):
+        play("", **options)

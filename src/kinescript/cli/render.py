@@ -91,7 +91,7 @@ def _naming_flags() -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        if "param" in str(error):  # A script's param may have the name of an option.
+        if isinstance(error, OSError) or "param" in str(error):  # A script's param may have the name of an option.
             raise
         flags = r"`(at|start|duration|fps|scale|size|seed|motion_blur|threads|workers|cluster)`"
         raise ValueError(re.sub(flags, lambda name: f"`--{name[1].replace('_', '-')}`", str(error))) from error

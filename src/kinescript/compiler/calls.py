@@ -7,6 +7,7 @@ from kinescript.compiler.arguments import check_range, convert, kind_of
 from kinescript.compiler.builder import ANY, WORK_PER_STEP, Operand, as_tuple, listed
 from kinescript.compiler.model import Body, Symbol
 from kinescript.compiler.places import Access, Places
+from kinescript.curves.curve import Curve
 from kinescript.diagnostics import Fault, Span
 from kinescript.library.registry import Builtin, Parameter, Role, refusal
 from kinescript.runtime.arguments import arrange
@@ -120,6 +121,10 @@ class Calls(Places, ABC):
     def _check_callback(self, caller: str, given: tuple[str, ...], node: tree.Expression) -> None:
         target = self.analysis.target_of(node) if isinstance(node, tree.Name) else None
         function = target.function if isinstance(target, Symbol) else node
+        if isinstance(target, Builtin) and target.returns is Curve and given == ("t",):
+            self.report(
+                Fault(f"`{target.name}` makes a curve, but is not one", f"call it: `{target.name}(…)`"), node.span
+            )
         if isinstance(function, tree.FunctionLiteral):
             try:
                 arrange(signature_of(self.analysis.bodies[function]), list(given), {}, None)

@@ -222,10 +222,8 @@ class Emitter(Statements):
                 identity = f"identity ^ {hash_text(builtin.name)}"  # One call site may reach different built-ins.
                 self.leave(self.invoke(builtin, values, identity, Site(span, builtin.name)).code)
             with out.into(out.module):
-                out.emit(
-                    f"{value} = {out.apply(Function, as_tuple(name, out.name_of(signature_of(builtin)._replace(span=span)), '()'))}",
-                    None,
-                )
+                signature = out.name_of(signature_of(builtin)._replace(span=span))
+                out.emit(f"{value} = {out.apply(Function, as_tuple(name, signature, '()'))}", None)
         return Operand(value, Function)
 
 

@@ -1,21 +1,27 @@
 """Gives each site the key that it adds to identities.
 
 A key is a hash of what the site is, the named functions around it, and how many like it come before. After a
-live edit, a site that can be recognised keeps its old key instead, and with it its state and animations. Sites on
-the way to `random()` never do, so that random numbers depend on the text alone.
+live edit, a site that can be recognised keeps its old key instead, and with it its state and animations.
+
+Random numbers must depend on the text alone, so a site on the way to `random()` never does. Its key takes in the
+wording of its statement instead, less the numbers, which keeps it the same through edits of other statements.
 """
 
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
 from itertools import count
 
 from kinescript.compiler.effects import Effects
 from kinescript.compiler.model import Analysis
+from kinescript.library.registry import Builtin
 from kinescript.runtime.identity import hash_text
 from kinescript.runtime.program import Mark
 from kinescript.syntax import tree
 
 TEXT_COMPARED = 400
+BRACE = re.compile(r"[{};]|//")
+NUMBERS_AND_SPACE = re.compile(r"[-\d.\s]")
 
 LIKENESSES: tuple[Callable[[Mark], object], ...] = (
     lambda mark: (mark.label, mark.text, mark.line),
@@ -28,20 +34,25 @@ LIKENESSES: tuple[Callable[[Mark], object], ...] = (
 def assign_keys(analysis: Analysis, effects: Effects, previous: Sequence[Mark]) -> dict[tree.Node, Mark]:
     seen: Counter[str] = Counter()
     marks = {}
+    fixed = {
+        node for node in analysis.labels if "random" in effects.program and _leads_to_random(node, analysis, effects)
+    }
     for node, label in analysis.labels.items():
-        seen[label] += 1
         source, start, end = node.span
         line_start = source.text.rfind("\n", max(0, start - TEXT_COMPARED), start) + 1 or max(0, start - TEXT_COMPARED)
         line = source.text[line_start : start + TEXT_COMPARED].partition("\n")[0]
         text = source.text[start : min(end, start + TEXT_COMPARED)]
+        if node in fixed:
+            before, after = line[: start - line_start], line[start - line_start :]
+            label += NUMBERS_AND_SPACE.sub("", BRACE.split(before)[-1] + BRACE.split(after)[0])
+        seen[label] += 1
         marks[node] = Mark(label, " ".join(text.split()), line.strip(), hash_text(f"{label}#{seen[label]}"))
     if previous:
-        _carry_over(marks, effects, previous)
+        _carry_over(marks, fixed, previous)
     return marks
 
 
-def _carry_over(marks: dict[tree.Node, Mark], effects: Effects, previous: Sequence[Mark]) -> None:
-    fixed = {node for node in marks if "random" in effects.program and _leads_to_random(node, effects)}
+def _carry_over(marks: dict[tree.Node, Mark], fixed: set[tree.Node], previous: Sequence[Mark]) -> None:
     taken = {marks[node].key for node in fixed}
     unmatched = [node for node in marks if node not in fixed]
     for likeness in LIKENESSES:
@@ -64,6 +75,14 @@ def _carry_over(marks: dict[tree.Node, Mark], effects: Effects, previous: Sequen
         taken.add(key)
 
 
-def _leads_to_random(node: tree.Node, effects: Effects) -> bool:
-    is_container = isinstance(node, tree.For | tree.While | tree.NamedBlock)
-    return "random" in (effects.within(node) if is_container else effects.of(node))
+def _leads_to_random(node: tree.Node, analysis: Analysis, effects: Effects) -> bool:
+    if isinstance(node, tree.Call) and isinstance(callee := analysis.callee_of(node), Builtin) and callee.calls_back:
+        # It passes its identity on to the functions that it is given.
+        functions = [argument.value for argument in node.arguments]
+        written = [analysis.bodies[function] for function in functions if isinstance(function, tree.FunctionLiteral)]
+        is_all_written = len(written) == sum(parameter.gives is not None for parameter in callee.parameters)
+        return any("random" in body.traits for body in written) or (not is_all_written and effects.values_use_random)
+    if isinstance(node, tree.For | tree.While | tree.NamedBlock):
+        inner = (part for part in tree.walk(node) if isinstance(part, tree.Call | tree.DrawableLiteral))
+        return any(_leads_to_random(part, analysis, effects) for part in inner)
+    return "random" in effects.of(node)

@@ -8,8 +8,9 @@ from kinescript.compiler.model import Analysis, Body, Item, Module, Symbol, Use
 from kinescript.diagnostics import ScriptError, Span, did_you_mean
 from kinescript.library.registry import Builtin, Role, builtins, refusal
 from kinescript.limits import MAX_NESTED_LOOPS
+from kinescript.runtime.css import color_or_none
 from kinescript.runtime.settings import CANVAS_SETTINGS
-from kinescript.syntax import tree
+from kinescript.syntax import habits, tree
 
 MAX_SUGGESTIONS = 20
 """Looking for a close name is slow, so only the first errors get one."""
@@ -161,7 +162,7 @@ class Resolver:
         if isinstance(node, tree.Bounds | tree.Draw):
             self._item.depends_on_time = True
         elif isinstance(node, tree.Break | tree.Continue) and not self._loops:
-            self.error(node, f"`{node.span.text}` is outside any loop")
+            self.error(node, f"`{node.span.text}` is outside any loop", "a `case` needs none: it never falls through")
         elif isinstance(node, tree.Measurement):
             self._body.has_measurement = True
             if self._body.kind != "drawable":
@@ -187,6 +188,8 @@ class Resolver:
             self._body.nodes.append(node.value)
             self._function(node.value, self._declare(node.name, "fn", node))
             return
+        if node.keyword == "dynamic" and (builtin := builtins().get(node.name.text)) and builtin.role is Role.DYNAMIC:
+            self.error(node.name, f"`{builtin.name}` is a dynamic variable already", f"write `{builtin.name} = …`")
         if node.keyword in ("state", "dynamic"):
             self._item.depends_on_time = True
             self._label(node, f"{node.keyword} {node.name.text}")
@@ -234,7 +237,9 @@ class Resolver:
         since = write.span.end if innermost == loop.span else innermost.start
         if not any(at >= since and not write.span.start <= at < write.span.end for at in self._reads.get(symbol, ())):
             message = f"`{symbol.name}` is the loop's own copy, so writing into it changes nothing"
-            self.error(write.target, message, "loop with `for i, item in items`, and write to `items[i]`")
+            hint = "loop with `for i, item in items`, and write to `items[i]`"
+            counts = isinstance(loop, tree.For) and isinstance(loop.over, tree.Range)
+            self.error(write.target, message, "to skip passes, use `step` or a `while`" if counts else hint)
 
     def _assignment(self, node: tree.Assignment) -> None:
         root, keys = tree.root_and_keys(node.target)
@@ -307,11 +312,15 @@ class Resolver:
         if reason := refusal(name.text):
             self.error(name, f"`{name.text}` is not supported", reason)
             return
-        hint = None
-        if len(self.analysis.errors) < MAX_SUGGESTIONS:
+        hint = habits.FOR_NAMES.get(name.text) or habits.FOR_WORDS.get(name.text)
+        if name.text in self.module.imports:
+            hint = f"what it imports is named like `{name.text}::name`"
+        elif color_or_none(name.text):
+            hint = f'a colour\'s name goes in quotes: "{name.text}"'
+        elif not hint and len(self.analysis.errors) < MAX_SUGGESTIONS:
             imported = [f"{alias}::{n}" for alias, module in self.module.imports.items() for n in module.globals]
             own = [*(known for names, _ in self._scopes for known in names), *self._top, *imported]
-            qualified = [known for known in builtins() if known.endswith(f"::{name.text}")]
+            qualified = sorted(known for known in builtins() if known.endswith(f"::{name.text}"))
             hint = did_you_mean(name.text, own[-2000:]) if not qualified else f"did you mean `{qualified[0]}`?"
             hint = hint or did_you_mean(name.text, builtins())
         self.error(name, f"unknown name `{name.text}`", hint)
@@ -329,6 +338,7 @@ def pushed_value(analysis: Analysis, assignment: tree.Assignment) -> tree.Expres
     for argument, parameter in zip(call.arguments, push.parameters, strict=True):
         if argument.name and argument.name.text != parameter.name:
             return None
-    # A call among the keys or in the value could change what is being pushed onto.
-    same = array.value.span.text == assignment.target.span.text
-    return value.value if same and not any(isinstance(n, tree.Call) for n in tree.walk(array.value)) else None
+    # The keys are evaluated once rather than twice, so they may call only what depends on its arguments alone.
+    callees = (analysis.callee_of(node) for node in tree.walk(array.value) if isinstance(node, tree.Call))
+    is_pure = all(isinstance(callee, Builtin) and callee.is_constant and not callee.calls_back for callee in callees)
+    return value.value if is_pure and array.value.span.text.split() == assignment.target.span.text.split() else None

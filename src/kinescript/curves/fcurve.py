@@ -214,15 +214,15 @@ class FCurve(Curve):
 
     def plot(self, path: str | PathLike[str], title: str | None = None) -> None:
         """Write a labelled plot, with the keys and their handles, as PNG or SVG."""
-        from kinescript.curves import plot
+        from kinescript.export import curve_plot
 
-        plot.save(self, path, title)
+        curve_plot.save(self, path, title)
 
     def _repr_png_(self) -> bytes:
         """The plot, for notebooks."""
-        from kinescript.curves import plot
+        from kinescript.export import curve_plot
 
-        return plot.as_png(self)
+        return curve_plot.as_png(self)
 
 
 class MultiFCurve(Mapping[str, FCurve]):

@@ -22,7 +22,7 @@ from kinescript.export.writer import Pixels, Writer
 from kinescript.export.yuv import to_yuv420
 
 if TYPE_CHECKING:
-    from kinescript.player import Frame
+    from kinescript.frame import Frame
 
 BT709 = 1
 """FFmpeg's number for the primaries, the transfer curve and the matrix alike."""

@@ -6,14 +6,14 @@ Animations add up, so one that is interrupted never jumps.
 from typing import Annotated, NamedTuple
 
 from kinescript.curves.curve import Curve
-from kinescript.library.registry import builtin
+from kinescript.library.registry import Gives, builtin
 from kinescript.runtime.animation import NEGLIGIBLE, Follower
 from kinescript.runtime.operators import fresh_key
 from kinescript.runtime.run import Run, Transition
 from kinescript.runtime.values import Array, Callee, Identity, Value
 
-Progress = Annotated[Callee, "A curve, or any function from seconds to progress, that settles at 1."]
-Change = Annotated[Callee, "Writes states and props, and takes no arguments."]
+Progress = Annotated[Callee, "A curve, or any function from seconds to progress, that settles at 1.", Gives("t")]
+Change = Annotated[Callee, "Writes states and props, and takes no arguments.", Gives()]
 
 
 def _queue(run: Run, identity: int, curve: Callee | None, change: Callee) -> None:
@@ -22,7 +22,7 @@ def _queue(run: Run, identity: int, curve: Callee | None, change: Callee) -> Non
         run.transitions.append(Transition(curve, run.callback(change, identity)))
 
 
-@builtin("animate", traits=("animate",))
+@builtin("animate", traits=("animate", "later"))
 def animate(run: Run, identity: Identity, curve: Progress, f: Change) -> None:
     """Makes a change, and moves everything that it affects from the old picture to the new.
 
@@ -38,7 +38,7 @@ def animate(run: Run, identity: Identity, curve: Progress, f: Change) -> None:
     _queue(run, identity, curve, f)
 
 
-@builtin("snap", traits=("animate",))
+@builtin("snap", traits=("animate", "later"))
 def snap(run: Run, identity: Identity, f: Change) -> None:
     """Makes a change at once, and stops the animations of whatever it affects: for grabbing a thing in flight.
 
@@ -54,6 +54,8 @@ def snap(run: Run, identity: Identity, f: Change) -> None:
 def animatable(run: Run, identity: Identity, v: Annotated[Value, "The destination."]) -> Value:
     """A value as `animate` moves it. Numbers and colours move, also inside arrays and records.
 
+    A string never moves, so pass a CSS colour through `color::css` first.
+
     The arguments of shapes and drawables move without it. Use it for what the script computes or prints itself.
 
     Example:
@@ -64,7 +66,7 @@ def animatable(run: Run, identity: Identity, v: Annotated[Value, "The destinatio
     return run.animatable(identity, v)
 
 
-@builtin("follow", traits=("slot",))
+@builtin("follow", traits=("slot", "clock"))
 def follow(
     run: Run,
     identity: Identity,
@@ -93,12 +95,12 @@ class _Guest(NamedTuple):
     amount: Follower | None
 
 
-@builtin("presence", traits=("slot",))
+@builtin("presence", traits=("slot", "clock"))
 def presence(
     run: Run,
     identity: Identity,
     items: Annotated[Array, "What is there now."],
-    key: Annotated[Callee, "Gives an item's name: an int, a string or a tag."],
+    key: Annotated[Callee, "Gives an item's name: an int, a string or a tag.", Gives("item")],
     enter: Progress,
     leave: Annotated[Callee | None, "The curve for leaving; by default `enter`."] = None,
 ) -> Array:

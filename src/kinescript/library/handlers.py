@@ -6,7 +6,7 @@ event, and a gesture stays with the handler that took the press.
 
 from typing import Annotated
 
-from kinescript.library.registry import Role, builtin
+from kinescript.library.registry import Gives, Role, builtin
 from kinescript.runtime.run import Listener, Run
 from kinescript.runtime.values import Callee, Identity, Size
 from kinescript.scene import rows
@@ -21,7 +21,9 @@ def _listen(run: Run, identity: int, kind: str, functions: tuple[Callee, ...]) -
 
 
 @builtin("clickHandler", role=Role.DRAWABLE, traits=("identity", "click"))
-def click_handler(run: Run, identity: Identity, f: Annotated[Callee, "Called with no arguments."]) -> Size | None:
+def click_handler(
+    run: Run, identity: Identity, f: Annotated[Callee, "Called with no arguments.", Gives()]
+) -> Size | None:
     """Calls a function when the primary button is pressed.
 
     Example:
@@ -37,9 +39,9 @@ def click_handler(run: Run, identity: Identity, f: Annotated[Callee, "Called wit
 def button_handler(
     run: Run,
     identity: Identity,
-    pressed: Annotated[Callee, "Called on the press, and when the held pointer comes back in."],
-    unpressed: Annotated[Callee, "Called when the held pointer leaves, and on a release inside."],
-    clicked: Annotated[Callee, "Called after a release inside."],
+    pressed: Annotated[Callee, "Called on the press, and when the held pointer comes back in.", Gives()],
+    unpressed: Annotated[Callee, "Called when the held pointer leaves, and on a release inside.", Gives()],
+    clicked: Annotated[Callee, "Called after a release inside.", Gives()],
 ) -> Size | None:
     """Behaves as a button does: sliding off it before letting go cancels the click.
 
@@ -53,7 +55,7 @@ def button_handler(
 
 @builtin("dragHandler", role=Role.DRAWABLE, traits=("identity", "drag"))
 def drag_handler(
-    run: Run, identity: Identity, f: Annotated[Callee, "Called with `{phase, x, y, dx, dy, vx, vy}`."]
+    run: Run, identity: Identity, f: Annotated[Callee, "Called with `{phase, x, y, dx, dy, vx, vy}`.", Gives("drag")]
 ) -> Size | None:
     """Follows the pointer from a press to its release.
 
@@ -70,7 +72,9 @@ def drag_handler(
 
 @builtin("hoverHandler", role=Role.DRAWABLE, traits=("identity", "hover"))
 def hover_handler(
-    run: Run, identity: Identity, f: Annotated[Callee, "Called with true on the way in, and false on the way out."]
+    run: Run,
+    identity: Identity,
+    f: Annotated[Callee, "Called with true on the way in, and false on the way out.", Gives("inside")],
 ) -> Size | None:
     """Calls a function when the pointer enters or leaves.
 
@@ -84,7 +88,9 @@ def hover_handler(
 
 @builtin("keyHandler", role=Role.DRAWABLE, traits=("identity", "key"))
 def key_handler(
-    run: Run, identity: Identity, f: Annotated[Callee, 'Called with the key, spelt as in browsers: "a", "Enter".']
+    run: Run,
+    identity: Identity,
+    f: Annotated[Callee, 'Called with the key, spelt as in browsers: "a", "Enter".', Gives("key")],
 ) -> Size | None:
     """Calls a function when a key goes down. The one drawn last hears it, wherever the pointer is.
 

@@ -28,12 +28,12 @@ def _fraction(bits: int) -> float:
     return (bits >> 8) / 16777216.0
 
 
-@builtin("random", traits=("random",))
+@builtin("random", traits=("random", "lone_argument_is_last"))
 def random(
     run: Run,
     identity: Identity,
     min: Annotated[float, "The lowest result."] = 0.0,
-    max: Annotated[float, "The result stays below this."] = 1.0,
+    max: Annotated[float, "The result stays below this. A lone positional argument is this one."] = 1.0,
 ) -> float:
     """A number that differs for each call, loop pass, frame and event. Skipping one call never changes another.
 

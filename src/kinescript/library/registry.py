@@ -11,7 +11,7 @@ The compiler's checks, the reference page and the editor's completion all come f
         '''
 
 - Leading `run: Run` and `identity: Identity` parameters are supplied by the compiler.
-- Every other parameter is `Annotated[type, "its doc"]`, perhaps with a `Range`. The function receives it checked
+- Every other parameter is `Annotated[type, "its doc"]`, perhaps with a `Range` or `Gives`. It arrives checked
   and converted: `float` takes ints too, `Color` takes CSS strings and records, `Literal[...]` is a choice of
   strings, and `T | None = None` may be left out. A trailing underscore is dropped from its name (`from_`).
 - Errors are `Fault`s. A built-in that loops calls `run.charge` first.
@@ -65,6 +65,13 @@ class Range:
         return not (too_low or too_high)
 
 
+class Gives:
+    """What a built-in passes to the function in one of its parameters."""
+
+    def __init__(self, *names: str) -> None:
+        self.names = names
+
+
 @dataclass(frozen=True)
 class Parameter:
     name: str
@@ -74,6 +81,7 @@ class Parameter:
     default: Value
     """`...` if the parameter is required."""
     range: Range | None
+    gives: Gives | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,7 +160,8 @@ def _parameter(name: str, hint: Any, default: Value) -> Parameter:
     annotation, *notes = get_args(hint) if get_origin(hint) is Annotated else (hint,)
     doc = next((note for note in reversed(notes) if isinstance(note, str)), "")
     bounds = next((note for note in notes if isinstance(note, Range)), None)
-    return Parameter(name.removesuffix("_"), without_none(annotation), doc, default, bounds)
+    gives = next((note for note in notes if isinstance(note, Gives)), None)
+    return Parameter(name.removesuffix("_"), without_none(annotation), doc, default, bounds, gives)
 
 
 def without_none(annotation: Any) -> Any:

@@ -10,15 +10,14 @@ from datetime import datetime, timedelta
 from typing import Annotated
 
 from kinescript.diagnostics import Fault
-from kinescript.library.registry import Range, Role, builtin
+from kinescript.library.registry import Gives, Range, Role, builtin
 from kinescript.runtime.run import Run, Timer
-from kinescript.runtime.stage import SAME_TIME
-from kinescript.runtime.values import Callee, Identity
+from kinescript.runtime.values import SAME_TIME, Callee, Identity
 
 WAITING_PER_EVENT = 100
 """This many times `Limits.events` one-shot timers may be waiting."""
 
-Action = Annotated[Callee, "Called with no arguments, as an event."]
+Action = Annotated[Callee, "Called with no arguments, as an event.", Gives()]
 Low = Annotated[float, "The lowest value."]
 High = Annotated[float, "The highest value."]
 Period = Annotated[float, "The seconds that one cycle takes."]
@@ -102,7 +101,7 @@ _calendar("$TIME_HOUR", "The hour, from 0 to 23", lambda moment: moment.hour)
 _calendar("$TIME_MINUTE", "The minute, from 0 to 59", lambda moment: moment.minute)
 
 
-@builtin("elapsedSeconds", traits=("slot", "acts"))
+@builtin("elapsedSeconds", traits=("slot", "clock", "acts"))
 def elapsed_seconds(run: Run, identity: Identity) -> float:
     """Seconds since this call was first reached.
 
@@ -115,7 +114,9 @@ def elapsed_seconds(run: Run, identity: Identity) -> float:
 
 @builtin("tick", traits=("slot",))
 def tick(
-    run: Run, identity: Identity, f: Annotated[Callee, "Given the seconds since its last call; at first 0."]
+    run: Run,
+    identity: Identity,
+    f: Annotated[Callee, "Given the seconds since its last call; at first 0.", Gives("dt")],
 ) -> None:
     """Calls a function once in each run, where it stands.
 
@@ -140,7 +141,7 @@ def during(
     identity: Identity,
     start: Annotated[float, "When it begins, in seconds; inside another scene, in that scene's time."],
     end: Annotated[float, "When it is over."],
-    f: Annotated[Callee, "Given the seconds since `start` and the seconds until `end`."],
+    f: Annotated[Callee, "Given the seconds since `start` and the seconds until `end`.", Gives("t", "left")],
 ) -> None:
     """A scene: calls a function while `start <= time < end`. The clocks and timers in it start at exactly `start`.
 
@@ -153,13 +154,14 @@ def during(
     outer = run.scene_start, run.origin
     run.scene_start += start
     run.reached.add(identity)
-    if run.slots.setdefault(identity, run.passes) == run.passes:
+    first_pass = run.slots.get(identity, run.passes) if run.measuring else run.slots.setdefault(identity, run.passes)
+    if first_pass == run.passes:
         run.origin = min(run.scene_start, run.time)
     run.call(f, identity, max(time - start, 0.0), end - time)
     run.scene_start, run.origin = outer
 
 
-@builtin("after", traits=("slot",))
+@builtin("after", traits=("slot", "clock", "later"))
 def after(run: Run, identity: Identity, seconds: Annotated[float, "How long to wait."], f: Action) -> None:
     """Calls a function once, some time after this call was first reached.
 
@@ -177,7 +179,7 @@ def after(run: Run, identity: Identity, seconds: Annotated[float, "How long to w
         insort(run.one_shots, (run.time + seconds, run.callback(f, identity)), key=lambda shot: shot[0])
 
 
-@builtin("every", traits=("slot",))
+@builtin("every", traits=("slot", "clock", "later"))
 def every(
     run: Run, identity: Identity, seconds: Annotated[float, "The time between calls.", Range(above=0)], f: Action
 ) -> None:
@@ -205,7 +207,9 @@ def _keep_timer(run: Run, identity: int, seconds: float, f: Callee, repeats: boo
 
 
 def _cycle(run: Run, period: float, phase: float) -> float:
-    return (run.time / period + phase) % 1.0
+    """A frame that falls on the end of a cycle, but for rounding, begins the next."""
+    share = (run.time / period + phase) % 1.0
+    return 0.0 if share > 1.0 - SAME_TIME else share
 
 
 @builtin("oscillator::sin")
@@ -262,4 +266,4 @@ def oscillate_square(
     Example:
         show(oscillator::square(phase: 0.75))  // expect: 0
     """
-    return max if _cycle(run, period, phase) < duty else min
+    return max if _cycle(run, period, phase) + SAME_TIME < duty else min

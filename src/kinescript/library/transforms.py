@@ -104,7 +104,7 @@ def scale(
 def blend(
     run: Run, mode: Annotated[Literal["alpha", "additive", "multiply", "screen"], "How colours combine."]
 ) -> None:
-    """Sets how later shapes combine with what is under them.
+    """Sets how later shapes combine with what is under them. Visript's `"none"` is not built.
 
     Example:
         gfx::blend("additive")

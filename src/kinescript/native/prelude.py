@@ -8,8 +8,9 @@ from collections.abc import Callable
 from typing import Any
 
 from kinescript.runtime import ownership
+from kinescript.runtime.arguments import to_point
 from kinescript.runtime.operators import checked_key
-from kinescript.runtime.run import Run, to_point
+from kinescript.runtime.run import Run
 from kinescript.runtime.values import Array, Value
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from kinescript.diagnostics import Span
 from kinescript.runtime.program import HOT_STEPS, PlainLoop, Program, Region
 from kinescript.runtime.run import Run
-from kinescript.runtime.values import Function, Value
+from kinescript.runtime.values import Function, Value, span_of
 
 if TYPE_CHECKING:
     from kinescript.native.variant import Scratch, Variant
@@ -144,7 +144,7 @@ class NativeTier:
         self.held_until = 0.0
         self._enabled = enabled
         self._loops: dict[object, HotLoop] = {}
-        self._outermost: list[tuple[tuple[int, int], int, HotLoop, int]] = []
+        self._outermost: list[tuple[int, int, HotLoop, int]] = []
         self._scratch: Scratch | None = None
         if enabled:
             run.accelerate = self._accelerate
@@ -166,7 +166,7 @@ class NativeTier:
     def note(self, loop: HotLoop, steps: int, stands_for_inner: bool) -> None:
         """A loop has run plainly. Those that ran inside it need no compiling if it may go native itself."""
         run, noted = self.run, self._outermost
-        moment, began = (run.passes, run.event), run.steps + steps
+        moment, began = run.passes, run.steps + steps
         while stands_for_inner and noted and noted[-1][0] == moment and noted[-1][1] <= began:
             noted.pop()
         noted.append((moment, began, loop, steps))
@@ -205,7 +205,7 @@ class NativeTier:
         result = function(*arguments)
         if before - self.run.steps > HOT_STEPS:
             if loop is None:
-                region = _region_of_call(len(arguments), callee[1].span if callee else None)
+                region = _region_of_call(len(arguments), span_of(callee))
                 loop = self._loops[key] = HotLoop(self, region, {"function": function})
             loop.ran(before - self.run.steps)
         return result

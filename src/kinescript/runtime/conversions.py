@@ -61,7 +61,7 @@ def to_color(value: Value, what: str) -> Color:
     if type(value) is str:
         return parse_color(value)
     if type(value) is not dict or "r" not in value or "g" not in value or "b" not in value:
-        wrong_kind(value, what, "a colour")
+        wrong_kind(value, what, "a colour", f'put it in quotes: "#{value.name}"' if type(value) is Tag else None)
     red = from_linear(to_float(value["r"], "a colour's `r`"))
     green = from_linear(to_float(value["g"], "a colour's `g`"))
     blue = from_linear(to_float(value["b"], "a colour's `b`"))
@@ -97,6 +97,8 @@ def to_instance(value: Value, what: str, classes: tuple[type, ...], wanted: str)
     hint = None
     if classes == (str,):
         hint = 'put a value in a string with "\\(value)"'
+    elif Function in classes and value is None:
+        hint = "to do something later, wrap it in a function: `fn () { … }`"
     elif classes == (tuple,) and type(value) is Function:
         hint = "call the function to get its drawable"
     wrong_kind(value, what, wanted, hint)

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from kinescript.runtime.devices import Event
 from kinescript.runtime.run import Callback, Listener, Run
-from kinescript.runtime.values import Tag, Value
+from kinescript.runtime.values import SAME_TIME, Tag, Value
 from kinescript.scene.hits import Hit
 
 CLICK_DISTANCE = 5.0
@@ -134,7 +134,7 @@ class Gestures:
         if since > trail[0].t:
             share = (since - trail[0].t) / (trail[1].t - trail[0].t)
             x, y = x + (trail[1].x - x) * share, y + (trail[1].y - y) * share
-        seconds = event.t - since if event.t - since > 1e-9 else math.inf
+        seconds = event.t - since if event.t - since > SAME_TIME else math.inf
         return {
             "phase": Tag({"down": "start", "move": "move"}.get(event.type, "end")),
             "x": hit.x,

@@ -90,6 +90,11 @@ class Program:
     traits: frozenset[str]
     """See `compiler.effects`."""
 
+    @property
+    def sites(self) -> list[Site]:
+        sites: list[Site] = self.support[SITES]
+        return sites
+
     def bind(self, run: Any, make_loop: Callable[[Region, dict[str, Any]], object]) -> dict[str, Any]:
         namespace = self.support | {"run": run}
         namespace |= {name: make_loop(region, namespace) for name, region in self.regions.items()}

@@ -1,6 +1,7 @@
 """The canvas and the clock: what the script asks for, what the host overrides, and what comes of both."""
 
 import math
+import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,7 +15,7 @@ from kinescript.diagnostics import Fault
 from kinescript.limits import Limits
 from kinescript.runtime.conversions import to_color
 from kinescript.runtime.css import to_linear
-from kinescript.runtime.values import BLACK, WHITE, Color, Value
+from kinescript.runtime.values import BLACK, INT_MAX, INT_MIN, WHITE, Color, Value
 
 DEFAULT_DURATION = 5.0
 AFTER_LAST_EVENT = 1.0
@@ -143,10 +144,38 @@ CANVAS_SETTINGS: dict[str, Callable[[Any, str], Any]] = {
 """Each checks and converts a value, or raises ValueError or TypeError."""
 
 
-def overrides(options: PlayOptions) -> dict[str, Any]:
-    """The canvas settings among a host's options, checked."""
+def _seed(value: Any, name: str) -> int:
+    if not INT_MIN <= operator.index(value) <= INT_MAX:
+        raise ValueError(f"`{name}` must fit in 64 bits")
+    return operator.index(value)
+
+
+OTHER_OPTIONS: dict[str, Callable[[Any, str], Any]] = {
+    "seed": _seed,
+    "threads": whole,
+    "motion_blur": whole,
+    "limits": _of_type(Limits, "a `kinescript.Limits`"),
+    "clock": _of_type(datetime, "a `datetime`"),
+    "params": _of_type(Mapping, "a dict of names and values"),
+}
+
+
+class UnusableFile(OSError, ValueError):
+    """The host has named a file that is missing or broken."""
+
+
+def checked_options(options: PlayOptions) -> PlayOptions:
     if unknown := options.keys() - PlayOptions.__annotations__.keys():
         raise TypeError(f"unknown option `{min(unknown)}`")
+    given: Any = {name: value for name, value in options.items() if value is not None}
+    checked: PlayOptions = given | {
+        name: check(given[name], name) for name, check in OTHER_OPTIONS.items() if name in given
+    }
+    return checked
+
+
+def overrides(options: PlayOptions) -> dict[str, Any]:
+    """The canvas settings among a host's options, checked."""
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     if "size" in given:
         if isinstance(given["size"], str) or len(given["size"]) != 2:
@@ -164,7 +193,10 @@ def settle(
     if audio:
         from kinescript.audio import duration as duration_of
 
-        duration = duration_of(audio)
+        try:
+            duration = duration_of(audio)
+        except Fault as fault:
+            raise UnusableFile(fault.message) from None
     scale = options.get("scale")
     return Settings(
         width=canvas.get("width", 1280),

@@ -25,6 +25,9 @@ Identity = NewType("Identity", int)
 Drawable: TypeAlias = tuple[Callable[..., Size | None], tuple[Any, ...], Any]
 """A painting function, its arguments (the second is its identity), and the `Site` that made it, for errors."""
 
+SAME_TIME = 1e-9
+"""Two times closer than this, in seconds, are the same moment."""
+
 INT_MIN, INT_MAX = -(2**63), 2**63 - 1
 
 
@@ -72,6 +75,21 @@ class Function(tuple[Callable[..., Value], Signature, tuple[Value, ...]]):
 
     __slots__ = ()
     kind_name = "function"
+
+    @classmethod
+    def of_routine(cls, code: Callable[..., Value], span: Span | None = None) -> "Function":
+        """For an emitted block or initialiser, which takes nothing and captures nothing."""
+        return cls((code, Signature("", (), frozenset(), span), ()))
+
+
+def span_of(callee: Value) -> Span | None:
+    """Where a function is written."""
+    return callee[1].span if type(callee) is Function else None
+
+
+def identity_of(drawable: Drawable) -> int:
+    identity: int = drawable[1][1]
+    return identity
 
 
 class Callee:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from kinescript.diagnostics import ScriptError, Source, Span
 from kinescript.limits import MAX_NESTING
-from kinescript.syntax import tree
+from kinescript.syntax import habits, tree
 from kinescript.syntax.lexer import END, ERROR, NAME, RESERVED, Token, tokenize
 
 T = TypeVar("T")
@@ -97,7 +97,13 @@ class Cursor:
         if token.kind == END:
             last = self.tokens[self.position - 1]
             return ScriptError(self.span_of(last), f"expected {wanted} after this, but the script ends", hint)
-        return ScriptError(self.span_of(token), f"expected {wanted}, found `{token.text[:40]}`", hint)
+        return ScriptError(self.span_of(token), f"expected {wanted}, found `{token.text[:40]}`", self._habit() or hint)
+
+    def _habit(self) -> str | None:
+        token, before = self.token, self.tokens[self.position - 1]
+        around = self.source.text[max(before.start, token.start - 2) : token.end + 1]
+        marks = (hint for mark, hint in habits.FOR_MARKS.items() if mark in around)
+        return next(marks, None) or habits.FOR_WORDS.get(token.text) or habits.FOR_WORDS.get(before.text)
 
     def _stray(self, token: Token) -> ScriptError:
         if token.text.startswith("/*"):

@@ -1,12 +1,13 @@
 """Tokens to tree. There is always a tree: after a mistake the parser reports it and resumes at the next statement."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 from kinescript.diagnostics import ScriptError, Source, Span, did_you_mean
 from kinescript.limits import MAX_SOURCE_SIZE, make_stack_room
-from kinescript.syntax import tree
+from kinescript.syntax import habits, tree
 from kinescript.syntax.cursor import CLOSERS, TooDeep
-from kinescript.syntax.expressions import ExpressionParser
+from kinescript.syntax.expressions import PRECEDENCE, ExpressionParser
 from kinescript.syntax.lexer import BOUNDS, END, EVENT_BLOCKS, FLOAT, INT, NAME, QUOTE, RESERVED, SOFT_KEYWORDS, TAG
 
 MAX_ERRORS = 50
@@ -30,7 +31,11 @@ class Parser(ExpressionParser):
         super().__init__(source)
         self.errors: list[ScriptError] = []
         self._statements: list[tree.Statement] = []
-        self._keyword_variables: frozenset[str] = frozenset()
+        # Globals may be used above their declarations.
+        declared = (
+            name.text for word, name in pairwise(self.tokens) if word.text in ("prop", "param", "fn", "function")
+        )
+        self._keyword_variables = SOFT_KEYWORDS.intersection(declared)
         self._gave_up = False
 
     def script(self) -> list[tree.Statement]:
@@ -137,7 +142,7 @@ class Parser(ExpressionParser):
                 return self._for()
             case "while":
                 self.advance()
-                condition, body = self.expression(), self._block()
+                condition, body = self._header(), self._block()
                 return tree.While(self.span_from(start), condition, body)
             case "break":
                 return tree.Break(self.span_of(self.advance()))
@@ -191,9 +196,26 @@ class Parser(ExpressionParser):
 
     def _at_prefix_keyword(self) -> bool:
         following = self.peek().kind
+        if self.is_variable(self.token.text) and following == "(":
+            return self._after_brackets() in ("{", ",", ":", *PRECEDENCE)  # None of these can follow a call statement.
         if self.is_variable(self.token.text):
             return following in (NAME, INT, FLOAT, QUOTE, TAG, BOUNDS, "true", "false", "-", "!")
         return following not in ASSIGNMENTS
+
+    def _after_brackets(self) -> str:
+        depth = ahead = 1
+        while depth and self.peek(ahead + 1).kind != END and ahead < 2000:
+            ahead += 1
+            depth += (self.peek(ahead).kind in ("(", "\\(")) - (self.peek(ahead).kind == ")")
+        return self.peek(ahead + 1).kind
+
+    def _header(self) -> tree.Expression:
+        """An expression that a block follows."""
+        outer, self.in_header = self.in_header, True
+        try:
+            return self.expression()
+        finally:
+            self.in_header = outer
 
     def _declaration(self, keyword: str, start: int) -> tree.Declaration:
         name = self._new_name()
@@ -253,7 +275,7 @@ class Parser(ExpressionParser):
         start = self.token.start
         branches, otherwise = [], None
         while keyword := self.accept("if"):
-            condition, body = self.expression(), self._block()
+            condition, body = self._header(), self._block()
             branches.append(tree.Branch(self.span_from(keyword.start), condition, body))
             if not self.accept("else"):
                 break
@@ -269,13 +291,13 @@ class Parser(ExpressionParser):
         if self.accept(","):
             index, element = element, self._new_name()
         self.expect("in")
-        first = self.expression()
+        first = self._header()
         over: tree.Expression | tree.Range = first
         if dots := self.accept("..") or self.accept("..="):
-            end = self.expression()
-            step = self.expression() if self.accept_word("step") else None
+            end = self._header()
+            step = self._header() if self.accept_word("step") else None
             over = tree.Range(self.span_from(first.span.start), first, end, step, dots.kind == "..=")
-        key = self.expression() if self.accept_word("key") else None
+        key = self._header() if self.accept_word("key") else None
         body = self._block(filter(None, (index, element)))
         return tree.For(self.span_from(start), index, element, over, key, body)
 
@@ -288,7 +310,7 @@ class Parser(ExpressionParser):
 
     def _switch(self) -> tree.Switch:
         start = self.advance().start
-        value, opener = self.expression(), self.expect("{")
+        value, opener = self._header(), self.expect("{")
         cases, default = [], None
         while self._at_case():
             keyword = self.advance()
@@ -374,10 +396,10 @@ def _why_idle(expression: tree.Expression) -> str:
     if isinstance(expression, tree.Chain) and expression.operators[0].text == "==":
         return "assign with `=`"
     if isinstance(expression, tree.Chain) and expression.span.text[1:].count("<-") == 1:
-        return "there is no asynchronous state, so no `<-`: files load at once"
+        return habits.FOR_MARKS["<-"]
     if isinstance(expression, tree.Name):
-        if expression.text == "const":
-            return "declare a variable with `let`"
+        if expression.text in habits.FOR_WORDS:
+            return habits.FOR_WORDS[expression.text]
         if close := did_you_mean(expression.text, sorted((RESERVED | SOFT_KEYWORDS) - {expression.text})):
             return close
-    return "only a call can stand as a statement"
+    return "only a call can stand as a statement; a result needs `return` before it, and a drawable `draw`"

@@ -22,7 +22,8 @@ from kinescript.scene import rows
 from kinescript.scene.display_list import DisplayList
 
 if TYPE_CHECKING:
-    from kinescript.player import Frame, Player
+    from kinescript.frame import Frame
+    from kinescript.player import Player
 
 Pixels = NDArray[np.uint8]
 

@@ -1,4 +1,4 @@
-"""Lays out the plot of an FCurve, for plot.kine to draw."""
+"""Lays out the plot of an FCurve, for curve_plot.kine to draw."""
 
 import math
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from kinescript.curves.fcurve import FCurve
 from kinescript.curves.segments import Point, Segment
+from kinescript.export.png import encode_png
 from kinescript.sketch import Sketch, compile
 
 SIZE = (640, 360)
@@ -35,14 +36,13 @@ def save(curve: FCurve, path: str | PathLike[str], title: str | None, size: tupl
 
 
 def as_png(curve: FCurve) -> bytes:
-    from kinescript.export.png import encode_png
 
     return encode_png(_sketch().play(size=SIZE, params=layout(curve, None, SIZE)).step().pixels)
 
 
 @cache
 def _sketch() -> Sketch:
-    return compile(files(__package__).joinpath("plot.kine").read_text("utf-8"), name="plot.kine")
+    return compile(files(__package__).joinpath("curve_plot.kine").read_text("utf-8"), name="curve_plot.kine")
 
 
 class _Axis(NamedTuple):
@@ -75,7 +75,7 @@ class _Axis(NamedTuple):
 
 
 def layout(curve: FCurve, title: str | None, size: tuple[int, int]) -> dict[str, Any]:
-    """The params of plot.kine."""
+    """The params of curve_plot.kine."""
     if title is None:
         title = str(curve) if curve.segment_count <= MOST_KEYED else f"{curve.segment_count:,} segments"
     keyed = list(_placed(curve)) if curve.segment_count <= MOST_KEYED else []

@@ -1,0 +1,43 @@
+"""Hints for what people bring from other languages."""
+
+FOR_NAMES = {
+    "print": "use `show`",
+    "console": "use `show`",
+    "len": "use `length`",
+    "str": 'put a value in a string with "\\(value)"',
+    "int": "`value \\ 1` makes an int",
+    "time": "the time is `$TIME_SEC`",
+    "t": "the time is `$TIME_SEC`",
+    "frameCount": "use `$FRAME_COUNT`",
+    "width": "the bounds' width is `@width`",
+    "height": "the bounds' height is `@height`",
+    "mouseX": "use `input::pointer::state::get_x()`",
+    "mouseY": "use `input::pointer::state::get_y()`",
+    "PI": "use `$PI`",
+    "TAU": "use `$TAU`",
+    "Math": "call it by its plain name, as in `sin(x)`",
+    "True": "write `true`",
+    "False": "write `false`",
+    "canvas": "write `canvas { width: 640, height: 360 }`",
+    **dict.fromkeys(("null", "None", "nil", "undefined"), "use a tag, such as `#null`"),
+}
+
+FOR_WORDS = {
+    "def": "declare a function with `fn`",
+    "func": "declare a function with `fn`",
+    "const": "declare a variable with `let`",
+    "elif": "write `else if`",
+    "and": "write `&&`",
+    "or": "write `||`",
+    "not": "write `!`",
+}
+"""For where a word cannot stand at all."""
+
+FOR_MARKS = {
+    "**": "use `pow(base, exp)`",
+    "===": "compare with `==`",
+    "!==": "compare with `!=`",
+    "=>": "write a function as `fn (x) { return … }`",
+    "<-": "there is no asynchronous state, so no `<-`: files load at once",
+}
+"""By the two or three characters at which parsing stopped."""
