@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from kinescript.raster.layout import MIP_LEVELS, MIP_PADDING, MIP_STEPS, Mip, Picture
+from kinescript.raster.resource_layout import MIP_LEVELS, MIP_PADDING, MIP_STEPS, Mip, Picture
 from kinescript.raster.structs import address, location
 from kinescript.scene.resources import Bitmap
 

@@ -4,21 +4,9 @@ from collections.abc import Callable
 from ctypes import sizeof
 
 from kinescript.raster import routines
+from kinescript.raster.band_layout import Band, Cell, Column, Level, Run, band_size
 from kinescript.raster.buffers import Output, Surface
-from kinescript.raster.layout import (
-    PACK_SURFACE,
-    PAINT_BANDS,
-    TILE,
-    WRITE_SURFACE,
-    Band,
-    Cell,
-    Column,
-    Level,
-    Pass,
-    Run,
-    band_size,
-    tiles_in,
-)
+from kinescript.raster.layout import PACK_SURFACE, PAINT_BANDS, TILE, WRITE_SURFACE, Pass, tiles_in
 from kinescript.raster.planner import Planner
 from kinescript.raster.structs import I32, LANES, Block, Floats, address, c_type, location
 from kinescript.threads import in_parallel

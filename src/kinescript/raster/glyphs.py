@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinescript.raster.bitmaps import mips_of
-from kinescript.raster.layout import (
+from kinescript.raster.resource_layout import (
     STAMP_PHASES,
     STAMP_SIZE_BITS,
     STAMP_SIZE_STEPS,
@@ -32,7 +32,7 @@ Rasterise = Callable[[Path, float, float, float, int, int], NDArray[np.float32]]
 
 
 def pack_path(path: Path) -> bytes:
-    """As `layout.Outline` describes. The length is a multiple of 8, so what follows it stays aligned."""
+    """As `Outline` describes. The length is a multiple of 8, so what follows it stays aligned."""
     verbs = path.verbs.tobytes()
     head = Outline(points=len(path.points), verbs=len(verbs))
     return b"".join((bytes(head), path.points.tobytes(), verbs, bytes(-len(verbs) % 8)))

@@ -1,12 +1,12 @@
 """What a frame's pixels owe to earlier frames, read from its display list alone."""
 
+from kinescript.raster.layout import STOP_SIZE
 from kinescript.scene import rows
 from kinescript.scene.display_list import DisplayList
 
 OPENING_ROWS = 16
 """How far into a list to look for the row that wipes the canvas."""
 HALF_LIFE = 2
-STOP_SIZE = 5
 
 
 def needs_history(scene: DisplayList) -> bool:

@@ -1,15 +1,14 @@
-"""Everything that the kernels keep in memory.
+"""What the kernels keep in memory for a pass. See also `band_layout` and `resource_layout`.
 
 A pass has two steps. *Planning* walks the rows, each thread through its own `Share`, and turns each visible shape into
 an `Item`, listed under every band that it touches. *Painting* takes one band at a time through its items.
-
-A band is 16 rows tall and stored by columns, so one vector holds one channel of one `Column`.
 """
 
-from ctypes import Structure, sizeof
+from ctypes import Structure
 from typing import Annotated
 
-from kinescript.raster.structs import F32, I32, LANES, U8, Bytes, Floats, Inline, Pointer, Ref, struct
+from kinescript.raster.resource_layout import Picture, Table
+from kinescript.raster.structs import F32, I32, LANES, U8, Inline, Pointer, Ref, struct
 from kinescript.scene.rows import BLEND_MODES, VALUES
 
 TILE = LANES
@@ -89,6 +88,9 @@ COVER_DOT, COVER_UPRIGHT = len(ROUTINES), len(ROUTINES) + 1
 
 NORMAL, ADDITIVE, MULTIPLY, SCREEN, ERASE = range(len(BLEND_MODES) + 1)
 
+STOP_SIZE = 5
+"""Numbers in one stop of a gradient."""
+
 NO_SCOPE = -1
 NOT_PLAIN = -1
 """In `Pass.plain`: the tile of the output is not known to be all one colour."""
@@ -99,18 +101,6 @@ ARENA_FULL, POINTS_FULL, OVER_LIMIT = 1, 2, 4
 # What a share can ask Python for.
 WANT_OFFSCREEN, WANT_EFFECT, WANT_GLYPH, WANT_STAMP, WANT_MIP = range(5)
 
-MIP_STEPS = 2
-"""Shrunk copies of a bitmap, for each halving of a side."""
-MIP_LEVELS = 32
-MIP_PADDING = 3 * LANES
-"""How far past the end of a mip's column a shader may read."""
-STAMP_PHASES = 4
-"""Positions within a pixel, along each axis, at which a stamp holds its glyph's coverage."""
-STAMP_SIZE_STEPS = 8
-"""Stamps exist for sizes that are whole multiples of one over this many pixels."""
-STAMP_SIZE_BITS = 16
-"""A stamp's key is its glyph's number, followed by this many bits for its size in steps."""
-HASH_FACTOR = 0x9E3779B1
 PAGE_ITEMS = 62
 
 
@@ -315,87 +305,6 @@ START, CORNER, SMOOTH, CLOSING = range(4)
 
 
 @struct
-class Outline(Structure):
-    """The head of a packed `Path`. Its points follow, then its verbs."""
-
-    points: int
-    verbs: int
-
-
-@struct
-class Mip(Structure):
-    """A bitmap at one size, stored by columns, with its last row and its last column repeated once."""
-
-    pixels: Pointer[I32]
-    width: int
-    height: int
-    stride: int
-
-
-@struct
-class Picture(Structure):
-    """A `Bitmap` and the shrunk copies made of it so far."""
-
-    key: int
-    """Plus an index into `mips`, it is that mip's key."""
-    width: int
-    height: int
-    opaque: int
-    mips: Annotated[Pointer[Ref[Mip]], Inline(MIP_LEVELS * MIP_LEVELS)]
-    """By the level along x, then along y."""
-
-
-@struct
-class Glyph(Structure):
-    """A glyph's outline or its picture, and the box that holds it, in ems."""
-
-    outline: Ref[Outline]
-    picture: Ref[Picture]
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-
-@struct
-class Stamp(Structure):
-    """A glyph's coverage at one size: how much of a pixel is covered, for each of its positions on a finer grid.
-
-    It is stored by fine column, then by phase along y, then by whole row, with a blank column and row on every side.
-    """
-
-    coverage: Pointer[U8]
-    left: int
-    top: int
-    """Where the first sample's pixel lies, in whole pixels from the glyph's origin."""
-    width: int
-    height: int
-
-
-@struct
-class Letter(Structure):
-    """`scene.resources.GLYPH`."""
-
-    glyph: I32
-    x: F32
-    y: F32
-
-
-@struct
-class Slot(Structure):
-    """An entry in a hash table with linear probing."""
-
-    key: int
-    value: Pointer[U8]
-
-
-@struct
-class Table(Structure):
-    slots: Pointer[Slot]
-    mask: int
-
-
-@struct
 class Pass(Structure):
     """One stretch of a display list, on its way to one target."""
 
@@ -506,93 +415,6 @@ class Share(Structure):
 
 
 @struct
-class Column(Structure):
-    """Premultiplied pixels."""
-
-    red: Floats
-    green: Floats
-    blue: Floats
-    alpha: Floats
-
-
-@struct
-class Wash(Structure):
-    """For 16 tiles, one in each lane: a tile's pixels are `keep` times what its columns hold, plus this colour.
-
-    So a flat colour over a whole tile touches no pixel, and while `keep` is 0 the columns hold nothing at all.
-    Where `keep` is 1 the colour is nothing, and the tile is *settled*.
-    """
-
-    color: Column
-    keep: Floats
-
-
-@struct
-class Level(Structure):
-    """A band's pixels: the pass's own, a group's, or those that a clip has set aside."""
-
-    washes: Pointer[Wash]
-    columns: Pointer[Column]
-    scope: Ref[Scope]
-    target: int
-    """The level that is painted on while this one is innermost."""
-    left: int
-    right: int
-    """The columns that have been painted on."""
-
-
-@struct
-class Run(Structure):
-    """Columns that a shape covers: wholly if `full`, else as `Band.coverage` says."""
-
-    left: I32
-    right: I32
-    full: I32
-
-
-@struct
-class Cell(Structure):
-    """What a fill's edges add up to within each pixel of a column."""
-
-    area: Floats
-    rise: Floats
-    run: Floats
-
-
-@struct
-class Band(Structure):
-    """One thread's part of painting."""
-
-    job: Ref[Pass]
-    index: int
-    top: int
-    levels: Pointer[Level]
-    level_memory: Pointer[U8]
-    depth: int
-    scope: int
-    target: Ref[Level]
-    lids: Pointer[I32]
-    """As a share's, for this band; a later share's lid comes after every item."""
-    has_lids: int
-    order: int
-    """The current item's place in the arena, in cache lines."""
-    coverage: Pointer[Floats]
-    runs: Pointer[Run]
-    run_count: int
-    cells: Pointer[Cell]
-    marks: Pointer[U8]
-    windings: Pointer[Bytes]
-    """These three are all zeros between shapes."""
-    left: int
-    right: int
-    source: Pointer[Column]
-    """A shader writes columns `left` to `right`, which lie in one tile, to their places in this tile."""
-    tile: Pointer[Column]
-    scratch: Pointer[Floats]
-    padding: Annotated[Pointer[U8], Inline(64)]
-
-
-@struct
 class Planes(Structure):
     """A frame on its way to a video encoder. Each stride is a whole number of vectors."""
 
@@ -605,20 +427,6 @@ class Planes(Structure):
     blue: Pointer[U8]
     red: Pointer[U8]
     chroma_stride: int
-
-
-def washes_size(tiles: int) -> int:
-    return -(-tiles // LANES) * sizeof(Wash)
-
-
-def band_size(tiles: int) -> int:
-    """The bytes in one level of a band: its washes, then its columns. All zeros are a transparent band."""
-    return washes_size(tiles) + tiles * TILE * sizeof(Column)
-
-
-def hash_slot(key: int, mask: int) -> int:
-    """Where a table starts to look for a key."""
-    return ((key ^ key >> STAMP_SIZE_BITS) & 0x7FFFFFFF) * HASH_FACTOR >> 24 & mask
 
 
 def tiles_in(pixels: int) -> int:

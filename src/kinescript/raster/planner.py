@@ -6,6 +6,7 @@ from typing import NamedTuple
 from kinescript.diagnostics import Fault
 from kinescript.raster import routines
 from kinescript.raster.assets import Assets
+from kinescript.raster.band_layout import band_size
 from kinescript.raster.layout import (
     ARENA_FULL,
     OVER_LIMIT,
@@ -22,7 +23,6 @@ from kinescript.raster.layout import (
     Request,
     Saved,
     Share,
-    band_size,
     tiles_in,
 )
 from kinescript.raster.structs import LANES, Block

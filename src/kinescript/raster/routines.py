@@ -21,7 +21,11 @@ from kinescript import kernel
 from kinescript.raster.layout import ROUTINES
 
 _HERE = Path(__file__).parent
-_SOURCES = (_HERE / "kernels", _HERE / "layout.py", _HERE / "structs.py", kernel.PACKAGE / "scene" / "rows.py")
+_SOURCES = (
+    _HERE / "kernels",
+    *(_HERE / f"{name}.py" for name in ("structs", "layout", "band_layout", "resource_layout")),
+    *(kernel.PACKAGE / "scene" / f"{name}.py" for name in ("rows", "resources")),
+)
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p)  # Such a call releases the GIL.
 _CHECKSUM_SIZE = 32
 _ALL = (1 << len(ROUTINES)) - 1

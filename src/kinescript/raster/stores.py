@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from kinescript.raster.layout import band_size, tiles_in
+from kinescript.raster.band_layout import band_size
+from kinescript.raster.layout import tiles_in
 from kinescript.raster.structs import address, aligned
 from kinescript.scene.display_list import DisplayList
 

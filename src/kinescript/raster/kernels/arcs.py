@@ -3,13 +3,14 @@
 from ctypes import Structure
 from math import cos, pi, sin
 
+from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.discs import LARGEST_RADIUS, SMALLEST_ROUND, Disc, cover_disc, falloff
 from kinescript.raster.kernels.lanes import greater, lesser, saturate, spread, where
 from kinescript.raster.kernels.memory import after, as_u8, size_of
 from kinescript.raster.kernels.pixels import row_centres
 from kinescript.raster.kernels.planning import delegate, determinant, keeps_circles, length, new_item, project, submit
-from kinescript.raster.layout import COVER_ARC, PLAN_OUTLINE, Band, Item, Row, Share
+from kinescript.raster.layout import COVER_ARC, PLAN_OUTLINE, Item, Row, Share
 from kinescript.raster.structs import F32, Floats, struct
 from kinescript.scene import rows
 

@@ -1,13 +1,14 @@
 """Painting: takes each band through its items, in order. One thread paints the whole of a band."""
 
+from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.discs import Disc, falloff
-from kinescript.raster.kernels.lanes import every, greater, lesser, ramp, saturate, spread
+from kinescript.raster.kernels.edges import cover_upright, overlap
+from kinescript.raster.kernels.lanes import greater, lesser, ramp, saturate, spread
 from kinescript.raster.kernels.lids import all_hidden, find_lids, is_hidden, order_of
 from kinescript.raster.kernels.memory import after, call, null, prefetch, take_ticket, view
 from kinescript.raster.kernels.output import write_bytes
 from kinescript.raster.kernels.pixels import (
-    add_run,
     blend,
     blend_through,
     mark_settled,
@@ -29,13 +30,11 @@ from kinescript.raster.layout import (
     TILE,
     TILE_SHIFT,
     WRITE_SURFACE,
-    Band,
     Item,
     Page,
     Share,
     Upright,
 )
-from kinescript.raster.structs import Floats
 
 WORK_PER_CALL = 1_000_000
 """Columns to paint before returning to Python, which can then notice Ctrl-C."""
@@ -92,8 +91,10 @@ def paint_page(band: Band, share: Share, page: Page) -> int:
         if band.depth:
             band.target.left, band.target.right = lesser(band.target.left, left), greater(band.target.right, right)
         work += right - left
-        if item.cover == COVER_DOT:
-            paint_dot(band, item)
+        if item.cover == COVER_DOT and item.blend == NORMAL:
+            paint_dot(band, item, NORMAL)
+        elif item.cover == COVER_DOT:
+            paint_dot(band, item, item.blend)
         elif item.cover == COVER_UPRIGHT and right - left <= 2 * TILE and not item.shader:
             paint_chip(band, item)
         else:
@@ -114,23 +115,17 @@ def settle_narrow(band: Band, left: int, right: int) -> None:
 
 
 @inlined
-def paint_dot(band: Band, item: Item) -> None:
+def paint_dot(band: Band, item: Item, mode: int) -> None:
     """A small disc in a flat colour. Scenes have these by the hundred thousand, so one loop covers and blends."""
     disc, left, right = after(Disc, item), item.bounds.left, item.bounds.right
     settle_narrow(band, left, right)
-    red, green, blue, alpha, mode = item.red, item.green, item.blue, item.alpha, item.blend
+    red, green, blue, alpha = item.red, item.green, item.blue, item.alpha
     peak, slope = falloff(disc.radius, row_centres(band, disc.y))
     across, columns = spread(left + 0.5 - disc.x), band.target.columns
     for x in range(left, right):
         covered = saturate(peak - across * across * slope)
         blend(columns[x], covered * red, covered * green, covered * blue, covered * alpha, mode)
         across += 1.0
-
-
-@inlined
-def overlap(starts: Floats, low: float, high: float) -> Floats:
-    """How much of the unit after each start lies between `low` and `high`."""
-    return saturate(high - starts) - saturate(low - starts)
 
 
 @inlined
@@ -147,31 +142,12 @@ def paint_chip(band: Band, item: Item) -> None:
         across += 1.0
 
 
-@inlined
-def cover_upright(band: Band, item: Item) -> None:
-    shape, left, right, coverage = after(Upright, item), item.bounds.left, item.bounds.right, band.coverage
-    if band.top >= shape.bottom or band.top + TILE <= shape.top or left >= right:
-        return
-    rows = overlap(ramp() + band.top, shape.top, shape.bottom)
-    middle = middle_end = right
-    if every(rows >= 1.0):
-        middle = left + (shape.left > left)
-        middle_end = greater(right - (shape.right < right), middle)
-    else:
-        for x in range(left, right):
-            coverage[x] = rows
-    coverage[left] = rows * overlap(spread(float(left)), shape.left, shape.right)
-    coverage[right - 1] = rows * overlap(spread(right - 1.0), shape.left, shape.right)
-    add_run(band, left, middle, False)
-    add_run(band, middle, middle_end, True)
-    add_run(band, middle_end, right, False)
-
-
 @native
 def paint_shape(band: Band, item: Item) -> None:
     band.run_count = 0
     if item.cover == COVER_UPRIGHT:
-        cover_upright(band, item)
+        shape = after(Upright, item)
+        cover_upright(band, item, shape.left, shape.top, shape.right, shape.bottom)
     else:
         call(band.job.routines[item.cover], band, item)
     for number in range(band.run_count):
@@ -189,18 +165,26 @@ def paint_shape(band: Band, item: Item) -> None:
         fill_run(band, item, left, right, full)
 
 
+@inlined
+def fill_columns(band: Band, item: Item, left: int, right: int, full: bool, mode: int) -> None:
+    red, green, blue, alpha = item.red, item.green, item.blue, item.alpha
+    columns, coverage = band.target.columns, band.coverage
+    for x in range(left, right):
+        covered = spread(1.0) if full else coverage[x]
+        blend(columns[x], covered * red, covered * green, covered * blue, covered * alpha, mode)
+
+
 @native
 def fill_run(band: Band, item: Item, left: int, right: int, full: bool) -> None:
-    red, green, blue, alpha, mode = item.red, item.green, item.blue, item.alpha, item.blend
-    level, columns, coverage = band.target, band.target.columns, band.coverage
     while left < right:
         tile = left >> TILE_SHIFT
         stop = lesser((tile + 1) * TILE, right)
         if not is_hidden(band, tile):
-            settle_tile(level, tile)
-            for x in range(left, stop):
-                covered = spread(1.0) if full else coverage[x]
-                blend(columns[x], covered * red, covered * green, covered * blue, covered * alpha, mode)
+            settle_tile(band.target, tile)
+            if item.blend == NORMAL:  # Each call is inlined, so this one has no choice of mode left in its loop.
+                fill_columns(band, item, left, stop, full, NORMAL)
+            else:
+                fill_columns(band, item, left, stop, full, item.blend)
         left = stop
 
 

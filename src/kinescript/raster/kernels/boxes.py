@@ -3,11 +3,13 @@
 from ctypes import Structure
 from math import pi
 
+from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.edges import (
     FAR,
     Profile,
     across_strip,
+    cover_upright,
     inside,
     narrow,
     profile_of,
@@ -31,7 +33,7 @@ from kinescript.raster.kernels.planning import (
     translate,
     turn,
 )
-from kinescript.raster.layout import COVER_BOX, PLAN_OUTLINE, Band, Item, Plane, Row, Share
+from kinescript.raster.layout import COVER_BOX, PLAN_OUTLINE, TILE, Item, Plane, Row, Share
 from kinescript.raster.structs import Floats, struct
 from kinescript.scene import rows
 
@@ -140,6 +142,12 @@ def round_off(covered: Floats, into_u: Floats, into_v: Floats, radius_u: float, 
 def cover_box(band: Band, item: Item) -> None:
     box = after(Box, item)
     u, v = box.u, box.v
+    if u.plane.x > 0.0 < v.plane.y and not (u.plane.y or v.plane.x or u.wall):
+        top, bottom = v.low - v.plane.constant, v.high - v.plane.constant
+        if top + v.radius <= band.top and band.top + TILE <= bottom - v.radius:  # Between its corners.
+            left_side, right_side = u.low - u.plane.constant, u.high - u.plane.constant
+            cover_upright(band, item, greater(left_side, -FAR), band.top, lesser(right_side, FAR), FAR)
+            return
     reach_u, reach_v = reach_of(u.plane), reach_of(v.plane)
     left, right = narrow(band, u.plane, u.low - reach_u, u.high + reach_u, item.bounds.left, item.bounds.right)
     left, right = narrow(band, v.plane, v.low - reach_v, v.high + reach_v, left, right)

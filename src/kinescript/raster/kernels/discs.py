@@ -6,13 +6,14 @@ Coverage falls linearly with the *square* of the distance. That needs no root, a
 from ctypes import Structure
 from math import pi
 
+from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.lanes import clamp, greater, saturate, spread, sqrt
 from kinescript.raster.kernels.lids import note_lid
 from kinescript.raster.kernels.memory import after, size_of
 from kinescript.raster.kernels.pixels import add_run, row_centres
 from kinescript.raster.kernels.planning import keeps_circles, length, new_item, project, submit_inline, whole_span
-from kinescript.raster.layout import COVER_DISC, COVER_DOT, COVER_UPRIGHT, TILE, Band, Item, Row, Share, Upright
+from kinescript.raster.layout import COVER_DISC, COVER_DOT, COVER_UPRIGHT, TILE, Item, Row, Share, Upright
 from kinescript.raster.structs import F32, Floats, struct
 from kinescript.scene.rows import STROKE_WIDTH, STROKED
 

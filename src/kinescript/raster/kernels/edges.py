@@ -1,8 +1,10 @@
 """How straight edges cover pixels, and which columns of a band they can reach."""
 
+from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined
-from kinescript.raster.kernels.lanes import clamp, greater, lesser, ramp, where
-from kinescript.raster.layout import TILE, Band, Plane
+from kinescript.raster.kernels.lanes import clamp, every, greater, lesser, ramp, saturate, spread, where
+from kinescript.raster.kernels.pixels import add_run
+from kinescript.raster.layout import TILE, Item, Plane
 from kinescript.raster.structs import Floats
 
 FAR = 1e7
@@ -60,7 +62,34 @@ def values_down(band: Band, plane: Plane, x: int, offset: float) -> Floats:
 def narrow(band: Band, plane: Plane, low: float, high: float, left: int, right: int) -> tuple[int, int]:
     """Of some columns, those in which the plane lies between `low` and `high` at the centre of any pixel."""
     middle = plane.y * (band.top + TILE / 2) + plane.constant
-    spread = abs(plane.y) * (TILE - 1) / 2
+    slack = abs(plane.y) * (TILE - 1) / 2
     step = 1 / (plane.x if abs(plane.x) > FLAT else FLAT)
-    one, other = (low - middle - spread) * step, (high - middle + spread) * step
+    one, other = (low - middle - slack) * step, (high - middle + slack) * step
     return int(clamp(lesser(one, other) + 0.5, left, right)), int(clamp(greater(one, other) + 0.5, left, right))
+
+
+@inlined
+def overlap(starts: Floats, low: float, high: float) -> Floats:
+    """How much of the unit after each start lies between `low` and `high`."""
+    return saturate(high - starts) - saturate(low - starts)
+
+
+@inlined
+def cover_upright(band: Band, item: Item, x0: float, y0: float, x1: float, y1: float) -> None:
+    """A rectangle along the axes, whose sides lie in or beyond the item's first and last columns."""
+    left, right, coverage = item.bounds.left, item.bounds.right, band.coverage
+    if band.top >= y1 or band.top + TILE <= y0 or left >= right:
+        return
+    rows = overlap(ramp() + band.top, y0, y1)
+    middle = middle_end = right
+    if every(rows >= 1.0):
+        middle = left + (x0 > left)
+        middle_end = greater(right - (x1 < right), middle)
+    else:
+        for x in range(left, right):
+            coverage[x] = rows
+    coverage[left] = rows * overlap(spread(float(left)), x0, x1)
+    coverage[right - 1] = rows * overlap(spread(right - 1.0), x0, x1)
+    add_run(band, left, middle, False)
+    add_run(band, middle, middle_end, True)
+    add_run(band, middle_end, right, False)

@@ -2,6 +2,7 @@
 
 from ctypes import Structure
 
+from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.lanes import clamp, every, greater, lesser, saturate, spread, sqrt
 from kinescript.raster.kernels.memory import after, as_u8, size_of
@@ -17,7 +18,7 @@ from kinescript.raster.kernels.planning import (
     submit,
     whole_span,
 )
-from kinescript.raster.layout import COVER_ELLIPSE, PLAN_OUTLINE, TILE, Band, Item, Row, Share
+from kinescript.raster.layout import COVER_ELLIPSE, PLAN_OUTLINE, TILE, Item, Row, Share
 from kinescript.raster.structs import struct
 from kinescript.scene import rows
 

@@ -7,13 +7,14 @@ contours share an edge. The edges then add up to more than a pixel's width or he
 
 from ctypes import Structure
 
+from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.lanes import clamp, every, floor, greater, lesser, ramp, saturate, spread, total, where
 from kinescript.raster.kernels.memory import after, call, size_of, view
 from kinescript.raster.kernels.pieces import Pieces, Reach, listed_in, set_reach, submit_pieces
 from kinescript.raster.kernels.pixels import extend_runs
 from kinescript.raster.kernels.planning import LARGEST, has_room, new_item, project
-from kinescript.raster.layout import COVER_FILL, RESAMPLE_FILL, START, TILE, TILE_SHIFT, Band, Item, Row, Share
+from kinescript.raster.layout import COVER_FILL, RESAMPLE_FILL, START, TILE, TILE_SHIFT, Item, Row, Share
 from kinescript.raster.structs import F32, Floats, struct
 from kinescript.scene.rows import EVEN_ODD
 

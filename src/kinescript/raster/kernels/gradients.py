@@ -2,13 +2,13 @@
 
 from ctypes import Structure
 
-from kinescript.raster.history import STOP_SIZE
+from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.edges import values_down
 from kinescript.raster.kernels.lanes import clamp, greater, saturate, spread, sqrt
 from kinescript.raster.kernels.memory import after, as_u8, size_of, view
 from kinescript.raster.kernels.planning import FLOOR, allocate, direction, has_room, length, modifier_of, set_plane
-from kinescript.raster.layout import SHADE_GRADIENT, TILE, Band, Item, Plane, Row, Share
+from kinescript.raster.layout import SHADE_GRADIENT, STOP_SIZE, TILE, Item, Plane, Row, Share
 from kinescript.raster.structs import F32, Pointer, struct
 from kinescript.scene import rows
 

@@ -2,6 +2,7 @@
 
 from ctypes import Structure
 
+from kinescript.raster.band_layout import Band, Column
 from kinescript.raster.kernels.boxes import new_box
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.edges import values_down
@@ -28,22 +29,8 @@ from kinescript.raster.kernels.planning import (
     set_plane,
     submit,
 )
-from kinescript.raster.layout import (
-    MIP_LEVELS,
-    MIP_STEPS,
-    SHADE_IMAGE,
-    TILE,
-    WANT_MIP,
-    Band,
-    Column,
-    Item,
-    Mip,
-    Picture,
-    Plane,
-    Request,
-    Row,
-    Share,
-)
+from kinescript.raster.layout import SHADE_IMAGE, TILE, WANT_MIP, Item, Plane, Request, Row, Share
+from kinescript.raster.resource_layout import MIP_LEVELS, MIP_STEPS, Mip, Picture
 from kinescript.raster.structs import I32, Floats, Ints, Pointer, Ref, struct
 from kinescript.scene.rows import IMAGE
 

@@ -1,10 +1,11 @@
 """Spares the work on tiles that a later opaque shape, a *lid*, will hide. No pixel changes for it."""
 
+from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.lanes import clamp, greater, spread, where
 from kinescript.raster.kernels.memory import as_ints, offset_from, view
 from kinescript.raster.kernels.planning import ALMOST_ONE
-from kinescript.raster.layout import NO_SCOPE, NORMAL, TILE, TILE_SHIFT, Band, Item, Share
+from kinescript.raster.layout import NO_SCOPE, NORMAL, TILE, TILE_SHIFT, Item, Share
 from kinescript.raster.structs import CACHE_LINE, LANES
 from kinescript.scene.rows import ALPHA, OPACITY
 

@@ -24,11 +24,11 @@ from kinescript.raster.layout import (
     POINTS_FULL,
     SMOOTH,
     START,
-    Outline,
     Row,
     Share,
     Vertex,
 )
+from kinescript.raster.resource_layout import Outline
 from kinescript.raster.structs import Pointer
 from kinescript.scene import rows
 from kinescript.scene.resources import CLOSE, CUBIC_TO, MOVE

@@ -1,10 +1,11 @@
 """From a band's floats to rows of straight RGBA bytes."""
 
+from kinescript.raster.band_layout import Band, Column
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.lanes import every, greater, lesser, ramp, spread, store_where, to_ints, transpose, where
 from kinescript.raster.kernels.memory import as_i32, as_ints, prefetch
 from kinescript.raster.kernels.pixels import ALPHA, BLUE, GREEN, KEEP, wash_of
-from kinescript.raster.layout import NOT_PLAIN, TILE, TILE_SHIFT, Band, Column, Pass
+from kinescript.raster.layout import NOT_PLAIN, TILE, TILE_SHIFT, Pass
 from kinescript.raster.structs import F32, LANES, Floats, Ints, Pointer
 
 CLEAR = 0.5 / 255

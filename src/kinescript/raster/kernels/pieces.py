@@ -2,11 +2,12 @@
 
 from ctypes import Structure
 
+from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.lanes import clamp
 from kinescript.raster.kernels.memory import after, as_i32, view
 from kinescript.raster.kernels.planning import allocate, charge, has_room, submit
-from kinescript.raster.layout import TILE, TILE_SHIFT, Band, Item, Share
+from kinescript.raster.layout import TILE, TILE_SHIFT, Item, Share
 from kinescript.raster.structs import I32, U8, Pointer, struct
 
 PIECE_COST = 2 * TILE

@@ -1,20 +1,10 @@
 """What every painter needs: runs of coverage, blending, and the washes that spare whole tiles from it."""
 
+from kinescript.raster.band_layout import Band, Column, Level, Wash
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.lanes import lesser, ramp, spread, where
 from kinescript.raster.kernels.memory import as_f32, size_of, view
-from kinescript.raster.layout import (
-    ADDITIVE,
-    MULTIPLY,
-    NORMAL,
-    SCREEN,
-    TILE,
-    TILE_SHIFT,
-    Band,
-    Column,
-    Level,
-    Wash,
-)
+from kinescript.raster.layout import ADDITIVE, MULTIPLY, NORMAL, SCREEN, TILE, TILE_SHIFT
 from kinescript.raster.structs import F32, LANES, U8, Floats, Pointer
 
 # Where a tile's wash keeps its channels, in floats from its red.
@@ -82,7 +72,7 @@ def blend_through(column: Column, source: Column, coverage: Floats, mode: int) -
 
 @native
 def place_level(level: Level, memory: Pointer[U8], tiles: int, clear: bool) -> None:
-    """Point a level at its memory, which is laid out as `layout.band_size` says."""
+    """Point a level at its memory, which is laid out as `band_size` says."""
     groups = (tiles + LANES - 1) // LANES
     level.washes = view(Wash, memory)
     level.columns = view(Column, memory + groups * size_of(Wash))

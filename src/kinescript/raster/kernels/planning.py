@@ -206,7 +206,9 @@ def new_upright(share: Share, left: float, top: float, right: float, bottom: flo
     if item:
         shape = after(Upright, item)
         shape.left, shape.top = greater(left, item.bounds.left), greater(top, 0.0)
-        shape.right, shape.bottom = lesser(right, item.bounds.right), lesser(bottom, share.job.bands * TILE)
+        shape.right, shape.bottom = lesser(right, item.bounds.right), bottom
+        if bottom >= share.job.height:  # The rest of the last band is never seen, and whole tiles are quicker.
+            shape.bottom = share.job.bands * TILE
     return item
 
 

@@ -1,12 +1,13 @@
 """A second opinion on a fill whose contours overlap: the winding number itself, at 16 points in each pixel."""
 
+from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import native
 from kinescript.raster.kernels.fills import Edge
 from kinescript.raster.kernels.lanes import clamp, greater, lesser, spread, to_bytes, to_floats, where
 from kinescript.raster.kernels.memory import after, as_bytes, as_u8, view
 from kinescript.raster.kernels.pieces import Pieces, listed_in
 from kinescript.raster.kernels.planning import ALMOST_ONE
-from kinescript.raster.layout import TILE, Band, Item
+from kinescript.raster.layout import TILE, Item
 from kinescript.raster.structs import LANES
 
 SAMPLES = LANES

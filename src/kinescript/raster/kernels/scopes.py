@@ -4,6 +4,7 @@ No band lists a group. An item names the innermost one around it, and a band ope
 come, so a group costs nothing where nothing in it is drawn.
 """
 
+from kinescript.raster.band_layout import Band, Level
 from kinescript.raster.kernels.boxes import new_box
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.lanes import clamp, greater, lesser, saturate, spread
@@ -45,9 +46,7 @@ from kinescript.raster.layout import (
     TILE,
     TILE_SHIFT,
     WANT_OFFSCREEN,
-    Band,
     Item,
-    Level,
     Offscreen,
     Opened,
     Placeholder,

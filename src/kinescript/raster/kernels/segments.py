@@ -5,6 +5,7 @@ lie side by side in a pixel cover more than either, so each also notes, as bits,
 Slices are counted both from the left and from the top: either order flips at some direction, but never both at once.
 """
 
+from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.edges import beyond, inside, narrow, profile_of, values_down
 from kinescript.raster.kernels.lanes import count_bits, greater, lesser, spread, sqrt, to_floats, to_ints, where
@@ -12,7 +13,7 @@ from kinescript.raster.kernels.memory import after, as_ints, view
 from kinescript.raster.kernels.pieces import Pieces, listed_in
 from kinescript.raster.kernels.pixels import extend_runs
 from kinescript.raster.kernels.strokes import BEVELLED, CAPPED, FRINGE, OVERLAP, ROUNDED, End, Segment
-from kinescript.raster.layout import Band, Item
+from kinescript.raster.layout import Item
 from kinescript.raster.structs import Floats, Ints
 
 GRAIN_SHIFT = 2

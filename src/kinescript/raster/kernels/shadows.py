@@ -7,12 +7,13 @@ along y, and a rounded one is the sum of a few rectangles.
 from ctypes import Structure
 from math import pi, sin
 
+from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.lanes import clamp, greater, lesser, ramp, spread, sqrt, where
 from kinescript.raster.kernels.memory import after, as_f32, size_of
 from kinescript.raster.kernels.pixels import add_run
 from kinescript.raster.kernels.planning import new_item, project_box, submit, whole_span
-from kinescript.raster.layout import COVER_CARD, NORMAL, TILE, Band, Item, Row, Share
+from kinescript.raster.layout import COVER_CARD, NORMAL, TILE, Item, Row, Share
 from kinescript.raster.structs import Floats, struct
 from kinescript.scene import rows
 

@@ -1,5 +1,6 @@
 """Between bands and surfaces, the planar float images that effects work on."""
 
+from kinescript.raster.band_layout import Band, Level
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.lanes import (
     clamp,
@@ -17,7 +18,7 @@ from kinescript.raster.kernels.memory import as_floats, take_ticket, view
 from kinescript.raster.kernels.output import backdrop_of, pack
 from kinescript.raster.kernels.pixels import ALPHA, KEEP, place_level, wash_of, write_washed
 from kinescript.raster.kernels.planning import INVISIBLE
-from kinescript.raster.layout import NOT_PLAIN, TILE, TILE_SHIFT, Band, Item, Level, Pass, SurfacePaint
+from kinescript.raster.layout import NOT_PLAIN, TILE, TILE_SHIFT, Item, Pass, SurfacePaint
 from kinescript.raster.structs import F32, LANES, Floats, Pointer
 
 CHANNELS = 4

@@ -2,6 +2,7 @@
 
 from ctypes import Structure
 
+from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.lanes import clamp, floor, greater, lesser, ramp, spread, to_floats, where
 from kinescript.raster.kernels.memory import after, as_bytes, as_u8, size_of, view
@@ -18,22 +19,13 @@ from kinescript.raster.kernels.planning import (
     submit,
     translate,
 )
-from kinescript.raster.layout import (
-    COVER_STAMPS,
-    PLAN_IMAGE,
+from kinescript.raster.layout import COVER_STAMPS, PLAN_IMAGE, TILE, WANT_GLYPH, WANT_STAMP, Item, Request, Row, Share
+from kinescript.raster.resource_layout import (
     STAMP_PHASES,
     STAMP_SIZE_BITS,
     STAMP_SIZE_STEPS,
-    TILE,
-    WANT_GLYPH,
-    WANT_STAMP,
-    Band,
     Glyph,
-    Item,
     Letter,
-    Request,
-    Row,
-    Share,
     Stamp,
     Table,
     hash_slot,
@@ -111,7 +103,7 @@ def plan_text(share: Share, row: Row) -> None:
     stamping = bool(job.stamps) and upright and steady
     imprints, made = view(Imprint, allocate(share, count * size_of(Imprint) if stamping else 0)), 0
 
-    share.point_count = 0
+    share.point_count, baseline = 0, 0.0
     for index in range(count):
         letter = letters[index]
         glyph, x, y = view(Glyph, look_up(share, job.glyphs, WANT_GLYPH, letter.glyph)), letter.x, letter.y
@@ -132,7 +124,11 @@ def plan_text(share: Share, row: Row) -> None:
             enter_text(share, row)
         elif stamping and greater(right - left, bottom - top) < LARGEST_STAMP_IN_EMS * frame.a:
             stamp = view(Stamp, look_up(share, job.stamps, WANT_STAMP, letter.glyph << STAMP_SIZE_BITS | int(steps)))
+            if made and abs(y - baseline) > 0.5:  # An item for each line, so that a band sees only its own.
+                submit_imprints(share, imprints, made)
+                imprints, made = imprints + made, 0
             if stamp:
+                baseline = y
                 place(imprints[made], stamp, frame.e + x * frame.a, frame.f + y * frame.a)
                 made += 1
         else:
@@ -156,7 +152,7 @@ def place(imprint: Imprint, stamp: Stamp, x: float, y: float) -> None:
     imprint.across, imprint.down = across - phase_x, down - phase_y
 
 
-@inlined
+@native
 def submit_imprints(share: Share, imprints: Pointer[Imprint], count: int) -> None:
     left = top = LARGEST
     right = bottom = -LARGEST

@@ -1,0 +1,106 @@
+"""What a thread paints on.
+
+A band is 16 rows tall and stored by columns, so one vector holds one channel of one `Column`.
+"""
+
+from ctypes import Structure, sizeof
+from typing import Annotated
+
+from kinescript.raster.layout import TILE, Pass, Scope
+from kinescript.raster.structs import I32, LANES, U8, Bytes, Floats, Inline, Pointer, Ref, struct
+
+
+@struct
+class Column(Structure):
+    """Premultiplied pixels."""
+
+    red: Floats
+    green: Floats
+    blue: Floats
+    alpha: Floats
+
+
+@struct
+class Wash(Structure):
+    """For 16 tiles, one in each lane: a tile's pixels are `keep` times what its columns hold, plus this colour.
+
+    So a flat colour over a whole tile touches no pixel, and while `keep` is 0 the columns hold nothing at all.
+    Where `keep` is 1 the colour is nothing, and the tile is *settled*.
+    """
+
+    color: Column
+    keep: Floats
+
+
+@struct
+class Level(Structure):
+    """A band's pixels: the pass's own, a group's, or those that a clip has set aside."""
+
+    washes: Pointer[Wash]
+    columns: Pointer[Column]
+    scope: Ref[Scope]
+    target: int
+    """The level that is painted on while this one is innermost."""
+    left: int
+    right: int
+    """The columns that have been painted on."""
+
+
+@struct
+class Run(Structure):
+    """Columns that a shape covers: wholly if `full`, else as `Band.coverage` says."""
+
+    left: I32
+    right: I32
+    full: I32
+
+
+@struct
+class Cell(Structure):
+    """What a fill's edges add up to within each pixel of a column."""
+
+    area: Floats
+    rise: Floats
+    run: Floats
+
+
+@struct
+class Band(Structure):
+    """One thread's part of painting."""
+
+    job: Ref[Pass]
+    index: int
+    top: int
+    levels: Pointer[Level]
+    level_memory: Pointer[U8]
+    depth: int
+    scope: int
+    target: Ref[Level]
+    lids: Pointer[I32]
+    """As a share's, for this band; a later share's lid comes after every item."""
+    has_lids: int
+    order: int
+    """The current item's place in the arena, in cache lines."""
+    coverage: Pointer[Floats]
+    runs: Pointer[Run]
+    run_count: int
+    cells: Pointer[Cell]
+    marks: Pointer[U8]
+    windings: Pointer[Bytes]
+    """These three are all zeros between shapes."""
+    left: int
+    right: int
+    source: Pointer[Column]
+    """A shader writes columns `left` to `right`, which lie in one tile, to their places in this tile."""
+    tile: Pointer[Column]
+    scratch: Pointer[Floats]
+    padding: Annotated[Pointer[U8], Inline(64)]
+
+
+def washes_size(tiles: int) -> int:
+    return -(-tiles // LANES) * sizeof(Wash)
+
+
+def band_size(tiles: int) -> int:
+    """The bytes in one level of a band: its washes, then its columns. All zeros are a transparent band."""
+    return washes_size(tiles) + tiles * TILE * sizeof(Column)
