@@ -92,7 +92,7 @@ class Replay(Executor):
 def chunks(folder: Path) -> None:
     """The serial share of a chunked 30 s MP4 with sound, and the speed-up that Amdahl's law gives for it.
 
-    Serial are sending, joining and the sound, and the script's runs, which every worker repeats.
+    Serial are sending, joining and the sound, and the runs of a script with state, which every worker repeats.
     """
     with wave.open(str(folder / "sound.wav"), "wb") as sound:
         sound.setparams((2, 2, 48000, 0, "NONE", ""))

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
-from kinescript.diagnostics import Fault
 from kinescript.export import timeline
 from kinescript.export.errors import ExportError
 from kinescript.export.formats import SHEET, Format, format_of
@@ -37,7 +36,8 @@ def render(sketch: "Sketch", path: str | os.PathLike[str], **options: Unpack[Ren
 
     Raises:
         ScriptError: The script failed.
-        ExportError: The output could not be written, the sound could not be read, or the workers could not be used.
+        ExportError: The output could not be written, or the workers could not be used.
+        OSError: The sound or the recording could not be read.
         ValueError: The options do not fit each other or the format.
     """
     path = Path(path)
@@ -98,10 +98,7 @@ def _clip(player: "Player", format: Format, still: bool, options: RenderOptions)
 
 def _play(sketch: "Sketch", format: Format, options: dict[str, Any]) -> tuple["Player", list[str]]:
     """A player at a rate that the format can hold, which `options` is changed to say."""
-    try:
-        player = sketch.play(**options)
-    except Fault as fault:  # An `audio` option has no place in the script to blame.
-        raise ExportError("; ".join(filter(None, [fault.message, fault.hint]))) from None
+    player = sketch.play(**options)
     if format.max_fps is None or player.settings.fps <= format.max_fps:
         return player, []
     asked, options["fps"] = options.get("fps"), format.max_fps
