@@ -150,8 +150,7 @@ class Passes:
     def _draw_layer(self, request: Offscreen, row: np.void, outer: Window, depth: int) -> list[Window]:
         margin = self._reach(request)
         half_life = float(row["values"][HALF_LIFE])
-        whole = margin is None or half_life > 0
-        view = self._canvas if margin is None or whole else self._surroundings(request, outer, margin)
+        view = self._canvas if margin is None or half_life > 0 else self._surroundings(request, outer, margin)
         plan, bounds = self._plan_inside(request, outer, view, depth)
         if half_life > 0:
             trail, fade = self._trail(int(row["identity"])), 0.5 ** (self._dt / half_life)

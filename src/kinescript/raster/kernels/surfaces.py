@@ -14,7 +14,7 @@ from kinescript.raster.kernels.lanes import (
     store_where,
     transpose,
 )
-from kinescript.raster.kernels.memory import as_floats, take_ticket, view
+from kinescript.raster.kernels.memory import as_floats, prefetch, take_ticket, view
 from kinescript.raster.kernels.output import backdrop_of, pack
 from kinescript.raster.kernels.pixels import ALPHA, KEEP, place_level, wash_of, write_washed
 from kinescript.raster.kernels.planning import INVISIBLE
@@ -44,6 +44,7 @@ def write_surface(band: Band) -> None:
                 transpose(pixels)
             for y in range(rows):
                 row = pixels[y] if keep else flat
+                prefetch(plane + (y * width + left + 2 * TILE))
                 if left + TILE <= window.right:
                     as_floats(plane + (y * width + left))[0] = row
                 else:
