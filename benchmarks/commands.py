@@ -9,7 +9,7 @@ from statistics import median
 from typing import NamedTuple
 
 from measuring import HERE, KINE, PIECES, Command, at_least, at_most, figure, print_header, print_row, run, seconds
-from pictures import SHAPES, TEXT, Pixels, difference, save_pair
+from pictures import VIDEO, Pixels, difference, save_pair
 
 MANIM = "manim==0.22.0"
 MANIM_PYTHON = HERE / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
@@ -67,7 +67,8 @@ def beside_manim(folder: Path, keep_in: Path | None) -> bool:
     """Print the table, and say whether every pair of videos ended on the same picture."""
     print(
         f"Seconds to make an MP4 at 1920×1080 and {FPS} frames a second, beside {install_manim()} with its cache off. "
-        "Each uses its default quality. *Difference* compares the last frames, as for the scenes.\n"
+        "Each uses its default quality. *Difference* compares the last frames, as for the scenes; up to "
+        f"{VIDEO.mean} and {VIDEO.worst} is a match.\n"
     )
     print_header("piece", "length, s", "Manim", "Kinescript", "ratio", "difference")
     all_match, paths = True, (folder / "ours.mp4", folder / "theirs.mp4")
@@ -81,7 +82,7 @@ def beside_manim(folder: Path, keep_in: Path | None) -> bool:
         pictures = [last_frame(film, path) for path in paths]
         if keep_in:
             save_pair(*pictures, keep_in / f"manim_{film.dots}_dots.png")
-        matches, gap = difference(*pictures).judged(SHAPES if film.dots else TEXT)
+        matches, gap = difference(*pictures).judged(VIDEO)
         all_match &= matches
         print_row(film.title, film.duration, figure(theirs), figure(ours), at_least(theirs / ours, film.target), gap)
     return all_match

@@ -31,7 +31,7 @@ OWN_TARGETS = {"circles_100000": 30, "numeric_loop": 1}
 
 SECONDS_A_SCENE = 2.5
 ROUNDS = 6
-FRAMES_A_ROUND = range(2, 41)
+FRAMES_A_ROUND = range(4, 101)
 WARM_UP_FRAMES = range(6, 61)
 WARM_UP_SECONDS = 1.0
 
@@ -100,7 +100,9 @@ def started_peer(name: str, folder: Path) -> Iterator[Peer]:
 
         def ask(*request: object) -> Any:
             print(json.dumps(request), file=process.stdin, flush=True)
-            return json.loads(process.stdout.readline())
+            if not (answer := process.stdout.readline()):
+                raise SystemExit(f"The twin {name}.mjs failed.")
+            return json.loads(answer)
 
         yield ask
 
@@ -168,17 +170,21 @@ def compare(folder: Path, names: list[str], keep_in: Path | None) -> bool:
 
     cores = f"{core_count()} threads"
     print_header("scene", "Node", "1 thread", cores, "step", "ratio, 1 thread", f"ratio, {cores}", "difference")
-    ratios, all_match = [], True
+    ratios, notes, all_match = [], [], True
     for name in names:
         with started_peer(name, folder) as peer:
             result = race(name, peer, folder)
             matches, likeness = agreement(result, peer, folder, keep_in)
         print_result(result, likeness)
         all_match &= matches
+        plain = [verdict for verdict in result.parallel.player.native.verdicts() if not verdict.is_native]
+        notes += [f"\nA hot loop in {name}.kine was not compiled, because {verdict.reason}." for verdict in plain]
         if not result.parallel.frame.shown:
             ratios.append(result.ratios(result.average))
     if ratios:
         single, parallel = map(geometric_mean, zip(*ratios, strict=True))
         label = f"Geometric mean of the {len(ratios)} that draw"
         print_row(label, "", "", "", "", f"{figure(single)}×", at_least(parallel, MEAN_TARGET), "")
+    for note in notes:
+        print(note)
     return all_match

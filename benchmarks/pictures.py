@@ -24,10 +24,12 @@ class Difference(NamedTuple):
         return matches, f"{self.mean:.2f}, {self.worst:.0f}" + ("" if matches else " **(differ)**")
 
 
-SHAPES = Difference(mean=2, worst=24)
-"""A missing dot of radius 2 moves its block by about 40."""
+SHAPES = Difference(mean=3, worst=24)
+"""Skia covers 5% too little of a dot of radius 2, which adds up in a crowd. A missing one moves its block by 40."""
 TEXT = Difference(mean=4, worst=56)
 """Skia thickens light letters and fits them to the pixel grid. A word out of place moves a block by over 100."""
+VIDEO = Difference(mean=4, worst=56)
+"""Two lossy encoders add their noise, and Manim sets its text through Pango."""
 
 
 def difference(ours: Pixels, theirs: Pixels) -> Difference:
