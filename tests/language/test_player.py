@@ -177,6 +177,7 @@ def test_params_take_plain_data():
         ({"params": {"count": float("nan")}}, "not a finite number"),
         ({"size": (0, 5)}, "above 0"),
         ({"size": (10_000, 5), "scale": 2}, "16,384"),
+        ({"motion_blur": 10**8}, "at most 256"),
         ({"fps": "fast"}, "30000/1001"),
         ({"sise": (5, 5)}, "unknown option"),
         ({"events": [{"t": 0, "type": "clik"}]}, "did you mean `click`"),
@@ -219,3 +220,19 @@ def test_an_edit_keeps_the_state_of_code_that_also_calls_random(added):
 def test_other_bad_options_are_the_callers_error(options):
     with pytest.raises((ValueError, TypeError)):
         play("", **options)
+
+
+@pytest.mark.parametrize(
+    "paint",
+    [
+        "on ? red : blue, corner_radius: 3",
+        "color::linear_gradient(0, 0, 9, 4, [[0, red], [1, on ? white : blue]])",
+        "color::radial_gradient(2, 3, 9, [[0, red], [1, blue]])",
+    ],
+)
+def test_a_filled_box_looks_the_same_with_and_without_its_shortcut(paint):
+    start = "state on = false after(0, fn () { animate(ease::linear(0.4), fn () { next on = true }) })"
+    box = "on ? 20.5 : 3, 4, on ? 5 : 14, 12"
+    quick, plain = f"draw at({box}, fill({paint}))", f"let d = fill({paint}) draw at({box}, d)"
+    pictures = [play(f"{start} {drawing}").seek(1).pixels.astype(int) for drawing in (quick, plain)]
+    assert abs(pictures[0] - pictures[1]).max() <= 1

@@ -25,6 +25,8 @@ GOES_NATIVE = {
     "grids": """prop g = array::generate(20, fn (y) { return array::generate(20, fn (x) { return x * y % 2 }) })
         on_frame { let h = g for y in 0..20 { for x in 0..20 { h[y][x] = g[x][(y + 1) % 20] + 1 } } g = h } show(g)""",
     "drawables": "for i in 0..100 { draw at(i, 0, 9, 9, clip(inset(1, drawable { draw fill(gray(@width / 9)) }))) }",
+    "boxes in flight": """state on = false every(0.2, fn () { animate(spring(), fn () { next on = !on }) })
+        for i in 0..200 { draw at(i, 0, on ? 9 : 3, 9, fill(on ? white : "#f80")) }""",
     "tags": "for i in 0..200 { switch [#a, #b][i % 2] { case #a: draw::circle(i) default: draw::rect(i) } }",
     "input": "for i in 0..200 { draw::circle(input::pointer::state::get_x() + oscillator::saw(phase: i / 200)) }",
     "labels": """for i in 0..200 { let name = ["a", "bc"][i % 2] + "\\(i % 7) \\(i > 9) \\(#t)"

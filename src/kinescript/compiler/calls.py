@@ -1,10 +1,11 @@
 """Emits calls: of built-ins, of known functions, and of values."""
 
 from abc import ABC
+from collections.abc import Callable
 
 from kinescript.compiler import operators
 from kinescript.compiler.arguments import check_range, convert, kind_of
-from kinescript.compiler.builder import ANY, WORK_PER_STEP, Operand, as_tuple, listed
+from kinescript.compiler.builder import ANY, WORK_PER_STEP, Operand, as_tuple, either, listed
 from kinescript.compiler.model import Body, Symbol
 from kinescript.compiler.places import Access, Places
 from kinescript.curves.curve import Curve
@@ -13,7 +14,7 @@ from kinescript.library.registry import Builtin, Parameter, Role, refusal
 from kinescript.runtime.arguments import arrange
 from kinescript.runtime.program import Site
 from kinescript.runtime.run import cannot_draw
-from kinescript.runtime.values import Color, Drawable, Signature
+from kinescript.runtime.values import Color, Drawable, Paint, Signature
 from kinescript.syntax import tree
 
 NOTHING = Operand("None")
@@ -109,7 +110,10 @@ class Calls(Places, ABC):
         for argument in node.arguments:
             parameter, span = parameters[argument], argument.value.span
             access = self.access_during(argument.value, node, Access.LOOK if builtin.only_looks else Access.KEEP)
-            values[parameter.name] = self.argument(builtin, parameter, self.expression(argument.value, access), span)
+            values[parameter.name] = self._evaluated(builtin, parameter, argument.value, access)
+            inner = self.analysis.callee_of(argument.value) if isinstance(argument.value, tree.Call) else None
+            if isinstance(inner, Builtin):
+                builtin = builtin.shortcuts.get(inner.name, builtin)
             spans[parameter.name] = span
             if parameter.gives:
                 self._check_callback(node.callee.span.text, parameter.gives.names, argument.value)
@@ -118,13 +122,29 @@ class Calls(Places, ABC):
         site = Site(node.span, node.callee.span.text, spans)
         return self.invoke(builtin, values, self.identity_if_needed(node), site, drawn_at_once)
 
+    def _evaluated(self, builtin: Builtin, parameter: Parameter, node: tree.Expression, access: Access) -> Operand:
+        if isinstance(node, tree.Conditional) and parameter.annotation in (Color, Paint):
+            # Each side of `on ? white : "#f80"` becomes a colour, so the result has one kind.
+            return self.conditional(node, lambda side: self._evaluated(builtin, parameter, side, access))
+        return self.argument(builtin, parameter, self.expression(node, access), node.span)
+
+    def conditional(self, node: tree.Conditional, side: Callable[[tree.Expression], Operand]) -> Operand:
+        test = operators.condition(self.out, self.expression(node.condition), node.condition.span)
+        result = self.out.temporary()
+        with self.out.compound(f"if {test.code}", None) as line:
+            then = side(node.then)
+            self.out.emit(f"{result} = {then.code}", None)
+        with self.out.into(line.otherwise):
+            otherwise = side(node.otherwise)
+            self.out.emit(f"{result} = {otherwise.code}", None)
+        return Operand(result, either(then.kind, otherwise.kind))
+
     def _check_callback(self, caller: str, given: tuple[str, ...], node: tree.Expression) -> None:
         target = self.analysis.target_of(node) if isinstance(node, tree.Name) else None
         function = target.function if isinstance(target, Symbol) else node
         if isinstance(target, Builtin) and target.returns is Curve and given == ("t",):
-            self.report(
-                Fault(f"`{target.name}` makes a curve, but is not one", f"call it: `{target.name}(…)`"), node.span
-            )
+            hint = f"call it: `{target.name}(…)`"
+            self.report(Fault(f"`{target.name}` makes a curve, but is not one", hint), node.span)
         if isinstance(function, tree.FunctionLiteral):
             try:
                 arrange(signature_of(self.analysis.bodies[function]), list(given), {}, None)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 
 from kinescript.compiler import operators
-from kinescript.compiler.builder import Operand, as_tuple, either, listed
+from kinescript.compiler.builder import Operand, as_tuple, listed
 from kinescript.compiler.calls import Calls
 from kinescript.compiler.places import Access
 from kinescript.runtime import printing
@@ -29,7 +29,7 @@ class Expressions(Calls, ABC):
             case tree.Prefix():
                 return operators.prefix(out, node.operator, self.expression(node.operand), node.operand.span)
             case tree.Conditional():
-                return self._conditional(node)
+                return self.conditional(node, self.expression)
             case tree.Bounds(field=""):
                 width, height = out.constant("width").code, out.constant("height").code
                 return out.compute(f"{{{width}: run.width, {height}: run.height}}", dict, None)
@@ -94,13 +94,3 @@ class Expressions(Calls, ABC):
             with self.out.compound(undecided, None):
                 self.out.emit(f"{result.code} = {self.condition(operand).code}", None)
         return result
-
-    def _conditional(self, node: tree.Conditional) -> Operand:
-        test, result = self.condition(node.condition), self.out.temporary()
-        with self.out.compound(f"if {test.code}", None) as line:
-            then = self.expression(node.then)
-            self.out.emit(f"{result} = {then.code}", None)
-        with self.out.into(line.otherwise):
-            otherwise = self.expression(node.otherwise)
-            self.out.emit(f"{result} = {otherwise.code}", None)
-        return Operand(result, either(then.kind, otherwise.kind))

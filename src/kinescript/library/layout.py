@@ -7,10 +7,10 @@ import math
 from typing import Annotated, Literal
 
 from kinescript.library.parameters import add_shape
-from kinescript.library.registry import Role, builtin, refuse
+from kinescript.library.registry import Role, builtin, refuse, shortcut
 from kinescript.runtime.conversions import finite, wrong_kind
 from kinescript.runtime.run import END_ROW, LEAVE_ROW, Run
-from kinescript.runtime.values import Array, Drawable, Identity, Paint, Record, Size, Value, identity_of
+from kinescript.runtime.values import Array, Drawable, Gradient, Identity, Paint, Record, Size, Value, identity_of
 from kinescript.scene import rows
 
 Content = Annotated[Drawable, "What to draw."]
@@ -58,6 +58,20 @@ def at(
         return run.measure(d, width, height)
     run.draw_in(identity, x, y, width, height, d)
     return None
+
+
+@shortcut("at", around="fill")
+def _filled_box(run: Run, identity: int, x: float, y: float, width: float, height: float, d: Drawable) -> Size | None:
+    """No script sees this box's size, so it can animate in the row, and the loop around it can stay native."""
+    if not run.measuring:
+        arguments = d[1]
+        paint, corner_radius = arguments[2], arguments[3] if len(arguments) > 3 else 0.0
+        if type(paint) is Gradient:
+            x0, y0, x1, y1 = paint.geometry
+            end = (finite(x1 + x), finite(y1 + y)) if paint.kind == rows.LINEAR_GRADIENT else (x1, y1)
+            paint = Gradient(paint.kind, (finite(x0 + x), finite(y0 + y), *end), paint.stops)
+        add_shape(run, identity, rows.RECT, (x, y, width, height, corner_radius, 0.0), paint, None, 1.0)
+    return width, height
 
 
 @builtin("sized", role=Role.DRAWABLE)

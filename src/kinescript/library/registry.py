@@ -20,7 +20,7 @@ The compiler's checks, the reference page and the editor's completion all come f
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cache, cached_property
 from importlib import import_module
@@ -93,6 +93,8 @@ class Builtin:
     """Whether it depends on nothing but its arguments, although it takes the run."""
     traits: frozenset[str]
     """Those of `compiler.effects`; also "acts" if its result may be dropped, and "lone_argument_is_last"."""
+    shortcuts: dict[str, "Builtin"] = field(default_factory=dict)
+    """What stands in for it when an argument is written as a call of the built-in with that name."""
 
     @property
     def name(self) -> str:
@@ -184,6 +186,17 @@ def builtin(
         for name in names:
             if _declared.setdefault(name, record) is not record:
                 raise ValueError(f"the built-in `{name}` is declared twice")
+        return function
+
+    return declare
+
+
+def shortcut(name: str, around: str) -> Callable[[F], F]:
+    """Declare a quicker way to the same picture, with the same parameters, for `name(…, around(…))`."""
+
+    def declare(function: F) -> F:
+        function.__annotations__ = _declared[name].function.__annotations__
+        _declared[name].shortcuts[around] = replace(_declared[name], function=function, shortcuts={})
         return function
 
     return declare

@@ -144,6 +144,15 @@ CANVAS_SETTINGS: dict[str, Callable[[Any, str], Any]] = {
 """Each checks and converts a value, or raises ValueError or TypeError."""
 
 
+def _up_to(most: int) -> Callable[[Any, str], int]:
+    def check(value: Any, name: str) -> int:
+        if whole(value, name) > most:
+            raise ValueError(f"`{name}` may be at most {most:,}, not {value}")
+        return int(value)
+
+    return check
+
+
 def _seed(value: Any, name: str) -> int:
     if not INT_MIN <= operator.index(value) <= INT_MAX:
         raise ValueError(f"`{name}` must fit in 64 bits")
@@ -152,8 +161,8 @@ def _seed(value: Any, name: str) -> int:
 
 OTHER_OPTIONS: dict[str, Callable[[Any, str], Any]] = {
     "seed": _seed,
-    "threads": whole,
-    "motion_blur": whole,
+    "threads": _up_to(1024),
+    "motion_blur": _up_to(256),
     "limits": _of_type(Limits, "a `kinescript.Limits`"),
     "clock": _of_type(datetime, "a `datetime`"),
     "params": _of_type(Mapping, "a dict of names and values"),
