@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from kinescript.diagnostics import Fault, ScriptError, Span
 from kinescript.raster.history import covers_canvas, needs_history
+from kinescript.runtime.program import Program
 from kinescript.runtime.settings import Settings
 from kinescript.scene.display_list import DisplayList
 
@@ -34,9 +35,10 @@ BLANK = History(None, None)
 
 
 class Painter:
-    def __init__(self, settings: Settings, threads: int | None, coverage_limit: int, blame: Span) -> None:
+    def __init__(self, settings: Settings, threads: int | None, coverage_limit: int, program: Program) -> None:
         self.settings = settings
-        self._threads, self._coverage_limit, self._blame = threads, coverage_limit, blame
+        self.program = program
+        self._threads, self._coverage_limit = threads, coverage_limit
         self._has_history = False
         self._undrawn: DisplayList | None = None
         self._lock = Lock()
@@ -58,7 +60,9 @@ class Painter:
         return self._renderer(self.settings.keep)
 
     def stands_alone(self, scenes: list[DisplayList]) -> bool:
-        return not any(needs_history(scene) or (self.settings.keep and not covers_canvas(scene)) for scene in scenes)
+        if "layer" in self.program.traits and any(map(needs_history, scenes)):
+            return False
+        return not self.settings.keep or all(map(covers_canvas, scenes))
 
     def take(self, frame: int, scenes: list[DisplayList], wanted: bool) -> Callable[[], Pixels] | None:
         """Accept the next frame, and give the way to its pixels; perhaps None, if they are not `wanted`."""
@@ -85,7 +89,7 @@ class Painter:
             with self._lock:
                 return draw(what, self.settings.time_of(1))
         except Fault as fault:
-            raise ScriptError(self._blame, fault.message, fault.hint, frame=frame) from None
+            raise ScriptError(Span(self.program.source, 0, 0), fault.message, fault.hint, frame=frame) from None
 
     def snapshot(self) -> History:
         return History(self._in_turn.snapshot() if self._has_history else None, self._undrawn)

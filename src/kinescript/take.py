@@ -5,7 +5,7 @@ from dataclasses import replace
 from time import perf_counter
 
 from kinescript.checkpoints import Checkpoint, Checkpoints
-from kinescript.diagnostics import Fault, ScriptError, Span
+from kinescript.diagnostics import Fault, ScriptError
 from kinescript.frame import Frame
 from kinescript.native.tier import NativeTier
 from kinescript.painter import BLANK, Painter
@@ -43,6 +43,7 @@ class Take:
         """Take the stage back from another take."""
         self._stage.load(self.program, self._namespace, self.host)
         startup.show_to_script(self._stage, self.settings)
+        self.painter.program = self.program
         self._stage.restore(state)
 
     def step(self, wanted: bool = True) -> Frame:
@@ -103,6 +104,7 @@ class Take:
             return self.step()
         if replace(new, duration=0) == replace(old, duration=0):
             self.painter = earlier.painter
+            self.painter.program = self.program
         props = self._first.props | self.initial_props()
         for name in props.keys() & its_initial_props.keys():
             run.steps = run.limits.stored
@@ -117,8 +119,7 @@ class Take:
         return self.step()
 
     def _new_painter(self) -> Painter:
-        blame = Span(self.program.source, 0, 0)
-        return Painter(self.settings, self.options.get("threads"), self._stage.run.limits.coverage, blame)
+        return Painter(self.settings, self.options.get("threads"), self._stage.run.limits.coverage, self.program)
 
     def _restore(self, checkpoint: Checkpoint) -> None:
         self._stage.restore(checkpoint.state)

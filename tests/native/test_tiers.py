@@ -27,6 +27,12 @@ GOES_NATIVE = {
     "drawables": "for i in 0..100 { draw at(i, 0, 9, 9, clip(inset(1, drawable { draw fill(gray(@width / 9)) }))) }",
     "boxes in flight": """state on = false every(0.2, fn () { animate(spring(), fn () { next on = !on }) })
         for i in 0..200 { draw at(i, 0, on ? 9 : 3, 9, fill(on ? white : "#f80")) }""",
+    "colours of both kinds": """prop tints = array::generate(40, fn (i) { return [red, "#f80", "navy"][i % 3] })
+        for i in 0..200 { let c = i % 2 == 0 ? white : "teal" if i % 3 == 0 { c = tints[i % 40] tints[(i + 1) % 40] = c }
+            draw::circle(i, color: c) draw::rect(color: "hsl(\\(i % 9), 70%, 50%)") } show(tints)""",
+    "slices and ranges": """prop trails = array::filled(40, array::filled(12, [0.5, 0.5]))
+        for i in range(0, 40) { for k in range(i % 2, 2) {
+            trails[i] = array::push(array::slice(trails[i], -11, 99), [i / 2, $TIME_SEC]) draw::polyline(trails[i]) } }""",
     "tags": "for i in 0..200 { switch [#a, #b][i % 2] { case #a: draw::circle(i) default: draw::rect(i) } }",
     "input": "for i in 0..200 { draw::circle(input::pointer::state::get_x() + oscillator::saw(phase: i / 200)) }",
     "labels": """for i in 0..200 { let name = ["a", "bc"][i % 2] + "\\(i % 7) \\(i > 9) \\(#t)"
@@ -52,6 +58,7 @@ FAILS_LATE = {
     "infinity": ("for i in 0..200 { draw::circle(4e307 * ($FRAME_INDEX + 1)) }", "not finite"),
     "key": ("for i in 0..200 key i % (203 - $FRAME_INDEX) { }", "is repeated"),
     "steps": ("for i in 0..200 { for j in 0..$FRAME_INDEX * 30 { } }", "steps"),
+    "colour": ('for i in 0..200 { let c = $FRAME_INDEX < 4 ? red : "rde" draw::circle(color: c) }', "not a colour"),
     "pop": ("for i in 0..200 { if $FRAME_INDEX < 4 { transform::push() } transform::pop() }", "no saved transform"),
 }
 
@@ -117,3 +124,12 @@ def test_a_list_that_is_written_between_native_reads_is_read_afresh():
     source = """let a = array::filled(200, 1)
         for round in 0..3 { a[round] = 5 let s = 0 for v in a { s += v } show(s) }"""
     assert compare_tiers(source, frames=140)[1][0] == ["204", "208", "212"]
+
+
+@pytest.mark.parametrize("use", ["c == red", "red == c", 'c == "red"', "[c] == [red]", 'length("\\(c)") > 3', "c == d"])
+def test_a_value_that_is_sometimes_a_colour_is_not_taken_for_one(use):
+    source = f"""let n = 0 for i in 0..200 {{
+        let c = i % 2 == 0 ? red : "red" let d = i % 3 == 0 ? red : "red" if {use} {{ n += 1 }} }} show(n)"""
+    verdicts, last = compare_tiers(source)
+    assert verdicts
+    assert 0 < int(last[0][0]) < 200

@@ -6,6 +6,7 @@ write     assigns a prop or a state; there is a trait for each  animate    calls
 draw      adds rows, or makes a drawable                        transform  changes the transform or blend mode
 measure   draws or measures a drawable, which may do anything   input      reads the pointer or the keyboard
 later     of a built-in: the stage calls its function, not it   click, button, drag, hover, key: has such a handler
+layer     calls `layer`, which may keep a trail
 measured_write, render: of whole programs only; a drawable with a `measurement` may write, and there is a `render`
 """
 

@@ -46,13 +46,16 @@ def range_of(
     Example:
         show(range(0, 10, step: 4))  // expect: [0, 4, 8]
     """
-    if type(start) is type(end) is type(step) is int:
+    if type(start) is int and type(end) is int and type(step) is int:
         count = count_passes(run, start, end, step, False)
     else:
         count = count_passes(run, 0, math.ceil((end - start) / step - 1e-9) if step else 0, 1 if step else 0, False)
         start = float(start)
     run.charge_array(count)
-    return [start + position * step for position in range(count)]
+    numbers = []
+    for position in range(count):
+        numbers.append(start + position * step)
+    return numbers
 
 
 @builtin("array::filled", constant=True)

@@ -60,7 +60,7 @@ def mask(
     return None
 
 
-@builtin("layer", role=Role.DRAWABLE, traits=("identity",))
+@builtin("layer", role=Role.DRAWABLE, traits=("identity", "layer"))
 def layer(
     run: Run,
     identity: Identity,

@@ -4,24 +4,26 @@ import ast
 import builtins
 import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
+from collections.abc import Hashable, Sized
 from dataclasses import dataclass, field
 from functools import partial
-from inspect import getattr_static
+from inspect import getattr_static, signature
 from types import FunctionType, MethodType
 from typing import Any, NoReturn
 
 from kinescript.native import intrinsics, prelude, strings, symbols
 from kinescript.native.cells import Attribute
 from kinescript.native.flow import RESULT, Edge, Knowledge
-from kinescript.native.layouts import ERROR, TAG, TEXT, Fixed, Unsupported, keys_of
+from kinescript.native.layouts import ERROR, TAG, TEXT, Fixed, Tint, Unsupported, keys_of
 from kinescript.native.sources import definition_of, is_emitted
 from kinescript.native.tables import TABLES, Tables
-from kinescript.native.terms import FALSE, NONE, Atom, Parts, Special, Term, Unknown, cannot, is_known, known
+from kinescript.native.terms import FALSE, NONE, Atom, Later, Parts, Special, Term, Unknown, cannot, is_known, known
 from kinescript.runtime.animation import Animator
+from kinescript.runtime.conversions import to_color, to_paint
 from kinescript.runtime.devices import Devices
 from kinescript.runtime.program import PlainLoop
 from kinescript.runtime.run import Run
+from kinescript.runtime.values import Color
 
 DEEPEST_CALL = 60
 RUN = Special("holder", ("", Run))
@@ -138,6 +140,8 @@ class Calls(Tables, ABC):
         function = known(callee)
         if getattr(function, "__annotations__", {}).get("return") is NoReturn:
             raise Unsupported(ERROR)
+        if (function is to_color or function is to_paint) and (color := self._color(arguments[0], site)):
+            return color
         if hasattr(function, "is_remembered"):
             charge = Special("method", (Run.charge, RUN))
             return strings.remembered_call(
@@ -152,7 +156,7 @@ class Calls(Tables, ABC):
             return self.call(Fixed(function.__func__), [self.lifted(function.__self__), *arguments], named, site)
         if isinstance(function, Hashable):
             function = prelude.STAND_INS.get(function, function)
-            if function in intrinsics.INTRINSICS and not named:
+            if function in intrinsics.INTRINSICS and not named and _takes(intrinsics.INTRINSICS[function], arguments):
                 return intrinsics.INTRINSICS[function](self, *arguments)
         if isinstance(function, type) and len(keys_of(function)) == len(arguments) > 0 and _is_plain_record(function):
             return Parts(function, arguments, keys_of(function))
@@ -161,6 +165,13 @@ class Calls(Tables, ABC):
         if not isinstance(function, FunctionType):
             raise cannot(callee, "it works on strings, or calls a built-in that the native tier does not know")
         return self._inline(function, arguments, named, site)
+
+    def _color(self, value: Term, site: Hashable) -> Term | None:
+        """The colour of a string, or of what may be one."""
+        if isinstance(value, Later):
+            return self.call(Fixed(Color), [self.call(Fixed(strings.channels_of), [RUN, value], {}, site)], {}, site)
+        is_text = (isinstance(value, Atom) and value.layout is TEXT) or (isinstance(value, Parts) and value.cls is Tint)
+        return intrinsics.as_color(self, value) if is_text else None
 
     def _can_fold(self, function: Any, arguments: list[Term]) -> bool:
         """Only the run can be changed, and only script functions reach it without being given it."""
@@ -214,6 +225,15 @@ def _holds_run(term: Term) -> bool:
     if isinstance(term, Parts):
         return any(map(_holds_run, term.parts))
     return isinstance(term, Fixed) and isinstance(term.value, Run)
+
+
+def _takes(intrinsic: Any, arguments: Sized) -> bool:
+    """An intrinsic may stand for only some uses of its function, as for `set()` but not `set(items)`."""
+    try:
+        signature(intrinsic).bind(None, *range(len(arguments)))
+    except TypeError:
+        return False
+    return True
 
 
 def _is_plain_record(cls: type) -> bool:

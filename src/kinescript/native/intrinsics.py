@@ -11,10 +11,10 @@ from kinescript.native import prelude, symbols
 from kinescript.native.arithmetic import C_FUNCTIONS, atom
 from kinescript.native.cells import Length, Log
 from kinescript.native.flow import Flow
-from kinescript.native.layouts import BOOL, ERROR, FLOAT, INT, NUMBER, TEXT, Fixed, Unsupported
+from kinescript.native.layouts import BOOL, ERROR, FLOAT, INT, NUMBER, TEXT, TINT, Fixed, Tint, Unsupported
 from kinescript.native.memory import FILLING, OWNED
 from kinescript.native.terms import NONE, Atom, Block, Parts, Special, Term, cannot, class_of, known, opened
-from kinescript.runtime import css, identity, ownership
+from kinescript.runtime import identity, ownership
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import Color, Function
 from kinescript.scene.rows import ROW, ROW_FORMAT, VALUES, pack_place, pack_row
@@ -38,6 +38,8 @@ def intrinsic(*functions: Any) -> Callable[[F], F]:
 
 @intrinsic(type)
 def _type(flow: Flow, value: Term) -> Term:
+    if isinstance(value, Parts) and value.cls is Tint:
+        return Special("tint type", value)
     return Special("type", value) if class_of(value) is NUMBER.cls else Fixed(class_of(value))
 
 
@@ -66,11 +68,13 @@ def _hash_text(flow: Flow, text: Term) -> Term:
     return Atom(INT, flow.symbol_facts(text, symbols.HASH, "q")[0])
 
 
-@intrinsic(css.parse_color)
-def _parse_color(flow: Flow, text: Term) -> Term:
-    channels = flow.symbol_facts(text, symbols.RED, "dddd")
-    flow.code.guard(flow.code.op(f"fcmp oge double {channels[0]}, 0.0"), ERROR)
-    return Parts(Color, [Atom(FLOAT, channel) for channel in channels])
+def as_color(flow: Flow, tint: Term) -> Term:
+    """The colour of a Tint, or of a string that native code knows by number."""
+    small = flow.converted(tint, TINT)
+    assert isinstance(small, Parts)
+    is_no_string, has_red = flow.compare("<", small.parts[0], Fixed(0)), flow.compare(">=", small.parts[1], Fixed(0.0))
+    flow.code.guard(atom(flow.binary("|", is_no_string, has_red)).value, ERROR)
+    return Parts(Color, small.parts[1:])
 
 
 @intrinsic(float)
@@ -234,6 +238,11 @@ def add_key(flow: Flow, keys: Special, number: Term) -> Term:
 
 def identical(flow: Flow, left: Term, right: Term) -> Term:
     """`is`"""
+    if isinstance(left, Special) and left.kind == "tint type":
+        # Emitted code asks whether it is a Color only to skip converting it, which is never wrong to do.
+        if not isinstance(right, Fixed) or right.value is str:
+            raise cannot(left)
+        return Fixed(False)
     tests = [side for side in (left, right) if isinstance(side, Special) and side.kind == "type"]
     if len(tests) == 2:
         return flow.compare("==", *(Atom(BOOL, test.of.is_int) for test in tests))

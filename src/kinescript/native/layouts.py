@@ -8,11 +8,12 @@ import dataclasses
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, Protocol, TypeAlias
 
 from kinescript.curves.curve import Curve
 from kinescript.native import symbols
+from kinescript.runtime.css import color_or_none
 from kinescript.runtime.values import Color, Function, Gradient, Packed, Samples, Tag, Value
 
 EXACT_INTS = 2**53
@@ -161,7 +162,33 @@ class Vector:
         return Samples(array) if self.cls is Samples else array
 
 
-Layout: TypeAlias = Scalar | Fixed | Group | Vector
+class Tint:
+    """The class, and the layout, of a value that is sometimes a colour and sometimes a CSS string.
+
+    It is the string's number, or -1, and four channels. Native code can pass it on and paint with it, but no more.
+    """
+
+    slots = "qdddd"
+
+    @property
+    def cls(self) -> type:
+        return Tint
+
+    def flatten(self, value: Value, out: list[Any], heap: Heap | None) -> None:
+        if type(value) is Color:
+            out += (-1, *value)
+        elif type(value) is str and (number := symbols.number_of(value)) is not None:
+            out += (number, *(color_or_none(value) or (-1.0,) * 4))
+        else:
+            raise Misfit
+
+    def build(self, slots: Iterator[Any], heap: Heap | None) -> Value:
+        number, *channels = islice(slots, 5)
+        return Color(channels) if number < 0 else symbols.symbols[number]
+
+
+Layout: TypeAlias = Scalar | Fixed | Group | Vector | Tint
+TINT = Tint()
 EMPTY = Group(list, (), ())
 
 
@@ -206,6 +233,10 @@ def _layout_of_all(values: Sequence[Value], in_array: bool, depth: int) -> Layou
         return NUMBER if len(classes) == 2 else INT if int in classes else FLOAT
     if all(issubclass(cls, list | Packed) for cls in classes):
         return _layout_of_arrays(values, in_array, depth)
+    if classes == {Color, str} and all(
+        type(value) is Color or symbols.number_of(value) is not None for value in values
+    ):
+        return TINT
     if len(classes) > 1:
         raise Unsupported("an array holds values of different kinds")
     if type(first) is bool:
@@ -260,6 +291,8 @@ def join(a: Layout, b: Layout) -> Layout:
             return join(a, b)
     elif a in NUMERIC and b in NUMERIC:
         return NUMBER
+    elif a.cls is not b.cls and {a.cls, b.cls} <= {Color, str, Tint}:
+        return TINT
     elif (
         isinstance(a, Group) and isinstance(b, Group) and (a.cls, a.keys, len(a.parts)) == (b.cls, b.keys, len(b.parts))
     ):

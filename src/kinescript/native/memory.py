@@ -12,6 +12,7 @@ from kinescript.native.arithmetic import Arithmetic, atom
 from kinescript.native.code import TYPES, Code
 from kinescript.native.layouts import (
     ERROR,
+    FLOAT,
     INT,
     MOST_PARTS,
     SHARED_HEADER,
@@ -20,6 +21,7 @@ from kinescript.native.layouts import (
     Layout,
     Misfit,
     Scalar,
+    Tint,
     Unsupported,
     Vector,
     general,
@@ -49,9 +51,17 @@ class Memory(Arithmetic):
                 return Parts(layout.cls, list(map(self.converted, group.parts, layout.parts)), layout.keys)
             case Vector():
                 return self._as_vector(term, layout)
+            case Tint():
+                return self._as_tint(term)
             case Fixed() if layout == term:
                 return term
         raise cannot(term, "a variable or an array holds values of different kinds")
+
+    def _as_tint(self, term: Term) -> Term:
+        if isinstance(small := opened(term), Parts):
+            return small if small.cls is Tint else Parts(Tint, [atom(part) for part in (Fixed(-1), *small.parts)])
+        channels = self.symbol_facts(term, symbols.RED, "dddd")
+        return Parts(Tint, [Atom(INT, atom(term).value), *(Atom(FLOAT, channel) for channel in channels)])
 
     def as_block(self, term: Term) -> Block:
         if isinstance(term, Parts) and term.cls is list and term.parts:

@@ -7,6 +7,7 @@ import bisect
 from collections.abc import Callable
 from typing import Any
 
+from kinescript.library import arrays
 from kinescript.runtime import ownership
 from kinescript.runtime.arguments import to_point
 from kinescript.runtime.operators import checked_key
@@ -68,6 +69,20 @@ def add_points(run: Run, points: Array) -> Any:
     return start
 
 
+def slice_array(run: Run, a: Array, start: int, end: int | None = None) -> Array:
+    first = _position(start, len(a))
+    last = len(a) if end is None else _position(end, len(a))
+    run.charge(max(0, last - first))
+    taken = []
+    for index in range(first, last):
+        taken.append(a[index])
+    return taken
+
+
+def _position(index: int, length: int) -> int:
+    return max(0, index + length) if index < 0 else min(index, length)
+
+
 def bisect_right(items: Array, value: float) -> int:
     low, high = 0, len(items)
     while low < high:
@@ -88,6 +103,7 @@ STAND_INS: dict[Any, Any] = {
     ownership.append: append,
     Run.add_numbers: add_numbers,
     Run.add_points: add_points,
+    arrays.slice_array: slice_array,
     bisect.bisect_right: bisect_right,
 }
 BODILESS = (owned, with_element, with_appended, next_number, add_number)

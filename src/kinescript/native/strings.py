@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from kinescript.library.registry import remembered
 from kinescript.library.strings import format_number
 from kinescript.native import symbols
 from kinescript.native.arithmetic import atom
@@ -14,7 +15,9 @@ from kinescript.native.layouts import ERROR, FLOAT, INT, Fixed, Layout, Unsuppor
 from kinescript.native.terms import Atom, Later, Parts, Special, Term, class_of, known, layout_of_term, slots_of
 from kinescript.runtime import printing
 from kinescript.runtime.budget import FREE_CHARACTERS
+from kinescript.runtime.css import parse_color
 from kinescript.runtime.identity import MULTIPLIER
+from kinescript.runtime.run import Run
 from kinescript.runtime.values import Tag
 
 LONGEST_NUMBER = 25
@@ -68,6 +71,11 @@ def _as_printed(flow: Flow, number: Term, decimals: int) -> Term:
     is_clear = flow.compare("<", flow.absolute(flow.binary("-", scaled, whole)), Fixed(0.499))
     is_exact = flow.compare("<", flow.absolute(scaled), Fixed(1e12))
     return flow.select(atom(flow.binary("&", is_clear, is_exact)).value, flow.binary("/", whole, scale), number)
+
+
+@remembered
+def channels_of(run: Run, css: str) -> tuple[float, float, float, float]:
+    return parse_color(css)
 
 
 def remembered_call(

@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from kinescript.native.layouts import (
+    FLOAT,
+    INT,
     MOST_PARTS,
+    TINT,
     Fixed,
     Group,
     Layout,
     Scalar,
+    Tint,
     Unsupported,
     Vector,
     assemble,
@@ -89,12 +93,14 @@ def layout_of_term(term: Term) -> Layout:
         case Atom() | Block():
             return term.layout
         case Parts():
-            return Group(term.cls, term.keys, tuple(map(layout_of_term, term.parts)))
+            return TINT if term.cls is Tint else Group(term.cls, term.keys, tuple(map(layout_of_term, term.parts)))
     raise cannot(term)
 
 
 def class_of(term: Term) -> type:
     if isinstance(term, Parts):
+        if term.cls is Tint:
+            raise Unsupported("it examines a value that is sometimes a colour and sometimes a string")
         return term.cls
     if isinstance(term, Later):
         return str
@@ -119,6 +125,8 @@ def from_slots(layout: Layout, values: Iterator[str]) -> Term:
             return Atom(layout, *(next(values) for _ in layout.slots))
         case Vector():
             return Block(layout, next(values), next(values), next(values))
+        case Tint():
+            return Parts(Tint, [Atom(INT if slot == "q" else FLOAT, next(values)) for slot in layout.slots])
         case Group():
             return Parts(layout.cls, [from_slots(part, values) for part in layout.parts], layout.keys)
     return layout
