@@ -12,6 +12,11 @@ state level = 0.5
 let curve = fcurve("M0 C0.2,0 0.4,2 1,1 Q0.5,3 1,0.5")
 fn pick(a, b: 2) { if a < b { return a } return b - 1 }
 fn bump(items, at) { items[at] += 1 return items }
+fn counter(by) { state n = 0 next n = (n + by) % 97 return n }
+fn adder(by) { return fn (n) { return n + by } }
+dynamic var ambient = 1.5
+fn with_ambient(n) { ambient = n return ambient * 2 }
+drawable card(n) { measurement abs(n), 4 draw fill(red) }
 fn first(rows) { return rows[0] }
 every(0.25, fn () { animate(spring(), fn () { next level = level + 1 }) })
 """
@@ -31,6 +36,11 @@ RISKY = [
 ]
 OF_TWO = ["min", "max", "atan2", "hypot", "noise", "simplex", "pick", "random"]
 OF_THREE = ["clamp", "lerp", "smoothstep", "noise"]
+
+
+def each(template, count, separator=" "):
+    """Many copies of some text, each with its own number for N."""
+    return separator.join(template.replace("N", str(number)) for number in range(count))
 
 
 class Generator:
@@ -95,6 +105,22 @@ class Generator:
             lambda: self.one(f"dots[{self.index(24)}].x", f"world.grid[{self.index(14)}][{self.index(14)}]"),
             lambda: f"[{part()}, {part()}, 2][{self.index(3)}]",
             lambda: f"color::channels({self.color()})[{self.index(4)}]",
+            lambda: self.one(
+                f"{self.one('counter', 'with_ambient', 'animatable', 'adder(ambient)')}({part()})",
+                f"follow({part()}, spring()) + elapsedSeconds()",
+                f"measure(9, 9, centered(card({part()}))).width",
+                f"{{p: {part()}, q: [1]}}.p",
+                f"array::sum(array::map(array::slice(counts, {self.whole(0)}), adder({part()})))",
+                f"length({self.string(depth - 1)})",
+            ),
+        )
+
+    def string(self, depth=1):
+        return self.one(
+            lambda: f'"n\\({self.number(depth)})"',
+            lambda: f"format({self.number(depth)}, decimals: {self.index(4)})",
+            lambda: f'(dots[{self.index(24)}].tint + "é")',
+            lambda: f"string::pad({self.whole(depth)}, 3)",
         )
 
     def bounded(self):
@@ -129,6 +155,9 @@ class Generator:
             f"draw::polyline(array::generate({self.index(20)}, fn (k) {{ return [k, {y}] }}), color: {color})",
             f"draw::arc({x}, {y}, 8, sweep_deg: {x}, gradient: color::radial_gradient({x}, 0, 9, [[0, {color}]]))",
             f"transform::push() transform::translate({x}, {y}) transform::rotate({x}) draw::ellipse() transform::pop()",
+            f"draw::text({self.string()}, {x}, {y}, color: {color}, tracking: {self.whole(0)})",
+            f"draw row([card({x}), text({self.string()}), clip(card({y}))], gap: {x})",
+            f"draw::path(path::circle({x}, {y}, 9), stroke: true, trim_end: sin({x}), color: {color})",
             f"draw at({x}, {y}, 10, 10, opacity(0.5, rotated({x}, drawable {{ draw fill({color}) }})))",
         )
 
@@ -181,6 +210,10 @@ class Generator:
             lambda: f"if {self.condition()} {self.block(depth)} else {self.block(depth)}",
             lambda: f"if {self.condition()} {{ {self.one('break', 'continue')} }}",
             lambda: f"switch {self.whole(1)} % 3 {{ case 0: {self.block(depth)} case 1, -1: {self.block(depth)} }}",
+            lambda: (
+                f"switch [#no, #yes({self.bounded()})][{self.index(2)}] {{ case #yes(got): a = got case #no: b++ }}"
+            ),
+            lambda: f"tick(fn (dt) {{ total = (dt + {self.number(1)}) % 97 }})",
             lambda: self.loop(depth),
         ]
         return self.one(*simple, *compound * (depth > 0))

@@ -18,8 +18,6 @@ from kinescript.runtime.values import Color, Drawable, Paint, Signature
 from kinescript.syntax import tree
 
 NOTHING = Operand("None")
-SLOT_WORK = 3 * WORK_PER_STEP
-"""A clock, timer or follower is kept, and looked up in every run."""
 
 
 def signature_of(callee: Body | Builtin) -> Signature:
@@ -32,6 +30,12 @@ def signature_of(callee: Body | Builtin) -> Signature:
     name = callee.own_name.name if callee.own_name else ""
     span = callee.own_name.word.span if callee.own_name else callee.node.span
     return Signature(name, tuple(parameter.name.text for parameter in parameters), required, span)
+
+
+def _work_of(builtin: Builtin) -> int:
+    if "slot" in builtin.traits:  # A clock, timer or follower is kept, and looked up in every run.
+        return 3 * WORK_PER_STEP
+    return WORK_PER_STEP if "slow" in builtin.traits else 4 if builtin.returns is Color else 1
 
 
 class Calls(Places, ABC):
@@ -183,7 +187,7 @@ class Calls(Places, ABC):
             )
         code = out.apply(builtin.function, *arguments)
         if builtin.role is Role.FUNCTION:
-            out.spend(SLOT_WORK if "slot" in builtin.traits else 1)
+            out.spend(_work_of(builtin))
             return out.compute(code, kind_of(builtin.returns), site)
         out.emit("run.steps -= 1", site)  # This bounds the display list; the next pass or call checks it.
         out.emit(f"if not run.measuring: {code}" if drawn_at_once else code, site)

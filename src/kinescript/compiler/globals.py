@@ -57,9 +57,8 @@ def _out_of_reach(analysis: Analysis, use: Use, item: Item, definition: Item | N
         analysis.targets[use.node] = builtin
         return
     needs = (other.symbol.name for other in (definition.uses if definition else ()) if not other.symbol.is_global)
-    reason = (
-        f"it uses `{needed}`, which is not global" if (needed := next(needs, None)) else "it may differ from run to run"
-    )
+    needed = next(needs, None)
+    reason = f"it uses `{needed}`, which is not global" if needed else "it may differ from run to run"
     if item.body.kind != "main":
         message = f"{item.body.name} sees only globals, and `{name}` is not one: {reason}"
         hint = "declare it with `prop`, or make it a constant of literals and params"

@@ -57,7 +57,7 @@ def seeded_random(seed: Seed, index: Annotated[int, "Which of the pattern's numb
     return _fraction(_hash(index ^ _hash(seed)))
 
 
-@builtin("noise", "math::noise")
+@builtin("noise", "math::noise", traits=("slow",))
 def noise(x: Coordinate, y: Coordinate = 0.0, z: Coordinate = 0.0, seed: Seed = 0) -> float:
     """Value noise: a smooth wander between 0 and 1.
 
@@ -94,7 +94,7 @@ SIMPLEX_GAIN = 62.0
 """Measured: the sum of the five corners stays under about 1 / 62.8."""
 
 
-@builtin("simplex", "math::simplex")
+@builtin("simplex", "math::simplex", traits=("slow",))
 def simplex(x: Coordinate, y: Coordinate = 0.0, z: Coordinate = 0.0, w: Coordinate = 0.0, seed: Seed = 0) -> float:
     """Simplex noise between -1 and 1. Send `z` and `w` round a circle to make a seamless loop.
 

@@ -92,7 +92,8 @@ class Builtin:
     constant: bool
     """Whether it depends on nothing but its arguments, although it takes the run."""
     traits: frozenset[str]
-    """Those of `compiler.effects`; also "acts" if its result may be dropped, and "lone_argument_is_last"."""
+    """Those of `compiler.effects`; also "acts" if its result may be dropped, "slow" if a call should cost a step,
+    and "lone_argument_is_last"."""
     shortcuts: dict[str, "Builtin"] = field(default_factory=dict)
     """What stands in for it when an argument is written as a call of the built-in with that name."""
 

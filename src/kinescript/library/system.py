@@ -8,6 +8,7 @@ from kinescript.diagnostics import Fault, ScriptError
 from kinescript.library.registry import Role, builtin, constant
 from kinescript.runtime.conversions import from_python
 from kinescript.runtime.host import read_source
+from kinescript.runtime.json_text import parse_json
 from kinescript.runtime.printing import to_text
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import Value
@@ -83,10 +84,10 @@ def _read_json(path: Path, most_elements: int) -> Value:
     if path.stat().st_size > LARGEST_DATA_FILE:
         raise Fault(f'"{path.name}" is larger than {LARGEST_DATA_FILE // 10**6} MB')
     try:
-        return from_python(json.loads(read_source(path).text), most_elements)
+        return from_python(parse_json(read_source(path).text), most_elements)
     except ScriptError as error:
         raise Fault(f'"{path.name}" is not UTF-8 text (line {error.line})', error.hint) from None
     except json.JSONDecodeError as error:
         raise Fault(f'"{path.name}" is not JSON: {error.msg} (line {error.lineno}, column {error.colno})') from None
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise Fault(f'cannot use "{path.name}": {error}') from None

@@ -17,11 +17,12 @@ def arrange(signature: Signature, positional: list[Any], named: dict[str, Any], 
         takes = "no arguments" if not parameters else f"{len(parameters)} argument{'s' * (len(parameters) > 1)}"
         hint = f"its parameters are ({listed})" if parameters else None
         raise Fault(f"{title} takes {takes}, but is given {len(positional)}", hint, str(len(parameters)))
+    positions = {name: position for position, name in enumerate(parameters)} if named else {}
     for name in named:
-        if name not in parameters:
+        if name not in positions:
             hint = did_you_mean(name, parameters) or f"its parameters are ({', '.join(parameters[:20])})"
             raise Fault(f"{title} has no parameter `{name}`", hint, name)
-        if name in parameters[: len(positional)]:
+        if positions[name] < len(positional):
             raise Fault(f"`{name}` is given twice", "a positional argument has already filled it", name)
     for name in parameters[len(positional) :]:
         if name in signature.required and name not in named:

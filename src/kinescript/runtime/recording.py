@@ -12,10 +12,12 @@ import numpy as np
 from kinescript.diagnostics import ScriptError, Source, Span, did_you_mean
 from kinescript.runtime.devices import BUTTONS, Event
 from kinescript.runtime.host import read_source
+from kinescript.runtime.json_text import parse_json
 
 VERSION = 1
 DRAG_MOVES_PER_SECOND = 120
 LONGEST_DRAG = 600
+MOST_EVENTS = 2_000_000
 
 POINTER_TYPES = ("down", "up", "move", "click", "drag")
 TYPES = (*POINTER_TYPES, "cancel", "leave", "key_down", "key_up", "scroll")
@@ -85,25 +87,27 @@ def read_recording(path: str | PathLike[str]) -> list[dict[str, Any]]:
 
 def parse_recording(source: Source) -> list[dict[str, Any]]:
     records: list[dict[str, Any]] = []
-    start = 0
+    start = events = 0
     for line in source.text.split("\n"):
         span = Span(source, start, start + len(line))
         start = span.end + 1
         if not line.strip():
             continue
         try:
-            record = json.loads(line)
+            record = parse_json(line)
             if not records and isinstance(record, dict) and "version" in record and "type" not in record:
                 if record["version"] != VERSION:
-                    raise ValueError(f"this is a recording of version {record['version']}; we read version {VERSION}")
+                    found = json.dumps(record["version"])[:40]
+                    raise ValueError(f"this is a recording of version {found}; we read version {VERSION}")
                 continue
-            expand(record)
+            if (events := events + len(expand(record))) > MOST_EVENTS:
+                raise ValueError(f"a recording may have {MOST_EVENTS:,} events, counting each move of a drag")
             if records and record["t"] < records[-1]["t"]:
                 raise ValueError(f"events must be in time order, but {record['t']} follows {records[-1]['t']}")
         except json.JSONDecodeError as error:
             place = Span(source, span.start + error.pos, min(span.start + error.pos + 1, span.end))
             raise ScriptError(place, f"this line is not JSON: {error.msg}", "write one event on each line") from None
-        except (ValueError, RecursionError) as error:
+        except ValueError as error:
             raise ScriptError(span, str(error)) from None
         records.append(record)
     return records

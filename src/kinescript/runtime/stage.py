@@ -15,7 +15,7 @@ from kinescript.runtime.identity import ROOT
 from kinescript.runtime.locating import located
 from kinescript.runtime.program import MAIN, Definition, Program, Site
 from kinescript.runtime.run import Callback, Listener, Run, Timer
-from kinescript.runtime.storage import check_stored
+from kinescript.runtime.storage import Auditor
 from kinescript.runtime.values import SAME_TIME, Function, Value, span_of
 from kinescript.scene.display_list import DisplayList
 from kinescript.scene.hits import Hit, hits
@@ -66,7 +66,7 @@ class Stage:
         self.due_blocks: tuple[str, ...] = ("on_init",)
         self.steps_taken = 0
         """In the latest frame."""
-        self._unaudited = 0
+        self._auditor, self._unaudited = Auditor(), 0
         self._gestures = Gestures()
         self._rehearsal: Rehearsal | None = None
         self._calls: Counter[int] = Counter()
@@ -154,9 +154,9 @@ class Stage:
     def _metered(self, function: Callable[..., T], *arguments: Any, within: Callback | None = None) -> T:
         """Call script code from a clean start."""
         run, limits = self.run, self.run.limits
-        if self._unaudited > limits.stored // 2:
+        if self._unaudited > limits.stored // 4:
             self._unaudited = 0
-            check_stored(run, self.program, self.namespace)
+            self._auditor.check(run, self.program, self.namespace)
         allowance = min(limits.steps, RUNS_PER_FRAME * limits.steps - self.steps_taken)
         run.steps, run.depth, run.frame_is_spent = allowance, limits.depth, allowance < limits.steps
         run.copies = COPIES_PER_STEP * limits.steps

@@ -1,10 +1,10 @@
 """How much a script keeps from frame to frame."""
 
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from kinescript.curves.curve import Curve
-from kinescript.diagnostics import Fault
+from kinescript.diagnostics import Fault, Span
 from kinescript.runtime.budget import CHARACTERS_PER_STEP
 from kinescript.runtime.program import Program
 from kinescript.runtime.run import Run
@@ -16,6 +16,7 @@ SCALARS = frozenset({int, float, bool})
 CONTAINER_SIZE = 4
 """What an empty array or record counts as. An element stands for about 32 bytes."""
 PATH_SIZE = 30
+WORTH_REMEMBERING = 10_000
 
 
 def count_elements(value: Any, seen: set[int]) -> int:
@@ -46,21 +47,34 @@ def count_elements(value: Any, seen: set[int]) -> int:
     return total
 
 
-def check_stored(run: Run, program: Program, namespace: dict[str, Any]) -> None:
-    """Blame the largest stored variable if all of them together are past the limit."""
-    seen: set[int] = set()
-    spans = {d.variable: d.span for d in program.definitions if d.kind != "canvas"}
-    constants = {name: namespace[name] for name in spans if name in namespace and name not in run.props}
-    sizes = [(count_elements(value, seen), spans.get(name)) for name, value in (constants | run.props).items()]
-    for identity, value in run.slots.items():
-        site = run.state_sites.get(identity)
-        sizes.append((count_elements(value, seen), site.span if site else None))
-    sizes += [(count_elements(part, seen), None) for part in (run.one_shots, run.animator.animations)]
-    if sum(size for size, _ in sizes) > run.limits.stored:
-        message = f"the script keeps more than {run.limits.stored:,} elements from frame to frame"
-        fault = Fault(message, "does something grow in every frame? Drop old elements with `array::slice`")
-        fault.span = max(sizes, key=lambda entry: entry[0])[1]
-        raise fault
+class Auditor:
+    """Counts what is kept, now and then. A large value that it has counted before is not counted again."""
+
+    def __init__(self) -> None:
+        self._known: dict[int, tuple[Any, int]] = {}
+
+    def check(self, run: Run, program: Program, namespace: dict[str, Any]) -> None:
+        """Blame the largest stored variable if all of them together are past the limit."""
+        spans: dict[Any, Span | None] = {d.variable: d.span for d in program.definitions if d.kind != "canvas"}
+        constants = {name: namespace[name] for name in spans if name in namespace}
+        seen: set[int] = set()
+        known, self._known = self._known, {}
+        total, largest, guilty = count_elements((run.one_shots, run.animator.animations), seen), 0, None
+        for name, value in chain((constants | run.props).items(), run.slots.items()):
+            if type(value) in SCALARS or id(value) in seen:
+                continue
+            size = known[id(value)][1] if id(value) in known else count_elements(value, seen)
+            seen.add(id(value))
+            if size > WORTH_REMEMBERING and name not in run.owned:  # Only an owned value can still change.
+                self._known[id(value)] = value, size
+            total += size
+            if size > largest:
+                largest, guilty = size, name
+        if total > run.limits.stored:
+            message = f"the script keeps more than {run.limits.stored:,} elements from frame to frame"
+            fault = Fault(message, "does something grow in every frame? Drop old elements with `array::slice`")
+            fault.span = run.state_sites[guilty].span if guilty in run.state_sites else spans.get(guilty)
+            raise fault
 
 
 def rough_bytes(value: Any, depth: int = 0) -> int:

@@ -1,0 +1,21 @@
+"""JSON that may be hostile."""
+
+import json
+import re
+from typing import Any
+
+import numpy as np
+
+from kinescript.limits import MAX_VALUE_DEPTH
+
+_NOT_BRACKETS = re.compile(r'(?:"(?:[^"\\]++|\\.)*+"?|[^\[\]{}"]++)++', re.DOTALL)
+
+
+def parse_json(text: str) -> Any:
+    """As `json.loads`, whose parser can overflow the C stack once the recursion limit is raised."""
+    if text.count("[") + text.count("{") > MAX_VALUE_DEPTH:
+        brackets = np.frombuffer(_NOT_BRACKETS.sub("", text).encode(), np.uint8)
+        opens = np.isin(brackets, tuple(b"[{")).astype(np.int32)
+        if np.cumsum(2 * opens - 1).max(initial=0) > MAX_VALUE_DEPTH:
+            raise ValueError(f"it is nested more than {MAX_VALUE_DEPTH} deep")
+    return json.loads(text)
