@@ -33,7 +33,9 @@ IN_ONE_RUN = {
     "string equals string": forever("let same = s == t", long("s") + long("t")),
     "long field": forever("let v = r[s]", long("s", count=10_000) + f'let r = {{"{NAME}": 1}}'),
     "long field by get": forever("let v = record::get(r, s, 0)", long("s", count=10_000) + f'let r = {{"{NAME}": 1}}'),
-    "long field in equal": forever("let v = r == q", long("s", count=10_000) + f'let r = {{"{NAME}": 1}} let q = record::set({{}}, s, 1)'),
+    "long field in equal": forever(
+        "let v = r == q", long("s", count=10_000) + f'let r = {{"{NAME}": 1}} let q = record::set({{}}, s, 1)'
+    ),
     "long tag": forever("let same = a == b", f"let a = #{NAME}(1) let b = #{NAME}($TIME_SEC)"),
     "printing long tags": f"show(array::filled(99999, #{NAME}))",
     "printing long fields": f"show(array::filled(99999, {{{NAME}: 1}}))",
@@ -110,8 +112,10 @@ OVER_FRAMES = {
     "many blocks": each("on_init { for i in 0..9999 { for j in 0..40 { } } }", 150),
     "many constants": each("let cN = array::filled(100000, N)", 1000),
     "many props": each("prop cN = array::filled(100000, N)", 1000),
-    "many blocks that keep": "prop all = [] " + each("on_init { all = [all, array::generate(99999, fn (i) { return {x: i} })] }", 500),
-    "many blocks that copy": "prop all = [] " + each("on_init { let r = array::filled(99999, 0) for i in 0..40 { let q = r q[0] = 1 all = [all, q] } }", 500),
+    "many blocks that keep": "prop all = [] "
+    + each("on_init { all = [all, array::generate(99999, fn (i) { return {x: i} })] }", 500),
+    "many blocks that copy": "prop all = [] "
+    + each("on_init { let r = array::filled(99999, 0) for i in 0..40 { let q = r q[0] = 1 all = [all, q] } }", 500),
 }  # fmt: skip
 
 WHOLE = "draw fill(color::alpha(red, 0.5))"
@@ -122,14 +126,14 @@ DRAWN = {
     "drawn: coverage": forever(WHOLE).replace("9999", "200"),
     "drawn: huge blur": f"{WHOLE} effect::filter::blur(1e9) effect::bloom(radius: 1e9) draw shadow(fill(red), 1e9)",
     "drawn: many blurs": f"{WHOLE} for i in 0..9000 {{ effect::filter::blur(30) }}",
-    "drawn: many warps": f"{WHOLE} for i in 0..9000 {{ effect::swirl(radius: 900) }}",
+    "drawn: many warps": f"{WHOLE} for i in 0..9000 {{ effect::swirl(radius: 900, deg: 9) }}",
     "drawn: many shadows": "for i in 0..4000 { draw shadow(fill(red), 40) }",
     "drawn: many layers": f"for i in 0..4000 {{ draw layer(drawable {{ {WHOLE} effect::filter::blur(3) }}) }}",
     "drawn: many trails": "for i in 0..4000 { draw layer(fill(red), trail: 1) }",
     "drawn: deep groups": "let d = fill(red) for i in 0..190 { d = mask(fill(red), d) } for i in 0..20 { draw d }",
     "drawn: tiny dashes": 'for i in 0..5000 { draw::line(0, i % 720, 1280, 9, dash: [0.01], line_cap: "round") }',
     "drawn: long dashed line": "for i in 0..5000 { draw::line(-1e9, i % 720, 1e9, 9, dash: [1]) }",
-    "drawn: wide dashes": 'for i in 0..50 { draw::line(0, 9, 1280, 9, stroke_width: 900, dash: [0.1], line_cap: "round") }',
+    "drawn: wide dashes": 'for i in 0..50 { draw::line(x2: 1280, stroke_width: 900, dash: [0.1], line_cap: "round") }',
     "drawn: dashes off the canvas": "for i in 0..9999 { draw::arc(640, 1e6, 1e6 - 9, sweep_deg: 360, dash: [1]) }",
     "drawn: huge glyphs": 'for i in 0..2000 { draw::text("@&%", 0, 700, size: 900 + i) }',
     "drawn: many sizes": 'for i in 0..9999 { draw::text("abcdefghijklmnopqrstuvwxyz", 0, 99, size: 20 + i / 100) }',

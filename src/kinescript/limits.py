@@ -9,6 +9,8 @@ MAX_NESTED_LOOPS = 16
 
 MAX_VALUE_DEPTH = 200
 MAX_SOURCE_SIZE = 4_000_000
+MAX_COMPILED_SIZE = 12_000_000
+"""Characters of emitted Python, for each of which Python's compiler takes about 200 bytes."""
 MAX_NAME = 10_000
 """Characters in the name of a field or tag, which is compared at no cost in steps."""
 

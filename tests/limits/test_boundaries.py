@@ -5,6 +5,7 @@ from generated_programs import each
 
 import kinescript as ks
 from kinescript import limits
+from kinescript.compiler import builder, check
 from kinescript.diagnostics import Source
 from kinescript.runtime import host, recording
 from kinescript.runtime.json_text import parse_json
@@ -102,6 +103,14 @@ def test_a_recording_counts_the_moves_of_its_drags(monkeypatch):
     assert len(recording.parse_recording(Source(drag * 2))) == 2
     with pytest.raises(ks.ScriptError, match=r":3:1: .* 244 events"):
         recording.parse_recording(Source(drag * 3))
+
+
+def test_a_script_that_would_compile_to_too_much_is_refused(monkeypatch):
+    monkeypatch.setattr(builder, "MAX_COMPILED_SIZE", 10_000)
+    assert check(Source("for i in 0..2 { }\n" * 10)) == []
+    (error,) = check(Source("for i in 0..2 { }\n" * 100))
+    assert "too large to compile" in error.message
+    assert 10 < error.line < 100
 
 
 def test_json_is_measured_before_it_is_parsed():

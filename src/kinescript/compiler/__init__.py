@@ -59,7 +59,10 @@ def _emit(analysis: Analysis, previous: Sequence[Mark]) -> Emitter | None:
     attempts = 0
     while not analysis.errors:
         emitter = Emitter(analysis, effects, marks, kinds)
-        emitter.emit_program(ordered)
+        try:
+            emitter.emit_program(ordered)
+        except ScriptError as too_large:
+            emitter.errors.append(too_large)
         analysis.errors += emitter.errors
         if not emitter.widened:
             return emitter

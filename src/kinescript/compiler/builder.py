@@ -12,7 +12,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from kinescript.diagnostics import Span
+from kinescript.diagnostics import ScriptError, Span
+from kinescript.limits import MAX_COMPILED_SIZE
 from kinescript.runtime.program import Site
 from kinescript.runtime.values import Value
 
@@ -68,11 +69,16 @@ class Builder:
         """Work since the last step of this pass or call, along the dearest branches."""
         self.variables = 0
         self.temporaries = 0
+        self._size = 0
         self._support_names: dict[int, str] = {}
 
     def emit(self, code: str, where: Site | Span | None) -> Line:
         self.lines.append(code)
         self.sites.append(where if isinstance(where, Site) else Site(where))
+        self._size += len(code)
+        if self._size > MAX_COMPILED_SIZE and (span := self.sites[-1].span):
+            hint = "use loops and functions for what repeats, and keep data in a JSON file"
+            raise ScriptError(span, "the script is too large to compile: it reaches the limit here", hint)
         self.block.append(line := Line(len(self.lines)))
         return line
 
