@@ -38,7 +38,11 @@ def compile_text(text: str) -> Compiled:
         False  # They cost more than they gain.
     )
     passes = llvm.create_pass_builder(machine, tuning)
-    passes.getModulePassManager().run(module, passes)
+    manager = passes.getModulePassManager()
+    manager.run(module, passes)
+    # llvmlite's own `close` frees nothing, which would leak with every live edit.
+    llvm.newpassmanagers.NewPassManager._dispose(manager)
+    manager.detach()
     engine = llvm.create_mcjit_compiler(module, machine)
     engine.finalize_object()
     return Compiled(SIGNATURE(engine.get_function_address("loop")), engine)
