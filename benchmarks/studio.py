@@ -89,14 +89,15 @@ def spread(delays: list[float]) -> str:
 
 def keystroke(browser: Browser) -> Iterator[str]:
     with opened(browser, LONG) as studio:
+        pauses = random.Random(1)
         for mode in ("playing", "paused"):
             delays = []
             studio.page.mouse.click(*studio.place_of("#20203", 6))
             for digit in [1, 2, 3, 4, 5, 6, 7, 8, 9, 0] * 3:
                 studio.page.keyboard.press("Shift+ArrowRight")
-                studio.page.wait_for_timeout(150)
+                studio.page.wait_for_timeout(pauses.uniform(0, 600))
                 studio.page.keyboard.press(str(digit))
-                studio.page.wait_for_timeout(350)
+                studio.page.wait_for_timeout(200)
                 arrival = (
                     "(blue) => seen.pictures.find((p) => p.at > seen.pressed && p.corner === blue)?.at - seen.pressed"
                 )

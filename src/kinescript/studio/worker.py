@@ -45,7 +45,7 @@ def main(parent: Parent, project: Project, memory: Memory) -> None:
     with on_compile(lambda: parent.send({"type": "compiling"})):
         _ = project.compile("draw::circle()").play(size=(16, 16)).step().pixels  # Warm up while the browser starts.
         gc.freeze()  # No collection need walk the libraries' objects again.
-        gc.set_threshold(20_000)
+        gc.set_threshold(20_000, 0, 0)  # Replaced programs are freed a few at a time, not dozens in one long pause.
         Worker(parent, project, memory, inbox).run()
 
 
@@ -167,6 +167,7 @@ class Worker:
                 playback.piece.player.native.hold(TYPING_SECONDS)
                 sketch = WatchedSketch(self._project, memory.text, self._hosts, playback.piece.program)
                 playback.change(lambda: playback.piece.edit(sketch))
+                self._show(playback)  # Before catching up with the frames that the compile has cost.
             else:
                 self._begin(memory.text, memory.events, memory.frame)
             memory.good_text, self._rejection = memory.text, None
@@ -186,8 +187,10 @@ class Worker:
         self._memory.params = playback.piece.params
 
     def _play(self, playback: Playback) -> None:
-        if not playback.advance():
-            return
+        if playback.advance():
+            self._show(playback)
+
+    def _show(self, playback: Playback) -> None:
         piece = playback.piece
         try:
             self._screen.show(piece.frame, piece.player.settings)
