@@ -32,7 +32,7 @@ def fill(
     """Covers its bounds.
 
     Example:
-        draw at(20, 20, 160, 90, fill("teal", corner_radius: 12))
+        draw inset(20, fill("teal", corner_radius: 12))
     """
     if not run.measuring:
         add_shape(run, identity, rows.RECT, (0.0, 0.0, run.width, run.height, corner_radius, 0.0), color, None, 1.0)
