@@ -64,7 +64,7 @@ def test_a_worker_that_keeps_dying_is_given_up_until_the_next_edit(open_studio):
     studio.wait_for_color((255, 0, 0))
     dead = []
     for _ in range(3):
-        dead += studio.until(lambda: [worker for worker in studio.server.workers() if worker not in dead])
+        dead.extend(studio.until(lambda: [worker for worker in studio.server.workers() if worker not in dead]))
         dead[-1].kill()
     expect(studio.page.locator(".problem")).to_contain_text("keeps ending its process")
     studio.replace("red", "blue")
