@@ -1,11 +1,10 @@
 """Builds the Python module, one flat statement at a time.
 
 Every expression of the script becomes statements on temporaries, so Python's limits on nesting are never near.
-Each statement is one line of a list, and `sites[line]` is the piece of script that it came from: a traceback's line
+Each statement is one line, with the piece of script that it came from as its site, so a traceback's line
 numbers are all that an error needs. No text of the script's is ever part of a line; strings go in `support`.
 """
 
-import ast
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from typing import Any, NamedTuple
 
 from kinescript.diagnostics import ScriptError, Span
 from kinescript.limits import MAX_COMPILED_SIZE
+from kinescript.runtime.listing import ELSE, Listing
 from kinescript.runtime.program import Site
 from kinescript.runtime.values import Value
 
@@ -49,17 +49,20 @@ class Operand(NamedTuple):
     """0 for a name or a literal, which may be used more than once."""
 
 
-@dataclass(eq=False)
+NOWHERE = Site(None)
+
+
+@dataclass(eq=False, slots=True)
 class Line:
-    number: int
+    text: str
+    site: Site
     body: list["Line"] = field(default_factory=list)
     otherwise: list["Line"] = field(default_factory=list)
 
 
 class Builder:
     def __init__(self) -> None:
-        self.lines: list[str] = []
-        self.sites: list[Site] = [Site(None)]
+        self.line_count = 0
         self.support: dict[str, Any] = {}
         self.module: list[Line] = []
         self.block = self.module
@@ -73,17 +76,14 @@ class Builder:
         self._support_names: dict[int, str] = {}
 
     def emit(self, code: str, where: Site | Span | None) -> Line:
-        self.lines.append(code)
-        self.sites.append(where if isinstance(where, Site) else Site(where))
+        line = Line(code, NOWHERE if where is None else where if isinstance(where, Site) else Site(where))
+        self.line_count += 1
         self._size += len(code)
-        if self._size > MAX_COMPILED_SIZE and (span := self.sites[-1].span):
+        if self._size > MAX_COMPILED_SIZE and (span := line.site.span):
             hint = "use loops and functions for what repeats, and keep data in a JSON file"
             raise ScriptError(span, "the script is too large to compile: it reaches the limit here", hint)
-        self.block.append(line := Line(len(self.lines)))
+        self.block.append(line)
         return line
-
-    def rewrite(self, line: Line, code: str) -> None:
-        self.lines[line.number - 1] = f"{code}: pass" if line.body else code
 
     @contextmanager
     def into(self, block: list[Line]) -> Iterator[None]:
@@ -101,7 +101,7 @@ class Builder:
 
     @contextmanager
     def compound(self, header: str, where: Site | Span | None) -> Iterator[Line]:
-        line = self.emit(f"{header}: pass", where)
+        line = self.emit(f"{header}:", where)
         with self.into(line.body):
             yield line
 
@@ -110,7 +110,7 @@ class Builder:
         waiting = list(lines)
         while waiting:
             line = waiting.pop()
-            yield self.lines[line.number - 1]
+            yield line.text
             waiting += line.body + line.otherwise
 
     def variable(self) -> str:
@@ -153,17 +153,22 @@ class Builder:
         """Code that calls a function of ours."""
         return f"{self.name_of(function)}({listed(*arguments)})"
 
-    def assemble(self) -> tuple[ast.Module, list[ast.stmt]]:
-        """The module, and its statements by line."""
-        statements = ast.parse("\n".join(self.lines)).body
-        waiting = list(self.module)
-        while waiting:
-            line = waiting.pop()
-            for name, lines in (("body", line.body), ("orelse", line.otherwise)):
-                if lines:
-                    setattr(statements[line.number - 1], name, [statements[inner.number - 1] for inner in lines])
-                    waiting += lines
-        return ast.Module([statements[line.number - 1] for line in self.module], []), statements
+    def listing(self) -> tuple[Listing, list[Site], dict[Line, int]]:
+        """The lines in the order in which they stand, their sites by line number, and the number of each."""
+        lines, sites, numbers = list[tuple[int, str]](), [NOWHERE], dict[Line, int]()
+
+        def add(block: list[Line], depth: int) -> None:
+            for line in block:
+                lines.append((depth, line.text))
+                sites.append(line.site)
+                numbers[line] = len(lines)
+                if line.text[-1] == ":":
+                    add(line.body or [Line("pass", NOWHERE)], depth + 1)
+                if line.otherwise:
+                    add([Line(ELSE, NOWHERE, line.otherwise)], depth)
+
+        add(self.module, 0)
+        return Listing(lines), sites, numbers
 
 
 def listed(*arguments: str | Operand) -> str:

@@ -4,7 +4,6 @@ Every function of the script becomes a module-level `f(captures, identity, *para
 a tuple of what it captured, so capturing is by value and a call is a plain Python call.
 """
 
-import ast
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,7 +18,7 @@ from kinescript.diagnostics import Span
 from kinescript.library.registry import Builtin, Role
 from kinescript.runtime import ownership
 from kinescript.runtime.identity import ROOT, hash_text, scope_of
-from kinescript.runtime.program import FUNCTION_NAMES, MAIN, SITES, TREES, Definition, Program, Region, Routine, Site
+from kinescript.runtime.program import FUNCTION_NAMES, LISTING, MAIN, SITES, Definition, Program, Region, Routine, Site
 from kinescript.runtime.values import Function
 from kinescript.syntax import tree
 
@@ -41,18 +40,16 @@ class Emitter(Statements):
                     self.statement(item.node)
 
     def program(self, imports: dict[str, Path]) -> Program:
-        module, statements = self.out.assemble()
-        source = self.analysis.modules[-1].script.source
+        listing, sites, numbers = self.out.listing()
         regions = {
-            name: Region([statements[line.number - 1] for line in plan.lines], plan.inputs, plan.outputs, plan.span)
+            name: Region(listing, [numbers[line] for line in plan.lines], plan.inputs, plan.outputs, plan.span)
             for name, plan in self.regions.items()
         }
-        trees = {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
         return Program(
-            source=source,
+            source=self.analysis.modules[-1].script.source,
             imports=imports,
-            code=compile(module, "<kinescript>", "exec"),
-            support=self.out.support | {SITES: self.out.sites, FUNCTION_NAMES: self._titles, TREES: trees},
+            code=listing.compiled(),
+            support=self.out.support | {SITES: sites, FUNCTION_NAMES: self._titles, LISTING: listing},
             definitions=self._definitions,
             routines=tuple(self._routines),
             regions=regions,
@@ -108,7 +105,7 @@ class Emitter(Statements):
         names = [out.variable() for _ in range(parameters)]
         prologue: list[Line] = []
         with out.into(out.module), out.compound(f"def {name}({listed('captures', 'identity', *names)})", None) as line:
-            out.facts, out.temporaries, out.unpaid, first_line = {}, 0, 0, len(out.lines)
+            out.facts, out.temporaries, out.unpaid, first_line = {}, 0, 0, out.line_count
             self._save_surroundings(body)
             yield names
             self.leave("None")
@@ -116,7 +113,7 @@ class Emitter(Statements):
             if body.kind == "drawable" and not body.has_measurement:
                 out.emit("if run.measuring: return None", None)
             if body.kind in ("function", "drawable"):
-                self.charge(sum(1 for _ in out.texts(line.body)) if len(out.lines) - first_line > 100 else 0, None)
+                self.charge(sum(1 for _ in out.texts(line.body)) if out.line_count - first_line > 100 else 0, None)
             if frame.scopes[0].is_used:
                 self.open_scope(frame.scopes[0], "identity")
             if frame.uses_owned:

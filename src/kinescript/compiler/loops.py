@@ -51,7 +51,7 @@ class Loops(Expressions, ABC):
                 with self._pass(node, number) as scope:
                     self.statement(node.body)
             if not node.index and (node.key or not scope.is_used):
-                out.rewrite(header, f"for {element} in {over}")
+                header.text = f"for {element} in {over}:"
 
     def _held(self, operand: Operand) -> str:
         """A name or literal that the loop's body cannot change."""
@@ -92,7 +92,7 @@ class Loops(Expressions, ABC):
     def _pass(self, node: tree.For | tree.While, number: str) -> Iterator[Scope]:
         """The body of a loop: it costs a step, and has an identity scope of its own."""
         out = self.out
-        block, position, first_line = out.block, len(out.block), len(out.lines)
+        block, position, first_line = out.block, len(out.block), out.line_count
         scope = Scope(out.variable())
         self.frame.scopes.append(scope)
         out.unpaid = 0
@@ -100,7 +100,7 @@ class Loops(Expressions, ABC):
         self.frame.scopes.pop()
         opening: list[Line] = []
         with out.into(opening):
-            self.charge(len(out.lines) - first_line, _header(node))
+            self.charge(out.line_count - first_line, _header(node))
             if scope.is_used:
                 self.open_scope(scope, f"{self.identity(node)} + {number}")
         block[position:position] = opening

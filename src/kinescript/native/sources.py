@@ -6,17 +6,17 @@ from functools import cache
 from types import FunctionType
 
 from kinescript.native.layouts import Unsupported
-from kinescript.runtime.program import TREES
+from kinescript.runtime.program import LISTING
 
 
 def is_emitted(function: FunctionType) -> bool:
-    return TREES in function.__globals__
+    return LISTING in function.__globals__
 
 
 def definition_of(function: FunctionType) -> ast.FunctionDef:
     code = function.__code__
     if is_emitted(function):
-        definition: ast.FunctionDef = function.__globals__[TREES][code.co_name]
+        definition: ast.FunctionDef = function.__globals__[LISTING].statement(code.co_firstlineno)
         return definition
     is_ours = function.__module__.startswith("kinescript.")
     if not is_ours or code.co_firstlineno not in _definitions(code.co_filename):

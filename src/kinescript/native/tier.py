@@ -1,6 +1,5 @@
 """Decides which loops go native and when. None of it can change a result, so it may depend on timing."""
 
-import ast
 import math
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -9,6 +8,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kinescript.diagnostics import Span
+from kinescript.runtime.listing import Listing
 from kinescript.runtime.program import HOT_STEPS, PlainLoop, Program, Region
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import Function, Value, span_of
@@ -213,4 +213,4 @@ class NativeTier:
 
 def _region_of_call(count: int, span: Span | None) -> Region:
     names = [f"argument{position}" for position in range(count)]
-    return Region(ast.parse(f"result = function({', '.join(names)})").body, ("result", *names), ("result",), span)
+    return Region(Listing([(0, f"result = function({', '.join(names)})")]), [1], ("result", *names), ("result",), span)

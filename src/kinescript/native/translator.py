@@ -83,7 +83,7 @@ class Translator(Expressions):
         outputs: dict[Cell, Layout] = {}
 
         def run_and_leave() -> None:
-            self.statements(region.body)
+            self.statements([region.listing.statement(line) for line in region.lines])
             changed = {cell: term for cell, term in self.variables.items() if isinstance(cell, Cell)}
             changed |= {Argument(region.inputs.index(name)): self.read(name) for name in region.outputs}
             values: list[str] = []

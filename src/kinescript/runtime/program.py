@@ -1,6 +1,5 @@
 """A compiled script, as the runtime sees it."""
 
-import ast
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,6 +7,7 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from kinescript.diagnostics import Source, Span
+from kinescript.runtime.listing import Listing
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -48,7 +48,8 @@ class Routine(NamedTuple):
 class Region:
     """A loop that may go native: the very statements that the plain tier runs."""
 
-    body: list[ast.stmt]
+    listing: Listing
+    lines: list[int]
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
     span: Span | None
@@ -107,5 +108,5 @@ HOT_STEPS = 40
 
 MAIN = "main"
 SITES = "__sites__"
-TREES = "__trees__"
+LISTING = "__listing__"
 FUNCTION_NAMES = "__names__"
