@@ -28,6 +28,7 @@ from kinescript.library.parameters import (
     radians,
 )
 from kinescript.library.registry import Role, builtin
+from kinescript.memo import Memo
 from kinescript.paths import build, data, measure, morph
 from kinescript.runtime.arguments import pack_points
 from kinescript.runtime.conversions import finite
@@ -45,6 +46,9 @@ STEPS_PER_MEASURE = 3
 STEPS_PER_MORPHED_CONTOUR = 200
 DECIMALS = 9
 """Measures are rounded, so that half of a line of 100 shows as 50."""
+
+_listed: Memo[Record] = Memo(budget=1 << 20)
+"""Paths' coordinates as the animator takes them. It skips a value that is the very one that it saw before."""
 
 
 def _path(run: Run, path: Path | str, argument: str) -> Path:
@@ -68,6 +72,20 @@ def _made(run: Run, path: Path) -> Path:
     if not abs(path.points).max(initial=0) <= data.LARGEST:
         raise Fault("this path's coordinates are too large")
     return path
+
+
+def _moving(run: Run, identity: int, path: Path) -> Path:
+    """The path as `animate` has it now. Its points are not in the row, so they animate as a value."""
+    movable = path.twin or path
+    resting = _listed.get(movable)
+    if resting is None:
+        # Under the name of its verbs, so that a path with other segments counts as a value of another shape.
+        resting = {movable.verbs.tobytes().decode(): movable.points.ravel().tolist()}
+        _listed.put(movable, resting, 32 + movable.points.size)
+    moved = run.animator.number(identity + 3, resting)
+    if moved is resting or moved == resting:
+        return path
+    return _made(run, Path(movable.verbs, np.array([*moved.values()]).reshape(-1, 2)))
 
 
 def _rounded(*numbers: float) -> list[float]:
@@ -102,6 +120,8 @@ def draw_path(
     """
     path = _path(run, path, "path")
     run.charge(len(path.verbs) // 4)
+    if run.animator.watching:
+        path = _moving(run, identity, path)
     flags = add_ends(run, identity, line_cap, line_join, dash, dash_offset) if stroke else 0
     flags |= rows.EVEN_ODD if fill_rule == "evenodd" else 0
     add_shape(

@@ -287,11 +287,11 @@ def _moving(
     run: Run, identity: int, size: float, weight: float, tracking: float, line_height: float | None
 ) -> tuple[float, float, float | None]:
     """Weight, tracking (now in ems) and line height. They are not in the row, so they animate as values."""
-    tracking = _in_ems(tracking, size)
     if not run.animator.watching:
-        return weight, tracking, line_height
+        return weight, _in_ems(tracking, size), line_height
     animated = run.animator.number
-    weight, tracking = animated(identity + 2, weight), animated(identity + 3, tracking)
+    weight = animated(identity + 2, weight)
+    tracking = _in_ems(animated(identity + 3, tracking), animated(identity + 5, size))
     return weight, tracking, None if line_height is None else animated(identity + 4, line_height)
 
 

@@ -5,7 +5,7 @@ Outlines are paired with outlines and their holes with holes, so that a hole nev
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -48,8 +48,6 @@ _plans: Memo[Plan] = Memo(budget=64 << 20)
 
 def morph(a: Path, b: Path, amount: float) -> Path:
     """Amounts outside 0..1 overshoot, as springs ask, except that what has vanished stays so."""
-    if amount in (0, 1):
-        return b if amount else a
     # By content, since scripts make the same paths afresh in every frame.
     key = (a.verbs.tobytes(), a.points.tobytes(), b.verbs.tobytes(), b.points.tobytes())
     plan = _plans.get(key)
@@ -58,7 +56,8 @@ def morph(a: Path, b: Path, amount: float) -> Path:
         _plans.put(key, plan, 1000 + sum(map(len, key)) + 3 * plan.change.nbytes)
     within = min(max(amount, 0), 1)
     amounts = amount if amount == within else within + (amount - within) * plan.paired
-    return Path(plan.start.verbs, plan.start.points + plan.change * amounts)
+    blend = Path(plan.start.verbs, plan.start.points + plan.change * amounts)
+    return replace(b if amount else a, twin=blend) if amount in (0, 1) else blend
 
 
 def _plan(a: Path, b: Path) -> Plan:

@@ -229,6 +229,8 @@ def _rebuilt(container: Value, parts: list[Any]) -> Any:
 
 
 def _difference(before: Value, now: Value) -> Offset:
+    if before is now:
+        return None
     if type(now) is float:
         return before - now if type(before) is float and 0 < abs(before - now) < LARGEST_OFFSET else None
     if type(now) is Color:
@@ -253,7 +255,7 @@ def _shifted(value: Value, offset: Offset, weight: float) -> Value:
 
 def _held(before: Value, now: Value) -> Value:
     """`now`, with every part that can move still where it was."""
-    if type(now) is type(before) and type(now) in (float, Color):
+    if before is now or (type(now) is type(before) and type(now) in (float, Color)):
         return before
     return _rebuilt(now, [_held(before[key], now[key]) for key in _parts(now)]) if _same_shape(before, now) else now
 

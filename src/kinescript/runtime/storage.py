@@ -39,7 +39,7 @@ def count_elements(value: Any, seen: set[int]) -> int:
         elif isinstance(value, RowOffsets):
             total += len(value)
         elif isinstance(value, Path):
-            total += PATH_SIZE + len(value.points)
+            total += PATH_SIZE + len(value.points) + (len(value.twin.points) if value.twin else 0)
         elif isinstance(value, Curve):
             total += 4 * value.segment_count
         elif isinstance(value, Tag):

@@ -19,6 +19,8 @@ class Path:
     verbs: NDArray[np.uint8]
     points: NDArray[np.float64]
     """Shape (n, 2)."""
+    twin: "Path | None" = None
+    """At either end of a morph: the same shape in the verbs that it has on the way, so that `animate` can move it."""
 
 
 @dataclass(frozen=True, eq=False)
