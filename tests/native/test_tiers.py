@@ -5,6 +5,7 @@ from generated_programs import program
 from tiers import compare_tiers
 
 import kinescript as ks
+from kinescript.library import text
 from kinescript.native.packed import PackedArray
 
 GOES_NATIVE = {
@@ -28,11 +29,13 @@ GOES_NATIVE = {
     "boxes in flight": """state on = false every(0.2, fn () { animate(spring(), fn () { next on = !on }) })
         for i in 0..200 { draw at(i, 0, on ? 9 : 3, 9, fill(on ? white : "#f80")) }""",
     "colours of both kinds": """prop tints = array::generate(40, fn (i) { return [red, "#f80", "navy"][i % 3] })
-        for i in 0..200 { let c = i % 2 == 0 ? white : "teal" if i % 3 == 0 { c = tints[i % 40] tints[(i + 1) % 40] = c }
+        for i in 0..200 { let c = i % 2 == 0 ? white : "teal" if i % 3 == 0 { c = tints[i % 40]
+            tints[(i + 1) % 40] = c }
             draw::circle(i, color: c) draw::rect(color: "hsl(\\(i % 9), 70%, 50%)") } show(tints)""",
     "slices and ranges": """prop trails = array::filled(40, array::filled(12, [0.5, 0.5]))
         for i in range(0, 40) { for k in range(i % 2, 2) {
-            trails[i] = array::push(array::slice(trails[i], -11, 99), [i / 2, $TIME_SEC]) draw::polyline(trails[i]) } }""",
+            trails[i] = array::push(array::slice(trails[i], -11, 99), [i / 2, $TIME_SEC])
+            draw::polyline(trails[i]) } }""",
     "tags": "for i in 0..200 { switch [#a, #b][i % 2] { case #a: draw::circle(i) default: draw::rect(i) } }",
     "input": "for i in 0..200 { draw::circle(input::pointer::state::get_x() + oscillator::saw(phase: i / 200)) }",
     "labels": """for i in 0..200 { let name = ["a", "bc"][i % 2] + "\\(i % 7) \\(i > 9) \\(#t)"
@@ -133,3 +136,66 @@ def test_a_value_that_is_sometimes_a_colour_is_not_taken_for_one(use):
     verdicts, last = compare_tiers(source)
     assert verdicts
     assert 0 < int(last[0][0]) < 200
+
+
+ONCE_DISAGREED = {
+    "an aliased dynamic variable": """dynamic var a = array::filled(20, 0)
+        let s = 0 for i in 0..200 { a[0] = 1 let b = a a[0] = 2 s += b[0] } show(s)""",
+    "the next value of a measured state": """drawable d() {
+        state s = 3 let n = 0 for i in 0..200 { if next s == 3 { n += 1 } } measurement n, 1 }
+        show(measure(9, 9, d()).width)""",
+    "a range that ends at the largest int": """let s = -1 let m = 9223372036854775807
+        for i in m - 200..=m { s += 1 } show(s)""",
+    "rows that come back shared": """let g = array::filled(20, array::filled(20, 0)) g[0][0] = 1 g[1][0] = 1
+        for i in 0..200 { let row = g[2] g[0] = row g[1] = row } g[0][0] = 9 show(200 + g[1][0])""",
+    "a file in an untaken branch": 'let n = 0 for i in 0..200 { n += i > 500 ? data("none.json") : 1 } show(n)',
+}
+
+
+@pytest.mark.parametrize("name", ONCE_DISAGREED)
+def test_corners(name):
+    assert compare_tiers(ONCE_DISAGREED[name])[1][0] == ["200"]
+
+
+@pytest.mark.parametrize(
+    ("source", "limits", "message"),
+    [
+        (
+            "let row = array::filled(1000, 1) prop a = [] a = array::generate(300, fn (i) { return row })",
+            {"stored": 30_000},
+            None,
+        ),
+        (
+            "prop a = [] a = array::generate(1000 * $FRAME_COUNT, fn (i) { return {x: i} })",
+            {"stored": 30_000},
+            "keeps more",
+        ),
+        (
+            "let a = array::filled(5000, 0) for i in 0..50 * $FRAME_COUNT { let b = a a[0] = i }",
+            {"steps": 100_000},
+            "copies",
+        ),
+    ],
+)
+def test_limits_are_met_alike(source, limits, message):
+    _, last = compare_tiers(source, frames=14, limits=ks.Limits(**limits))
+    assert message in last if message else not isinstance(last, str)
+
+
+def test_an_interrupt_during_a_callback_is_not_lost(monkeypatch):
+    source = 'for i in 0..300 { draw::text("n \\(i + $FRAME_INDEX * 300)") }'
+    player, plain = (ks.compile(source).play(pixels=False, native=on) for on in (True, False))
+    for _ in range(4):
+        player.step()
+        player.native.settle()
+    assert player.native.verdicts()[0].is_native
+
+    def interrupt(*arguments):
+        monkeypatch.undo()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(text, "_setting", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        player.step()
+    labels = [[label.glyphs for label in frame.scene.resources] for frame in (player.step(), plain.seek(4))]
+    assert labels[0] == labels[1]

@@ -8,6 +8,7 @@ from kinescript.compiler.arguments import convert
 from kinescript.compiler.builder import ANY, VARIABLE, Line, Operand, listed
 from kinescript.compiler.context import PlannedRegion, Scope
 from kinescript.compiler.expressions import Expressions
+from kinescript.compiler.model import Symbol
 from kinescript.compiler.places import Access
 from kinescript.diagnostics import Fault, Span
 from kinescript.runtime import operators
@@ -120,12 +121,17 @@ class Loops(Expressions, ABC):
         inputs = tuple(f"v{number}" for number in numbers if number <= outer_variables)
         assigned = {text.partition(" = ")[0] for text in texts}
         outputs = tuple(name for name in inputs if name in assigned)
+        roots = (tree.root_and_keys(part.target)[0] for part in tree.walk(node) if isinstance(part, tree.Assignment))
+        targets = [target for root in roots if isinstance(target := self.analysis.target_of(root), Symbol)]
+        written_into = [symbol for symbol in dict.fromkeys(targets) if self.frame.variables.get(symbol) in outputs]
         loop = self.global_name("loop", node)
         self.regions[loop] = PlannedRegion(lines, inputs, outputs, _header(node))
 
         results = out.compute(f"{loop}.watched and {loop}.enter({listed(*inputs)})", ANY, _header(node))
         with out.compound(f"if {results.code}", None) as gate:
             out.emit(f"{listed('_', *outputs)}, = {results.code}", None)
+            for symbol in written_into:  # Its parts may have come back shared.
+                self.forget(symbol)
         with out.into(gate.otherwise):
             before = out.variable()
             out.emit(f"{before} = run.steps", None)

@@ -167,6 +167,8 @@ class Places(Context, ABC):
             out.spend(2 * len(keys))
             arguments = *(owner or ("{}", "0")), self._read_root(root), as_tuple(*keys), value
             value = out.compute(out.apply(ownership.store, "run", *arguments), ANY, node.target.span)
+            if not owner:
+                out.emit(out.apply(ownership.share, "{}", "0", value), None)
         elif owner:
             out.emit(out.apply(ownership.forget, *owner), None)
         self._write_root(root, value, node)

@@ -6,8 +6,9 @@ order of their calls. Its positions ignore the transform. Whatever lies outside 
 
 from typing import Annotated, Literal
 
-from kinescript.library.parameters import Opacity, radians
+from kinescript.library.parameters import Opacity
 from kinescript.library.registry import Role, builtin, refuse
+from kinescript.library.shape_rows import radians
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import TRANSPARENT, Color, Identity
 from kinescript.scene import effects

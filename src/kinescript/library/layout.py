@@ -6,8 +6,8 @@ A drawable is a piece of drawing that fills whatever bounds it is drawn in. Wrap
 import math
 from typing import Annotated, Literal
 
-from kinescript.library.parameters import add_shape
 from kinescript.library.registry import Role, builtin, refuse, shortcut
+from kinescript.library.shape_rows import add_shape
 from kinescript.runtime.conversions import finite, wrong_kind
 from kinescript.runtime.run import END_ROW, LEAVE_ROW, Run
 from kinescript.runtime.values import Array, Drawable, Gradient, Identity, Paint, Record, Size, Value, identity_of

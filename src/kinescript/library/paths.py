@@ -23,11 +23,9 @@ from kinescript.library.parameters import (
     StrokeWidth,
     TrimEnd,
     TrimStart,
-    add_ends,
-    add_shape,
-    radians,
 )
 from kinescript.library.registry import Role, builtin
+from kinescript.library.shape_rows import add_ends, add_shape, radians
 from kinescript.memo import Memo
 from kinescript.paths import build, data, measure, morph
 from kinescript.runtime.arguments import pack_points

@@ -21,11 +21,9 @@ from kinescript.library.parameters import (
     StrokeWidth,
     TrimEnd,
     TrimStart,
-    add_ends,
-    add_shape,
-    radians,
 )
 from kinescript.library.registry import REQUIRED, Role, builtin, refuse
+from kinescript.library.shape_rows import add_ends, add_shape, radians
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import BLACK, Array, Identity, Paint
 from kinescript.scene import rows

@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias, get_args
 
 from kinescript.diagnostics import Fault
-from kinescript.library.parameters import Opacity, PaintColor, PaintGradient, add_shape
+from kinescript.library.parameters import Opacity, PaintColor, PaintGradient
 from kinescript.library.registry import Range, Role, builtin, remembered
+from kinescript.library.shape_rows import add_shape
 from kinescript.runtime.conversions import to_choice
 from kinescript.runtime.host import Host
 from kinescript.runtime.run import Run

@@ -6,8 +6,9 @@ Transforms compose as on an HTML canvas. They and the blend mode end with the dr
 from typing import Annotated, Literal
 
 from kinescript.diagnostics import Fault
-from kinescript.library.parameters import RotationRad, radians
+from kinescript.library.parameters import RotationRad
 from kinescript.library.registry import Role, builtin
+from kinescript.library.shape_rows import radians
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import Identity
 from kinescript.scene import rows

@@ -5,19 +5,20 @@ their numbers. Those are the key under which a `@remembered` helper's answer is 
 """
 
 import ctypes
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 from struct import Struct
 from typing import Any, get_args
 
 import numpy as np
 
+from kinescript.diagnostics import Fault
 from kinescript.native.layouts import FLOAT, INT, Fixed, Layout, struct_format
 from kinescript.runtime.run import Run
 
 ENTRIES = 1 << 16
 MOST_OBJECTS = 50_000
-CALLBACK = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
+CALLBACK = ctypes.CFUNCTYPE(None, ctypes.c_int64)
 
 
 @dataclass(frozen=True)
@@ -83,11 +84,11 @@ class Answers:
         self.width = 2 + len(key_slots) + len(returns)
         self.count = ENTRIES if key_slots else 1
         self.entries = np.zeros(self.count * self.width, np.int64)
-        memory, size = self.entries.data, 8 * self.width
+        memory, width, size = self.entries.data, self.width, 8 * self.width
         read, write = Struct("8x" + struct_format(key_slots)), Struct("q" + self.result_slots).pack_into
         build, positions = recipe.builder(), [n for n, is_object in enumerate(self.is_object) if is_object]
 
-        def fill(entry: int) -> int:
+        def fill(entry: int) -> None:
             steps = run.steps
             try:
                 results = list(build(iter(read.unpack_from(memory, entry * size))))
@@ -95,15 +96,29 @@ class Answers:
                     objects.items.append(results[position])
                     results[position] = len(objects.items) - 1
                 write(memory, entry * size + read.size, steps - run.steps, *results)
-            except Exception:
-                return 0  # The loop bails, and the plain tier meets the same error.
-            except BaseException as interruption:
-                objects.interruption = interruption  # It cannot pass through native code.
-                return 0
+                memory[entry * width] = 1
             finally:
                 run.steps = steps
-            return 1
 
-        self._callback = CALLBACK(fill)
+        server = _serve(fill, objects)
+        next(server)
+        self._callback = CALLBACK(server.send)
         self.callback_address = ctypes.cast(self._callback, ctypes.c_void_p).value
         objects.tables.append(self)
+
+
+def _serve(fill: Callable[[int], None], objects: Objects) -> Generator[None, int, None]:
+    """No exception can pass through native code, so an entry is left unfilled instead, and the loop bails.
+
+    Ctrl-C is raised as soon as Python runs again. A generator, unlike a function, is inside its `try` by then.
+    """
+    while True:
+        try:
+            while True:
+                fill((yield))
+        except GeneratorExit:
+            return
+        except Fault:
+            pass  # The plain tier will meet it too, and knows where it is.
+        except BaseException as interruption:
+            objects.interruption = interruption

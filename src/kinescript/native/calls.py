@@ -16,8 +16,15 @@ from kinescript.native.cells import Attribute
 from kinescript.native.flow import RESULT, Edge, Knowledge
 from kinescript.native.layouts import ERROR, TAG, TEXT, Fixed, Tint, Unsupported, keys_of
 from kinescript.native.sources import definition_of, is_emitted
+from kinescript.native.specials import (
+    Holder,
+    Intrinsic,
+    KeySet,
+    Method,
+    Table,
+)
 from kinescript.native.tables import TABLES, Tables
-from kinescript.native.terms import FALSE, NONE, Atom, Later, Parts, Special, Term, Unknown, cannot, is_known, known
+from kinescript.native.terms import FALSE, NONE, Atom, Later, Parts, Term, Unknown, cannot, is_known, known
 from kinescript.runtime.animation import Animator
 from kinescript.runtime.conversions import to_color, to_paint
 from kinescript.runtime.devices import Devices
@@ -26,9 +33,9 @@ from kinescript.runtime.run import Run
 from kinescript.runtime.values import Color
 
 DEEPEST_CALL = 60
-RUN = Special("holder", ("", Run))
+RUN = Holder("", Run)
 HOLDERS = {"devices": Devices, "animator": Animator}
-EMIT = Special("intrinsic", intrinsics.emit)
+EMIT = Intrinsic(intrinsics.emit)
 WRITABLE = frozenset({"steps", "depth", "pushes", "width", "height", "wrote_prop", "dynamic", "measuring", "sealed"})
 """The run's attributes that native code may change."""
 
@@ -77,18 +84,18 @@ class Calls(Tables, ABC):
             owner = RUN
         match owner:
             case Fixed(value=PlainLoop()):
-                return FALSE if name == "watched" else Special("intrinsic", intrinsics.nothing)
+                return FALSE if name == "watched" else Intrinsic(intrinsics.nothing)
             case Fixed() if hasattr(owner.value, name):
                 return Fixed(getattr(owner.value, name))
-            case Special(kind="holder"):
+            case Holder():
                 return self._of_run(owner, name)
-            case Special(kind="table"):
-                return self.table_method(owner.of, name)
-            case Special(kind="keys") if name == "add":
-                return Special("intrinsic", lambda flow, number: intrinsics.add_key(flow, owner, number))
+            case Table():
+                return self.table_method(owner.name, name)
+            case KeySet() if name == "add":
+                return Intrinsic(lambda flow, number: intrinsics.add_key(flow, owner, number))
             case Parts() if owner.cls is dict and name == "get":
                 fields = dict(zip(owner.keys, owner.parts, strict=True))
-                return Special("intrinsic", lambda _, key, default=NONE: fields.get(known(key), default))
+                return Intrinsic(lambda _, key, default=None: fields.get(known(key)) or default or NONE)
             case Parts() if owner.cls is not dict and name in owner.keys:
                 return owner.parts[owner.keys.index(name)]
             case Parts():
@@ -105,20 +112,22 @@ class Calls(Tables, ABC):
             return self.call(Fixed(member.fget), [owner], {}, name)
         if not isinstance(member, FunctionType):
             raise cannot(owner)
-        return Special("method", (member, owner))
+        return Method(member, owner)
 
-    def _of_run(self, holder: Special, name: str) -> Term:
-        prefix, cls = holder.of
+    def _of_run(self, holder: Holder, name: str) -> Term:
+        prefix, cls = holder.prefix, holder.cls
         if isinstance(getattr_static(cls, name, None), FunctionType | property):
             return self._member(holder, cls, name)
         if name in HOLDERS:
-            return Special("holder", (f"{name}.", HOLDERS[name]))
+            return Holder(f"{name}.", HOLDERS[name])
         if name in TABLES:
-            return Special("table", name)
+            return Table(name)
         if name == "emit":
             return self.variables["emit"]
         if name == "accelerate":
-            return Special("method", (prelude.accelerate, holder))
+            return Method(prelude.accelerate, holder)
+        if name == "host":
+            return Unknown("it reads a file or warns")
         if name == "limits":
             return Fixed(self.knowledge.run.limits)
         if name != "dynamic" and isinstance(getattr(self.knowledge.run, name, None), list | dict | set | bytearray):
@@ -132,18 +141,17 @@ class Calls(Tables, ABC):
         self.variables["emit" if name == "emit" else Attribute(name)] = value
 
     def call(self, callee: Term, arguments: list[Term], named: dict[str, Term], site: Hashable) -> Term:
-        if isinstance(callee, Special) and callee.kind == "intrinsic":
-            result: Term = callee.of(self, *arguments)
-            return result
-        if isinstance(callee, Special) and callee.kind == "method":
-            return self.call(Fixed(callee.of[0]), [callee.of[1], *arguments], named, site)
+        if isinstance(callee, Intrinsic):
+            return callee.translate(self, *arguments)
+        if isinstance(callee, Method):
+            return self.call(Fixed(callee.function), [callee.owner, *arguments], named, site)
         function = known(callee)
         if getattr(function, "__annotations__", {}).get("return") is NoReturn:
             raise Unsupported(ERROR)
         if (function is to_color or function is to_paint) and (color := self._color(arguments[0], site)):
             return color
         if hasattr(function, "is_remembered"):
-            charge = Special("method", (Run.charge, RUN))
+            charge = Method(Run.charge, RUN)
             return strings.remembered_call(
                 self, function, arguments[1:], lambda steps: self.call(charge, [steps], {}, site)
             )
@@ -174,7 +182,7 @@ class Calls(Tables, ABC):
         return intrinsics.as_color(self, value) if is_text else None
 
     def _can_fold(self, function: Any, arguments: list[Term]) -> bool:
-        """Only the run can be changed, and only script functions reach it without being given it."""
+        """Only the run and its host can be changed, and only script functions reach them without being given them."""
         if (isinstance(function, FunctionType) and is_emitted(function)) or not all(map(is_known, arguments)):
             return False
         if isinstance(function, Hashable) and function in intrinsics.NEVER_FOLDED:

@@ -51,20 +51,23 @@ class Prop:
 
     def write(self, run: Run, arguments: Arguments, value: Value) -> None:
         run.props[self.name] = value
+        run.owned.pop(self.name, None)
 
 
 @dataclass(frozen=True)
 class Pending:
-    """The next value of the state whose identity is in `slot`."""
+    """The next value of the state whose identity is in `slot`; `...` if it is only measured, or was dropped."""
 
     slot: Argument
 
     def reader(self) -> Callable[[Run, Arguments], Value]:
         identity = self.slot.reader()
-        return lambda run, given: run.pending.get(identity(run, given), run.slots.get(identity(run, given)))
+        return lambda run, given: run.pending.get(identity(run, given), run.slots.get(identity(run, given), ...))
 
     def write(self, run: Run, arguments: Arguments, value: Value) -> None:
-        run.pending[self.slot.reader()(run, arguments)] = value
+        identity = self.slot.reader()(run, arguments)
+        run.pending[identity] = value
+        run.owned.pop(identity, None)
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,16 @@ from kinescript.native.calls import Calls
 from kinescript.native.intrinsics import identical
 from kinescript.native.layouts import ERROR, Fixed, Unsupported
 from kinescript.native.memory import FILLING
+from kinescript.native.specials import (
+    KeySet,
+    NumberType,
+    Table,
+)
 from kinescript.native.terms import (
     FALSE,
     NONE,
     TRUE,
     Parts,
-    Special,
     Term,
     Unknown,
     cannot,
@@ -137,8 +141,8 @@ class Expressions(Calls, ABC):
         )
 
     def _subscript(self, container: Term, key: Term) -> Term:
-        if isinstance(container, Special) and container.kind == "table":
-            return self.table_read(container.of, key)
+        if isinstance(container, Table):
+            return self.table_read(container.name, key)
         if isinstance(container, Fixed) and isinstance(key, Fixed):
             return self._folded(operator.getitem, container, key)
         return self.element(container, key)
@@ -199,14 +203,14 @@ class Expressions(Calls, ABC):
         )
 
     def _contains(self, container: Term, item: Term) -> Term:
-        if isinstance(container, Special) and container.kind == "keys":
+        if isinstance(container, KeySet):
             return FALSE
-        if isinstance(container, Special) and container.kind == "table":
-            return self.table_has(container.of, item)
+        if isinstance(container, Table):
+            return self.table_has(container.name, item)
         if isinstance(container, Parts) and container.cls is dict and isinstance(item, Fixed):
             return Fixed(item.value in container.keys)
         if is_known(container) and is_known(item):
             return self._folded(operator.contains, container, item)
-        if isinstance(item, Special) and item.kind == "type":
-            return self.select(item.of.is_int, *(Fixed(cls in known(container)) for cls in (int, float)))
+        if isinstance(item, NumberType):
+            return self.select(item.is_int.value, *(Fixed(cls in known(container)) for cls in (int, float)))
         raise cannot(container if isinstance(container, Unknown) else item, "it looks up a field by a changing name")

@@ -13,7 +13,16 @@ from kinescript.native.cells import Length, Log
 from kinescript.native.flow import Flow
 from kinescript.native.layouts import BOOL, ERROR, FLOAT, INT, NUMBER, TEXT, TINT, Fixed, Tint, Unsupported
 from kinescript.native.memory import FILLING, OWNED
-from kinescript.native.terms import NONE, Atom, Block, Parts, Special, Term, cannot, class_of, known, opened
+from kinescript.native.specials import (
+    Enumerated,
+    Handle,
+    KeySet,
+    NumberType,
+    PackedRow,
+    Range,
+    TintType,
+)
+from kinescript.native.terms import NONE, Atom, Block, Parts, Term, cannot, class_of, known, opened
 from kinescript.runtime import identity, ownership
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import Color, Function
@@ -39,8 +48,8 @@ def intrinsic(*functions: Any) -> Callable[[F], F]:
 @intrinsic(type)
 def _type(flow: Flow, value: Term) -> Term:
     if isinstance(value, Parts) and value.cls is Tint:
-        return Special("tint type", value)
-    return Special("type", value) if class_of(value) is NUMBER.cls else Fixed(class_of(value))
+        return TintType()
+    return NumberType(Atom(BOOL, atom(value).is_int)) if class_of(value) is NUMBER.cls else Fixed(class_of(value))
 
 
 @intrinsic(isinstance)
@@ -135,12 +144,12 @@ INTRINSICS |= {
 
 @intrinsic(range)
 def _range(flow: Flow, *bounds: Term) -> Term:
-    return Special("range", (Fixed(0), *bounds, Fixed(1)) if len(bounds) == 1 else (*bounds, Fixed(1))[:3])
+    return Range((Fixed(0), *bounds, Fixed(1)) if len(bounds) == 1 else (*bounds, Fixed(1))[:3])
 
 
 @intrinsic(enumerate)
 def _enumerate(flow: Flow, items: Term) -> Term:
-    return Special("enumerate", items)
+    return Enumerated(items)
 
 
 @intrinsic(ownership.share)
@@ -168,15 +177,15 @@ def _owned(flow: Flow, container: Term) -> Term:
 
 @intrinsic(pack_row)
 def _pack_row(flow: Flow, *fields: Term) -> Term:
-    return Special("row", fields)
+    return PackedRow(fields)
 
 
 def emit(flow: Flow, row: Term) -> Term:
     if isinstance(row, Fixed):
-        row = Special("row", [Fixed(field) for field in ROW_FORMAT.unpack(row.value)])
-    if not isinstance(row, Special):
+        row = PackedRow([Fixed(field) for field in ROW_FORMAT.unpack(row.value)])
+    if not isinstance(row, PackedRow):
         raise cannot(row)
-    code, fields = flow.code, iter(row.of)
+    code, fields = flow.code, iter(row.fields)
     address = code.take("rows", ROW.itemsize // 8)
     for dtype, offset, *_ in (ROW.fields or {}).values():
         for position in range(math.prod(dtype.shape)):
@@ -192,7 +201,7 @@ def emit(flow: Flow, row: Term) -> Term:
 
 @intrinsic(Run.keep)
 def _keep(flow: Flow, run: Term, resource: Term) -> Term:
-    index = resource.of if isinstance(resource, Special) else Fixed(flow.objects.constant(known(resource)))
+    index = resource.index if isinstance(resource, Handle) else Fixed(flow.objects.constant(known(resource)))
     kept = flow.lookup(flow.variables, Log("resources")) or NONE
     flow.variables[Log("resources")] = flow.appended(kept, index, FILLING)
     return flow.binary("+", flow.input(Length("resources")), flow.length(kept))
@@ -200,7 +209,7 @@ def _keep(flow: Flow, run: Term, resource: Term) -> Term:
 
 @intrinsic(pack_place)
 def _pack_place(flow: Flow, identity: Term, kind: Term, x: Term, y: Term) -> Term:
-    return Special("row", (identity, kind, *[Fixed(0)] * 5, x, y, *[Fixed(0.0)] * (VALUES - 2)))
+    return PackedRow((identity, kind, *[Fixed(0)] * 5, x, y, *[Fixed(0.0)] * (VALUES - 2)))
 
 
 def _slots_taken(flow: Flow, pool: str) -> Term:
@@ -223,32 +232,31 @@ def _add_number(flow: Flow, number: Term) -> Term:
 
 @intrinsic(set)
 def _key_set(flow: Flow) -> Term:
-    """A keyed loop's set only logs what is added, salted by where it began. Repeats are looked for afterwards."""
     salt = flow.binary("*", _slots_taken(flow, "keys"), Fixed(identity.MULTIPLIER), wrapping=True)
-    keys = Special("keys", salt)
+    keys = KeySet(salt)
     add_key(flow, keys, Fixed(-1))  # So that the next set's salt differs.
     return keys
 
 
-def add_key(flow: Flow, keys: Special, number: Term) -> Term:
-    salted = flow.as_int(flow.binary("+", keys.of, number, wrapping=True))
+def add_key(flow: Flow, keys: KeySet, number: Term) -> Term:
+    salted = flow.as_int(flow.binary("+", keys.salt, number, wrapping=True))
     flow.code.store(flow.code.take("keys", 1), "q", [salted])
     return NONE
 
 
 def identical(flow: Flow, left: Term, right: Term) -> Term:
     """`is`"""
-    if isinstance(left, Special) and left.kind == "tint type":
+    if isinstance(left, TintType):
         # Emitted code asks whether it is a Color only to skip converting it, which is never wrong to do.
         if not isinstance(right, Fixed) or right.value is str:
             raise cannot(left)
         return Fixed(False)
-    tests = [side for side in (left, right) if isinstance(side, Special) and side.kind == "type"]
+    tests = [side for side in (left, right) if isinstance(side, NumberType)]
     if len(tests) == 2:
-        return flow.compare("==", *(Atom(BOOL, test.of.is_int) for test in tests))
+        return flow.compare("==", tests[0].is_int, tests[1].is_int)
     if tests:
         other = known(right if tests[0] is left else left)
-        is_int = Atom(BOOL, tests[0].of.is_int)
+        is_int = tests[0].is_int
         return is_int if other is int else flow.negation(is_int) if other is float else Fixed(False)
     if isinstance(left, Fixed) and isinstance(right, Fixed):
         return Fixed(left.value is right.value)

@@ -256,6 +256,7 @@ def _layout_of_all(values: Sequence[Value], in_array: bool, depth: int) -> Layou
 
 
 def _layout_of_arrays(arrays: Sequence[Value], in_array: bool, depth: int) -> Layout:
+    arrays = list({id(array): array for array in arrays}.values())
     lengths = set(map(len, arrays))
     if lengths == {0}:
         return EMPTY

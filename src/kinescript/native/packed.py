@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinescript.native.layouts import BOOL, FLOAT, INT, NUMERIC, Group, Heap, Layout, Misfit, struct_format
+from kinescript.runtime.storage import CONTAINER_SIZE
 from kinescript.runtime.values import Packed, Value
 
 Slots = NDArray[np.int64]
@@ -44,7 +45,7 @@ class PackedArray(Packed):
 
     @property
     def element_count(self) -> int:
-        return self._length * (1 + _parts_in(self.layout))
+        return CONTAINER_SIZE + self._length * (1 + _parts_in(self.layout))
 
     def copy(self) -> "PackedArray":
         return PackedArray(self.layout, self.data.copy())
@@ -73,7 +74,7 @@ class PackedArray(Packed):
 
 
 def _parts_in(layout: Layout) -> int:
-    return sum(1 + _parts_in(part) for part in layout.parts) if isinstance(layout, Group) else 0
+    return CONTAINER_SIZE + sum(1 + _parts_in(part) for part in layout.parts) if isinstance(layout, Group) else 0
 
 
 def pack_list(items: Sequence[Value], element: Layout, heap: Heap) -> Slots:
@@ -93,6 +94,10 @@ class Transfer:
     def __init__(self, cache: dict[int, Any] | None = None) -> None:
         self._cache = {} if cache is None else cache
         self._alive: list[object] = []
+        self._nested: dict[int, _Copy] = {}
+        """Lists of arrays, which are packed anew for each entry."""
+        self._fetched: dict[tuple[int, int, int], Sequence[Value]] = {}
+        """An array that is referred to many times comes back as one."""
 
     def place(self, array: Sequence[Value], element: Layout) -> int:
         if isinstance(array, PackedArray) and array.layout == element:
@@ -100,16 +105,20 @@ class Transfer:
             return array.address
         if isinstance(array, PackedArray) and len(array) > 1000:
             raise Misfit  # Compiling for this layout costs less than converting in every frame.
-        known = self._cache.get(id(array))
+        cache = self._nested if type(array) is PackedArray or "p" in element.slots else self._cache
+        known = cache.get(id(array))
         if known is None or known.element != element:
-            known = _Copy(array, element, pack_list(array, element, self))
-            if type(array) is not PackedArray and "p" not in element.slots:
-                self._cache[id(array)] = known
+            known = cache[id(array)] = _Copy(array, element, pack_list(array, element, self))
         known.is_fresh = True
         self._alive.append(known)
         return known.address
 
     def fetch(self, address: int, length: int, element: Layout) -> Sequence[Value]:
+        if (key := (address, length, id(element))) not in self._fetched:
+            self._fetched[key] = self._copied_out(address, length, element)
+        return self._fetched[key]
+
+    def _copied_out(self, address: int, length: int, element: Layout) -> Sequence[Value]:
         data = np.empty(length * len(element.slots), np.int64)
         ctypes.memmove(data.ctypes.data, address, data.nbytes)
         if length > LONGEST_LIST and element.slots and "p" not in element.slots:

@@ -12,7 +12,10 @@ from kinescript.native.code import TYPES, double
 from kinescript.native.flow import Flow
 from kinescript.native.intrinsics import intrinsic
 from kinescript.native.layouts import ERROR, FLOAT, INT, Fixed, Layout, Unsupported
-from kinescript.native.terms import Atom, Later, Parts, Special, Term, class_of, known, layout_of_term, slots_of
+from kinescript.native.specials import (
+    Handle,
+)
+from kinescript.native.terms import Atom, Later, Parts, Term, class_of, known, layout_of_term, slots_of
 from kinescript.runtime import printing
 from kinescript.runtime.budget import FREE_CHARACTERS
 from kinescript.runtime.css import parse_color
@@ -105,17 +108,14 @@ def remembered_call(
         differs = code.op(f"or i1 {differs}, {code.op(f'icmp ne i64 {held}, {wanted}')}")
     with code.when(differs):
         code.store(entry, "q" * (1 + len(key)), ["0", *key])
-        filled = code.op(f"call i64 inttoptr (i64 {answers.callback_address} to ptr)(i64 {index})")
-        code.guard(code.op(f"icmp ne i64 {filled}, 0"), ERROR)
-        code.store(entry, "q", ["1"])
+        code.do(f"call void inttoptr (i64 {answers.callback_address} to ptr)(i64 {index})")
+        code.guard(code.op(f"icmp ne i64 {code.load(entry, 'q')[0]}, 0"), ERROR)
     steps, *results = code.load(code.at(entry, 1 + len(key)), "q" + answers.result_slots)
     charge(Atom(INT, steps))
     atoms = [
         Atom(FLOAT if slot == "d" else INT, value) for slot, value in zip(answers.result_slots, results, strict=True)
     ]
-    return Parts(
-        tuple, [Special("object", a) if is_object else a for a, is_object in zip(atoms, answers.is_object, strict=True)]
-    )
+    return Parts(tuple, [Handle(a) if is_object else a for a, is_object in zip(atoms, answers.is_object, strict=True)])
 
 
 def _recipe(later: Later, leaves: list[Term]) -> Recipe:

@@ -14,7 +14,11 @@ from kinescript.native.flow import Flow
 from kinescript.native.intrinsics import add_key
 from kinescript.native.layouts import ERROR, Fixed, Unsupported
 from kinescript.native.memory import FILLING
-from kinescript.native.terms import FALSE, NONE, TRUE, Atom, Special, Term, cannot, known, layout_of_term
+from kinescript.native.specials import (
+    Intrinsic,
+    KeySet,
+)
+from kinescript.native.terms import FALSE, NONE, TRUE, Atom, Term, cannot, known, layout_of_term
 from kinescript.runtime.program import Site
 from kinescript.runtime.run import CLOCK
 
@@ -59,7 +63,10 @@ class Tables(Flow, ABC):
                 self.as_flag(self.input(Stored(self.declared[key].key, "unwritten"))), "a state is reached twice"
             )
             return self.variables[self.declared[key]]
-        return self.lookup(self.variables, self._cell(table, key)) or NONE
+        value = self.lookup(self.variables, self._cell(table, key)) or NONE
+        if value == Fixed(...):
+            raise Unsupported("it reads the next value of a state that is not kept")
+        return value
 
     def table_write(self, table: str, key: Term, value: Term) -> None:
         if table in ("slots", "pending") and key in self.declared:
@@ -76,16 +83,16 @@ class Tables(Flow, ABC):
 
     def table_method(self, table: str, name: str) -> Term:
         if (table, name) == ("pending", "get"):
-            return Special("intrinsic", lambda _, key, default: self.table_read(table, key))
+            return Intrinsic(lambda _, key, default: self.table_read(table, key))
         if (table, name) == ("reached", "add"):
-            return Special("intrinsic", lambda _, key: self.log(Log("reached"), key))
+            return Intrinsic(lambda _, key: self.log(Log("reached"), key))
         raise Unsupported(KEEPS_MORE)
 
     def _cell(self, table: str, key: Term) -> Prop | Pending:
         if table == "props":
             return Prop(known(key))
         if table != "pending" or not isinstance(key, Atom) or key not in self.origins:
-            raise cannot(key, KEEPS_MORE)
+            raise cannot(key, "it writes a state that an earlier pass declared")
         return Pending(self.origins[key])
 
     def _declare(self, identity: Term) -> Term:
@@ -105,7 +112,7 @@ class Tables(Flow, ABC):
         return value
 
     def _require_unique(self, identity: Term, purpose: int) -> None:
-        add_key(self, Special("keys", Fixed(purpose)), identity)
+        add_key(self, KeySet(Fixed(purpose)), identity)
 
     def _require_drawing(self) -> None:
         if self.lookup(self.variables, Attribute("measuring")) != FALSE:

@@ -58,12 +58,8 @@ class Unknown:
     reason: str
 
 
-@dataclass(eq=False)
 class Special:
-    """Something that only exists on the way to a value: a range, a bound method, a packed row, a table of the run's."""
-
-    kind: str
-    of: Any
+    """See `specials`."""
 
 
 @dataclass(eq=False)

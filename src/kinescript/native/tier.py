@@ -1,6 +1,7 @@
 """Decides which loops go native and when. None of it can change a result, so it may depend on timing."""
 
 import math
+import os
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kinescript.diagnostics import Span
 from kinescript.runtime.listing import Listing
-from kinescript.runtime.program import HOT_STEPS, PlainLoop, Program, Region
+from kinescript.runtime.program import HOT_STEPS, PlainLoop, Program, Region, Site
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import Function, Value, span_of
 
@@ -39,6 +40,10 @@ class Verdict(NamedTuple):
 @cache
 def _compiler() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(1, thread_name_prefix="kinescript-native")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_compiler.cache_clear)
 
 
 class HotLoop(PlainLoop):
@@ -98,7 +103,8 @@ class HotLoop(PlainLoop):
                 return outputs
             self._compile(arguments)
         except Refusal as refusal:
-            self._give_way(refusal.reason, refusal.site.span if refusal.site else None)
+            site = refusal.site or Site(None)
+            self._give_way(refusal.reason + (f" (in `{site.builtin}`)" if site.builtin else ""), site.span)
         return None
 
     def _judge(self, seconds: float, steps: int) -> None:
@@ -133,7 +139,11 @@ class HotLoop(PlainLoop):
         knowledge = Knowledge(
             self._tier.run, frozen(self._tier.run), arguments, self._variants[0].layouts if self._variants else {}
         )
-        self.compiling = _compiler().submit(compile_variant, self._region, self._namespace, knowledge)
+        try:
+            self.compiling = _compiler().submit(compile_variant, self._region, self._namespace, knowledge)
+        except RuntimeError:  # The interpreter is shutting down.
+            self.watched, self._is_hopeless = False, True
+            return
         self._tier.compiling.append(self.compiling)
 
 

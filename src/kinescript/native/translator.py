@@ -14,11 +14,15 @@ from kinescript.native.expressions import Expressions
 from kinescript.native.flow import RESULT, Edge, Knowledge, Unreachable
 from kinescript.native.layouts import ERROR, INT, SHORT, Fixed, Layout, Unsupported, general
 from kinescript.native.sources import assigned_names
+from kinescript.native.specials import (
+    Enumerated,
+    Range,
+    Table,
+)
 from kinescript.native.terms import (
     NONE,
     Atom,
     Parts,
-    Special,
     Term,
     is_known,
     known,
@@ -155,15 +159,15 @@ class Translator(Expressions):
                     self._assign(inner, part)
             case ast.Attribute():
                 self.set_attribute(self.expression(target.value), target.attr, value)
-            case ast.Subscript() if isinstance(table := self.expression(target.value), Special):
-                self.table_write(table.of, self.expression(target.slice), value)
+            case ast.Subscript() if isinstance(table := self.expression(target.value), Table):
+                self.table_write(table.name, self.expression(target.slice), value)
             case _:
                 raise Unsupported("it keeps a timer or a handler")
 
     def _for(self, node: ast.For) -> None:
         over = self.expression(node.iter)
-        is_counted = isinstance(over, Special) and over.kind == "enumerate"
-        over = over.of if isinstance(over, Special) and is_counted else over
+        is_counted = isinstance(over, Enumerated)
+        over = over.items if isinstance(over, Enumerated) else over
 
         def assign(index: Term, item: Term) -> None:
             self._assign(node.target, Parts(tuple, [index, item]) if is_counted else item)
@@ -186,8 +190,8 @@ class Translator(Expressions):
     def _to_unroll(self, over: Term) -> list[Term] | None:
         """A built-in's short loops are unrolled, and a script's only if it must be."""
         is_script = SITES in self.stack[-1].names
-        if isinstance(over, Special) and over.kind == "range":
-            passes = range(*map(known, over.of)) if all(map(is_known, over.of)) else None
+        if isinstance(over, Range):
+            passes = range(*map(known, over.bounds)) if all(map(is_known, over.bounds)) else None
             return None if passes is None or is_script or passes[SHORT:] else [Fixed(number) for number in passes]
         small = opened(over)
         if not isinstance(small, Parts) or (is_script and len(small.parts) > 3):
@@ -196,8 +200,8 @@ class Translator(Expressions):
 
     def _sequence(self, over: Term) -> tuple[Term, Callable[[Term], Term]]:
         """How many passes a loop has, and the item of each."""
-        if isinstance(over, Special) and over.kind == "range":
-            start, end, step = (Atom(INT, self.as_int(bound)) for bound in over.of)
+        if isinstance(over, Range):
+            start, end, step = (Atom(INT, self.as_int(bound)) for bound in over.bounds)
             count = self.binary("-", end, start)
             if step.value != "1":
                 count = self.negative(self.binary("//", self.negative(count), step))

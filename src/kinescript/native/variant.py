@@ -1,6 +1,7 @@
 """A loop compiled for one set of layouts: getting values into it, and its results back out."""
 
 import ctypes
+import struct
 from struct import Struct
 from typing import Any
 
@@ -76,10 +77,14 @@ class Variant:
         if len(self._slots) > 1 and len({read(run, arguments) for read in self._slots}) < len(self._slots):
             raise Refusal("it reaches one state by two names")
         try:
-            self._call(run, self._pack(*slots), scratch)
+            inputs = self._pack(*slots)
+        except struct.error:
+            raise Refusal("its range ends past the largest int") from None
+        try:
+            self._call(run, inputs, scratch)
             results = iter(self._unpack.unpack(self._output))
             values = {cell: layout.build(results, heap) for cell, layout in self._outputs.items()}
-            self._check_uniqueness(run, scratch, values)
+            self._check_afterwards(run, scratch, values)
             self._commit_pools(run, scratch)
         finally:
             scratch.buffers[ROWS] = scratch.buffers[ROWS][:0].copy()  # The display list's memory is not ours to keep.
@@ -104,7 +109,9 @@ class Variant:
             else:
                 scratch.grow(status - 1)
 
-    def _check_uniqueness(self, run: Run, scratch: Scratch, values: dict[Cell, Value]) -> None:
+    def _check_afterwards(self, run: Run, scratch: Scratch, values: dict[Cell, Value]) -> None:
+        if "arena" in self._pools and len(scratch.filled("arena")) > 8 * run.copies:
+            raise Refusal("it may copy more than the limit allows")
         if not run.reached.isdisjoint(values.get(Log("unreached"), ())):
             raise Refusal("a `tick` is reached twice")
         if "keys" in self._pools:

@@ -4,6 +4,8 @@ A variable *owns* a container from when a write copies it until it is next read 
 the variable, not in the container: `owned[name]` is there while the variable owns its root, and holds the same
 kind of entry for each part that it owns. So only variables that are written into pay anything, and forgetting
 every entry (as a snapshot does) is always safe.
+
+`store` and `append` have stand-ins in `native.prelude`, which must keep to the same rules.
 """
 
 from typing import Any, TypeAlias
