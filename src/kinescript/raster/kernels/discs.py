@@ -23,6 +23,8 @@ LARGEST_DOT = 24.0
 """Up to this radius it is quicker to work out every column than to find the full ones."""
 LARGEST_RADIUS = 8000.0
 """Past this, squared distances are too coarse in float32."""
+FINEST_RING = 4.0
+"""Below this width² × radius, a ring meets too few pixels' centres for their errors to cancel."""
 HALF_SIDE = pi**0.5 / 2
 """Of the square that has the unit circle's area."""
 
@@ -49,7 +51,7 @@ def plan_disc(share: Share, row: Row) -> bool:
         half = row.values[STROKE_WIDTH] / 2
         radius, hole = radius + half, greater(radius - half, 0.0) * scale
     radius *= scale
-    if not radius < LARGEST_RADIUS:
+    if not radius < LARGEST_RADIUS or (hole >= SMALLEST_ROUND and (radius - hole) ** 2 * radius < FINEST_RING):
         return False
     if hole < SMALLEST_ROUND and hole > 0.0:  # A hole too small to see only lightens the disc.
         if radius > 2 * SMALLEST_ROUND:

@@ -23,7 +23,7 @@ from kinescript.raster.structs import struct
 from kinescript.scene import rows
 
 # The distance formula fails where the outline turns within a pixel, and float32 fails on huge ellipses.
-SMALLEST_RADIUS, SHARPEST_TIP, LARGEST_RADIUS = 2.0, 0.5, 8000.0
+SMALLEST_RADIUS, SHARPEST_TIP, LARGEST_RADIUS = 3.0, 0.5, 8000.0
 
 
 @struct
