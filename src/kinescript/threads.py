@@ -3,10 +3,16 @@
 A light frame takes less time than a round trip through `concurrent.futures`, so the hand-off here is two locks.
 """
 
+import ctypes
 import os
+import sys
 from collections.abc import Callable
 from queue import SimpleQueue
 from threading import Lock, Thread
+
+_yield = ctypes.windll.kernel32.SwitchToThread if sys.platform == "win32" else ctypes.CDLL(None).sched_yield
+GIVE_WAY = ctypes.cast(_yield, ctypes.c_void_p).value
+"""The address of the system's function that offers the rest of a thread's turn to another."""
 
 
 def core_count() -> int:
@@ -50,8 +56,8 @@ class _Helpers:
         self.tasks: SimpleQueue[_Task] = SimpleQueue()
         self.count = 0
 
-    def offer(self, tasks: list[_Task]) -> None:
-        while self.count < len(tasks):
+    def offer(self, tasks: list[_Task], helpers: int) -> None:
+        while self.count < helpers:
             self.count += 1
             Thread(target=self._serve, name="kinescript", daemon=True).start()
         for task in tasks:
@@ -62,9 +68,17 @@ class _Helpers:
             self.tasks.get().run()
 
 
+summons = ctypes.c_int64()
+"""Changes whenever `in_parallel` wants helpers."""
+
 _helpers = _Helpers()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_helpers.reset)
+
+
+def in_background(helpers: int, work: Callable[[], object]) -> None:
+    """Have one of at least so many helpers call `work`, which should return soon after `summons` changes."""
+    _helpers.offer([_Task(lambda _: work(), 0)], helpers)
 
 
 def in_parallel(threads: int, work: Callable[[int], object]) -> None:
@@ -76,7 +90,8 @@ def in_parallel(threads: int, work: Callable[[int], object]) -> None:
         work(0)
         return
     tasks = [_Task(work, share) for share in range(1, threads)]
-    _helpers.offer(tasks)
+    summons.value += 1
+    _helpers.offer(tasks, len(tasks))
     try:
         work(0)
     except BaseException:

@@ -12,7 +12,8 @@ from raster.test_resources import NOISE, word
 
 from kinescript.diagnostics import Fault
 from kinescript.raster import buffers, planner, routines
-from kinescript.raster.layout import PAINT_BANDS
+from kinescript.raster.crew_layout import FINISHED, PAUSED
+from kinescript.raster.layout import LEAD, PAINT_BANDS
 from kinescript.raster.renderer import Renderer
 from kinescript.scene import rows
 from kinescript.scene.resources import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
@@ -148,6 +149,25 @@ def test_an_interrupt_stops_a_heavy_frame_between_bands(monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         scene.ink(1000, 1000, threads=1)
     assert answers == [1]
+
+
+def test_an_interrupt_leaves_no_helper_painting(monkeypatch):
+    scene = Scene()
+    for _ in range(3000):
+        scene.add(rows.BACKGROUND, opacity=0.5)
+    entry, lead, answers = routines.entry, routines.entry(LEAD), []
+
+    def interrupted(*arguments):
+        answers.append(lead(*arguments))
+        if answers[-1] == PAUSED and answers.count(PAUSED) == 1:
+            raise KeyboardInterrupt
+        return answers[-1]
+
+    monkeypatch.setattr(routines, "entry", lambda number: interrupted if number == LEAD else entry(number))
+    with pytest.raises(KeyboardInterrupt):
+        scene.ink(1000, 1000, threads=3)
+    assert answers[-1] == FINISHED
+    assert answers.count(PAUSED) <= 3
 
 
 def test_a_warm_start_does_not_import_numba():

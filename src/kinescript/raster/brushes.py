@@ -1,15 +1,14 @@
 """Runs the painting kernels on a plan, and owns each thread's working memory."""
 
-from collections.abc import Callable
-from ctypes import sizeof
+from ctypes import Array, c_void_p, sizeof
 
 from kinescript.raster import routines
 from kinescript.raster.band_layout import Band, Cell, Column, Level, Run, band_size
 from kinescript.raster.buffers import Output, Surface
+from kinescript.raster.crew import Crew
 from kinescript.raster.layout import PACK_SURFACE, PAINT_BANDS, TILE, WRITE_SURFACE, Pass, tiles_in
 from kinescript.raster.planner import Planner
 from kinescript.raster.structs import I32, LANES, Block, Floats, address, c_type, location
-from kinescript.threads import in_parallel
 
 TILES_PER_THREAD = 256
 """A thread is worth waking for this many tiles, or for as many pixels of shapes as they hold."""
@@ -27,7 +26,6 @@ class _Brush:
 
     def __init__(self) -> None:
         self.band = Band()
-        self.address = location(self.band)
         self._blocks: dict[str, Block] = {}
         self._tiles = self._depth = -1
 
@@ -53,8 +51,9 @@ class _Brush:
 
 
 class Brushes:
-    def __init__(self, threads: int) -> None:
-        self._threads = threads
+    def __init__(self, crew: Crew) -> None:
+        self._crew = crew
+        self._addresses = (c_void_p * crew.size)()
         self._brushes: list[_Brush] = []
 
     def paint(
@@ -83,36 +82,30 @@ class Brushes:
         first, end = window[1] // TILE, tiles_in(window[3])
         tiles = (end - first) * tiles_in(window[2] - window[0])
         work = tiles + int(sum([share.covered for share in plan.shares])) // TILE**2
-        count = max(min(self._threads, end - first, work // TILES_PER_THREAD), 1)
+        count = max(min(self._crew.size, end - first, work // TILES_PER_THREAD), 1)
         while len(self._brushes) < count:
             self._brushes.append(_Brush())
+            self._addresses[len(self._brushes) - 1] = location(self._brushes[-1].band)
         brushes, depth = self._brushes, max([share.deepest for share in plan.shares])
         for brush in brushes[:count]:
             brush.prepare(job.tiles, depth)
             brush.band.job = location(job)
-        paint_bands = routines.entry(PAINT_BANDS)
-        _share_bands(job, first, end, count, lambda share: paint_bands(brushes[share].address, None))
+        self._share_bands(PAINT_BANDS, self._addresses, count, job, range(first, end))
 
     def pack(self, surface: Surface, output: Output, backdrop: Premultiplied) -> None:
         """Turn a surface of the output's size into its bytes."""
         _, height, width = surface.shape
         job = Pass(width=width, height=height, tiles=tiles_in(width), backdrop=backdrop, surface=address(surface))
         job.output, job.plain = output.pixels, output.plain
-        count = min(self._threads, job.tiles * tiles_in(height) // TILES_PER_THREAD)
-        pack_surface = routines.entry(PACK_SURFACE)
-        _share_bands(job, 0, tiles_in(height), count, lambda _: pack_surface(location(job), None))
+        count = max(min(self._crew.size, job.tiles * tiles_in(height) // TILES_PER_THREAD), 1)
+        arguments = (c_void_p * count)(*[location(job)] * count)
+        self._share_bands(PACK_SURFACE, arguments, count, job, range(tiles_in(height)))
 
+    def _share_bands(self, routine: int, arguments: Array[c_void_p], count: int, job: Pass, bands: range) -> None:
+        queue = job.queue
+        queue.next[0], queue.end = bands.start, bands.stop
 
-def _share_bands(job: Pass, first: int, end: int, threads: int, work: Callable[[int], int]) -> None:
-    """Call `work` on each thread until it has no more bands to take."""
-    job.next_band[0], job.end_band = first, end
+        def stop() -> None:  # After the band that each thread is in.
+            queue.end = 0
 
-    def keep_working(share: int) -> None:
-        try:
-            while work(share):
-                pass
-        except BaseException:  # Ctrl-C: the other threads stop after the band that they are in.
-            job.end_band = 0
-            raise
-
-    in_parallel(threads, keep_working)
+        self._crew.run(routine, arguments, count, stop)

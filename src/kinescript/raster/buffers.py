@@ -11,7 +11,7 @@ from kinescript.raster.layout import NOT_PLAIN, tiles_in
 from kinescript.raster.structs import address, aligned
 
 SPARE_FRAMES = 8
-SURFACE_BUDGET = 2 << 30
+SURFACE_BUDGET = 1 << 30
 SURFACE_BUDGET_IN_CANVASES = 6
 SURFACE_PIXEL_SIZE = 16
 

@@ -8,7 +8,7 @@ from ctypes import Structure
 from typing import Annotated
 
 from kinescript.raster.resource_layout import Picture, Table
-from kinescript.raster.structs import F32, I32, LANES, U8, Inline, Pointer, Ref, struct
+from kinescript.raster.structs import CACHE_LINE, F32, I32, LANES, U8, Inline, Pointer, Ref, struct
 from kinescript.scene.rows import BLEND_MODES, VALUES
 
 TILE = LANES
@@ -47,6 +47,8 @@ ROUTINES = (
     "surfaces.write_surface",
     "surfaces.pack_surface",
     "video.to_yuv420",
+    "handoff.lead",
+    "handoff.stand_by",
 )
 """The separately compiled parts, by module and function, in the order of their numbers."""
 (
@@ -81,6 +83,8 @@ ROUTINES = (
     WRITE_SURFACE,
     PACK_SURFACE,
     TO_YUV420,
+    LEAD,
+    STAND_BY,
 ) = range(len(ROUTINES))
 
 # Shapes so common that the band loop covers them itself. As covers, they are numbered after the routines.
@@ -305,6 +309,16 @@ START, CORNER, SMOOTH, CLOSING = range(4)
 
 
 @struct
+class Queue(Structure):
+    """The bands that no thread has taken yet, on a cache line of their own."""
+
+    before: Annotated[Pointer[U8], Inline(CACHE_LINE)]
+    next: Annotated[Pointer[int], Inline(1)]
+    end: int
+    after: Annotated[Pointer[U8], Inline(CACHE_LINE)]
+
+
+@struct
 class Pass(Structure):
     """One stretch of a display list, on its way to one target."""
 
@@ -334,8 +348,7 @@ class Pass(Structure):
     shares: Pointer[Pointer[U8]]
     share_count: int
 
-    next_band: Annotated[Pointer[int], Inline(1)]
-    end_band: int
+    queue: Queue
     store: Pointer[U8]
     """Bands that outlive the pass, or null."""
     fade: float

@@ -11,6 +11,7 @@ from kinescript.raster import routines
 from kinescript.raster.assets import Assets, GlyphCache
 from kinescript.raster.brushes import Brushes, Window
 from kinescript.raster.buffers import Surface, Surfaces
+from kinescript.raster.crew import Crew
 from kinescript.raster.history import HALF_LIFE
 from kinescript.raster.layout import SHADE_STORE, TILE, Bounds, Matrix, Offscreen, Placeholder, tiles_in
 from kinescript.raster.planner import Planner, Stretch, TooMuchCoverage, Transform
@@ -24,6 +25,8 @@ WIDEST_MARGIN = 1024
 """What lies farther than this outside the canvas casts no shadow or blur into it."""
 SIGMAS = 3
 """How far a Gaussian reaches."""
+EFFECT_COST = 20
+"""An effect takes about as long as covering its surface this many times."""
 
 
 class Workshop:
@@ -31,15 +34,16 @@ class Workshop:
 
     def __init__(self, width: int, height: int, threads: int) -> None:
         self.width, self.height, self.threads = width, height, threads
-        self.brushes = Brushes(threads)
+        self._crew = Crew(threads)
+        self.brushes = Brushes(self._crew)
         self.surfaces = Surfaces(width, height)
         self.glyphs = GlyphCache(self._rasterise)
         self._planners: list[Planner] = []
-        self._stamper = Planner(1)
+        self._stamper = Planner(Crew(1))
 
     def planner(self, depth: int) -> Planner:
         if depth == len(self._planners):
-            self._planners.append(Planner(self.threads))
+            self._planners.append(Planner(self._crew))
         return self._planners[depth]
 
     def _rasterise(self, path: Path, scale: float, x: float, y: float, width: int, height: int) -> NDArray[np.float32]:
@@ -88,7 +92,7 @@ class Passes:
         if plan.effects:
             from kinescript.raster import effects
 
-            self._charge(len(plan.effects) * surface[0].size)
+            self._charge(len(plan.effects) * surface[0].size * EFFECT_COST)
             effects.apply(self._rows[plan.effects], surface, matrix, self._workshop.threads)
 
     def _charge(self, pixels: float) -> None:

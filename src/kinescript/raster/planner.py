@@ -7,6 +7,7 @@ from kinescript.diagnostics import Fault
 from kinescript.raster import routines
 from kinescript.raster.assets import Assets
 from kinescript.raster.band_layout import band_size
+from kinescript.raster.crew import Crew
 from kinescript.raster.layout import (
     ARENA_FULL,
     OVER_LIMIT,
@@ -26,7 +27,6 @@ from kinescript.raster.layout import (
     tiles_in,
 )
 from kinescript.raster.structs import LANES, Block
-from kinescript.threads import in_parallel
 
 FIRST_ARENA = 1 << 20
 ARENA_PER_ROW = 256
@@ -35,7 +35,7 @@ FIRST_POINTS = 1 << 14
 GROWTH = 2
 MEMORY_BUDGET = 2 << 30
 """For one plan, over all threads."""
-WORK_PER_SHARE = 64 << 10
+WORK_PER_SHARE = 16 << 10
 """A thread is worth waking for this many bytes of plan."""
 
 Transform = tuple[float, float, float, float, float, float]
@@ -99,9 +99,9 @@ class _Worker:
 class Planner:
     """Holds one plan at a time, in `job`."""
 
-    def __init__(self, threads: int) -> None:
-        self._threads = threads
-        self._addresses = (c_void_p * threads)()
+    def __init__(self, crew: Crew) -> None:
+        self._crew = crew
+        self._addresses = (c_void_p * crew.size)()
         self.job = Pass(routines=addressof(routines.table), shares=addressof(self._addresses))
         self._workers: list[_Worker] = []
         self._scopes, self._refused = Block(), Block(zeroed=True)
@@ -120,10 +120,9 @@ class Planner:
         job.scopes = self._scopes.reserve(stretch.end_row * sizeof(c_void_p))
         job.refused, job.serial = self._refused.reserve(stretch.end_row * sizeof(c_int64)), job.serial + 1
         workers = self._divide(stretch.first_row, stretch.end_row)
-        plan_share = routines.entry(PLAN_SHARE)
         while True:
             assets.describe(job)
-            in_parallel(len(workers), lambda share: plan_share(workers[share].address, None))
+            self._crew.run(PLAN_SHARE, self._addresses, len(workers))
             covered = sum([share.covered for share in self.shares])
             if covered > allowance:
                 raise TooMuchCoverage
@@ -134,7 +133,7 @@ class Planner:
     def _divide(self, first: int, end: int) -> list[_Worker]:
         rows = end - first
         expected = max(self._last_size, rows * sizeof(Item))  # A frame is usually like the last one.
-        count = max(min(self._threads, rows, expected // WORK_PER_SHARE), 1)
+        count = max(min(self._crew.size, rows, expected // WORK_PER_SHARE), 1)
         while len(self._workers) < count:
             self._workers.append(_Worker(self.job))
             self._addresses[len(self._workers) - 1] = self._workers[-1].address

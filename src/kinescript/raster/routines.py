@@ -23,12 +23,14 @@ from kinescript.raster.layout import ROUTINES
 _HERE = Path(__file__).parent
 _SOURCES = (
     _HERE / "kernels",
-    *(_HERE / f"{name}.py" for name in ("structs", "layout", "band_layout", "resource_layout")),
+    *(_HERE / f"{name}.py" for name in ("structs", "layout", "band_layout", "crew_layout", "resource_layout")),
     *(kernel.PACKAGE / "scene" / f"{name}.py" for name in ("rows", "resources")),
 )
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p)  # Such a call releases the GIL.
 _CHECKSUM_SIZE = 32
 _ALL = (1 << len(ROUTINES)) - 1
+
+Entry = Callable[[Any, Any], int]
 
 table = (ctypes.c_void_p * len(ROUTINES))()
 """The address of each routine that is loaded, through which they call one another."""
@@ -53,7 +55,7 @@ def require(wanted: int) -> None:
 
 
 @cache
-def entry(number: int) -> Callable[[Any, Any], int]:
+def entry(number: int) -> Entry:
     """A routine, for Python to call with two addresses."""
     require(1 << number)
     return ctypes.cast(table[number], _SIGNATURE)  # type: ignore[arg-type]

@@ -70,7 +70,7 @@ def address(array: NDArray[Any]) -> Any:
     return array.ctypes.data
 
 
-def location(record: ctypes.Structure | ctypes.Array[Any]) -> Any:
+def location(record: ctypes.Structure | ctypes.Array[Any] | ctypes.c_int64) -> Any:
     """What to put in a `Ref` field. The caller keeps the record alive."""
     return ctypes.addressof(record)
 

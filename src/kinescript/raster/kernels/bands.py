@@ -47,8 +47,8 @@ def paint_bands(band: Band) -> int:
     job = band.job
     work = 0
     while work < WORK_PER_CALL:
-        index = take_ticket(job.next_band)
-        if index >= job.end_band:
+        index = take_ticket(job.queue.next)
+        if index >= job.queue.end:
             return 0
         begin(band, index)
         for number in range(job.share_count):

@@ -255,3 +255,23 @@ def prefetch(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
     function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
     builder.call(function, [arguments[0], number(0), number(3), number(1)])
     return context.get_dummy_value()
+
+
+@primitive(lambda _: types.int64, PointerType)
+def observe(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """Read a number that threads share. All that was written before it was published can then be seen."""
+    return builder.load_atomic(builder.bitcast(arguments[0], WORD.as_pointer()), "acquire", 8)
+
+
+@primitive(nothing, PointerType, types.Integer)
+def publish(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """`publish(pointer, number)`, for another thread to `observe`."""
+    builder.store_atomic(arguments[1], builder.bitcast(arguments[0], WORD.as_pointer()), "release", 8)
+    return context.get_dummy_value()
+
+
+@primitive(lambda *_: types.boolean, PointerType, types.Integer, types.Integer)
+def swap_if(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """`swap_if(pointer, old, new)` tells whether this thread was the one to change a shared number."""
+    place = builder.bitcast(arguments[0], WORD.as_pointer())
+    return builder.extract_value(builder.cmpxchg(place, arguments[1], arguments[2], "acquire"), 1)

@@ -56,8 +56,8 @@ def pack_surface(job: Pass) -> None:
     """Write the pass's surface, over the backdrop, to its output: the bands that no other thread has taken."""
     width, size, backdrop = job.width, job.width * job.height, backdrop_of(job)
     while True:
-        band = take_ticket(job.next_band)
-        if band >= job.end_band:
+        band = take_ticket(job.queue.next)
+        if band >= job.queue.end:
             return
         end = lesser((band + 1) * TILE, job.height) * width
         for start in range(band * TILE * width, end, LANES):
