@@ -6,7 +6,7 @@ from raster.scenes import BLACK, BLUE, HEIGHT, RED, WIDTH, Scene
 
 from kinescript.raster.history import covers_canvas, needs_history
 from kinescript.raster.renderer import Renderer
-from kinescript.scene import rows
+from kinescript.scene import effects, rows
 
 
 def dot(x, color=RED):
@@ -55,14 +55,26 @@ def test_a_fade_reaches_the_exact_background(fade):
     assert (renderer.draw(scene) == [51, 102, 153, 255]).all()
 
 
+@pytest.mark.parametrize("effect", [False, True])
+def test_a_backdrop_painted_first_looks_like_one_put_behind(effect):
+    scene = Scene().add(rows.RECT, 3.5, 2, 90, 60, color=(0, 1, 0, 0.3)).extend(dot(20))
+    scene.add(rows.GROUP, opacity=0.5).extend(dot(26, BLUE)).add(rows.END)
+    scene.add(rows.CLIP, 0, 0, 61.5, 70, 9).add(rows.CIRCLE, 60, 40, 30, color=(1, 1, 0, 0.6)).add(rows.END)
+    if effect:
+        scene.add(rows.EFFECT, 2, option=effects.BLUR)
+    first = scene.pixels(background=(0.2, 0.4, 0.6, 1))
+    behind = scene.add(rows.BLEND, option=1).pixels(background=(0.2, 0.4, 0.6, 1))
+    assert abs(first - behind).max() <= 1
+
+
 def test_a_trail_halves_in_its_half_life_and_ends_with_its_layer():
     renderer = Renderer(WIDTH, HEIGHT)
     renderer.draw(trailed(20))
     renderer.advance(trailed(50), 0.5)
     assert renderer.draw(trailed(80), 0.5)[30, [20, 50, 80], 3].tolist() == [64, 128, 255]
-    assert renderer.holds_pixels
+    assert renderer.snapshot().nbytes
     renderer.draw(Scene().list())
-    assert not renderer.holds_pixels
+    assert not renderer.snapshot().nbytes
 
 
 def test_a_snapshot_can_be_restored_again_and_again():

@@ -44,6 +44,8 @@ class Level(Structure):
     left: int
     right: int
     """The columns that have been painted on."""
+    opaque: int
+    """If so, its columns' alphas mean nothing."""
 
 
 @struct

@@ -73,6 +73,7 @@ class Brushes:
         job.window = window = window or (0, 0, job.width, job.height)  # type: ignore[assignment]
         job.store, job.fade, job.backdrop = store, fade, backdrop  # type: ignore[assignment]
         job.output = job.surface = None  # type: ignore[assignment]
+        job.opaque = backdrop[3] == 1 and not store and not any(share.mixes for share in plan.shares)
         if isinstance(target, Output):
             job.output, job.plain = target.pixels, target.plain
         elif target is not None:

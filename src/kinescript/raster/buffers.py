@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from kinescript.diagnostics import Fault
 from kinescript.raster.layout import NOT_PLAIN, tiles_in
-from kinescript.raster.structs import address, aligned
+from kinescript.raster.structs import LANES, address, aligned
 
 SPARE_FRAMES = 8
 SURFACE_BUDGET = 1 << 30
@@ -24,7 +24,7 @@ class Output:
     def __init__(self, width: int, height: int) -> None:
         self._shape = (height, width, 4)
         self._memory = aligned(prod(self._shape))
-        self._plain = np.full(tiles_in(width) * tiles_in(height), NOT_PLAIN, np.int64)
+        self._plain = np.full((tiles_in(height), tiles_in(tiles_in(width)), LANES), NOT_PLAIN, np.int32)
         self._lease: weakref.ref[NDArray[np.uint8]] | None = None
         self.pixels, self.plain = address(self._memory), address(self._plain)
 

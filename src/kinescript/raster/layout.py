@@ -8,7 +8,7 @@ from ctypes import Structure
 from typing import Annotated
 
 from kinescript.raster.resource_layout import Picture, Table
-from kinescript.raster.structs import CACHE_LINE, F32, I32, LANES, U8, Inline, Pointer, Ref, struct
+from kinescript.raster.structs import CACHE_LINE, F32, I32, LANES, U8, Inline, Ints, Pointer, Ref, struct
 from kinescript.scene.rows import BLEND_MODES, VALUES
 
 TILE = LANES
@@ -91,13 +91,15 @@ ROUTINES = (
 COVER_DOT, COVER_UPRIGHT = len(ROUTINES), len(ROUTINES) + 1
 
 NORMAL, ADDITIVE, MULTIPLY, SCREEN, ERASE = range(len(BLEND_MODES) + 1)
+ONTO_OPAQUE = ERASE + 1
+"""NORMAL, on an opaque level."""
 
 STOP_SIZE = 5
 """Numbers in one stop of a gradient."""
 
 NO_SCOPE = -1
-NOT_PLAIN = -1
-"""In `Pass.plain`: the tile of the output is not known to be all one colour."""
+NOT_PLAIN = 0x00010203
+"""In `Pass.plain`: the tile is not known to be all one colour. No pixel is like this, with a colour but no alpha."""
 
 # Why a share gave up. Python mends the cause and plans again.
 ARENA_FULL, POINTS_FULL, OVER_LIMIT = 1, 2, 4
@@ -351,6 +353,8 @@ class Pass(Structure):
     queue: Queue
     store: Pointer[U8]
     """Bands that outlive the pass, or null."""
+    opaque: int
+    """Whether the backdrop can be painted first, so that no alpha need be kept."""
     fade: float
     """What the stored pixels are multiplied by first."""
     band_size: int
@@ -358,8 +362,8 @@ class Pass(Structure):
     height: int
     backdrop: Annotated[Pointer[float], Inline(4)]
     output: Pointer[I32]
-    plain: Pointer[int]
-    """For each tile of `output`, the one colour that it holds already."""
+    plain: Pointer[Ints]
+    """For each tile of `output`, the one colour that it holds already. Each band starts a new vector."""
     surface: Pointer[F32]
     window: Bounds
     """The part of the pass that `surface` holds. It starts on a tile."""
@@ -421,6 +425,8 @@ class Share(Structure):
     """Whether it must plan again: a routine was not loaded, or a card was refused."""
     requests: Ref[Request]
     deepest: int
+    mixes: int
+    """Whether any row erases, or blends in a mode other than the normal one."""
     covered: float
     extent: Bounds
     padding: Annotated[Pointer[U8], Inline(64)]

@@ -77,11 +77,6 @@ class Renderer:
             else:
                 self._kept = Kept(scene if self._keep else None)
 
-    @property
-    def holds_pixels(self) -> bool:
-        """Whether the next frame can depend on those before it."""
-        return self._kept.canvas is not None or bool(self._kept.trails)
-
     def snapshot(self) -> Kept:
         """What `restore` needs. Only its `nbytes` is anyone else's business."""
         with self._lock:

@@ -4,11 +4,14 @@ from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.discs import Disc, falloff
 from kinescript.raster.kernels.edges import cover_upright, overlap
-from kinescript.raster.kernels.lanes import greater, lesser, ramp, saturate, spread
+from kinescript.raster.kernels.lanes import greater, lesser, ramp, saturate, spread, where
 from kinescript.raster.kernels.lids import all_hidden, find_lids, is_hidden, order_of
 from kinescript.raster.kernels.memory import after, call, null, prefetch, take_ticket, view
 from kinescript.raster.kernels.output import write_bytes
 from kinescript.raster.kernels.pixels import (
+    BLUE,
+    GREEN,
+    KEEP,
     blend,
     blend_through,
     mark_settled,
@@ -26,6 +29,7 @@ from kinescript.raster.layout import (
     ERASE,
     NO_SCOPE,
     NORMAL,
+    ONTO_OPAQUE,
     SWITCH_SCOPE,
     TILE,
     TILE_SHIFT,
@@ -35,6 +39,7 @@ from kinescript.raster.layout import (
     Share,
     Upright,
 )
+from kinescript.raster.structs import F32, Pointer
 
 WORK_PER_CALL = 1_000_000
 """Columns to paint before returning to Python, which can then notice Ctrl-C."""
@@ -76,6 +81,9 @@ def begin(band: Band, index: int) -> None:
     place_level(level, job.store + index * job.band_size if job.store else band.level_memory, job.tiles, not job.store)
     if job.fade < 1.0:
         wash_tiles(level, 0, job.tiles, FLOOR, FLOOR, FLOOR, FLOOR, job.fade)
+    if job.opaque:
+        level.opaque = 1
+        wash_tiles(level, 0, job.tiles, job.backdrop[0], job.backdrop[1], job.backdrop[2], 1.0, 0.0)
 
 
 @inlined
@@ -91,12 +99,18 @@ def paint_page(band: Band, share: Share, page: Page) -> int:
         if band.depth:
             band.target.left, band.target.right = lesser(band.target.left, left), greater(band.target.right, right)
         work += right - left
-        if item.cover == COVER_DOT and item.blend == NORMAL:
+        is_chip = item.cover == COVER_UPRIGHT and right - left <= 2 * TILE and not item.shader
+        # Each of these calls is inlined, so those with a fixed mode have no choice of it left in their loops.
+        if item.cover == COVER_DOT and band.target.opaque:
+            paint_dot(band, item, ONTO_OPAQUE)
+        elif item.cover == COVER_DOT and item.blend == NORMAL:
             paint_dot(band, item, NORMAL)
         elif item.cover == COVER_DOT:
             paint_dot(band, item, item.blend)
-        elif item.cover == COVER_UPRIGHT and right - left <= 2 * TILE and not item.shader:
-            paint_chip(band, item)
+        elif is_chip and band.target.opaque:
+            paint_chip(band, item, ONTO_OPAQUE)
+        elif is_chip:
+            paint_chip(band, item, item.blend)
         else:
             band.order = order_of(share, item)
             if not all_hidden(band, left, right):
@@ -129,11 +143,11 @@ def paint_dot(band: Band, item: Item, mode: int) -> None:
 
 
 @inlined
-def paint_chip(band: Band, item: Item) -> None:
+def paint_chip(band: Band, item: Item, mode: int) -> None:
     """A narrow upright rectangle in a flat colour."""
     shape, left, right = after(Upright, item), item.bounds.left, item.bounds.right
     settle_narrow(band, left, right)
-    red, green, blue, alpha, mode = item.red, item.green, item.blue, item.alpha, item.blend
+    red, green, blue, alpha = item.red, item.green, item.blue, item.alpha
     rows = overlap(ramp() + band.top, shape.top, shape.bottom)
     across, low, high, columns = spread(float(left)), shape.left, shape.right, band.target.columns
     for x in range(left, right):
@@ -174,14 +188,41 @@ def fill_columns(band: Band, item: Item, left: int, right: int, full: bool, mode
         blend(columns[x], covered * red, covered * green, covered * blue, covered * alpha, mode)
 
 
-@native
+@inlined
+def fill_flat_tile(band: Band, item: Item, wash: Pointer[F32], left: int, right: int, full: bool) -> None:
+    """As settling an opaque tile that is all one colour and then filling it, but writes each column only once."""
+    red, green, blue, alpha = item.red, item.green, item.blue, item.alpha
+    r, g, b = spread(wash[0]), spread(wash[GREEN]), spread(wash[BLUE])
+    columns, coverage, start = band.target.columns, band.coverage, left & -TILE
+    for x in range(start, start + TILE):
+        covered = where(left <= x < right, spread(1.0) if full else coverage[x], 0.0)
+        column, keep = columns[x], 1.0 - covered * alpha
+        column.red, column.green = covered * red + r * keep, covered * green + g * keep
+        column.blue = covered * blue + b * keep
+    mark_settled(wash)
+
+
+@inlined
 def fill_run(band: Band, item: Item, left: int, right: int, full: bool) -> None:
+    if left < right:
+        fill_tiles(band, item, left, right, full)
+
+
+@native
+def fill_tiles(band: Band, item: Item, left: int, right: int, full: bool) -> None:
+    level = band.target
     while left < right:
         tile = left >> TILE_SHIFT
         stop = lesser((tile + 1) * TILE, right)
-        if not is_hidden(band, tile):
-            settle_tile(band.target, tile)
-            if item.blend == NORMAL:  # Each call is inlined, so this one has no choice of mode left in its loop.
+        if is_hidden(band, tile):
+            pass
+        elif level.opaque and wash_of(level, tile)[KEEP] == 0.0 and stop - left > TILE // 2:
+            fill_flat_tile(band, item, wash_of(level, tile), left, stop, full)
+        else:
+            settle_tile(level, tile)
+            if level.opaque:
+                fill_columns(band, item, left, stop, full, ONTO_OPAQUE)
+            elif item.blend == NORMAL:
                 fill_columns(band, item, left, stop, full, NORMAL)
             else:
                 fill_columns(band, item, left, stop, full, item.blend)
@@ -191,7 +232,7 @@ def fill_run(band: Band, item: Item, left: int, right: int, full: bool) -> None:
 @native
 def shade_run(band: Band, item: Item, left: int, right: int, full: bool) -> None:
     level, shader, opacity, mode = band.target, band.job.routines[item.shader], item.alpha, item.blend
-    columns, source, coverage = level.columns, band.tile, band.coverage
+    columns, source = level.columns, band.tile
     replaces = full and item.opaque and opacity == 1.0 and mode == NORMAL
     for tile in range(left >> TILE_SHIFT, (right + TILE - 1) >> TILE_SHIFT):
         if is_hidden(band, tile):
@@ -206,5 +247,14 @@ def shade_run(band: Band, item: Item, left: int, right: int, full: bool) -> None
         band.source = source
         if call(shader, band, item):  # It gives 0 if it has nothing to show.
             settle_tile(level, tile)
-            for x in range(band.left, band.right):
-                blend_through(columns[x], source[x - start], spread(opacity) if full else coverage[x] * opacity, mode)
+            if level.opaque:
+                blend_shaded(band, opacity, full, ONTO_OPAQUE)
+            else:
+                blend_shaded(band, opacity, full, mode)
+
+
+@inlined
+def blend_shaded(band: Band, opacity: float, full: bool, mode: int) -> None:
+    columns, source, coverage, start = band.target.columns, band.source, band.coverage, band.left & -TILE
+    for x in range(band.left, band.right):
+        blend_through(columns[x], source[x - start], spread(opacity) if full else coverage[x] * opacity, mode)

@@ -90,6 +90,7 @@ _comparison(operator.lt, "<")
 _comparison(operator.le, "<=")
 _comparison(operator.gt, ">")
 _comparison(operator.ge, ">=")
+_comparison(operator.eq, "==")
 _comparison(operator.ne, "!=")
 
 
@@ -228,12 +229,16 @@ def store_where(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
     return context.get_dummy_value()
 
 
-@primitive(nothing, PointerType)
+def _rows_at(builder: Any, start: Any, stride: Any) -> list[Any]:
+    elements, vector = builder.bitcast(start, _INDEX.as_pointer()), ir.VectorType(_INDEX, LANES)
+    offsets = [builder.mul(stride, stride.type(index)) for index in range(LANES)]
+    return [builder.bitcast(builder.gep(elements, [offset]), vector.as_pointer()) for offset in offsets]
+
+
+@primitive(nothing, PointerType, PointerType, types.Integer)
 def transpose(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
-    """Swap the rows and columns of 16 vectors of 32-bit lanes, in place."""
-    vectors = builder.bitcast(arguments[0], context.get_value_type(INTS).as_pointer())
-    places = [builder.gep(vectors, [_INDEX(index)]) for index in range(LANES)]
-    rows = [builder.load(place, align=1) for place in places]
+    """`transpose(vectors, target, stride)` writes the columns of 16 vectors of 32-bit lanes as rows, maybe in place."""
+    rows = [builder.load(place, align=1) for place in _rows_at(builder, arguments[0], _INDEX(LANES))]
     # Each round swaps one bit of the row's number with the same bit of the lane's.
     for bit in (1, 2, 4, 8):
         low = _indices(LANES + lane - bit if lane & bit else lane for lane in range(LANES))
@@ -242,7 +247,7 @@ def transpose(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
             builder.shuffle_vector(rows[index & ~bit], rows[index | bit], high if index & bit else low)
             for index in range(LANES)
         ]
-    for row, place in zip(rows, places, strict=True):
+    for row, place in zip(rows, _rows_at(builder, *arguments[1:]), strict=True):
         builder.store(row, place, align=1)
     return context.get_dummy_value()
 

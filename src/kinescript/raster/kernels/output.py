@@ -4,13 +4,14 @@ from kinescript.raster.band_layout import Band, Column
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.lanes import every, greater, lesser, ramp, spread, store_where, to_ints, transpose, where
 from kinescript.raster.kernels.memory import as_i32, as_ints, prefetch
-from kinescript.raster.kernels.pixels import ALPHA, BLUE, GREEN, KEEP, wash_of
-from kinescript.raster.layout import NOT_PLAIN, TILE, TILE_SHIFT, Pass
+from kinescript.raster.kernels.pixels import ALPHA, BLUE, GREEN, KEEP, groups_in, wash_of
+from kinescript.raster.layout import NOT_PLAIN, TILE, Pass
 from kinescript.raster.structs import F32, LANES, Floats, Ints, Pointer
 
 CLEAR = 0.5 / 255
 """An alpha below this is written as 0, with no colour."""
 OPAQUE = 1 - CLEAR / 8
+LOOK_AHEAD = 2 * TILE
 
 Backdrop = tuple[float, float, float, float]
 
@@ -61,33 +62,50 @@ def pack_tile(pixels: Pointer[Ints], columns: Pointer[Column], wash: Pointer[F32
         pixels[x] = join(r * scale + red, g * scale + green, b * scale + blue, spread(255))
 
 
+@inlined
+def pack_opaque_tile(pixels: Pointer[Ints], columns: Pointer[Column], wash: Pointer[F32]) -> None:
+    scale, red, green, blue = 255 * wash[KEEP], 255 * wash[0] + 0.5, 255 * wash[GREEN] + 0.5, 255 * wash[BLUE] + 0.5
+    for x in range(TILE):
+        column = columns[x]
+        r, g, b = column.red * scale + red, column.green * scale + green, column.blue * scale + blue
+        pixels[x] = join(r, g, b, spread(255))
+
+
 @native
 def write_bytes(band: Band) -> None:
     job, level = band.job, band.levels[0]
-    width, height, backdrop = job.width, lesser(job.height - band.top, TILE), backdrop_of(job)
-    plain, output = job.plain + band.index * job.tiles, job.output + band.top * width
-    pixels, flat = as_ints(band.scratch), as_ints(band.scratch + TILE)
-    for tile in range(job.tiles):
-        if tile & (LANES - 1) == 0:
-            color = level.washes[tile >> TILE_SHIFT].color
-            flat[0] = pack(color.red, color.green, color.blue, color.alpha, backdrop)
-        wash, left = wash_of(level, tile), tile * TILE
-        if wash[KEEP] == 0.0:
-            packed = as_i32(flat)[tile & (LANES - 1)] & 0xFFFFFFFF
-            if plain[tile] == packed:
-                continue
-            plain[tile] = packed
-            for y in range(TILE):
-                pixels[y] = spread(packed)
-        else:
-            plain[tile] = NOT_PLAIN
-            for y in range(TILE):  # The processor does not foresee sixteen rows being written at once.
-                prefetch(output + (y * width + left + TILE))
-            pack_tile(pixels, level.columns + left, wash, backdrop)
-            transpose(pixels)
-        if left + TILE <= width and height == TILE:
-            for y in range(TILE):
-                as_ints(output + (y * width + left))[0] = pixels[y]
-        else:
-            for y in range(height):
-                store_where(output + (y * width + left), ramp() < width - left, pixels[y])
+    groups, backdrop = groups_in(job.tiles), backdrop_of(job)
+    plain, before = job.plain + band.index * groups, as_ints(band.scratch + TILE)
+    for group in range(groups):
+        wash = level.washes[group]
+        color, is_flat = wash.color, wash.keep <= 0.0
+        flat = pack(color.red, color.green, color.blue, color.alpha, backdrop)
+        if every(is_flat & (flat == plain[group])):
+            continue
+        before[0], plain[group] = plain[group], where(is_flat, flat, NOT_PLAIN)
+        for lane in range(lesser(job.tiles - group * LANES, LANES)):
+            packed = as_i32(plain + group)[lane]
+            if packed == NOT_PLAIN or packed != as_i32(before)[lane]:
+                write_tile(band, group * LANES + lane, packed, backdrop)
+
+
+@inlined
+def write_tile(band: Band, tile: int, packed: int, backdrop: Backdrop) -> None:
+    job, level, pixels, left = band.job, band.levels[0], as_ints(band.scratch), tile * TILE
+    width, height = job.width, lesser(job.height - band.top, TILE)
+    output = job.output + (band.top * width + left)
+    for y in range(TILE):  # The processor does not foresee sixteen rows being written at once.
+        prefetch(output + (y * width + LOOK_AHEAD))
+    if packed != NOT_PLAIN:
+        for x in range(TILE):
+            pixels[x] = spread(packed)
+    elif level.opaque:
+        pack_opaque_tile(pixels, level.columns + left, wash_of(level, tile))
+    else:
+        pack_tile(pixels, level.columns + left, wash_of(level, tile), backdrop)
+    if left + TILE <= width and height == TILE:
+        transpose(pixels, output, width)
+    else:
+        transpose(pixels, pixels, TILE)
+        for y in range(height):
+            store_where(output + y * width, ramp() < width - left, pixels[y])

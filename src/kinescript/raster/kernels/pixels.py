@@ -4,7 +4,7 @@ from kinescript.raster.band_layout import Band, Column, Level, Wash
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.lanes import lesser, ramp, spread, where
 from kinescript.raster.kernels.memory import as_f32, size_of, view
-from kinescript.raster.layout import ADDITIVE, MULTIPLY, NORMAL, SCREEN, TILE, TILE_SHIFT
+from kinescript.raster.layout import ADDITIVE, ERASE, MULTIPLY, ONTO_OPAQUE, SCREEN, TILE, TILE_SHIFT
 from kinescript.raster.structs import F32, LANES, U8, Floats, Pointer
 
 # Where a tile's wash keeps its channels, in floats from its red.
@@ -53,14 +53,17 @@ def mix(source: Floats, under: Floats, source_alpha: Floats, under_alpha: Floats
 
 @inlined
 def blend(column: Column, red: Floats, green: Floats, blue: Floats, alpha: Floats, mode: int) -> None:
-    r, g, b, a = column.red, column.green, column.blue, column.alpha
-    if mode == NORMAL:
+    r, g, b = column.red, column.green, column.blue
+    if not ADDITIVE <= mode <= ERASE:
         keep = 1.0 - alpha
-        r, g, b, a = red + r * keep, green + g * keep, blue + b * keep, alpha + a * keep
+        r, g, b = red + r * keep, green + g * keep, blue + b * keep
+        if mode != ONTO_OPAQUE:
+            column.alpha = alpha + column.alpha * keep
     else:
+        a = column.alpha
         r, g, b = mix(red, r, alpha, a, mode), mix(green, g, alpha, a, mode), mix(blue, b, alpha, a, mode)
-        a = mix(alpha, a, alpha, a, mode)
-    column.red, column.green, column.blue, column.alpha = r, g, b, a
+        column.alpha = mix(alpha, a, alpha, a, mode)
+    column.red, column.green, column.blue = r, g, b
 
 
 @inlined
@@ -70,13 +73,19 @@ def blend_through(column: Column, source: Column, coverage: Floats, mode: int) -
     blend(column, red, green, blue, source.alpha * coverage, mode)
 
 
+@inlined
+def groups_in(tiles: int) -> int:
+    """How many washes so many tiles have."""
+    return (tiles + LANES - 1) >> TILE_SHIFT
+
+
 @native
 def place_level(level: Level, memory: Pointer[U8], tiles: int, clear: bool) -> None:
     """Point a level at its memory, which is laid out as `band_size` says."""
-    groups = (tiles + LANES - 1) // LANES
+    groups = groups_in(tiles)
     level.washes = view(Wash, memory)
     level.columns = view(Column, memory + groups * size_of(Wash))
-    level.left, level.right = tiles * TILE, 0
+    level.left, level.right, level.opaque = tiles * TILE, 0, 0
     for group in range(groups if clear else 0):
         wash, zero = level.washes[group], spread(0.0)
         wash.keep = wash.color.red = wash.color.green = wash.color.blue = wash.color.alpha = zero
@@ -92,7 +101,7 @@ def wash_tiles(
     level: Level, first: int, end: int, red: float, green: float, blue: float, alpha: float, keep: float
 ) -> None:
     """Multiply whole tiles by `keep`, which is less than 1, and add a colour."""
-    for group in range(first >> TILE_SHIFT, (end + LANES - 1) >> TILE_SHIFT):
+    for group in range(first >> TILE_SHIFT, groups_in(end)):
         tiles = ramp() + group * LANES
         weight = where((tiles >= first) & (tiles < end), spread(1.0), 0.0)
         kept = where(weight > 0.0, spread(keep), 1.0)
@@ -111,26 +120,30 @@ def mark_settled(wash: Pointer[F32]) -> None:
 
 
 @native
-def write_washed(target: Pointer[Column], columns: Pointer[Column], wash: Pointer[F32]) -> None:
+def write_washed(target: Pointer[Column], columns: Pointer[Column], wash: Pointer[F32], opaque: bool) -> None:
     """Work out a tile's pixels."""
     red, green, blue, alpha = spread(wash[0]), spread(wash[GREEN]), spread(wash[BLUE]), spread(wash[ALPHA])
     keep = wash[KEEP]
     if keep == 0.0:
         for x in range(TILE):
             pixels = target[x]
-            pixels.red, pixels.green, pixels.blue, pixels.alpha = red, green, blue, alpha
+            pixels.red, pixels.green, pixels.blue = red, green, blue
+            if not opaque:
+                pixels.alpha = alpha
     else:
         for x in range(TILE):
             pixels, column = target[x], columns[x]
             pixels.red, pixels.green = column.red * keep + red, column.green * keep + green
-            pixels.blue, pixels.alpha = column.blue * keep + blue, column.alpha * keep + alpha
+            pixels.blue = column.blue * keep + blue
+            if not opaque:
+                pixels.alpha = column.alpha * keep + alpha
 
 
 @inlined
 def settle_tile(level: Level, tile: int) -> None:
     wash = wash_of(level, tile)
     if wash[KEEP] != 1.0:
-        write_washed(level.columns + tile * TILE, level.columns + tile * TILE, wash)
+        write_washed(level.columns + tile * TILE, level.columns + tile * TILE, wash, level.opaque != 0)
         mark_settled(wash)
 
 

@@ -16,7 +16,7 @@ from kinescript.raster.kernels.lanes import (
 )
 from kinescript.raster.kernels.memory import as_floats, prefetch, take_ticket, view
 from kinescript.raster.kernels.output import backdrop_of, pack
-from kinescript.raster.kernels.pixels import ALPHA, KEEP, place_level, wash_of, write_washed
+from kinescript.raster.kernels.pixels import ALPHA, KEEP, groups_in, place_level, wash_of, write_washed
 from kinescript.raster.kernels.planning import INVISIBLE
 from kinescript.raster.layout import NOT_PLAIN, TILE, TILE_SHIFT, Item, Pass, SurfacePaint
 from kinescript.raster.structs import F32, LANES, Floats, Pointer
@@ -33,15 +33,18 @@ def write_surface(band: Band) -> None:
     rows = lesser(window.bottom - band.top, TILE)
     for channel in range(CHANNELS):
         plane = job.surface + ((channel * height + band.top - window.top) * width - window.left)
-        backdrop = job.backdrop[channel]
+        backdrop = 0.0 if level.opaque else job.backdrop[channel]
         for tile in range(window.left >> TILE_SHIFT, (window.right + TILE - 1) >> TILE_SHIFT):
             wash, left = wash_of(level, tile), tile * TILE
             keep, flat = wash[KEEP], spread(wash[channel * LANES] + (1.0 - wash[ALPHA]) * backdrop)
+            if level.opaque and channel == CHANNELS - 1:
+                keep, flat = 0.0, spread(1.0)
             if keep:
                 for x in range(TILE):
                     column = level.columns[left + x]
-                    pixels[x] = (as_floats(column)[channel] - column.alpha * backdrop) * keep + flat
-                transpose(pixels)
+                    hidden = spread(0.0) if level.opaque else column.alpha * backdrop
+                    pixels[x] = (as_floats(column)[channel] - hidden) * keep + flat
+                transpose(pixels, pixels, TILE)
             for y in range(rows):
                 row = pixels[y] if keep else flat
                 prefetch(plane + (y * width + left + 2 * TILE))
@@ -69,8 +72,9 @@ def pack_surface(job: Pass) -> None:
             )
             red, green, blue = greater(red, 0.0), greater(green, 0.0), greater(blue, 0.0)
             store_where(job.output + start, there, pack(red, green, blue, clamp(alpha, 0.0, 1.0), backdrop))
-        for tile in range(job.tiles):
-            job.plain[band * job.tiles + tile] = NOT_PLAIN
+        groups = groups_in(job.tiles)
+        for group in range(band * groups, (band + 1) * groups):
+            job.plain[group] = spread(NOT_PLAIN)
 
 
 @inlined
@@ -99,7 +103,7 @@ def shade_surface(band: Band, item: Item) -> int:
             pixels[row], most = greater(value, 0.0), greater(value, most)
         if channel == paint.planes - 1 and every(most <= 0.0):
             return 0
-        transpose(pixels)
+        transpose(pixels, pixels, TILE)
         for column in range(TILE):
             as_floats(source[column])[channel] = pixels[column]
     if paint.planes == 1:
@@ -123,5 +127,5 @@ def shade_store(band: Band, item: Item) -> int:
     wash, columns, source = wash_of(level, start >> TILE_SHIFT), level.columns + start, band.source
     if wash[KEEP] == 0.0 and wash[ALPHA] < INVISIBLE:
         return 0
-    write_washed(source, columns, wash)
+    write_washed(source, columns, wash, False)
     return 1

@@ -76,7 +76,7 @@ def begin(share: Share) -> None:
         share.bins[band].first = share.bins[band].last = null(Page)
     share.used = share.failure = share.needs = share.lacking = share.deepest = 0
     share.depth = share.levels = share.hidden = share.home = share.card.depth = 0
-    share.covered, share.has_lids = 0.0, 0
+    share.covered, share.has_lids, share.mixes = 0.0, 0, job.blend
     share.requests = null(Request)
     share.matrix, share.blend, share.scope = job.matrix, job.blend, NO_SCOPE
     share.saved[0].matrix = job.home
@@ -119,6 +119,7 @@ def follow_transform(share: Share, row: Row, top: int) -> int:
         share.matrix = stack[share.home].matrix
     else:
         share.blend = clamp(row.option, 0, SCREEN)
+        share.mixes |= share.blend
     return top
 
 
@@ -178,6 +179,7 @@ def plan_upright(share: Share, row: Row) -> None:
     if row.kind == rows.CLEAR:
         item.red = item.green = item.blue = item.shader = 0
         item.alpha, item.blend = 1.0, ERASE
+        share.mixes = 1
         charge(share, (bounds.right - bounds.left) * (bounds.bottom - bounds.top))
         enlist(share, item)
     else:
