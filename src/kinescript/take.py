@@ -113,7 +113,7 @@ class Take:
                     props[name] = before.props[name]
             except Fault:
                 continue
-        frame = before.frame if new.fps == old.fps else int(before.time * new.fps) + 1
+        frame = before.frame if new.fps == old.fps else int(old.time_of(before.frame - 1) * new.fps) + 1
         due_blocks = ("on_resize",) if (new.width, new.height) != (old.width, old.height) else ()
         self._stage.restore(before._replace(frame=frame, props=props, due_blocks=due_blocks))
         return self.step()
