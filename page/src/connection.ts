@@ -1,11 +1,14 @@
 /** The WebSocket to the server, which comes back by itself when it drops. */
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import type { Commands, Notifications, Requests } from "./protocol";
 
 const TAKEN_OVER = 4000;
+const FORBIDDEN = 403;
 const RETRY_MS = { least: 100, most: 2000 };
 
-export const link = signal<"connecting" | "open" | "lost" | "elsewhere">("connecting");
+export const link = signal<"connecting" | "open" | "lost" | "elsewhere" | "replaced">("connecting");
+/** Another tab or another studio has this one's place. Its text is out of date, so it must not be edited or kept. */
+export const retired = computed(() => link.value === "elsewhere" || link.value === "replaced");
 
 const notifications = new EventTarget();
 const waiting = new Map<number, Asker>();
@@ -28,9 +31,16 @@ export function connect(): void {
     waiting.clear();
     link.value = code === TAKEN_OVER ? "elsewhere" : "lost";
     if (code === TAKEN_OVER) return;
-    setTimeout(connect, retryMs);
+    setTimeout(reconnect, retryMs);
     retryMs = Math.min(retryMs * 2, RETRY_MS.most);
   };
+}
+
+/** A socket does not say why it was refused. A studio started since has a new token, and will never let this page in. */
+async function reconnect(): Promise<void> {
+  const response = await fetch(".", { method: "HEAD" }).catch(() => null);
+  if (response?.status === FORBIDDEN) link.value = "replaced";
+  else connect();
 }
 
 function receive(message: { type: string; id: number; result: never; error?: string }): void {

@@ -4,17 +4,19 @@
  * Unsaved text is copied to the browser's storage at each change, so it outlives the tab and the server.
  */
 import { batch, computed, effect, signal } from "@preact/signals";
-import { link, on, request, send } from "./connection";
+import { on, request, retired, send } from "./connection";
 import { notifyFailure } from "./store";
 
 export const text = signal("");
 /** Counts changes to `text`, to tell which text an error is about. */
 export const revision = signal(0);
-/** What the file held when `text` last agreed with it; null if there is no file. */
+/** What the file held when `text` last agreed with it; null if there never was one. */
 const base = signal<string | null>(null);
 /** The file's new text, while the user has to choose between it and their own. */
 export const conflict = signal<string | null>(null);
-export const unsaved = computed(() => text.value !== base.value);
+/** A file that has gone may be back in a moment, as when a branch is switched, so `base` is not forgotten. */
+export const deleted = signal(false);
+export const unsaved = computed(() => deleted.value || text.value !== base.value);
 
 const storageKey = signal("");
 /** The text on its way to the file. Typing on before it gets there is no conflict. */
@@ -52,8 +54,9 @@ on("disk", (disk) => reconcile(disk.text));
 function reconcile(disk: string | null): void {
   batch(() => {
     conflict.value = null;
-    if (disk === base.value) return;
-    if (disk === null || disk === text.value || disk === saving) base.value = disk;
+    deleted.value = disk === null;
+    if (disk === null || disk === base.value) return;
+    if (disk === text.value || disk === saving) base.value = disk;
     else if (unsaved.value) conflict.value = disk;
     else adopt(disk);
   });
@@ -84,7 +87,7 @@ export function save(): void {
 let stored = true;
 
 effect(() => {
-  if (!storageKey.value || link.value === "elsewhere") return;
+  if (!storageKey.value || retired.value) return;
   try {
     if (unsaved.value) localStorage.setItem(storageKey.value, JSON.stringify({ text: text.value, base: base.value }));
     else localStorage.removeItem(storageKey.value);

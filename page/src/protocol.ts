@@ -6,6 +6,14 @@ export interface Hello {
   /** The file's text, or null if it cannot be read. */
   disk: string | null;
   keywords: { reserved: string[]; contextual: string[] };
+  formats: Format[];
+}
+
+export interface Format {
+  suffix: string;
+  name: string;
+  alpha: boolean;
+  still: boolean;
 }
 
 export type ParamValue = number | boolean | string;
@@ -168,5 +176,5 @@ export interface ExportRequest {
   name: string;
   replace: boolean;
   with_input: boolean;
-  options: { scale: number; transparent: boolean; duration?: number; at?: number };
+  options: { scale: number; transparent: boolean; duration: number; at?: number };
 }

@@ -43,7 +43,7 @@ export const inputLog = signal<Notifications["input"]["events"]>([]);
 on("input", ({ keep, events }) => (inputLog.value = inputLog.value.slice(0, keep).concat(events)));
 
 export const notice = signal("");
-on("notice", ({ text }) => (notice.value = text));
+on("notice", ({ text }) => (notice.value = sentence(text)));
 effect(() => {
   if (!notice.value) return;
   const timer = setTimeout(() => (notice.value = ""), NOTICE_MS);
@@ -54,8 +54,9 @@ export function notifyFailure(error: Error): void {
   notice.value = sentence(error.message);
 }
 
+/** Gives the first word a capital, unless it is a file's name or other code. */
 export function sentence(message: string): string {
-  return message.charAt(0).toUpperCase() + message.slice(1);
+  return message.replace(/^[a-z](?=[a-z'-]*[,:]?(?: |$))/, (letter) => letter.toUpperCase());
 }
 
 /** A setting that this browser remembers. */

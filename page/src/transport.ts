@@ -22,11 +22,12 @@ export const fps = computed(() => piece.value?.fps ?? 60);
 export const running = computed(() => clock.value.running && link.value === "open");
 
 const furthest = signal(0);
-/** The frames that the timeline spans: the piece's, or more once play has run past its end. */
+/** The frames that the timeline spans: the piece's, or more if play has run past its end or an edit has cut it short. */
 export const span = computed(() => {
   const frames = piece.value?.frames ?? 1;
   const growth = Math.round(GROWTH_SECONDS * fps.value);
-  return furthest.value < frames ? frames : (Math.floor(furthest.value / growth) + 1) * growth;
+  const reach = piece.value?.ends ? frame.value : furthest.value;
+  return reach < frames ? frames : (Math.floor(reach / growth) + 1) * growth;
 });
 
 /** The frame last asked for. Until the worker gets there, its older answers must not pull the playhead back. */
@@ -42,7 +43,7 @@ on("clock", (message) => {
 
 function place(index: number): void {
   frame.value = index;
-  furthest.value = clock.value.loop ? index : Math.max(furthest.value, index);
+  furthest.value = piece.value?.ends ? index : Math.max(furthest.value, index);
 }
 
 export function seconds(): number {

@@ -1,6 +1,9 @@
 """Work is never lost."""
 
+from urllib.parse import urlsplit
+
 from playwright.sync_api import expect
+from studio.driver import Server
 
 
 def test_saving_and_conflicts(open_studio):
@@ -96,6 +99,34 @@ def test_unsaved_text_outlives_the_connection_and_the_tab(open_studio):
     assert studio.text == "draw fill(red)\ndraw fill(blue)"
     studio.wait_for_color((0, 0, 255))
     assert studio.script.read_text() == "draw fill(red)\n"
+
+
+def test_a_tab_of_an_earlier_studio_cannot_spoil_the_unsaved_text_of_a_new_one(open_studio):
+    studio = open_studio("show(1)")
+    studio.append(" // one")
+    old, old_address = studio.page, studio.server.address
+    studio.server.stop()
+    studio.server = Server(studio.script, "--port", str(urlsplit(old_address).port))
+    expect(old.get_by_role("alert")).to_contain_text("has ended")
+    studio.faults = [fault for fault in studio.faults if old_address not in fault]
+    studio.open_tab()
+    studio.append(" two")
+    old.keyboard.type("stray")
+    studio.page.reload()
+    expect(studio.editor).to_have_text("show(1) // one two")
+
+
+def test_a_deleted_file_can_be_saved_again_and_is_followed_if_it_comes_back(open_studio):
+    studio = open_studio("show(1)")
+    gone = studio.page.get_by_text("The file has gone")
+    studio.script.unlink()
+    expect(gone).to_be_visible()
+    studio.script.write_text("show(2)")
+    expect(studio.editor).to_have_text("show(2)")
+    studio.script.unlink()
+    studio.button("Save").click()
+    expect(gone).to_be_hidden()
+    assert studio.script.read_text() == "show(2)"
 
 
 def test_a_script_that_starts_broken_opens_and_its_text_stays_text(open_studio):

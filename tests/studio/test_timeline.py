@@ -191,3 +191,45 @@ def test_an_export_shows_progress_can_be_cancelled_and_asks_before_replacing(ope
     assert sorted(path.name for path in studio.folder.iterdir()) == ["piece.kine", "piece.mp4", "still.png"]
     expected = ks.compile(script).play(params={"size": 40}).seek(50).pixels
     assert np.array_equal(Image.open(studio.folder / "still.png").convert("RGBA"), expected)
+
+
+def test_a_still_is_what_the_stage_shows_after_live_input(open_studio):
+    script = COUNTER.replace(", duration: 30", "") + "if $DURATION != 5 { draw fill(white) }"
+    studio = open_studio(script)
+    studio.wait_for_picture()
+    studio.page.mouse.click(*studio.point(0.5, 0.5))
+    studio.wait_for_color((255, 0, 0))
+    studio.pause()
+    studio.button("Export…").click()
+    studio.page.get_by_role("radio", name="PNG").check()
+    studio.button("Export").click()
+    expect(studio.page.get_by_role("dialog")).to_contain_text("Saved")
+    assert Image.open(studio.folder / "piece.png").convert("RGB").getpixel((32, 18)) == (255, 0, 0)
+
+
+def test_the_timeline_and_the_export_follow_edits_to_the_rate_and_the_length(open_studio):
+    studio = open_studio("canvas { fps: 10, duration: 30 }\nshow($FRAME_INDEX)")
+    studio.pause()
+    studio.button("Loop").click()
+    studio.panel("Output")
+    studio.scrub_to(200)
+    expect(studio.output).to_have_text("200")
+    studio.replace("10", "20")
+    studio.until(lambda: studio.frame != 200)
+    assert studio.frame == pytest.approx(400, abs=1)
+
+    studio.replace("30", "2")
+    expect(studio.page.locator(".time")).not_to_contain_text("0:30.00")
+    studio.button("Export…").click()
+    expect(studio.page.get_by_label("Length")).to_have_value("2")
+    studio.button("Close").click()
+    studio.button("Go to start").click()
+    expect(studio.page.locator(".time")).to_contain_text("0:00.00 / 0:02.00")
+
+
+def test_an_export_that_fails_behind_a_closed_dialog_says_so(open_studio):
+    studio = open_studio("canvas { width: 64, height: 36, fps: 1, duration: 900 }\nshow(1 / (899 - $FRAME_INDEX))")
+    studio.pause()
+    studio.button("Export…").click()
+    studio.button("Export").evaluate("button => (button.click(), button.closest('dialog').close())")
+    expect(studio.page.locator(".toast")).to_contain_text("Could not export piece.mp4")

@@ -1,6 +1,6 @@
 /** The whole page. */
-import { link } from "../connection";
-import { save, unsaved } from "../draft";
+import { retired } from "../connection";
+import { deleted, save, unsaved } from "../draft";
 import { curveAtCursor } from "../editor/curves";
 import { view } from "../editor/editor";
 import { dialog, editorShare, playerView, toggleTheme } from "../layout";
@@ -19,7 +19,7 @@ export function App() {
     <div class={`studio ${playerView.value ? "player-view" : ""}`} style={{ "--editor-share": editorShare.value }}>
       <Header />
       <Banner />
-      <main inert={link.value === "elsewhere"}>
+      <main inert={retired.value}>
         <Script />
         <Splitter />
         <Stage />
@@ -47,6 +47,7 @@ function Header() {
       ) : (
         <span class="saved">Saved</span>
       )}
+      {deleted.value && <span class="deleted">The file has gone</span>}
       <p class="format">
         {piece.value && `${piece.value.width} × ${piece.value.height} · ${+piece.value.fps.toFixed(3)} fps`}
       </p>

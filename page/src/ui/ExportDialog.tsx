@@ -1,34 +1,47 @@
 /** Chooses what to export, and follows the export. Closing the dialog leaves it running. */
-import { signal, useSignal } from "@preact/signals";
+import { effect, signal, useSignal } from "@preact/signals";
 import { request } from "../connection";
 import { dialog } from "../layout";
 import type { ExportStatus, Piece } from "../protocol";
-import { exportStatus, inputLog, notifyFailure, sentence, stem } from "../store";
+import { exportStatus, hello, inputLog, notice, notifyFailure, sentence, stem } from "../store";
 import { clock, frame, span } from "../transport";
 import { Dialog, Prose } from "./controls";
 
-const FORMATS = {
-  mp4: { label: "MP4", note: "H.264 video that plays everywhere", alpha: false, still: false },
-  webm: { label: "WebM", note: "VP9 video for the web", alpha: true, still: false },
-  mov: { label: "MOV", note: "ProRes video for editing", alpha: true, still: false },
-  gif: { label: "GIF", note: "A silent loop in 256 colours", alpha: false, still: false },
-  webp: { label: "WebP", note: "A silent loop in full colour", alpha: true, still: false },
-  png: { label: "PNG", note: "The current frame", alpha: true, still: true },
-  svg: { label: "SVG", note: "The current frame, as vectors", alpha: true, still: true },
+const NOTES: Record<string, string> = {
+  ".mp4": "H.264 video that plays everywhere",
+  ".webm": "VP9 video for the web",
+  ".mov": "ProRes video for editing",
+  ".gif": "A silent loop in 256 colours",
+  ".webp": "A silent loop in full colour",
+  ".png": "The current frame",
+  ".svg": "The current frame, as vectors",
 };
-type Format = keyof typeof FORMATS;
 const SCALES = [0.5, 1, 1.5, 2, 3];
 
-const format = signal<Format>("mp4");
+const chosenFormat = signal(0);
 const scale = signal(1);
 const transparent = signal(false);
 const chosenName = signal<string | null>(null);
 
+// With the dialog closed, nothing else would tell how an export ended.
+let wasRunning = false;
+effect(() => {
+  const status = exportStatus.value;
+  if (wasRunning && dialog.peek() !== "export") {
+    if (status?.phase === "done") notice.value = `Saved ${status.name}`;
+    if (status?.phase === "failed") notice.value = `Could not export ${status.name}: ${status.message}`;
+  }
+  wasRunning = status?.phase === "running";
+});
+
 export function ExportDialog({ piece }: { piece: Piece }) {
-  const { note, alpha, still } = FORMATS[format.value];
-  const name = `${chosenName.value ?? stem.value}.${format.value}`;
-  const seconds = useSignal(span.peek() === piece.frames ? piece.duration : span.peek() / piece.fps);
-  const withInput = useSignal(clock.peek().input !== "live");
+  const { formats } = hello.value!;
+  const { suffix, alpha, still } = formats[chosenFormat.value]!;
+  const name = (chosenName.value ?? stem.value) + suffix;
+  const seconds = useSignal(piece.ends || span.peek() === piece.frames ? piece.duration : span.peek() / piece.fps);
+  const inputChoice = useSignal<boolean | null>(null);
+  // A still is of what the stage shows, but a video takes only input that was recorded for it.
+  const withInput = inputChoice.value ?? (still || clock.value.input !== "live");
   const taken = useSignal<string | null>(null);
   const status = exportStatus.value;
 
@@ -37,11 +50,11 @@ export function ExportDialog({ piece }: { piece: Piece }) {
     const outcome = await request("export", {
       name,
       replace: taken.value === name,
-      with_input: withInput.value,
+      with_input: withInput,
       options: {
         scale: scale.value,
         transparent: alpha && transparent.value,
-        ...(still ? { at: frame.value / piece.fps } : { duration: seconds.value }),
+        ...(still ? { duration: piece.duration, at: frame.value / piece.fps } : { duration: seconds.value }),
       },
     });
     taken.value = outcome === "exists" ? name : null;
@@ -57,19 +70,19 @@ export function ExportDialog({ piece }: { piece: Piece }) {
       <form class="export" onSubmit={submit}>
         <fieldset disabled={status?.phase === "running"}>
           <div class="segments" role="radiogroup" aria-label="Format">
-            {(Object.keys(FORMATS) as Format[]).map((key) => (
+            {formats.map((format, index) => (
               <label>
                 <input
                   type="radio"
                   name="format"
-                  checked={key === format.value}
-                  onChange={() => (format.value = key)}
+                  checked={index === chosenFormat.value}
+                  onChange={() => (chosenFormat.value = index)}
                 />
-                {FORMATS[key].label}
+                {format.name}
               </label>
             ))}
           </div>
-          <p class="note">{note}</p>
+          <p class="note">{NOTES[suffix]}</p>
           <label class="field">
             <span>Name</span>
             <input
@@ -78,7 +91,7 @@ export function ExportDialog({ piece }: { piece: Piece }) {
               value={chosenName.value ?? stem.value}
               onInput={(e) => (chosenName.value = e.currentTarget.value)}
             />
-            <span class="unit">.{format.value}</span>
+            <span class="unit">{suffix}</span>
           </label>
           <label class="field">
             <span>Size</span>
@@ -119,8 +132,8 @@ export function ExportDialog({ piece }: { piece: Piece }) {
               <input
                 type="checkbox"
                 role="switch"
-                checked={withInput.value}
-                onChange={(e) => (withInput.value = e.currentTarget.checked)}
+                checked={withInput}
+                onChange={(e) => (inputChoice.value = e.currentTarget.checked)}
               />
             </label>
           )}

@@ -44,6 +44,15 @@ export function Banner() {
       </div>
     );
   }
+  if (link.value === "replaced") {
+    return (
+      <div class="banner" role="alert">
+        <p>
+          <Prose text="This studio has ended. Your unsaved text will be at the address that `kine studio` prints." />
+        </p>
+      </div>
+    );
+  }
   if (link.value === "lost") {
     return (
       <div class="banner" role="alert">

@@ -32,6 +32,9 @@ FOR_THE_WORKER = frozenset(
     {"edit", "fit", "play", "loop", "seek", "param", "event", "record", "discard_input", "reset", "drawn"}
 )
 KEYWORDS = {"reserved": sorted(RESERVED), "contextual": sorted({*SOFT_KEYWORDS, *EVENT_BLOCKS})}
+EXPORT_FORMATS = [
+    {"suffix": suffix, "name": each.name, "alpha": each.alpha, "still": each.still} for suffix, each in FORMATS.items()
+]
 
 log = logging.getLogger(__name__)
 
@@ -65,8 +68,8 @@ class Session:
         if self.page:
             self.page.close(TAKEN_OVER)
         self.page = page
-        path = self._script.path
-        page.tell({"type": "hello", "name": path.name, "path": str(path), "disk": self._disk, "keywords": KEYWORDS})
+        script = {"name": self._script.path.name, "path": str(self._script.path), "disk": self._disk}
+        page.tell({"type": "hello", **script, "keywords": KEYWORDS, "formats": EXPORT_FORMATS})
         if self._exporter.status:
             page.tell(self._exporter.status)
         self._supervisor.send({"type": "watched", "on": True})
