@@ -38,6 +38,10 @@ LARGEST_STAMP = 72.0
 LARGEST_ROUNDED = 40.0
 """Above this size, only whole sizes have stamps: any other is likely to be a title that is growing."""
 LARGEST_STAMP_IN_EMS = 4.0
+STEP_BACK = 2
+"""In pixels, as an accent may be from its letter."""
+WIDEST_GAP = TILE
+"""A wider one between glyphs is skipped."""
 
 first_slot = inlined(hash_slot)
 
@@ -61,6 +65,8 @@ class Imprint(Structure):
 class Imprints(Structure):
     first: Pointer[Imprint]
     count: int
+    ordered: int
+    """Whether none starts more than `STEP_BACK` to the left of an earlier one."""
 
 
 @inlined
@@ -155,15 +161,18 @@ def place(imprint: Imprint, stamp: Stamp, x: float, y: float) -> None:
 @native
 def submit_imprints(share: Share, imprints: Pointer[Imprint], count: int) -> None:
     left = top = LARGEST
-    right = bottom = -LARGEST
+    right = bottom = latest = -LARGEST
+    ordered = True
     for index in range(count):
         imprint = imprints[index]
         left, top = lesser(left, imprint.left), lesser(top, imprint.top)
         right, bottom = greater(right, imprint.left + imprint.width), greater(bottom, imprint.top + imprint.height)
+        latest = greater(latest, imprint.left)
+        ordered &= imprint.left >= latest - STEP_BACK
     item = new_item(share, COVER_STAMPS, size_of(Imprints), left, top, right, bottom)
     if item:
         listed = after(Imprints, item)
-        listed.first, listed.count = imprints, count
+        listed.first, listed.count, listed.ordered = imprints, count, ordered
         submit(share, item)
 
 
@@ -176,20 +185,26 @@ def sample(samples: Pointer[U8], below: int, down: float) -> Floats:
 @native
 def cover_stamps(band: Band, item: Item) -> None:
     listed, left, right, coverage = after(Imprints, item), item.bounds.left, item.bounds.right, band.coverage
-    for x in range(left, right):
-        coverage[x] = spread(0.0)
+    start = stop = left  # The run so far. Between glyphs that are far apart, nothing is painted.
     for index in range(listed.count):
         imprint = listed.first[index]
         row, height, origin = band.top - imprint.top, imprint.height, imprint.left
         if row <= -TILE or row >= height:
             continue
+        low, high = clamp(origin, left, right), clamp(origin + imprint.width, left, right)
+        if listed.ordered and low > stop + WIDEST_GAP:
+            add_run(band, start, stop, False)
+            start = stop = low - STEP_BACK
+        for x in range(stop, high):
+            coverage[x] = spread(0.0)
+        stop = greater(stop, high)
         scale = where((ramp() >= -row) & (ramp() < height - row), spread(1 / 255), 0.0)
         beside, below, across, down = STAMP_PHASES * (height + 1), imprint.below, imprint.across, imprint.down
         first = imprint.coverage + row
-        for x in range(greater(origin, left), lesser(origin + imprint.width, right)):
+        for x in range(low, high):
             samples = first + (x - origin) * STAMP_PHASES * beside
             one = sample(samples, below, down)
             coverage[x] = lesser(
                 coverage[x] + (one + (sample(samples + beside, below, down) - one) * across) * scale, 1.0
             )
-    add_run(band, left, right, False)
+    add_run(band, start, stop, False)
