@@ -6,7 +6,7 @@ from kinescript.raster.kernels.discs import Disc, falloff
 from kinescript.raster.kernels.edges import cover_upright, overlap
 from kinescript.raster.kernels.lanes import greater, lesser, ramp, saturate, spread, where
 from kinescript.raster.kernels.lids import all_hidden, find_lids, is_hidden, order_of
-from kinescript.raster.kernels.memory import after, call, null, prefetch, take_ticket, view
+from kinescript.raster.kernels.memory import after, call, null, prefetch, size_of, take_ticket, view
 from kinescript.raster.kernels.output import write_bytes
 from kinescript.raster.kernels.pixels import (
     BLUE,
@@ -39,11 +39,10 @@ from kinescript.raster.layout import (
     Share,
     Upright,
 )
-from kinescript.raster.structs import F32, Pointer
+from kinescript.raster.structs import CACHE_LINE, F32, Pointer
 
 WORK_PER_CALL = 1_000_000
 """Columns to paint before returning to Python, which can then notice Ctrl-C."""
-LOOK_AHEAD = 6
 
 
 @native
@@ -89,9 +88,11 @@ def begin(band: Band, index: int) -> None:
 @inlined
 def paint_page(band: Band, share: Share, page: Page) -> int:
     routines, work = band.job.routines, 0
-    prefetch(page.next)
+    following = view(Page, page.next) if page.next else page
+    for line in range(0, size_of(Page), CACHE_LINE):
+        prefetch(following.next + line)
     for position in range(page.count):
-        prefetch(page.items[position + LOOK_AHEAD])
+        prefetch(following.items[position])
         item = page.items[position]
         left, right = item.bounds.left, item.bounds.right
         if item.scope != band.scope:

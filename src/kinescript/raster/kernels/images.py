@@ -151,7 +151,7 @@ def shade_image(band: Band, item: Item) -> int:
 
 @inlined
 def filtered(window: Pointer[I32], rows: Ints, down: Floats) -> Color:
-    return between(gather_near(window, rows), gather_near(window + 1, rows), down)
+    return between(gather_near(window, rows), gather_near(window, rows + 1), down)
 
 
 @inlined

@@ -3,7 +3,7 @@
 from kinescript.raster.band_layout import Band, Column
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.lanes import every, greater, lesser, ramp, spread, store_where, to_ints, transpose, where
-from kinescript.raster.kernels.memory import as_i32, as_ints, prefetch
+from kinescript.raster.kernels.memory import as_floats, as_i32, as_ints, prefetch
 from kinescript.raster.kernels.pixels import ALPHA, BLUE, GREEN, KEEP, groups_in, wash_of
 from kinescript.raster.layout import NOT_PLAIN, TILE, Pass
 from kinescript.raster.structs import F32, LANES, Floats, Ints, Pointer
@@ -11,6 +11,7 @@ from kinescript.raster.structs import F32, LANES, Floats, Ints, Pointer
 CLEAR = 0.5 / 255
 """An alpha below this is written as 0, with no colour."""
 OPAQUE = 1 - CLEAR / 8
+CHANNELS = 4
 LOOK_AHEAD = 2 * TILE
 
 Backdrop = tuple[float, float, float, float]
@@ -42,6 +43,12 @@ def pack(red: Floats, green: Floats, blue: Floats, alpha: Floats, backdrop: Back
 
 
 @inlined
+def fetch_column(column: Column, channels: int) -> None:
+    for channel in range(channels):
+        prefetch(as_floats(column) + channel)
+
+
+@inlined
 def pack_tile(pixels: Pointer[Ints], columns: Pointer[Column], wash: Pointer[F32], backdrop: Backdrop) -> None:
     red, green, blue, alpha, keep = wash[0], wash[GREEN], wash[BLUE], wash[ALPHA], wash[KEEP]
     if backdrop[3] < 1.0:
@@ -56,6 +63,7 @@ def pack_tile(pixels: Pointer[Ints], columns: Pointer[Column], wash: Pointer[F32
     blue = 255 * (blue + behind * backdrop[2]) + 0.5
     for x in range(TILE):
         column = columns[x]
+        fetch_column(columns[x + TILE], CHANNELS)
         hidden = column.alpha
         r, g = column.red - hidden * backdrop[0], column.green - hidden * backdrop[1]
         b = column.blue - hidden * backdrop[2]
@@ -67,6 +75,7 @@ def pack_opaque_tile(pixels: Pointer[Ints], columns: Pointer[Column], wash: Poin
     scale, red, green, blue = 255 * wash[KEEP], 255 * wash[0] + 0.5, 255 * wash[GREEN] + 0.5, 255 * wash[BLUE] + 0.5
     for x in range(TILE):
         column = columns[x]
+        fetch_column(columns[x + TILE], CHANNELS - 1)
         r, g, b = column.red * scale + red, column.green * scale + green, column.blue * scale + blue
         pixels[x] = join(r, g, b, spread(255))
 

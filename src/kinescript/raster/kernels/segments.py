@@ -47,10 +47,11 @@ def round_distance(segment: Segment, e0: Floats, e1: Floats, d: Floats) -> Float
 
 
 @inlined
-def slices(gap: Floats, covered: Floats) -> Ints:
-    """The bits for a stretch of a pixel that begins `gap` from its first side."""
-    first = gap * SLICES + 0.5
-    return (1 << to_ints(first + covered * SLICES)) - (1 << to_ints(first))
+def slices(gap: Floats, covered: Floats) -> tuple[Ints, Ints]:
+    """The bits for a stretch of a pixel that begins `gap` from its first side; and the same from its other side."""
+    start = gap * SLICES + 0.5
+    first, end = to_ints(start), to_ints(start + covered * SLICES)
+    return (1 << end) - (1 << first), (1 << SLICES >> first) - (1 << SLICES >> end)
 
 
 @inlined
@@ -60,7 +61,7 @@ def cover_segment(band: Band, segment: Segment, left: int, right: int) -> None:
     before, past = 0.0 - values_down(band, along, left, 0.0), values_down(band, along, left, -segment.length)
     aside, step_e, step_d = values_down(band, across, left, 0.0), along.x, across.x
     columns = gap = spread(0.0)
-    rightwards, downwards = across.x + TILT * across.y > 0.0, across.y - TILT * across.x > 0.0
+    rightwards, downwards = spread(across.x + TILT * across.y) > 0.0, spread(across.y - TILT * across.x) > 0.0
     for x in range(left, right):
         moved = columns * step_e
         e0, e1, d = before - moved, past + moved, aside + columns * step_d
@@ -77,10 +78,9 @@ def cover_segment(band: Band, segment: Segment, left: int, right: int) -> None:
             covered *= greater(inside(one, profile) + inside(other, profile) - 1.0, 0.0)
         covered = where(greater(outside(start, e0, d), outside(end, e1, d)) <= OVERLAP, greater(covered, 0.0), 0.0)
         coverage[x] = greater(covered, coverage[x])
-        near, far = slices(gap, covered), slices(1.0 - gap - covered, covered)
-        forwards, backwards = where(d < 0.0, far, near), where(d < 0.0, near, far)
-        taken[2 * x] |= forwards if rightwards else backwards
-        taken[2 * x + 1] |= forwards if downwards else backwards
+        near, far = slices(gap, covered)
+        taken[2 * x] |= where((d < 0.0) == rightwards, far, near)
+        taken[2 * x + 1] |= where((d < 0.0) == downwards, far, near)
 
 
 @native

@@ -15,13 +15,14 @@ from kinescript.raster.kernels.lanes import (
     transpose,
 )
 from kinescript.raster.kernels.memory import as_floats, prefetch, take_ticket, view
-from kinescript.raster.kernels.output import backdrop_of, pack
+from kinescript.raster.kernels.output import CHANNELS, backdrop_of, pack
 from kinescript.raster.kernels.pixels import ALPHA, KEEP, groups_in, place_level, wash_of, write_washed
 from kinescript.raster.kernels.planning import INVISIBLE
 from kinescript.raster.layout import NOT_PLAIN, TILE, TILE_SHIFT, Item, Pass, SurfacePaint
 from kinescript.raster.structs import F32, LANES, Floats, Pointer
 
-CHANNELS = 4
+LOOK_AHEAD = 512
+"""In pixels."""
 
 
 @native
@@ -65,6 +66,9 @@ def pack_surface(job: Pass) -> None:
         end = lesser((band + 1) * TILE, job.height) * width
         for start in range(band * TILE * width, end, LANES):
             there, source = ramp() < end - start, job.surface + start
+            for channel in range(CHANNELS):
+                prefetch(source + (channel * size + LOOK_AHEAD))
+            prefetch(job.output + (start + LOOK_AHEAD))
             red, green = load_where(as_floats(source), there), load_where(as_floats(source + size), there)
             blue, alpha = (
                 load_where(as_floats(source + 2 * size), there),
