@@ -76,9 +76,19 @@ def test_corrupt_sound(tmp_path):
 def test_an_input_is_never_overwritten(tmp_path):
     video = ks.compile(MOVING).render(tmp_path / "a.mp4", audio=write_wav(tmp_path / "a.wav", beep(0, 1, 8000), 8000))
     before = video.path.read_bytes()
-    with pytest.raises(ExportError, match="the script reads it"):
+    with pytest.raises(ExportError, match="is made from it"):
         ks.compile("").render(video.path, size=(16, 16), audio=video.path)
     assert video.path.read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["script.svg", "part.svg"])
+def test_a_script_is_never_overwritten(tmp_path, name):
+    texts = {"script.svg": 'import "part.svg" as part', "part.svg": "let a = 1"}
+    for file, text in texts.items():
+        (tmp_path / file).write_text(text)
+    with pytest.raises(ExportError, match="is made from it"):
+        ks.load(tmp_path / "script.svg").render(tmp_path / name)
+    assert (tmp_path / name).read_text() == texts[name]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")

@@ -4,11 +4,13 @@ A worker shares no files with the sender. It keeps its player between chunks, so
 through the piece once, however many chunks it gets.
 """
 
+import shutil
 import tempfile
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
+from multiprocessing.util import Finalize
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -80,7 +82,9 @@ class _Session:
 
     def __init__(self, job: Job, parcel: Parcel) -> None:
         self.job = job
-        self.folder = tempfile.TemporaryDirectory(prefix="kine-", ignore_cleanup_errors=True)
+        self._folder = tempfile.mkdtemp(prefix="kine-")
+        # Unlike `atexit`, this also runs when a worker of a `ProcessPoolExecutor` ends.
+        self.remove_files = Finalize(self, shutil.rmtree, (self._folder, True), exitpriority=0)
         self._files = {name: self._unpack(file) for name, file in parcel.files.items()}
         self._audio = parcel.audio and self._unpack(parcel.audio)
         self._player: Player | None = None
@@ -109,13 +113,19 @@ class _Session:
 
     def _unpack(self, file: Attachment) -> Path:
         """Each file gets a folder of its own, since two may have one name."""
-        path = Path(tempfile.mkdtemp(dir=self.folder.name), Path(file.name).name)
+        path = Path(tempfile.mkdtemp(dir=self._folder), Path(file.name).name)
         path.write_bytes(file.content)
         return path
 
 
 _idle: dict[_Session, threading.Timer] = {}
 _idle_lock = threading.Lock()
+
+
+def release(key: str) -> None:
+    """End a job's idle sessions in this process, for workers that are threads of the sender's."""
+    while session := _take(key):
+        session.remove_files()
 
 
 def _take(key: str) -> _Session | None:
@@ -137,4 +147,4 @@ def _keep(session: _Session) -> None:
 def _drop(session: _Session) -> None:
     with _idle_lock:
         if _idle.pop(session, None):
-            session.folder.cleanup()
+            session.remove_files()

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias, get_args
 
 from kinescript.export.formats import FORMATS, Format, listed
 from kinescript.export.progress import Progress
-from kinescript.runtime.settings import PlayOptions
+from kinescript.runtime.settings import PlayOptions, whole
 
 Quality: TypeAlias = Literal["low", "medium", "high"]
 
@@ -43,7 +43,7 @@ class Rendered:
 
 
 def check(options: RenderOptions, format: Format, still: bool) -> None:
-    """Raise ValueError if the options do not fit each other or the format. The player checks its own."""
+    """Raise ValueError or TypeError if the options do not fit each other or the format. The player checks its own."""
     given = {name for name, value in options.items() if value is not None}
     if "quality" in given and options["quality"] not in get_args(Quality):
         raise ValueError(f"`quality` must be {listed(list(get_args(Quality)))}, not {options['quality']!r}")
@@ -52,11 +52,13 @@ def check(options: RenderOptions, format: Format, still: bool) -> None:
         raise ValueError(f"{format.name} cannot be transparent: use {listed(able)}")
     if options.get("sheet") and format is not FORMATS[".png"]:
         raise ValueError("a contact sheet is a PNG: end its name in .png")
-    if (options.get("motion_blur") or 1) > 1 and format is FORMATS[".svg"]:
+    if format is FORMATS[".svg"] and whole(options.get("motion_blur") or 1, "motion_blur") > 1:
         raise ValueError("an SVG holds the shapes of one moment, so it cannot have `motion_blur`")
     if "at" in given and not still:
         raise ValueError("`at` picks the moment of a still; for an excerpt, use `start` and `duration`")
     if "start" in given and still:
         raise ValueError("a still has no `start`: pick its moment with `at`, or name a sequence, as in frame_%04d.png")
+    if "executor" in given and not hasattr(options["executor"], "submit"):
+        raise TypeError("`executor` must be a `concurrent.futures.Executor`")
     if "cluster" in given and given & {"workers", "executor"}:
         raise ValueError("a `cluster` brings its own workers, so it cannot be combined with others")

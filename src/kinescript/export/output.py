@@ -2,10 +2,11 @@
 
 import os
 import re
-import tempfile
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from uuid import uuid4
 
 from kinescript.export.errors import ExportError
 
@@ -39,9 +40,10 @@ class Output:
             folder = self._destination(self._frames.start).parent
             if not folder.is_dir():
                 raise ExportError(f"cannot write {self.path}: there is no folder {self.path.parent}")
-            staging = tempfile.TemporaryDirectory(prefix=".kine-", dir=folder, ignore_cleanup_errors=True)
-        with staging as name:
-            self._staging = Path(name)
+        self._staging = folder / f".kine-{uuid4().hex[:12]}"
+        try:
+            with self.writing():
+                self._staging.mkdir()  # On Windows, a file from one of `tempfile`'s folders stays closed to others.
             yield
             with self.writing():
                 try:
@@ -49,6 +51,8 @@ class Output:
                 except KeyboardInterrupt:
                     self._publish()  # Half of a sequence, over half of an older one, would be neither.
                     raise
+        finally:
+            shutil.rmtree(self._staging, ignore_errors=True)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -66,7 +70,7 @@ class Output:
         sources = {os.path.realpath(path) for path in inputs}
         for target in self.targets() if sources else ():
             if os.path.realpath(target) in sources:
-                raise ExportError(f"cannot write {target}: the script reads it, so choose another name")
+                raise ExportError(f"cannot write {target}: the export is made from it, so choose another name")
 
     def _publish(self) -> None:
         for frame in self._frames:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
-from kinescript.export.chunks import Attachment, Encoded, Failed, Job, Parcel, render_chunk
+from kinescript.export.chunks import Attachment, Encoded, Failed, Job, Parcel, release, render_chunk
 from kinescript.export.errors import ExportError
 from kinescript.export.formats import Format
 from kinescript.export.progress import Progress
@@ -82,6 +82,7 @@ class Dispatcher:
         finally:
             for future in self._running:
                 future.cancel()
+            release(self._job.key)
 
     def _send(self, executor: Executor, chunk: range, with_parcel: bool) -> None:
         try:
@@ -132,6 +133,7 @@ class Dispatcher:
         self._parcel = Parcel(
             {name: attached[path] for name, path in files.items()}, attached[audio] if audio else None
         )
+        release(self._job.key)
         self._job = replace(self._job, key=uuid4().hex)
 
     def _parcel_is_small(self) -> bool:

@@ -1,5 +1,6 @@
 """`render`: from a sketch and a file name to a finished file."""
 
+import gc
 import os
 from collections.abc import Iterator
 from concurrent.futures import Executor
@@ -27,6 +28,10 @@ SHEET_TILES = 12
 
 Pool: TypeAlias = AbstractContextManager[tuple[Executor, int]]
 """Gives an executor and its number of workers, which start when it is entered."""
+
+# A codec that awaits collection still has its threads. A forked child has not, and would wait for them for ever.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=gc.freeze)
 
 
 def render(sketch: "Sketch", path: str | os.PathLike[str], **options: Unpack[RenderOptions]) -> Rendered:
@@ -63,8 +68,16 @@ def render(sketch: "Sketch", path: str | os.PathLike[str], **options: Unpack[Ren
             _render_here(writer, frames, output, advance)
         else:
             notes += _render_on(pool, writer, playing, format, output, advance)
-        output.spare([*player.host.opened.values(), *filter(None, [clip.audio])])
+        output.spare(_inputs(player))
     return Rendered(path, len(frames), list(dict.fromkeys([*player.host.warnings, *notes])))
+
+
+def _inputs(player: "Player") -> list[Path]:
+    """The files that an export is made from. A script's name may end in anything, so it is among them."""
+    sketch = player.sketch
+    script = sketch.folder and sketch.folder / Path(sketch.source.name).name
+    files = [script, *sketch.program.imports.values(), *player.host.opened.values(), player.settings.audio]
+    return [path for path in files if path]
 
 
 def _play_options(options: RenderOptions) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import cache
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -42,8 +43,15 @@ def _compiler() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(1, thread_name_prefix="kinescript-native")
 
 
+def _finish_compiles() -> None:
+    """A child that is forked in the middle of one would wait for ever for LLVM's lock."""
+    if _compiler.cache_info().currsize:
+        with suppress(RuntimeError):  # The interpreter is shutting down.
+            _compiler().submit(lambda: None).result()
+
+
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_compiler.cache_clear)
+    os.register_at_fork(before=_finish_compiles, after_in_child=_compiler.cache_clear)
 
 
 class HotLoop(PlainLoop):
