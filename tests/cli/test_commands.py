@@ -184,3 +184,15 @@ def test_check_reports_every_error_of_every_file_and_runs_nothing(kine):
     code, output, _ = kine("check", "gone.kine", "a.kine", "--json")
     places = [(error["file"], error["line"], error["column"]) for error in json.loads(output)]
     assert code == 1 and places == [("gone.kine", 1, 1), ("a.kine", 1, 6), ("a.kine", 2, 6)]
+
+
+def test_check_expands_a_pattern_that_the_shell_did_not(kine):
+    Path("[a].kine").write_text("show(1)")
+    code, output, _ = kine("check", "*.kine", "*.none", "--json", script="show(nothing)")
+    assert code == 1 and [error["file"] for error in json.loads(output)] == ["a.kine", "*.none"]
+    assert kine("check", "[a].kine")[0] == 0
+
+
+def test_trace_names_an_option_as_it_is_typed(kine):
+    code, _, errors = kine("trace", "a.kine", "--duration", "0", script="")
+    assert code == 2 and "`--duration`" in errors

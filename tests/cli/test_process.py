@@ -108,3 +108,9 @@ def test_a_terminal_gets_a_bar_and_a_summary():
             text += os.read(ours, 4096)
     os.close(ours), os.close(theirs)
     assert b"30/30" in text and b"wrote a.mp4: 30 frames in" in text
+
+
+def test_a_narrow_encoding_of_the_output_is_no_error():
+    narrow = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    result = subprocess.run([*KINE, "new", "動画"], capture_output=True, env=narrow)
+    assert result.returncode == 0 and rb"kine studio" in result.stdout and rb"\u52d5" in result.stdout

@@ -1,6 +1,7 @@
 """The `kine` command. Each subcommand is the function of its name in the module of its name."""
 
 import gc
+import io
 import os
 import sys
 from typing import NoReturn
@@ -14,6 +15,8 @@ def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and no garbage; at the default the collector would walk them again and again.
     gc.set_threshold(100_000)
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows has an encoding of 256 characters.
     from kinescript.cli.app import run
 
     code = run(sys.argv[1:])

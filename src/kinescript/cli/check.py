@@ -1,6 +1,7 @@
 """`kine check`."""
 
 import json
+from glob import glob
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -25,13 +26,19 @@ def check(
     allow: Allow = None,
 ) -> None:
     """Report every compile error, without running anything."""
-    errors = [(script, error) for script in scripts for error in _errors(script, allow or [])]
+    errors = [(script, error) for script in _expanded(scripts) for error in _errors(script, allow or [])]
     if as_json:
         print(json.dumps([_record(script, error) for script, error in errors]))
     elif errors:
         complain("\n\n".join(describe(error) for _, error in errors))
     if errors:
         raise Exit(FAULT)
+
+
+def _expanded(scripts: list[Path]) -> list[Path]:
+    """The shells of Windows leave `*.kine` to the program."""
+    matches = (([] if script.exists() else sorted(glob(str(script)))) or [str(script)] for script in scripts)
+    return [Path(name) for names in matches for name in names]
 
 
 def _errors(script: Path, allow: list[Path]) -> list[ScriptError] | list[ScriptError | OSError]:

@@ -1,6 +1,8 @@
 """`kine new`."""
 
+import os
 import shlex
+import subprocess
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
@@ -27,6 +29,10 @@ def new(name: Annotated[str, Argument(metavar="NAME", help="What to call it. `.k
             file.write(files(__package__).joinpath("starter.kine").read_bytes())
     except FileExistsError:
         raise Fault(f"{path} exists already", "choose another name") from None
-    script, video = (shlex.quote(each.as_posix()) for each in (path, path.with_suffix(".mp4")))
+    script, video = (_quoted(each.as_posix()) for each in (path, path.with_suffix(".mp4")))
     print(f"Wrote {path}. Edit it live, or make a video of it:\n")
     print(f"  kine studio {script}\n  kine render {script} -o {video}")
+
+
+def _quoted(word: str) -> str:
+    return subprocess.list2cmdline([word]) if os.name == "nt" else shlex.quote(word)

@@ -3,7 +3,8 @@
 import inspect
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from datetime import datetime
 from functools import partial, wraps
@@ -92,7 +93,8 @@ def with_playing(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def spread(**arguments: Any) -> None:
         playing = Playing(**{field.name: arguments.pop(field.name) for field in fields(Playing)})
-        command(playing=playing, **arguments)
+        with _naming_flags():
+            command(playing=playing, **arguments)
 
     parameters = [
         parameter.replace(kind=parameter.KEYWORD_ONLY)
@@ -102,6 +104,18 @@ def with_playing(command: Callable[..., None]) -> Callable[..., None]:
     spread.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     spread.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return spread
+
+
+@contextmanager
+def _naming_flags() -> Iterator[None]:
+    """Messages name options as Python spells them; here, `motion_blur` is `--motion-blur`."""
+    try:
+        yield
+    except ValueError as error:
+        if isinstance(error, OSError) or "param" in str(error):  # A script's param may have the name of an option.
+            raise
+        flags = r"`(at|start|duration|fps|scale|size|seed|motion_blur|threads|workers|cluster)`"
+        raise ValueError(re.sub(flags, lambda name: f"`--{name[1].replace('_', '-')}`", str(error))) from error
 
 
 def _size(text: str) -> tuple[int, int]:

@@ -1,10 +1,7 @@
 """`kine render`."""
 
-import re
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Annotated
@@ -52,7 +49,7 @@ def render(
 ) -> None:
     """Make a video, a still or a sequence of stills."""
     began = time.perf_counter()
-    with stoppable(), on_compile(_first_run_note), _naming_flags():
+    with stoppable(), on_compile(_first_run_note):
         sketch, options = playing.load(script)
         chosen = {"transparent": transparent, "motion_blur": motion_blur, "threads": threads, "native": not no_native}
         options |= {name: value for name, value in chosen.items() if value is not None}
@@ -83,15 +80,3 @@ def render(
 @cache
 def _first_run_note() -> None:
     complain("kine: compiling kernels, which later runs will find in a cache")
-
-
-@contextmanager
-def _naming_flags() -> Iterator[None]:
-    """Messages name options as Python spells them; here, `motion_blur` is `--motion-blur`."""
-    try:
-        yield
-    except ValueError as error:
-        if isinstance(error, OSError) or "param" in str(error):  # A script's param may have the name of an option.
-            raise
-        flags = r"`(at|start|duration|fps|scale|size|seed|motion_blur|threads|workers|cluster)`"
-        raise ValueError(re.sub(flags, lambda name: f"`--{name[1].replace('_', '-')}`", str(error))) from error
