@@ -174,10 +174,12 @@ def test_filled_paths(transform, controls):
 def test_trimmed_beziers(transform, controls, width, cap, first, last):
     scene, matrix = start(transform)
     path = skia.Path().moveTo(controls[0]).cubicTo(*controls[1:])
-    measure, part = skia.PathMeasure(path, False, 100), skia.Path()
-    measure.getSegment(first * measure.getLength(), last * measure.getLength(), part, True)
+    # Skia leaves a hole in a curve that turns more tightly than half its width, but not in a chain of chords.
+    measure = skia.PathMeasure(path, False, 100)
+    corners = [measure.getPosTan(along * measure.getLength())[0] for along in np.linspace(first, last, 400)]
+    part = skia.Path().addPoly(corners, False)
     scene.add(rows.BEZIER, 0, first, last, numbers=controls, width=width, flags=cap)
-    check(scene, matrix, part, pen(width, cap), worst=0.45, outliers=4)
+    check(scene, matrix, part, pen(width, cap, rows.ROUND_JOIN), worst=0.45, outliers=4)
 
 
 @seeded
