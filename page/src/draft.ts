@@ -21,6 +21,8 @@ export const unsaved = computed(() => deleted.value || text.value !== base.value
 const storageKey = signal("");
 /** The text on its way to the file. Typing on before it gets there is no conflict. */
 let saving: string | null = null;
+/** A save that is asked for meanwhile waits its turn, since it needs the new `base`. */
+let saveAgain = false;
 
 export function edit(next: string): void {
   if (next === text.value) return;
@@ -77,11 +79,15 @@ export function resolveConflict(keep: "mine" | "disk"): void {
 }
 
 export function save(): void {
-  if (conflict.value !== null || saving !== null) return;
+  saveAgain = saving !== null;
+  if (saveAgain || conflict.value !== null) return;
   saving = text.value;
   request("save", { text: saving, base: base.value })
     .catch(notifyFailure)
-    .finally(() => (saving = null));
+    .finally(() => {
+      saving = null;
+      if (saveAgain) save();
+    });
 }
 
 let stored = true;

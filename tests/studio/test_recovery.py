@@ -32,6 +32,22 @@ def test_saving_and_conflicts(open_studio):
     assert studio.script.read_text() == mine
 
 
+SAVE_TWICE = """async () => {
+    for (const letter of "ab") {
+        document.execCommand("insertText", false, letter);
+        await null; // The editor reads its text, but no answer can come yet.
+        document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "s", ctrlKey: true, bubbles: true }));
+    }
+}"""
+
+
+def test_a_save_asked_for_during_another_is_not_dropped(open_studio):
+    studio = open_studio("// ")
+    studio.editor.press("ControlOrMeta+End")
+    studio.page.evaluate(SAVE_TWICE)
+    studio.until(lambda: studio.script.read_text() == "// ab")
+
+
 COUNTER = """canvas { fps: 10, duration: 60 }
 param size = 1 in 0..9
 state clicks = 0

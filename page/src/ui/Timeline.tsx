@@ -49,7 +49,7 @@ export function Timeline() {
           <IconButton icon="loop" label="Loop" shortcut="L" pressed={loop} onClick={toggleLoop} />
         </div>
         <div class="buttons extras">
-          {interactive && (
+          {(interactive || input === "recording") && (
             <IconButton
               icon="record"
               label="Record input"
