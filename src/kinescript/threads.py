@@ -10,7 +10,10 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from threading import Lock, Thread
 
-_yield = ctypes.windll.kernel32.SwitchToThread if sys.platform == "win32" else ctypes.CDLL(None).sched_yield
+if sys.platform == "win32":
+    _yield = ctypes.windll.kernel32.SwitchToThread
+else:
+    _yield = ctypes.CDLL(None).sched_yield
 GIVE_WAY = ctypes.cast(_yield, ctypes.c_void_p).value
 """The address of the system's function that offers the rest of a thread's turn to another."""
 
