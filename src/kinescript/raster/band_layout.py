@@ -50,11 +50,11 @@ class Level(Structure):
 
 @struct
 class Run(Structure):
-    """Columns that a shape covers: wholly if `full`, else as `Band.coverage` says."""
+    """Columns that a shape covers: each as `Band.even` says if `even`, else as `Band.coverage` does."""
 
     left: I32
     right: I32
-    full: I32
+    even: I32
 
 
 @struct
@@ -84,6 +84,8 @@ class Band(Structure):
     order: int
     """The current item's place in the arena, in cache lines."""
     coverage: Pointer[Floats]
+    even: Floats
+    """All ones, unless the shape has a level edge in this band."""
     runs: Pointer[Run]
     run_count: int
     cells: Pointer[Cell]

@@ -4,7 +4,7 @@ from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.discs import Disc, falloff
 from kinescript.raster.kernels.edges import cover_upright, overlap
-from kinescript.raster.kernels.lanes import greater, lesser, ramp, saturate, spread, where
+from kinescript.raster.kernels.lanes import every, greater, lesser, ramp, saturate, spread, where
 from kinescript.raster.kernels.lids import all_hidden, find_lids, is_hidden, order_of
 from kinescript.raster.kernels.memory import after, call, null, prefetch, size_of, take_ticket, view
 from kinescript.raster.kernels.output import write_bytes
@@ -14,6 +14,7 @@ from kinescript.raster.kernels.pixels import (
     KEEP,
     blend,
     blend_through,
+    clear_runs,
     mark_settled,
     place_level,
     row_centres,
@@ -159,7 +160,7 @@ def paint_chip(band: Band, item: Item, mode: int) -> None:
 
 @native
 def paint_shape(band: Band, item: Item) -> None:
-    band.run_count = 0
+    clear_runs(band)
     if item.cover == COVER_UPRIGHT:
         shape = after(Upright, item)
         cover_upright(band, item, shape.left, shape.top, shape.right, shape.bottom)
@@ -167,36 +168,36 @@ def paint_shape(band: Band, item: Item) -> None:
         call(band.job.routines[item.cover], band, item)
     for number in range(band.run_count):
         run = band.runs[number]
-        left, right, full = run.left, run.right, run.full != 0
+        left, right, even = run.left, run.right, run.even != 0
         if item.shader:
-            shade_run(band, item, left, right, full)
+            shade_run(band, item, left, right, even)
             continue
         first, end = (left + TILE - 1) >> TILE_SHIFT, right >> TILE_SHIFT
-        if full and first < end and (item.blend == NORMAL or item.blend == ERASE):
+        if even and first < end and every(band.even >= 1.0) and (item.blend == NORMAL or item.blend == ERASE):
             alpha = item.alpha if item.blend == NORMAL else 0.0
             wash_tiles(band.target, first, end, item.red, item.green, item.blue, alpha, 1.0 - item.alpha)
-            fill_run(band, item, left, first * TILE, full)
+            fill_run(band, item, left, first * TILE, even)
             left = end * TILE
-        fill_run(band, item, left, right, full)
+        fill_run(band, item, left, right, even)
 
 
 @inlined
-def fill_columns(band: Band, item: Item, left: int, right: int, full: bool, mode: int) -> None:
+def fill_columns(band: Band, item: Item, left: int, right: int, even: bool, mode: int) -> None:
     red, green, blue, alpha = item.red, item.green, item.blue, item.alpha
-    columns, coverage = band.target.columns, band.coverage
+    columns, coverage, rows = band.target.columns, band.coverage, band.even
     for x in range(left, right):
-        covered = spread(1.0) if full else coverage[x]
+        covered = rows if even else coverage[x]
         blend(columns[x], covered * red, covered * green, covered * blue, covered * alpha, mode)
 
 
 @inlined
-def fill_flat_tile(band: Band, item: Item, wash: Pointer[F32], left: int, right: int, full: bool) -> None:
+def fill_flat_tile(band: Band, item: Item, wash: Pointer[F32], left: int, right: int, even: bool) -> None:
     """As settling an opaque tile that is all one colour and then filling it, but writes each column only once."""
     red, green, blue, alpha = item.red, item.green, item.blue, item.alpha
     r, g, b = spread(wash[0]), spread(wash[GREEN]), spread(wash[BLUE])
-    columns, coverage, start = band.target.columns, band.coverage, left & -TILE
+    columns, coverage, rows, start = band.target.columns, band.coverage, band.even, left & -TILE
     for x in range(start, start + TILE):
-        covered = where(left <= x < right, spread(1.0) if full else coverage[x], 0.0)
+        covered = where(left <= x < right, rows if even else coverage[x], 0.0)
         column, keep = columns[x], 1.0 - covered * alpha
         column.red, column.green = covered * red + r * keep, covered * green + g * keep
         column.blue = covered * blue + b * keep
@@ -204,13 +205,13 @@ def fill_flat_tile(band: Band, item: Item, wash: Pointer[F32], left: int, right:
 
 
 @inlined
-def fill_run(band: Band, item: Item, left: int, right: int, full: bool) -> None:
+def fill_run(band: Band, item: Item, left: int, right: int, even: bool) -> None:
     if left < right:
-        fill_tiles(band, item, left, right, full)
+        fill_tiles(band, item, left, right, even)
 
 
 @native
-def fill_tiles(band: Band, item: Item, left: int, right: int, full: bool) -> None:
+def fill_tiles(band: Band, item: Item, left: int, right: int, even: bool) -> None:
     level = band.target
     while left < right:
         tile = left >> TILE_SHIFT
@@ -218,23 +219,23 @@ def fill_tiles(band: Band, item: Item, left: int, right: int, full: bool) -> Non
         if is_hidden(band, tile):
             pass
         elif level.opaque and wash_of(level, tile)[KEEP] == 0.0 and stop - left > TILE // 2:
-            fill_flat_tile(band, item, wash_of(level, tile), left, stop, full)
+            fill_flat_tile(band, item, wash_of(level, tile), left, stop, even)
         else:
             settle_tile(level, tile)
             if level.opaque:
-                fill_columns(band, item, left, stop, full, ONTO_OPAQUE)
+                fill_columns(band, item, left, stop, even, ONTO_OPAQUE)
             elif item.blend == NORMAL:
-                fill_columns(band, item, left, stop, full, NORMAL)
+                fill_columns(band, item, left, stop, even, NORMAL)
             else:
-                fill_columns(band, item, left, stop, full, item.blend)
+                fill_columns(band, item, left, stop, even, item.blend)
         left = stop
 
 
 @native
-def shade_run(band: Band, item: Item, left: int, right: int, full: bool) -> None:
+def shade_run(band: Band, item: Item, left: int, right: int, even: bool) -> None:
     level, shader, opacity, mode = band.target, band.job.routines[item.shader], item.alpha, item.blend
     columns, source = level.columns, band.tile
-    replaces = full and item.opaque and opacity == 1.0 and mode == NORMAL
+    replaces = even and item.opaque and opacity == 1.0 and mode == NORMAL and every(band.even >= 1.0)
     for tile in range(left >> TILE_SHIFT, (right + TILE - 1) >> TILE_SHIFT):
         if is_hidden(band, tile):
             continue
@@ -249,13 +250,14 @@ def shade_run(band: Band, item: Item, left: int, right: int, full: bool) -> None
         if call(shader, band, item):  # It gives 0 if it has nothing to show.
             settle_tile(level, tile)
             if level.opaque:
-                blend_shaded(band, opacity, full, ONTO_OPAQUE)
+                blend_shaded(band, opacity, even, ONTO_OPAQUE)
             else:
-                blend_shaded(band, opacity, full, mode)
+                blend_shaded(band, opacity, even, mode)
 
 
 @inlined
-def blend_shaded(band: Band, opacity: float, full: bool, mode: int) -> None:
+def blend_shaded(band: Band, opacity: float, even: bool, mode: int) -> None:
     columns, source, coverage, start = band.target.columns, band.source, band.coverage, band.left & -TILE
+    rows = band.even * opacity
     for x in range(band.left, band.right):
-        blend_through(columns[x], source[x - start], spread(opacity) if full else coverage[x] * opacity, mode)
+        blend_through(columns[x], source[x - start], rows if even else coverage[x] * opacity, mode)

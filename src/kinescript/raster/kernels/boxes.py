@@ -9,22 +9,24 @@ from kinescript.raster.kernels.edges import (
     FAR,
     Profile,
     across_strip,
-    cover_upright,
     inside,
     narrow,
+    overlap,
     profile_of,
     reach_of,
     values_down,
 )
-from kinescript.raster.kernels.lanes import clamp, every, greater, lesser, saturate, spread, sqrt, where
+from kinescript.raster.kernels.lanes import clamp, every, greater, lesser, ramp, saturate, spread, sqrt, where
 from kinescript.raster.kernels.lids import note_lid
 from kinescript.raster.kernels.memory import after, as_u8, size_of
 from kinescript.raster.kernels.pixels import add_run
 from kinescript.raster.kernels.planning import (
+    ALMOST_ONE,
     delegate,
     direction,
     length,
     new_item,
+    new_upright,
     normalise,
     project_box,
     rotate_about,
@@ -78,8 +80,12 @@ def plan_box(share: Share, row: Row) -> None:
         cap = half if row.flags & (rows.ROUND_CAP | rows.SQUARE_CAP) else 0.0
         radius = half if row.flags & rows.ROUND_CAP else 0.0
         if radius and radius * length(frame.a, frame.b) < SHARPEST:
-            cap *= pi / 4  # A square end with the round one's area.
-        item = new_box(share, -cap, -half, distance + cap, half, radius, 0.0)
+            cap, radius = cap * pi / 4, 0.0  # A square end with the round one's area.
+        if radius or ((frame.a or frame.d) and (frame.b or frame.c)):
+            item = new_box(share, -cap, -half, distance + cap, half, radius, 0.0)
+        else:
+            left, top, right, bottom = project_box(frame, -cap, -half, distance + cap, half)
+            item = new_upright(share, left, top, right, bottom)
     else:
         left, right = lesser(x, x + values[2]), greater(x, x + values[2])
         top, bottom = lesser(y, y + values[3]), greater(y, y + values[3])
@@ -142,17 +148,37 @@ def round_off(covered: Floats, into_u: Floats, into_v: Floats, radius_u: float, 
 def cover_box(band: Band, item: Item) -> None:
     box = after(Box, item)
     u, v = box.u, box.v
-    if u.plane.x > 0.0 < v.plane.y and not (u.plane.y or v.plane.x or u.wall):
-        top, bottom = v.low - v.plane.constant, v.high - v.plane.constant
-        if top + v.radius <= band.top and band.top + TILE <= bottom - v.radius:  # Between its corners.
-            left_side, right_side = u.low - u.plane.constant, u.high - u.plane.constant
-            cover_upright(band, item, greater(left_side, -FAR), band.top, lesser(right_side, FAR), FAR)
+    if u.plane.x > 0.0 < v.plane.y and not (u.plane.y or v.plane.x):
+        top, bottom = v.low - v.plane.constant - band.top, v.high - v.plane.constant - band.top
+        if v.radius < SHARPEST or (top + v.radius <= 0.0 and bottom - v.radius >= TILE):
+            cover_square(band, item, top, bottom)
             return
     reach_u, reach_v = reach_of(u.plane), reach_of(v.plane)
     left, right = narrow(band, u.plane, u.low - reach_u, u.high + reach_u, item.bounds.left, item.bounds.right)
     left, right = narrow(band, v.plane, v.low - reach_v, v.high + reach_v, left, right)
     if left < right and not (v.high - v.low < SLENDER and not v.wall and cover_strip(band, box, left, right)):
         cover_inwards(band, box, left, right)
+
+
+@inlined
+def cover_square(band: Band, item: Item, top: float, bottom: float) -> None:
+    """An upright box with no round corner in this band, from whose top `top` and `bottom` count."""
+    box, left, right, coverage = after(Box, item), item.bounds.left, item.bounds.right, band.coverage
+    u, wall = box.u, box.v.wall
+    low, high = u.low - u.plane.constant, u.high - u.plane.constant
+    rows = overlap(ramp(), top, bottom)
+    hollow = overlap(ramp(), top + wall, bottom - wall) if wall else spread(0.0)
+    middle = int(clamp(low + u.wall + ALMOST_ONE, left, right))
+    middle_end = int(clamp(high - u.wall, middle, right))
+    band.even = rows - hollow
+    for side in range(2):
+        start, end = (middle_end, right) if side else (left, middle)
+        for x in range(start, end):
+            outer = saturate(high - x) - saturate(low - x)
+            coverage[x] = rows * outer - hollow * (saturate(high - u.wall - x) - saturate(low + u.wall - x))
+        add_run(band, start, end, False)
+        if not side and not every(band.even <= 0.0):
+            add_run(band, middle, middle_end, True)
 
 
 @inlined
@@ -209,12 +235,10 @@ def cover_inwards(band: Band, box: Box, left: int, right: int) -> None:
                 break
             middle, middle_end, x, direction = x, x + 1, right, -1
         x += direction
-    if not solid:
-        for x in range(middle + 1, middle_end):
-            coverage[x] = coverage[middle]
-        middle = middle_end = right
+    if not solid and middle < middle_end:
+        band.even = coverage[middle]
     add_run(band, left, middle, False)
-    if not wall_u:
+    if not (solid and wall_u):
         add_run(band, middle, middle_end, True)
     add_run(band, middle_end, right, False)
 

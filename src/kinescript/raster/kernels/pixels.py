@@ -15,22 +15,27 @@ FORGOTTEN = 5e-4
 
 
 @inlined
-def add_run(band: Band, left: int, right: int, full: bool) -> None:
+def clear_runs(band: Band) -> None:
+    band.run_count, band.even = 0, spread(1.0)
+
+
+@inlined
+def add_run(band: Band, left: int, right: int, even: bool) -> None:
     """Note columns that the shape covers, from left to right."""
     if left < right:
         run = band.runs[band.run_count]
-        run.left, run.right, run.full = left, right, full
+        run.left, run.right, run.even = left, right, even
         band.run_count += 1
 
 
 @inlined
-def extend_runs(band: Band, left: int, right: int, full: bool) -> None:
+def extend_runs(band: Band, left: int, right: int, even: bool) -> None:
     """As `add_run`, but joins the run to the last one if it can."""
     last = band.runs[band.run_count - 1]
-    if band.run_count and last.right == left and last.full == full:
+    if band.run_count and last.right == left and last.even == even:
         last.right = right
     else:
-        add_run(band, left, right, full)
+        add_run(band, left, right, even)
 
 
 @inlined

@@ -7,7 +7,7 @@ come, so a group costs nothing where nothing in it is drawn.
 from kinescript.raster.band_layout import Band, Level
 from kinescript.raster.kernels.boxes import new_box
 from kinescript.raster.kernels.compiler import inlined, native
-from kinescript.raster.kernels.lanes import clamp, greater, lesser, saturate, spread
+from kinescript.raster.kernels.lanes import clamp, every, greater, lesser, saturate, spread
 from kinescript.raster.kernels.memory import as_u8, call, null, size_of, view
 from kinescript.raster.kernels.pixels import (
     ALPHA,
@@ -15,6 +15,7 @@ from kinescript.raster.kernels.pixels import (
     GREEN,
     KEEP,
     blend_through,
+    clear_runs,
     place_level,
     settle,
     settle_tile,
@@ -219,14 +220,25 @@ def lay_down(level: Level, matte: Level, target: Level) -> None:
 
 
 @native
+def cover_clip(band: Band, clip: Item) -> None:
+    """Afterwards, a run is even only if it is wholly inside the clip."""
+    clear_runs(band)
+    call(band.job.routines[clip.cover], band, clip)
+    for number in range(0 if every(band.even >= 1.0) else band.run_count):
+        run = band.runs[number]
+        for x in range(run.left, run.right if run.even else 0):
+            band.coverage[x] = band.even
+        run.even = False
+
+
+@native
 def open_clip(band: Band, level: Level, target: Level) -> None:
     """Shapes are painted straight onto the target. Set aside the columns that the clip's edge passes through."""
     clip = level.scope.clip
     level.left = level.right = clip.bounds.right  # For a clip, these are the columns wholly inside.
-    band.run_count = 0
-    call(band.job.routines[clip.cover], band, clip)
+    cover_clip(band, clip)
     for number in range(band.run_count):
-        if band.runs[number].full:
+        if band.runs[number].even:
             level.left, level.right = band.runs[number].left, band.runs[number].right
     for side in range(2):
         left, right = clip_edge(level, side)
@@ -249,8 +261,7 @@ def close_clip(band: Band, level: Level, target: Level) -> None:
         left, right = clip_edge(level, side)
         for x in range(left, right):
             coverage[x] = spread(0.0)
-    band.run_count = 0
-    call(band.job.routines[clip.cover], band, clip)
+    cover_clip(band, clip)
     for side in range(2):
         left, right = clip_edge(level, side)
         settle(target, left, right)
