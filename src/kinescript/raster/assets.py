@@ -16,7 +16,6 @@ from kinescript.scene.display_list import DisplayList
 from kinescript.scene.resources import GLYPH, Bitmap, GlyphRun, Path
 
 MANY_GLYPHS = 200
-"""A scene with fewer is drawn from outlines, which is quicker than making stamps that may be used only once."""
 
 
 class GlyphCache:
@@ -37,7 +36,7 @@ class Assets:
         self._rows = np.ascontiguousarray(scene.rows)
         self._numbers = np.ascontiguousarray(scene.numbers)
         self._held: list[object] = []
-        self._stamping = False
+        self._stamping = True
         if scene.resources:
             self._pack(scene.resources)
 
@@ -49,7 +48,6 @@ class Assets:
         ]
         self._offsets = array("q", accumulate(map(len, parts), initial=0))
         self._resources = np.frombuffer(b"".join(parts), np.uint8)
-        self._stamping = self._offsets[-1] >= MANY_GLYPHS * GLYPH.itemsize
         if self._cache.artwork.size > glyphs.BUDGET:
             self._cache.artwork = Entries()
 
@@ -71,7 +69,7 @@ class Assets:
         job.rows, job.numbers = address(self._rows), address(self._numbers)
         if self.scene.resources:
             job.resources, job.offsets = address(self._resources), self._offsets.buffer_info()[0]  # type: ignore[assignment]
-            job.glyphs = self._cache.artwork.address
+            job.glyphs, job.wordy = self._cache.artwork.address, self._offsets[-1] >= MANY_GLYPHS * GLYPH.itemsize
             job.stamps = self._cache.stamps.address if self._stamping else None  # type: ignore[assignment]
 
     def provide(self, requests: Iterable[Request]) -> None:

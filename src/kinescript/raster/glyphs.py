@@ -1,7 +1,8 @@
-"""The tables in which kernels look up glyphs: their artwork, and stamps of their coverage at small sizes."""
+"""The tables in which kernels look up glyphs: their artwork, and stamps of their coverage at each size."""
 
 from collections.abc import Callable
 from ctypes import sizeof
+from functools import reduce
 from math import ceil, floor
 
 import numpy as np
@@ -102,11 +103,11 @@ def add_stamp(table: Entries, key: int, source: GlyphSource, rasterise: Rasteris
     # Draw it on the fine grid, then sum a pixel's worth of that at each of the grid's positions.
     n = STAMP_PHASES
     fine = rasterise(path, size * n, -left * n, -top * n, (width + 2) * n - 1, (height + 2) * n - 1)
-    across = np.sum([fine[:, k : k + (width + 1) * n] for k in range(n)], axis=0)
-    samples = np.sum([across[k : k + (height + 1) * n] for k in range(n)], axis=0)
+    across = reduce(np.add, [fine[:, k : k + (width + 1) * n] for k in range(n)])
+    samples = reduce(np.add, [across[k : k + (height + 1) * n] for k in range(n)])
     coverage = np.zeros((width + 1) * (height + 1) * n * n + 2 * LANES, np.uint8)  # Loads overhang both ends.
-    by_column = np.reshape(samples, (height + 1, n, -1)).transpose(2, 1, 0)
-    coverage[LANES:-LANES] = (by_column * (255 / n**2) + 0.5).ravel()
+    by_column = (samples * (255 / n**2) + 0.5).astype(np.uint8).reshape(height + 1, n, -1).transpose(2, 1, 0)
+    coverage[LANES:-LANES] = by_column.ravel()
     stamp = Stamp(address(coverage) + LANES, left, top, width, height)
     table.add(key, location(stamp), (stamp, coverage), stamp_cost(key))
 

@@ -333,6 +333,8 @@ class Pass(Structure):
     glyphs: Ref[Table]
     stamps: Ref[Table]
     """Null if all text is to be drawn from its outlines."""
+    wordy: int
+    """Whether the scene has so many glyphs that a stamp is likely to be used again within it."""
     first_row: int
     end_row: int
     matrix: Matrix

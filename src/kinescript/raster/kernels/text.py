@@ -1,4 +1,4 @@
-"""Text: from cached stamps where there is much of it at a small, steady size, and otherwise from its outlines."""
+"""Text: from cached stamps where it is upright and of a steady size, and otherwise from its outlines."""
 
 from ctypes import Structure
 
@@ -33,10 +33,10 @@ from kinescript.raster.resource_layout import (
 from kinescript.raster.structs import F32, I32, U8, Floats, Pointer, struct
 from kinescript.scene import rows
 
-LARGEST_STAMP = 72.0
+LARGEST_STAMP = 200.0
 """In pixels to the em."""
 LARGEST_ROUNDED = 40.0
-"""Above this size, only whole sizes have stamps: any other is likely to be a title that is growing."""
+"""A size that is not whole is likely to be changing. It has stamps only up to this, and only among many glyphs."""
 LARGEST_STAMP_IN_EMS = 4.0
 STEP_BACK = 2
 """In pixels, as an accent may be from its letter."""
@@ -105,7 +105,7 @@ def plan_text(share: Share, row: Row) -> None:
     measure_pen(share)
     steps = floor(frame.a * STAMP_SIZE_STEPS + 0.5)
     upright = frame.a == frame.d and not (frame.b or frame.c) and 1.0 <= frame.a <= LARGEST_STAMP
-    steady = frame.a <= LARGEST_ROUNDED or abs(frame.a - floor(frame.a + 0.5)) < 1e-4
+    steady = (job.wordy != 0 and frame.a <= LARGEST_ROUNDED) or abs(frame.a - floor(frame.a + 0.5)) < 1e-4
     stamping = bool(job.stamps) and upright and steady
     imprints, made = view(Imprint, allocate(share, count * size_of(Imprint) if stamping else 0)), 0
 
