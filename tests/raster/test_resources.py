@@ -55,14 +55,13 @@ def word(*numbers, count=0):
     return GlyphRun(b"".join(placed) + pack_glyph(1, 1000, 0) * count, Font())
 
 
-@pytest.mark.parametrize("size", [9, 16.3, 40])
+@pytest.mark.parametrize("size", [9, 16.3, 40, 200])
 def test_stamps_look_like_outlines_and_move_as_smoothly(size):
     for step in range(11):
-        stamped, drawn = (
-            Scene()
-            .add(rows.TEXT, 10 + step / 10, 45 + step / 7, size, 1, resource=word(1, 2, 1 << 30, count=count))
-            .ink()
-            for count in (MANY_GLYPHS, 0)
+        text = word(1, 2, 1 << 30, count=MANY_GLYPHS)
+        stamped, drawn = (  # Text that is turned at all is drawn from outlines.
+            Scene().add(rows.ROTATE, turn).add(rows.TEXT, 10 + step / 10, 45 + step / 7, size, 1, resource=text).ink()
+            for turn in (0, 1e-9)
         )
         assert stamped == pytest.approx(drawn, abs=0.08)
         for place in np.indices(drawn.shape):

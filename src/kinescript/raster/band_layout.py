@@ -26,6 +26,8 @@ class Wash(Structure):
 
     So a flat colour over a whole tile touches no pixel, and while `keep` is 0 the columns hold nothing at all.
     Where `keep` is 1 the colour is nothing, and the tile is *settled*.
+    Where `keep` is negative the tile is *striped*: its rows are all alike, and its first `Column` holds one of them,
+    which counts for minus `keep`. So the upright sides of a shape cost one vector, where they would cost sixteen.
     """
 
     color: Column
@@ -86,6 +88,8 @@ class Band(Structure):
     coverage: Pointer[Floats]
     even: Floats
     """All ones, unless the shape has a level edge in this band."""
+    striped: int
+    """Whether the shape covers all rows of a column alike."""
     runs: Pointer[Run]
     run_count: int
     cells: Pointer[Cell]

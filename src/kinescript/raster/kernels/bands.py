@@ -20,6 +20,7 @@ from kinescript.raster.kernels.pixels import (
     row_centres,
     settle,
     settle_tile,
+    striped_row,
     wash_of,
     wash_tiles,
 )
@@ -102,6 +103,7 @@ def paint_page(band: Band, share: Share, page: Page) -> int:
             band.target.left, band.target.right = lesser(band.target.left, left), greater(band.target.right, right)
         work += right - left
         is_chip = item.cover == COVER_UPRIGHT and right - left <= 2 * TILE and not item.shader
+        is_chip = is_chip and not spans_band(band, item)
         # Each of these calls is inlined, so those with a fixed mode have no choice of it left in their loops.
         if item.cover == COVER_DOT and band.target.opaque:
             paint_dot(band, item, ONTO_OPAQUE)
@@ -118,6 +120,12 @@ def paint_page(band: Band, share: Share, page: Page) -> int:
             if not all_hidden(band, left, right):
                 paint_shape(band, item)
     return work
+
+
+@inlined
+def spans_band(band: Band, item: Item) -> bool:
+    shape = after(Upright, item)
+    return (shape.top <= band.top) & (shape.bottom >= band.top + TILE)
 
 
 @inlined
@@ -205,6 +213,20 @@ def fill_flat_tile(band: Band, item: Item, wash: Pointer[F32], left: int, right:
 
 
 @inlined
+def fill_stripes(band: Band, item: Item, wash: Pointer[F32], left: int, right: int, even: bool) -> None:
+    """Within a tile that is striped or flat."""
+    start = left & -TILE
+    covered = where((ramp() >= left - start) & (ramp() < right - start), band.even, 0.0)
+    for x in range(left, left if even else right):
+        covered = where(ramp() == x - start, band.coverage[x], covered)
+    row = band.target.columns[start]
+    row.red, row.green, row.blue, row.alpha = striped_row(row, wash)
+    blend(row, covered * item.red, covered * item.green, covered * item.blue, covered * item.alpha, item.blend)
+    mark_settled(wash)
+    wash[KEEP] = -1.0
+
+
+@inlined
 def fill_run(band: Band, item: Item, left: int, right: int, even: bool) -> None:
     if left < right:
         fill_tiles(band, item, left, right, even)
@@ -218,6 +240,8 @@ def fill_tiles(band: Band, item: Item, left: int, right: int, even: bool) -> Non
         stop = lesser((tile + 1) * TILE, right)
         if is_hidden(band, tile):
             pass
+        elif band.striped and wash_of(level, tile)[KEEP] <= 0.0:
+            fill_stripes(band, item, wash_of(level, tile), left, stop, even)
         elif level.opaque and wash_of(level, tile)[KEEP] == 0.0 and stop - left > TILE // 2:
             fill_flat_tile(band, item, wash_of(level, tile), left, stop, even)
         else:

@@ -170,7 +170,7 @@ def cover_square(band: Band, item: Item, top: float, bottom: float) -> None:
     hollow = overlap(ramp(), top + wall, bottom - wall) if wall else spread(0.0)
     middle = int(clamp(low + u.wall + ALMOST_ONE, left, right))
     middle_end = int(clamp(high - u.wall, middle, right))
-    band.even = rows - hollow
+    band.even, band.striped = rows - hollow, every((hollow if wall else rows) >= 1.0)
     for side in range(2):
         start, end = (middle_end, right) if side else (left, middle)
         for x in range(start, end):

@@ -2,7 +2,7 @@
 
 from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined
-from kinescript.raster.kernels.lanes import clamp, greater, lesser, ramp, saturate, spread, where
+from kinescript.raster.kernels.lanes import clamp, every, greater, lesser, ramp, saturate, spread, where
 from kinescript.raster.kernels.pixels import add_run
 from kinescript.raster.layout import TILE, Item, Plane
 from kinescript.raster.structs import Floats
@@ -83,7 +83,7 @@ def cover_upright(band: Band, item: Item, x0: float, y0: float, x1: float, y1: f
     rows = overlap(ramp() + band.top, y0, y1)
     middle = left + (x0 > left)
     middle_end = greater(right - (x1 < right), middle)
-    band.even = rows
+    band.even, band.striped = rows, every(rows >= 1.0)
     coverage[left] = rows * overlap(spread(float(left)), x0, x1)
     coverage[right - 1] = rows * overlap(spread(right - 1.0), x0, x1)
     add_run(band, left, middle, False)

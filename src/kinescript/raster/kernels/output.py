@@ -4,7 +4,7 @@ from kinescript.raster.band_layout import Band, Column
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.lanes import every, greater, lesser, ramp, spread, store_where, to_ints, transpose, where
 from kinescript.raster.kernels.memory import as_floats, as_i32, as_ints, prefetch
-from kinescript.raster.kernels.pixels import ALPHA, BLUE, GREEN, KEEP, groups_in, wash_of
+from kinescript.raster.kernels.pixels import ALPHA, BLUE, GREEN, KEEP, groups_in, striped_row, wash_of
 from kinescript.raster.layout import NOT_PLAIN, TILE, Pass
 from kinescript.raster.structs import F32, LANES, Floats, Ints, Pointer
 
@@ -87,7 +87,7 @@ def write_bytes(band: Band) -> None:
     plain, before = job.plain + band.index * groups, as_ints(band.scratch + TILE)
     for group in range(groups):
         wash = level.washes[group]
-        color, is_flat = wash.color, wash.keep <= 0.0
+        color, is_flat = wash.color, wash.keep == 0.0
         flat = pack(color.red, color.green, color.blue, color.alpha, backdrop)
         if every(is_flat & (flat == plain[group])):
             continue
@@ -105,14 +105,23 @@ def write_tile(band: Band, tile: int, packed: int, backdrop: Backdrop) -> None:
     output = job.output + (band.top * width + left)
     for y in range(TILE):  # The processor does not foresee sixteen rows being written at once.
         prefetch(output + (y * width + LOOK_AHEAD))
-    if packed != NOT_PLAIN:
-        for x in range(TILE):
-            pixels[x] = spread(packed)
-    elif level.opaque:
-        pack_opaque_tile(pixels, level.columns + left, wash_of(level, tile))
+    wash, columns, is_whole = wash_of(level, tile), level.columns + left, left + TILE <= width and height == TILE
+    if wash[KEEP] <= 0.0:
+        row = spread(packed)
+        if packed == NOT_PLAIN:
+            red, green, blue, alpha = striped_row(columns[0], wash)
+            row = pack(red, green, blue, alpha, backdrop)
+        for y in range(height):
+            if is_whole:
+                as_ints(output + y * width)[0] = row
+            else:
+                store_where(output + y * width, ramp() < width - left, row)
+        return
+    if level.opaque:
+        pack_opaque_tile(pixels, columns, wash)
     else:
-        pack_tile(pixels, level.columns + left, wash_of(level, tile), backdrop)
-    if left + TILE <= width and height == TILE:
+        pack_tile(pixels, columns, wash, backdrop)
+    if is_whole:
         transpose(pixels, output, width)
     else:
         transpose(pixels, pixels, TILE)

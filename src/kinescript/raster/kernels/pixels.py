@@ -16,7 +16,7 @@ FORGOTTEN = 5e-4
 
 @inlined
 def clear_runs(band: Band) -> None:
-    band.run_count, band.even = 0, spread(1.0)
+    band.run_count, band.even, band.striped = 0, spread(1.0), False
 
 
 @inlined
@@ -115,7 +115,7 @@ def wash_tiles(
         color.red, color.green = color.red * kept + weight * red, color.green * kept + weight * green
         color.blue, color.alpha = color.blue * kept + weight * blue, color.alpha * kept + weight * alpha
         kept *= wash.keep
-        wash.keep = where(kept < FORGOTTEN, 0.0, kept)
+        wash.keep = where(abs(kept) < FORGOTTEN, 0.0, kept)
 
 
 @inlined
@@ -135,6 +135,16 @@ def write_washed(target: Pointer[Column], columns: Pointer[Column], wash: Pointe
             pixels.red, pixels.green, pixels.blue = red, green, blue
             if not opaque:
                 pixels.alpha = alpha
+    elif keep < 0.0:
+        for x in range(TILE - 1, -1, -1):  # The first column may be overwritten.
+            pixels, row = target[x], as_f32(columns) + x
+            r, g, b, a = (
+                red - keep * row[0],
+                green - keep * row[GREEN],
+                blue - keep * row[BLUE],
+                alpha - keep * row[ALPHA],
+            )
+            pixels.red, pixels.green, pixels.blue, pixels.alpha = r, g, b, a
     else:
         for x in range(TILE):
             pixels, column = target[x], columns[x]
@@ -142,6 +152,16 @@ def write_washed(target: Pointer[Column], columns: Pointer[Column], wash: Pointe
             pixels.blue = column.blue * keep + blue
             if not opaque:
                 pixels.alpha = column.alpha * keep + alpha
+
+
+@inlined
+def striped_row(row: Column, wash: Pointer[F32]) -> tuple[Floats, Floats, Floats, Floats]:
+    """A row of a tile that is striped or flat, given its first column."""
+    red, green, blue, alpha = spread(wash[0]), spread(wash[GREEN]), spread(wash[BLUE]), spread(wash[ALPHA])
+    keep = wash[KEEP]
+    if keep == 0.0:
+        return red, green, blue, alpha
+    return red - row.red * keep, green - row.green * keep, blue - row.blue * keep, alpha - row.alpha * keep
 
 
 @inlined

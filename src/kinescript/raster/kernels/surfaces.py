@@ -16,7 +16,7 @@ from kinescript.raster.kernels.lanes import (
 )
 from kinescript.raster.kernels.memory import as_floats, prefetch, take_ticket, view
 from kinescript.raster.kernels.output import CHANNELS, backdrop_of, pack
-from kinescript.raster.kernels.pixels import ALPHA, KEEP, groups_in, place_level, wash_of, write_washed
+from kinescript.raster.kernels.pixels import ALPHA, KEEP, groups_in, place_level, settle_tile, wash_of, write_washed
 from kinescript.raster.kernels.planning import INVISIBLE
 from kinescript.raster.layout import NOT_PLAIN, TILE, TILE_SHIFT, Item, Pass, SurfacePaint
 from kinescript.raster.structs import F32, LANES, Floats, Pointer
@@ -37,6 +37,8 @@ def write_surface(band: Band) -> None:
         backdrop = 0.0 if level.opaque else job.backdrop[channel]
         for tile in range(window.left >> TILE_SHIFT, (window.right + TILE - 1) >> TILE_SHIFT):
             wash, left = wash_of(level, tile), tile * TILE
+            if wash[KEEP] < 0.0:
+                settle_tile(level, tile)
             keep, flat = wash[KEEP], spread(wash[channel * LANES] + (1.0 - wash[ALPHA]) * backdrop)
             if level.opaque and channel == CHANNELS - 1:
                 keep, flat = 0.0, spread(1.0)
