@@ -44,7 +44,8 @@ SHARPEST = 0.75
 CORNER_INSET = 0.3
 """How far a round corner cuts in along both sides at once, in radii."""
 SLENDER = 12.0
-"""A box that is thinner than this has few solid columns, if any."""
+NARROW = 40
+"""A box that is thinner than the one, or spans no more columns than the other, has too few solid ones to look for."""
 LARGEST_RADIUS = 8000.0
 
 
@@ -156,7 +157,8 @@ def cover_box(band: Band, item: Item) -> None:
     reach_u, reach_v = reach_of(u.plane), reach_of(v.plane)
     left, right = narrow(band, u.plane, u.low - reach_u, u.high + reach_u, item.bounds.left, item.bounds.right)
     left, right = narrow(band, v.plane, v.low - reach_v, v.high + reach_v, left, right)
-    if left < right and not (v.high - v.low < SLENDER and not v.wall and cover_strip(band, box, left, right)):
+    is_slight = v.high - v.low < SLENDER or right - left <= NARROW
+    if left < right and not (is_slight and not v.wall and cover_strip(band, box, left, right)):
         cover_inwards(band, box, left, right)
 
 
@@ -183,7 +185,7 @@ def cover_square(band: Band, item: Item, top: float, bottom: float) -> None:
 
 @inlined
 def cover_strip(band: Band, box: Box, left: int, right: int) -> bool:
-    """A slender box, such as a line, unless its round ends are among these columns."""
+    """A slender or small box, such as a line, unless its round ends are among these columns."""
     u, v, coverage = box.u, box.v, band.coverage
     low_u, high_u = values_down(band, u.plane, left, -u.low), 0.0 - values_down(band, u.plane, left, -u.high)
     step_u, step_v, half = u.plane.x, v.plane.x, (v.high - v.low) / 2
@@ -193,11 +195,14 @@ def cover_strip(band: Band, box: Box, left: int, right: int) -> bool:
     if has_end and lesser(u.radius, v.radius) >= SHARPEST:
         return False
     aside, columns, profile = values_down(band, v.plane, left, -v.low - half), spread(0.0), profile_of(v.plane)
+    profile_u = profile_of(u.plane)
+    is_short = u.high - u.low < 2 * profile_u[0]  # Both ends can then cross one pixel.
     for x in range(left, right):
         covered = across_strip(abs(aside + columns * step_v), half, profile)
         if has_end:
-            along = columns * step_u
-            covered *= greater(inside(low_u + along, profile) + inside(high_u - along, profile) - 1.0, 0.0)
+            one, other = low_u + columns * step_u, high_u - columns * step_u
+            within = inside(lesser(one, other), profile_u)
+            covered *= greater(within + inside(greater(one, other), profile_u) - 1.0, 0.0) if is_short else within
         coverage[x] = covered
         columns += 1.0
     add_run(band, left, right, False)
