@@ -5,7 +5,8 @@ from math import cos, pi, sin
 
 from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
-from kinescript.raster.kernels.discs import FINEST_RING, LARGEST_RADIUS, SMALLEST_ROUND, Disc, cover_disc, falloff
+from kinescript.raster.kernels.discs import LARGEST_RADIUS, SMALL_RING, Disc, cover_disc, falloff, suits_formula
+from kinescript.raster.kernels.dots import SMALLEST_ROUND
 from kinescript.raster.kernels.lanes import greater, lesser, saturate, spread, where
 from kinescript.raster.kernels.memory import after, as_u8, size_of
 from kinescript.raster.kernels.pixels import row_centres
@@ -40,7 +41,7 @@ def plan_arc(share: Share, row: Row) -> None:
     radius, half = values[2] * scale, values[rows.STROKE_WIDTH] / 2 * scale
     hole, cap = radius - half, half if row.flags & rows.ROUND_CAP else 0.0
     ring = keeps_circles(frame) and hole >= SMALLEST_ROUND and radius + half < LARGEST_RADIUS
-    ring = ring and 4 * half * half * radius >= FINEST_RING
+    ring = ring and (radius + half <= SMALL_RING or suits_formula(radius + half, hole))
     ends = not row.flags & rows.SQUARE_CAP and not 0.0 < cap < SMALLEST_ROUND
     if not (ring and ends and lesser(abs(sweep), 2 * pi - abs(sweep)) * hole >= SHORTEST):
         delegate(share, PLAN_OUTLINE, as_u8(row))

@@ -5,6 +5,7 @@ from math import pi
 
 from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
+from kinescript.raster.kernels.discs import add_disc
 from kinescript.raster.kernels.edges import (
     FAR,
     Profile,
@@ -24,7 +25,9 @@ from kinescript.raster.kernels.planning import (
     ALMOST_ONE,
     delegate,
     direction,
+    keeps_circles,
     length,
+    magnification,
     new_item,
     new_upright,
     normalise,
@@ -39,8 +42,8 @@ from kinescript.raster.layout import COVER_BOX, PLAN_OUTLINE, TILE, Item, Plane,
 from kinescript.raster.structs import Floats, struct
 from kinescript.scene import rows
 
-SHARPEST = 0.75
-"""A corner with a smaller radius than this, in pixels, is drawn square."""
+SHARPEST = 0.72
+"""A corner with a smaller radius than this, in pixels, is drawn square. Common widths keep clear of it."""
 CORNER_INSET = 0.3
 """How far a round corner cuts in along both sides at once, in radii."""
 SLENDER = 12.0
@@ -74,6 +77,13 @@ def plan_box(share: Share, row: Row) -> None:
     left = top = right = bottom = 0.0
     if row.kind == rows.LINE:
         ux, uy, distance = direction(values[2] - x, values[3] - y)
+        if row.flags & rows.ROUND_CAP:
+            if keeps_circles(frame):
+                if not distance and add_disc(share, x, y, half * length(frame.a, frame.b), 0.0):
+                    return
+            elif half * magnification(frame) >= SHARPEST:  # A box's round corners cannot lean.
+                delegate(share, PLAN_OUTLINE, as_u8(row))
+                return
         if abs(x) + abs(y) > abs(values[2]) + abs(values[3]):  # The nearer end has the more precise position.
             x, y, ux, uy = values[2], values[3], -ux, -uy
         translate(frame, x, y)
@@ -140,9 +150,10 @@ def round_off(covered: Floats, into_u: Floats, into_v: Floats, radius_u: float, 
     if every(lesser(u, v) <= 0.0):
         return covered
     # The distance to an ellipse is near enough its equation's value over its gradient.
-    slope_u, slope_v = u * curve_u, v * curve_v
-    distance = (1.0 - u * u - v * v) / sqrt(slope_u * slope_u + slope_v * slope_v) * 0.5
-    return where(lesser(u, v) > 0.0, lesser(covered, saturate(distance + 0.5)), covered)
+    slope_u, slope_v, squared = u * curve_u, v * curve_v, u * u + v * v
+    distance = (sqrt(squared) - squared) / sqrt(slope_u * slope_u + slope_v * slope_v)
+    on_edge = 0.5 - (curve_u + curve_v) * (1 / 48)  # A curve leaves less of a pixel inside it than its tangent does.
+    return where(lesser(u, v) > 0.0, lesser(covered, saturate(distance + on_edge)), covered)
 
 
 @native

@@ -8,23 +8,26 @@ from math import pi
 
 from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
+from kinescript.raster.kernels.dots import SMALLEST_ROUND, SMALLEST_STEADY, steadied
 from kinescript.raster.kernels.lanes import clamp, greater, saturate, spread, sqrt
 from kinescript.raster.kernels.lids import note_lid
 from kinescript.raster.kernels.memory import after, size_of
 from kinescript.raster.kernels.pixels import add_run, row_centres
 from kinescript.raster.kernels.planning import keeps_circles, length, new_item, project, submit_inline, whole_span
+from kinescript.raster.kernels.rings import cover_small_ring
 from kinescript.raster.layout import COVER_DISC, COVER_DOT, COVER_UPRIGHT, TILE, Item, Row, Share, Upright
 from kinescript.raster.structs import F32, Floats, struct
 from kinescript.scene.rows import STROKE_WIDTH, STROKED
 
-SMALLEST_ROUND = 1.0
-"""Below this radius the formula blurs, and the square of the same area is the better likeness."""
 LARGEST_DOT = 24.0
 """Up to this radius it is quicker to work out every column than to find the full ones."""
 LARGEST_RADIUS = 8000.0
 """Past this, squared distances are too coarse in float32."""
 FINEST_RING = 4.0
 """Below this width² × radius, a ring meets too few pixels' centres for their errors to cancel."""
+SMALL_RING = 8.0
+"""A ring within this radius is covered by its exact area."""
+SMALLEST_HOLE = 0.01
 HALF_SIDE = pi**0.5 / 2
 """Of the square that has the unit circle's area."""
 
@@ -50,19 +53,29 @@ def plan_disc(share: Share, row: Row) -> bool:
     if row.flags & STROKED:
         half = row.values[STROKE_WIDTH] / 2
         radius, hole = radius + half, greater(radius - half, 0.0) * scale
-    radius *= scale
-    if not radius < LARGEST_RADIUS or (hole >= SMALLEST_ROUND and (radius - hole) ** 2 * radius < FINEST_RING):
-        return False
-    if hole < SMALLEST_ROUND and hole > 0.0:  # A hole too small to see only lightens the disc.
-        if radius > 2 * SMALLEST_ROUND:
-            return False
-        share.strength, hole = 1 - (hole / radius) ** 2, 0.0
+    return add_disc(share, row.values[0], row.values[1], radius * scale, hole)
 
-    x, y = project(frame, row.values[0], row.values[1])
+
+@inlined
+def suits_formula(radius: float, hole: float) -> bool:
+    return hole >= SMALLEST_ROUND and (radius - hole) ** 2 * radius >= FINEST_RING
+
+
+@inlined
+def add_disc(share: Share, x: float, y: float, radius: float, hole: float) -> bool:
+    """The centre is in the current frame, and the radii are in pixels. Tells whether the disc is dealt with."""
+    if not radius < LARGEST_RADIUS:
+        return False
+    x, y = project(share.frame, x, y)
+    if hole < SMALLEST_HOLE:
+        hole = 0.0
+    elif radius > SMALL_RING and not suits_formula(radius, hole):
+        return False
+
     cover, reach = COVER_DISC, radius
-    if radius < SMALLEST_ROUND:
+    if radius < SMALLEST_ROUND and not hole:
         cover, reach = COVER_UPRIGHT, radius * HALF_SIDE
-    elif radius <= LARGEST_DOT and hole == 0.0 and not share.shader:
+    elif radius <= LARGEST_DOT and not hole and not share.shader:
         cover = COVER_DOT
     item = new_item(share, cover, size_of(Disc), x - reach, y - reach, x + reach, y + reach)
     if item:
@@ -72,8 +85,10 @@ def plan_disc(share: Share, row: Row) -> bool:
         else:
             disc = after(Disc, item)
             disc.x, disc.y, disc.radius, disc.hole = x, y, radius, hole
+            if radius < SMALLEST_STEADY and not hole:
+                disc.radius = steadied(x, y, radius)
         submit_inline(share, item)
-        if cover == COVER_DISC and not hole and share.strength == 1.0:
+        if cover == COVER_DISC and not hole:
             inner = (radius - 1) * 0.5**0.5
             note_lid(share, item, x - inner, y - inner, x + inner, y + inner)
     return True
@@ -97,6 +112,9 @@ def chord(x: float, squared: float, first: int, end: int) -> tuple[int, int]:
 def cover_disc(band: Band, item: Item) -> None:
     disc, coverage = after(Disc, item), band.coverage
     radius, hole = disc.radius, disc.hole
+    if hole and radius <= SMALL_RING:
+        cover_small_ring(band, item, disc.x, disc.y, radius, hole)
+        return
     above, below = band.top + 0.5 - disc.y, band.top + TILE - 0.5 - disc.y
     nearest, farthest = clamp(0.0, above, below), greater(-above, below)
     left, right = chord(disc.x, radius * radius + radius - nearest * nearest, item.bounds.left, item.bounds.right)

@@ -241,7 +241,8 @@ def set_join(
             end.bevel_d = -half_cosine if sine > 0.0 else half_cosine
             segment.features |= BEVELLED
     if rounded:
-        end.round = aspect
+        # A soft edge adds π/24 px² to a half disc, so a cap is flattened by as much.
+        end.round = aspect * (1 + aspect / (12 * half * half)) if role == START else aspect
         segment.features |= ROUNDED
     end.beyond = beyond / aspect + OVERLAP + (FRINGE if aspect > 1.001 else 0.0)
 
