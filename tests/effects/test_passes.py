@@ -125,7 +125,7 @@ def test_pixelate_averages_cells_and_fills_gaps():
     assert worst(after(kinds.PIXELATE, 10, 0, surface=surface), means) < 1e-5
     gaps = np.isin(np.arange(60) % 10, (0, 9))
     means[:, gaps[:40, None] | gaps] = [[0.5], [0], [0], [0.5]]
-    assert worst(after(kinds.PIXELATE, 10, 2, *[0] * (RED - 2), 1, 0, 0, 0.5, surface=surface), means) < 1e-5
+    assert worst(after(kinds.PIXELATE, 10, 2, 60, 40, *[0] * (RED - 4), 1, 0, 0, 0.5, surface=surface), means) < 1e-5
 
 
 def test_chromatic_aberration():

@@ -99,3 +99,29 @@ def test_the_generative_loop_closes():
     player = ks.load(Path(__file__).parents[2] / "examples" / "generative_loop.kine").play(scale=0.2, fps=1)
     first, middle, again = (player.seek(index).pixels.astype(int) for index in (0, 3, 6))
     assert abs(first - again).max() <= 1 < abs(first - middle).mean()
+
+
+@pytest.mark.parametrize("content", ['draw fill("red")', "draw::circle(5, 5, 3)"])
+def test_coloured_gaps_fill_a_layer_and_stay_inside_it(content):
+    source = f'{content} effect::pixelate(gap: 2, gap_color: "blue")'
+    layer = picture(f"draw at(33, 21, 60, 40, layer(drawable {{ {source} }}))", transparent=True)
+    assert abs(layer[21:61, 33:93] - picture(source, size=(60, 40), transparent=True)).max() <= 1
+    assert (layer[21, 33:93] == (0, 0, 255, 255)).all()
+    layer[21:61, 33:93] = 0
+    assert not layer[:, :, 3].any()
+
+
+@pytest.mark.parametrize("color", ["white", "#4080c0"])
+def test_chromatic_aberration_leaves_a_plain_background_alone(color):
+    canvas = f'canvas {{ background: "{color}" }}\n'
+    assert (picture(canvas + "effect::chromatic_aberration(deg: 30)") == picture(canvas)).all()
+
+
+def test_chromatic_aberration_shows_the_background_where_a_channel_has_moved_away():
+    row = picture('canvas { background: "#4080c0" } draw fill("white") effect::chromatic_aberration()')[40]
+    assert row[[0, 60, -1], :3].tolist() == [[0x40, 255, 255], [255, 255, 255], [255, 255, 0xC0]]
+
+
+def test_an_effect_does_not_thicken_a_translucent_background():
+    canvas = 'canvas { background: "#ff000080" }\n'
+    assert (picture(canvas + "effect::filter::brightness(1)") == picture(canvas)).all()

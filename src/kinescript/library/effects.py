@@ -198,7 +198,7 @@ def pixelate(
         draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
         effect::pixelate(size: 16, gap: 2)
     """
-    run.add(EFFECT, identity, size, gap, color=gap_color, option=effects.PIXELATE)
+    run.add(EFFECT, identity, size, gap, *run.effect_bounds, color=gap_color, option=effects.PIXELATE)
 
 
 @builtin("effect::posterize", role=Role.DRAWING)

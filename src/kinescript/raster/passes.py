@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from kinescript.raster import routines
 from kinescript.raster.assets import Assets, GlyphCache
-from kinescript.raster.brushes import Brushes, Window
+from kinescript.raster.brushes import NOTHING, Brushes, Premultiplied, Window
 from kinescript.raster.buffers import Surface, Surfaces
 from kinescript.raster.crew import Crew
 from kinescript.raster.history import HALF_LIFE
@@ -88,12 +88,14 @@ class Passes:
         stretch = Stretch(0, len(self._rows), matrix, matrix, 0, self._workshop.width, self._workshop.height)
         return self._plan(stretch, self._canvas, 0)[0]
 
-    def apply_effects(self, plan: Planner, surface: Surface, matrix: Transform) -> None:
+    def apply_effects(
+        self, plan: Planner, surface: Surface, matrix: Transform, backdrop: Premultiplied = NOTHING
+    ) -> None:
         if plan.effects:
             from kinescript.raster import effects
 
             self._charge(len(plan.effects) * surface[0].size * EFFECT_COST)
-            effects.apply(self._rows[plan.effects], surface, matrix, self._workshop.threads)
+            effects.apply(self._rows[plan.effects], surface, matrix, self._workshop.threads, backdrop)
 
     def _charge(self, pixels: float) -> None:
         self._allowance -= pixels

@@ -39,6 +39,8 @@ class Renderer:
         self._width, self._height = width, height
         self._matrix = (scale, 0.0, 0.0, scale, 0.0, 0.0)
         self._backdrop = _premultiplied(background) if background else NOTHING
+        # A surface has the backdrop in it already. Effects can thin that, but a translucent one must not count twice.
+        self._behind_surface = self._backdrop if self._backdrop[3] == 1 else NOTHING
         self._keep = keep
         self._coverage_limit = coverage_limit
         self._allowance = float(min(coverage_limit, 1 << 63) * tiles_in(width) * tiles_in(height) * TILE**2)
@@ -53,7 +55,7 @@ class Renderer:
             output = self._outputs.take()
             surface = self._render(scene, dt, self._kept, output)
             if surface is not None:
-                self._workshop.brushes.pack(surface, output, self._backdrop)
+                self._workshop.brushes.pack(surface, output, self._behind_surface)
             return output.lend()
 
     def draw_mean(self, scenes: Sequence[DisplayList], dt: float = 0.0) -> NDArray[np.uint8]:
@@ -66,7 +68,7 @@ class Renderer:
                 total += moment
             total /= len(scenes)
             output = self._outputs.take()
-            self._workshop.brushes.pack(total, output, self._backdrop)
+            self._workshop.brushes.pack(total, output, self._behind_surface)
             return output.lend()
 
     def advance(self, scene: DisplayList, dt: float = 0.0) -> None:
@@ -107,7 +109,7 @@ class Renderer:
                 self._workshop.brushes.paint(plan, target, self._backdrop, store)
             if not isinstance(target, np.ndarray):
                 return None
-            passes.apply_effects(plan, target, self._matrix)
+            passes.apply_effects(plan, target, self._matrix, self._backdrop)
             return target
         except TooMuchCoverage:
             raise Fault(

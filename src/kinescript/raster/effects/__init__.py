@@ -11,6 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from kinescript.raster.brushes import NOTHING, Premultiplied
 from kinescript.raster.effects import bloom, blur, colors, mosaic, shading, shifts, warps  # noqa: F401
 from kinescript.raster.effects.planes import Planes
 from kinescript.raster.effects.table import EFFECTS, Effect, Matrix, Target
@@ -19,9 +20,11 @@ LARGEST = 1e9
 """Arguments are clamped to this, so that their squares and products are finite in float32."""
 
 
-def apply(rows: NDArray[np.void], surface: Planes, matrix: Matrix, threads: int) -> Planes:
+def apply(
+    rows: NDArray[np.void], surface: Planes, matrix: Matrix, threads: int, backdrop: Premultiplied = NOTHING
+) -> Planes:
     """Apply EFFECT rows in order, in place. `matrix` takes their coordinates to pixels, as an HTML canvas's does."""
-    target = Target(surface, matrix, threads)
+    target = Target(surface, matrix, threads, backdrop)
     if surface.size and 1 / LARGEST < target.scale < LARGEST:
         for effect, arguments in _calls(rows):
             effect.run(target, *arguments)
@@ -32,9 +35,10 @@ def reach(rows: NDArray[np.void], scale: float) -> int | None:
     """How many pixels the effects can spread a picture by, or None if they can move it anywhere."""
     margin = 0
     for effect, arguments in _calls(rows):
-        if effect.reach is None:
+        distance = effect.reach(*arguments) if effect.reach else None
+        if distance is None:
             return None
-        if distance := effect.reach(*arguments):
+        if distance:
             margin += math.ceil(min(distance * scale, LARGEST)) + 1
     return margin
 

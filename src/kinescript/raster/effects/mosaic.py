@@ -5,15 +5,21 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from kinescript.raster.effects.maths import ONE, ZERO, Single, clamp
+from kinescript.raster.effects.maths import ONE, ZERO, Single, clamp, offset
 from kinescript.raster.effects.planes import Planes, plane_kernel, row, scratch
-from kinescript.raster.effects.table import SMALLEST, Target, effect, singles
+from kinescript.raster.effects.table import SMALLEST, Linear, Target, effect, singles
 from kinescript.scene import effects
 from kinescript.scene.rows import ALPHA, BLUE, GREEN, RED
 
 
-@effect(effects.PIXELATE, reach=lambda size, *_: max(size, 0), columns=(0, 1, RED, GREEN, BLUE, ALPHA))
-def pixelate(target: Target, size: float, gap: float, *gap_color: float) -> None:
+def _reach(size: float, gap: float, *others: float) -> float | None:
+    """Coloured gaps fill the bounds, wherever the picture is."""
+    return None if gap > 0 and others[-1] > 0 else max(size, 0)
+
+
+@effect(effects.PIXELATE, reach=_reach, columns=(0, 1, 2, 3, RED, GREEN, BLUE, ALPHA))
+def pixelate(target: Target, size: float, gap: float, wide: float, tall: float, *gap_color: float) -> None:
+    """The gaps are coloured within the bounds, which are `wide` by `tall`, and transparent outside them."""
     _, height, width = target.surface.shape
     size = max(size, SMALLEST)
     a, b, c, d, left, top = target.matrix
@@ -21,9 +27,10 @@ def pixelate(target: Target, size: float, gap: float, *gap_color: float) -> None
     rows = _cells(height, top, size * math.hypot(b, d), gap / size)
     red, green, blue, alpha = (clamp(channel, 0, 1) for channel in gap_color)
     grout = singles(red * alpha, green * alpha, blue * alpha, alpha)
+    bounds = target.from_pixels(), singles(*target.index(wide / 2, tall / 2)), singles(abs(wide) / 2, abs(tall) / 2)
 
     def work(surface: Planes, top: int, bottom: int) -> None:
-        _average(surface, top, bottom, *columns, *rows, grout, scratch("lines", 1, 1, width))
+        _average(surface, top, bottom, *columns, *rows, grout, *bounds, scratch("lines", 1, 1, width))
 
     target.each_strip(work)
 
@@ -49,6 +56,9 @@ def _average(
     tops: NDArray[np.intp],
     down: NDArray[np.float32],
     grout: tuple[Single, ...],
+    from_pixels: Linear,
+    center: Linear,
+    half: Linear,
     lines: Planes,
 ) -> None:
     """Fill the rows of cells that begin between `top` and `bottom`."""
@@ -76,4 +86,6 @@ def _average(
                 pixels, tall = row(surface, plane, y), down[y]
                 for x in range(width):
                     tile = across[x] * tall
-                    pixels[x] = means[x] * tile + behind * (ONE - tile)
+                    u, v = offset(from_pixels, center, x, y)
+                    within = (abs(u) <= half[0]) & (abs(v) <= half[1])
+                    pixels[x] = means[x] * tile + (behind if within else ZERO) * (ONE - tile)

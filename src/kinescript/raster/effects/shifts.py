@@ -1,12 +1,16 @@
-"""Chromatic aberration: red moves along the angle, and blue the opposite way."""
+"""Chromatic aberration: red moves along the angle, and blue the opposite way.
+
+What moves in from outside is transparent, so in that channel the backdrop shows. One alpha cannot say that of one
+channel, so the picture is moved as its difference from the backdrop.
+"""
 
 import math
 
 import numpy as np
 
-from kinescript.raster.effects.maths import ONE, clamp, inlined, larger
+from kinescript.raster.effects.maths import ONE, Single, clamp, inlined, larger
 from kinescript.raster.effects.planes import Planes, Row, plane_kernel, row, row_or, scratch
-from kinescript.raster.effects.table import Target, effect
+from kinescript.raster.effects.table import Target, effect, singles
 from kinescript.scene import effects
 
 
@@ -15,16 +19,17 @@ def chromatic_aberration(target: Target, distance: float, angle: float) -> None:
     _, height, width = target.surface.shape
     dx, dy = target.vector(distance * math.cos(angle), distance * math.sin(angle))
     dx, dy = float(clamp(dx, -width, width)), float(clamp(dy, -height, height))
-    source = scratch("copy", 4, height, width)
+    source, backdrop = scratch("copy", 4, height, width), singles(*target.backdrop)
 
     def copy(surface: Planes, top: int, bottom: int) -> None:
-        source[0, top:bottom], source[2:, top:bottom] = surface[0, top:bottom], surface[2:, top:bottom]
+        for plane in (0, 2, 3):
+            np.subtract(surface[plane, top:bottom], backdrop[plane], out=source[plane, top:bottom])
 
     def shift(surface: Planes, top: int, bottom: int) -> None:
         # A shifted row is read from a line with a whole row of zeros on either side.
         lines = scratch("lines", 1, 3, 3 * width + 2)
         lines.fill(0)
-        _separate(surface, top, bottom, source, dx, dy, lines[:, :, width + 1 :])
+        _separate(surface, top, bottom, source, backdrop, dx, dy, lines[:, :, width + 1 :])
 
     if dx or dy:
         target.each_strip(copy)
@@ -32,16 +37,26 @@ def chromatic_aberration(target: Target, distance: float, angle: float) -> None:
 
 
 @plane_kernel
-def _separate(surface: Planes, top: int, bottom: int, source: Planes, dx: float, dy: float, lines: Planes) -> None:
+def _separate(
+    surface: Planes,
+    top: int,
+    bottom: int,
+    source: Planes,
+    backdrop: tuple[Single, ...],
+    dx: float,
+    dy: float,
+    lines: Planes,
+) -> None:
     line, zeros, moved = row(lines, 0, 0), row(lines, 0, 1), row(lines, 0, 2)
     for y in range(top, bottom):
         alpha = row(surface, 3, y)
         for plane in range(0, 3, 2):
-            way = plane - 1
-            _read(source, plane, way * dx, y + way * dy, line, zeros, row(surface, plane, y))
+            way, channel = plane - 1, row(surface, plane, y)
+            _read(source, plane, way * dx, y + way * dy, line, zeros, channel)
             _read(source, 3, way * dx, y + way * dy, line, zeros, moved)
             for x in range(surface.shape[2]):
-                alpha[x] = larger(alpha[x], moved[x])
+                channel[x] += backdrop[plane]
+                alpha[x] = larger(alpha[x], moved[x] + backdrop[3])
 
 
 @inlined

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
+from kinescript.raster.brushes import NOTHING, Premultiplied
 from kinescript.raster.effects.planes import Planes, in_strips
 
 F = TypeVar("F", bound=Callable[..., None])
@@ -25,6 +26,8 @@ class Target:
     surface: Planes
     matrix: Matrix
     threads: int
+    backdrop: Premultiplied = NOTHING
+    """What was painted behind the picture, and shows wherever that is transparent."""
 
     @property
     def scale(self) -> float:
@@ -48,7 +51,7 @@ class Target:
         across, down = radius * math.hypot(a, c) + 2, radius * math.hypot(b, d) + 2
         left, right = (int(min(max(edge, 0), width)) for edge in (column - across, column + across + 1))
         top, bottom = (int(min(max(edge, 0), height)) for edge in (row - down, row + down + 1))
-        return Target(self.surface[:, top:bottom, left:right], (a, b, c, d, e - left, f - top), self.threads)
+        return replace(self, surface=self.surface[:, top:bottom, left:right], matrix=(a, b, c, d, e - left, f - top))
 
     def to_pixels(self) -> Linear:
         return singles(*self.matrix[:4])
@@ -71,14 +74,14 @@ def singles(*numbers: float) -> tuple[np.float32, ...]:
 class Effect(NamedTuple):
     run: Callable[..., None]
     columns: tuple[int, ...]
-    reach: Callable[..., float] | None
+    reach: Callable[..., float | None] | None
 
 
 EFFECTS: dict[int, Effect] = {}
 
 
 def effect(
-    option: int, reach: Callable[..., float] | None = lambda *_: 0.0, columns: tuple[int, ...] = ()
+    option: int, reach: Callable[..., float | None] | None = lambda *_: 0.0, columns: tuple[int, ...] = ()
 ) -> Callable[[F], F]:
     """Declare `function(target, *values)` as an effect. The values are a row's first ones, or those in `columns`.
 
