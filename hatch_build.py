@@ -1,5 +1,6 @@
 """Bundles the studio's page whenever a wheel is built, editable ones included. Node comes from a wheel too."""
 
+import compileall
 from pathlib import Path
 from typing import Any
 
@@ -12,3 +13,6 @@ class PageBundle(BuildHookInterface):
         page = Path(self.root, "page")
         npm(["ci"], cwd=page, check=True)
         node(["build.js"], cwd=page, check=True)
+        if version == "editable":
+            # pip does this for a wheel. Where Python may not write bytecode, every command would compile the sources.
+            compileall.compile_dir(Path(self.root, "src"), quiet=1)

@@ -1,5 +1,6 @@
 """Whole commands, from the start of Python to its end: exports beside Manim Community, and start-up."""
 
+import compileall
 import os
 import sys
 import venv
@@ -92,6 +93,7 @@ def start_up(folder: Path) -> None:
     print("Seconds for a whole command, on the moving square with a title. Medians, but for the first render.\n")
     print_header("command", "seconds", "beside", "seconds", "ratio")
     environment = os.environ | {"KINESCRIPT_CACHE": str(folder / "cache")}
+    compileall.compile_dir(HERE.parent / "src", quiet=1)  # As an install leaves it, and as NumPy and Numba are.
 
     def timed(command: Command) -> float:
         return seconds(run, command, env=environment)
