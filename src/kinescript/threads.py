@@ -17,19 +17,48 @@ else:
 GIVE_WAY = ctypes.cast(_yield, ctypes.c_void_p).value
 """The address of the system's function that offers the rest of a thread's turn to another."""
 
+_libc = ctypes.CDLL(None) if sys.platform == "linux" else None
+WHICH_CORE = ctypes.cast(_libc.sched_getcpu, ctypes.c_void_p).value if _libc else None
+"""The address of the system's function that tells a thread where it is running, if threads can move themselves."""
+_which_core = ctypes.PYFUNCTYPE(ctypes.c_int)(WHICH_CORE) if WHICH_CORE else None  # Such a call keeps the GIL.
+_MACHINE_CORES = os.cpu_count() or 1
+
 
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _has_spare_core() -> bool:
+    """Whether Linux has a core for every thread that is ready to run at this moment."""
+    try:
+        with open("/proc/loadavg", "rb", buffering=0) as load:
+            return int(load.read().split()[3].partition(b"/")[0]) <= _MACHINE_CORES
+    except (OSError, ValueError, IndexError):
+        return False
+
+
+def _leave(core: int) -> None:
+    """Move this thread off a core if another is idle, without tying it to another.
+
+    Linux often wakes a thread on its waker's core, though another is idle, and is slow to part two that take turns.
+    """
+    if sys.platform == "linux" and _libc and _which_core and _which_core() == core >= 0 and _has_spare_core():
+        cores = os.sched_getaffinity(0)
+        allowed, size = sum(1 << each for each in cores), (max(cores) // 64 + 1) * 8
+        for mask in (allowed & ~(1 << core), allowed):  # If it is refused, the thread only stays where it is.
+            # `os.sched_setaffinity` would hold the GIL while it waits for the other core.
+            _libc.sched_setaffinity(0, ctypes.c_size_t(size), mask.to_bytes(size, "little"))
+
+
 class _Task:
     """One call, made by whichever thread gets to it first."""
 
-    __slots__ = ("claim", "error", "share", "unfinished", "work")
+    __slots__ = ("claim", "core", "error", "share", "unfinished", "work")
 
     def __init__(self, work: Callable[[int], object], share: int) -> None:
         self.work: Callable[[int], object] | None = work
         self.share = share
+        self.core = _which_core() if _which_core else -1
         self.error: BaseException | None = None
         self.claim = Lock()
         self.unfinished = Lock()
@@ -68,7 +97,9 @@ class _Helpers:
 
     def _serve(self) -> None:
         while True:
-            self.tasks.get().run()
+            task = self.tasks.get()
+            _leave(task.core)
+            task.run()
 
 
 summons = ctypes.c_int64()

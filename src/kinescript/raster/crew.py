@@ -24,7 +24,7 @@ class Crew:
 
     def __init__(self, size: int) -> None:
         self.size = size
-        self._memory = (Post * size)(*[Post(give_way=threads.GIVE_WAY)] * size)
+        self._memory = (Post * size)(*[Post(give_way=threads.GIVE_WAY, which_core=threads.WHICH_CORE)] * size)
         self._posts = list(self._memory)
         self._errand = Errand(posts=location(self._memory))
 

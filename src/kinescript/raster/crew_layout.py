@@ -21,6 +21,9 @@ class Post(Structure):
     argument: Pointer[U8]
     give_way: Pointer[U8]
     """`threads.GIVE_WAY`. A thread calls it while it waits, so that it never keeps a busy one from a core."""
+    which_core: Pointer[U8]
+    """`threads.WHICH_CORE`, or null."""
+    leaders_core: int
     attended: int
     """Whether a helper is watching it, or is on its way."""
     padding: Annotated[Pointer[U8], Inline(2 * CACHE_LINE)]

@@ -7,6 +7,9 @@ from kinescript.raster.structs import Pointer
 
 PATIENCE = 1200
 """Turns of an idle loop before a thread goes to sleep: about half a millisecond, which outlasts a light script."""
+CROWDED_TURNS = 4
+"""Turns on the leader's core before a helper goes to sleep. Each lasts as long as the system lets the leader run."""
+C_INT = 0xFFFFFFFF
 
 
 @inlined
@@ -21,15 +24,25 @@ def work_at(post: Post) -> int:
     return unfinished
 
 
+@inlined
+def own_core(post: Post) -> int:
+    return call(post.which_core, post, post) & C_INT if post.which_core else 0
+
+
 @native
 def stand_by(post: Post, summons: Pointer[int]) -> None:
-    """Be a post's helper, until it has been quiet for a while or there is a summons to other work."""
-    seen, idle = observe(summons), 0
-    while idle < PATIENCE and observe(summons) == seen:
+    """Be a post's helper, until it has been quiet for a while or there is a summons to other work.
+
+    On the leader's own core it is no help, so it gives up there too. It moves when it is next woken.
+    """
+    seen, idle, crowded = observe(summons), 0, 0
+    while idle < PATIENCE and crowded < CROWDED_TURNS and observe(summons) == seen:
         idle += 1
         if take(post):
             work_at(post)
             idle = 0
+        if post.which_core and own_core(post) == post.leaders_core:
+            crowded += 1
         call(post.give_way, post, post)
     post.attended = 0
 
@@ -40,6 +53,7 @@ def lead(errand: Errand) -> int:
     for index in range(errand.offered, errand.count):
         post = errand.posts[index]
         post.routine, post.argument = errand.routine, errand.arguments[index]
+        post.leaders_core = own_core(post)
         publish(post.state, OFFERED)
     errand.offered = errand.count
     for _ in range(PATIENCE):
