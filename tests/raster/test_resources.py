@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from raster.scenes import BLUE, RED, Scene, bitmap
 
+import kinescript as ks
 from kinescript.raster import glyphs
 from kinescript.raster.assets import MANY_GLYPHS
 from kinescript.raster.renderer import Renderer
@@ -48,6 +49,9 @@ class Font:
             return GlyphPicture(bitmap(np.full((64, 64, 4), (0, 255, 0, 255))), 0, -1, 1, 1)
         return contours([(0, 0), (0.3, -0.7), (0.6, 0.1 / glyph)])
 
+    def is_steady(self, glyph):
+        return True
+
 
 def word(*numbers, count=0):
     """Padded to `count` glyphs with some that are out of sight."""
@@ -66,6 +70,15 @@ def test_stamps_look_like_outlines_and_move_as_smoothly(size):
         assert stamped == pytest.approx(drawn, abs=0.08)
         for place in np.indices(drawn.shape):
             assert np.average(place, weights=stamped) == pytest.approx(np.average(place, weights=drawn), abs=0.03)
+
+
+@pytest.mark.parametrize(("weight", "stamps"), [(700, 2), (635, 0)])
+def test_a_title_at_a_passing_weight_makes_no_stamps(monkeypatch, weight, stamps):
+    made, add_stamp = [], glyphs.add_stamp
+    monkeypatch.setattr(glyphs, "add_stamp", lambda *arguments: made.append(add_stamp(*arguments)))
+    player = ks.compile(f'draw::text("Hi", 10, 60, size: 64, weight: {weight})').play(size=(200, 150), transparent=True)
+    assert player.step().pixels[:, :, 3].max() == 255
+    assert len(made) == stamps
 
 
 def test_pixels_do_not_depend_on_what_is_cached(monkeypatch):

@@ -84,6 +84,7 @@ def add_glyph(table: Entries, number: int, source: GlyphSource) -> None:
     else:
         packed = np.frombuffer(pack_path(artwork), np.uint8)
         glyph = Glyph(address(packed) if len(artwork.points) else None, None, *_bounds(artwork))
+        glyph.steady = source.is_steady(number)
         table.add(number, location(glyph), (glyph, packed), packed.nbytes + ENTRY_OVERHEAD)
 
 

@@ -60,6 +60,8 @@ class Glyph(Structure):
     top: float
     right: float
     bottom: float
+    steady: int
+    """As `GlyphSource.is_steady`."""
 
 
 @struct

@@ -47,6 +47,9 @@ class GlyphSource(Protocol):
     def artwork(self, glyph: int) -> Path | GlyphPicture:
         """A glyph's look, in ems from its origin with y down. An outline is filled by the non-zero rule."""
 
+    def is_steady(self, glyph: int) -> bool:
+        """False if its weight is one that an animation is likely to be passing through."""
+
 
 GLYPH = np.dtype([("glyph", "i4"), ("x", "f4"), ("y", "f4")])
 pack_glyph = Struct("iff").pack

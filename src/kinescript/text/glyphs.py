@@ -22,6 +22,7 @@ WEIGHT_STEP = 5
 PAINTED_PIXELS = 256
 """Pixels to the em for a colour glyph that is made of vectors."""
 LARGEST_PICTURE = 1024
+NAMED_WEIGHT_STEP = 100
 MAX_NUMBER = 2**31 - 1
 
 
@@ -50,6 +51,10 @@ class Glyphs:
     def artwork(self, glyph: int) -> Path | GlyphPicture:
         typeface, weight, index = self._locate(glyph)
         return (typeface.in_color and _picture(typeface, weight, index)) or _outline(typeface, weight, index)
+
+    def is_steady(self, glyph: int) -> bool:
+        typeface, weight, _ = self._locate(glyph)
+        return weight % NAMED_WEIGHT_STEP == 0 or weight in (typeface.lightest, typeface.boldest)
 
     def outline(self, glyph: int) -> Path:
         """The edge of a glyph's ink, fit to be stroked. It is empty for a glyph that is only a picture."""

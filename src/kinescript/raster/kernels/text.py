@@ -36,7 +36,7 @@ from kinescript.scene import rows
 LARGEST_STAMP = 200.0
 """In pixels to the em."""
 LARGEST_ROUNDED = 40.0
-"""A size that is not whole is likely to be changing. It has stamps only up to this, and only among many glyphs."""
+"""An odd size or weight is likely to be changing. It has stamps only up to this, and only among many glyphs."""
 LARGEST_STAMP_IN_EMS = 4.0
 STEP_BACK = 2
 """In pixels, as an accent may be from its letter."""
@@ -105,8 +105,9 @@ def plan_text(share: Share, row: Row) -> None:
     measure_pen(share)
     steps = floor(frame.a * STAMP_SIZE_STEPS + 0.5)
     upright = frame.a == frame.d and not (frame.b or frame.c) and 1.0 <= frame.a <= LARGEST_STAMP
-    steady = (job.wordy != 0 and frame.a <= LARGEST_ROUNDED) or abs(frame.a - floor(frame.a + 0.5)) < 1e-4
-    stamping = bool(job.stamps) and upright and steady
+    crowded = job.wordy != 0 and frame.a <= LARGEST_ROUNDED
+    stamping = bool(job.stamps) and upright and (crowded or abs(frame.a - floor(frame.a + 0.5)) < 1e-4)
+    widest = LARGEST_STAMP_IN_EMS * frame.a
     imprints, made = view(Imprint, allocate(share, count * size_of(Imprint) if stamping else 0)), 0
 
     share.point_count, baseline = 0, 0.0
@@ -128,7 +129,7 @@ def plan_text(share: Share, row: Row) -> None:
             delegate(share, PLAN_IMAGE, as_u8(row))
             share.strength = 1.0
             enter_text(share, row)
-        elif stamping and greater(right - left, bottom - top) < LARGEST_STAMP_IN_EMS * frame.a:
+        elif stamping and (crowded or glyph.steady != 0) and greater(right - left, bottom - top) < widest:
             stamp = view(Stamp, look_up(share, job.stamps, WANT_STAMP, letter.glyph << STAMP_SIZE_BITS | int(steps)))
             if made and abs(y - baseline) > 0.5:  # An item for each line, so that a band sees only its own.
                 submit_imprints(share, imprints, made)
