@@ -47,6 +47,15 @@ def test_frame_effects_reach_the_background():
     assert picture("effect::vignette(amount: 1)")[0, 0].tolist() == [0, 0, 0, 255]
 
 
+@pytest.mark.parametrize("arguments", ["", "amount: 1, softness: 0", "x: 10, y: 70, radius: 0", "radius: 1e30"])
+@pytest.mark.parametrize("scale", [1, 1.7])
+def test_a_vignette_is_the_same_alone_as_among_other_effects(arguments, scale):
+    source = f'draw::rect(20, 0, 50, 80, "white") draw::circle(90, 50, 20, "tomato") effect::vignette({arguments})'
+    alone = picture(source, scale=scale, background="teal")
+    among = picture(f"{source} effect::filter::brightness(1)", scale=scale, background="teal")
+    assert abs(alone - among).max() <= 1
+
+
 def test_lengths_follow_the_scale():
     square = "draw::rect(40, 20, 40, 40)"
     expected = ndimage.gaussian_filter(alpha(square, scale=2).astype(float), 8, mode="constant")

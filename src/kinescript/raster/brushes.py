@@ -6,7 +6,16 @@ from kinescript.raster import routines
 from kinescript.raster.band_layout import Band, Cell, Column, Level, Run, band_size
 from kinescript.raster.buffers import Output, Surface
 from kinescript.raster.crew import Crew
-from kinescript.raster.layout import PACK_SURFACE, PAINT_BANDS, TILE, WRITE_SURFACE, Pass, tiles_in
+from kinescript.raster.layout import (
+    DARKEN_BAND,
+    PACK_SURFACE,
+    PAINT_BANDS,
+    TILE,
+    WRITE_SURFACE,
+    Pass,
+    Vignette,
+    tiles_in,
+)
 from kinescript.raster.planner import Planner
 from kinescript.raster.structs import I32, LANES, Block, Floats, address, c_type, location
 
@@ -19,6 +28,11 @@ Window = tuple[int, int, int, int]
 """Left, top, right, bottom."""
 
 NOTHING: Premultiplied = (0.0, 0.0, 0.0, 0.0)
+
+
+def is_opaque(plan: Planner, backdrop: Premultiplied, store: int | None) -> bool:
+    """Whether the backdrop can be painted first, so that the bands hold no alpha."""
+    return backdrop[3] == 1 and not store and not any(share.mixes for share in plan.shares)
 
 
 class _Brush:
@@ -64,16 +78,21 @@ class Brushes:
         store: int | None = None,
         fade: float = 1.0,
         window: Window | None = None,
+        vignette: Vignette | None = None,
     ) -> None:
         """Paint a plan over the faded bands at the address `store`, or else over nothing, and copy it to `target`.
 
         A surface may hold just a `window`, which starts on a tile. Only its bands are painted then.
+        A `vignette` is only for a plan that `is_opaque`.
         """
         job = plan.job
         job.window = window = window or (0, 0, job.width, job.height)  # type: ignore[assignment]
         job.store, job.fade, job.backdrop = store, fade, backdrop  # type: ignore[assignment]
         job.output = job.surface = None  # type: ignore[assignment]
-        job.opaque = backdrop[3] == 1 and not store and not any(share.mixes for share in plan.shares)
+        job.opaque = is_opaque(plan, backdrop, store)
+        job.vignette = location(vignette) if vignette else None  # type: ignore[assignment]
+        if vignette:
+            routines.require(1 << DARKEN_BAND)
         if isinstance(target, Output):
             job.output, job.plain = target.pixels, target.plain
         elif target is not None:

@@ -49,6 +49,7 @@ ROUTINES = (
     "video.to_yuv420",
     "handoff.lead",
     "handoff.stand_by",
+    "vignettes.darken_band",
 )
 """The separately compiled parts, by module and function, in the order of their numbers."""
 (
@@ -85,6 +86,7 @@ ROUTINES = (
     TO_YUV420,
     LEAD,
     STAND_BY,
+    DARKEN_BAND,
 ) = range(len(ROUTINES))
 
 # Shapes so common that the band loop covers them itself. As covers, they are numbered after the routines.
@@ -321,6 +323,23 @@ class Queue(Structure):
 
 
 @struct
+class Vignette(Structure):
+    """The effect of that name, for an opaque frame that has no other."""
+
+    a: F32
+    b: F32
+    c: F32
+    d: F32
+    """From pixels to the effect's own coordinates."""
+    x: F32
+    y: F32
+    """The column and row of its centre."""
+    inner: F32
+    slope: F32
+    amount: F32
+
+
+@struct
 class Pass(Structure):
     """One stretch of a display list, on its way to one target."""
 
@@ -363,6 +382,8 @@ class Pass(Structure):
     width: int
     height: int
     backdrop: Annotated[Pointer[float], Inline(4)]
+    vignette: Ref[Vignette]
+    """Or null."""
     output: Pointer[I32]
     plain: Pointer[Ints]
     """For each tile of `output`, the one colour that it holds already. Each band starts a new vector."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from kinescript.diagnostics import Fault
 from kinescript.limits import Limits
-from kinescript.raster.brushes import NOTHING, Premultiplied
+from kinescript.raster.brushes import NOTHING, Premultiplied, is_opaque
 from kinescript.raster.buffers import Output, Outputs, Surface
 from kinescript.raster.history import covers_canvas, needs_history
 from kinescript.raster.layout import TILE, tiles_in
@@ -104,6 +104,12 @@ class Renderer:
             store = kept.canvas.address if isinstance(kept.canvas, Store) else None
 
             if plan.effects and isinstance(target, Output):
+                from kinescript.raster import effects
+
+                vignette = effects.lone_vignette(scene.rows[plan.effects], self._matrix)
+                if vignette and is_opaque(plan, self._backdrop, store):
+                    self._workshop.brushes.paint(plan, target, self._backdrop, vignette=vignette)
+                    return None
                 target = self._workshop.surfaces.take(4, self._height, self._width)
             if store or target is not None:
                 self._workshop.brushes.paint(plan, target, self._backdrop, store)

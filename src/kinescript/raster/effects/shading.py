@@ -12,23 +12,21 @@ from kinescript.scene import effects
 
 @effect(effects.VIGNETTE)
 def vignette(target: Target, x: float, y: float, radius: float, softness: float, amount: float) -> None:
+    target.each_strip(_vignette, *vignette_shape(target, x, y, radius, softness, amount))
+
+
+def vignette_shape(
+    target: Target, x: float, y: float, radius: float, softness: float, amount: float
+) -> tuple[Linear, Linear, Linear]:
+    """The matrix from pixels; the centre; and where the fade starts, its slope and its depth."""
     radius = max(radius, 0)
     fade = max(radius * softness, SMALLEST)
-    shape = singles(radius - fade, 1 / fade, clamp(amount, 0, 1))
-    target.each_strip(_vignette, target.from_pixels(), singles(*target.index(x, y)), *shape)
+    return target.from_pixels(), singles(*target.index(x, y)), singles(radius - fade, 1 / fade, clamp(amount, 0, 1))
 
 
 @plane_kernel
-def _vignette(
-    surface: Planes,
-    top: int,
-    bottom: int,
-    from_pixels: Linear,
-    center: Linear,
-    inner: Single,
-    slope: Single,
-    amount: Single,
-) -> None:
+def _vignette(surface: Planes, top: int, bottom: int, from_pixels: Linear, center: Linear, fade: Linear) -> None:
+    inner, slope, amount = fade
     for y in range(top, bottom):
         red, green, blue, _ = channels(surface, y)
         for x in range(surface.shape[2]):

@@ -28,6 +28,7 @@ from kinescript.raster.kernels.planning import FLOOR
 from kinescript.raster.layout import (
     COVER_DOT,
     COVER_UPRIGHT,
+    DARKEN_BAND,
     ERASE,
     NO_SCOPE,
     NORMAL,
@@ -66,6 +67,8 @@ def paint_bands(band: Band) -> int:
                 page = view(Page, page.next)
         if band.depth:
             call(job.routines[SWITCH_SCOPE], band, null(Item))
+        if job.vignette:
+            call(job.routines[DARKEN_BAND], band, band)
         if job.output:
             write_bytes(band)
         elif job.surface:
