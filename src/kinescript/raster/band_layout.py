@@ -73,6 +73,8 @@ class Band(Structure):
     """One thread's part of painting."""
 
     job: Ref[Pass]
+    upward: int
+    """1 if it takes bands from the bottom. A thread then meets much the same ones each frame, still in its cache."""
     index: int
     top: int
     levels: Pointer[Level]

@@ -38,8 +38,8 @@ def is_opaque(plan: Planner, backdrop: Premultiplied, store: int | None) -> bool
 class _Brush:
     """One thread's `Band` and its memory."""
 
-    def __init__(self) -> None:
-        self.band = Band()
+    def __init__(self, number: int) -> None:
+        self.band = Band(upward=number % 2)
         self._blocks: dict[str, Block] = {}
         self._tiles = self._depth = -1
 
@@ -104,7 +104,7 @@ class Brushes:
         work = tiles + int(sum([share.covered for share in plan.shares])) // TILE**2
         count = max(min(self._crew.size, end - first, work // TILES_PER_THREAD), 1)
         while len(self._brushes) < count:
-            self._brushes.append(_Brush())
+            self._brushes.append(_Brush(len(self._brushes)))
             self._addresses[len(self._brushes) - 1] = location(self._brushes[-1].band)
         brushes, depth = self._brushes, max([share.deepest for share in plan.shares])
         for brush in brushes[:count]:
@@ -124,6 +124,7 @@ class Brushes:
     def _share_bands(self, routine: int, arguments: Array[c_void_p], count: int, job: Pass, bands: range) -> None:
         queue = job.queue
         queue.next[0], queue.end = bands.start, bands.stop
+        queue.first, queue.last, queue.taken[0], queue.taken[1] = bands.start, bands.stop - 1, 0, 0
 
         def stop() -> None:  # After the band that each thread is in.
             queue.end = 0

@@ -319,6 +319,10 @@ class Queue(Structure):
     before: Annotated[Pointer[U8], Inline(CACHE_LINE)]
     next: Annotated[Pointer[int], Inline(1)]
     end: int
+    taken: Annotated[Pointer[int], Inline(2)]
+    """How many have been taken from the top, and from the bottom."""
+    first: int
+    last: int
     after: Annotated[Pointer[U8], Inline(CACHE_LINE)]
 
 

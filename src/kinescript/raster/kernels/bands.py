@@ -54,9 +54,10 @@ def paint_bands(band: Band) -> int:
     job = band.job
     work = 0
     while work < WORK_PER_CALL:
-        index = take_ticket(job.queue.next)
-        if index >= job.queue.end:
+        if take_ticket(job.queue.next) >= job.queue.end:
             return 0
+        taken = take_ticket(job.queue.taken + band.upward)
+        index = job.queue.last - taken if band.upward else job.queue.first + taken
         begin(band, index)
         for number in range(job.share_count):
             share = view(Share, job.shares[number])
