@@ -118,11 +118,12 @@ def between(one: Ints, other: Ints, amount: Floats) -> Color:
 
 
 @inlined
-def put(pixels: Column, one: Color, other: Color, amount: Floats) -> None:
+def put(pixels: Column, one: Color, other: Color, amount: Floats, opaque: bool) -> None:
     weight = amount * (1 / 255)
     rest = 1 / 255 - weight
     pixels.red, pixels.green = one[0] * rest + other[0] * weight + FLOOR, one[1] * rest + other[1] * weight + FLOOR
-    pixels.blue, pixels.alpha = one[2] * rest + other[2] * weight + FLOOR, one[3] * rest + other[3] * weight
+    pixels.blue = one[2] * rest + other[2] * weight + FLOOR
+    pixels.alpha = spread(1.0) if opaque else one[3] * rest + other[3] * weight
 
 
 @native
@@ -130,7 +131,10 @@ def shade_image(band: Band, item: Item) -> int:
     paint, start = view(ImagePaint, item.paint), band.left & -TILE
     u, v, mip = paint.u, paint.v, paint.mip
     if not (u.y or v.x) and abs(v.y) <= WIDEST_STRIDE:
-        shade_upright(band, paint)
+        if item.opaque:  # Each call is inlined, so this one does no work on alpha.
+            shade_upright(band, paint, True)
+        else:
+            shade_upright(band, paint, False)
         return 1
     first_u, first_v, pixels, stride = (
         values_down(band, u, start, 0.0),
@@ -145,7 +149,7 @@ def shade_image(band: Band, item: Item) -> int:
         index, down = whole_x * stride + whole_y, y - to_floats(whole_y)
         one = between(gather(pixels, index), gather(pixels + 1, index), down)
         other = between(gather(pixels + stride, index), gather(pixels + (stride + 1), index), down)
-        put(source[column], one, other, x - to_floats(whole_x))
+        put(source[column], one, other, x - to_floats(whole_x), False)
     return 1
 
 
@@ -155,7 +159,7 @@ def filtered(window: Pointer[I32], rows: Ints, down: Floats) -> Color:
 
 
 @inlined
-def shade_upright(band: Band, paint: ImagePaint) -> None:
+def shade_upright(band: Band, paint: ImagePaint, opaque: bool) -> None:
     """Every column reads the same rows, so each of the bitmap's columns is filtered once, for all that use it."""
     u, v, mip, start = paint.u, paint.v, paint.mip, band.left & -TILE
     y = clamp(values_down(band, v, start, 0.0), 0.0, mip.height - 1)
@@ -175,4 +179,4 @@ def shade_upright(band: Band, paint: ImagePaint) -> None:
         if whole != held:
             one = other if whole == held + 1 else filtered(window + whole * stride, rows, down)
             other, held = filtered(window + (whole + 1) * stride, rows, down), whole
-        put(source[column - start], one, other, spread(x - whole))
+        put(source[column - start], one, other, spread(x - whole), opaque)
