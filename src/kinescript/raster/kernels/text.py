@@ -196,16 +196,15 @@ def cover_stamps(band: Band, item: Item) -> None:
         if listed.ordered and low > stop + WIDEST_GAP:
             add_run(band, start, stop, False)
             start = stop = low - STEP_BACK
-        for x in range(stop, high):
+        for x in range(stop, low):
             coverage[x] = spread(0.0)
-        stop = greater(stop, high)
         scale = where((ramp() >= -row) & (ramp() < height - row), spread(1 / 255), 0.0)
         beside, below, across, down = STAMP_PHASES * (height + 1), imprint.below, imprint.across, imprint.down
         first = imprint.coverage + row
         for x in range(low, high):
             samples = first + (x - origin) * STAMP_PHASES * beside
             one = sample(samples, below, down)
-            coverage[x] = lesser(
-                coverage[x] + (one + (sample(samples + beside, below, down) - one) * across) * scale, 1.0
-            )
+            covered = (one + (sample(samples + beside, below, down) - one) * across) * scale
+            coverage[x] = lesser(covered + coverage[x] if x < stop else covered, 1.0)
+        stop = greater(stop, high)
     add_run(band, start, stop, False)
