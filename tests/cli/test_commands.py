@@ -11,6 +11,12 @@ import kinescript as ks
 from kinescript.cli.app import COMMANDS, run
 
 
+@pytest.fixture(scope="module", autouse=True)
+def compiled_kernels(tmp_path_factory):
+    """With an empty cache, the first render would add a note to what these tests read."""
+    ks.compile(MOVING).render(tmp_path_factory.mktemp("warm") / "a.mp4", duration=0.1)
+
+
 @pytest.fixture
 def kine(tmp_path, monkeypatch, capsys):
     """Runs a command line in a fresh folder, with `script` as a.kine. Gives the exit code, output and errors."""
