@@ -5,11 +5,11 @@ Keys and codes are spelt as in browsers.
 """
 
 from collections.abc import Callable
-from typing import Annotated, Literal
+from typing import Annotated
 
 from kinescript.diagnostics import Fault
 from kinescript.library.registry import builtin
-from kinescript.runtime.devices import Event
+from kinescript.runtime.devices import Button, Event
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import Value
 
@@ -50,7 +50,7 @@ def is_inside(run: Run) -> bool:
 @builtin("input::pointer::state::is_button_down", traits=TRAITS)
 def is_button_down(
     run: Run,
-    button: Annotated[Literal["primary", "secondary", "auxiliary", "back", "forward"], "Which one."] = "primary",
+    button: Annotated[Button, "Which one."] = "primary",
 ) -> bool:
     """Whether a button is held.
 

@@ -1,9 +1,10 @@
 """The pointer and the keyboard, as scripts see them."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
-BUTTONS = ("primary", "secondary", "auxiliary", "back", "forward")
+Button = Literal["primary", "secondary", "auxiliary", "back", "forward"]
+BUTTONS = get_args(Button)
 
 
 class Event(NamedTuple):
