@@ -4,7 +4,7 @@ from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.discs import Disc, falloff
 from kinescript.raster.kernels.edges import cover_upright, overlap
-from kinescript.raster.kernels.lanes import every, greater, lesser, ramp, saturate, spread, where
+from kinescript.raster.kernels.lanes import every, fused, greater, lesser, ramp, saturate, spread, where
 from kinescript.raster.kernels.lids import all_hidden, find_lids, is_hidden, order_of
 from kinescript.raster.kernels.memory import after, call, null, prefetch, size_of, take_ticket, view
 from kinescript.raster.kernels.output import write_bytes
@@ -15,6 +15,7 @@ from kinescript.raster.kernels.pixels import (
     blend,
     blend_through,
     clear_runs,
+    color_of,
     mark_settled,
     place_level,
     row_centres,
@@ -147,12 +148,12 @@ def paint_dot(band: Band, item: Item, mode: int) -> None:
     """A small disc in a flat colour. Scenes have these by the hundred thousand, so one loop covers and blends."""
     disc, left, right = after(Disc, item), item.bounds.left, item.bounds.right
     settle_narrow(band, left, right)
-    red, green, blue, alpha = item.red, item.green, item.blue, item.alpha
+    red, green, blue, alpha = color_of(item)
     peak, slope = falloff(disc.radius, row_centres(band, disc.y))
     across, columns = spread(left + 0.5 - disc.x), band.target.columns
     for x in range(left, right):
-        covered = saturate(peak - across * across * slope)
-        blend(columns[x], covered * red, covered * green, covered * blue, covered * alpha, mode)
+        covered = saturate(fused(across * across, -slope, peak))
+        blend(columns[x], red, green, blue, alpha, covered, mode)
         across += 1.0
 
 
@@ -161,12 +162,12 @@ def paint_chip(band: Band, item: Item, mode: int) -> None:
     """A narrow upright rectangle in a flat colour."""
     shape, left, right = after(Upright, item), item.bounds.left, item.bounds.right
     settle_narrow(band, left, right)
-    red, green, blue, alpha = item.red, item.green, item.blue, item.alpha
+    red, green, blue, alpha = color_of(item)
     rows = overlap(ramp() + band.top, shape.top, shape.bottom)
     across, low, high, columns = spread(float(left)), shape.left, shape.right, band.target.columns
     for x in range(left, right):
         covered = rows * overlap(across, low, high)
-        blend(columns[x], covered * red, covered * green, covered * blue, covered * alpha, mode)
+        blend(columns[x], red, green, blue, alpha, covered, mode)
         across += 1.0
 
 
@@ -195,24 +196,27 @@ def paint_shape(band: Band, item: Item) -> None:
 
 @inlined
 def fill_columns(band: Band, item: Item, left: int, right: int, even: bool, mode: int) -> None:
-    red, green, blue, alpha = item.red, item.green, item.blue, item.alpha
+    red, green, blue, alpha = color_of(item)
     columns, coverage, rows = band.target.columns, band.coverage, band.even
     for x in range(left, right):
         covered = rows if even else coverage[x]
-        blend(columns[x], covered * red, covered * green, covered * blue, covered * alpha, mode)
+        blend(columns[x], red, green, blue, alpha, covered, mode)
 
 
 @inlined
 def fill_flat_tile(band: Band, item: Item, wash: Pointer[F32], left: int, right: int, even: bool) -> None:
     """As settling an opaque tile that is all one colour and then filling it, but writes each column only once."""
-    red, green, blue, alpha = item.red, item.green, item.blue, item.alpha
+    red, green, blue, alpha = color_of(item)
     r, g, b = spread(wash[0]), spread(wash[GREEN]), spread(wash[BLUE])
+    red, green, blue = red - r * alpha, green - g * alpha, blue - b * alpha
     columns, coverage, rows, start = band.target.columns, band.coverage, band.even, left & -TILE
     for x in range(start, start + TILE):
-        covered = where(left <= x < right, rows if even else coverage[x], 0.0)
-        column, keep = columns[x], 1.0 - covered * alpha
-        column.red, column.green = covered * red + r * keep, covered * green + g * keep
-        column.blue = covered * blue + b * keep
+        column, covered = columns[x], where(left <= x < right, rows if even else coverage[x], 0.0)
+        column.red, column.green, column.blue = (
+            fused(covered, red, r),
+            fused(covered, green, g),
+            fused(covered, blue, b),
+        )
     mark_settled(wash)
 
 
@@ -225,7 +229,8 @@ def fill_stripes(band: Band, item: Item, wash: Pointer[F32], left: int, right: i
         covered = where(ramp() == x - start, band.coverage[x], covered)
     row = band.target.columns[start]
     row.red, row.green, row.blue, row.alpha = striped_row(row, wash)
-    blend(row, covered * item.red, covered * item.green, covered * item.blue, covered * item.alpha, item.blend)
+    red, green, blue, alpha = color_of(item)
+    blend(row, red, green, blue, alpha, covered, item.blend)
     mark_settled(wash)
     wash[KEEP] = -1.0
 

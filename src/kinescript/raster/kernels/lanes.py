@@ -1,7 +1,8 @@
 """Vectors of 16 lanes, for Numba.
 
 LLVM maps them to whatever registers the processor has, so no loop depends on being vectorised. A number beside a vector
-stands for itself in every lane. Each operation is rounded as IEEE 754 says, so pixels do not depend on the processor.
+stands for itself in every lane. Each operation is rounded as IEEE 754 says, so pixels do not depend on the processor,
+unless it is too old to have `fused`.
 """
 
 import operator
@@ -103,8 +104,20 @@ def _float_function(name: str, of: Any = None) -> Any:
 
 
 _float_function("fabs", of=abs)
+primitive(same, VectorType, of=operator.neg)(lambda context, builder, sig, given: builder.fneg(given[0]))
 sqrt = _float_function("sqrt")
 floor = _float_function("floor")
+
+
+def _has(feature: str) -> bool:
+    return feature in processor()[1].split(",")
+
+
+@primitive(lambda *_: FLOATS, types.Type, types.Type, types.Type)
+def fused(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """`fused(a, b, c)` is `a * b + c`, in one operation."""
+    a, b, c = (_convert(context, builder, *pair, FLOATS) for pair in zip(arguments, sig.args, strict=True))
+    return builder.fadd(builder.fmul(a, b), c) if _has("-fma") else _llvm(builder, f"fma.v{LANES}f32", a.type, a, b, c)
 
 
 def _pick(builder: Any, sign: str, value: Any, bound: Any) -> Any:
@@ -167,6 +180,11 @@ def to_ints(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
     return builder.fptosi(arguments[0], context.get_value_type(INTS))
 
 
+@primitive(lambda _: INTS, VectorType)
+def bits_of(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    return builder.bitcast(arguments[0], context.get_value_type(INTS))
+
+
 @primitive(lambda _: types.boolean, VectorType)
 def every(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
     return _llvm(builder, f"vector.reduce.and.v{LANES}i1", ir.IntType(1), arguments[0])
@@ -202,7 +220,7 @@ gather = primitive(lambda *_: INTS, PointerType, VectorType)(_gather)
 @primitive(lambda *_: INTS, PointerType, VectorType)
 def gather_near(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
     """As `gather`, for indices under 32, all of which may be read. LLVM does not find AVX-512's instruction for it."""
-    if "+avx512f" not in processor()[1].split(","):
+    if not _has("+avx512f"):
         return _gather(context, builder, sig, arguments)
     vectors = builder.bitcast(arguments[0], arguments[1].type.as_pointer())
     low, high = (builder.load(builder.gep(vectors, [_INDEX(half)]), align=1) for half in (0, 1))

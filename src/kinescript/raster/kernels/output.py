@@ -2,7 +2,18 @@
 
 from kinescript.raster.band_layout import Band, Column
 from kinescript.raster.kernels.compiler import inlined, native
-from kinescript.raster.kernels.lanes import every, greater, lesser, ramp, spread, store_where, to_ints, transpose, where
+from kinescript.raster.kernels.lanes import (
+    bits_of,
+    every,
+    fused,
+    greater,
+    lesser,
+    ramp,
+    spread,
+    store_where,
+    transpose,
+    where,
+)
 from kinescript.raster.kernels.memory import as_floats, as_i32, as_ints, prefetch
 from kinescript.raster.kernels.pixels import ALPHA, BLUE, GREEN, KEEP, groups_in, striped_row, wash_of
 from kinescript.raster.layout import NOT_PLAIN, TILE, Pass
@@ -13,6 +24,10 @@ CLEAR = 0.5 / 255
 OPAQUE = 1 - CLEAR / 8
 CHANNELS = 4
 LOOK_AHEAD = 2 * TILE
+LEVELS = 255.0001
+"""A little over, so that a half rounds up."""
+ROUNDER = 2.0**23
+"""Added to a float32, it leaves the nearest whole number in the low bits."""
 
 Backdrop = tuple[float, float, float, float]
 
@@ -23,61 +38,57 @@ def backdrop_of(job: Pass) -> Backdrop:
 
 
 @inlined
-def join(red: Floats, green: Floats, blue: Floats, alpha: Ints) -> Ints:
-    """Little-endian RGBA, from channels that go up to 255 and have had a half added."""
-    low = to_ints(lesser(red, 255.0)) | to_ints(lesser(green, 255.0)) << 8
-    return low | to_ints(lesser(blue, 255.0)) << 16 | alpha << 24
+def level_of(channel: Floats) -> Ints:
+    """A channel's byte, then two zeros, then a byte that means nothing."""
+    level: Ints = bits_of(fused(lesser(channel, 1.0), LEVELS, ROUNDER))
+    return level
+
+
+@inlined
+def join(red: Floats, green: Floats, blue: Floats) -> Ints:
+    """Little-endian RGBA, opaque."""
+    return level_of(red) | level_of(green) << 8 | level_of(blue) << 16 | 0xFF << 24
 
 
 @inlined
 def pack(red: Floats, green: Floats, blue: Floats, alpha: Floats, backdrop: Backdrop) -> Ints:
     """Premultiplied pixels, over the backdrop, as straight bytes."""
     behind = 1.0 - alpha
-    red, green, blue = red + behind * backdrop[0], green + behind * backdrop[1], blue + behind * backdrop[2]
-    scale, high = spread(255.0), spread(255)
-    if backdrop[3] < 1.0 and not every(alpha >= OPAQUE):
-        alpha += behind * backdrop[3]
-        high = to_ints(lesser(alpha * scale + 0.5, 255.0))
-        scale = where(alpha < CLEAR, 0.0, where(alpha >= OPAQUE, scale, scale / greater(alpha, CLEAR)))
-    return join(red * scale + 0.5, green * scale + 0.5, blue * scale + 0.5, high)
-
-
-@inlined
-def fetch_column(column: Column, channels: int) -> None:
-    for channel in range(channels):
-        prefetch(as_floats(column) + channel)
+    red, green, blue = (
+        fused(behind, backdrop[0], red),
+        fused(behind, backdrop[1], green),
+        fused(behind, backdrop[2], blue),
+    )
+    if backdrop[3] >= 1.0 or every(alpha >= OPAQUE):
+        return join(red, green, blue)
+    alpha = fused(behind, backdrop[3], alpha)
+    scale = where(alpha < CLEAR, 0.0, where(alpha >= OPAQUE, 1.0, 1.0 / greater(alpha, CLEAR)))
+    return join(red * scale, green * scale, blue * scale) & 0xFFFFFF | level_of(alpha) << 24
 
 
 @inlined
 def pack_tile(pixels: Pointer[Ints], columns: Pointer[Column], wash: Pointer[F32], backdrop: Backdrop) -> None:
     red, green, blue, alpha, keep = wash[0], wash[GREEN], wash[BLUE], wash[ALPHA], wash[KEEP]
-    if backdrop[3] < 1.0:
-        for x in range(TILE):
-            column = columns[x]
-            r, g, b = column.red * keep + red, column.green * keep + green, column.blue * keep + blue
-            pixels[x] = pack(r, g, b, column.alpha * keep + alpha, backdrop)
-        return
-    # Over an opaque backdrop, all that happens to a channel is linear.
-    scale, behind = 255 * keep, 1 - alpha
-    red, green = 255 * (red + behind * backdrop[0]) + 0.5, 255 * (green + behind * backdrop[1]) + 0.5
-    blue = 255 * (blue + behind * backdrop[2]) + 0.5
     for x in range(TILE):
         column = columns[x]
-        fetch_column(columns[x + TILE], CHANNELS)
-        hidden = column.alpha
-        r, g = column.red - hidden * backdrop[0], column.green - hidden * backdrop[1]
-        b = column.blue - hidden * backdrop[2]
-        pixels[x] = join(r * scale + red, g * scale + green, b * scale + blue, spread(255))
+        for channel in range(CHANNELS):  # Stored bands are seldom in the cache.
+            prefetch(as_floats(columns[x + TILE]) + channel)
+        r, g, b = fused(column.red, keep, red), fused(column.green, keep, green), fused(column.blue, keep, blue)
+        pixels[x] = pack(r, g, b, fused(column.alpha, keep, alpha), backdrop)
 
 
 @inlined
 def pack_opaque_tile(pixels: Pointer[Ints], columns: Pointer[Column], wash: Pointer[F32]) -> None:
-    scale, red, green, blue = 255 * wash[KEEP], 255 * wash[0] + 0.5, 255 * wash[GREEN] + 0.5, 255 * wash[BLUE] + 0.5
-    for x in range(TILE):
-        column = columns[x]
-        fetch_column(columns[x + TILE], CHANNELS - 1)
-        r, g, b = column.red * scale + red, column.green * scale + green, column.blue * scale + blue
-        pixels[x] = join(r, g, b, spread(255))
+    red, green, blue, keep = wash[0], wash[GREEN], wash[BLUE], wash[KEEP]
+    if keep == 1.0:
+        for x in range(TILE):
+            pixels[x] = join(columns[x].red, columns[x].green, columns[x].blue)
+    else:
+        for x in range(TILE):
+            column = columns[x]
+            pixels[x] = join(
+                fused(column.red, keep, red), fused(column.green, keep, green), fused(column.blue, keep, blue)
+            )
 
 
 @native

@@ -2,9 +2,9 @@
 
 from kinescript.raster.band_layout import Band, Column, Level, Wash
 from kinescript.raster.kernels.compiler import inlined, native
-from kinescript.raster.kernels.lanes import lesser, ramp, spread, where
+from kinescript.raster.kernels.lanes import fused, lesser, ramp, spread, where
 from kinescript.raster.kernels.memory import as_f32, size_of, view
-from kinescript.raster.layout import ADDITIVE, ERASE, MULTIPLY, ONTO_OPAQUE, SCREEN, TILE, TILE_SHIFT
+from kinescript.raster.layout import ADDITIVE, ERASE, MULTIPLY, ONTO_OPAQUE, SCREEN, TILE, TILE_SHIFT, Item
 from kinescript.raster.structs import F32, LANES, U8, Floats, Pointer
 
 # Where a tile's wash keeps its channels, in floats from its red.
@@ -12,6 +12,8 @@ GREEN, BLUE, ALPHA, KEEP = LANES, 2 * LANES, 3 * LANES, 4 * LANES
 
 FORGOTTEN = 5e-4
 """Pixels that count for less than this under a wash are dropped."""
+
+Color = tuple[Floats, Floats, Floats, Floats]
 
 
 @inlined
@@ -57,25 +59,30 @@ def mix(source: Floats, under: Floats, source_alpha: Floats, under_alpha: Floats
 
 
 @inlined
-def blend(column: Column, red: Floats, green: Floats, blue: Floats, alpha: Floats, mode: int) -> None:
+def blend(column: Column, red: Floats, green: Floats, blue: Floats, alpha: Floats, covered: Floats, mode: int) -> None:
+    """Lay premultiplied pixels over a column, as far as they cover it."""
     r, g, b = column.red, column.green, column.blue
     if not ADDITIVE <= mode <= ERASE:
-        keep = 1.0 - alpha
-        r, g, b = red + r * keep, green + g * keep, blue + b * keep
+        keep = fused(covered, -alpha, 1.0)
+        r, g, b = fused(r, keep, red * covered), fused(g, keep, green * covered), fused(b, keep, blue * covered)
         if mode != ONTO_OPAQUE:
-            column.alpha = alpha + column.alpha * keep
+            column.alpha = fused(column.alpha, keep, alpha * covered)
     else:
-        a = column.alpha
-        r, g, b = mix(red, r, alpha, a, mode), mix(green, g, alpha, a, mode), mix(blue, b, alpha, a, mode)
-        column.alpha = mix(alpha, a, alpha, a, mode)
+        a, alpha = column.alpha, alpha * covered
+        r, g = mix(red * covered, r, alpha, a, mode), mix(green * covered, g, alpha, a, mode)
+        b, column.alpha = mix(blue * covered, b, alpha, a, mode), mix(alpha, a, alpha, a, mode)
     column.red, column.green, column.blue = r, g, b
 
 
 @inlined
 def blend_through(column: Column, source: Column, coverage: Floats, mode: int) -> None:
     """Lay one column over another."""
-    red, green, blue = source.red * coverage, source.green * coverage, source.blue * coverage
-    blend(column, red, green, blue, source.alpha * coverage, mode)
+    blend(column, source.red, source.green, source.blue, source.alpha, coverage, mode)
+
+
+@inlined
+def color_of(item: Item) -> Color:
+    return spread(item.red), spread(item.green), spread(item.blue), spread(item.alpha)
 
 
 @inlined
@@ -148,10 +155,10 @@ def write_washed(target: Pointer[Column], columns: Pointer[Column], wash: Pointe
     else:
         for x in range(TILE):
             pixels, column = target[x], columns[x]
-            pixels.red, pixels.green = column.red * keep + red, column.green * keep + green
-            pixels.blue = column.blue * keep + blue
+            pixels.red, pixels.green = fused(column.red, keep, red), fused(column.green, keep, green)
+            pixels.blue = fused(column.blue, keep, blue)
             if not opaque:
-                pixels.alpha = column.alpha * keep + alpha
+                pixels.alpha = fused(column.alpha, keep, alpha)
 
 
 @inlined
