@@ -77,6 +77,10 @@ class Band(Structure):
     """1 if it takes bands from the bottom. A thread then meets much the same ones each frame, still in its cache."""
     index: int
     top: int
+    reserved: int
+    """How many bands after this one it has taken."""
+    untaken: int
+    """How many were left in the queue after that."""
     levels: Pointer[Level]
     level_memory: Pointer[U8]
     depth: int
@@ -85,6 +89,13 @@ class Band(Structure):
     lids: Pointer[I32]
     """As a share's, for this band; a later share's lid comes after every item."""
     has_lids: int
+    unchanged: Pointer[I32]
+    """In a tracked pass, as `lids`, for the tiles that the output holds already."""
+    steps: Pointer[int]
+    """From one tile's fingerprint to the next."""
+    listed: int
+    painted: int
+    """How many items the bands of a tracked pass have had, and how many of them were not spared."""
     order: int
     """The current item's place in the arena, in cache lines."""
     coverage: Pointer[Floats]

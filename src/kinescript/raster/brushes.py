@@ -20,7 +20,9 @@ from kinescript.raster.planner import Planner
 from kinescript.raster.structs import I32, LANES, Block, Floats, address, c_type, location
 
 TILES_PER_THREAD = 256
-"""A thread is worth waking for this many tiles, or for as many pixels of shapes as they hold."""
+"""A thread is worth waking for as many pixels of shapes as this many tiles hold."""
+EMPTY_TILE = 1 / 32
+"""What a tile of a tracked pass counts for towards that, apart from its shapes."""
 SCRATCH_VECTORS = 4 * TILE
 
 Premultiplied = tuple[float, float, float, float]
@@ -32,7 +34,7 @@ NOTHING: Premultiplied = (0.0, 0.0, 0.0, 0.0)
 
 def is_opaque(plan: Planner, backdrop: Premultiplied, store: int | None) -> bool:
     """Whether the backdrop can be painted first, so that the bands hold no alpha."""
-    return backdrop[3] == 1 and not store and not any(share.mixes for share in plan.shares)
+    return backdrop[3] == 1 and not store and not plan.mixes
 
 
 class _Brush:
@@ -55,6 +57,8 @@ class _Brush:
             "runs": (columns + 1) * sizeof(Run),
             "cells": columns * sizeof(Cell),
             "lids": (tiles + LANES) * sizeof(c_type(I32)),
+            "unchanged": (tiles + LANES) * sizeof(c_type(I32)),
+            "steps": (tiles + 1) * sizeof(c_type(int)),
             "marks": columns,
             "windings": columns * LANES * LANES,
             "tile": TILE * sizeof(Column),
@@ -69,6 +73,10 @@ class Brushes:
         self._crew = crew
         self._addresses = (c_void_p * crew.size)()
         self._brushes: list[_Brush] = []
+        self._bands: list[Band] = []
+        self._setting: object = None
+        self.spared = 0.0
+        """The part of the latest tracked plan's items that did not have to be painted."""
 
     def paint(
         self,
@@ -86,31 +94,58 @@ class Brushes:
         A `vignette` is only for a plan that `is_opaque`.
         """
         job = plan.job
-        job.window = window = window or (0, 0, job.width, job.height)  # type: ignore[assignment]
-        job.store, job.fade, job.backdrop = store, fade, backdrop  # type: ignore[assignment]
-        job.output = job.surface = None  # type: ignore[assignment]
-        job.opaque = is_opaque(plan, backdrop, store)
-        job.vignette = location(vignette) if vignette else None  # type: ignore[assignment]
+        left, top, right, bottom = window = window or (0, 0, job.width, job.height)
+        tiles = (right - left) * (bottom - top) / TILE**2
+        count = (
+            min(
+                self._crew.size,
+                int(tiles * (EMPTY_TILE if job.tracked else 1) + plan.covered / TILE**2) // TILES_PER_THREAD,
+            )
+            or 1
+        )
+        setting = job, job.width, window, backdrop, store, fade, plan.mixes, plan.deepest, count
+        if setting != self._setting:
+            self._setting = None
+            job.window, job.store, job.fade, job.backdrop = window, store, fade, backdrop  # type: ignore[assignment]
+            job.opaque = is_opaque(plan, backdrop, store)
+            self._equip(job, range(top // TILE, tiles_in(bottom)), plan.deepest, count)
+            self._setting = setting
+
+        job.output = job.surface = job.vignette = job.fingerprints = None  # type: ignore[assignment]
         if vignette:
             routines.require(1 << DARKEN_BAND)
+            job.vignette = location(vignette)
         if isinstance(target, Output):
             job.output, job.plain = target.pixels, target.plain
+            if job.tracked and not store:
+                job.fingerprints, job.seed = (
+                    target.fingerprints,
+                    target.seed((job.opaque, vignette and bytes(vignette))),
+                )
+            else:
+                target.seed(None)
         elif target is not None:
             routines.require(1 << WRITE_SURFACE)
             job.surface = address(target)
 
-        first, end = window[1] // TILE, tiles_in(window[3])
-        tiles = (end - first) * tiles_in(window[2] - window[0])
-        work = tiles + int(sum([share.covered for share in plan.shares])) // TILE**2
-        count = max(min(self._crew.size, end - first, work // TILES_PER_THREAD), 1)
+        for band in self._bands:
+            band.reserved = band.listed = band.painted = 0
+            band.untaken = job.bands
+        self._share_bands(PAINT_BANDS, self._addresses, len(self._bands), job)
+        self.spared = 1 - sum([band.painted for band in self._bands]) / (
+            sum([band.listed for band in self._bands]) or 1
+        )
+
+    def _equip(self, job: Pass, bands: range, depth: int, threads: int) -> None:
+        count = min(threads, len(bands)) or 1
         while len(self._brushes) < count:
             self._brushes.append(_Brush(len(self._brushes)))
             self._addresses[len(self._brushes) - 1] = location(self._brushes[-1].band)
-        brushes, depth = self._brushes, max([share.deepest for share in plan.shares])
-        for brush in brushes[:count]:
+        for brush in self._brushes[:count]:
             brush.prepare(job.tiles, depth)
             brush.band.job = location(job)
-        self._share_bands(PAINT_BANDS, self._addresses, count, job, range(first, end))
+        self._bands = [brush.band for brush in self._brushes[:count]]
+        job.queue.first, job.queue.end, job.queue.threads = bands.start, bands.stop, count
 
     def pack(self, surface: Surface, output: Output, backdrop: Premultiplied) -> None:
         """Turn a surface of the output's size into its bytes."""
@@ -119,14 +154,15 @@ class Brushes:
         job.output, job.plain = output.pixels, output.plain
         count = max(min(self._crew.size, job.tiles * tiles_in(height) // TILES_PER_THREAD), 1)
         arguments = (c_void_p * count)(*[location(job)] * count)
-        self._share_bands(PACK_SURFACE, arguments, count, job, range(tiles_in(height)))
+        job.queue.end = tiles_in(height)
+        output.seed(None)
+        self._share_bands(PACK_SURFACE, arguments, count, job)
 
-    def _share_bands(self, routine: int, arguments: Array[c_void_p], count: int, job: Pass, bands: range) -> None:
+    def _share_bands(self, routine: int, arguments: Array[c_void_p], count: int, job: Pass) -> None:
         queue = job.queue
-        queue.next[0], queue.end = bands.start, bands.stop
-        queue.first, queue.last, queue.taken[0], queue.taken[1] = bands.start, bands.stop - 1, 0, 0
+        queue.next[0] = queue.stopped = 0
 
         def stop() -> None:  # After the band that each thread is in.
-            queue.end = 0
+            queue.stopped = 1
 
         self._crew.run(routine, arguments, count, stop)

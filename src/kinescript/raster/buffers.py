@@ -19,14 +19,28 @@ Surface = NDArray[np.float32]
 
 
 class Output:
-    """A frame's bytes, and which of its tiles are all one colour, so that they need not be written again."""
+    """A frame's bytes, and what is known of its tiles, so that they need not be painted or written again."""
 
     def __init__(self, width: int, height: int) -> None:
         self._shape = (height, width, 4)
         self._memory = aligned(prod(self._shape))
         self._plain = np.full((tiles_in(height), tiles_in(tiles_in(width)), LANES), NOT_PLAIN, np.int32)
+        self._fingerprints = np.zeros((tiles_in(height), tiles_in(width) + 1), np.int64)
+        self._bytes = self._memory.data.toreadonly()
         self._lease: weakref.ref[NDArray[np.uint8]] | None = None
+        self._conditions: object = None
+        self._seed = 0
         self.pixels, self.plain = address(self._memory), address(self._plain)
+        self.fingerprints = address(self._fingerprints)
+        self.is_comparable = False
+        """Whether it had fingerprints to go by when it was last painted."""
+
+    def seed(self, conditions: object) -> int:
+        """Call this before painting, with what else the pixels depend on; or None, if there will be no fingerprints."""
+        self.is_comparable = conditions is not None and self._conditions is not None
+        if conditions != self._conditions:
+            self._conditions, self._seed = conditions, self._seed + 1
+        return self._seed
 
     @property
     def is_free(self) -> bool:
@@ -34,7 +48,7 @@ class Output:
 
     def lend(self) -> NDArray[np.uint8]:
         """The pixels, read-only. The output is in use for as long as they, or any view of them, exist."""
-        lease = np.frombuffer(self._memory.data.toreadonly(), np.uint8)
+        lease = np.frombuffer(self._bytes, np.uint8)
         self._lease = weakref.ref(lease)
         return lease.reshape(self._shape)
 

@@ -17,6 +17,7 @@ TILE_SHIFT = TILE.bit_length() - 1
 
 ROUTINES = (
     "walk.plan_share",
+    "handover.hand_over",
     "bands.paint_bands",
     "discs.cover_disc",
     "ellipses.plan_ellipse",
@@ -54,6 +55,7 @@ ROUTINES = (
 """The separately compiled parts, by module and function, in the order of their numbers."""
 (
     PLAN_SHARE,
+    HAND_OVER,
     PAINT_BANDS,
     COVER_DISC,
     PLAN_ELLIPSE,
@@ -109,7 +111,7 @@ ARENA_FULL, POINTS_FULL, OVER_LIMIT = 1, 2, 4
 # What a share can ask Python for.
 WANT_OFFSCREEN, WANT_EFFECT, WANT_GLYPH, WANT_STAMP, WANT_MIP = range(5)
 
-PAGE_ITEMS = 62
+PAGE_ITEMS = 60
 
 
 @struct
@@ -214,7 +216,9 @@ class Page(Structure):
 
     next: Pointer[U8]
     count: int
-    items: Annotated[Pointer[Ref[Item]], Inline(PAGE_ITEMS)]
+    items: Annotated[Pointer[I32], Inline(PAGE_ITEMS)]
+    """Twice the item's place in the arena, in cache lines; plus one if its record runs on into the next line."""
+    fingerprints: Annotated[Pointer[int], Inline(PAGE_ITEMS)]
 
 
 @struct
@@ -278,6 +282,7 @@ class Opened(Structure):
     clip: Bounds
     hidden: int
     levels: int
+    context: int
     offscreen: Ref[Offscreen]
 
 
@@ -314,16 +319,19 @@ START, CORNER, SMOOTH, CLOSING = range(4)
 
 @struct
 class Queue(Structure):
-    """The bands that no thread has taken yet, on a cache line of their own."""
+    """The bands that are to be painted. The count that threads contend for has a cache line of its own."""
 
     before: Annotated[Pointer[U8], Inline(CACHE_LINE)]
     next: Annotated[Pointer[int], Inline(1)]
-    end: int
-    taken: Annotated[Pointer[int], Inline(2)]
-    """How many have been taken from the top, and from the bottom."""
-    first: int
-    last: int
+    """How many have been taken from the top, and above `FROM_BOTTOM` bits how many from the bottom."""
     after: Annotated[Pointer[U8], Inline(CACHE_LINE)]
+    first: int
+    end: int
+    threads: int
+    stopped: int
+
+
+FROM_BOTTOM = 32
 
 
 @struct
@@ -365,6 +373,8 @@ class Pass(Structure):
     blend: int
     bands: int
     tiles: int
+    tracked: int
+    """Whether shapes get fingerprints."""
     allowance: float
     """How many pixels the shapes' bounds may add up to."""
     scopes: Pointer[Ref[Scope]]
@@ -391,6 +401,10 @@ class Pass(Structure):
     output: Pointer[I32]
     plain: Pointer[Ints]
     """For each tile of `output`, the one colour that it holds already. Each band starts a new vector."""
+    fingerprints: Pointer[int]
+    """For each band of `output`, those of its tiles and then that of the whole band; or null."""
+    seed: int
+    """The fingerprint of a tile with nothing in it."""
     surface: Pointer[F32]
     window: Bounds
     """The part of the pass that `surface` holds. It starts on a tile."""
@@ -403,6 +417,9 @@ class Share(Structure):
     job: Ref[Pass]
     first_row: int
     end_row: int
+    lasting: Pointer[I32]
+    lasting_count: int
+    """The rows before its own whose transforms and groups are still in force."""
     bins: Pointer[Bin]
     lids: Pointer[I32]
     """For each tile, where in the arena, in cache lines, the last item is that hides all before it; or 0."""
@@ -430,8 +447,11 @@ class Share(Structure):
     hidden: int
     """Whether the rows here belong to an offscreen pass."""
     card: Card
+    context: int
+    """The fingerprint of the groups that are open."""
 
     row: Ref[Row]
+    fingerprint: int
     frame: Matrix
     """From the current shape's coordinates to pixels."""
     zoom: float

@@ -83,9 +83,9 @@ class Passes:
         """Those of the layers that this scene has."""
         workshop.surfaces.restart()
 
-    def plan(self, matrix: Transform) -> Planner:
+    def plan(self, matrix: Transform, tracked: bool = False) -> Planner:
         """The plan for the canvas, with every surface in it drawn."""
-        stretch = Stretch(0, len(self._rows), matrix, matrix, 0, self._workshop.width, self._workshop.height)
+        stretch = Stretch(0, len(self._rows), matrix, matrix, 0, self._workshop.width, self._workshop.height, tracked)
         return self._plan(stretch, self._canvas, 0)[0]
 
     def apply_effects(

@@ -10,6 +10,7 @@ from kinescript.raster.band_layout import band_size
 from kinescript.raster.crew import Crew
 from kinescript.raster.layout import (
     ARENA_FULL,
+    HAND_OVER,
     OVER_LIMIT,
     PLAN_SHARE,
     POINTS_FULL,
@@ -28,6 +29,7 @@ from kinescript.raster.layout import (
 )
 from kinescript.raster.structs import LANES, Block
 
+ITEM_SIZE = sizeof(Item)
 FIRST_ARENA = 1 << 20
 ARENA_PER_ROW = 256
 ARENA_PER_POINT = 192
@@ -51,6 +53,8 @@ class Stretch(NamedTuple):
     blend: int
     width: int
     height: int
+    tracked: bool = False
+    """Whether shapes get fingerprints."""
 
 
 class TooMuchCoverage(Exception):
@@ -64,7 +68,7 @@ class _Worker:
         self.share = Share(job=addressof(job))
         self.address = addressof(self.share)
         self.arena, self.points = Block(FIRST_ARENA), Block(FIRST_POINTS * sizeof(Point))
-        self._bins, self._saved, self._opened, self._lids = Block(), Block(), Block(), Block()
+        self._bins, self._saved, self._opened, self._lids, self._lasting = (Block() for _ in range(5))
         self._rows = self._bands = -1
 
     def prepare(self, rows: int, bands: int, tiles: int) -> None:
@@ -73,6 +77,7 @@ class _Worker:
             self._rows, self._bands = max(2 * rows, self._rows), max(bands, self._bands)
             self.share.bins = self._bins.reserve(self._bands * sizeof(Bin))
             self.share.saved = self._saved.reserve((2 * self._rows + 1) * sizeof(Saved))
+            self.share.lasting = self._lasting.reserve(self._rows * sizeof(c_int32))
             self.share.opened = self._opened.reserve(self._rows * sizeof(Opened))
             self._resize(max(self.arena.size, rows * ARENA_PER_ROW), self.points.size)
 
@@ -105,69 +110,96 @@ class Planner:
         self.job = Pass(routines=addressof(routines.table), shares=addressof(self._addresses))
         self._workers: list[_Worker] = []
         self._scopes, self._refused = Block(), Block(zeroed=True)
-        self._last_size = 0
+        self._stretch: Stretch | None = None
+        self._size = 0
         self.shares: list[Share] = []
+        self.covered = 0.0
+        """How many pixels the shapes cover, by their bounds."""
+        self.deepest = 0
+        """The most groups that are open at once."""
+        self.mixes = 0
+        """Whether any shape erases, or blends in a mode other than the normal one."""
         self.effects: list[int] = []
         """The rows of the stretch's own effects."""
         self.offscreens: list[Offscreen] = []
 
     def plan(self, assets: Assets, stretch: Stretch, allowance: float) -> float:
-        """Gives how many pixels the shapes cover, by their bounds, which may be at most `allowance`."""
-        job = self.job
-        job.first_row, job.end_row, job.matrix, job.home, job.blend, job.width, job.height = stretch  # type: ignore[assignment]
-        job.bands, job.tiles, job.allowance = tiles_in(stretch.height), tiles_in(stretch.width), allowance
-        job.band_size = band_size(job.tiles)
-        job.scopes = self._scopes.reserve(stretch.end_row * sizeof(c_void_p))
-        job.refused, job.serial = self._refused.reserve(stretch.end_row * sizeof(c_int64)), job.serial + 1
-        workers = self._divide(stretch.first_row, stretch.end_row)
+        """Gives how many pixels the shapes cover, which may be at most `allowance`."""
+        job, rows = self.job, stretch.end_row - stretch.first_row
+        expected = max(self._size, rows * ITEM_SIZE)  # A frame is usually like the last one.
+        count = min(self._crew.size, rows, expected // WORK_PER_SHARE) or 1
+        if stretch != self._stretch or count != len(self.shares):
+            self._divide(stretch, count)
+        job.allowance = allowance
+        job.serial += 1
+        assets.describe(job)
+        if count > 1:
+            routines.entry(HAND_OVER)(addressof(job), None)
         while True:
+            self._crew.run(PLAN_SHARE, self._addresses, count)
+            if self._is_complete(assets):
+                return self.covered
             assets.describe(job)
-            self._crew.run(PLAN_SHARE, self._addresses, len(workers))
-            covered = sum([share.covered for share in self.shares])
-            if covered > allowance:
-                raise TooMuchCoverage
-            if not self._mend(workers, assets):
-                self._last_size = sum([share.used for share in self.shares])
-                return covered
 
-    def _divide(self, first: int, end: int) -> list[_Worker]:
-        rows = end - first
-        expected = max(self._last_size, rows * sizeof(Item))  # A frame is usually like the last one.
-        count = max(min(self._crew.size, rows, expected // WORK_PER_SHARE), 1)
+    def _divide(self, stretch: Stretch, count: int) -> None:
+        job, (first, end, *_), self._stretch = self.job, stretch, None
+        job.first_row, job.end_row, job.matrix, job.home, job.blend, job.width, job.height, job.tracked = stretch  # type: ignore[assignment]
+        job.bands, job.tiles = tiles_in(stretch.height), tiles_in(stretch.width)
+        job.band_size = band_size(job.tiles)
+        job.scopes = self._scopes.reserve(end * sizeof(c_void_p))
+        job.refused = self._refused.reserve(end * sizeof(c_int64))
         while len(self._workers) < count:
-            self._workers.append(_Worker(self.job))
+            self._workers.append(_Worker(job))
             self._addresses[len(self._workers) - 1] = self._workers[-1].address
-        workers = self._workers[:count]
-        for index, worker in enumerate(workers):
-            worker.prepare(rows, self.job.bands, self.job.tiles)
-            worker.share.first_row = first + rows * index // count
-            worker.share.end_row = first + rows * (index + 1) // count
-        self.job.share_count, self.shares = count, [worker.share for worker in workers]
-        return workers
+        for index, worker in enumerate(self._workers[:count]):
+            worker.prepare(end - first, job.bands, job.tiles)
+            worker.share.first_row = first + (end - first) * index // count
+            worker.share.end_row = first + (end - first) * (index + 1) // count
+        job.share_count, self.shares = count, [worker.share for worker in self._workers[:count]]
+        self._stretch = stretch
 
-    def _mend(self, workers: list[_Worker], assets: Assets) -> bool:
-        """Supply whatever the shares lacked. Tells whether there was anything, so that they must plan again."""
-        needs = failure = 0
-        requests: list[Request] = []
-        for share in reversed(self.shares):
-            needs, failure = needs | share.needs, failure | share.failure
-            place = share.requests
-            while place:
-                requests.append(Request.from_address(place))  # type: ignore[arg-type]
-                place = requests[-1].previous  # type: ignore[assignment]
-        requests.reverse()
+    def _is_complete(self, assets: Assets) -> bool:
+        """Add up the shares, and supply whatever they lacked. If there was anything, they must plan again."""
+        needs = failure = lacking = size = self.mixes = self.deepest = 0
+        self.covered, self.effects, self.offscreens = 0.0, [], []
+        missing: list[Request] = []
+        for share in self.shares:
+            needs |= share.needs
+            failure |= share.failure
+            lacking |= share.lacking
+            size += share.used
+            self.covered += share.covered
+            self.mixes |= share.mixes
+            self.deepest = max(self.deepest, share.deepest)
+            if share.requests:
+                missing += self._sort_requests(share)
+        if self.covered > self.job.allowance:
+            raise TooMuchCoverage
         if failure & ~OVER_LIMIT:
-            if sum(worker.demand for worker in workers) > MEMORY_BUDGET:
-                raise Fault("this frame's shapes are too intricate to draw", "use fewer points, dashes or shapes")
-            for worker in workers:
-                worker.grow()
-            return True
-        self.effects = [request.row for request in requests if request.kind == WANT_EFFECT]
-        self.offscreens = [
-            Offscreen.from_address(addressof(request)) for request in requests if request.kind == WANT_OFFSCREEN
-        ]
-        missing = [request for request in requests if request.kind not in (WANT_EFFECT, WANT_OFFSCREEN)]
+            self._grow()
+            return False
         if missing:
             assets.provide(missing)
         routines.require(needs)
-        return bool(missing) or any(share.lacking for share in self.shares)
+        self._size = size
+        return not (missing or lacking)
+
+    def _sort_requests(self, share: Share) -> list[Request]:
+        """Note a share's effects and offscreens, and give its other requests."""
+        requests, place = [], share.requests
+        while place:
+            requests.append(Request.from_address(place))  # type: ignore[arg-type]
+            place = requests[-1].previous  # type: ignore[assignment]
+        requests.reverse()
+        self.effects += [request.row for request in requests if request.kind == WANT_EFFECT]
+        self.offscreens += [
+            Offscreen.from_address(addressof(request)) for request in requests if request.kind == WANT_OFFSCREEN
+        ]
+        return [request for request in requests if request.kind not in (WANT_EFFECT, WANT_OFFSCREEN)]
+
+    def _grow(self) -> None:
+        workers = self._workers[: len(self.shares)]
+        if sum(worker.demand for worker in workers) > MEMORY_BUDGET:
+            raise Fault("this frame's shapes are too intricate to draw", "use fewer points, dashes or shapes")
+        for worker in workers:
+            worker.grow()

@@ -15,6 +15,7 @@ from kinescript.raster.layout import TILE, tiles_in
 from kinescript.raster.passes import Passes, Workshop
 from kinescript.raster.planner import TooMuchCoverage
 from kinescript.raster.stores import Kept, Store
+from kinescript.raster.tracking import Tracking
 from kinescript.scene.display_list import DisplayList
 from kinescript.threads import core_count
 
@@ -46,6 +47,7 @@ class Renderer:
         self._allowance = float(min(coverage_limit, 1 << 63) * tiles_in(width) * tiles_in(height) * TILE**2)
         self._workshop = Workshop(width, height, threads or core_count())
         self._outputs = Outputs(width, height)
+        self._tracking = Tracking()
         self._kept = Kept()
         self._lock = Lock()
 
@@ -56,6 +58,8 @@ class Renderer:
             surface = self._render(scene, dt, self._kept, output)
             if surface is not None:
                 self._workshop.brushes.pack(surface, output, self._behind_surface)
+            if output.is_comparable:
+                self._tracking.note(self._workshop.brushes.spared)
             return output.lend()
 
     def draw_mean(self, scenes: Sequence[DisplayList], dt: float = 0.0) -> NDArray[np.uint8]:
@@ -96,7 +100,8 @@ class Renderer:
             if not afresh:
                 self._realise(kept)
             passes = Passes(self._workshop, scene, self._allowance, kept.trails, dt)
-            plan = passes.plan(self._matrix)
+            is_direct = isinstance(target, Output) and afresh
+            plan = passes.plan(self._matrix, tracked=is_direct and self._tracking.is_due(len(scene.rows)))
             kept.trails = passes.trails
             if self._keep and afresh:  # A scene with trails could not be drawn again, so its pixels are stored.
                 stored = kept.canvas if isinstance(kept.canvas, Store) else None

@@ -14,6 +14,7 @@ S = TypeVar("S", bound=type)
 
 LANES = 16
 CACHE_LINE = 64
+_NO_BYTES = ctypes.c_char * 0
 
 # Narrow types are for storage only: kernels read every number as a 64-bit `int` or `float`.
 U8 = Annotated[int, ctypes.c_uint8]
@@ -67,6 +68,8 @@ def struct(cls: S) -> S:
 
 def address(array: NDArray[Any]) -> Any:
     """What to put in a `Pointer` field. The caller keeps the array alive."""
+    if array.flags.writeable:  # This way takes a third of the time, which a light frame notices.
+        return ctypes.addressof(_NO_BYTES.from_buffer(array))  # type: ignore[arg-type]
     return array.ctypes.data
 
 

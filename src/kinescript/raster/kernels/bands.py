@@ -4,9 +4,11 @@ from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.discs import Disc, falloff
 from kinescript.raster.kernels.edges import cover_upright, overlap
+from kinescript.raster.kernels.fingerprints import find_unchanged
+from kinescript.raster.kernels.intake import fetch_item, fetch_lists, fetch_page, take_band
 from kinescript.raster.kernels.lanes import every, fused, greater, lesser, ramp, saturate, spread, where
-from kinescript.raster.kernels.lids import all_hidden, find_lids, is_hidden, order_of
-from kinescript.raster.kernels.memory import after, call, null, prefetch, size_of, take_ticket, view
+from kinescript.raster.kernels.lids import all_hidden, find_lids, is_hidden
+from kinescript.raster.kernels.memory import after, call, null, view
 from kinescript.raster.kernels.output import write_bytes
 from kinescript.raster.kernels.pixels import (
     BLUE,
@@ -25,7 +27,7 @@ from kinescript.raster.kernels.pixels import (
     wash_of,
     wash_tiles,
 )
-from kinescript.raster.kernels.planning import FLOOR
+from kinescript.raster.kernels.planning import FLOOR, item_at
 from kinescript.raster.layout import (
     COVER_DOT,
     COVER_UPRIGHT,
@@ -43,7 +45,7 @@ from kinescript.raster.layout import (
     Share,
     Upright,
 )
-from kinescript.raster.structs import CACHE_LINE, F32, Pointer
+from kinescript.raster.structs import F32, Pointer
 
 WORK_PER_CALL = 1_000_000
 """Columns to paint before returning to Python, which can then notice Ctrl-C."""
@@ -55,14 +57,15 @@ def paint_bands(band: Band) -> int:
     job = band.job
     work = 0
     while work < WORK_PER_CALL:
-        if take_ticket(job.queue.next) >= job.queue.end:
+        if not take_band(band):
             return 0
-        taken = take_ticket(job.queue.taken + band.upward)
-        index = job.queue.last - taken if band.upward else job.queue.first + taken
-        begin(band, index)
+        fetch_lists(band)
+        if job.fingerprints and find_unchanged(band):
+            continue
+        begin(band)
         for number in range(job.share_count):
             share = view(Share, job.shares[number])
-            page = share.bins[index].first
+            page = share.bins[band.index].first
             find_lids(band, number)
             while page:
                 work += paint_page(band, share, page)
@@ -79,9 +82,8 @@ def paint_bands(band: Band) -> int:
 
 
 @native
-def begin(band: Band, index: int) -> None:
-    job, level = band.job, band.levels[0]
-    band.index, band.top = index, index * TILE
+def begin(band: Band) -> None:
+    job, level, index = band.job, band.levels[0], band.index
     band.depth, band.scope, band.target = 0, NO_SCOPE, level
     level.target = 0
     place_level(level, job.store + index * job.band_size if job.store else band.level_memory, job.tiles, not job.store)
@@ -96,17 +98,20 @@ def begin(band: Band, index: int) -> None:
 def paint_page(band: Band, share: Share, page: Page) -> int:
     routines, work = band.job.routines, 0
     following = view(Page, page.next) if page.next else page
-    for line in range(0, size_of(Page), CACHE_LINE):
-        prefetch(following.next + line)
+    fetch_page(view(Page, following.next))
     for position in range(page.count):
-        prefetch(following.items[position])
-        item = page.items[position]
+        if position < following.count:
+            fetch_item(share, following.items[position])
+        item, band.order = item_at(share, page.items[position]), page.items[position] >> 1
         left, right = item.bounds.left, item.bounds.right
         if item.scope != band.scope:
             call(routines[SWITCH_SCOPE], band, item)
         if band.depth:
             band.target.left, band.target.right = lesser(band.target.left, left), greater(band.target.right, right)
+        if band.has_lids and all_hidden(band, left, right):
+            continue
         work += right - left
+        band.painted += 1
         is_chip = item.cover == COVER_UPRIGHT and right - left <= 2 * TILE and not item.shader
         is_chip = is_chip and not spans_band(band, item)
         # Each of these calls is inlined, so those with a fixed mode have no choice of it left in their loops.
@@ -121,9 +126,7 @@ def paint_page(band: Band, share: Share, page: Page) -> int:
         elif is_chip:
             paint_chip(band, item, item.blend)
         else:
-            band.order = order_of(share, item)
-            if not all_hidden(band, left, right):
-                paint_shape(band, item)
+            paint_shape(band, item)
     return work
 
 

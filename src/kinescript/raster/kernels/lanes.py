@@ -190,6 +190,18 @@ def every(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
     return _llvm(builder, f"vector.reduce.and.v{LANES}i1", ir.IntType(1), arguments[0])
 
 
+@primitive(lambda _: types.int64, VectorType)
+def lanes_of(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """The lanes in which a condition holds, as bits."""
+    return builder.zext(builder.bitcast(arguments[0], ir.IntType(LANES)), ir.IntType(64))
+
+
+@primitive(same, types.Integer)
+def lowest_bit(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """The place of the lowest 1 in a number that is not 0."""
+    return builder.cttz(arguments[0], ir.IntType(1)(1))
+
+
 @primitive(lambda _: types.float64, VectorType)
 def total(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
     value, half = arguments[0], LANES // 2

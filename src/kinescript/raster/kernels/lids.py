@@ -3,19 +3,13 @@
 from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.lanes import clamp, greater, spread, where
-from kinescript.raster.kernels.memory import as_ints, offset_from, view
-from kinescript.raster.kernels.planning import ALMOST_ONE
+from kinescript.raster.kernels.memory import as_ints, view
+from kinescript.raster.kernels.planning import ALMOST_ONE, order_of
 from kinescript.raster.layout import NO_SCOPE, NORMAL, TILE, TILE_SHIFT, Item, Share
-from kinescript.raster.structs import CACHE_LINE, LANES
+from kinescript.raster.structs import LANES
 from kinescript.scene.rows import ALPHA, OPACITY
 
 AFTER_ALL = (1 << 31) - 1
-
-
-@inlined
-def order_of(share: Share, item: Item) -> int:
-    """Items are allocated in the order in which they are drawn."""
-    return offset_from(share.arena, item) // CACHE_LINE
 
 
 @native
@@ -41,7 +35,9 @@ def note_lid(share: Share, item: Item, left: float, top: float, right: float, bo
 def find_lids(band: Band, number: int) -> None:
     """Gather the lids over the items of one share."""
     job = band.job
-    band.has_lids = 0
+    band.has_lids = bool(job.fingerprints)
+    for tile in range(0, job.tiles if job.fingerprints else 0, LANES):
+        as_ints(band.lids + tile)[0] = as_ints(band.unchanged + tile)[0]
     for later in range(number, job.share_count):
         share = view(Share, job.shares[later])
         for tile in range(0, job.tiles if share.has_lids else 0, LANES):

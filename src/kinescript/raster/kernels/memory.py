@@ -231,6 +231,7 @@ def _viewer(target: Any) -> Any:
 
 # The same address, as a pointer to other elements.
 as_u8, as_i32, as_f32, as_addresses = _viewer(U8), _viewer(I32), _viewer(F32), _viewer(Pointer[U8])
+as_words = _viewer(int)
 as_floats, as_ints, as_bytes = _viewer(Floats), _viewer(Ints), _viewer(Bytes)
 
 
@@ -241,20 +242,35 @@ def call(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
     return builder.call(function, arguments[1:])
 
 
-@primitive(lambda _: types.int64, PointerType)
-def take_ticket(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
-    """Add one to a counter that threads share, and give what it was."""
-    return builder.atomic_rmw("add", builder.bitcast(arguments[0], WORD.as_pointer()), WORD(1), "monotonic")
+@primitive(lambda *_: types.int64, types.Type, types.Type)
+def folded_product(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """The two halves of the 128-bit product of two numbers, xor-ed, which every bit of each has a say in."""
+    wide = ir.IntType(128)
+    product = builder.mul(*(builder.zext(argument, wide) for argument in arguments))
+    return builder.xor(builder.trunc(product, WORD), builder.trunc(builder.lshr(product, wide(64)), WORD))
 
 
-@primitive(nothing, PointerType)
-def prefetch(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
-    """Start reading an address into the cache. Any address is harmless."""
-    number = ir.IntType(32)
-    function_type = ir.FunctionType(ir.VoidType(), [ADDRESS, number, number, number])
-    function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
-    builder.call(function, [arguments[0], number(0), number(3), number(1)])
-    return context.get_dummy_value()
+@primitive(lambda *_: types.int64, PointerType, types.Integer)
+def take_tickets(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """`take_tickets(counter, number)` adds to a counter that threads share, and gives what it was."""
+    return builder.atomic_rmw("add", builder.bitcast(arguments[0], WORD.as_pointer()), arguments[1], "monotonic")
+
+
+def _prefetcher(for_writing: bool) -> Any:
+    def emit(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+        number = ir.IntType(32)
+        function_type = ir.FunctionType(ir.VoidType(), [ADDRESS, number, number, number])
+        function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
+        builder.call(function, [arguments[0], number(int(for_writing)), number(3), number(1)])
+        return context.get_dummy_value()
+
+    return primitive(nothing, PointerType)(emit)
+
+
+prefetch = _prefetcher(for_writing=False)
+"""Start reading an address into the cache. Any address is harmless."""
+reclaim = _prefetcher(for_writing=True)
+"""As `prefetch`, for memory that is about to be written, and that another core may have a copy of."""
 
 
 @primitive(lambda _: types.int64, PointerType)

@@ -7,7 +7,9 @@ from kinescript.raster.kernels.lanes import (
     every,
     fused,
     greater,
+    lanes_of,
     lesser,
+    lowest_bit,
     ramp,
     spread,
     store_where,
@@ -95,18 +97,19 @@ def pack_opaque_tile(pixels: Pointer[Ints], columns: Pointer[Column], wash: Poin
 def write_bytes(band: Band) -> None:
     job, level = band.job, band.levels[0]
     groups, backdrop = groups_in(job.tiles), backdrop_of(job)
-    plain, before = job.plain + band.index * groups, as_ints(band.scratch + TILE)
+    plain = job.plain + band.index * groups
     for group in range(groups):
         wash = level.washes[group]
         color, is_flat = wash.color, wash.keep == 0.0
         flat = pack(color.red, color.green, color.blue, color.alpha, backdrop)
-        if every(is_flat & (flat == plain[group])):
-            continue
-        before[0], plain[group] = plain[group], where(is_flat, flat, NOT_PLAIN)
-        for lane in range(lesser(job.tiles - group * LANES, LANES)):
-            packed = as_i32(plain + group)[lane]
-            if packed == NOT_PLAIN or packed != as_i32(before)[lane]:
-                write_tile(band, group * LANES + lane, packed, backdrop)
+        wanted = (flat != plain[group]) | (wash.keep != 0.0)
+        if job.fingerprints:
+            wanted &= as_ints(band.unchanged)[group] == 0
+        plain[group] = where(wanted, where(is_flat, flat, NOT_PLAIN), plain[group])
+        lanes = lanes_of(wanted & (ramp() < job.tiles - group * LANES))
+        while lanes:
+            lane, lanes = lowest_bit(lanes), lanes & (lanes - 1)
+            write_tile(band, group * LANES + lane, as_i32(plain + group)[lane], backdrop)
 
 
 @inlined

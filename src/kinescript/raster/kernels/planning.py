@@ -4,9 +4,10 @@ from math import cos, sin
 
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.lanes import clamp, greater, lesser, saturate, sqrt
-from kinescript.raster.kernels.memory import after, as_addresses, as_u8, call, null, size_of, view
+from kinescript.raster.kernels.memory import after, as_addresses, as_u8, call, null, offset_from, reclaim, size_of, view
 from kinescript.raster.layout import (
     ARENA_FULL,
+    COVER_DOT,
     COVER_UPRIGHT,
     OVER_LIMIT,
     PAGE_ITEMS,
@@ -32,6 +33,8 @@ INVISIBLE = 1e-6
 """An alpha below this is not drawn."""
 ALMOST_ONE = 1 - 1e-6
 """A fraction of a pixel that can pass for a whole one."""
+LINE_SHIFT = CACHE_LINE.bit_length() - 1
+LOOK_AHEAD = 24 * CACHE_LINE
 
 
 @inlined
@@ -47,7 +50,20 @@ def allocate(share: Share, size: int) -> Pointer[U8]:
     """Call `has_room` first."""
     start = share.used
     share.used = start + ((size + CACHE_LINE - 1) & -CACHE_LINE)
+    reclaim(share.arena + (start + LOOK_AHEAD))
     return share.arena + start
+
+
+@inlined
+def order_of(share: Share, item: Item) -> int:
+    """Its place in the arena, in cache lines. Items are allocated in the order in which they are drawn."""
+    return offset_from(share.arena, item) >> LINE_SHIFT
+
+
+@inlined
+def item_at(share: Share, entry: int) -> Item:
+    """For an entry of a page."""
+    return view(Item, share.arena + (entry >> 1 << LINE_SHIFT))
 
 
 @inlined
@@ -215,6 +231,7 @@ def new_upright(share: Share, left: float, top: float, right: float, bottom: flo
 @inlined
 def enlist(share: Share, item: Item) -> None:
     """Add an item to the list of each band that it touches."""
+    entry = 2 * order_of(share, item) + (item.cover < COVER_DOT or item.shader != 0)
     for band in range(item.bounds.top >> TILE_SHIFT, (item.bounds.bottom + TILE - 1) >> TILE_SHIFT):
         listed = share.bins[band]
         page = listed.last
@@ -226,7 +243,9 @@ def enlist(share: Share, item: Item) -> None:
             else:
                 listed.first = fresh
             listed.last = page = fresh
-        page.items[page.count] = item
+        page.items[page.count] = entry
+        if share.job.tracked:
+            page.fingerprints[page.count] = share.fingerprint
         page.count += 1
 
 

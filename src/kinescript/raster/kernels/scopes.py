@@ -7,6 +7,7 @@ come, so a group costs nothing where nothing in it is drawn.
 from kinescript.raster.band_layout import Band, Level
 from kinescript.raster.kernels.boxes import new_box
 from kinescript.raster.kernels.compiler import inlined, native
+from kinescript.raster.kernels.fingerprints import mixed
 from kinescript.raster.kernels.lanes import clamp, every, greater, lesser, saturate, spread
 from kinescript.raster.kernels.memory import as_u8, call, null, size_of, view
 from kinescript.raster.kernels.pixels import (
@@ -66,7 +67,7 @@ def plan_scope(share: Share, row: Row) -> None:
     if row.kind != rows.MATTE:  # That one shares its MASK's END.
         opened = share.opened[share.depth]
         opened.scope, opened.clip, opened.hidden = share.scope, share.clip, share.hidden
-        opened.offscreen, opened.levels = null(Offscreen), share.levels
+        opened.offscreen, opened.levels, opened.context = null(Offscreen), share.levels, share.context
         share.depth += 1
     if share.hidden:
         return
@@ -93,7 +94,7 @@ def plan_scope(share: Share, row: Row) -> None:
             radius = clamp(row.values[4], 0.0, lesser(abs(width), abs(height)) / 2)
             left, top = lesser(width, 0.0), lesser(height, 0.0)
             scope.clip = new_box(share, left, top, left + abs(width), top + abs(height), radius, 0.0)
-    share.scope = share.index
+    share.scope, share.context = share.index, share.fingerprint
     if opacity < INVISIBLE:
         share.clip.right = share.clip.left
 
@@ -106,6 +107,7 @@ def close_rows(share: Share) -> None:
         share.depth -= 1
         opened = share.opened[share.depth]
         share.scope, share.clip, share.hidden, share.levels = opened.scope, opened.clip, opened.hidden, opened.levels
+        share.context = opened.context
         if opened.offscreen:
             opened.offscreen.request.key = share.index
 
@@ -152,6 +154,7 @@ def new_placeholder(share: Share) -> Placeholder:
     item = new_item(share, COVER_UPRIGHT, size_of(Placeholder), -LARGEST, -LARGEST, LARGEST, LARGEST)
     if item:
         item.shader, item.opaque = SHADE_SURFACE, 0
+        share.fingerprint = mixed(share.fingerprint, share.job.serial, 0)  # What it shows may always be new.
         share.needs |= 1 << SHADE_SURFACE
         charge(share, (item.bounds.bottom - item.bounds.top) * TILE)
         enlist(share, item)

@@ -9,8 +9,9 @@ from math import pi, sin
 
 from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
+from kinescript.raster.kernels.fingerprints import absorb
 from kinescript.raster.kernels.lanes import clamp, greater, lesser, ramp, spread, sqrt, where
-from kinescript.raster.kernels.memory import after, as_f32, size_of
+from kinescript.raster.kernels.memory import after, as_f32, as_u8, size_of
 from kinescript.raster.kernels.pixels import add_run
 from kinescript.raster.kernels.planning import new_item, project_box, submit, whole_span
 from kinescript.raster.layout import COVER_CARD, NORMAL, TILE, Item, Row, Share
@@ -64,6 +65,7 @@ def plan_card(share: Share, row: Row) -> int:
         shape = after(Silhouette, item)
         shape.left, shape.top, shape.right, shape.bottom, shape.radius, shape.sigma = x0, y0, x1, y1, radius, sigma
         share.row, share.shader, share.strength = row, 0, 1.0
+        share.fingerprint = absorb(share.fingerprint, as_u8(shape), size_of(Silhouette))
         submit(share, item)
 
     bounds, extent, width, height = card.bounds, share.extent, job.tiles * TILE, job.bands * TILE

@@ -14,7 +14,7 @@ from kinescript.raster.kernels.lanes import (
     store_where,
     transpose,
 )
-from kinescript.raster.kernels.memory import as_floats, prefetch, take_ticket, view
+from kinescript.raster.kernels.memory import as_floats, prefetch, take_tickets, view
 from kinescript.raster.kernels.output import CHANNELS, backdrop_of, pack
 from kinescript.raster.kernels.pixels import ALPHA, KEEP, groups_in, place_level, settle_tile, wash_of, write_washed
 from kinescript.raster.kernels.planning import INVISIBLE
@@ -62,8 +62,8 @@ def pack_surface(job: Pass) -> None:
     """Write the pass's surface, over the backdrop, to its output: the bands that no other thread has taken."""
     width, size, backdrop = job.width, job.width * job.height, backdrop_of(job)
     while True:
-        band = take_ticket(job.queue.next)
-        if band >= job.queue.end:
+        band = take_tickets(job.queue.next, 1)
+        if band >= job.queue.end or job.queue.stopped:
             return
         end = lesser((band + 1) * TILE, job.height) * width
         for start in range(band * TILE * width, end, LANES):

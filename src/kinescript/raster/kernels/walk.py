@@ -1,15 +1,13 @@
-"""Planning: walks the rows, follows the transform, and hands each shape to its planner.
-
-Every share reads all the rows before its own, for their transforms and groups. That costs little beside planning.
-"""
+"""Planning: walks the rows, follows the transform, and hands each shape to its planner."""
 
 from math import cos, sin
 
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.discs import plan_disc
+from kinescript.raster.kernels.fingerprints import take_fingerprint
 from kinescript.raster.kernels.lanes import clamp
 from kinescript.raster.kernels.lids import note_lid
-from kinescript.raster.kernels.memory import as_u8, null, size_of
+from kinescript.raster.kernels.memory import as_u8, null, prefetch, size_of
 from kinescript.raster.kernels.planning import (
     LARGEST,
     charge,
@@ -42,7 +40,11 @@ from kinescript.raster.layout import (
     Row,
     Share,
 )
+from kinescript.raster.structs import CACHE_LINE
 from kinescript.scene import rows
+
+LOOK_AHEAD = 24
+"""In rows."""
 
 
 @native
@@ -50,20 +52,24 @@ def plan_share(share: Share) -> None:
     job = share.job
     begin(share)
     top = 1  # Of the stack of transforms.
-    for index in range(job.first_row, job.end_row):
-        row = job.rows[index]
-        kind = row.kind
-        share.index = index
+    for step in range(-share.lasting_count, job.end_row - share.first_row):
+        index = share.index = share.first_row + step if step >= 0 else share.lasting[share.lasting_count + step]
         if index >= share.end_row and not (share.hidden or share.card.depth):  # Those are followed to their END.
             break
+        row = job.rows[index]
+        for line in range(0, size_of(Row), CACHE_LINE):  # Another core wrote them.
+            prefetch(as_u8(job.rows + (index + LOOK_AHEAD)) + line)
+        kind = row.kind
+        if job.tracked and (kind <= rows.CLEAR or rows.GROUP <= kind < rows.END):
+            take_fingerprint(share, row)
         if kind <= rows.CLEAR:
-            if index >= share.first_row and not share.hidden:
+            if not share.hidden:
                 plan_shape(share, row)
         elif rows.ENTER <= kind <= rows.BLEND:
             top = follow_transform(share, row, top)
         elif rows.GROUP <= kind <= rows.END:
             delegate(share, PLAN_SCOPE, as_u8(row))
-        elif kind == rows.EFFECT and index >= share.first_row and not share.hidden:
+        elif kind == rows.EFFECT and not share.hidden:
             request(share, WANT_EFFECT, 0, size_of(Request))
         if share.failure:
             break
@@ -75,7 +81,7 @@ def begin(share: Share) -> None:
     for band in range(job.bands):
         share.bins[band].first = share.bins[band].last = null(Page)
     share.used = share.failure = share.needs = share.lacking = share.deepest = 0
-    share.depth = share.levels = share.hidden = share.home = share.card.depth = 0
+    share.depth = share.levels = share.hidden = share.home = share.card.depth = share.context = 0
     share.covered, share.has_lids, share.mixes = 0.0, 0, job.blend
     share.requests = null(Request)
     share.matrix, share.blend, share.scope = job.matrix, job.blend, NO_SCOPE
