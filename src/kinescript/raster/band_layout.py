@@ -63,7 +63,8 @@ class Run(Structure):
 class Cell(Structure):
     """What a fill's edges add up to within each pixel of a column."""
 
-    area: Floats
+    change: Floats
+    """In the mean winding number, from the pixel before."""
     rise: Floats
     run: Floats
 

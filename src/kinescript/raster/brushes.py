@@ -59,7 +59,7 @@ class _Brush:
             "lids": (tiles + LANES) * sizeof(c_type(I32)),
             "unchanged": (tiles + LANES) * sizeof(c_type(I32)),
             "steps": (tiles + 1) * sizeof(c_type(int)),
-            "marks": columns,
+            "marks": columns + LANES,
             "windings": columns * LANES * LANES,
             "tile": TILE * sizeof(Column),
             "scratch": SCRATCH_VECTORS * vector,

@@ -1,17 +1,46 @@
 """How straight edges cover pixels, and which columns of a band they can reach."""
 
+from ctypes import Structure
+
 from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined
-from kinescript.raster.kernels.lanes import clamp, every, greater, lesser, ramp, saturate, spread, where
+from kinescript.raster.kernels.lanes import clamp, every, fused, greater, lesser, ramp, saturate, spread, where
 from kinescript.raster.kernels.pixels import add_run
 from kinescript.raster.layout import TILE, Item, Plane
-from kinescript.raster.structs import Floats
+from kinescript.raster.structs import F32, Floats, struct
 
 FAR = 1e7
 """Distances are clamped to this before they become float32."""
 FLAT = 1e-9
+FRINGE = 0.75
+"""How far outside a shape the centre of a pixel that it touches can be."""
+FLATTEST_SLANT = 1e-6
 
 Profile = tuple[float, float, float]
+
+
+@struct
+class Slant(Structure):
+    """Where a band meets the space between two parallel edges."""
+
+    lean: F32
+    """How far right their middle line moves in each row."""
+    reach: F32
+    """How far to each side of where that crosses the band's middle they touch pixels."""
+
+
+@inlined
+def set_slant(slant: Slant, normal_x: float, normal_y: float, half: float) -> None:
+    """For edges that are `half` from their middle line, along a unit normal."""
+    step = 1 / (normal_x if abs(normal_x) > FLATTEST_SLANT else FLATTEST_SLANT)
+    slant.lean, slant.reach = -normal_y * step, (half + FRINGE + abs(normal_y) * ((TILE - 1) / 2)) * abs(step)
+
+
+@inlined
+def columns_along(band: Band, slant: Slant, x: float, y: float, left: int, right: int) -> tuple[int, int]:
+    """Of some columns, those that the space touches, if its middle line passes through (x, y)."""
+    middle = x + 0.5 + (band.top + TILE / 2 - y) * slant.lean
+    return clamp(int(middle - slant.reach), left, right), clamp(int(middle + slant.reach), left, right)
 
 
 @inlined
@@ -21,10 +50,15 @@ def reach_of(plane: Plane) -> float:
 
 
 @inlined
-def profile_of(plane: Plane) -> Profile:
-    """What `inside` needs to know about the direction of an edge."""
-    major, minor = greater(abs(plane.x), abs(plane.y)), greater(lesser(abs(plane.x), abs(plane.y)), FLAT)
+def profile_along(x: float, y: float) -> Profile:
+    """What `inside` needs to know about an edge that runs along a unit vector, or across it."""
+    major, minor = greater(abs(x), abs(y)), greater(lesser(abs(x), abs(y)), FLAT)
     return (major + minor) / 2, minor, 0.5 / (major * minor)
+
+
+@inlined
+def profile_of(plane: Plane) -> Profile:
+    return profile_along(plane.x, plane.y)
 
 
 @inlined
@@ -34,7 +68,7 @@ def beyond(distance: Floats, profile: Profile) -> Floats:
     # It is a triangle until the edge has passed one of the pixel's corners, and then grows evenly.
     depth = greater(reach - distance, 0.0)
     tip = lesser(depth, corner)
-    return tip * (depth + depth - tip) * scale
+    return (tip * scale) * fused(depth, 2.0, -tip)
 
 
 @inlined

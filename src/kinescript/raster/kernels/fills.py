@@ -9,13 +9,25 @@ from ctypes import Structure
 
 from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
-from kinescript.raster.kernels.lanes import clamp, every, floor, greater, lesser, ramp, saturate, spread, total, where
+from kinescript.raster.kernels.lanes import (
+    clamp,
+    every,
+    floor,
+    fused,
+    greater,
+    lesser,
+    ramp,
+    saturate,
+    spread,
+    total,
+    where,
+)
 from kinescript.raster.kernels.memory import after, call, size_of, view
 from kinescript.raster.kernels.pieces import Pieces, Reach, listed_in, set_reach, submit_pieces
 from kinescript.raster.kernels.pixels import extend_runs
-from kinescript.raster.kernels.planning import LARGEST, has_room, new_item, project
-from kinescript.raster.layout import COVER_FILL, RESAMPLE_FILL, START, TILE, TILE_SHIFT, Item, Row, Share
-from kinescript.raster.structs import F32, Floats, struct
+from kinescript.raster.kernels.planning import LARGEST, allocate, has_room, new_item, project
+from kinescript.raster.layout import COVER_FILL, RESAMPLE_FILL, START, TILE, TILE_SHIFT, Item, Point, Row, Share
+from kinescript.raster.structs import F32, Floats, Pointer, struct
 from kinescript.scene.rows import EVEN_ODD
 
 NEGLIGIBLE = 1 / 1024
@@ -41,21 +53,25 @@ def plan_fill(share: Share, row: Row) -> None:
     points, count = share.points, share.point_count
     left = top = LARGEST
     right = bottom = -LARGEST
+    sum_x = sum_y = 0.0
     for index in range(count):
         point = points[index]
         x, y = project(share.frame, point.x, point.y)
         point.x, point.y = x, y = clamp(x, -LARGEST, LARGEST), clamp(y, -LARGEST, LARGEST)
         left, top, right, bottom = lesser(x, left), lesser(y, top), greater(x, right), greater(y, bottom)
+        sum_x, sum_y = sum_x + x, sum_y + y
     item = new_item(share, COVER_FILL, size_of(Pieces), left, top, right, bottom)
     if not item or not has_room(share, 2 * count * size_of(Edge)):
         return
     bounds, pieces = item.bounds, after(Pieces, item)
-    share.needs |= 1 << RESAMPLE_FILL
-    pieces.memory, pieces.rule = share.arena + share.used, row.flags & EVEN_ODD
+    pieces.memory, pieces.even_odd = share.arena + share.used, row.flags & EVEN_ODD
+    pieces.is_simple = is_star_shaped(points, count, sum_x / count, sum_y / count)
+    if not pieces.is_simple:
+        share.needs |= 1 << RESAMPLE_FILL
     edges = view(Edge, pieces.memory)
     whole = left >= bounds.left and top >= bounds.top and right <= bounds.right and bottom <= bounds.bottom
 
-    made, first, width = 0, 0, 0.0
+    made, first, width, pieces.is_cut = 0, 0, 0.0, not whole
     for index in range(count):
         following = index + 1
         if following == count or points[following].role == START:
@@ -66,7 +82,23 @@ def plan_fill(share: Share, row: Row) -> None:
             made += (
                 set_edge(edges[made], item, x0, y0, x1, y1) if whole else clip_edge(edges[made], item, x0, y0, x1, y1)
             )
+    allocate(share, made * size_of(Edge))
     submit_pieces(share, item, made, size_of(Edge), width)
+
+
+@inlined
+def is_star_shaped(points: Pointer[Point], count: int, x: float, y: float) -> bool:
+    """Whether they are one contour that goes once round (x, y) and never turns back, and so cannot overlap itself."""
+    x0, y0 = points[count - 1].x - x, points[count - 1].y - y
+    least = most = 0.0
+    crossings = contours = 0
+    for index in range(count):
+        x1, y1 = points[index].x - x, points[index].y - y
+        least, most = lesser(least, x0 * y1 - y0 * x1), greater(most, x0 * y1 - y0 * x1)
+        crossings += (y0 < 0.0) != (y1 < 0.0)
+        contours += points[index].role == START
+        x0, y0 = x1, y1
+    return contours == 1 and crossings == 2 and (least == 0.0 or most == 0.0)
 
 
 @inlined
@@ -110,8 +142,8 @@ def clip_edge(edges: Edge, item: Item, x0: float, y0: float, x1: float, y1: floa
 
 
 @inlined
-def accumulate(band: Band, edge: Edge, left: int, right: int, marking: bool) -> None:
-    """Add an edge to the cells of each column that it crosses, for all 16 rows at once."""
+def accumulate(band: Band, edge: Edge, left: int, right: int, marking: bool, checking: bool) -> tuple[int, int]:
+    """Add an edge to the cells of the columns that it crosses, for all 16 rows at once. Gives the first and last."""
     x0, x1, y0, y1 = edge.x0, edge.x1, edge.y0 - band.top, edge.y1 - band.top
     start, end = saturate(y0 - ramp()), saturate(y1 - ramp())
     rise = end - start
@@ -123,25 +155,28 @@ def accumulate(band: Band, edge: Edge, left: int, right: int, marking: bool) -> 
         slope = (x1 - x0) / (y1 - y0)
         enters, leaves = x0 + (clamp(y0, 0.0, TILE) - y0) * slope, x0 + (clamp(y1, 0.0, TILE) - y0) * slope
         least, most = lesser(enters, leaves), greater(enters, leaves)
-        one, other = (ramp() - y0 + start) * slope + x0, (ramp() - y0 + end) * slope + x0
+        one, other = fused(ramp() - y0 + start, slope, x0), fused(ramp() - y0 + end, slope, x0)
         low, high = clamp(lesser(one, other), least, most), clamp(greater(one, other), least, most)
         direction = spread(1.0 if x1 > x0 else -1.0)
 
     first, last = int(clamp(least, left, right)), int(clamp(most, left, right))
     if marking:
-        for tile in range(first >> TILE_SHIFT, (last >> TILE_SHIFT) + 1):
+        for tile in range(first >> TILE_SHIFT, ((last + 1) >> TILE_SHIFT) + 1):
             band.marks[tile] = 1
     # From here on, `low` and `high` are relative to the column. `passed` is the share of the rise left of its end.
     low, high = low - first, high - first
-    per_width, passed, cells = 1.0 / greater(high - low, THINNEST), spread(0.0), band.cells
+    per_width, passed, carried, cells = 1.0 / greater(high - low, THINNEST), spread(0.0), spread(0.0), band.cells
     for x in range(first, last + 1):
-        before, passed = passed, where(high <= 1.0, 1.0, saturate((1.0 - low) * per_width))
+        before, passed = passed, where(high <= 1.0, 1.0, saturate(fused(low, -per_width, per_width)))
         within, enters_at, leaves_at = rise * (passed - before), saturate(low), saturate(high)
-        cell = cells[x]
-        cell.rise += within
-        cell.area += within * (enters_at + leaves_at)
-        cell.run += (leaves_at - enters_at) * direction
-        low, high = low - 1.0, high - 1.0
+        cell, spilt = cells[x], (within * 0.5) * (enters_at + leaves_at)
+        cell.change += within - spilt + carried
+        if checking:
+            cell.rise += within
+            cell.run = fused(leaves_at - enters_at, direction, cell.run)
+        low, high, carried = low - 1.0, high - 1.0, spilt
+    cells[last + 1].change += carried
+    return first, last + 1
 
 
 @inlined
@@ -153,26 +188,37 @@ def by_rule(winding: Floats, even_odd: int) -> Floats:
 
 @native
 def cover_fill(band: Band, item: Item) -> None:
+    if after(Pieces, item).is_simple:  # Each call is inlined, so this one does no work on overlaps.
+        cover_edges(band, item, False)
+    elif cover_edges(band, item, True) > TOLERATED_OVERLAP:
+        call(band.job.routines[RESAMPLE_FILL], band, item)
+
+
+@inlined
+def cover_edges(band: Band, item: Item, checking: bool) -> float:
+    """Gives by how many pixels edges overlap, if it is `checking` that."""
     pieces, left, right = after(Pieces, item), item.bounds.left, item.bounds.right
-    edges, order, even_odd, wide = view(Edge, pieces.memory), pieces.order, pieces.rule, right - left > NARROW
+    edges, order, even_odd = view(Edge, pieces.memory), pieces.order, pieces.even_odd if checking else 0
+    start, last, wide = right, left, right - left > NARROW
     first, end = listed_in(band, item)
     for position in range(first, end):
-        accumulate(band, edges[order[position]], left, right, wide)
+        low, high = accumulate(band, edges[order[position]], left, right, wide, checking)
+        start, last = lesser(start, low), greater(last, high)
 
     cells, coverage, marks = band.cells, band.coverage, band.marks
     winding = overlap = zero = spread(0.0)
-    start = left
-    while start < right:
-        stop = lesser((start & -TILE) + TILE, right) if wide else right
+    finish = right if pieces.is_cut else lesser(last, right)
+    while start < finish:
+        stop = lesser((start & -TILE) + TILE, finish) if wide else finish
         if not wide or marks[start >> TILE_SHIFT]:
             marks[start >> TILE_SHIFT] = 0
             for x in range(start, stop):
                 cell = cells[x]
-                rise = cell.rise
-                winding += rise
-                coverage[x] = by_rule(winding - cell.area * 0.5, even_odd)
-                overlap += greater(greater(abs(rise), abs(cell.run)) - 1.0, 0.0)
-                cell.area = cell.rise = cell.run = zero
+                winding += cell.change
+                coverage[x], cell.change = by_rule(winding, even_odd), zero
+                if checking:
+                    overlap += greater(greater(abs(cell.rise), abs(cell.run)) - 1.0, 0.0)
+                    cell.rise = cell.run = zero
             extend_runs(band, start, stop, False)
         else:
             covered = by_rule(winding, even_odd)
@@ -183,7 +229,7 @@ def cover_fill(band: Band, item: Item) -> None:
                     coverage[x] = covered
                 extend_runs(band, start, stop, False)
         start = stop
-    cells[right].area = cells[right].rise = cells[right].run = zero
-    marks[right >> TILE_SHIFT] = 0
-    if total(overlap) > TOLERATED_OVERLAP:
-        call(band.job.routines[RESAMPLE_FILL], band, item)
+    for x in range(finish, finish + 2):
+        cells[x].change = cells[x].rise = cells[x].run = zero
+        marks[x >> TILE_SHIFT] = 0
+    return total(overlap) if checking else 0.0

@@ -202,6 +202,12 @@ def lowest_bit(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
     return builder.cttz(arguments[0], ir.IntType(1)(1))
 
 
+@primitive(same, types.Integer)
+def highest_bit(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """As `lowest_bit`."""
+    return builder.sub(arguments[0].type(63), builder.ctlz(arguments[0], ir.IntType(1)(1)))
+
+
 @primitive(lambda _: types.float64, VectorType)
 def total(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
     value, half = arguments[0], LANES // 2

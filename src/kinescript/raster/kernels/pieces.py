@@ -28,7 +28,13 @@ class Pieces(Structure):
     starts: Pointer[I32]
     order: Pointer[I32]
     """The pieces of the item's band k are numbered in `order[starts[k] : starts[k + 1]]`."""
-    rule: int
+    even_odd: U8
+    is_simple: U8
+    is_cut: U8
+    """Of a fill: its rule, whether no part of it overlaps another, and whether edges beyond its bounds are left out."""
+    details: Pointer[U8]
+    half: float
+    """Of a stroke: its `Segment`s, and half the width of its strips."""
 
 
 @inlined
@@ -40,11 +46,10 @@ def set_reach(reach: Reach, item: Item, top: float, bottom: float) -> None:
 
 @native
 def submit_pieces(share: Share, item: Item, count: int, size: int, width: float) -> None:
-    """Sort an item's pieces, which are the last thing in the arena and add up to this width, and submit it."""
+    """Sort an item's pieces, which add up to this width, and submit it."""
     pieces = after(Pieces, item)
     memory = pieces.memory
     bands = ((item.bounds.bottom + TILE - 1) >> TILE_SHIFT) - (item.bounds.top >> TILE_SHIFT)
-    allocate(share, count * size)
     if not count or not has_room(share, (bands + 2) * 4):
         return
     starts = pieces.starts = as_i32(allocate(share, (bands + 2) * 4))

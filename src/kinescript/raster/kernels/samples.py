@@ -35,7 +35,7 @@ def resample_fill(band: Band, item: Item) -> None:
             changes[(x * SAMPLES + sample) * TILE + (line >> 4)] += direction
 
     windings, coverage, zero = as_bytes(band.scratch), band.coverage, to_bytes(spread(0))
-    counted = 1 if pieces.rule else 0xFF
+    counted = 1 if pieces.even_odd else 0xFF
     for sample in range(SAMPLES):
         windings[sample] = zero
     for x in range(left, right + 1):

@@ -1,24 +1,42 @@
 """Paints the segments that `strokes` has planned.
 
 A pixel takes the most that any segment covers of it, so a stroke never darkens where it crosses itself. Segments that
-lie side by side in a pixel cover more than either, so each also notes, as bits, which slices of the pixel it takes.
+lie side by side in a pixel cover more than either, so there each also notes, as bits, which slices of it it takes.
 Slices are counted both from the left and from the top: either order flips at some direction, but never both at once.
 """
 
 from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
-from kinescript.raster.kernels.edges import beyond, inside, narrow, profile_of, values_down
-from kinescript.raster.kernels.lanes import count_bits, greater, lesser, spread, sqrt, to_floats, to_ints, where
-from kinescript.raster.kernels.memory import after, as_ints, view
+from kinescript.raster.kernels.edges import FRINGE, beyond, inside, narrow, profile_along, profile_of, values_down
+from kinescript.raster.kernels.joints import BEVELLED, CAPPED, OVERLAP, ROUNDED, End, Segment
+from kinescript.raster.kernels.lanes import (
+    count_bits,
+    every,
+    fused,
+    greater,
+    highest_bit,
+    lanes_of,
+    lesser,
+    lowest_bit,
+    spread,
+    sqrt,
+    to_bytes,
+    to_floats,
+    to_ints,
+    where,
+)
+from kinescript.raster.kernels.memory import after, as_bytes, as_floats, as_ints, view
 from kinescript.raster.kernels.pieces import Pieces, listed_in
-from kinescript.raster.kernels.pixels import extend_runs
-from kinescript.raster.kernels.strokes import BEVELLED, CAPPED, FRINGE, OVERLAP, ROUNDED, End, Segment
-from kinescript.raster.layout import Item
-from kinescript.raster.structs import Floats, Ints
+from kinescript.raster.kernels.pixels import extend_runs, row_centres
+from kinescript.raster.kernels.strips import NO_DETAIL, Strip, columns_of
+from kinescript.raster.layout import TILE, TILE_SHIFT, Item
+from kinescript.raster.structs import Floats
 
-GRAIN_SHIFT = 2
-GRAIN = 1 << GRAIN_SHIFT
-"""Columns are marked as touched in groups of this many."""
+# A column's mark.
+COVERED, SLICED, SHARED = 1, 2, 4
+
+SEAM = 0.004
+"""As `OVERLAP`, for strips. Each pixel that two claim is sliced, so it is as narrow as float32 allows."""
 SLICES = 31
 SLICE_NOISE = 1.5 / SLICES
 TILT = 0.4
@@ -47,24 +65,27 @@ def round_distance(segment: Segment, e0: Floats, e1: Floats, d: Floats) -> Float
 
 
 @inlined
-def slices(gap: Floats, covered: Floats) -> tuple[Ints, Ints]:
-    """The bits for a stretch of a pixel that begins `gap` from its first side; and the same from its other side."""
-    start = gap * SLICES + 0.5
+def take_slices(
+    band: Band, x: int, gap: Floats, covered: Floats, aside: Floats, normal_x: float, normal_y: float
+) -> None:
+    """Note a stretch of each pixel, which begins `gap` from the side that is nearer the segment's middle line."""
+    taken, start = as_ints(band.windings), gap * SLICES + 0.5
     first, end = to_ints(start), to_ints(start + covered * SLICES)
-    return (1 << end) - (1 << first), (1 << SLICES >> first) - (1 << SLICES >> end)
+    near, far = (1 << end) - (1 << first), (1 << SLICES >> first) - (1 << SLICES >> end)
+    taken[2 * x] |= where((aside < 0.0) == (spread(normal_x + TILT * normal_y) > 0.0), far, near)
+    taken[2 * x + 1] |= where((aside < 0.0) == (spread(normal_y - TILT * normal_x) > 0.0), far, near)
+    band.marks[x] |= SLICED
 
 
 @inlined
 def cover_segment(band: Band, segment: Segment, left: int, right: int) -> None:
     along, across, start, end, half = segment.along, segment.across, segment.start, segment.end, segment.half
-    profile, features, coverage, taken = profile_of(across), segment.features, band.coverage, as_ints(band.windings)
+    profile, features, most = profile_of(across), segment.features, as_floats(band.cells)
     before, past = 0.0 - values_down(band, along, left, 0.0), values_down(band, along, left, -segment.length)
-    aside, step_e, step_d = values_down(band, across, left, 0.0), along.x, across.x
+    aside, step_e, step_d, normal_y = values_down(band, across, left, 0.0), along.x, across.x, across.y
     columns = gap = spread(0.0)
-    rightwards, downwards = spread(across.x + TILT * across.y) > 0.0, spread(across.y - TILT * across.x) > 0.0
     for x in range(left, right):
-        moved = columns * step_e
-        e0, e1, d = before - moved, past + moved, aside + columns * step_d
+        e0, e1, d = fused(columns, -step_e, before), fused(columns, step_e, past), fused(columns, step_d, aside)
         columns += 1.0
         distance = round_distance(segment, e0, e1, d) if features & ROUNDED else abs(d)
         if half < FRINGE:
@@ -77,36 +98,98 @@ def cover_segment(band: Band, segment: Segment, left: int, right: int) -> None:
             one, other = start.cap - e0 * start.cap_e - d * start.cap_d, end.cap - e1 * end.cap_e - d * end.cap_d
             covered *= greater(inside(one, profile) + inside(other, profile) - 1.0, 0.0)
         covered = where(greater(outside(start, e0, d), outside(end, e1, d)) <= OVERLAP, greater(covered, 0.0), 0.0)
-        coverage[x] = greater(covered, coverage[x])
-        near, far = slices(gap, covered)
-        taken[2 * x] |= where((d < 0.0) == rightwards, far, near)
-        taken[2 * x + 1] |= where((d < 0.0) == downwards, far, near)
+        most[x] = greater(covered, most[x])
+        take_slices(band, x, gap, covered, d, step_d, normal_y)
+
+
+@inlined
+def cover_strip(band: Band, strip: Strip, half: float, left: int, right: int, slicing: bool) -> bool:
+    """Tells whether it has met another segment in a pixel that neither fills. With `slicing`, only takes slices."""
+    ux, uy, most, marks = strip.along_x, strip.along_y, as_floats(band.cells), band.marks
+    profile, down, across = profile_along(ux, uy), row_centres(band, strip.y), spread(left + 0.5 - strip.x)
+    along, aside, start_tilt, end_tilt, end = (
+        down * uy,
+        down * ux,
+        -strip.start_tilt,
+        -strip.end_tilt,
+        strip.length + SEAM,
+    )
+    gap = shared = spread(0.0)
+    for x in range(left, right):
+        e, d = fused(across, ux, along), fused(across, -uy, aside)
+        across += 1.0
+        if half < FRINGE:
+            gap = beyond(half + abs(d), profile)
+        is_own = (fused(d, start_tilt, e) >= -SEAM) & (fused(d, end_tilt, e) <= end)
+        covered = inside(half - abs(d), profile)
+        covered = where(is_own, greater(covered - gap, 0.0) if half < FRINGE else covered, 0.0)
+        if slicing:
+            take_slices(band, x, gap, covered, d, -uy, ux)
+        else:
+            other = most[x]
+            most[x] = both = greater(covered, other)
+            shared = greater(shared, lesser(lesser(covered, other), 1.0 - both))
+            marks[x] |= COVERED
+    return not every(shared < SLICE_NOISE)
 
 
 @native
 def cover_stroke(band: Band, item: Item) -> None:
-    pieces, marks, coverage, taken = after(Pieces, item), band.marks, band.coverage, as_ints(band.windings)
-    low, high = item.bounds.right, item.bounds.left
+    pieces, bounds = after(Pieces, item), item.bounds
+    strips, order, half = view(Strip, pieces.memory), pieces.order, pieces.half
+    low, high = shared_low, shared_high = bounds.right, bounds.left
     first, last = listed_in(band, item)
+    for position in range(first, last):  # These come first, so that strips can tell when they meet one.
+        detail = strips[order[position]].detail
+        if detail != NO_DETAIL:
+            segment = view(Segment, pieces.details)[detail]
+            side, end = segment.half + FRINGE, segment.length + segment.end.beyond
+            left, right = narrow(band, segment.across, -side, side, bounds.left, bounds.right)
+            left, right = narrow(band, segment.along, -segment.start.beyond, end, left, right)
+            if left < right:
+                low, high = lesser(low, left), greater(high, right)
+                cover_segment(band, segment, left, right)
     for position in range(first, last):
-        segment = view(Segment, pieces.memory)[pieces.order[position]]
-        side, end = segment.half + FRINGE, segment.length + segment.end.beyond
-        left, right = narrow(band, segment.across, -side, side, item.bounds.left, item.bounds.right)
-        left, right = narrow(band, segment.along, -segment.start.beyond, end, left, right)
-        if left < right:
+        strip = strips[order[position]]
+        if strip.detail == NO_DETAIL:
+            left, right = columns_of(band, strip)
             low, high = lesser(low, left), greater(high, right)
-            for grain in range(left >> GRAIN_SHIFT, ((right - 1) >> GRAIN_SHIFT) + 1):
-                if not marks[grain]:
-                    marks[grain] = 1
-                    for x in range(GRAIN):
-                        coverage[grain * GRAIN + x] = spread(0.0)
-            cover_segment(band, segment, left, right)
-    for grain in range(low >> GRAIN_SHIFT, ((high - 1) >> GRAIN_SHIFT) + 1):
-        if marks[grain]:
-            marks[grain], left = 0, grain * GRAIN
-            for step in range(GRAIN):
-                x = left + step
-                together = to_floats(lesser(count_bits(taken[2 * x]), count_bits(taken[2 * x + 1]))) * (1 / SLICES)
-                coverage[x] = where(together > coverage[x] + SLICE_NOISE, together, coverage[x])
-                taken[2 * x] = taken[2 * x + 1] = spread(0)
-            extend_runs(band, greater(left, low), lesser(left + GRAIN, high), False)
+            if cover_strip(band, strip, half, left, right, False):
+                shared_low, shared_high = lesser(shared_low, left), greater(shared_high, right)
+                for x in range(left, right):
+                    band.marks[x] |= SHARED
+    for position in range(first, last if shared_low < shared_high else first):
+        strip = strips[order[position]]
+        if strip.detail == NO_DETAIL and strip.left < shared_high and strip.right > shared_low:
+            left, right = columns_of(band, strip)
+            if is_shared(band, left, right):
+                cover_strip(band, strip, half, left, right, True)
+    gather_columns(band, low, high)
+
+
+@inlined
+def is_shared(band: Band, left: int, right: int) -> bool:
+    while left < right and not lanes_of(as_bytes(band.marks + left)[0] & SHARED != 0):
+        left += TILE  # It may look a little too far, which does no harm.
+    return left < right
+
+
+@inlined
+def gather_columns(band: Band, low: int, high: int) -> None:
+    """Make runs of the marked columns, and leave the working memory all zeros."""
+    most, coverage, taken = as_floats(band.cells), band.coverage, as_ints(band.windings)
+    for tile in range(low >> TILE_SHIFT, (high + TILE - 1) >> TILE_SHIFT):
+        marks, start = as_bytes(band.marks)[tile], tile * TILE
+        covered, sliced = lanes_of(marks != 0), lanes_of(marks & SLICED != 0)
+        if not covered:
+            continue
+        as_bytes(band.marks)[tile] = to_bytes(spread(0))
+        left, right = start + lowest_bit(covered), start + highest_bit(covered) + 1
+        for x in range(left, right):
+            coverage[x], most[x] = most[x], spread(0.0)
+        while sliced:
+            x, sliced = start + lowest_bit(sliced), sliced & (sliced - 1)
+            together = to_floats(lesser(count_bits(taken[2 * x]), count_bits(taken[2 * x + 1]))) * (1 / SLICES)
+            coverage[x] = where(together > coverage[x] + SLICE_NOISE, together, coverage[x])
+            taken[2 * x] = taken[2 * x + 1] = spread(0)
+        extend_runs(band, left, right, False)

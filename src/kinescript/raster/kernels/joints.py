@@ -1,0 +1,220 @@
+"""Plans any segment of a stroke, under any transform, with its joins and caps.
+
+It is cut off where it meets the next along the line that halves their angle, so joins have no seams.
+"""
+
+from ctypes import Structure
+from math import pi
+
+from kinescript.raster.kernels.compiler import inlined, native
+from kinescript.raster.kernels.edges import FAR, FRINGE
+from kinescript.raster.kernels.lanes import greater, lesser, sqrt
+from kinescript.raster.kernels.pieces import Reach, set_reach
+from kinescript.raster.kernels.planning import (
+    length,
+    normalise,
+    project,
+    set_plane,
+    whole_span,
+)
+from kinescript.raster.layout import (
+    CORNER,
+    SMOOTH,
+    START,
+    TILE,
+    Item,
+    Plane,
+    Point,
+    Row,
+    Share,
+    Vertex,
+)
+from kinescript.raster.structs import F32, I32, Pointer, struct
+from kinescript.scene import rows
+
+MITER_LIMIT = 10.0
+UNSEEN = 0.08
+"""A mitre that stands out by less than this many pixels can stand for any join."""
+SLIGHTEST, BLUNTEST = 0.7, 0.5
+"""Cosines of half a turn. Past the one no join is taken for a mitre, and past the other a mitre's tip is bevelled."""
+SMALLEST_ROUND = 0.75
+OVERLAP = 0.01
+"""Neighbouring segments both claim the pixels this near to the line between them, whatever the rounding."""
+NEARLY_STRAIGHT = 0.9
+"""The cosine of an angle."""
+NEAR_CAP = 8
+"""How many segments at an end of a contour its cap may cut."""
+
+BEVELLED, ROUNDED, CAPPED = 1, 2, 4
+
+
+@struct
+class End(Structure):
+    """Lines in the coordinates (e, d): pixels beyond this end of the segment, and to the side of it."""
+
+    cut_e: F32
+    cut_d: F32
+    """Beyond the end, a pixel is this segment's only where `cut_e * e + cut_d * d` is negative."""
+    bevel: F32
+    bevel_e: F32
+    bevel_d: F32
+    cap: F32
+    cap_e: F32
+    cap_d: F32
+    """The stroke stops where `bevel - bevel_e * e - bevel_d * d` is 0, and likewise for `cap`."""
+    round: F32
+    """The factor on e in the distance from the end, or 0 if it is not round."""
+    beyond: F32
+    """The greatest e that is covered."""
+
+
+@struct
+class Segment(Structure):
+    along: Plane
+    across: Plane
+    length: float
+    half: F32
+    features: I32
+    start: End
+    end: End
+
+
+@struct
+class Course(Structure):
+    """A contour, and how far along it planning has come. Directions are unit vectors, in its own coordinates."""
+
+    points: Pointer[Point]
+    count: int
+    """Of its segments."""
+    closed: int
+    first: Vertex
+    last: Vertex
+    """The directions at its ends."""
+    index: int
+    before: Vertex
+    here: Vertex
+    following: Vertex
+    distance: float
+    """The length of the segment at `index`."""
+
+
+@inlined
+def roles_of(course: Course) -> tuple[int, int]:
+    """Of the current segment's ends. START is a cap."""
+    index, at_an_end = course.index, CORNER if course.closed else START
+    return course.points[index].role if index else at_an_end, course.points[
+        index + 1
+    ].role if index + 1 < course.count else at_an_end
+
+
+@inlined
+def turn_between(one: Vertex, other: Vertex) -> tuple[float, float]:
+    """The cosine and sine of the angle from one direction to another."""
+    return one.x * other.x + one.y * other.y, one.x * other.y - one.y * other.x
+
+
+@inlined
+def is_mitred(row: Row, role: int) -> bool:
+    return (row.flags & rows.MITER_JOIN != 0 or row.kind == rows.RECT) and role != SMOOTH
+
+
+@native
+def set_segment(share: Share, item: Item, segment: Segment, reach: Reach, course: Course) -> float:
+    """Gives about how many columns it takes in all its bands."""
+    frame, half, index, points = share.frame, share.row.values[rows.STROKE_WIDTH] / 2, course.index, course.points
+    start, end, here, ux, uy = points[index], points[index + 1], course.here, course.here.x, course.here.y
+    # Measured from the end nearer the origin, which is the more precise one.
+    anchor = end if abs(end.x) + abs(end.y) < abs(start.x) + abs(start.y) else start
+    set_plane(segment.along, frame, start.x, start.y, ux, uy)
+    set_plane(segment.across, frame, anchor.x, anchor.y, -uy, ux)
+    scale_e, scale_d = normalise(segment.along), normalise(segment.across)
+    segment.length, segment.half, segment.features = course.distance * scale_e, lesser(half * scale_d, FAR), 0
+
+    start_role, end_role = roles_of(course)
+    cosine, sine = turn_between(course.before, here)
+    set_join(share, segment, segment.start, start_role, cosine, sine, scale_e, scale_d)
+    cosine, sine = turn_between(here, course.following)
+    set_join(share, segment, segment.end, end_role, cosine, sine, scale_e, scale_d)
+    if not course.closed and index < NEAR_CAP:
+        gap_x, gap_y, (cosine, sine) = points[0].x - start.x, points[0].y - start.y, turn_between(course.first, here)
+        ahead = -(gap_x * course.first.x + gap_y * course.first.y)
+        set_cap(share, segment, segment.start, cosine, sine, ahead, length(gap_x, gap_y), scale_e, scale_d)
+    if not course.closed and course.count - index <= NEAR_CAP:
+        final = points[course.count]
+        gap_x, gap_y, (cosine, sine) = final.x - end.x, final.y - end.y, turn_between(here, course.last)
+        ahead = gap_x * course.last.x + gap_y * course.last.y
+        set_cap(share, segment, segment.end, cosine, sine, ahead, length(gap_x, gap_y), scale_e, scale_d)
+
+    # Its corners reach this far from its ends.
+    extra = greater(segment.start.beyond, segment.end.beyond) / scale_e
+    side = half + FRINGE / scale_d
+    reach_x = abs(frame.a * ux + frame.c * uy) * extra + abs(frame.c * ux - frame.a * uy) * side
+    reach_y = abs(frame.b * ux + frame.d * uy) * extra + abs(frame.d * ux - frame.b * uy) * side
+    (x0, y0), (x1, y1) = project(frame, start.x, start.y), project(frame, end.x, end.y)
+    left, right = whole_span(lesser(x0, x1) - reach_x, greater(x0, x1) + reach_x, item.bounds.left, item.bounds.right)
+    set_reach(reach, item, lesser(y0, y1) - reach_y, greater(y0, y1) + reach_y)
+    return (right - left) * (1 + reach_y / TILE if reach_y < FAR else 1.0)
+
+
+@inlined
+def set_join(
+    share: Share, segment: Segment, end: End, role: int, cosine: float, sine: float, scale_e: float, scale_d: float
+) -> None:
+    """The outline goes on in the direction (cosine, sine) of (e, d), unless `role` is START: then it stops here."""
+    flags, half = share.row.flags, segment.half
+    end.bevel = end.cap = FAR
+    end.cut_e = end.cut_d = end.bevel_e = end.bevel_d = end.cap_e = end.cap_d = end.round = 0.0
+    aspect = scale_d / scale_e
+    rounded = flags & rows.ROUND_CAP != 0 and half >= SMALLEST_ROUND
+    beyond = half + FRINGE if flags & (rows.ROUND_CAP | rows.SQUARE_CAP) else FRINGE
+    if role != START:
+        half_cosine = sqrt(greater(1 + cosine, 0.0) / 2)
+        half_sine = sqrt(greater(1 - cosine, 0.0) / 2) * (1.0 if sine > 0.0 else -1.0)
+        if half_cosine > 1e-6:
+            end.cut_e, end.cut_d = half_cosine * aspect, half_sine
+        slight = half * half_sine * half_sine < UNSEEN * half_cosine and half_cosine > SLIGHTEST
+        mitred = is_mitred(share.row, role)
+        rounded = False
+        beyond = (half + FRINGE) * abs(half_sine) / greater(half_cosine, 1 / MITER_LIMIT)
+        pointed = slight or (mitred and half_cosine * MITER_LIMIT >= 1.0)
+        if not pointed:
+            beyond = lesser(beyond, half + FRINGE)
+            rounded = role == SMOOTH or (flags & rows.ROUND_JOIN != 0 and not mitred)
+        # A sharp mitre is bevelled at its very tip, or its soft edges would run on far past that.
+        if not rounded and not (pointed and half_cosine > BLUNTEST):
+            end.bevel, end.bevel_e = half / half_cosine if pointed else half * half_cosine, abs(half_sine) * aspect
+            end.bevel_d = -half_cosine if sine > 0.0 else half_cosine
+            segment.features |= BEVELLED
+    if rounded:
+        # A soft edge adds π/24 px² to a half disc, so a cap is flattened by as much.
+        end.round = aspect * (1 + aspect / (12 * half * half)) if role == START else aspect
+        segment.features |= ROUNDED
+    end.beyond = beyond / aspect + OVERLAP + (FRINGE if aspect > 1.001 else 0.0)
+
+
+@native
+def set_cap(
+    share: Share,
+    segment: Segment,
+    end: End,
+    cosine: float,
+    sine: float,
+    ahead: float,
+    gap: float,
+    scale_e: float,
+    scale_d: float,
+) -> None:
+    """Cut a segment off at its contour's cap, if that is near enough to matter.
+
+    The cap faces (cosine, sine) in (e, d). It is `ahead` of this end in that direction, and `gap` away from it.
+    """
+    flags, half = share.row.flags, segment.half
+    if cosine < NEARLY_STRAIGHT or gap * scale_e > 1.0 + half * abs(sine):
+        return
+    extension = half if flags & rows.SQUARE_CAP else 0.0
+    if flags & rows.ROUND_CAP:
+        if half >= SMALLEST_ROUND:
+            return
+        extension = half * pi / 4  # A square end with the round one's area.
+    end.cap, end.cap_e, end.cap_d = (ahead + extension / scale_d) * scale_e, cosine, sine * scale_e / scale_d
+    segment.features |= CAPPED
