@@ -114,6 +114,8 @@ class Band(Structure):
     right: int
     source: Pointer[Column]
     """A shader writes columns `left` to `right`, which lie in one tile, to their places in this tile."""
+    with_alpha: int
+    """Whether it must write their alphas."""
     tile: Pointer[Column]
     scratch: Pointer[Floats]
     padding: Annotated[Pointer[U8], Inline(64)]

@@ -23,7 +23,7 @@ TILES_PER_THREAD = 256
 """A thread is worth waking for as many pixels of shapes as this many tiles hold."""
 EMPTY_TILE = 1 / 32
 """What a tile of a tracked pass counts for towards that, apart from its shapes."""
-SCRATCH_VECTORS = 4 * TILE
+SCRATCH_VECTORS = 10 * TILE
 
 Premultiplied = tuple[float, float, float, float]
 Window = tuple[int, int, int, int]

@@ -21,7 +21,7 @@ from kinescript.raster.kernels.pixels import (
     mark_settled,
     place_level,
     row_centres,
-    settle,
+    settle_narrow,
     settle_tile,
     striped_row,
     wash_of,
@@ -137,20 +137,10 @@ def spans_band(band: Band, item: Item) -> bool:
 
 
 @inlined
-def settle_narrow(band: Band, left: int, right: int) -> None:
-    """`settle`, with no loop to mispredict for the shapes that lie within two tiles."""
-    first, last = left >> TILE_SHIFT, (right - 1) >> TILE_SHIFT
-    settle_tile(band.target, first)
-    settle_tile(band.target, last)
-    if last - first > 1:
-        settle(band.target, left, right)
-
-
-@inlined
 def paint_dot(band: Band, item: Item, mode: int) -> None:
     """A small disc in a flat colour. Scenes have these by the hundred thousand, so one loop covers and blends."""
     disc, left, right = after(Disc, item), item.bounds.left, item.bounds.right
-    settle_narrow(band, left, right)
+    settle_narrow(band.target, left, right)
     red, green, blue, alpha = color_of(item)
     peak, slope = falloff(disc.radius, row_centres(band, disc.y))
     across, columns = spread(left + 0.5 - disc.x), band.target.columns
@@ -164,7 +154,7 @@ def paint_dot(band: Band, item: Item, mode: int) -> None:
 def paint_chip(band: Band, item: Item, mode: int) -> None:
     """A narrow upright rectangle in a flat colour."""
     shape, left, right = after(Upright, item), item.bounds.left, item.bounds.right
-    settle_narrow(band, left, right)
+    settle_narrow(band.target, left, right)
     red, green, blue, alpha = color_of(item)
     rows = overlap(ramp() + band.top, shape.top, shape.bottom)
     across, low, high, columns = spread(float(left)), shape.left, shape.right, band.target.columns
@@ -278,11 +268,11 @@ def shade_run(band: Band, item: Item, left: int, right: int, even: bool) -> None
         start = tile * TILE
         band.left, band.right = greater(left, start), lesser(right, start + TILE)
         if replaces and band.right - band.left == TILE:
-            band.source = columns + start
+            band.source, band.with_alpha = columns + start, not level.opaque
             call(shader, band, item)
             mark_settled(wash_of(level, tile))
             continue
-        band.source = source
+        band.source, band.with_alpha = source, True
         if call(shader, band, item):  # It gives 0 if it has nothing to show.
             settle_tile(level, tile)
             if level.opaque:

@@ -4,12 +4,12 @@ from ctypes import Structure
 from math import pi
 
 from kinescript.raster.band_layout import Band
+from kinescript.raster.kernels.bars import add_bar
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.discs import add_disc
 from kinescript.raster.kernels.edges import (
     FAR,
     Profile,
-    across_strip,
     inside,
     narrow,
     overlap,
@@ -31,6 +31,7 @@ from kinescript.raster.kernels.planning import (
     new_item,
     new_upright,
     normalise,
+    project,
     project_box,
     rotate_about,
     set_plane,
@@ -46,9 +47,6 @@ SHARPEST = 0.72
 """A corner with a smaller radius than this, in pixels, is drawn square. Common widths keep clear of it."""
 CORNER_INSET = 0.3
 """How far a round corner cuts in along both sides at once, in radii."""
-SLENDER = 12.0
-NARROW = 40
-"""A box that is thinner than the one, or spans no more columns than the other, has too few solid ones to look for."""
 LARGEST_RADIUS = 8000.0
 
 
@@ -93,6 +91,8 @@ def plan_box(share: Share, row: Row) -> None:
         if radius and radius * length(frame.a, frame.b) < SHARPEST:
             cap, radius = cap * pi / 4, 0.0  # A square end with the round one's area.
         if radius or ((frame.a or frame.d) and (frame.b or frame.c)):
+            if as_bar(share, distance / 2, 0.0, distance + 2 * (cap - radius), 2 * half, radius > 0.0):
+                return
             item = new_box(share, -cap, -half, distance + cap, half, radius, 0.0)
         else:
             left, top, right, bottom = project_box(frame, -cap, -half, distance + cap, half)
@@ -105,6 +105,9 @@ def plan_box(share: Share, row: Row) -> None:
             delegate(share, PLAN_OUTLINE, as_u8(row))
             return
         rotate_about(frame, values[5], (left + right) / 2, (top + bottom) / 2)
+        is_turned = not (radius > 0.0 or row.flags & rows.STROKED) and (frame.b or frame.c) != 0.0
+        if is_turned and as_bar(share, (left + right) / 2, (top + bottom) / 2, right - left, bottom - top, False):
+            return
         half = half if row.flags & rows.STROKED else 0.0
         wall = 2 * half if 2 * half < lesser(right - left, bottom - top) else 0.0
         item = new_box(
@@ -116,6 +119,20 @@ def plan_box(share: Share, row: Row) -> None:
             inset = radius * CORNER_INSET
             left, top, right, bottom = project_box(frame, left + inset, top + inset, right - inset, bottom - inset)
             note_lid(share, item, left + 0.5, top + 0.5, right - 0.5, bottom - 0.5)
+
+
+@inlined
+def as_bar(share: Share, x: float, y: float, width: float, height: float, is_round: bool) -> bool:
+    """Tells whether a box, given by its centre in the current frame, is dealt with as a `Bar`."""
+    frame = share.frame
+    if not keeps_circles(frame):
+        return False
+    x, y = project(frame, x, y)
+    scale = length(frame.a, frame.b)
+    ux, uy = frame.a / scale, frame.b / scale
+    if height > width and not is_round:
+        ux, uy, width, height = -uy, ux, height, width
+    return add_bar(share, x, y, ux, uy, width * scale, height * scale, is_round)
 
 
 @native
@@ -168,8 +185,7 @@ def cover_box(band: Band, item: Item) -> None:
     reach_u, reach_v = reach_of(u.plane), reach_of(v.plane)
     left, right = narrow(band, u.plane, u.low - reach_u, u.high + reach_u, item.bounds.left, item.bounds.right)
     left, right = narrow(band, v.plane, v.low - reach_v, v.high + reach_v, left, right)
-    is_slight = v.high - v.low < SLENDER or right - left <= NARROW
-    if left < right and not (is_slight and not v.wall and cover_strip(band, box, left, right)):
+    if left < right:
         cover_inwards(band, box, left, right)
 
 
@@ -192,32 +208,6 @@ def cover_square(band: Band, item: Item, top: float, bottom: float) -> None:
         add_run(band, start, end, False)
         if not side and not every(band.even <= 0.0):
             add_run(band, middle, middle_end, True)
-
-
-@inlined
-def cover_strip(band: Band, box: Box, left: int, right: int) -> bool:
-    """A slender or small box, such as a line, unless its round ends are among these columns."""
-    u, v, coverage = box.u, box.v, band.coverage
-    low_u, high_u = values_down(band, u.plane, left, -u.low), 0.0 - values_down(band, u.plane, left, -u.high)
-    step_u, step_v, half = u.plane.x, v.plane.x, (v.high - v.low) / 2
-    moved = (right - 1 - left) * step_u
-    clearance = lesser(low_u + lesser(moved, 0.0), high_u - greater(moved, 0.0))
-    has_end = not every(clearance >= greater(u.radius, 1.0))
-    if has_end and lesser(u.radius, v.radius) >= SHARPEST:
-        return False
-    aside, columns, profile = values_down(band, v.plane, left, -v.low - half), spread(0.0), profile_of(v.plane)
-    profile_u = profile_of(u.plane)
-    is_short = u.high - u.low < 2 * profile_u[0]  # Both ends can then cross one pixel.
-    for x in range(left, right):
-        covered = across_strip(abs(aside + columns * step_v), half, profile)
-        if has_end:
-            one, other = low_u + columns * step_u, high_u - columns * step_u
-            within = inside(lesser(one, other), profile_u)
-            covered *= greater(within + inside(greater(one, other), profile_u) - 1.0, 0.0) if is_short else within
-        coverage[x] = covered
-        columns += 1.0
-    add_run(band, left, right, False)
-    return True
 
 
 @inlined

@@ -11,6 +11,8 @@ from kinescript.raster.structs import F32, Floats, struct
 
 FAR = 1e7
 """Distances are clamped to this before they become float32."""
+FARTHEST = 30000.0
+"""Past this, float32 positions are too coarse."""
 FLAT = 1e-9
 FRINGE = 0.75
 """How far outside a shape the centre of a pixel that it touches can be."""
@@ -82,7 +84,7 @@ def inside(distance: Floats, profile: Profile) -> Floats:
 def across_strip(distance: Floats, half: float, profile: Profile) -> Floats:
     """The share of a pixel in a strip, given its centre's distance from the strip's middle."""
     covered = inside(half - distance, profile)
-    return covered - beyond(half + distance, profile) if half < profile[0] else covered
+    return greater(covered - beyond(half + distance, profile), 0.0) if half < profile[0] else covered
 
 
 @inlined

@@ -5,7 +5,7 @@ from ctypes import Structure
 from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.edges import values_down
-from kinescript.raster.kernels.lanes import clamp, greater, saturate, spread, sqrt
+from kinescript.raster.kernels.lanes import clamp, fused, greater, saturate, spread, sqrt
 from kinescript.raster.kernels.memory import after, as_u8, size_of, view
 from kinescript.raster.kernels.planning import FLOOR, allocate, direction, has_room, length, modifier_of, set_plane
 from kinescript.raster.layout import SHADE_GRADIENT, STOP_SIZE, TILE, Item, Plane, Row, Share
@@ -26,6 +26,11 @@ class Ramp(Structure):
     green: F32
     blue: F32
     alpha: F32
+    to_red: F32
+    to_green: F32
+    to_blue: F32
+    to_alpha: F32
+    """What is added on the way."""
 
 
 @struct
@@ -65,7 +70,8 @@ def plan_gradient(share: Share, shape: Row) -> int:
     for index in range(count):
         stop, made = share.job.numbers + (row.start + index * STOP_SIZE), ramps[index]
         previous, offset = offset, clamp(stop[0], offset, 1.0)
-        made.offset, made.rate = offset, 0.0
+        made.offset = offset
+        made.rate = made.to_red = made.to_green = made.to_blue = made.to_alpha = 0.0
         made.red, made.green, made.blue, made.alpha = (
             saturate(stop[1]),
             saturate(stop[2]),
@@ -74,7 +80,10 @@ def plan_gradient(share: Share, shape: Row) -> int:
         )
         opaque = opaque and stop[4] >= 1.0
         if index:
-            ramps[index - 1].rate = 1 / greater(offset - previous, 1 / STEEPEST)
+            before = ramps[index - 1]
+            before.rate = 1 / greater(offset - previous, 1 / STEEPEST)
+            before.to_red, before.to_green = made.red - before.red, made.green - before.green
+            before.to_blue, before.to_alpha = made.blue - before.blue, made.alpha - before.alpha
     share.shader, share.paint, share.opaque = SHADE_GRADIENT, as_u8(gradient), opaque
     share.needs |= 1 << SHADE_GRADIENT
     return 1
@@ -93,7 +102,7 @@ def last_before(ramps: Pointer[Ramp], count: int, offset: float) -> int:
 @native
 def shade_gradient(band: Band, item: Item) -> int:
     gradient, start = view(Gradient, item.paint), band.left & -TILE
-    u, v, ramps, radial, source = gradient.u, gradient.v, after(Ramp, gradient), gradient.radial, band.source
+    u, v, ramps, radial = gradient.u, gradient.v, after(Ramp, gradient), gradient.radial != 0
     x, y = start + TILE / 2, band.top + TILE / 2
     centre = u.x * x + u.y * y + u.constant
     if radial:
@@ -101,21 +110,49 @@ def shade_gradient(band: Band, item: Item) -> int:
     first = last_before(ramps, gradient.count, centre - gradient.spread)
     end = clamp(last_before(ramps, gradient.count, centre + gradient.spread) + 1, first, gradient.count - 1)
 
-    base, opaque, step_u, step_v = ramps[first], item.opaque, u.x, v.x
-    first_u, first_v = values_down(band, u, start, 0.0), values_down(band, v, start, 0.0)
-    for column in range(band.left - start, band.right - start):
-        offset = first_u + column * step_u
-        if radial:
-            other = first_v + column * step_v
-            offset = sqrt(offset * offset + other * other)
-        red, green, blue, alpha = spread(base.red), spread(base.green), spread(base.blue), spread(base.alpha)
-        for index in range(first, end):
-            here, following = ramps[index], ramps[index + 1]
-            amount = saturate((offset - here.offset) * here.rate)
-            red, green = red + amount * (following.red - here.red), green + amount * (following.green - here.green)
-            blue, alpha = blue + amount * (following.blue - here.blue), alpha + amount * (following.alpha - here.alpha)
-        if not opaque:
-            red, green, blue = red * alpha + FLOOR, green * alpha + FLOOR, blue * alpha + FLOOR
-        pixels = source[column]
-        pixels.red, pixels.green, pixels.blue, pixels.alpha = red, green, blue, alpha
+    if end - first > 1:
+        shade_columns(band, item, first, end, radial)
+    elif radial:  # Each call is inlined, so these have no loop over the stops.
+        shade_columns(band, item, first, first + 1, True)
+    else:
+        shade_columns(band, item, first, first + 1, False)
     return 1
+
+
+@inlined
+def shade_columns(band: Band, item: Item, first: int, end: int, radial: bool) -> None:
+    gradient, start = view(Gradient, item.paint), band.left & -TILE
+    u, v, ramps, source, opaque = gradient.u, gradient.v, after(Ramp, gradient), band.source, item.opaque
+    base, with_alpha = ramps[first], band.with_alpha
+    rate, origin = base.rate, base.offset
+    r, g, b, a, dr, dg, db, da = (
+        base.red,
+        base.green,
+        base.blue,
+        base.alpha,
+        base.to_red,
+        base.to_green,
+        base.to_blue,
+        base.to_alpha,
+    )
+    first_u, first_v, step_u, step_v = values_down(band, u, start, 0.0), values_down(band, v, start, 0.0), u.x, v.x
+    columns = spread(float(band.left - start))
+    for column in range(band.left - start, band.right - start):
+        offset = fused(columns, step_u, first_u)
+        if radial:
+            other = fused(columns, step_v, first_v)
+            offset = sqrt(fused(offset, offset, other * other))
+        columns += 1.0
+        amount = saturate((offset - origin) * rate)
+        red, green, blue, alpha = fused(amount, dr, r), fused(amount, dg, g), fused(amount, db, b), fused(amount, da, a)
+        for index in range(first + 1, end):
+            here = ramps[index]
+            amount = saturate((offset - here.offset) * here.rate)
+            red, green = fused(amount, here.to_red, red), fused(amount, here.to_green, green)
+            blue, alpha = fused(amount, here.to_blue, blue), fused(amount, here.to_alpha, alpha)
+        if not opaque:
+            red, green, blue = fused(red, alpha, FLOOR), fused(green, alpha, FLOOR), fused(blue, alpha, FLOOR)
+        pixels = source[column]
+        pixels.red, pixels.green, pixels.blue = red, green, blue
+        if with_alpha:
+            pixels.alpha = alpha

@@ -5,18 +5,21 @@ from ctypes import Structure
 from kinescript.raster.band_layout import Band, Column
 from kinescript.raster.kernels.boxes import new_box
 from kinescript.raster.kernels.compiler import inlined, native
-from kinescript.raster.kernels.edges import values_down
+from kinescript.raster.kernels.edges import FAR, values_down
 from kinescript.raster.kernels.lanes import (
     clamp,
-    gather,
+    fused,
     gather_near,
+    gather_pairs,
     greater,
     lesser,
+    ramp,
     spread,
     to_floats,
     to_ints,
 )
-from kinescript.raster.kernels.memory import as_f32, as_u8, prefetch, size_of, view
+from kinescript.raster.kernels.memory import as_f32, as_i32, as_ints, as_u8, prefetch, size_of, view
+from kinescript.raster.kernels.pixels import Color
 from kinescript.raster.kernels.planning import (
     FLOOR,
     allocate,
@@ -31,16 +34,14 @@ from kinescript.raster.kernels.planning import (
 )
 from kinescript.raster.layout import SHADE_IMAGE, TILE, WANT_MIP, Item, Plane, Request, Row, Share
 from kinescript.raster.resource_layout import MIP_LEVELS, MIP_STEPS, Mip, Picture
-from kinescript.raster.structs import I32, Floats, Ints, Pointer, Ref, struct
+from kinescript.raster.structs import Floats, Ints, Ref, struct
 from kinescript.scene.rows import IMAGE
 
 MIP_RATIO = 2 ** (1 / MIP_STEPS)
 LOOK_AHEAD = 24
 """Columns of the bitmap, each of which is a cache miss."""
 WIDEST_STRIDE = 2.0
-"""Up to this many rows of the bitmap for each of the canvas, a column's rows lie within two vectors."""
-
-Color = tuple[Floats, Floats, Floats, Floats]
+"""Up to this many of the bitmap's pixels to one of the canvas, a tile's lie within two vectors each way."""
 
 
 @struct
@@ -106,77 +107,88 @@ def to_pixels(plane: Plane, size: int) -> None:
 
 
 @inlined
-def channel_between(one: Ints, other: Ints, shift: int, amount: Floats) -> Floats:
-    low = to_floats(one >> shift & 0xFF)
-    return low + (to_floats(other >> shift & 0xFF) - low) * amount
+def channel_between(one: Ints, other: Ints, mask: int, amount: Floats) -> Floats:
+    """The channel is left where it is among the bits, and the weights make up for that."""
+    weight = amount * (1 / mask)
+    between: Floats = fused(to_floats(other & mask), weight, fused(to_floats(one & mask), 1 / mask - weight, FLOOR))
+    return between
 
 
 @inlined
 def between(one: Ints, other: Ints, amount: Floats) -> Color:
-    red, green = channel_between(one, other, 0, amount), channel_between(one, other, 8, amount)
-    return red, green, channel_between(one, other, 16, amount), channel_between(one, other, 24, amount)
+    red, green = channel_between(one, other, 0xFF, amount), channel_between(one, other, 0xFF00, amount)
+    blue, alpha = channel_between(one, other, 0xFF0000, amount), channel_between(one >> 24, other >> 24, 0xFF, amount)
+    return red, green, blue, alpha
 
 
 @inlined
-def put(pixels: Column, one: Color, other: Color, amount: Floats, opaque: bool) -> None:
-    weight = amount * (1 / 255)
-    rest = 1 / 255 - weight
-    pixels.red, pixels.green = one[0] * rest + other[0] * weight + FLOOR, one[1] * rest + other[1] * weight + FLOOR
-    pixels.blue = one[2] * rest + other[2] * weight + FLOOR
-    pixels.alpha = spread(1.0) if opaque else one[3] * rest + other[3] * weight
+def put(pixels: Column, one: Color, other: Color, amount: Floats, opaque: bool, with_alpha: bool) -> None:
+    pixels.red, pixels.green = fused(other[0] - one[0], amount, one[0]), fused(other[1] - one[1], amount, one[1])
+    pixels.blue = fused(other[2] - one[2], amount, one[2])
+    if with_alpha:
+        pixels.alpha = spread(1.0) if opaque else fused(other[3] - one[3], amount, one[3])
 
 
 @native
 def shade_image(band: Band, item: Item) -> int:
-    paint, start = view(ImagePaint, item.paint), band.left & -TILE
-    u, v, mip = paint.u, paint.v, paint.mip
-    if not (u.y or v.x) and abs(v.y) <= WIDEST_STRIDE:
-        if item.opaque:  # Each call is inlined, so this one does no work on alpha.
-            shade_upright(band, paint, True)
-        else:
-            shade_upright(band, paint, False)
-        return 1
-    first_u, first_v, pixels, stride = (
-        values_down(band, u, start, 0.0),
-        values_down(band, v, start, 0.0),
-        mip.pixels,
-        mip.stride,
-    )
-    source, step_u, step_v, last_x, last_y = band.source, u.x, v.x, mip.width - 1, mip.height - 1
-    for column in range(band.left - start, band.right - start):
-        x, y = clamp(first_u + column * step_u, 0.0, last_x), clamp(first_v + column * step_v, 0.0, last_y)
-        whole_x, whole_y = to_ints(x), to_ints(y)
-        index, down = whole_x * stride + whole_y, y - to_floats(whole_y)
-        one = between(gather(pixels, index), gather(pixels + 1, index), down)
-        other = between(gather(pixels + stride, index), gather(pixels + (stride + 1), index), down)
-        put(source[column], one, other, x - to_floats(whole_x), False)
+    paint = view(ImagePaint, item.paint)
+    u, v = paint.u, paint.v
+    if u.y or v.x or not greater(abs(u.x), abs(v.y)) <= WIDEST_STRIDE:
+        shade_turned(band, paint)
+    elif item.opaque:  # Each call is inlined, so this one does no work on alpha.
+        shade_upright(band, paint, True, band.with_alpha != 0)
+    else:
+        shade_upright(band, paint, False, True)
     return 1
 
 
 @inlined
-def filtered(window: Pointer[I32], rows: Ints, down: Floats) -> Color:
-    return between(gather_near(window, rows), gather_near(window, rows + 1), down)
+def shade_turned(band: Band, paint: ImagePaint) -> None:
+    u, v, mip, start = paint.u, paint.v, paint.mip, band.left & -TILE
+    first_u, first_v = values_down(band, u, start, 0.0), values_down(band, v, start, 0.0)
+    source, pixels, stride = band.source, mip.pixels, mip.stride
+    step_u, step_v, last_x, last_y = u.x, v.x, float(mip.width - 1), float(mip.height - 1)
+    columns = spread(float(band.left - start))
+    for column in range(band.left - start, band.right - start):
+        x, y = clamp(fused(columns, step_u, first_u), 0.0, last_x), clamp(fused(columns, step_v, first_v), 0.0, last_y)
+        columns += 1.0
+        whole_x, whole_y = to_ints(x), to_ints(y)
+        index, down = whole_x * stride + whole_y, y - to_floats(whole_y)
+        (above, below), (next_above, next_below) = gather_pairs(pixels, index), gather_pairs(pixels + stride, index)
+        one, other = between(above, below, down), between(next_above, next_below, down)
+        put(source[column], one, other, x - to_floats(whole_x), False, True)
 
 
 @inlined
-def shade_upright(band: Band, paint: ImagePaint, opaque: bool) -> None:
+def shade_upright(band: Band, paint: ImagePaint, opaque: bool, with_alpha: bool) -> None:
     """Every column reads the same rows, so each of the bitmap's columns is filtered once, for all that use it."""
     u, v, mip, start = paint.u, paint.v, paint.mip, band.left & -TILE
+    left, right, stride, source = band.left - start, band.right - start, mip.stride, band.source
+    x = clamp(fused(ramp(), u.x, clamp(u.x * (start + 0.5) + u.constant, -FAR, FAR)), 0.0, mip.width - 1)
     y = clamp(values_down(band, v, start, 0.0), 0.0, mip.height - 1)
-    ends = as_f32(band.scratch)
-    band.scratch[0] = y
-    top = int(lesser(ends[0], ends[TILE - 1]))
-    whole_y = to_ints(y)
-    rows, down, window, stride = whole_y - top, y - to_floats(whole_y), mip.pixels + top, mip.stride
+    whole_x, whole_y, scratch = to_ints(x), to_ints(y), band.scratch
+    scratch[0], as_ints(scratch)[1], as_ints(scratch)[2] = x - to_floats(whole_x), whole_x, whole_y
+    across, columns, ends, filtered = (
+        as_f32(scratch),
+        as_i32(scratch + 1),
+        as_i32(scratch + 2),
+        view(Column, scratch + 4),
+    )
 
-    step, origin, last = u.x, u.x * 0.5 + u.constant, mip.width - 1
-    held, source = -2, band.source
-    one = other = (down, down, down, down)
-    for column in range(band.left, band.right):
-        x = clamp(origin + column * step, 0.0, last)
-        whole = int(x)
-        prefetch(window + (whole + LOOK_AHEAD) * stride + TILE)
-        if whole != held:
-            one = other if whole == held + 1 else filtered(window + whole * stride, rows, down)
-            other, held = filtered(window + (whole + 1) * stride, rows, down), whole
-        put(source[column - start], one, other, spread(x - whole), opaque)
+    top, first = lesser(ends[0], ends[TILE - 1]), lesser(columns[left], columns[right - 1])
+    rows, down, window = whole_y - top, y - to_floats(whole_y), mip.pixels + (first * stride + top)
+    for index in range(greater(columns[left], columns[right - 1]) + 2 - first):
+        prefetch(window + (LOOK_AHEAD * stride + TILE))
+        red, green, blue, alpha = between(gather_near(window, rows), gather_near(window, rows + 1), down)
+        filtered[index].red, filtered[index].green, filtered[index].blue = red, green, blue
+        if not opaque:
+            filtered[index].alpha = alpha
+        window = window + stride
+    for column in range(left, right):
+        one, other = filtered[columns[column] - first], filtered[columns[column] - first + 1]
+        put(source[column], channels_of(one), channels_of(other), spread(across[column]), opaque, with_alpha)
+
+
+@inlined
+def channels_of(column: Column) -> Color:
+    return column.red, column.green, column.blue, column.alpha

@@ -6,6 +6,7 @@ It is cut off where it meets the next along the line that halves their angle, so
 from ctypes import Structure
 from math import pi
 
+from kinescript.raster.kernels.bars import flattening
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.edges import FAR, FRINGE
 from kinescript.raster.kernels.lanes import greater, lesser, sqrt
@@ -186,8 +187,7 @@ def set_join(
             end.bevel_d = -half_cosine if sine > 0.0 else half_cosine
             segment.features |= BEVELLED
     if rounded:
-        # A soft edge adds π/24 px² to a half disc, so a cap is flattened by as much.
-        end.round = aspect * (1 + aspect / (12 * half * half)) if role == START else aspect
+        end.round = aspect * flattening(half / sqrt(aspect)) if role == START else aspect
         segment.features |= ROUNDED
     end.beyond = beyond / aspect + OVERLAP + (FRINGE if aspect > 1.001 else 0.0)
 

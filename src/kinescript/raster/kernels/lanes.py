@@ -235,6 +235,19 @@ gather = primitive(lambda *_: INTS, PointerType, VectorType)(_gather)
 """`gather(pointer, indices)` reads a 32-bit element for each lane."""
 
 
+@primitive(lambda *_: types.UniTuple(INTS, 2), PointerType, VectorType)
+def gather_pairs(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """As `gather` for these indices and for the next ones, in as many reads as one of them takes."""
+    elements, word = builder.bitcast(arguments[0], _INDEX.as_pointer()), ir.IntType(64)
+    pairs = ir.VectorType(word, LANES)(ir.Undefined)
+    for lane in map(_INDEX, range(LANES)):
+        place = builder.gep(elements, [builder.extract_element(arguments[1], lane)])
+        pairs = builder.insert_element(pairs, builder.load(builder.bitcast(place, word.as_pointer()), align=4), lane)
+    both = builder.bitcast(pairs, ir.VectorType(_INDEX, 2 * LANES))
+    halves = [builder.shuffle_vector(both, both, _indices(range(first, 2 * LANES, 2))) for first in (0, 1)]
+    return context.make_tuple(builder, sig.return_type, halves)
+
+
 @primitive(lambda *_: INTS, PointerType, VectorType)
 def gather_near(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
     """As `gather`, for indices under 32, all of which may be read. LLVM does not find AVX-512's instruction for it."""

@@ -185,3 +185,13 @@ def settle(level: Level, left: int, right: int) -> None:
     if left < right:
         for tile in range(left >> TILE_SHIFT, (right + TILE - 1) >> TILE_SHIFT):
             settle_tile(level, tile)
+
+
+@inlined
+def settle_narrow(level: Level, left: int, right: int) -> None:
+    """`settle`, with no loop to mispredict for the shapes that lie within two tiles."""
+    first, last = left >> TILE_SHIFT, (right - 1) >> TILE_SHIFT
+    settle_tile(level, first)
+    settle_tile(level, last)
+    if last - first > 1:
+        settle(level, left, right)

@@ -1,11 +1,13 @@
-"""The common kind of segment in a stroke: one that runs on into its neighbours with plain mitres, or too slightly bent
-to tell. Such strips tile the stroke, each ending where the next begins, and take a few float32 numbers to describe."""
+"""The common kind of segment in a stroke: one whose joins are plain mitres, or too slight to tell from them.
+
+Such strips tile the stroke, each ending where the next begins, and take only a few float32 numbers to describe.
+"""
 
 from ctypes import Structure
 
 from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined
-from kinescript.raster.kernels.edges import FRINGE, Slant, columns_along, set_slant
+from kinescript.raster.kernels.edges import FARTHEST, FRINGE, Slant, columns_along, set_slant
 from kinescript.raster.kernels.lanes import greater, lesser
 from kinescript.raster.kernels.pieces import Reach, set_reach
 from kinescript.raster.kernels.planning import whole_span
@@ -14,8 +16,6 @@ from kinescript.raster.structs import F32, I32, struct
 
 NO_DETAIL = -1
 ALMOST_HALF = 0.49
-FARTHEST = 30000.0
-"""Past this, float32 positions are too coarse."""
 
 
 @struct
