@@ -7,7 +7,7 @@ from ctypes import Structure, sizeof
 from typing import Annotated
 
 from kinescript.raster.layout import TILE, Pass, Scope
-from kinescript.raster.structs import I32, LANES, U8, Bytes, Floats, Inline, Pointer, Ref, struct
+from kinescript.raster.structs import F32, I32, LANES, U8, Bytes, Floats, Inline, Pointer, Ref, struct
 
 
 @struct
@@ -28,10 +28,25 @@ class Wash(Structure):
     Where `keep` is 1 the colour is nothing, and the tile is *settled*.
     Where `keep` is negative the tile is *striped*: its rows are all alike, and its first `Column` holds one of them,
     which counts for minus `keep`. So the upright sides of a shape cost one vector, where they would cost sixteen.
+    Where `keep` is `TINTED` the tile is this colour with one other over it, as its level's `inks` and `tints` say.
+    That is a third as much to write and read as its columns, and most tiles that hold text or an edge need no more.
     """
 
     color: Column
     keep: Floats
+
+
+TINTED = 2.0
+
+
+@struct
+class Ink(Structure):
+    """A premultiplied colour."""
+
+    red: F32
+    green: F32
+    blue: F32
+    alpha: F32
 
 
 @struct
@@ -48,6 +63,9 @@ class Level(Structure):
     """The columns that have been painted on."""
     opaque: int
     """If so, its columns' alphas mean nothing."""
+    inks: Pointer[Ink]
+    tints: Pointer[Floats]
+    """By tile, and by column how much of the ink there is; or null, if its tiles may not be tinted."""
 
 
 @struct
@@ -84,6 +102,8 @@ class Band(Structure):
     """How many were left in the queue after that."""
     levels: Pointer[Level]
     level_memory: Pointer[U8]
+    inks: Pointer[Ink]
+    tints: Pointer[Floats]
     depth: int
     scope: int
     target: Ref[Level]

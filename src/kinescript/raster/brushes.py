@@ -3,7 +3,7 @@
 from ctypes import Array, c_void_p, sizeof
 
 from kinescript.raster import routines
-from kinescript.raster.band_layout import Band, Cell, Column, Level, Run, band_size
+from kinescript.raster.band_layout import Band, Cell, Column, Ink, Level, Run, band_size
 from kinescript.raster.buffers import Output, Surface
 from kinescript.raster.crew import Crew
 from kinescript.raster.layout import (
@@ -53,6 +53,8 @@ class _Brush:
         sizes = {
             "levels": (depth + 1) * sizeof(Level),
             "level_memory": (depth + 1) * band_size(tiles),
+            "inks": tiles * sizeof(Ink),
+            "tints": columns * vector,
             "coverage": columns * vector,
             "runs": (columns + 1) * sizeof(Run),
             "cells": columns * sizeof(Cell),

@@ -1,6 +1,6 @@
 """Painting: takes each band through its items, in order. One thread paints the whole of a band."""
 
-from kinescript.raster.band_layout import Band
+from kinescript.raster.band_layout import TINTED, Band, Ink
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.discs import Disc, falloff
 from kinescript.raster.kernels.edges import cover_upright, overlap
@@ -30,6 +30,7 @@ from kinescript.raster.kernels.pixels import (
 from kinescript.raster.kernels.planning import FLOOR, item_at
 from kinescript.raster.layout import (
     COVER_DOT,
+    COVER_STAMPS,
     COVER_UPRIGHT,
     DARKEN_BAND,
     ERASE,
@@ -90,7 +91,9 @@ def begin(band: Band) -> None:
     if job.fade < 1.0:
         wash_tiles(level, 0, job.tiles, FLOOR, FLOOR, FLOOR, FLOOR, job.fade)
     if job.opaque:
-        level.opaque = 1
+        level.opaque, level.inks = 1, band.inks
+        if job.output:
+            level.tints = band.tints
         wash_tiles(level, 0, job.tiles, job.backdrop[0], job.backdrop[1], job.backdrop[2], 1.0, 0.0)
 
 
@@ -197,20 +200,26 @@ def fill_columns(band: Band, item: Item, left: int, right: int, even: bool, mode
 
 
 @inlined
-def fill_flat_tile(band: Band, item: Item, wash: Pointer[F32], left: int, right: int, even: bool) -> None:
-    """As settling an opaque tile that is all one colour and then filling it, but writes each column only once."""
-    red, green, blue, alpha = color_of(item)
-    r, g, b = spread(wash[0]), spread(wash[GREEN]), spread(wash[BLUE])
-    red, green, blue = red - r * alpha, green - g * alpha, blue - b * alpha
-    columns, coverage, rows, start = band.target.columns, band.coverage, band.even, left & -TILE
-    for x in range(start, start + TILE):
-        column, covered = columns[x], where(left <= x < right, rows if even else coverage[x], 0.0)
-        column.red, column.green, column.blue = (
-            fused(covered, red, r),
-            fused(covered, green, g),
-            fused(covered, blue, b),
-        )
-    mark_settled(wash)
+def begin_tint(band: Band, item: Item, tile: int, left: int, right: int, even: bool) -> None:
+    """On a tile that is all one colour."""
+    level, coverage, rows, tints = band.target, band.coverage, band.even, band.target.tints
+    ink = level.inks[tile]
+    ink.red, ink.green, ink.blue, ink.alpha = item.red, item.green, item.blue, item.alpha
+    wash_of(level, tile)[KEEP] = TINTED
+    for x in range(tile * TILE, (tile + 1) * TILE):
+        tints[x] = where(left <= x < right, rows if even else coverage[x], 0.0)
+
+
+@inlined
+def has_ink(ink: Ink, item: Item) -> bool:
+    return (ink.red == item.red) & (ink.green == item.green) & (ink.blue == item.blue) & (ink.alpha == item.alpha)
+
+
+@inlined
+def deepen_tint(band: Band, item: Item, left: int, right: int, even: bool) -> None:
+    coverage, rows, tints, alpha = band.coverage, band.even, band.target.tints, item.alpha
+    for x in range(left, right):
+        tints[x] = fused(rows if even else coverage[x], fused(tints[x], -alpha, 1.0), tints[x])
 
 
 @inlined
@@ -237,6 +246,7 @@ def fill_run(band: Band, item: Item, left: int, right: int, even: bool) -> None:
 @native
 def fill_tiles(band: Band, item: Item, left: int, right: int, even: bool) -> None:
     level = band.target
+    may_tint = bool(level.tints) and (item.alpha == 1.0 or item.cover == COVER_STAMPS)  # Translucent shapes pile up.
     while left < right:
         tile = left >> TILE_SHIFT
         stop = lesser((tile + 1) * TILE, right)
@@ -244,8 +254,10 @@ def fill_tiles(band: Band, item: Item, left: int, right: int, even: bool) -> Non
             pass
         elif band.striped and wash_of(level, tile)[KEEP] <= 0.0:
             fill_stripes(band, item, wash_of(level, tile), left, stop, even)
-        elif level.opaque and wash_of(level, tile)[KEEP] == 0.0 and stop - left > TILE // 2:
-            fill_flat_tile(band, item, wash_of(level, tile), left, stop, even)
+        elif may_tint and wash_of(level, tile)[KEEP] == 0.0:
+            begin_tint(band, item, tile, left, stop, even)
+        elif wash_of(level, tile)[KEEP] == TINTED and has_ink(level.inks[tile], item):
+            deepen_tint(band, item, left, stop, even)
         else:
             settle_tile(level, tile)
             if level.opaque:

@@ -11,6 +11,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.types.containers import UniTuple
 
 from kinescript.raster.kernels.memory import PointerType, VectorType, nothing, primitive, same, value_type
 from kinescript.raster.routines import processor
@@ -235,7 +236,7 @@ gather = primitive(lambda *_: INTS, PointerType, VectorType)(_gather)
 """`gather(pointer, indices)` reads a 32-bit element for each lane."""
 
 
-@primitive(lambda *_: types.UniTuple(INTS, 2), PointerType, VectorType)
+@primitive(lambda *_: UniTuple(INTS, 2), PointerType, VectorType)
 def gather_pairs(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
     """As `gather` for these indices and for the next ones, in as many reads as one of them takes."""
     elements, word = builder.bitcast(arguments[0], _INDEX.as_pointer()), ir.IntType(64)

@@ -1,6 +1,6 @@
 """From a band's floats to rows of straight RGBA bytes."""
 
-from kinescript.raster.band_layout import Band, Column
+from kinescript.raster.band_layout import TINTED, Band, Column, Level
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.lanes import (
     bits_of,
@@ -17,7 +17,7 @@ from kinescript.raster.kernels.lanes import (
     where,
 )
 from kinescript.raster.kernels.memory import as_floats, as_i32, as_ints, prefetch
-from kinescript.raster.kernels.pixels import ALPHA, BLUE, GREEN, KEEP, groups_in, striped_row, wash_of
+from kinescript.raster.kernels.pixels import ALPHA, BLUE, GREEN, KEEP, groups_in, striped_row, tint_of, wash_of
 from kinescript.raster.layout import NOT_PLAIN, TILE, Pass
 from kinescript.raster.structs import F32, LANES, Floats, Ints, Pointer
 
@@ -93,6 +93,13 @@ def pack_opaque_tile(pixels: Pointer[Ints], columns: Pointer[Column], wash: Poin
             )
 
 
+@inlined
+def pack_tinted_tile(pixels: Pointer[Ints], level: Level, tile: int) -> None:
+    tints, (r, g, b, red, green, blue) = level.tints + tile * TILE, tint_of(level, tile)
+    for x in range(TILE):
+        pixels[x] = join(fused(tints[x], red, r), fused(tints[x], green, g), fused(tints[x], blue, b))
+
+
 @native
 def write_bytes(band: Band) -> None:
     job, level = band.job, band.levels[0]
@@ -131,7 +138,9 @@ def write_tile(band: Band, tile: int, packed: int, backdrop: Backdrop) -> None:
             else:
                 store_where(output + y * width, ramp() < width - left, row)
         return
-    if level.opaque:
+    if wash[KEEP] == TINTED:
+        pack_tinted_tile(pixels, level, tile)
+    elif level.opaque:
         pack_opaque_tile(pixels, columns, wash)
     else:
         pack_tile(pixels, columns, wash, backdrop)

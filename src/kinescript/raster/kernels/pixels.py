@@ -1,9 +1,9 @@
 """What every painter needs: runs of coverage, blending, and the washes that spare whole tiles from it."""
 
-from kinescript.raster.band_layout import Band, Column, Level, Wash
+from kinescript.raster.band_layout import TINTED, Band, Column, Level, Wash
 from kinescript.raster.kernels.compiler import inlined, native
-from kinescript.raster.kernels.lanes import fused, lesser, ramp, spread, where
-from kinescript.raster.kernels.memory import as_f32, size_of, view
+from kinescript.raster.kernels.lanes import fused, lanes_of, lesser, lowest_bit, ramp, spread, where
+from kinescript.raster.kernels.memory import as_f32, as_floats, null, size_of, view
 from kinescript.raster.layout import ADDITIVE, ERASE, MULTIPLY, ONTO_OPAQUE, SCREEN, TILE, TILE_SHIFT, Item
 from kinescript.raster.structs import F32, LANES, U8, Floats, Pointer
 
@@ -97,7 +97,7 @@ def place_level(level: Level, memory: Pointer[U8], tiles: int, clear: bool) -> N
     groups = groups_in(tiles)
     level.washes = view(Wash, memory)
     level.columns = view(Column, memory + groups * size_of(Wash))
-    level.left, level.right, level.opaque = tiles * TILE, 0, 0
+    level.left, level.right, level.opaque, level.tints = tiles * TILE, 0, 0, as_floats(null(Wash))
     for group in range(groups if clear else 0):
         wash, zero = level.washes[group], spread(0.0)
         wash.keep = wash.color.red = wash.color.green = wash.color.blue = wash.color.alpha = zero
@@ -118,6 +118,10 @@ def wash_tiles(
         weight = where((tiles >= first) & (tiles < end), spread(1.0), 0.0)
         kept = where(weight > 0.0, spread(keep), 1.0)
         wash = level.washes[group]
+        tinted = lanes_of((wash.keep * weight == TINTED) & (kept > 0.0))
+        while tinted:
+            settle_tinted(level, group * LANES + lowest_bit(tinted))
+            tinted &= tinted - 1
         color = wash.color
         color.red, color.green = color.red * kept + weight * red, color.green * kept + weight * green
         color.blue, color.alpha = color.blue * kept + weight * blue, color.alpha * kept + weight * alpha
@@ -172,9 +176,29 @@ def striped_row(row: Column, wash: Pointer[F32]) -> tuple[Floats, Floats, Floats
 
 
 @inlined
+def tint_of(level: Level, tile: int) -> tuple[float, float, float, float, float, float]:
+    """A tinted tile's colour where it has no ink, and what each unit of ink adds to that."""
+    wash, ink = wash_of(level, tile), level.inks[tile]
+    red, green, blue = wash[0], wash[GREEN], wash[BLUE]
+    return red, green, blue, ink.red - red * ink.alpha, ink.green - green * ink.alpha, ink.blue - blue * ink.alpha
+
+
+@native
+def settle_tinted(level: Level, tile: int) -> None:
+    wash, columns, tints = wash_of(level, tile), level.columns + tile * TILE, level.tints + tile * TILE
+    r, g, b, red, green, blue = tint_of(level, tile)
+    for x in range(TILE):
+        column, tint = columns[x], tints[x]
+        column.red, column.green, column.blue = fused(tint, red, r), fused(tint, green, g), fused(tint, blue, b)
+    mark_settled(wash)
+
+
+@inlined
 def settle_tile(level: Level, tile: int) -> None:
     wash = wash_of(level, tile)
-    if wash[KEEP] != 1.0:
+    if wash[KEEP] == TINTED:
+        settle_tinted(level, tile)
+    elif wash[KEEP] != 1.0:
         write_washed(level.columns + tile * TILE, level.columns + tile * TILE, wash, level.opaque != 0)
         mark_settled(wash)
 

@@ -4,7 +4,7 @@ from ctypes import Structure
 
 from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
-from kinescript.raster.kernels.lanes import clamp, floor, greater, lesser, ramp, spread, to_floats, where
+from kinescript.raster.kernels.lanes import clamp, floor, fused, greater, lesser, ramp, spread, to_floats, where
 from kinescript.raster.kernels.memory import after, as_bytes, as_u8, size_of, view
 from kinescript.raster.kernels.outlines import add_path, finish_outline, measure_pen
 from kinescript.raster.kernels.pixels import add_run
@@ -178,9 +178,27 @@ def submit_imprints(share: Share, imprints: Pointer[Imprint], count: int) -> Non
 
 
 @inlined
-def sample(samples: Pointer[U8], below: int, down: float) -> Floats:
-    above = to_floats(as_bytes(samples)[0])
-    return above + (to_floats(as_bytes(samples + below)[0]) - above) * down if down else above
+def sample(samples: Pointer[U8]) -> Floats:
+    values: Floats = to_floats(as_bytes(samples)[0])
+    return values
+
+
+@inlined
+def imprint_columns(band: Band, imprint: Imprint, left: int, right: int, overlaps: bool, two_rows: bool) -> None:
+    row, height, across, down, coverage = band.top - imprint.top, imprint.height, imprint.across, imprint.down, band.coverage
+    scale = where((ramp() >= -row) & (ramp() < height - row), spread(1 / 255), 0.0)
+    on_right, beside, below = scale * across, STAMP_PHASES * (height + 1), imprint.below
+    on_left = scale - on_right
+    under_left, under_right = on_left * down, on_right * down
+    on_left, on_right = on_left - under_left, on_right - under_right
+    samples = imprint.coverage + (row + (left - imprint.left) * STAMP_PHASES * beside)
+    for x in range(left, right):
+        covered = fused(sample(samples), on_left, sample(samples + beside) * on_right)
+        if two_rows:
+            covered = fused(sample(samples + below), under_left, covered)
+            covered = fused(sample(samples + (beside + below)), under_right, covered)
+        coverage[x] = lesser(covered + coverage[x], 1.0) if overlaps else covered
+        samples = samples + STAMP_PHASES * beside
 
 
 @native
@@ -198,13 +216,12 @@ def cover_stamps(band: Band, item: Item) -> None:
             start = stop = low - STEP_BACK
         for x in range(stop, low):
             coverage[x] = spread(0.0)
-        scale = where((ramp() >= -row) & (ramp() < height - row), spread(1 / 255), 0.0)
-        beside, below, across, down = STAMP_PHASES * (height + 1), imprint.below, imprint.across, imprint.down
-        first = imprint.coverage + row
-        for x in range(low, high):
-            samples = first + (x - origin) * STAMP_PHASES * beside
-            one = sample(samples, below, down)
-            covered = (one + (sample(samples + beside, below, down) - one) * across) * scale
-            coverage[x] = lesser(covered + coverage[x] if x < stop else covered, 1.0)
+        fresh = clamp(stop, low, high)
+        if low < fresh:
+            imprint_columns(band, imprint, low, fresh, True, True)
+        if imprint.down:  # Each call is inlined, so the other reads half as much.
+            imprint_columns(band, imprint, fresh, high, False, True)
+        else:
+            imprint_columns(band, imprint, fresh, high, False, False)
         stop = greater(stop, high)
     add_run(band, start, stop, False)
