@@ -17,8 +17,9 @@ BACKGROUND = (0.1, 0.2, 0.3, 1)
 # Each # becomes a number from 0 to 1 that changes on just one frame.
 STATEMENTS = [
     "draw::circle(400 * #, 200 * #, 40 * #, color::hsl(#, 0.7, 0.6), opacity: #)",
-    "draw::rect(400 * #, 200 * #, 200 * #, 90, gray(#), corner_radius: 9 * #)",
-    "draw::rect(400 * #, 200 * #, 120, 90, gray(#))",
+    "draw::rect(400 * #, 200 * #, 200 * #, 200 * #, gray(#), corner_radius: 9 * #)",
+    "draw::rect(400 * #, 200 * #, 120, 200 * #, gray(#), opacity: #)",
+    "draw::rect(400 * #, 90 * #, 40, 200 * #, corner_radius: 20 * #, stroke: true, stroke_width: 30 * #)",
     "draw::rect(400 * #, 0, 90, 90, gradient: color::linear_gradient(0, 0, 400 * #, 0, [[#, red], [1, gray(#)]]))",
     "draw::line(400 * #, 0, 400 * #, 200, stroke_width: 1 + 4 * #, dash: [9 * #, 5])",
     "draw::polyline([[400 * #, 9], [200, 200 * #], [9, 9]], stroke_width: 3)",

@@ -11,8 +11,6 @@ from kinescript.raster.kernels.lids import all_hidden, find_lids, is_hidden
 from kinescript.raster.kernels.memory import after, call, null, view
 from kinescript.raster.kernels.output import write_bytes
 from kinescript.raster.kernels.pixels import (
-    BLUE,
-    GREEN,
     KEEP,
     blend,
     blend_through,

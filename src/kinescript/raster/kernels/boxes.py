@@ -17,6 +17,7 @@ from kinescript.raster.kernels.edges import (
     reach_of,
     values_down,
 )
+from kinescript.raster.kernels.fingerprints import absorb, note_sides
 from kinescript.raster.kernels.lanes import clamp, every, greater, lesser, ramp, saturate, spread, sqrt, where
 from kinescript.raster.kernels.lids import note_lid
 from kinescript.raster.kernels.memory import after, as_u8, size_of
@@ -115,6 +116,11 @@ def plan_box(share: Share, row: Row) -> None:
         )
     if item:
         submit(share, item)
+        if row.kind == rows.RECT and frame.a > 0.0 < frame.d and not (frame.b or frame.c):
+            u, v = after(Box, item).u, after(Box, item).v
+            inset = greater(v.radius, v.wall) + 1
+            sides = absorb(0, as_u8(u), size_of(Axis))
+            note_sides(share, item, v.low - v.plane.constant + inset, v.high - v.plane.constant - inset, sides)
         if row.kind == rows.RECT and not (half or frame.b or frame.c):
             inset = radius * CORNER_INSET
             left, top, right, bottom = project_box(frame, left + inset, top + inset, right - inset, bottom - inset)

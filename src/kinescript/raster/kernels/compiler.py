@@ -99,6 +99,7 @@ def compile_routine(name: str, symbol: str, machine: Any) -> bytes:
 
         options = llvm.create_pipeline_tuning_options(speed_level=2)
         options.loop_vectorization = False  # The loops are vectors already.
+        options.loop_unrolling = False  # They are short, and larger code is slower.
         passes = llvm.create_pass_builder(machine, options)
         passes.getModulePassManager().run(module, passes)
         return bytes(machine.emit_object(module))

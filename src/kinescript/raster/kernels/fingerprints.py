@@ -6,11 +6,11 @@ sum of those of the shapes whose bounds reach it. The buffer remembers its tiles
 
 from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
-from kinescript.raster.kernels.lanes import greater
+from kinescript.raster.kernels.lanes import clamp, greater
 from kinescript.raster.kernels.lids import AFTER_ALL
 from kinescript.raster.kernels.memory import as_u8, as_words, folded_product, size_of, view
-from kinescript.raster.kernels.planning import item_at, resource_of
-from kinescript.raster.layout import NO_SCOPE, TILE, TILE_SHIFT, Matrix, Page, Row, Share, Vertex
+from kinescript.raster.kernels.planning import item_at, order_of, resource_of
+from kinescript.raster.layout import NO_SCOPE, TILE, TILE_SHIFT, Item, Matrix, Page, Row, Share, Vertex
 from kinescript.raster.resource_layout import Outline, Picture
 from kinescript.raster.structs import U8, Pointer
 from kinescript.scene import rows
@@ -64,6 +64,23 @@ def take_fingerprint(share: Share, row: Row) -> None:
     elif row.kind == rows.IMAGE:
         digest = mixed(digest, view(Picture, resource_of(share, row)).key, 0)
     share.fingerprint = digest
+
+
+@native
+def note_sides(share: Share, item: Item, top: float, bottom: float, sides: int) -> None:
+    """Call this after submitting an upright box whose rows are all alike between these heights, as `sides` sums up.
+
+    There its fingerprint leaves out its top and bottom, so a bar that grows is painted only at its end.
+    """
+    if share.shader or not share.job.tracked:
+        return
+    fingerprint = mixed(mixed(share.context, share.index, share.blend), sides, item.cover)
+    fingerprint = absorb(fingerprint, as_u8(share.row.values + rows.RED), (rows.VALUES - rows.RED) * WORD)
+    first, end = item.bounds.top >> TILE_SHIFT, (item.bounds.bottom + TILE - 1) >> TILE_SHIFT
+    for band in range(int(clamp(top / TILE + 1, first, end)), int(clamp(bottom / TILE, first, end))):
+        page = share.bins[band].last
+        if page and page.items[page.count - 1] >> 1 == order_of(share, item):  # An invisible one is not listed.
+            page.fingerprints[page.count - 1] = fingerprint
 
 
 @native

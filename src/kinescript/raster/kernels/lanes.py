@@ -181,9 +181,10 @@ def to_ints(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
     return builder.fptosi(arguments[0], context.get_value_type(INTS))
 
 
-@primitive(lambda _: INTS, VectorType)
+@primitive(lambda given: INTS if given == FLOATS else types.int64, types.Type)
 def bits_of(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
-    return builder.bitcast(arguments[0], context.get_value_type(INTS))
+    """Of a float, or of a vector of them."""
+    return builder.bitcast(arguments[0], context.get_value_type(sig.return_type))
 
 
 @primitive(lambda _: types.boolean, VectorType)

@@ -185,7 +185,13 @@ def sample(samples: Pointer[U8]) -> Floats:
 
 @inlined
 def imprint_columns(band: Band, imprint: Imprint, left: int, right: int, overlaps: bool, two_rows: bool) -> None:
-    row, height, across, down, coverage = band.top - imprint.top, imprint.height, imprint.across, imprint.down, band.coverage
+    row, height, across, down, coverage = (
+        band.top - imprint.top,
+        imprint.height,
+        imprint.across,
+        imprint.down,
+        band.coverage,
+    )
     scale = where((ramp() >= -row) & (ramp() < height - row), spread(1 / 255), 0.0)
     on_right, beside, below = scale * across, STAMP_PHASES * (height + 1), imprint.below
     on_left = scale - on_right

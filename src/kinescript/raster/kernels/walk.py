@@ -4,8 +4,8 @@ from math import cos, sin
 
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.discs import plan_disc
-from kinescript.raster.kernels.fingerprints import take_fingerprint
-from kinescript.raster.kernels.lanes import clamp
+from kinescript.raster.kernels.fingerprints import mixed, note_sides, take_fingerprint
+from kinescript.raster.kernels.lanes import bits_of, clamp
 from kinescript.raster.kernels.lids import note_lid
 from kinescript.raster.kernels.memory import as_u8, null, prefetch, size_of
 from kinescript.raster.kernels.planning import (
@@ -191,3 +191,5 @@ def plan_upright(share: Share, row: Row) -> None:
     else:
         submit(share, item)
         note_lid(share, item, left, top, right, bottom)
+        if bounds.bottom - bounds.top > TILE:
+            note_sides(share, item, top, bottom, mixed(0, bits_of(left), bits_of(right)))
