@@ -6,10 +6,12 @@ import re
 import numpy as np
 import pytest
 from PIL import Image
+from raster.scenes import Scene
 
 import kinescript as ks
 from kinescript.raster import planner, tracking
 from kinescript.raster.renderer import Renderer
+from kinescript.scene import rows
 
 SIZE = (400, 200)
 BACKGROUND = (0.1, 0.2, 0.3, 1)
@@ -93,3 +95,25 @@ def test_what_stands_still_is_not_painted_again():
     for _ in range(2):
         renderer.draw(player.step().scene)
     assert renderer._workshop.brushes.spared > 0.95
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_kept_canvas_is_written_wherever_it_differs_from_the_buffer(seed):
+    chance = random.Random(seed)
+    kept, reference = (Renderer(*SIZE, background=BACKGROUND, keep=True) for _ in range(2))
+    snapshot, fresh = kept.snapshot(), []
+    for _ in range(40):
+        scene = Scene().add(rows.CIRCLE, chance.uniform(0, 400), chance.uniform(0, 200), 20, opacity=0.5)
+        scene = chance.choice(
+            [scene, scene, scene, Scene(), Scene().add(rows.BACKGROUND, opacity=chance.choice([0.2, 1]))]
+        )
+        action = chance.choice(["draw", "draw", "draw", "advance", "snapshot", "restore"])
+        if action == "snapshot":
+            snapshot = kept.snapshot()
+        for renderer in (kept, reference) if action == "restore" else ():
+            renderer.restore(snapshot)
+        fresh.append(reference.draw(scene.list()))  # While a frame is held, its buffer is not used again.
+        if action == "advance":
+            kept.advance(scene.list())
+        else:
+            assert np.array_equal(kept.draw(scene.list()), fresh[-1])

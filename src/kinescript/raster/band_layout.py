@@ -7,7 +7,20 @@ from ctypes import Structure, sizeof
 from typing import Annotated
 
 from kinescript.raster.layout import TILE, Pass, Scope
-from kinescript.raster.structs import F32, I32, LANES, U8, Bytes, Floats, Inline, Pointer, Ref, struct
+from kinescript.raster.structs import (
+    CACHE_LINE,
+    F32,
+    I32,
+    LANES,
+    U8,
+    Bytes,
+    Floats,
+    Inline,
+    Pointer,
+    Ref,
+    c_type,
+    struct,
+)
 
 
 @struct
@@ -146,5 +159,9 @@ def washes_size(tiles: int) -> int:
 
 
 def band_size(tiles: int) -> int:
-    """The bytes in one level of a band: its washes, then its columns. All zeros are a transparent band."""
-    return washes_size(tiles) + tiles * TILE * sizeof(Column)
+    """The bytes in one level of a band: its washes, its columns, and at the very end a kept canvas's fingerprints.
+
+    All zeros are a transparent band.
+    """
+    fingerprints = -(-(tiles + 1) * sizeof(c_type(int)) // CACHE_LINE) * CACHE_LINE
+    return washes_size(tiles) + tiles * TILE * sizeof(Column) + fingerprints

@@ -22,7 +22,7 @@ from kinescript.raster.structs import I32, LANES, Block, Floats, address, c_type
 TILES_PER_THREAD = 256
 """A thread is worth waking for as many pixels of shapes as this many tiles hold."""
 EMPTY_TILE = 1 / 32
-"""What a tile of a tracked pass counts for towards that, apart from its shapes."""
+"""What a tile counts for towards that, apart from its shapes, if fingerprints may spare it."""
 SCRATCH_VECTORS = 10 * TILE
 
 Premultiplied = tuple[float, float, float, float]
@@ -97,14 +97,9 @@ class Brushes:
         """
         job = plan.job
         left, top, right, bottom = window = window or (0, 0, job.width, job.height)
-        tiles = (right - left) * (bottom - top) / TILE**2
-        count = (
-            min(
-                self._crew.size,
-                int(tiles * (EMPTY_TILE if job.tracked else 1) + plan.covered / TILE**2) // TILES_PER_THREAD,
-            )
-            or 1
-        )
+        is_compared = isinstance(target, Output) and bool(job.tracked or store)
+        work = ((right - left) * (bottom - top) * (EMPTY_TILE if is_compared else 1) + plan.covered) / TILE**2
+        count = min(self._crew.size, int(work) // TILES_PER_THREAD) or 1
         setting = job, job.width, window, backdrop, store, fade, plan.mixes, plan.deepest, count
         if setting != self._setting:
             self._setting = None
@@ -119,13 +114,9 @@ class Brushes:
             job.vignette = location(vignette)
         if isinstance(target, Output):
             job.output, job.plain = target.pixels, target.plain
-            if job.tracked and not store:
-                job.fingerprints, job.seed = (
-                    target.fingerprints,
-                    target.seed((job.opaque, vignette and bytes(vignette))),
-                )
-            else:
-                target.seed(None)
+            job.seed = target.seed((job.opaque, not store, vignette and bytes(vignette)) if is_compared else None)
+            if is_compared:
+                job.fingerprints = target.fingerprints
         elif target is not None:
             routines.require(1 << WRITE_SURFACE)
             job.surface = address(target)

@@ -11,6 +11,8 @@ from kinescript.raster.layout import NOT_PLAIN, tiles_in
 from kinescript.raster.structs import LANES, address, aligned
 
 SPARE_FRAMES = 8
+SEED_STEP = 0x278DDE6E5FD29F05
+"""Large, so that no two seeds differ by as little as two serial numbers do."""
 SURFACE_BUDGET = 1 << 30
 SURFACE_BUDGET_IN_CANVASES = 6
 SURFACE_PIXEL_SIZE = 16
@@ -39,7 +41,7 @@ class Output:
         """Call this before painting, with what else the pixels depend on; or None, if there will be no fingerprints."""
         self.is_comparable = conditions is not None and self._conditions is not None
         if conditions != self._conditions:
-            self._conditions, self._seed = conditions, self._seed + 1
+            self._conditions, self._seed = conditions, (self._seed + SEED_STEP) % 2**62
         return self._seed
 
     @property

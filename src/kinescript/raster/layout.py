@@ -382,6 +382,7 @@ class Pass(Structure):
     scopes: Pointer[Ref[Scope]]
     """By row."""
     serial: int
+    """No other plan in the process has the same."""
     refused: Pointer[int]
     """By row: `serial`, for a SHADOW that has turned out not to be a card's."""
     shares: Pointer[Pointer[U8]]

@@ -1,5 +1,6 @@
 """Runs the planning kernels on a stretch of a display list, and owns the memory that the plan lives in."""
 
+import itertools
 from ctypes import addressof, c_int32, c_int64, c_void_p, sizeof
 from typing import NamedTuple
 
@@ -39,6 +40,8 @@ MEMORY_BUDGET = 2 << 30
 """For one plan, over all threads."""
 WORK_PER_SHARE = 16 << 10
 """A thread is worth waking for this many bytes of plan."""
+
+_serials = itertools.count(1)
 
 Transform = tuple[float, float, float, float, float, float]
 
@@ -131,7 +134,7 @@ class Planner:
         if stretch != self._stretch or count != len(self.shares):
             self._divide(stretch, count)
         job.allowance = allowance
-        job.serial += 1
+        job.serial = next(_serials)
         assets.describe(job)
         if count > 1:
             routines.entry(HAND_OVER)(addressof(job), None)

@@ -4,7 +4,7 @@ from kinescript.raster.band_layout import TINTED, Band, Ink
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.discs import Disc, falloff
 from kinescript.raster.kernels.edges import cover_upright, overlap
-from kinescript.raster.kernels.fingerprints import find_unchanged
+from kinescript.raster.kernels.fingerprints import find_unchanged, note_kept_changes
 from kinescript.raster.kernels.intake import fetch_item, fetch_lists, fetch_page, take_band
 from kinescript.raster.kernels.lanes import every, fused, greater, lesser, ramp, saturate, spread, where
 from kinescript.raster.kernels.lids import all_hidden, find_lids, is_hidden
@@ -59,6 +59,8 @@ def paint_bands(band: Band) -> int:
         if not take_band(band):
             return 0
         fetch_lists(band)
+        if job.store:
+            note_kept_changes(band)
         if job.fingerprints and find_unchanged(band):
             continue
         begin(band)

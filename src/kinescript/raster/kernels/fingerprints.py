@@ -2,6 +2,7 @@
 
 A shape's *fingerprint* is a 64-bit hash of all that decides its pixels, its place in the list included. A tile's is the
 sum of those of the shapes whose bounds reach it. The buffer remembers its tiles' fingerprints from when it was painted.
+A kept canvas has its own: each is the serial number of the last pass that painted on the tile.
 """
 
 from kinescript.raster.band_layout import Band
@@ -83,12 +84,11 @@ def note_sides(share: Share, item: Item, top: float, bottom: float, sides: int) 
             page.fingerprints[page.count - 1] = fingerprint
 
 
-@native
-def find_unchanged(band: Band) -> bool:
-    """Put a lid on each tile that is as the buffer has it. Tells whether the whole band is."""
-    job, steps = band.job, band.steps
-    tiles, whole = job.tiles, job.seed
-    for tile in range(tiles + 1):
+@inlined
+def add_up_items(band: Band) -> int:
+    """Fill in `steps`, and give the sum for the whole band. On a kept canvas each item counts as 1."""
+    job, steps, whole = band.job, band.steps, 0
+    for tile in range(job.tiles + 1):
         steps[tile] = 0
     for number in range(job.share_count):
         share = view(Share, job.shares[number])
@@ -96,23 +96,54 @@ def find_unchanged(band: Band) -> bool:
         while page:
             band.listed += page.count
             for position in range(page.count):
-                item, fingerprint = item_at(share, page.items[position]), page.fingerprints[position]
+                item, fingerprint = (
+                    item_at(share, page.items[position]),
+                    1 if job.store else page.fingerprints[position],
+                )
                 bounds = item.bounds
+                first, end = bounds.left >> TILE_SHIFT, (bounds.right + TILE - 1) >> TILE_SHIFT
                 if item.scope != NO_SCOPE:  # It opens its groups, which can change the rounding anywhere in the band.
-                    steps[0] += fingerprint
-                elif bounds.top < band.top + TILE and bounds.bottom > band.top:  # Python narrows a placeholder's.
-                    steps[bounds.left >> TILE_SHIFT] += fingerprint
-                    steps[(bounds.right + TILE - 1) >> TILE_SHIFT] -= fingerprint
-                else:
+                    first, end = 0, job.tiles
+                elif bounds.top >= band.top + TILE or bounds.bottom <= band.top:  # Python narrows a placeholder's.
                     continue
+                steps[first] += fingerprint
+                steps[end] -= fingerprint
                 whole += fingerprint
+                if job.store and end - first == job.tiles:
+                    return whole
             page = view(Page, page.next)
+    return whole
 
-    held = job.fingerprints + band.index * (tiles + 1)
+
+@native
+def note_kept_changes(band: Band) -> None:
+    """Bring a kept band's fingerprints up to date, as they will be once it is painted."""
+    job, count = band.job, 0
+    if add_up_items(band):
+        stored = stored_fingerprints(band)
+        stored[job.tiles] = job.serial
+        for tile in range(job.tiles):
+            count += band.steps[tile]
+            stored[tile] = job.serial if count else stored[tile]
+
+
+@inlined
+def stored_fingerprints(band: Band) -> Pointer[int]:
+    job = band.job
+    fingerprints: Pointer[int] = as_words(job.store + (band.index + 1) * job.band_size) + -(job.tiles + 1)
+    return fingerprints
+
+
+@native
+def find_unchanged(band: Band) -> bool:
+    """Put a lid on each tile that is as the buffer has it. Tells whether the whole band is."""
+    job, steps, stored, unchanged = band.job, band.steps, stored_fingerprints(band), band.unchanged
+    tiles, seed, held = job.tiles, job.seed, job.fingerprints + band.index * (job.tiles + 1)
+    whole = seed + (stored[tiles] if job.store else add_up_items(band))
     if held[tiles] == whole:
         return True
-    held[tiles], fingerprint, unchanged = whole, job.seed, band.unchanged
+    held[tiles], fingerprint = whole, seed
     for tile in range(tiles):
-        fingerprint += steps[tile]
+        fingerprint = seed + stored[tile] if job.store else fingerprint + steps[tile]
         held[tile], unchanged[tile] = fingerprint, AFTER_ALL if held[tile] == fingerprint else 0
     return False
