@@ -7,9 +7,14 @@ import pytest
 from scipy import ndimage
 
 from kinescript.raster import effects
-from kinescript.raster.effects.blur import gaussian
+from kinescript.raster.band_layout import washes_size
+from kinescript.raster.chain import Chain
 from kinescript.raster.effects.table import EFFECTS
+from kinescript.raster.layout import TILE, tiles_in
+from kinescript.raster.passes import Passes, Workshop
+from kinescript.raster.stores import Store
 from kinescript.scene import effects as kinds
+from kinescript.scene.display_list import DisplayList
 from kinescript.scene.rows import RED, ROW
 
 UNIT = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
@@ -43,8 +48,31 @@ def noise(height=HEIGHT, width=WIDTH):
     return surface
 
 
-def after(option, *values, surface=None, matrix=UNIT, threads=1):
-    return effects.apply(rows(option, *values), noise() if surface is None else surface.copy(), matrix, threads)
+def stored(surface):
+    """Planes as the rasteriser's bands. A tile of one colour is flat, as it would be had it been painted."""
+    _, height, width = surface.shape
+    bands, tiles, store = tiles_in(height), tiles_in(width), Store(width, height)
+    padded = np.pad(surface, ((0, 0), (0, -height % TILE), (0, -width % TILE)), constant_values=9)
+    columns = padded.reshape(4, bands, TILE, tiles, TILE).transpose(1, 3, 4, 0, 2)
+    corners = columns[:, :, 0, :, 0]
+    flat = (columns == corners[:, :, None, :, None]).all(axis=(2, 3, 4))[..., None]
+    washes = np.pad(np.concatenate([corners * flat, ~flat], axis=2), ((0, 0), (0, -tiles % TILE), (0, 0)))
+    memory, start = store.memory.view(np.float32).reshape(bands, -1), washes_size(tiles) // 4
+    memory[:, :start] = washes.reshape(bands, -1, TILE, 5).swapaxes(2, 3).reshape(bands, -1)
+    memory[:, start : start + columns[0].size] = np.where(flat[..., None, None], np.nan, columns).reshape(bands, -1)
+    return store
+
+
+def after(option, *values, surface=None, matrix=UNIT, threads=1, window=None):
+    surface = noise() if surface is None else surface
+    _, height, width = surface.shape
+    workshop, store = Workshop(width, height, threads), stored(surface)
+    plan = Passes(workshop, DisplayList(np.zeros(0, ROW), np.empty(0), []), math.inf, {}, 0).plan(UNIT)
+    left, top, right, bottom = window = window or (0, 0, width, height)
+    chain = Chain(workshop.brushes, workshop.scratch, plan, window, store=store.address)
+    effects.apply(rows(option, *values), chain, matrix)
+    chain.sweep(result := np.empty((4, bottom - top, right - left), np.float32))
+    return result
 
 
 def smoothstep(low, high, value):
@@ -73,9 +101,9 @@ def worst(actual, expected):
 @pytest.mark.parametrize("shift", [0, 1, 3])
 def test_blur_keeps_weight_and_place_and_has_its_sigma(sigma, shift):
     side, middle = int(12 * sigma) + 24, int(6 * sigma) + 10 + shift
-    dot = np.zeros((1, side, side), np.float32)
-    dot[0, middle, middle] = 1
-    gaussian(dot, sigma, 1)
+    dot = np.zeros((4, side, side), np.float32)
+    dot[:, middle, middle] = 1
+    dot = after(kinds.BLUR, sigma, surface=dot)
     for profile in (dot[0].sum(axis=0, dtype=float), dot[0].sum(axis=1, dtype=float)):
         away = np.arange(side) - middle
         assert profile.sum() == pytest.approx(1, abs=1e-4)
@@ -87,7 +115,7 @@ def test_blur_keeps_weight_and_place_and_has_its_sigma(sigma, shift):
 @pytest.mark.parametrize("size", [(1, 1), (2, 7), (61, 83), (128, 96)])
 def test_blur_is_gaussian_up_to_the_transparent_edge(sigma, size):
     blocks = np.kron(noise(8, 8), np.ones((16, 16), np.float32))[:, : size[0], : size[1]]
-    assert worst(gaussian(blocks.copy(), sigma, 1), reference_blur(blocks, sigma)) < 2 / 255
+    assert worst(after(kinds.BLUR, sigma, surface=blocks), reference_blur(blocks, sigma)) < 2 / 255
 
 
 @pytest.mark.parametrize("sigma", [0, 1.5, 6])
@@ -186,12 +214,30 @@ def test_filters_follow_css(option, amount, expected):
 
 
 @pytest.mark.parametrize("option", EFFECTS)
-def test_threads_and_padding_change_nothing(option):
-    surface, values, matrix = noise(301, 403), TYPICAL.get(option, (0.6,)), (3.0, 0.0, 0.0, 3.0, 5.0, 7.0)
-    padded = np.pad(surface, ((0, 0), (2, 2), (5, 8)), constant_values=9)
-    effects.apply(rows(option, *values), padded[:, 2:-2, 5:-8], matrix, 3)
-    expected = after(option, *values, surface=surface, matrix=matrix)
-    assert (padded == np.pad(expected, ((0, 0), (2, 2), (5, 8)), constant_values=9)).all()
+def test_threads_and_surroundings_change_nothing(option):
+    surface, values, matrix = noise(401, 603), TYPICAL.get(option, (0.6,)), (3.0, 0.0, 0.0, 3.0, 5.0, 7.0)
+    padded = np.pad(surface, ((0, 0), (0, 22), (0, 38)), constant_values=9)
+    actual = after(option, *values, surface=padded, matrix=matrix, threads=3, window=(0, 0, 603, 401))
+    assert (actual == after(option, *values, surface=surface, matrix=matrix)).all()
+
+
+@pytest.mark.parametrize("option", EFFECTS)
+def test_an_effect_moves_with_its_window(option):
+    smooth, values = reference_blur(noise(), 2), TYPICAL.get(option, (0.6,))
+    padded = np.pad(smooth, ((0, 0), (16, 5), (32, 40)), constant_values=9)
+    moved = after(
+        option, *values, surface=padded, matrix=(1, 0, 0, 1, 32, 16), window=(32, 16, 32 + WIDTH, 16 + HEIGHT)
+    )
+    assert worst(moved, after(option, *values, surface=smooth)) < 2e-5
+
+
+@pytest.mark.parametrize("option", EFFECTS)
+def test_flat_tiles_give_what_their_pixels_would(option):
+    blocks, values = np.kron(noise(3, 4), np.ones((64, 64), np.float32)), TYPICAL.get(option, (0.6,))
+    blocks[:, :64, :128] = 0
+    speckled = blocks.copy()
+    speckled[3, ::TILE, ::TILE] += 1e-7
+    assert worst(after(option, *values, surface=blocks), after(option, *values, surface=speckled)) < 3e-5
 
 
 @pytest.mark.parametrize("option", sorted(set(TYPICAL) - {kinds.SCANLINES, kinds.PIXELATE}))

@@ -151,11 +151,17 @@ class Band(Structure):
     """Whether it must write their alphas."""
     tile: Pointer[Column]
     scratch: Pointer[Floats]
+    workspace: Pointer[Floats]
+    """For stages: `workspace_size` vectors."""
     padding: Annotated[Pointer[U8], Inline(64)]
 
 
 def washes_size(tiles: int) -> int:
     return -(-tiles // LANES) * sizeof(Wash)
+
+
+def workspace_size(tiles: int) -> int:
+    return 6 * (tiles + 8) * TILE
 
 
 def band_size(tiles: int) -> int:

@@ -1,19 +1,19 @@
 """Runs the painting kernels on a plan, and owns each thread's working memory."""
 
 from ctypes import Array, c_void_p, sizeof
+from typing import NamedTuple
 
 from kinescript.raster import routines
-from kinescript.raster.band_layout import Band, Cell, Column, Ink, Level, Run, band_size
+from kinescript.raster.band_layout import Band, Cell, Column, Ink, Level, Run, band_size, workspace_size
 from kinescript.raster.buffers import Output, Surface
 from kinescript.raster.crew import Crew
 from kinescript.raster.layout import (
-    DARKEN_BAND,
     PACK_SURFACE,
     PAINT_BANDS,
     TILE,
     WRITE_SURFACE,
     Pass,
-    Vignette,
+    Stage,
     tiles_in,
 )
 from kinescript.raster.planner import Planner
@@ -30,6 +30,19 @@ Window = tuple[int, int, int, int]
 """Left, top, right, bottom."""
 
 NOTHING: Premultiplied = (0.0, 0.0, 0.0, 0.0)
+
+
+class Stages(NamedTuple):
+    """What each band goes through once it is painted."""
+
+    records: Array[Stage]
+    key: object
+    """Equal for stages that do the same to the same pixels."""
+    are_all: bool
+    """Whether they make the bands themselves, so that no shape is painted."""
+
+
+NO_STAGES = Stages((Stage * 0)(), None, False)
 
 
 def is_opaque(plan: Planner, backdrop: Premultiplied, store: int | None) -> bool:
@@ -65,6 +78,7 @@ class _Brush:
             "windings": columns * LANES * LANES,
             "tile": TILE * sizeof(Column),
             "scratch": SCRATCH_VECTORS * vector,
+            "workspace": workspace_size(tiles) * vector,
         }
         for name, size in sizes.items():
             setattr(self.band, name, self._blocks.setdefault(name, Block(zeroed=True)).reserve(size))
@@ -88,17 +102,17 @@ class Brushes:
         store: int | None = None,
         fade: float = 1.0,
         window: Window | None = None,
-        vignette: Vignette | None = None,
+        stages: Stages = NO_STAGES,
     ) -> None:
         """Paint a plan over the faded bands at the address `store`, or else over nothing, and copy it to `target`.
 
         A surface may hold just a `window`, which starts on a tile. Only its bands are painted then.
-        A `vignette` is only for a plan that `is_opaque`.
         """
         job = plan.job
         left, top, right, bottom = window = window or (0, 0, job.width, job.height)
-        is_compared = isinstance(target, Output) and bool(job.tracked or store)
-        work = ((right - left) * (bottom - top) * (EMPTY_TILE if is_compared else 1) + plan.covered) / TILE**2
+        is_compared = isinstance(target, Output) and bool(job.tracked or store) and not stages.are_all
+        share = EMPTY_TILE if is_compared and not stages.key else 1
+        work = ((right - left) * (bottom - top) * share + plan.covered) / TILE**2
         count = min(self._crew.size, int(work) // TILES_PER_THREAD) or 1
         setting = job, job.width, window, backdrop, store, fade, plan.mixes, plan.deepest, count
         if setting != self._setting:
@@ -108,13 +122,11 @@ class Brushes:
             self._equip(job, range(top // TILE, tiles_in(bottom)), plan.deepest, count)
             self._setting = setting
 
-        job.output = job.surface = job.vignette = job.fingerprints = None  # type: ignore[assignment]
-        if vignette:
-            routines.require(1 << DARKEN_BAND)
-            job.vignette = location(vignette)
+        job.output = job.surface = job.fingerprints = None  # type: ignore[assignment]
+        job.stages, job.stage_count, job.blank = location(stages.records), len(stages.records), stages.are_all
         if isinstance(target, Output):
             job.output, job.plain = target.pixels, target.plain
-            job.seed = target.seed((job.opaque, not store, vignette and bytes(vignette)) if is_compared else None)
+            job.seed = target.seed((job.opaque, not store, stages.key) if is_compared else None)
             if is_compared:
                 job.fingerprints = target.fingerprints
         elif target is not None:

@@ -89,13 +89,13 @@ class Surfaces:
                 "put many things in one `layer` or `shadow`, rather than each in its own",
             )
 
-    def take(self, planes: int, height: int, width: int) -> Surface:
-        """Its contents are arbitrary."""
-        size = planes * height * width * 4
+    def take(self, count: int) -> Surface:
+        """So many floats, whose values are arbitrary."""
+        size = count * 4
         self.spend(size)
         if self._taken == len(self._blocks):
             self._blocks.append(aligned(size))
         elif not size <= len(self._blocks[self._taken]) <= 4 * size:
             self._blocks[self._taken] = aligned(size + size // 4)
         self._taken += 1
-        return np.ndarray((planes, height, width), np.float32, self._blocks[self._taken - 1])
+        return np.ndarray(count, np.float32, self._blocks[self._taken - 1])

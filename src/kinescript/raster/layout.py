@@ -44,14 +44,14 @@ ROUTINES = (
     "shadows.cover_card",
     "arcs.plan_arc",
     "arcs.cover_arc",
-    "surfaces.shade_surface",
+    "effects.sheets.shade_sheet",
+    "effects.blur.shade_haze",
     "surfaces.shade_store",
     "surfaces.write_surface",
     "surfaces.pack_surface",
     "video.to_yuv420",
     "handoff.lead",
     "handoff.stand_by",
-    "vignettes.darken_band",
 )
 """The separately compiled parts, by module and function, in the order of their numbers."""
 (
@@ -83,14 +83,14 @@ ROUTINES = (
     COVER_CARD,
     PLAN_ARC,
     COVER_ARC,
-    SHADE_SURFACE,
+    SHADE_SHEET,
+    SHADE_HAZE,
     SHADE_STORE,
     WRITE_SURFACE,
     PACK_SURFACE,
     TO_YUV420,
     LEAD,
     STAND_BY,
-    DARKEN_BAND,
 ) = range(len(ROUTINES))
 
 # Shapes so common that the band loop covers them itself. As covers, they are numbered after the routines.
@@ -192,24 +192,11 @@ class Upright(Structure):
 
 
 @struct
-class SurfacePaint(Structure):
-    """Planar pixels, laid down with their top left at (x, y). With one plane, they are alphas for the item's colour."""
-
-    pixels: Pointer[F32]
-    planes: int
-    width: int
-    height: int
-    x: float
-    y: float
-
-
-@struct
 class Placeholder(Structure):
-    """An item that shows a surface, which Python fills in between planning and painting."""
+    """An item that shows another pass, which Python fills in between planning and painting."""
 
     item: Item
     shape: Upright
-    paint: SurfacePaint
 
 
 @struct
@@ -337,20 +324,11 @@ FROM_BOTTOM = 32
 
 
 @struct
-class Vignette(Structure):
-    """The effect of that name, for an opaque frame that has no other."""
+class Stage(Structure):
+    """A routine that each finished band goes through: see `chain`."""
 
-    a: F32
-    b: F32
-    c: F32
-    d: F32
-    """From pixels to the effect's own coordinates."""
-    x: F32
-    y: F32
-    """The column and row of its centre."""
-    inner: F32
-    slope: F32
-    amount: F32
+    routine: Pointer[U8]
+    settings: Pointer[U8]
 
 
 @struct
@@ -399,8 +377,10 @@ class Pass(Structure):
     width: int
     height: int
     backdrop: Annotated[Pointer[float], Inline(4)]
-    vignette: Ref[Vignette]
-    """Or null."""
+    stages: Pointer[Stage]
+    stage_count: int
+    blank: int
+    """Whether the shapes are left out, because the stages make the bands."""
     output: Pointer[I32]
     plain: Pointer[Ints]
     """For each tile of `output`, the one colour that it holds already. Each band starts a new vector."""
@@ -410,7 +390,7 @@ class Pass(Structure):
     """The fingerprint of a tile with nothing in it."""
     surface: Pointer[F32]
     window: Bounds
-    """The part of the pass that `surface` holds. It starts on a tile."""
+    """The part of the pass that `surface` holds and stages work on. It starts on a tile."""
 
 
 @struct

@@ -1,22 +1,23 @@
 """Draws one scene: plans it, and first draws each layer and shadow in a pass of its own."""
 
 from collections import Counter
-from dataclasses import dataclass
-from math import ceil, floor, hypot, isfinite, sqrt
+from math import ceil, hypot, isfinite, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kinescript.raster import routines
 from kinescript.raster.assets import Assets, GlyphCache
 from kinescript.raster.brushes import NOTHING, Brushes, Premultiplied, Window
-from kinescript.raster.buffers import Surface, Surfaces
+from kinescript.raster.buffers import Output, Surface, Surfaces
+from kinescript.raster.chain import Chain, Scratch, sheet_size
 from kinescript.raster.crew import Crew
+from kinescript.raster.effect_layout import ALPHA_CHANNEL, RGBA, Haze, Sheet
 from kinescript.raster.history import HALF_LIFE
-from kinescript.raster.layout import SHADE_STORE, TILE, Bounds, Matrix, Offscreen, Placeholder, tiles_in
+from kinescript.raster.layout import TILE, Matrix, Offscreen
+from kinescript.raster.placeholders import Paint, show, show_store
 from kinescript.raster.planner import Planner, Stretch, TooMuchCoverage, Transform
 from kinescript.raster.stores import Store, TrailKey
-from kinescript.raster.structs import address, location
+from kinescript.raster.windows import area, grown, intersection, on_tiles, shifted, window_of
 from kinescript.scene import rows
 from kinescript.scene.display_list import DisplayList
 from kinescript.scene.resources import Path
@@ -25,6 +26,8 @@ WIDEST_MARGIN = 1024
 """What lies farther than this outside the canvas casts no shadow or blur into it."""
 SIGMAS = 3
 """How far a Gaussian reaches."""
+FARTHEST = 1 << 24
+"""A shadow that is moved this far is out of sight."""
 EFFECT_COST = 20
 """An effect takes about as long as covering its surface this many times."""
 
@@ -33,10 +36,11 @@ class Workshop:
     """What a renderer uses again for every scene."""
 
     def __init__(self, width: int, height: int, threads: int) -> None:
-        self.width, self.height, self.threads = width, height, threads
+        self.width, self.height = width, height
         self._crew = Crew(threads)
         self.brushes = Brushes(self._crew)
         self.surfaces = Surfaces(width, height)
+        self.scratch = Scratch()
         self.glyphs = GlyphCache(self._rasterise)
         self._planners: list[Planner] = []
         self._stamper = Planner(Crew(1))
@@ -56,15 +60,6 @@ class Workshop:
         return surface[3, :, :]
 
 
-@dataclass(slots=True)
-class _Drawn:
-    """A finished pass, and where its top left corner is on the canvas."""
-
-    surface: Surface
-    x: int
-    y: int
-
-
 class Passes:
     """The passes of one scene. All windows here are in the canvas's pixels."""
 
@@ -81,6 +76,8 @@ class Passes:
         self._times_drawn: Counter[int] | None = None
         self.trails: dict[TrailKey, Store] = {}
         """Those of the layers that this scene has."""
+        self._paints: list[Paint] = []
+        """The plans' placeholders point at these."""
         workshop.surfaces.restart()
 
     def plan(self, matrix: Transform, tracked: bool = False) -> Planner:
@@ -88,14 +85,20 @@ class Passes:
         stretch = Stretch(0, len(self._rows), matrix, matrix, 0, self._workshop.width, self._workshop.height, tracked)
         return self._plan(stretch, self._canvas, 0)[0]
 
-    def apply_effects(
-        self, plan: Planner, surface: Surface, matrix: Transform, backdrop: Premultiplied = NOTHING
+    def paint_with_effects(
+        self, plan: Planner, target: Output | Surface, matrix: Transform, backdrop: Premultiplied, store: int | None
     ) -> None:
+        """Paint the plan for the canvas."""
+        chain = Chain(self._workshop.brushes, self._workshop.scratch, plan, self._canvas, backdrop, store)
+        self._add_effects(plan, chain, matrix)
+        chain.sweep(target)
+
+    def _add_effects(self, plan: Planner, chain: Chain, matrix: Transform) -> None:
         if plan.effects:
             from kinescript.raster import effects
 
-            self._charge(len(plan.effects) * surface[0].size * EFFECT_COST)
-            effects.apply(self._rows[plan.effects], surface, matrix, self._workshop.threads, backdrop)
+            self._charge(len(plan.effects) * area(chain.window) * EFFECT_COST)
+            effects.apply(self._rows[plan.effects], chain, matrix)
 
     def _charge(self, pixels: float) -> None:
         self._allowance -= pixels
@@ -131,27 +134,51 @@ class Passes:
         for share in plan.shares:
             extent = share.extent
             if extent.left < extent.right:
-                shown.append(_shifted(_window(extent), view[0], view[1]))
+                shown.append(shifted(window_of(extent), view[0], view[1]))
         if not shown:
             return plan, None
         lefts, tops, rights, bottoms = zip(*shown, strict=True)
-        return plan, _intersection((min(lefts), min(tops), max(rights), max(bottoms)), view)
+        return plan, intersection((min(lefts), min(tops), max(rights), max(bottoms)), view)
 
-    def _paint(
+    def _chain(
         self, plan: Planner, view: Window, wanted: Window, trail: Store | None = None, fade: float = 1.0
-    ) -> _Drawn:
-        left, top, right, bottom = _shifted(wanted, -view[0], -view[1])
-        left, top = left & -TILE, top & -TILE
-        surface = self._workshop.surfaces.take(4, bottom - top, right - left)
-        self._charge(surface[0].size)
-        window = (left, top, right, bottom)
-        self._workshop.brushes.paint(plan, surface, store=trail.address if trail else None, fade=fade, window=window)
-        return _Drawn(surface, left + view[0], top + view[1])
+    ) -> Chain:
+        """For a plan within `view`. Its window is counted from the view's corner."""
+        window = shifted(intersection(on_tiles(wanted), view) or view, -view[0], -view[1])
+        self._charge(area(window))
+        store = trail.address if trail else None
+        return Chain(self._workshop.brushes, self._workshop.scratch, plan, window, NOTHING, store, fade)
+
+    def _keep(self, chain: Chain, window: Window) -> Sheet:
+        return chain.keep(window, self._workshop.surfaces.take(sheet_size(window)))
+
+    def _keep_narrow(self, chain: Chain, haze: Haze) -> None:
+        """Finish a blur but for its last stage, which is left to the pass that shows it."""
+        from kinescript.raster.effects.blur import narrow_size, stop_short
+
+        stop_short(chain, haze, self._workshop.surfaces.take(narrow_size(haze)))
+
+    def _show(
+        self,
+        place: object,
+        request: Offscreen,
+        outer: Window,
+        paint: Paint,
+        corner: tuple[int, int],
+        color: list[float] | None = None,
+    ) -> list[Window]:
+        """Show a finished pass whose view has its `corner` there on the canvas. Gives its bounds."""
+        self._paints.append(paint)
+        bounds = show(place, paint, corner[0] - outer[0], corner[1] - outer[1], window_of(request.clip), color)
+        return [shifted(bounds, outer[0], outer[1])] if bounds else []
 
     def _surroundings(self, request: Offscreen, outer: Window, margin: int) -> Window:
-        """Where things must lie to have any effect, within `margin`, on the part of an offscreen that shows."""
-        visible = _shifted(_window(request.clip), outer[0], outer[1])
-        return _intersection(_grown(visible, margin), _grown(self._canvas, WIDEST_MARGIN)) or (0, 0, 1, 1)
+        """Where things must lie to have any effect, within `margin`, on the part of an offscreen that shows.
+
+        It starts on one of the canvas's tiles, so all passes have the same tiles.
+        """
+        visible = shifted(window_of(request.clip), outer[0], outer[1])
+        return on_tiles(intersection(grown(visible, margin), grown(self._canvas, WIDEST_MARGIN)) or (0, 0, 1, 1))
 
     def _draw_layer(self, request: Offscreen, row: np.void, outer: Window, depth: int) -> list[Window]:
         margin = self._reach(request)
@@ -161,18 +188,25 @@ class Passes:
         if half_life > 0:
             trail, fade = self._trail(int(row["identity"])), 0.5 ** (self._dt / half_life)
             if outer == view and not plan.effects:
-                self._charge(view[2] * view[3])
+                self._charge(area(view))
                 self._workshop.brushes.paint(plan, None, store=trail.address, fade=fade)
-                return _show_store(request, outer, trail)
-            drawn = self._paint(plan, view, view, trail, fade)
+                if not request.content:
+                    return []
+                show_store(request.content, trail, window_of(request.clip))
+                return [window_of(request.clip)]
+            chain = self._chain(plan, view, view, trail, fade)
         elif bounds and request.content:
-            drawn = self._paint(
-                plan, view, view if margin is None else _intersection(_grown(bounds, margin), view) or view
-            )
+            chain = self._chain(plan, view, view if margin is None else grown(bounds, margin))
         else:
             return []
-        self.apply_effects(plan, drawn.surface, _moved(request.matrix, outer[0] - drawn.x, outer[1] - drawn.y))
-        return _show(request.content, request, outer, drawn.surface, drawn.x, drawn.y)
+        self._add_effects(plan, chain, _moved(request.matrix, outer[0] - view[0], outer[1] - view[1]))
+        paint = chain.stages[-1][1] if chain.stages else None
+        if isinstance(paint, Haze):
+            self._keep_narrow(chain, paint)
+        else:
+            paint = self._keep(chain, chain.window)
+            chain.sweep()
+        return self._show(request.content, request, outer, paint, view[:2])
 
     def _reach(self, request: Offscreen) -> int | None:
         """Of all the effects inside a layer: those of inner layers only make it more generous."""
@@ -201,72 +235,26 @@ class Passes:
         if not isfinite(dx + dy + sigma):
             dx = dy = sigma = color[3] = 0.0
         spread = ceil(min(SIGMAS * sigma, WIDEST_MARGIN))
-        view = self._surroundings(request, outer, spread + ceil(max(abs(dx), abs(dy))))
+        # Whole tiles of the offset move the finished shadow, and the blur takes on the rest.
+        far_x, far_y = (round(min(max(offset, -FARTHEST), FARTHEST) / TILE) * TILE for offset in (dx, dy))
+        near_x, near_y = (min(max(rest, -TILE), TILE) for rest in (dx - far_x, dy - far_y))
+        spread += ceil(max(abs(near_x), abs(near_y)))
+        view = self._surroundings(request, outer, spread + max(abs(far_x), abs(far_y)))
         plan, bounds = self._plan_inside(request, outer, view, depth)
         if not bounds or not request.content:
             return []
-        drawn = self._paint(plan, view, bounds)
-        shown = _show(request.content, request, outer, drawn.surface, drawn.x, drawn.y)
+        chain = self._chain(plan, view, grown(bounds, spread) if color[3] else bounds)
+        content = self._keep(chain, shifted(on_tiles(bounds), -view[0], -view[1]))
+        shown = []
         if color[3]:
-            silhouette = self._blurred(drawn.surface[3], spread, sigma)
-            shown += _show(
-                request.shadow, request, outer, silhouette, drawn.x - spread + dx, drawn.y - spread + dy, color
-            )
-        return shown
+            from kinescript.raster.effects.blur import shrink
 
-    def _blurred(self, alpha: Surface, margin: int, sigma: float) -> Surface:
-        from kinescript.raster.effects.blur import gaussian
-
-        height, width = alpha.shape
-        plane = self._workshop.surfaces.take(1, height + 2 * margin, width + 2 * margin)
-        self._charge(plane.size)
-        plane.fill(0)
-        plane[0, margin : margin + height, margin : margin + width] = alpha
-        return gaussian(plane, sigma, self._workshop.threads)
-
-
-def _show(
-    place: object,
-    request: Offscreen,
-    outer: Window,
-    surface: Surface,
-    x: float,
-    y: float,
-    color: list[float] | None = None,
-) -> list[Window]:
-    """Fill in a placeholder of the pass over `outer`, to show a surface at a place on the canvas. Gives its bounds."""
-    planes, height, width = surface.shape
-    x, y = x - outer[0], y - outer[1]
-    bounds = _intersection((floor(x), floor(y), ceil(x) + width, ceil(y) + height), _window(request.clip))
-    if not place or not bounds:
-        return []
-    holder = _fill_in(place, bounds, color)
-    holder.item.paint = location(holder.paint)
-    holder.paint = (address(surface), planes, width, height, x, y)  # type: ignore[assignment]
-    return [_shifted(bounds, outer[0], outer[1])]
-
-
-def _show_store(request: Offscreen, outer: Window, store: Store) -> list[Window]:
-    """As `_show`, for stored bands that lie exactly over the pass's own."""
-    if not request.content:
-        return []
-    routines.require(1 << SHADE_STORE)
-    item = _fill_in(request.content, _window(request.clip), None).item
-    item.shader, item.paint = SHADE_STORE, store.address
-    return [_shifted(_window(request.clip), outer[0], outer[1])]
-
-
-def _fill_in(place: object, bounds: Window, color: list[float] | None) -> Placeholder:
-    holder = Placeholder.from_address(place)  # type: ignore[arg-type]
-    item = holder.item
-    item.bounds = bounds  # type: ignore[assignment]
-    item.red, item.green, item.blue, item.alpha = color or (1.0, 1.0, 1.0, 1.0)
-    holder.shape = (bounds[0], bounds[1] & -TILE, bounds[2], tiles_in(bounds[3]) * TILE)  # type: ignore[assignment]
-    return holder
-
-
-def _window(bounds: Bounds) -> Window:
-    return bounds.left, bounds.top, bounds.right, bounds.bottom
+            haze = shrink(chain, sigma, range(ALPHA_CHANNEL, RGBA), NOTHING, near_x, near_y)
+            self._keep_narrow(chain, haze)
+            shown = self._show(request.shadow, request, outer, haze, (view[0] + far_x, view[1] + far_y), color)
+        else:
+            chain.sweep()
+        return shown + self._show(request.content, request, outer, content, view[:2])
 
 
 def _moved(matrix: Matrix, dx: float, dy: float) -> Transform:
@@ -276,17 +264,3 @@ def _moved(matrix: Matrix, dx: float, dy: float) -> Transform:
 def _stretch_of(matrix: Matrix) -> float:
     scale = max(hypot(matrix.a, matrix.b), hypot(matrix.c, matrix.d))
     return scale if isfinite(scale) else 0.0
-
-
-def _shifted(window: Window, dx: int, dy: int) -> Window:
-    return window[0] + dx, window[1] + dy, window[2] + dx, window[3] + dy
-
-
-def _grown(window: Window, margin: int) -> Window:
-    return window[0] - margin, window[1] - margin, window[2] + margin, window[3] + margin
-
-
-def _intersection(one: Window, other: Window) -> Window | None:
-    left, top = max(one[0], other[0]), max(one[1], other[1])
-    right, bottom = min(one[2], other[2]), min(one[3], other[3])
-    return (left, top, right, bottom) if left < right and top < bottom else None

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from kinescript.diagnostics import Fault
 from kinescript.limits import Limits
-from kinescript.raster.brushes import NOTHING, Premultiplied, is_opaque
+from kinescript.raster.brushes import NOTHING, Premultiplied
 from kinescript.raster.buffers import Output, Outputs, Surface
 from kinescript.raster.history import covers_canvas, needs_history
 from kinescript.raster.layout import TILE, tiles_in
@@ -40,8 +40,6 @@ class Renderer:
         self._width, self._height = width, height
         self._matrix = (scale, 0.0, 0.0, scale, 0.0, 0.0)
         self._backdrop = _premultiplied(background) if background else NOTHING
-        # A surface has the backdrop in it already. Effects can thin that, but a translucent one must not count twice.
-        self._behind_surface = self._backdrop if self._backdrop[3] == 1 else NOTHING
         self._keep = keep
         self._coverage_limit = coverage_limit
         self._allowance = float(min(coverage_limit, 1 << 63) * tiles_in(width) * tiles_in(height) * TILE**2)
@@ -55,9 +53,7 @@ class Renderer:
         """The next frame: (height, width, 4) straight RGBA, read-only, and valid for as long as it is held."""
         with self._lock:
             output = self._outputs.take()
-            surface = self._render(scene, dt, self._kept, output)
-            if surface is not None:
-                self._workshop.brushes.pack(surface, output, self._behind_surface)
+            self._render(scene, dt, self._kept, output)
             if output.is_comparable:
                 self._tracking.note(self._workshop.brushes.spared)
             return output.lend()
@@ -72,7 +68,7 @@ class Renderer:
                 total += moment
             total /= len(scenes)
             output = self._outputs.take()
-            self._workshop.brushes.pack(total, output, self._behind_surface)
+            self._workshop.brushes.pack(total, output, NOTHING)  # The moments have the backdrop in them.
             return output.lend()
 
     def advance(self, scene: DisplayList, dt: float = 0.0) -> None:
@@ -93,8 +89,8 @@ class Renderer:
         with self._lock:
             self._kept = snapshot.copy() if snapshot else Kept()
 
-    def _render(self, scene: DisplayList, dt: float, kept: Kept, target: Output | Surface | None) -> Surface | None:
-        """Draw a scene, and bring `kept` up to date. If the frame has to go by way of a surface, gives that."""
+    def _render(self, scene: DisplayList, dt: float, kept: Kept, target: Output | Surface | None) -> None:
+        """Draw a scene, and bring `kept` up to date."""
         try:
             afresh = not self._keep or covers_canvas(scene)
             if not afresh:
@@ -108,20 +104,10 @@ class Renderer:
                 kept.canvas = (stored or Store(self._width, self._height)) if kept.trails else scene
             store = kept.canvas.address if isinstance(kept.canvas, Store) else None
 
-            if plan.effects and isinstance(target, Output):
-                from kinescript.raster import effects
-
-                vignette = effects.lone_vignette(scene.rows[plan.effects], self._matrix)
-                if vignette and is_opaque(plan, self._backdrop, store):
-                    self._workshop.brushes.paint(plan, target, self._backdrop, vignette=vignette)
-                    return None
-                target = self._workshop.surfaces.take(4, self._height, self._width)
-            if store or target is not None:
+            if plan.effects and target is not None:
+                passes.paint_with_effects(plan, target, self._matrix, self._backdrop, store)
+            elif store or target is not None:
                 self._workshop.brushes.paint(plan, target, self._backdrop, store)
-            if not isinstance(target, np.ndarray):
-                return None
-            passes.apply_effects(plan, target, self._matrix, self._backdrop)
-            return target
         except TooMuchCoverage:
             raise Fault(
                 f"this frame's shapes cover more than {self._coverage_limit:,} times the canvas",

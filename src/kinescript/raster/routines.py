@@ -23,6 +23,8 @@ from kinescript.raster.layout import ROUTINES
 _HERE = Path(__file__).parent
 _SOURCES = (
     _HERE / "kernels",
+    _HERE / "kernels" / "effects",
+    _HERE / "effect_layout.py",
     *(_HERE / f"{name}.py" for name in ("structs", "layout", "band_layout", "crew_layout", "resource_layout")),
     *(kernel.PACKAGE / "scene" / f"{name}.py" for name in ("rows", "resources")),
 )
@@ -36,6 +38,7 @@ table = (ctypes.c_void_p * len(ROUTINES))()
 """The address of each routine that is loaded, through which they call one another."""
 
 _loaded = 0
+_addresses: dict[str, int] = {}
 _lock = Lock()
 
 
@@ -44,14 +47,23 @@ def require(wanted: int) -> None:
     global _loaded
     if not wanted & ~_loaded & _ALL:
         return
+    for number, name in enumerate(ROUTINES):
+        if (wanted & ~_loaded) >> number & 1:
+            table[number] = address_of(name)
     with _lock:
-        for number, name in enumerate(ROUTINES):
-            if (wanted & ~_loaded) >> number & 1:
+        _loaded |= wanted
+
+
+def address_of(name: str) -> int:
+    """Of a function in `kernels`, which is loaded if need be."""
+    if name not in _addresses:
+        with _lock:
+            if name not in _addresses:
                 engine = _engine()
                 engine.add_object_file(llvm.ObjectFileRef.from_data(_object_code(name)))
                 engine.finalize_object()
-                table[number] = engine.get_function_address(_symbol(name))
-                _loaded |= 1 << number
+                _addresses[name] = engine.get_function_address(_symbol(name))
+    return _addresses[name]
 
 
 @cache

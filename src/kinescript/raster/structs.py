@@ -4,6 +4,7 @@ In Python it is a `ctypes.Structure`. In a kernel, a value of its type is a refe
 """
 
 import ctypes
+from math import prod
 from typing import TYPE_CHECKING, Annotated, Any, Generic, NamedTuple, TypeVar, get_args, get_origin
 
 import numpy as np
@@ -99,3 +100,8 @@ class Block:
             self._memory = aligned(size, self._zeroed)
             self.size, self._address = size, address(self._memory)
         return self._address
+
+    def floats(self, shape: tuple[int, ...]) -> NDArray[np.float32]:
+        """As `reserve`, for an array. It keeps its memory even if the block grows."""
+        self.reserve(prod(shape) * ctypes.sizeof(ctypes.c_float))
+        return np.ndarray(shape, np.float32, self._memory)

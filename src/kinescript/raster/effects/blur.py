@@ -1,163 +1,137 @@
-"""Gaussian blur, in a time that does not grow with its radius.
+"""Gaussian blur, in a time that hardly grows with its radius.
 
-A narrow blur is one separable filter of 13 taps. A wider one halves the plane with the filter [1 3 3 1] / 8, blurs
-that by what variance is still missing, and doubles it with the same filter. Variances add, so σ comes out exact.
-Edges stay within 2/255 of a true Gaussian's, and are furthest from it where one method hands over to the other.
-Each half-size plane has a rim for what spills over the edge: sample `j` is made of samples `2j - 3` to `2j`.
+The window is shrunk to square cells, as large as σ allows, with a quadratic B-spline. The cells are blurred by what
+variance is still missing, and enlarged with the same spline. Variances add, so σ comes out exact, wherever in a cell a
+detail lies. Edges stay within 2/255 of a true Gaussian's, and are furthest from it where the cells have just doubled.
 """
 
-from functools import lru_cache
+import math
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from kinescript.raster.effects.maths import QUARTER, THREE, ZERO, Single, inlined
-from kinescript.raster.effects.planes import LANES, Planes, Row, plane_kernel, row, row_or, scratch, worthwhile
-from kinescript.raster.effects.table import Target, effect, singles
+from kinescript.raster.brushes import NOTHING, Premultiplied
+from kinescript.raster.buffers import Surface
+from kinescript.raster.chain import Chain
+from kinescript.raster.effect_layout import RGB, RGBA, STRIDE, Haze
+from kinescript.raster.effects.table import Target, effect
+from kinescript.raster.layout import TILE, TILE_SHIFT, tiles_in
+from kinescript.raster.structs import LANES, address
 from kinescript.scene import effects
-from kinescript.threads import in_parallel
 
-RADIUS = 6
-TAPS = 2 * RADIUS + 1
-WIDEST_DIRECT = 2.28
-"""The largest σ that the taps hold. Halving anything much narrower would alias, and moving lines would shimmer."""
-RESAMPLING_VARIANCE = 1.5
-"""Of halving and doubling together, in square pixels at full size."""
+WIDEST_IN_CELLS = 2.28
+"""Past this σ the cells double. Any sooner, they would alias, and moving lines would shimmer."""
 NARROWEST, WIDEST = 0.02, 1e7
 """Beyond these, a blur changes nothing and leaves nothing."""
 REACH = 3.25
 """In σ. Further out, an edge has faded to under a sixth of one level in 255."""
-
-SIXTY_FOURTH = np.float32(1 / 64)
+NEWTON_STEPS = 4
 
 
 @effect(effects.BLUR, reach=lambda sigma: REACH * max(sigma, 0))
 def blur(target: Target, sigma: float) -> None:
-    gaussian(target.surface, sigma * target.scale, target.threads)
-
-
-def gaussian(planes: Planes, sigma: float, threads: int) -> Planes:
-    """Blur each plane in place, with zeros all around it. `sigma` is in pixels."""
-    count = min(worthwhile(threads, planes), len(planes))
-
-    def work(share: int) -> None:
-        # A thread takes a whole plane down and up again, so it is still in the cache when it is overwritten.
-        for index in range(share, len(planes), count):
-            _blur_plane(planes[index : index + 1], min(sigma, WIDEST), 0)
-
-    if sigma > NARROWEST and planes.size:
-        in_parallel(count, work)
-    return planes
-
-
-def halved_size(planes: Planes) -> tuple[int, int]:
-    return planes.shape[1] // 2 + 2, planes.shape[2] // 2 + 2
-
-
-def halved_sigma(sigma: float) -> float:
-    return float((sigma * sigma - RESAMPLING_VARIANCE) ** 0.5 / 2)
-
-
-def line_buffers(count: int, width: int) -> Planes:
-    """Rows of zeros, with enough more on either side for any filter here to run off their ends."""
-    lines = scratch("lines", 1, count, width + 2 * LANES)
-    lines.fill(0)
-    return lines[:, :, LANES:-LANES]
-
-
-def _blur_plane(plane: Planes, sigma: float, level: int) -> None:
-    width = plane.shape[2]
-    if sigma <= WIDEST_DIRECT:
-        _convolve(plane, _weights(sigma), line_buffers(TAPS + 1, width))
+    chain, sigma = target.chain, sigma * target.scale
+    if sigma <= NARROWEST:
         return
-    half = scratch(("half", level), 1, *halved_size(plane))
-    _halve(plane, half, line_buffers(2, width))
-    _blur_plane(half, halved_sigma(sigma), level + 1)
-    _double(half, plane, line_buffers(1, half.shape[2]))
+    if chain.is_opaque and target.is_last:  # Thinning the edges would only let the backdrop through.
+        widen(chain, shrink(chain, sigma, range(RGB), chain.backdrop))
+    else:
+        chain.give_alpha()
+        widen(chain, shrink(chain, sigma, range(RGBA)))
+
+
+def shrink(
+    chain: Chain, sigma: float, channels: range, outside: Premultiplied = NOTHING, dx: float = 0, dy: float = 0
+) -> Haze:
+    """End a sweep by taking some channels of the bands, to be blurred and moved by less than a tile."""
+    sigma = min(sigma, WIDEST)
+    shift = min(math.ceil(math.log2(max(sigma / WIDEST_IN_CELLS, 1))), TILE_SHIFT)
+    size, per_tile = 1 << shift, TILE >> shift
+    width, height = chain.tiles * per_tile + 2, chain.bands * per_tile + 2
+    missing = math.sqrt(sigma**2 - (size**2 - 1) / 2) / size
+    across, down = _filter(missing, dx / size, width, 1 / size**2), _filter(missing, dy / size, height, 1)
+    # An odd number of vectors, or the rows that are read together would share their places in the cache.
+    pitch = (math.ceil(tiles_in(width) / STRIDE) * STRIDE + 1) * LANES
+    cells = chain.memory("cells", len(channels), height, pitch)
+    spills = chain.memory("spills", len(channels), chain.bands, 2, pitch)
+    haze = Haze(chain.window, shift, channels.start, len(channels), (outside,), _spline(size), across[:3], down[:3])
+    haze.width, haze.height, haze.pitch, haze.cells, haze.spills = width, height, pitch, address(cells), address(spills)
+    chain.trim(outside)
+    chain.add("blur.shrink_band", haze, across, down)
+    chain.sweep()
+    cells[:, :: height - 1] = 0
+    if shift:
+        used = pitch - LANES
+        cells[:, : height - 2 : per_tile, :used] += spills[:, :, 0, :used]
+        cells[:, per_tile + 1 :: per_tile, :used] += spills[:, :, 1, :used]
+    return haze
+
+
+def widen(chain: Chain, haze: Haze) -> None:
+    """Begin a sweep by making the bands from a haze."""
+    chain.add("blur.blur_down", haze)
+    chain.add("blur.widen_band", haze)
+
+
+def stop_short(chain: Chain, haze: Haze, memory: Surface) -> None:
+    """Instead of `widen`: write the haze's narrow columns to memory of `narrow_size`, for a shader to widen."""
+    haze.narrow = address(memory)
+    chain.stages = [("blur.blur_down", haze)]
+    chain.sweep()
+
+
+def narrow_size(haze: Haze) -> int:
+    """The floats in all of a haze's narrow columns."""
+    return tiles_in(haze.window.bottom - haze.window.top) * haze.channels * tiles_in(haze.width) * LANES * TILE
+
+
+@cache
+def _spline(size: int) -> tuple[float, ...]:
+    box = np.ones(size)
+    weights = np.pad(np.convolve(np.convolve(box, box), box), 1).reshape(3, size)[::-1].T / size**2
+    return (*np.pad(weights.ravel(), (0, 3 * (TILE - size))).tolist(), *weights.sum(axis=0).tolist())
+
+
+class _Filter(NamedTuple):
+    """The fields of `Taps`, and what keeps its weights alive."""
+
+    first: int
+    taps: int
+    start: int
+    weights: NDArray[np.float32]
 
 
 @lru_cache(maxsize=256)
-def _weights(sigma: float) -> tuple[np.float32, ...]:
-    """From the middle outwards: the bell `q ** (k * k)` whose variance on whole pixels is σ², found by bisection."""
-    low, high = 0.0, 1.0
-    for _ in range(22):
-        q = (low + high) / 2
-        bell = [q ** (k * k) for k in range(RADIUS + 1)]
-        total = 2 * sum(bell) - 1
-        variance = 2 * sum(k * k * weight for k, weight in enumerate(bell)) / total
-        low, high = (q, high) if variance < sigma * sigma else (low, q)
+def _filter(sigma: float, offset: float, length: int, gain: float) -> _Filter:
+    """One that blurs and moves a row of `length` cells."""
+    whole = math.floor(offset)
+    radius, fraction = round(REACH * sigma), offset - whole
+    if radius > length + TILE:  # The rest of the bell would lie off the row.
+        radius = length + TILE
+        weights = np.exp(-0.5 * ((np.arange(-radius, radius + 1) + fraction) / sigma) ** 2) / (sigma * math.tau**0.5)
+    else:
+        radius = max(radius, 1)
+        weights = _bell(sigma, radius, fraction)
+    first = radius + 1 - len(weights) - whole
     # Negligible weights would only make denormals, which are slow.
-    return singles(*(weight / total if weight > 1e-7 else 0 for weight in bell))
+    singles = np.where(weights > 1e-9, weights * gain, 0).astype(np.float32)
+    return _Filter(first, len(singles), address(singles), singles)
 
 
-@plane_kernel
-def _convolve(plane: Planes, w: tuple[Single, ...], lines: Planes) -> None:
-    """Filter rows into a ring of the last 13, and the ring's columns back into the row at its middle."""
-    _, height, width = plane.shape
-    line = row(lines, 0, TAPS)
-    for ahead in range(height + RADIUS):
-        newest = row(lines, 0, ahead % TAPS)
-        if ahead < height:
-            source = row(plane, 0, ahead)
-            for x in range(width):
-                line[x] = source[x]
-            for x in range(width):
-                near = w[1] * (line[x - 1] + line[x + 1]) + w[2] * (line[x - 2] + line[x + 2])
-                middle = w[3] * (line[x - 3] + line[x + 3]) + w[4] * (line[x - 4] + line[x + 4])
-                far = w[5] * (line[x - 5] + line[x + 5]) + w[6] * (line[x - 6] + line[x + 6])
-                newest[x] = (w[0] * line[x] + near) + (middle + far)
-        else:
-            for x in range(width):
-                newest[x] = ZERO
-        y = ahead - RADIUS
-        if y >= 0:
-            out, here = row(plane, 0, y), row(lines, 0, y % TAPS)
-            (up1, down1), (up2, down2), (up3, down3) = _pair(lines, y, 1), _pair(lines, y, 2), _pair(lines, y, 3)
-            (up4, down4), (up5, down5), (up6, down6) = _pair(lines, y, 4), _pair(lines, y, 5), _pair(lines, y, 6)
-            for x in range(width):
-                near = w[1] * (up1[x] + down1[x]) + w[2] * (up2[x] + down2[x])
-                middle = w[3] * (up3[x] + down3[x]) + w[4] * (up4[x] + down4[x])
-                far = w[5] * (up5[x] + down5[x]) + w[6] * (up6[x] + down6[x])
-                out[x] = (w[0] * here[x] + near) + (middle + far)
-
-
-@inlined
-def _pair(ring: Planes, y: int, distance: int) -> tuple[Row, Row]:
-    return row(ring, 0, (y - distance) % TAPS), row(ring, 0, (y + distance) % TAPS)
-
-
-@plane_kernel
-def _halve(plane: Planes, half: Planes, lines: Planes) -> None:
-    for y in range(half.shape[1]):
-        zeros = row(lines, 0, 1)
-        a, b = row_or(plane, 0, 2 * y - 3, zeros), row_or(plane, 0, 2 * y - 2, zeros)
-        c, d = row_or(plane, 0, 2 * y - 1, zeros), row_or(plane, 0, 2 * y, zeros)
-        halve_rows(a, b, c, d, plane.shape[2], row(lines, 0, 0), row(half, 0, y))
-
-
-@plane_kernel
-def _double(half: Planes, plane: Planes, lines: Planes) -> None:
-    for y in range(plane.shape[1]):
-        double_row(half, 0, y, plane.shape[2], row(lines, 0, 0), row(plane, 0, y))
-
-
-@inlined
-def halve_rows(a: Row, b: Row, c: Row, d: Row, width: int, line: Row, out: Row) -> None:
-    """Make four rows into one of half the width. `line` is one of `line_buffers`."""
-    for x in range(width):
-        line[x] = (a[x] + d[x]) + THREE * (b[x] + c[x])
-    for x in range(width // 2 + 2):
-        out[x] = ((line[2 * x - 3] + line[2 * x]) + THREE * (line[2 * x - 2] + line[2 * x - 1])) * SIXTY_FOURTH
-
-
-@inlined
-def double_row(half: Planes, plane: int, y: int, width: int, line: Row, out: Row) -> None:
-    """Make row `y` of the full-size plane. `line` is working space, as wide as `half`."""
-    near, far = row(half, plane, y // 2 + 1), row(half, plane, y // 2 + 2 * (y % 2))
-    for x in range(half.shape[2]):
-        line[x] = (THREE * near[x] + far[x]) * (QUARTER * QUARTER)
-    for x in range(width // 2):
-        middle, before, after = THREE * line[x + 1], line[x], line[x + 2]
-        out[2 * x] = middle + before
-        out[2 * x + 1] = middle + after
-    if width % 2:
-        out[width - 1] = THREE * line[width // 2 + 1] + line[width // 2]
+def _bell(sigma: float, radius: int, fraction: float) -> NDArray[np.float64]:
+    """Up to `radius`, the bell around `-fraction` whose variance on whole cells is σ², by Newton's method."""
+    if fraction and sigma < 0.9:  # Too narrow to be sampled just anywhere.
+        return np.convolve(_bell(sigma, radius, 0), (fraction, 1 - fraction))
+    squares = (np.arange(-radius - bool(fraction), radius + 1) + fraction) ** 2
+    if sigma <= NARROWEST:
+        return (squares == 0).astype(float)
+    variance = sigma**2
+    steepness = min(0.5 / variance, math.log(1 + 2 / variance))
+    for _ in range(NEWTON_STEPS):
+        weights: NDArray[np.float64] = np.exp(-steepness * squares)
+        weights /= weights.sum()
+        found = weights @ squares
+        steepness += math.log(found / variance) * found / (weights @ squares**2 - found**2)
+    return weights

@@ -2,32 +2,25 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from ctypes import Array, c_float
+from typing import NamedTuple, TypeVar
 
-import numpy as np
-
-from kinescript.raster.brushes import NOTHING, Premultiplied
-from kinescript.raster.effects.planes import Planes, in_strips
+from kinescript.raster.chain import Chain
+from kinescript.raster.effect_layout import Frame
+from kinescript.raster.planner import Transform
 
 F = TypeVar("F", bound=Callable[..., None])
-Matrix: TypeAlias = tuple[float, float, float, float, float, float]
-Linear: TypeAlias = tuple[np.float32, ...]
-"""The a, b, c and d of a matrix."""
 
 SMALLEST = 1e-6
 """Lengths that are divided by are at least this."""
 
 
-@dataclass(frozen=True, slots=True)
-class Target:
-    """A surface, and the matrix from an effect's own coordinates to its pixels."""
+class Target(NamedTuple):
+    """A chain, and the matrix from an effect's own coordinates to its pixels."""
 
-    surface: Planes
-    matrix: Matrix
-    threads: int
-    backdrop: Premultiplied = NOTHING
-    """What was painted behind the picture, and shows wherever that is transparent."""
+    chain: Chain
+    matrix: Transform
+    is_last: bool
 
     @property
     def scale(self) -> float:
@@ -38,37 +31,28 @@ class Target:
         a, b, c, d, _, _ = self.matrix
         return a * x + c * y, b * x + d * y
 
-    def index(self, x: float, y: float) -> tuple[float, float]:
-        """The fractional column and row of a point: whole numbers are the centres of pixels."""
-        dx, dy = self.vector(x, y)
-        return dx + self.matrix[4] - 0.5, dy + self.matrix[5] - 0.5
-
-    def around(self, x: float, y: float, radius: float) -> "Target":
-        """The part of the surface that holds a disc, and the pixels that sampling inside it reads."""
-        a, b, c, d, e, f = self.matrix
-        _, height, width = self.surface.shape
-        column, row = self.index(x, y)
-        across, down = radius * math.hypot(a, c) + 2, radius * math.hypot(b, d) + 2
-        left, right = (int(min(max(edge, 0), width)) for edge in (column - across, column + across + 1))
-        top, bottom = (int(min(max(edge, 0), height)) for edge in (row - down, row + down + 1))
-        return replace(self, surface=self.surface[:, top:bottom, left:right], matrix=(a, b, c, d, e - left, f - top))
-
-    def to_pixels(self) -> Linear:
-        return singles(*self.matrix[:4])
-
-    def from_pixels(self) -> Linear:
+    def from_pixels(self) -> tuple[float, ...]:
         a, b, c, d, _, _ = self.matrix
         determinant = a * d - b * c
-        return singles(d / determinant, -b / determinant, -c / determinant, a / determinant)
+        return finite(d / determinant, -b / determinant, -c / determinant, a / determinant)
 
-    def each_strip(self, kernel: Callable[..., None], *arguments: Any) -> None:
-        """Share the rows among the threads, as `kernel(surface, top, bottom, *arguments)`."""
-        in_strips(self.threads, kernel, self.surface, *arguments)
+    def frame(self, x: float, y: float) -> Frame:
+        """Around a point. Its column and row are whole numbers at the centres of pixels."""
+        dx, dy = self.vector(x, y)
+        return Frame(self.from_pixels(), *finite(dx + self.matrix[4] - 0.5, dy + self.matrix[5] - 0.5))
 
 
-def singles(*numbers: float) -> tuple[np.float32, ...]:
-    """Kernels take float32s, since one double would halve the width of every vector that it touched."""
-    return tuple(np.float32(min(max(number, -1e30), 1e30)) for number in numbers)
+def finite(*numbers: float) -> tuple[float, ...]:
+    """Small enough for float32."""
+    return tuple([min(max(number, -1e30), 1e30) for number in numbers])
+
+
+def singles(*numbers: float) -> Array[c_float]:
+    return (c_float * len(numbers))(*finite(*numbers))
+
+
+def within_unit(value: float) -> float:
+    return min(max(value, 0.0), 1.0)
 
 
 class Effect(NamedTuple):

@@ -30,7 +30,6 @@ from kinescript.raster.layout import (
     COVER_DOT,
     COVER_STAMPS,
     COVER_UPRIGHT,
-    DARKEN_BAND,
     ERASE,
     NO_SCOPE,
     NORMAL,
@@ -64,7 +63,7 @@ def paint_bands(band: Band) -> int:
         if job.fingerprints and find_unchanged(band):
             continue
         begin(band)
-        for number in range(job.share_count):
+        for number in range(0 if job.blank else job.share_count):
             share = view(Share, job.shares[number])
             page = share.bins[band.index].first
             find_lids(band, number)
@@ -73,8 +72,9 @@ def paint_bands(band: Band) -> int:
                 page = view(Page, page.next)
         if band.depth:
             call(job.routines[SWITCH_SCOPE], band, null(Item))
-        if job.vignette:
-            call(job.routines[DARKEN_BAND], band, band)
+        for number in range(job.stage_count):
+            call(job.stages[number].routine, band, job.stages[number].settings)
+            work += job.tiles * TILE
         if job.output:
             write_bytes(band)
         elif job.surface:

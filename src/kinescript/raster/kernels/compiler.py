@@ -87,7 +87,7 @@ def inlined(function: F) -> F:
 
 def compile_routine(name: str, symbol: str, machine: Any) -> bytes:
     """Object code that defines `int64 symbol(void *, void *)`."""
-    module_name, function_name = name.split(".")
+    module_name, function_name = name.rsplit(".", 1)
     with global_compiler_lock:
         result = getattr(importlib.import_module(f"{__package__}.{module_name}"), function_name).compiled
         module = llvm.parse_assembly(str(_entry_point(result, symbol)))
@@ -99,7 +99,7 @@ def compile_routine(name: str, symbol: str, machine: Any) -> bytes:
 
         options = llvm.create_pipeline_tuning_options(speed_level=2)
         options.loop_vectorization = False  # The loops are vectors already.
-        options.loop_unrolling = False  # They are short, and larger code is slower.
+        options.loop_unrolling = name.startswith("effects.")  # Other loops are short, and larger code is slower.
         passes = llvm.create_pass_builder(machine, options)
         passes.getModulePassManager().run(module, passes)
         return bytes(machine.emit_object(module))

@@ -43,7 +43,7 @@ from kinescript.raster.layout import (
     NO_SCOPE,
     NORMAL,
     PLAN_CARD,
-    SHADE_SURFACE,
+    SHADE_SHEET,
     SWITCH_SCOPE,
     TILE,
     TILE_SHIFT,
@@ -153,9 +153,8 @@ def new_placeholder(share: Share) -> Placeholder:
     """Its bounds are not known yet, so it is listed in every band of the clip."""
     item = new_item(share, COVER_UPRIGHT, size_of(Placeholder), -LARGEST, -LARGEST, LARGEST, LARGEST)
     if item:
-        item.shader, item.opaque = SHADE_SURFACE, 0
+        item.shader, item.opaque = SHADE_SHEET, 0
         share.fingerprint = mixed(share.fingerprint, share.job.serial, 0)  # What it shows may always be new.
-        share.needs |= 1 << SHADE_SURFACE
         charge(share, (item.bounds.bottom - item.bounds.top) * TILE)
         enlist(share, item)
         item.bounds.right = item.bounds.left

@@ -1,11 +1,9 @@
-"""Between bands and surfaces, the planar float images that effects work on."""
+"""Between bands and surfaces, the planar float images that glyphs are drawn to and moments are averaged in."""
 
 from kinescript.raster.band_layout import Band, Level
-from kinescript.raster.kernels.compiler import inlined, native
+from kinescript.raster.kernels.compiler import native
 from kinescript.raster.kernels.lanes import (
     clamp,
-    every,
-    floor,
     greater,
     lesser,
     load_where,
@@ -18,8 +16,8 @@ from kinescript.raster.kernels.memory import as_floats, prefetch, take_tickets, 
 from kinescript.raster.kernels.output import CHANNELS, backdrop_of, pack
 from kinescript.raster.kernels.pixels import ALPHA, KEEP, groups_in, place_level, settle_tile, wash_of, write_washed
 from kinescript.raster.kernels.planning import INVISIBLE
-from kinescript.raster.layout import NOT_PLAIN, TILE, TILE_SHIFT, Item, Pass, SurfacePaint
-from kinescript.raster.structs import F32, LANES, Floats, Pointer
+from kinescript.raster.layout import NOT_PLAIN, TILE, TILE_SHIFT, Item, Pass
+from kinescript.raster.structs import LANES
 
 LOOK_AHEAD = 512
 """In pixels."""
@@ -81,48 +79,6 @@ def pack_surface(job: Pass) -> None:
         groups = groups_in(job.tiles)
         for group in range(band * groups, (band + 1) * groups):
             job.plain[group] = spread(NOT_PLAIN)
-
-
-@inlined
-def read_row(paint: SurfacePaint, plane: Pointer[F32], x: int, y: int) -> Floats:
-    """Zeros beyond the surface."""
-    if not 0 <= y < paint.height:
-        return spread(0.0)
-    return load_where(as_floats(plane + (y * paint.width + x)), (ramp() >= -x) & (ramp() < paint.width - x))
-
-
-@native
-def shade_surface(band: Band, item: Item) -> int:
-    paint, pixels, source = view(SurfacePaint, item.paint), band.scratch, band.source
-    across, down = (band.left & -TILE) - paint.x, band.top - paint.y
-    x, y = int(floor(across)), int(floor(down))
-    across, down = across - x, down - y
-    for channel in range(paint.planes - 1, -1, -1):  # Alpha first: without it there is nothing to do.
-        plane, most = paint.pixels + channel * paint.width * paint.height, spread(0.0)
-        for row in range(TILE):
-            value = read_row(paint, plane, x, y + row)
-            if across or down:
-                value += (read_row(paint, plane, x + 1, y + row) - value) * across
-                below = read_row(paint, plane, x, y + row + 1)
-                below += (read_row(paint, plane, x + 1, y + row + 1) - below) * across
-                value += (below - value) * down
-            pixels[row], most = greater(value, 0.0), greater(value, most)
-        if channel == paint.planes - 1 and every(most <= 0.0):
-            return 0
-        transpose(pixels, pixels, TILE)
-        for column in range(TILE):
-            as_floats(source[column])[channel] = pixels[column]
-    if paint.planes == 1:
-        for column in range(TILE):
-            pixel = source[column]
-            alpha = pixel.red
-            pixel.red, pixel.green, pixel.blue, pixel.alpha = (
-                alpha * item.red,
-                alpha * item.green,
-                alpha * item.blue,
-                alpha,
-            )
-    return 1
 
 
 @native

@@ -1,0 +1,157 @@
+"""What the stages of effects are told, and what they leave for one another. Positions are in the pass's pixels."""
+
+from ctypes import Structure
+from typing import Annotated
+
+from kinescript.raster.band_layout import Column
+from kinescript.raster.layout import TILE, Bounds
+from kinescript.raster.structs import F32, I32, Floats, Inline, Pointer, struct
+
+RGB, RGBA, ALPHA_CHANNEL = 3, 4, 3
+MIXED = -1.0
+"""In place of a tile's alpha: it is not all one colour."""
+STRIDE = 4
+"""Vectors that a filter works on at once. The rows that it reads are a multiple of this long."""
+TEXEL_RIM = 8
+"""Texels to the left and to the right of each row."""
+
+
+@struct
+class Tint(Structure):
+    """One premultiplied colour."""
+
+    channels: Annotated[Pointer[F32], Inline(RGBA)]
+
+
+@struct
+class Sheet(Structure):
+    """The finished tiles of a window, band by band. A flat tile is just its tint, and its columns are never touched."""
+
+    window: Bounds
+    tiles: int
+    """In a band."""
+    tints: Pointer[Tint]
+    columns: Pointer[Column]
+
+
+@struct
+class Taps(Structure):
+    """A filter: sample `j` becomes the weighted sum of `count` samples from `j + first` on."""
+
+    first: int
+    count: int
+    weights: Pointer[F32]
+
+
+@struct
+class Haze(Structure):
+    """A blurred window, held as *cells* of `1 << shift` pixels a side, with a rim of one cell all round."""
+
+    window: Bounds
+    shift: int
+    first_channel: int
+    channels: int
+    base: Tint
+    """What lies outside the window. The cells hold their difference from it."""
+    spline: Annotated[Pointer[F32], Inline(3 * TILE + 3)]
+    """For each place in a cell, its weights in the cell before, its own and the next; then the sums of those three."""
+    across: Taps
+    down: Taps
+    width: int
+    height: int
+    """In cells, with the rim."""
+    pitch: int
+    """Floats from one row of cells to the next."""
+    cells: Pointer[F32]
+    """By channel and row, blurred across."""
+    spills: Pointer[F32]
+    """By channel and band: what the band adds to the row of cells above it, and to the one below."""
+    narrow: Pointer[Floats]
+    """By band and channel: a column of 16 pixels for each cell, blurred both ways. If null, only one band is held."""
+
+
+@struct
+class Glow(Structure):
+    picture: Sheet
+    opaque: int
+    gain: F32
+
+
+@struct
+class Frame(Structure):
+    """An effect's own coordinates, counted from its centre."""
+
+    from_pixels: Annotated[Pointer[F32], Inline(4)]
+    """The a, b, c and d of a matrix."""
+    x: F32
+    y: F32
+    """The column and row of the centre."""
+
+
+@struct
+class Vignette(Structure):
+    frame: Frame
+    inner: F32
+    slope: F32
+    amount: F32
+
+
+@struct
+class Stripes(Structure):
+    across: F32
+    down: F32
+    phase: F32
+    """These three are in turns."""
+    mean: F32
+    depth: F32
+
+
+@struct
+class Warp(Structure):
+    picture: Sheet
+    """Only its tints."""
+    texels: Pointer[I32]
+    """The window's first pixel, in rows of 16-bit RGBA that have a transparent rim."""
+    pitch: int
+    """In texels."""
+    frame: Frame
+    to_pixels: Annotated[Pointer[F32], Inline(4)]
+    numbers: Annotated[Pointer[F32], Inline(7)]
+    """The particular warp's own."""
+
+
+@struct
+class Fringes(Structure):
+    picture: Sheet
+    outside: Tint
+    opaque: int
+    x: float
+    y: float
+    """How far red moves."""
+
+
+@struct
+class Division(Structure):
+    """One axis of a window, cut into cells."""
+
+    count: int
+    starts: Pointer[I32]
+    """The first pixel of each cell, and the end of the last."""
+    cell_of: Pointer[I32]
+    solid: Pointer[F32]
+    """How much of each pixel is no gap. These two go on to the end of the last tile."""
+
+
+@struct
+class Mosaic(Structure):
+    across: Division
+    down: Division
+    channels: int
+    means: Pointer[F32]
+    """By channel and row of pixels: the mean along each cell."""
+    pitch: int
+    grout: Tint
+    frame: Frame
+    half_width: F32
+    half_height: F32
+    """Of the bounds, in which the gaps have grout."""

@@ -1,0 +1,75 @@
+"""Arithmetic on vectors. Calls into libm would take one lane at a time, and differ between systems."""
+
+import math
+
+from kinescript.raster.effect_layout import Frame
+from kinescript.raster.kernels.compiler import inlined
+from kinescript.raster.kernels.lanes import floor, fused, greater, lesser, saturate, spread, where
+from kinescript.raster.structs import F32, Floats, Pointer
+
+TINY = 1e-12
+
+# Taylor's series for sin(2πt), good to 1e-7 over a quarter turn. Highest power first.
+_SINE = tuple((-1) ** k * math.tau ** (2 * k + 1) / math.factorial(2 * k + 1) for k in range(5, -1, -1))
+# Abramowitz and Stegun 4.4.49 for atan(t) / t on 0..1, good to 2e-8, here in turns.
+_ARCTANGENT = tuple(
+    coefficient / math.tau
+    for coefficient in (
+        *(0.0028662257, -0.0161657367, 0.0429096138, -0.0752896400, 0.1065626393),
+        *(-0.1420889944, 0.1999355085, -0.3333314528, 1.0),
+    )
+)
+
+Pair = tuple[Floats, Floats]
+
+
+@inlined
+def between(start: Floats, end: Floats, amount: Floats) -> Floats:
+    return fused(end - start, amount, start)
+
+
+@inlined
+def smoothstep(value: Floats) -> Floats:
+    t = saturate(value)
+    return t * t * fused(t, -2.0, 3.0)
+
+
+@inlined
+def from_whole(value: Floats) -> Floats:
+    """The distance to the nearest whole number: a triangle wave."""
+    return lesser(abs(value - floor(value + 0.5)), 0.5)
+
+
+@inlined
+def cos_turns(turns: Floats) -> Floats:
+    t = 0.25 - from_whole(turns)
+    s, c = t * t, _SINE
+    return t * fused(fused(fused(fused(fused(s, c[0], c[1]), s, c[2]), s, c[3]), s, c[4]), s, c[5])
+
+
+@inlined
+def sin_turns(turns: Floats) -> Floats:
+    return cos_turns(turns - 0.25)
+
+
+@inlined
+def turns_from_axis(x: Floats, y: Floats) -> Floats:
+    """The unsigned angle between a vector and +x, from 0 to 0.5."""
+    across, down = abs(x), abs(y)
+    t = lesser(across, down) / greater(greater(across, down), TINY)
+    s, c = t * t, _ARCTANGENT
+    high = fused(fused(fused(fused(s, c[0], c[1]), s, c[2]), s, c[3]), s, c[4])
+    turns = t * fused(fused(fused(fused(high, s, c[5]), s, c[6]), s, c[7]), s, c[8])
+    turns = where(across < down, 0.25 - turns, turns)
+    return where(x < 0.0, 0.5 - turns, turns)
+
+
+@inlined
+def transformed(matrix: Pointer[F32], x: Floats, y: Floats) -> Pair:
+    return fused(x, matrix[0], y * matrix[2]), fused(x, matrix[1], y * matrix[3])
+
+
+@inlined
+def offsets(frame: Frame, x: int, rows: Floats) -> Pair:
+    """Where a column's pixels lie in an effect's own coordinates."""
+    return transformed(frame.from_pixels, spread(float(x)) - frame.x, rows - frame.y)
