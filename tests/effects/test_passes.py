@@ -97,7 +97,7 @@ def worst(actual, expected):
     return np.abs(actual - expected).max()
 
 
-@pytest.mark.parametrize("sigma", [0.3, 0.7, 1, 2.27, 2.29, 3, 4.4, 6, 9, 17, 40, 90])
+@pytest.mark.parametrize("sigma", [0.3, 0.7, 1, 2.27, 2.29, 2.89, 2.91, 4.4, 6, 9, 17, 40, 90])
 @pytest.mark.parametrize("shift", [0, 1, 3])
 def test_blur_keeps_weight_and_place_and_has_its_sigma(sigma, shift):
     side, middle = int(12 * sigma) + 24, int(6 * sigma) + 10 + shift
@@ -111,7 +111,7 @@ def test_blur_keeps_weight_and_place_and_has_its_sigma(sigma, shift):
         assert math.sqrt(profile @ away**2) == pytest.approx(sigma, rel=0.002)
 
 
-@pytest.mark.parametrize("sigma", [1, 2, 2.27, 2.29, 3.5, 4.5, 4.75, 9.6, 20, 100])
+@pytest.mark.parametrize("sigma", [1, 2, 2.27, 2.29, 2.89, 2.91, 3.5, 4.5, 4.75, 5.81, 9.6, 11.7, 20, 23.3, 100])
 @pytest.mark.parametrize("size", [(1, 1), (2, 7), (61, 83), (128, 96)])
 def test_blur_is_gaussian_up_to_the_transparent_edge(sigma, size):
     blocks = np.kron(noise(8, 8), np.ones((16, 16), np.float32))[:, : size[0], : size[1]]

@@ -1,5 +1,6 @@
 """Effects, layers, shadows, masks and images, from script to pixels."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -134,3 +135,55 @@ def test_chromatic_aberration_shows_the_background_where_a_channel_has_moved_awa
 def test_an_effect_does_not_thicken_a_translucent_background():
     canvas = 'canvas { background: "#ff000080" }\n'
     assert (picture(canvas + "effect::filter::brightness(1)") == picture(canvas)).all()
+
+
+@pytest.mark.parametrize("blur", [0, 1.6, 5, 6, 12, 50])
+@pytest.mark.parametrize(("x", "y"), [(0.5, -0.25), (-7.75, 8), (24, -23.5), (-57.25, 31)])
+def test_a_shadow_lies_at_its_offset_whatever_its_blur(blur, x, y):
+    shape, size = "draw::polygon([[70, 30], [110, 45], [80, 70]], red)", (171, 123)
+    cast = alpha(shape, size=size) / 255
+    shade = ndimage.gaussian_filter(np.pad(cast, 99), blur / 2)
+    shade = ndimage.shift(shade, (y, x), order=1 if blur < 2 else 3)[99:-99, 99:-99]
+    source = f"draw shadow(drawable {{ {shape} }}, blur: {blur}, x: {x}, y: {y}, color: blue)"
+    pixels = picture(source, size=size, background="black")
+    assert abs(pixels[..., 2] - 255 * shade * (1 - cast)).max() < 2
+    assert abs(pixels[..., 0] - 255 * cast).max() <= 1
+
+
+@pytest.mark.parametrize("radius", [1, 2.91, 5.81, 11.61, 23.21, 60])
+def test_a_blurred_line_does_not_shimmer_as_it_moves(radius):
+    source = f"draw::rect(200 + $FRAME_INDEX, 0, {math.ceil(radius)}, 600) effect::filter::blur({radius})"
+    player = ks.compile(source).play(size=(451, 600), background="black")
+    rows = np.array([player.step().pixels[300, index : index + 400, 0] for index in range(16)])
+    assert np.ptp(rows, axis=0).max() <= 2 < rows.max() / 30
+
+
+CHAINS = [
+    "effect::filter::blur(1.5) effect::filter::blur(6) effect::filter::invert()",
+    "effect::bloom(0.2, radius: 2) effect::bloom(0.2) effect::chromatic_aberration() effect::scanlines()",
+    "effect::ripple() effect::pixelate(gap: 1) effect::swirl(deg: 40) effect::filter::opacity(0.6) effect::vignette()",
+    "effect::filter::hue_rotate(rad: floor($FRAME_INDEX / 2)) effect::vignette(amount: floor($FRAME_INDEX / 3) / 2)",
+]
+MOVING = 'draw::rect(20, 10, 250, 45, "white") draw::circle(80 + 30 * $FRAME_INDEX, 150, 70, "tomato")'
+
+
+@pytest.mark.parametrize("chain", CHAINS)
+@pytest.mark.parametrize("background", ["teal", "#ff000080"])
+def test_a_chain_depends_on_neither_threads_nor_earlier_frames(chain, background):
+    options = {"size": (803, 451), "background": background}
+    player = ks.compile(f"{MOVING} {chain}").play(fps=10, threads=3, **options)
+    for index in range(5):
+        assert (player.step().pixels == picture(f"{MOVING} {chain}", index, threads=1, **options)).all()
+
+
+@pytest.mark.parametrize("chain", CHAINS)
+def test_a_chain_is_the_same_whether_or_not_the_bands_hold_alpha(chain):
+    options = {"size": (403, 251), "background": "teal"}
+    mixing = f'{MOVING} gfx::blend("multiply") draw::rect(0, 0, 1, 1, "black", opacity: 0.001) {chain}'
+    assert abs(picture(f"{MOVING} {chain}", **options) - picture(mixing, **options)).max() <= 1
+
+
+@pytest.mark.parametrize("chain", CHAINS[:3])
+def test_effects_leave_no_mark_on_a_kept_canvas(chain):
+    once = f"canvas {{ keep: true }} if $FRAME_INDEX == 0 {{ {SCENE} }} {chain}"
+    assert abs(picture(once, 3) - picture(f"{SCENE} {chain}", 3)).max() <= 1

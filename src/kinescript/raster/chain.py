@@ -5,19 +5,16 @@ over the window: the first sets aside what it needs of each band, and the second
 """
 
 from collections.abc import Hashable
-from ctypes import Array, Structure, sizeof
+from ctypes import Array, Structure
 from typing import Any
 
-import numpy as np
-
 from kinescript.raster import routines
-from kinescript.raster.band_layout import Column
 from kinescript.raster.brushes import NOTHING, Brushes, Premultiplied, Stages, Window, is_opaque
 from kinescript.raster.buffers import Output, Surface
-from kinescript.raster.effect_layout import RGBA, Sheet, Tint
+from kinescript.raster.effect_layout import RGBA, TILE_WORDS, Sheet, Tint
 from kinescript.raster.layout import TILE, Stage, tiles_in
 from kinescript.raster.planner import Planner
-from kinescript.raster.structs import Block, location
+from kinescript.raster.structs import LANES, Block, location
 
 Settings = Structure | Array[Any]
 
@@ -105,10 +102,10 @@ def _tint_floats(window: Window) -> tuple[int, int]:
     return count, tiles_in(count * RGBA) * TILE
 
 
-def sheet_size(window: Window, with_columns: bool = True) -> int:
+def sheet_size(window: Window, with_words: bool = True) -> int:
     """In floats."""
     count, tints = _tint_floats(window)
-    return tints + (count * TILE * sizeof(Column) // np.float32().nbytes if with_columns else 0)
+    return tints + (count * TILE_WORDS * LANES if with_words else 0)
 
 
 def new_sheet(window: Window, memory: Surface) -> Sheet:

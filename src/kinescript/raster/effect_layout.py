@@ -3,13 +3,13 @@
 from ctypes import Structure
 from typing import Annotated
 
-from kinescript.raster.band_layout import Column
 from kinescript.raster.layout import TILE, Bounds
-from kinescript.raster.structs import F32, I32, Floats, Inline, Pointer, struct
+from kinescript.raster.structs import F32, I32, Floats, Inline, Ints, Pointer, struct
 
 RGB, RGBA, ALPHA_CHANNEL = 3, 4, 3
 MIXED = -1.0
 """In place of a tile's alpha: it is not all one colour."""
+TILE_WORDS = 2 * TILE
 STRIDE = 4
 """Vectors that a filter works on at once. The rows that it reads are a multiple of this long."""
 TEXEL_RIM = 8
@@ -25,13 +25,14 @@ class Tint(Structure):
 
 @struct
 class Sheet(Structure):
-    """The finished tiles of a window, band by band. A flat tile is just its tint, and its columns are never touched."""
+    """The finished tiles of a window, band by band. A flat tile is just its tint, and its words are never touched."""
 
     window: Bounds
     tiles: int
     """In a band."""
     tints: Pointer[Tint]
-    columns: Pointer[Column]
+    words: Pointer[Ints]
+    """For each tile, `TILE_WORDS` vectors of two 16-bit channels: red and green, and then blue and alpha."""
 
 
 @struct
@@ -41,6 +42,19 @@ class Taps(Structure):
     first: int
     count: int
     weights: Pointer[F32]
+
+
+@struct
+class Softening(Structure):
+    """A narrow blur."""
+
+    picture: Sheet
+    """Blurred across, and transposed."""
+    first_channel: int
+    channels: int
+    outside: Tint
+    across: Taps
+    down: Taps
 
 
 @struct
@@ -68,6 +82,8 @@ class Haze(Structure):
     """By channel and band: what the band adds to the row of cells above it, and to the one below."""
     narrow: Pointer[Floats]
     """By band and channel: a column of 16 pixels for each cell, blurred both ways. If null, only one band is held."""
+    color: Tint
+    """What it is shown in, if it has only alpha."""
 
 
 @struct

@@ -6,12 +6,14 @@ from math import ceil, hypot, isfinite, sqrt
 import numpy as np
 from numpy.typing import NDArray
 
+from kinescript.raster import effects
 from kinescript.raster.assets import Assets, GlyphCache
 from kinescript.raster.brushes import NOTHING, Brushes, Premultiplied, Window
 from kinescript.raster.buffers import Output, Surface, Surfaces
 from kinescript.raster.chain import Chain, Scratch, sheet_size
 from kinescript.raster.crew import Crew
-from kinescript.raster.effect_layout import ALPHA_CHANNEL, RGBA, Haze, Sheet
+from kinescript.raster.effect_layout import Haze, Sheet
+from kinescript.raster.effects import blur
 from kinescript.raster.history import HALF_LIFE
 from kinescript.raster.layout import TILE, Matrix, Offscreen
 from kinescript.raster.placeholders import Paint, show, show_store
@@ -95,8 +97,6 @@ class Passes:
 
     def _add_effects(self, plan: Planner, chain: Chain, matrix: Transform) -> None:
         if plan.effects:
-            from kinescript.raster import effects
-
             self._charge(len(plan.effects) * area(chain.window) * EFFECT_COST)
             effects.apply(self._rows[plan.effects], chain, matrix)
 
@@ -152,24 +152,20 @@ class Passes:
     def _keep(self, chain: Chain, window: Window) -> Sheet:
         return chain.keep(window, self._workshop.surfaces.take(sheet_size(window)))
 
-    def _keep_narrow(self, chain: Chain, haze: Haze) -> None:
-        """Finish a blur but for its last stage, which is left to the pass that shows it."""
-        from kinescript.raster.effects.blur import narrow_size, stop_short
+    def _finish(self, chain: Chain) -> Paint:
+        """Make the last sweep."""
+        paint = chain.stages[-1][1] if chain.stages else None
+        if isinstance(paint, Haze):
+            blur.stop_short(chain, paint, self._workshop.surfaces.take(blur.narrow_size(paint)))
+            return paint
+        sheet = self._keep(chain, chain.window)
+        chain.sweep()
+        return sheet
 
-        stop_short(chain, haze, self._workshop.surfaces.take(narrow_size(haze)))
-
-    def _show(
-        self,
-        place: object,
-        request: Offscreen,
-        outer: Window,
-        paint: Paint,
-        corner: tuple[int, int],
-        color: list[float] | None = None,
-    ) -> list[Window]:
-        """Show a finished pass whose view has its `corner` there on the canvas. Gives its bounds."""
+    def _show(self, place: object, request: Offscreen, outer: Window, paint: Paint, x: int, y: int) -> list[Window]:
+        """Show a finished pass whose view has its corner at (x, y) on the canvas. Gives its bounds."""
         self._paints.append(paint)
-        bounds = show(place, paint, corner[0] - outer[0], corner[1] - outer[1], window_of(request.clip), color)
+        bounds = show(place, paint, x - outer[0], y - outer[1], window_of(request.clip))
         return [shifted(bounds, outer[0], outer[1])] if bounds else []
 
     def _surroundings(self, request: Offscreen, outer: Window, margin: int) -> Window:
@@ -200,13 +196,7 @@ class Passes:
         else:
             return []
         self._add_effects(plan, chain, _moved(request.matrix, outer[0] - view[0], outer[1] - view[1]))
-        paint = chain.stages[-1][1] if chain.stages else None
-        if isinstance(paint, Haze):
-            self._keep_narrow(chain, paint)
-        else:
-            paint = self._keep(chain, chain.window)
-            chain.sweep()
-        return self._show(request.content, request, outer, paint, view[:2])
+        return self._show(request.content, request, outer, self._finish(chain), *view[:2])
 
     def _reach(self, request: Offscreen) -> int | None:
         """Of all the effects inside a layer: those of inner layers only make it more generous."""
@@ -214,8 +204,6 @@ class Passes:
         found = inside[inside["kind"] == rows.EFFECT]
         if not len(found):
             return 0
-        from kinescript.raster import effects
-
         return effects.reach(found, min(_stretch_of(request.matrix), WIDEST_MARGIN))
 
     def _trail(self, identity: int) -> Store:
@@ -228,9 +216,9 @@ class Passes:
 
     def _draw_shadow(self, request: Offscreen, row: np.void, outer: Window, depth: int) -> list[Window]:
         values, matrix = row["values"].tolist(), request.matrix
-        x, y, blur = values[:3]
+        x, y, softness = values[:3]
         dx, dy = matrix.a * x + matrix.c * y, matrix.b * x + matrix.d * y
-        sigma = max(blur, 0.0) / 2 * sqrt(abs(matrix.a * matrix.d - matrix.b * matrix.c))
+        sigma = max(softness, 0.0) / 2 * sqrt(abs(matrix.a * matrix.d - matrix.b * matrix.c))
         color = [min(max(channel, 0.0), 1.0) for channel in values[rows.RED : rows.ALPHA + 1]]
         if not isfinite(dx + dy + sigma):
             dx = dy = sigma = color[3] = 0.0
@@ -247,14 +235,12 @@ class Passes:
         content = self._keep(chain, shifted(on_tiles(bounds), -view[0], -view[1]))
         shown = []
         if color[3]:
-            from kinescript.raster.effects.blur import shrink
-
-            haze = shrink(chain, sigma, range(ALPHA_CHANNEL, RGBA), NOTHING, near_x, near_y)
-            self._keep_narrow(chain, haze)
-            shown = self._show(request.shadow, request, outer, haze, (view[0] + far_x, view[1] + far_y), color)
+            red, green, blue, alpha = color
+            blur.cast_shadow(chain, sigma, near_x, near_y, (red * alpha, green * alpha, blue * alpha, alpha))
+            shown = self._show(request.shadow, request, outer, self._finish(chain), view[0] + far_x, view[1] + far_y)
         else:
             chain.sweep()
-        return shown + self._show(request.content, request, outer, content, view[:2])
+        return shown + self._show(request.content, request, outer, content, *view[:2])
 
 
 def _moved(matrix: Matrix, dx: float, dy: float) -> Transform:

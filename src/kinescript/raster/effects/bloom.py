@@ -13,5 +13,5 @@ def bloom(target: Target, threshold: float, intensity: float, sigma: float) -> N
     chain = target.chain
     picture = chain.keep()
     chain.add("colors.pick_bright", singles(max(threshold, 0)))
-    blur.widen(chain, blur.shrink(chain, max(sigma, 0) * target.scale, range(RGB)))
+    blur.gaussian(chain, max(sigma, 0) * target.scale, range(RGB))
     chain.add("bloom.add_picture", Glow(picture, chain.is_opaque, intensity))

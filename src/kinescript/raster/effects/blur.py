@@ -1,8 +1,9 @@
-"""Gaussian blur, in a time that hardly grows with its radius.
+"""Gaussian blur, in a time that does not grow with its radius.
 
-The window is shrunk to square cells, as large as σ allows, with a quadratic B-spline. The cells are blurred by what
-variance is still missing, and enlarged with the same spline. Variances add, so σ comes out exact, wherever in a cell a
-detail lies. Edges stay within 2/255 of a true Gaussian's, and are furthest from it where the cells have just doubled.
+A narrow blur is one separable filter. For a wider one the window is shrunk to square cells, as large as σ allows, with
+a quadratic B-spline. The cells are blurred by what variance is still missing, and enlarged with the same spline.
+Variances add, so σ comes out exact, wherever in a cell a detail lies. Edges stay within 2/255 of a true Gaussian's,
+and are furthest from it where the cells have just doubled.
 """
 
 import math
@@ -14,14 +15,14 @@ from numpy.typing import NDArray
 
 from kinescript.raster.brushes import NOTHING, Premultiplied
 from kinescript.raster.buffers import Surface
-from kinescript.raster.chain import Chain
-from kinescript.raster.effect_layout import RGB, RGBA, STRIDE, Haze
-from kinescript.raster.effects.table import Target, effect
+from kinescript.raster.chain import Chain, new_sheet, sheet_size
+from kinescript.raster.effect_layout import ALPHA_CHANNEL, RGB, RGBA, STRIDE, Haze, Softening, Tint
+from kinescript.raster.effects.table import Target, effect, singles
 from kinescript.raster.layout import TILE, TILE_SHIFT, tiles_in
 from kinescript.raster.structs import LANES, address
 from kinescript.scene import effects
 
-WIDEST_IN_CELLS = 2.28
+WIDEST_IN_CELLS = 2.9
 """Past this σ the cells double. Any sooner, they would alias, and moving lines would shimmer."""
 NARROWEST, WIDEST = 0.02, 1e7
 """Beyond these, a blur changes nothing and leaves nothing."""
@@ -36,18 +37,42 @@ def blur(target: Target, sigma: float) -> None:
     if sigma <= NARROWEST:
         return
     if chain.is_opaque and target.is_last:  # Thinning the edges would only let the backdrop through.
-        widen(chain, shrink(chain, sigma, range(RGB), chain.backdrop))
+        gaussian(chain, sigma, range(RGB), chain.backdrop)
     else:
         chain.give_alpha()
-        widen(chain, shrink(chain, sigma, range(RGBA)))
+        gaussian(chain, sigma, range(RGBA))
 
 
-def shrink(
+def cast_shadow(chain: Chain, sigma: float, dx: float, dy: float, color: Premultiplied) -> None:
+    """Make the bands their own shadow, moved by at most a tile. A wide one needs `stop_short`."""
+    haze = gaussian(chain, sigma, range(ALPHA_CHANNEL, RGBA), NOTHING, dx, dy)
+    if haze:
+        haze.color = Tint(color)
+    else:
+        chain.add("colors.dye", singles(*color))
+
+
+def gaussian(
     chain: Chain, sigma: float, channels: range, outside: Premultiplied = NOTHING, dx: float = 0, dy: float = 0
-) -> Haze:
-    """End a sweep by taking some channels of the bands, to be blurred and moved by less than a tile."""
-    sigma = min(sigma, WIDEST)
-    shift = min(math.ceil(math.log2(max(sigma / WIDEST_IN_CELLS, 1))), TILE_SHIFT)
+) -> Haze | None:
+    """End a sweep by taking some channels of the bands, and begin the next with them blurred and moved."""
+    chain.trim(outside)
+    if sigma <= WIDEST_IN_CELLS:
+        across, down = _filter(sigma, dx, TILE, 1), _filter(sigma, dy, TILE, 1)
+        picture = new_sheet(chain.window, chain.memory("softened", sheet_size(chain.window)))
+        softening = Softening(picture, channels.start, len(channels), (outside,), across[:3], down[:3])
+        chain.add("softening.soften_across", softening, across, down)
+        chain.sweep()
+        chain.add("softening.soften_down", softening)
+        return None
+    haze = _shrink(chain, min(sigma, WIDEST), channels, outside, dx, dy)
+    chain.add("blur.blur_down", haze)
+    chain.add("blur.widen_band", haze)
+    return haze
+
+
+def _shrink(chain: Chain, sigma: float, channels: range, outside: Premultiplied, dx: float, dy: float) -> Haze:
+    shift = min(math.ceil(math.log2(sigma / WIDEST_IN_CELLS)), TILE_SHIFT)
     size, per_tile = 1 << shift, TILE >> shift
     width, height = chain.tiles * per_tile + 2, chain.bands * per_tile + 2
     missing = math.sqrt(sigma**2 - (size**2 - 1) / 2) / size
@@ -58,25 +83,17 @@ def shrink(
     spills = chain.memory("spills", len(channels), chain.bands, 2, pitch)
     haze = Haze(chain.window, shift, channels.start, len(channels), (outside,), _spline(size), across[:3], down[:3])
     haze.width, haze.height, haze.pitch, haze.cells, haze.spills = width, height, pitch, address(cells), address(spills)
-    chain.trim(outside)
     chain.add("blur.shrink_band", haze, across, down)
     chain.sweep()
     cells[:, :: height - 1] = 0
-    if shift:
-        used = pitch - LANES
-        cells[:, : height - 2 : per_tile, :used] += spills[:, :, 0, :used]
-        cells[:, per_tile + 1 :: per_tile, :used] += spills[:, :, 1, :used]
+    cells, spills = cells[..., :-LANES], spills[..., :-LANES]
+    cells[:, : height - 2 : per_tile] += spills[:, :, 0]
+    cells[:, per_tile + 1 :: per_tile] += spills[:, :, 1]
     return haze
 
 
-def widen(chain: Chain, haze: Haze) -> None:
-    """Begin a sweep by making the bands from a haze."""
-    chain.add("blur.blur_down", haze)
-    chain.add("blur.widen_band", haze)
-
-
 def stop_short(chain: Chain, haze: Haze, memory: Surface) -> None:
-    """Instead of `widen`: write the haze's narrow columns to memory of `narrow_size`, for a shader to widen."""
+    """Finish a wide blur but for its last stage, which is left to a shader. The memory is of `narrow_size`."""
     haze.narrow = address(memory)
     chain.stages = [("blur.blur_down", haze)]
     chain.sweep()
@@ -116,8 +133,8 @@ def _filter(sigma: float, offset: float, length: int, gain: float) -> _Filter:
         weights = _bell(sigma, radius, fraction)
     first = radius + 1 - len(weights) - whole
     # Negligible weights would only make denormals, which are slow.
-    singles = np.where(weights > 1e-9, weights * gain, 0).astype(np.float32)
-    return _Filter(first, len(singles), address(singles), singles)
+    taps = np.where(weights > 1e-9, weights * gain, 0).astype(np.float32)
+    return _Filter(first, len(taps), address(taps), taps)
 
 
 def _bell(sigma: float, radius: int, fraction: float) -> NDArray[np.float64]:

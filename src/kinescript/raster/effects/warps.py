@@ -48,7 +48,7 @@ def _warp(target: Target, x: float, y: float, name: str, *numbers: float) -> Non
     pitch = chain.tiles * TILE + 2 * TEXEL_RIM
     texels = chain.memory("texels", chain.bands * TILE + 3, pitch, 2)
     texels[0] = texels[-2:] = 0
-    picture = new_sheet(chain.window, chain.memory("tints", sheet_size(chain.window, with_columns=False)))
+    picture = new_sheet(chain.window, chain.memory("tints", sheet_size(chain.window, with_words=False)))
     first = address(texels[1, TEXEL_RIM:])
     warp = Warp(picture, first, pitch, target.frame(x, y), finite(*target.matrix[:4]), finite(*numbers))
     chain.give_alpha()

@@ -1,12 +1,12 @@
 """The last stage of bloom."""
 
 from kinescript.raster.band_layout import Band, Column
-from kinescript.raster.effect_layout import RGB, RGBA, Glow
+from kinescript.raster.effect_layout import RGBA, Glow
 from kinescript.raster.kernels.compiler import inlined, native
-from kinescript.raster.kernels.effects.sheets import is_mixed, place_of
+from kinescript.raster.kernels.effects.sheets import is_mixed, place_of, unpack_tile, words_at
 from kinescript.raster.kernels.effects.tiles import is_flat, tiles_of
 from kinescript.raster.kernels.lanes import fused, greater, saturate, spread
-from kinescript.raster.kernels.memory import as_f32, as_floats, prefetch, view
+from kinescript.raster.kernels.memory import as_f32, as_floats
 from kinescript.raster.kernels.pixels import settle_tile, wash_of
 from kinescript.raster.layout import TILE
 from kinescript.raster.structs import LANES
@@ -28,11 +28,12 @@ def add_picture(band: Band, glow: Glow) -> None:
     first, end = tiles_of(sheet.window)
     for tile in range(first, end):
         place, columns = place_of(sheet, tile * TILE, band.top), level.columns + tile * TILE
-        tint, picture, step = sheet.tints[place], sheet.columns + place * TILE, 1
-        if not is_mixed(tint):
-            picture, step = view(Column, band.scratch), 0
+        tint, picture, step = sheet.tints[place], band.tile, int(is_mixed(sheet.tints[place]))
+        if step:
+            unpack_tile(picture, words_at(sheet, place), TILE)
+        else:
             for channel in range(RGBA):
-                band.scratch[channel] = spread(tint.channels[channel])
+                as_floats(picture)[channel] = spread(tint.channels[channel])
         if is_flat(level, tile) and not step:
             wash, column = wash_of(level, tile), picture[1]
             for channel in range(RGBA):
@@ -43,7 +44,5 @@ def add_picture(band: Band, glow: Glow) -> None:
             continue
         settle_tile(level, tile)
         for x in range(TILE):
-            for channel in range(RGB):
-                prefetch(as_floats(picture[x + TILE]) + channel)
             add_light(columns[x], picture[x * step], gain, opaque)
     level.opaque = opaque

@@ -1,4 +1,4 @@
-"""The stages of a blur: see `raster.effects.blur`.
+"""The stages of a wide blur: see `raster.effects.blur`.
 
 Every filter runs from one vector to the next, never between lanes. So what goes across a band's columns is done before
 it is transposed to rows, and what goes down is done after, when there is less of it.
@@ -11,7 +11,7 @@ from kinescript.raster.kernels.effects.maths import Pair
 from kinescript.raster.kernels.effects.sheets import fill_tile
 from kinescript.raster.kernels.effects.tiles import is_flat, make_flat, tiles_of
 from kinescript.raster.kernels.lanes import every, fused, greater, lesser, spread, transpose
-from kinescript.raster.kernels.memory import as_f32, as_floats, view
+from kinescript.raster.kernels.memory import as_f32, as_floats, prefetch, view
 from kinescript.raster.kernels.pixels import mark_settled, wash_of
 from kinescript.raster.kernels.planning import INVISIBLE
 from kinescript.raster.layout import TILE, TILE_SHIFT, Item
@@ -38,11 +38,6 @@ def shrink(
     `due` is what the first two cells have so far. Gives the same for the last two, which it does not write.
     """
     before, own = due
-    if not haze.shift:
-        out[0] = before
-        for place in range(TILE - 1):
-            out[(place + 1) * gap] = source[place * step] - base
-        return source[(TILE - 1) * step] - base, spread(0.0)
     size = 1 << haze.shift
     for cell in range(TILE >> haze.shift):
         following = spread(0.0)
@@ -67,10 +62,6 @@ def shrink_flat(haze: Haze, value: Floats, out: Pointer[Floats], due: Pair) -> P
 def enlarge(haze: Haze, cells: Pointer[Floats], gap: int, out: Pointer[Floats], step: int) -> None:
     """The reverse of `shrink`."""
     shift = haze.shift
-    if not shift:
-        for place in range(TILE):
-            out[place * step] = cells[(place + 1) * gap]
-        return
     for cell in range(TILE >> shift):
         before, own, following = cells[cell * gap], cells[(cell + 1) * gap], cells[(cell + 2) * gap]
         for place in range(1 << shift):
@@ -134,8 +125,6 @@ def shrink_band(band: Band, haze: Haze) -> None:
         for line in range(cells + 2):
             out = haze.cells + (plane * haze.height + number * cells + line) * pitch
             if not 0 < line <= cells:
-                if not haze.shift:
-                    continue
                 out = haze.spills + ((plane * bands + number) * 2 + lesser(line, 1)) * pitch
             convolve(as_f32(lines + line * gap) + taps.first, 1, taps.weights, taps.count, as_floats(out), blocks)
 
@@ -152,13 +141,17 @@ def blur_down(band: Band, haze: Haze) -> None:
     """Write the band's narrow columns."""
     blocks, cells, taps, pitch = blocks_in(haze), TILE >> haze.shift, haze.down, haze.pitch
     lines, gap = band.workspace + RGBA * blocks * LANES, blocks + STRIDE
-    top, unused = (band.top - haze.window.top) >> haze.shift, 0 if haze.shift else 1
+    top = (band.top - haze.window.top) >> haze.shift
     for plane in range(haze.channels):
-        for line in range(unused, cells + 2 - unused):
-            start = top + line + taps.first
-            first, end = greater(-start, 0), lesser(haze.height - start, taps.count)
-            source = haze.cells + (plane * haze.height + start + first) * pitch
-            convolve(source, pitch, taps.weights + first, end - first, lines + line * gap, blocks)
+        for block in range(0, blocks, STRIDE):  # A stride at a time, so that the lines share what is in the cache.
+            source = haze.cells + (plane * haze.height * pitch + block * LANES)
+            for line in range(cells + 2):
+                start = top + line + taps.first
+                first, end = greater(-start, 0), lesser(haze.height - start, taps.count)
+                rows, out = source + (start + first) * pitch, lines + (line * gap + block)
+                for ahead in range(STRIDE, 2 * STRIDE):
+                    prefetch(rows + ((end - first - 1) * pitch + ahead * LANES))
+                convolve(rows, pitch, taps.weights + first, end - first, out, STRIDE)
         narrow, base = narrow_at(band, haze) + plane * blocks * LANES, haze.base.channels[haze.first_channel + plane]
         for block in range(blocks):
             enlarge(haze, lines + block, gap, band.scratch, 1)
@@ -201,14 +194,13 @@ def widen_band(band: Band, haze: Haze) -> None:
 
 @native
 def shade_haze(band: Band, item: Item) -> int:
-    """A haze that has only alpha takes the item's colour."""
     haze, tint, source = view(Haze, item.paint), view(Tint, band.scratch), band.source
     if widen_tile(band, haze, band.left & -TILE, source, tint):
         if tint.channels[haze.channels - 1] < INVISIBLE:
             return 0
         fill_tile(source, tint)
     for x in range(TILE if haze.channels == 1 else 0):
-        column, alpha = source[x], source[x].red
-        column.red, column.green, column.blue = alpha * item.red, alpha * item.green, alpha * item.blue
-        column.alpha = alpha
+        alpha = source[x].red
+        for channel in range(RGBA):
+            as_floats(source[x])[channel] = alpha * haze.color.channels[channel]
     return 1

@@ -73,4 +73,9 @@ def bright_part(pixels: Column, alpha: Floats, threshold: Pointer[F32]) -> Color
     return pixels.red * share, pixels.green * share, pixels.blue * share, alpha
 
 
-recolor, posterize, pick_bright = each_pixel(through_matrix), each_pixel(to_levels), each_pixel(bright_part)
+@inlined
+def in_color(pixels: Column, alpha: Floats, color: Pointer[F32]) -> Color:
+    return alpha * color[0], alpha * color[1], alpha * color[2], alpha * color[3]
+
+
+recolor, posterize, pick_bright, dye = map(each_pixel, (through_matrix, to_levels, bright_part, in_color))

@@ -10,30 +10,33 @@ from llvmlite import ir
 from numba.core.types.containers import UniTuple
 
 from kinescript.raster.band_layout import Band, Column
-from kinescript.raster.effect_layout import TEXEL_RIM, Warp
+from kinescript.raster.effect_layout import RGBA, TEXEL_RIM, Warp
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.effects.maths import Pair, between
-from kinescript.raster.kernels.effects.sheets import is_mixed, note_tint, place_of
+from kinescript.raster.kernels.effects.sheets import (
+    halves,
+    is_mixed,
+    joined,
+    note_tint,
+    pack_tile,
+    place_of,
+    put,
+    unpack_tile,
+)
 from kinescript.raster.kernels.effects.tiles import tiles_of
 from kinescript.raster.kernels.lanes import (
     INTS,
-    bits_of,
     floor,
-    fused,
     ramp,
-    saturate,
     spread,
-    to_floats,
     to_ints,
     transpose,
     where,
 )
-from kinescript.raster.kernels.memory import PointerType, as_i32, as_ints, prefetch, primitive
-from kinescript.raster.kernels.output import ROUNDER
+from kinescript.raster.kernels.memory import PointerType, as_floats, as_i32, as_ints, prefetch, primitive
 from kinescript.raster.layout import TILE
 from kinescript.raster.structs import I32, LANES, Floats, Ints, Pointer
 
-FULL = 0xFFFF
 WORDS = 2
 """In a texel: red and green, then blue and alpha."""
 RUN = LANES // WORDS
@@ -68,17 +71,6 @@ def gather_fours(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
 
 
 @inlined
-def joined(low: Floats, high: Floats) -> Ints:
-    low, high = bits_of(fused(saturate(low), FULL, ROUNDER)), bits_of(fused(saturate(high), FULL, ROUNDER))
-    return low & FULL | high << 16
-
-
-@inlined
-def halves(words: Ints) -> Pair:
-    return to_floats(words & FULL), to_floats(words >> 16)
-
-
-@inlined
 def texels_at(warp: Warp, x: int, y: int) -> Pointer[I32]:
     window = warp.picture.window
     return warp.texels + ((y - window.top) * warp.pitch + x - window.left) * WORDS
@@ -99,10 +91,7 @@ def write_texels(band: Band, warp: Warp) -> None:
             prefetch(out + (y * stride + 4 * LANES))
             prefetch(out + (y * stride + 5 * LANES))
         if is_mixed(tint):
-            for x in range(TILE):
-                column = level.columns[tile * TILE + x]
-                words[2 * x] = joined(column.red, column.green)
-                words[2 * x + 1] = joined(column.blue, column.alpha)
+            pack_tile(words, as_floats(level.columns + tile * TILE), 1, RGBA)
             transpose(words, out, stride)
             transpose(words + LANES, out + LANES, stride)
         else:
@@ -121,15 +110,7 @@ def copy_texels(band: Band, warp: Warp, left: int, out: Pointer[Column]) -> None
         for y in range(TILE):
             words[y] = as_ints(texels_at(warp, left + start, band.top + y))[0]
         transpose(words, words, LANES)
-        for x in range(RUN):
-            (red, green), (blue, alpha) = halves(words[2 * x]), halves(words[2 * x + 1])
-            put(out[start + x], red, green, blue, alpha)
-
-
-@inlined
-def put(column: Column, red: Floats, green: Floats, blue: Floats, alpha: Floats) -> None:
-    column.red, column.green = red * (1 / FULL), green * (1 / FULL)
-    column.blue, column.alpha = blue * (1 / FULL), alpha * (1 / FULL)
+        unpack_tile(out + start, words, RUN)
 
 
 @inlined

@@ -1,15 +1,21 @@
 """Sets finished bands aside as a sheet, and reads them again."""
 
 from kinescript.raster.band_layout import Band, Column, Level
-from kinescript.raster.effect_layout import ALPHA_CHANNEL, MIXED, RGB, RGBA, Sheet, Tint
+from kinescript.raster.effect_layout import ALPHA_CHANNEL, MIXED, RGBA, TILE_WORDS, Sheet, Tint
 from kinescript.raster.kernels.compiler import inlined, native
+from kinescript.raster.kernels.effects.maths import Pair
 from kinescript.raster.kernels.effects.tiles import is_flat, tiles_of
-from kinescript.raster.kernels.lanes import clamp, spread
+from kinescript.raster.kernels.lanes import bits_of, clamp, fused, saturate, spread, to_floats
 from kinescript.raster.kernels.memory import as_floats, as_words, null, prefetch, view
+from kinescript.raster.kernels.output import ROUNDER
 from kinescript.raster.kernels.pixels import wash_of
 from kinescript.raster.kernels.planning import INVISIBLE
 from kinescript.raster.layout import TILE, TILE_SHIFT, Item
-from kinescript.raster.structs import LANES, Pointer
+from kinescript.raster.structs import LANES, Floats, Ints, Pointer
+
+FULL = 0xFFFF
+WIDEST_SEARCH = (4 * TILE) ** 2
+"""In pixels."""
 
 
 @inlined
@@ -35,11 +41,65 @@ def note_tint(level: Level, tile: int, tint: Tint) -> None:
 
 
 @inlined
-def copy_tile(target: Pointer[Column], source: Pointer[Column], channels: int) -> None:
+def joined(low: Floats, high: Floats) -> Ints:
+    low, high = bits_of(fused(saturate(low), FULL, ROUNDER)), bits_of(fused(saturate(high), FULL, ROUNDER))
+    return low & FULL | high << 16
+
+
+@inlined
+def halves(words: Ints) -> Pair:
+    """From 0 to `FULL`."""
+    return to_floats(words & FULL), to_floats(words >> 16)
+
+
+@inlined
+def put(column: Column, red: Floats, green: Floats, blue: Floats, alpha: Floats) -> None:
+    """From channels that go up to `FULL`."""
+    column.red, column.green = red * (1 / FULL), green * (1 / FULL)
+    column.blue, column.alpha = blue * (1 / FULL), alpha * (1 / FULL)
+
+
+@inlined
+def words_at(sheet: Sheet, place: int) -> Pointer[Ints]:
+    return sheet.words + place * TILE_WORDS
+
+
+@inlined
+def pack_tile(words: Pointer[Ints], pixels: Pointer[Floats], channel_step: int, step: int) -> None:
     for x in range(TILE):
-        for channel in range(channels):
-            prefetch(as_floats(source[x + TILE]) + channel)
-            as_floats(target[x])[channel] = as_floats(source[x])[channel]
+        channels = pixels + x * step
+        prefetch(words + (TILE_WORDS + 2 * x))
+        prefetch(words + (TILE_WORDS + 2 * x + 1))
+        words[2 * x] = joined(channels[0], channels[channel_step])
+        words[2 * x + 1] = joined(channels[2 * channel_step], channels[3 * channel_step])
+
+
+@inlined
+def unpack_tile(columns: Pointer[Column], words: Pointer[Ints], count: int) -> None:
+    for x in range(count):
+        prefetch(words + (TILE_WORDS + 2 * x))
+        prefetch(words + (TILE_WORDS + 2 * x + 1))
+        (red, green), (blue, alpha) = halves(words[2 * x]), halves(words[2 * x + 1])
+        put(columns[x], red, green, blue, alpha)
+
+
+@inlined
+def read_part(
+    sheet: Sheet, outside: Tint, x: int, y: int, channel: int, first: int, count: int, out: Pointer[Floats], step: int
+) -> None:
+    """Some vectors of one channel of the tile that holds (x, y), to places that are `step` apart."""
+    window, tint, place = sheet.window, outside, 0
+    if window.left <= x & -TILE < window.right and window.top <= y & -TILE < window.bottom:
+        place = place_of(sheet, x, y)
+        tint = sheet.tints[place]
+    if is_mixed(tint):
+        words, shift = words_at(sheet, place) + (2 * first + (channel >> 1)), (channel & 1) * 16
+        for index in range(count):
+            prefetch(words + (TILE_WORDS + 2 * index))
+            out[index * step] = to_floats(words[2 * index] >> shift & FULL) * (1 / FULL)
+    else:
+        for index in range(count):
+            out[index * step] = spread(tint.channels[channel])
 
 
 @inlined
@@ -52,14 +112,14 @@ def fill_tile(target: Pointer[Column], tint: Tint) -> None:
 
 @native
 def keep_band(band: Band, sheet: Sheet) -> None:
-    """Without alphas, if it is opaque."""
+    """If it is opaque, the alphas of its mixed tiles mean nothing."""
     level = band.levels[0]
     first, end = tiles_of(sheet.window)
     for tile in range(first, end if sheet.window.top <= band.top < sheet.window.bottom else first):
         place = place_of(sheet, tile * TILE, band.top)
         note_tint(level, tile, sheet.tints[place])
         if is_mixed(sheet.tints[place]):
-            copy_tile(sheet.columns + place * TILE, level.columns + tile * TILE, RGB if level.opaque else RGBA)
+            pack_tile(words_at(sheet, place), as_floats(level.columns + tile * TILE), 1, RGBA)
 
 
 @inlined
@@ -75,7 +135,7 @@ def common_tint(sheet: Sheet, outside: Tint, left: int, top: int, right: int, bo
     y0, y1 = clamp(top, window.top, window.bottom - 1), clamp(bottom, window.top, window.bottom - 1)
     tint = sheet.tints[place_of(sheet, x0, y0)]
     is_within = x0 == left and x1 == right and y0 == top and y1 == bottom
-    if is_mixed(tint) or not (is_within or are_alike(tint, outside)) or (x1 - x0) * (y1 - y0) > (4 * TILE) ** 2:
+    if is_mixed(tint) or not (is_within or are_alike(tint, outside)) or (x1 - x0) * (y1 - y0) > WIDEST_SEARCH:
         return null(Tint)
     for y in range(y0 & -TILE, y1 + 1, TILE):
         for place in range(place_of(sheet, x0, y), place_of(sheet, x1, y) + 1):
@@ -90,7 +150,7 @@ def shade_sheet(band: Band, item: Item) -> int:
     place = place_of(sheet, band.left, band.top)
     tint = sheet.tints[place]
     if is_mixed(tint):
-        copy_tile(band.source, sheet.columns + place * TILE, RGBA)
+        unpack_tile(band.source, words_at(sheet, place), TILE)
     elif tint.channels[ALPHA_CHANNEL] < INVISIBLE:
         return 0
     else:

@@ -4,7 +4,7 @@ from kinescript.raster.band_layout import Band
 from kinescript.raster.effect_layout import ALPHA_CHANNEL, RGBA, Fringes
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.effects.maths import between
-from kinescript.raster.kernels.effects.sheets import common_tint, is_mixed, place_of
+from kinescript.raster.kernels.effects.sheets import common_tint, read_part
 from kinescript.raster.kernels.effects.tiles import make_flat, tiles_of
 from kinescript.raster.kernels.lanes import floor, greater, lesser, spread
 from kinescript.raster.kernels.memory import as_f32, as_floats
@@ -20,20 +20,10 @@ def read_columns(
     fringes: Fringes, channel: int, left: int, right: int, top: int, out: Pointer[Floats], step: int
 ) -> None:
     """From one band of the picture, to vectors that are `step` apart."""
-    sheet, window, x = fringes.picture, fringes.picture.window, left
+    x = left
     while x < right:
-        stop, tint, place = lesser((x & -TILE) + TILE, right), fringes.outside, 0
-        if window.left <= x < window.right and window.top <= top < window.bottom:
-            place = place_of(sheet, x, top)
-            tint = sheet.tints[place]
-        if is_mixed(tint):
-            columns = sheet.columns + (place * TILE - (x & -TILE))
-            for column in range(x, stop):
-                out[(column - left) * step] = as_floats(columns[column])[channel]
-        else:
-            value = spread(tint.channels[channel])
-            for column in range(x, stop):
-                out[(column - left) * step] = value
+        stop, start = lesser((x & -TILE) + TILE, right), out + (x - left) * step
+        read_part(fringes.picture, fringes.outside, x, top, channel, x & (TILE - 1), stop - x, start, step)
         x = stop
 
 
