@@ -143,7 +143,7 @@ def _bell(sigma: float, radius: int, fraction: float) -> NDArray[np.float64]:
         return np.convolve(_bell(sigma, radius, 0), (fraction, 1 - fraction))
     squares = (np.arange(-radius - bool(fraction), radius + 1) + fraction) ** 2
     if sigma <= NARROWEST:
-        return (squares == 0).astype(float)
+        return np.where(squares == 0, 1.0, 0.0)
     variance = sigma**2
     steepness = min(0.5 / variance, math.log(1 + 2 / variance))
     for _ in range(NEWTON_STEPS):
