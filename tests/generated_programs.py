@@ -18,8 +18,21 @@ dynamic var ambient = 1.5
 fn with_ambient(n) { ambient = n return ambient * 2 }
 drawable card(n) { measurement abs(n), 4 draw fill(red) }
 fn first(rows) { return rows[0] }
+fn down(n, x) { return n <= 0 ? x : down(n - 1, x * 0.5 + n) + 1 }
+fn is_even(n) { if n == 0 { return true } return is_odd(n - 1) }
+fn is_odd(n) { return n != 0 && is_even(n - 1) }
+fn spread(items, n) { if n == 0 { return items } items[n] += 1 total = (total + 1) % 97 return spread(items, n - 1) }
+fn twig(size, n) { draw::line(0, 0, size, n) for side in [-1, 1] { if n > 0 { twig(size * 0.5 * side, n - 1) } } }
+drawable nest(n) { if n > 0 { draw inset(1, centered(nest(n - 1))) } else { draw text("in") } measurement n, 2 }
+fn find(items, least) { for k, item in items { if item > least { return {at: k} } } }
+let moves = [fn (x) { return x + 1 }, adder(2.5), sin, spring()]
+let things = [#dot(1), {size: 2.5}, "name", [1, 2], 7, red]
+let trail = path::parse("M0 0 C9 9 20 0 40 40 H0 Z")
+let icons = [trail, path::circle(0, 0, 9), "M0 0 H9 V9"]
 every(0.25, fn () { animate(spring(), fn () { next level = level + 1 }) })
+every(0.45, fn () { snap(fn () { next counts[3] += 1 }) })
 """
+EVENTS = [{"t": 0.12 * n, "type": kind, "x": 7 * n, "y": 4} for n, kind in enumerate(["move", "click"] * 3)]
 EDGES = ["0", "-1", "0.0", "-0.0", "1e-300", "1e300", "4611686018427387904", "9007199254740993", "-9223372036854775808"]
 OF_ONE = ["sin", "cos", "atan", "abs", "floor", "ceil", "round", "trunc", "sign", "cbrt", "noise", "simplex", "curve"]
 RISKY = [
@@ -113,6 +126,19 @@ class Generator:
                 f"array::sum(array::map(array::slice(counts, {self.whole(0)}), adder({part()})))",
                 f"length({self.string(depth - 1)})",
             ),
+            lambda: self.one(
+                f"down({self.index(5)}, {part()})",
+                f"moves[{self.index(4)}]({part()})",
+                f"path::point(icons[{self.index(3)}], {part()})[1] + path::angle(trail, sin({part()}))",
+                f"array::sort({self.one(*self.arrays, 'numbers')}, descending: {self.condition(0)})[{self.index(14)}]",
+                f"array::sort(dots, by: fn (dot) {{ return (dot.n * {self.whole(0)}) % 5 }})[{self.index(24)}].x",
+                f"array::reverse(array::remove(array::insert(numbers, {self.index(9)}, {part()}), 2))[35]",
+                f'{{p: {part()}, q: 2}}[["p", "q"][{self.index(2)}]]',
+                f"animatable({{p: [level, {part()}], q: red}}).p[{self.index(2)}]",
+                f"follow([level, {self.whole(0)}], delayed({self.index(3)} / 9, ease::out(0.3)), from: [0, 0])[0]",
+                f"color::channels({self.one('animatable(', 'follow(curve: spring(), v: ')}gray(sin(level))))[0]",
+                f"audio::bands(8)[{self.whole(0)}] + audio::detect::get_bass()",
+            ),
         )
 
     def string(self, depth=1):
@@ -121,6 +147,7 @@ class Generator:
             lambda: f"format({self.number(depth)}, decimals: {self.index(4)})",
             lambda: f'(dots[{self.index(24)}].tint + "é")',
             lambda: f"string::pad({self.whole(depth)}, 3)",
+            lambda: f'({self.condition(0)} ? "n\\({self.whole(0)})" : string::upper("\\(things[{self.index(6)}])"))',
         )
 
     def bounded(self):
@@ -134,6 +161,12 @@ class Generator:
             lambda: f"{self.number(depth)} {self.one('<', '<=', '>', '>=', '==', '!=')} {self.number(depth)}",
             lambda: f"({part()} {self.one('&&', '||')} !({part()}))",
             lambda: self.one(f"dots[{self.index(24)}].on", f'dots[{self.index(24)}].tint == "red"'),
+            lambda: self.one(
+                f"is_even({self.index(7)})",
+                f"find({self.one(*self.arrays)}, {self.number(0)}) == __unit",
+                f"things[{self.index(6)}] == 7",
+                f'{self.string(0)} == "n1"',
+            ),
             lambda: f"[{self.whole(0)}, 1] == [2, {self.number(0)}]",
         )
 
@@ -146,7 +179,7 @@ class Generator:
         )
 
     def drawing(self):
-        x, y, color = self.number(2), self.number(2), self.color()
+        x, y, color, label = self.number(2), self.number(2), self.color(), f"text({self.string(0)})"
         return self.one(
             f"draw::circle(x: {x}, y: {y}, radius: 3, color: {color})",
             f"draw::rect({x}, {y}, 9, 4, {color}, corner_radius: 1, stroke: {self.condition(0)}, rotation_deg: {y})",
@@ -158,6 +191,12 @@ class Generator:
             f"draw::text({self.string()}, {x}, {y}, color: {color}, tracking: {self.whole(0)})",
             f"draw row([card({x}), text({self.string()}), clip(card({y}))], gap: {x})",
             f"draw::path(path::circle({x}, {y}, 9), stroke: true, trim_end: sin({x}), color: {color})",
+            f"twig({x}, {self.index(3)})",
+            f"draw at({x}, {y}, level, 9, {self.condition(0)} ? nest({self.index(3)}) : fill({color}))",
+            f"draw column(array::generate({self.index(12)}, fn (k) {{ return k == 2 ? card(level) : {label} }}))",
+            f"draw::path({self.one(f'icons[{self.index(3)}]', 'path::transform(trail, x: level)')}, x: {x})",
+            f"during({self.index(5)} / 10, 9, fn (t, left) {{ draw::circle(t, elapsedSeconds(), {x}) }})",
+            f"show({self.string()})",
             f"draw at({x}, {y}, 10, 10, opacity(0.5, rotated({x}, drawable {{ draw fill({color}) }})))",
         )
 
@@ -177,7 +216,14 @@ class Generator:
         self.numbers.append(name)
         change = self.one(f"next {name} = {self.bounded()}", f"next {name} += 1 next {name} *= 0.5")
         self.numbers.remove(name)
-        change = self.one(change, f"tick(fn (dt) {{ {change} }})", f"if {self.condition(0)} {{ {change} }}")
+        handler = self.one("clickHandler(fn ()", "hoverHandler(fn (inside)")
+        change = self.one(
+            change,
+            f"tick(fn (dt) {{ {change} }})",
+            f"if {self.condition(0)} {{ {change} }}",
+            f"if i % 40 == 1 {{ every(0.2 + i / 500, fn () {{ animate(spring(), fn () {{ {change} }}) }}) }}",
+            f"draw at(i, 0, 9, 9 + {name}, {handler} {{ {change} }}))",
+        )
         return f"state {name} = {first} {change} draw::circle({name}, next {name}, elapsedSeconds())"
 
     def declaration(self):
@@ -186,7 +232,11 @@ class Generator:
             text, names = self.bounded(), self.numbers
         else:
             source = self.one(*self.arrays, "numbers", "counts", "first(world.grid)", f"world.grid[{self.index(14)}]")
-            text = self.one(source, f"bump({source}, {self.index(14)})", f"array::filled(15, {self.bounded()})")
+            text = self.one(
+                source,
+                f"{self.one('bump', 'spread')}({source}, {self.index(14)})",
+                f"array::filled(15, {self.bounded()})",
+            )
             names = self.arrays
         names.append(name)
         return f"let {name} = {text}"

@@ -4,6 +4,10 @@ import kinescript as ks
 from kinescript.native import tier
 
 
+def content(resource):
+    return resource.points.tobytes() if hasattr(resource, "points") else getattr(resource, "glyphs", type(resource))
+
+
 def outcome(player):
     try:
         frame = player.step()
@@ -11,7 +15,7 @@ def outcome(player):
         assert error.__cause__ is None, error  # Only a fault of ours has one.
         return str(error)
     scene = frame.scene
-    resources = [getattr(resource, "glyphs", type(resource)) for resource in scene.resources]
+    resources = list(map(content, scene.resources))
     return frame.shown, scene.rows.tobytes(), scene.numbers.tobytes(), resources, player.steps_taken, player.state()
 
 

@@ -134,6 +134,6 @@ def test_compiling_is_linear(name):
 
 
 def test_a_built_in_that_native_code_cannot_follow_stays_plain():
-    (verdict,), last = compare_tiers("let a = [] for i in 0..50 { a = array::sort([2, $FRAME_INDEX]) } show(a)")
+    (verdict,), last = compare_tiers('let a = [] for i in 0..50 { a = array::sort(["b", "\\(i)"]) } show(a)')
     assert not verdict.is_native
-    assert last[0] == ["[2, 4]"]
+    assert last[0] == ['["49", "b"]']

@@ -1,7 +1,7 @@
 """Which tier runs a loop never changes a value, an error or a step count."""
 
 import pytest
-from generated_programs import program
+from generated_programs import EVENTS, program
 from tiers import compare_tiers
 
 import kinescript as ks
@@ -51,6 +51,36 @@ GOES_NATIVE = {
             draw multiline("Card \\(n)") draw clickHandler(fn () { next count = 0 })
         }
         for i in 0..60 { draw at(i, 0, 30, 30, centered(card(i))) }""",
+    "a return": """fn first_over(n) { for i in 0..900 { for j in 0..2 { if i * j > n { return [i, j] } } } return -1 }
+        show(first_over(300 + $FRAME_INDEX * 150))""",
+    "closures in an array": """fn adder(by) { return fn (x) { return x + by } }
+        let fs = [adder(1), sin, adder(0.5), spring()]
+        for i in 0..200 { draw::circle(fs[i % 4](i)) }""",
+    "values of several kinds": """
+        prop things = array::generate(200, fn (i) { return [#dot(i), #box(i, 2.5), #none][i % 3] })
+        let last = __unit
+        for i, thing in things { switch thing {
+            case #dot(x): things[i] = #box(x, x) case #box(x, w): last = {x: x * w} default: last = i } }
+        show([last, things])""",
+    "fields by name": """let counts = {a: 0, b: 0.5} for i in 0..200 { let name = ["a", "b"][i % 2]
+        counts[name] += record::get({a: 2}, name, 1) } show(counts)""",
+    "strings that are kept": """prop names = array::filled(200, "")
+        for i in 0..200 { names[i] = i % 3 == 0 ? "none" : string::pad(string::upper("n\\(i + $FRAME_INDEX)"), 70) }
+        for name in names { if name != "none" { show(length(name)) draw::text(string::slice(name, -3)) } }""",
+    "keys that are made": 'for i in 0..200 key "item \\(i)" { draw::circle(random()) }',
+    "paths": """
+        let route = path::from_points([[0, 0], [9, $TIME_SEC], [-20, 5], [-30, 5]], smooth: $FRAME_INDEX % 2 == 0)
+        for i in 0..200 { let p = path::point(route, i / 199) draw::circle(p[0], p[1], path::angle(route, i / 199))
+            draw::path("M0 0 H\\(i % 5)", x: path::length(route) + path::bounds(route).width) }""",
+    "letters": """for i in 0..20 { for letter in text::layout("Wave \\($FRAME_INDEX)", 9 + i % 2).glyphs {
+        if letter.text != " " { draw::path(letter.path, x: letter.x) } } }""",
+    "sorting": """let dots = array::generate(300, fn (i) { return {n: i, z: (i * 7 + $FRAME_INDEX) % 11} })
+        show(array::sort(dots, by: fn (dot) { return dot.z }, descending: true))
+        show(array::sort(array::map(dots, fn (dot) { return dot.n % 2 == 0 ? dot.z : dot.z / 2 })))""",
+    "a column of mapped rows": """draw column(array::map(range(0, 60), fn (i) {
+        return i % 9 == 0 ? sized(1, 4, fill(red))
+            : row([sized(i, 9, fill(blue)), text("Row \\(i)")], align: "end") }))""",
+    "scenes": "for i in 0..200 { during(i / 900 - 0.1, 9, fn (t, left) { draw::circle(t, elapsedSeconds()) }) }",
     "an untaken branch": 'for i in 0..200 { if i > 500 { show("\\(i)") } draw::circle(i) }',
 }
 FAILS_LATE = {
@@ -62,6 +92,9 @@ FAILS_LATE = {
     "key": ("for i in 0..200 key i % (203 - $FRAME_INDEX) { }", "is repeated"),
     "steps": ("for i in 0..200 { for j in 0..$FRAME_INDEX * 30 { } }", "steps"),
     "colour": ('for i in 0..200 { let c = $FRAME_INDEX < 4 ? red : "rde" draw::circle(color: c) }', "not a colour"),
+    "sorting": ("for i in 0..200 { let a = array::sort([2, $FRAME_INDEX < 4 ? 1 : true]) }", "only numbers or strings"),
+    "a callback": ('for i in 0..200 { let s = string::pad(i, 3, $FRAME_INDEX < 4 ? "0" : "00") }', "one character"),
+    "depth": ("fn f(n) { return n == 0 ? 0 : f(n - 1) } show(f($FRAME_INDEX < 4 ? 190 : 210))", "more than 200 deep"),
     "pop": ("for i in 0..200 { if $FRAME_INDEX < 4 { transform::push() } transform::pop() }", "no saved transform"),
 }
 
@@ -84,7 +117,7 @@ def test_an_error_in_native_code_is_the_plain_tiers(name):
 
 @pytest.mark.parametrize("seed", range(16))
 def test_generated_programs(seed):
-    compare_tiers(program(seed), frames=4, limits=ks.Limits(steps=100_000))
+    compare_tiers(program(seed), frames=6, events=EVENTS, limits=ks.Limits(steps=100_000))
 
 
 @pytest.mark.parametrize("operator", ["+", "-", "*", "/", "%", "\\", "<", "=="])
@@ -103,9 +136,9 @@ def test_awkward_numbers(operator):
 
 
 def test_a_loop_that_stays_plain_says_why_and_where():
-    (verdict,), _ = compare_tiers('for i in 0..200 {\n let label = string::upper("n\\(i)") }')
+    (verdict,), _ = compare_tiers("for i in 0..200 {\n let guests = presence([i], fn (n) { return n }, spring()) }")
     assert not verdict.is_native
-    assert "string" in verdict.reason
+    assert "presence" in verdict.reason
     assert str(verdict.place).startswith("<script>:2:")
 
 

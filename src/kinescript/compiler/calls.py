@@ -6,8 +6,9 @@ from collections.abc import Callable
 from kinescript.compiler import operators
 from kinescript.compiler.arguments import check_range, convert, kind_of
 from kinescript.compiler.builder import ANY, WORK_PER_STEP, Operand, as_tuple, either, listed
+from kinescript.compiler.gates import Gates
 from kinescript.compiler.model import Body, Symbol
-from kinescript.compiler.places import Access, Places
+from kinescript.compiler.places import Access
 from kinescript.curves.curve import Curve
 from kinescript.diagnostics import Fault, Span
 from kinescript.library.registry import Builtin, Parameter, Role, refusal
@@ -38,7 +39,7 @@ def _work_of(builtin: Builtin) -> int:
     return WORK_PER_STEP if "slow" in builtin.traits else 4 if builtin.returns is Color else 1
 
 
-class Calls(Places, ABC):
+class Calls(Gates, ABC):
     def call(self, node: tree.Call, drawn_at_once: bool = False) -> Operand:
         """With `drawn_at_once`, a built-in drawable is painted without being made."""
         callee = self.analysis.callee_of(node)
@@ -104,7 +105,10 @@ class Calls(Places, ABC):
         assert isinstance(holder, Symbol)
         captures = "()" if holder.is_global else f"{self.frame.variables[holder]}[2]"
         arguments = listed(captures, self.identity_if_needed(node), *(values[argument] for argument in arranged))
-        return self.out.compute(f"{self.global_name('f', callee)}({arguments})", ANY, node.span)
+        code = f"{self.global_name('f', callee)}({arguments})"
+        if callee in self.effects.recursive and self.frame.body not in self.effects.recursive:
+            return self.recursive_call(node, code)
+        return self.out.compute(code, ANY, node.span)
 
     def _call_builtin(
         self, node: tree.Call, builtin: Builtin, arranged: list[tree.Entry | None], drawn_at_once: bool

@@ -7,7 +7,7 @@ from kinescript.compiler.effects import Effects
 from kinescript.compiler.model import Analysis, Body, Symbol
 from kinescript.diagnostics import Fault, ScriptError, Span
 from kinescript.runtime.identity import MASK, MULTIPLIER
-from kinescript.runtime.program import Mark
+from kinescript.runtime.program import Mark, RegionKind
 from kinescript.syntax import tree
 
 LINES_PER_STEP = 250
@@ -43,6 +43,7 @@ class PlannedRegion:
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
     span: Span
+    kind: RegionKind
 
 
 class Context:

@@ -6,11 +6,12 @@ write     assigns a prop or a state; there is a trait for each  animate    calls
 draw      adds rows, or makes a drawable                        transform  changes the transform or blend mode
 measure   draws or measures a drawable, which may do anything   input      reads the pointer or the keyboard
 later     of a built-in: the stage calls its function, not it   click, button, drag, hover, key: has such a handler
-layer     calls `layer`, which may keep a trail
+layer     calls `layer`, which may keep a trail                 many       draws an array of drawables
 measured_write, render: of whole programs only; a drawable with a `measurement` may write, and there is a `render`
 """
 
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, cached_property
 
 from kinescript.compiler.model import Analysis, Body, Symbol
 from kinescript.library.registry import Builtin, Role
@@ -78,6 +79,32 @@ class Effects:
         self.program = frozenset(found)
         self.values_use_random = "random" in self._unknown.traits
         self._of_drawables = set[str]().union(*(body.traits for body in bodies if body.kind == "drawable"))
+
+    @cached_property
+    def recursive(self) -> set[Body]:
+        """The functions that may lead back to themselves, and any that lie between two such."""
+        mentions = {body: set(self._mentioned_in(body)) for body in self._analysis.bodies.values()}
+        mentioners: dict[Body, set[Body]] = {body: set() for body in mentions}
+        for body, others in mentions.items():
+            for other in others:
+                mentioners[other].add(body)
+        remaining, waiting = set(mentions), list(mentions)
+        while waiting:
+            body = waiting.pop()
+            if body in remaining and not (mentions[body] and mentioners[body]):
+                remaining.remove(body)
+                for near, far in ((mentions, mentioners), (mentioners, mentions)):
+                    waiting += near[body]
+                    for other in near[body]:
+                        far[other].discard(body)
+        return remaining
+
+    def _mentioned_in(self, body: Body) -> Iterator[Body]:
+        for node in body.nodes:
+            target = self._analysis.targets[node] if isinstance(node, tree.Name) else None
+            function = target.function if isinstance(target, Symbol) else node
+            if isinstance(function, tree.FunctionLiteral | tree.DrawableLiteral):
+                yield self._analysis.bodies[function]
 
     def of(self, node: tree.Node) -> frozenset[str]:
         """The traits of one node, with what it calls but not what is written inside it."""

@@ -42,7 +42,9 @@ class Emitter(Statements):
     def program(self, imports: dict[str, Path]) -> Program:
         listing, sites, numbers = self.out.listing()
         regions = {
-            name: Region(listing, [numbers[line] for line in plan.lines], plan.inputs, plan.outputs, plan.span)
+            name: Region(
+                listing, [numbers[line] for line in plan.lines], plan.inputs, plan.outputs, plan.span, plan.kind
+            )
             for name, plan in self.regions.items()
         }
         return Program(

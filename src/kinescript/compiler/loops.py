@@ -1,18 +1,16 @@
-"""Emits loops, each with a gate through which the native tier can take it over."""
+"""Emits loops."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from kinescript.compiler.arguments import convert
-from kinescript.compiler.builder import ANY, VARIABLE, Line, Operand, listed
-from kinescript.compiler.context import PlannedRegion, Scope
+from kinescript.compiler.builder import ANY, Line, Operand
+from kinescript.compiler.context import Scope
 from kinescript.compiler.expressions import Expressions
-from kinescript.compiler.model import Symbol
 from kinescript.compiler.places import Access
 from kinescript.diagnostics import Fault, Span
 from kinescript.runtime import operators
-from kinescript.runtime.program import HOT_STEPS
 from kinescript.runtime.values import Array
 from kinescript.syntax import tree
 
@@ -23,7 +21,7 @@ class Loops(Expressions, ABC):
 
     def while_loop(self, node: tree.While) -> None:
         out = self.out
-        with self._gate(node):
+        with self.gate(node, _header(node), "loop"):
             passes = out.variable()
             out.emit(f"{passes} = -1", None)
             with out.compound("while True", None):
@@ -36,7 +34,7 @@ class Loops(Expressions, ABC):
     def for_loop(self, node: tree.For) -> None:
         out = self.out
         over = self._range(node.over) if isinstance(node.over, tree.Range) else self._array(node, node.over)
-        with self._gate(node):
+        with self.gate(node, _header(node), "loop"):
             index = self.declare(self.analysis.symbols[node.index], int) if node.index else out.variable()
             symbol = self.analysis.symbols[node.element]
             element = self.declare(symbol, int if isinstance(node.over, tree.Range) else ANY)
@@ -106,44 +104,6 @@ class Loops(Expressions, ABC):
                 self.open_scope(scope, f"{self.identity(node)} + {number}")
         block[position:position] = opening
 
-    @contextmanager
-    def _gate(self, node: tree.For | tree.While) -> Iterator[None]:
-        out = self.out
-        if _returns(node.body):
-            yield
-            return
-        lines: list[Line] = []
-        outer_variables = out.variables
-        with out.into(lines):
-            yield
-        texts = list(out.texts(lines))
-        numbers = sorted({int(number) for text in texts for number in VARIABLE.findall(text)})
-        inputs = tuple(f"v{number}" for number in numbers if number <= outer_variables)
-        assigned = {text.partition(" = ")[0] for text in texts}
-        outputs = tuple(name for name in inputs if name in assigned)
-        roots = (tree.root_and_keys(part.target)[0] for part in tree.walk(node) if isinstance(part, tree.Assignment))
-        targets = [target for root in roots if isinstance(target := self.analysis.target_of(root), Symbol)]
-        written_into = [symbol for symbol in dict.fromkeys(targets) if self.frame.variables.get(symbol) in outputs]
-        loop = self.global_name("loop", node)
-        self.regions[loop] = PlannedRegion(lines, inputs, outputs, _header(node))
-
-        results = out.compute(f"{loop}.watched and {loop}.enter({listed(*inputs)})", ANY, _header(node))
-        with out.compound(f"if {results.code}", None) as gate:
-            out.emit(f"{listed('_', *outputs)}, = {results.code}", None)
-            for symbol in written_into:  # Its parts may have come back shared.
-                self.forget(symbol)
-        with out.into(gate.otherwise):
-            before = out.variable()
-            out.emit(f"{before} = run.steps", None)
-            out.block += lines
-            out.emit(f"if {before} - run.steps > {HOT_STEPS}: {loop}.ran({before} - run.steps)", None)
-
 
 def _header(node: tree.For | tree.While) -> Span:
     return node.span._replace(end=(node.over if isinstance(node, tree.For) else node.condition).span.end)
-
-
-def _returns(node: tree.Node) -> bool:
-    if isinstance(node, tree.Expression):
-        return False
-    return isinstance(node, tree.Return) or any(map(_returns, node.children()))

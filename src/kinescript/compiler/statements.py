@@ -2,6 +2,7 @@
 
 from abc import ABC
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import partial
 
 from kinescript.compiler import operators
@@ -39,7 +40,8 @@ class Statements(Loops, ABC):
                 self.check_result_is_wanted(node.call)
                 self.call(node.call)
             case tree.Draw():
-                self._draw(node)
+                with self.gate(node, node.span, "drawing") if self.may_draw_much(node) else nullcontext():
+                    self._draw(node)
             case tree.Measurement():
                 self._measurement(node)
             case tree.Return():
@@ -72,7 +74,7 @@ class Statements(Loops, ABC):
         out.emit(f"{slot} = {self.identity(node)}", None)
         site = Site(node.name.span, key=self.marks[node].key)
         name = out.variable()
-        with out.compound(f"if {slot} not in run.slots", None) as line:
+        with out.compound(f"if {slot} not in run.slots", site) as line:
             out.emit(f"{name} = {operators.finite(out, self.expression(node.value), node.value.span).code}", None)
             out.spend(3 * WORK_PER_STEP)
             out.emit(f"run.create_state({slot}, {name}, {out.name_of(site)})", node.span)

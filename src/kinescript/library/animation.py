@@ -7,13 +7,18 @@ from typing import Annotated, NamedTuple
 
 from kinescript.curves.curve import Curve
 from kinescript.library.registry import Gives, builtin
-from kinescript.runtime.animation import NEGLIGIBLE, Follower
+from kinescript.runtime.animation import Follower
 from kinescript.runtime.operators import fresh_key
+from kinescript.runtime.program import Site
 from kinescript.runtime.run import Run, Transition
-from kinescript.runtime.values import Array, Callee, Identity, Value
+from kinescript.runtime.value_offsets import NEGLIGIBLE
+from kinescript.runtime.values import Array, Callee, Color, Identity, Value
 
 Progress = Annotated[Callee, "A curve, or any function from seconds to progress, that settles at 1.", Gives("t")]
 Change = Annotated[Callee, "Writes states and props, and takes no arguments.", Gives()]
+
+_FOLLOWERS = tuple(Site(None, key=key) for key in range(2, 6))
+"""Of numbers, colours, records and the rest, so that native code finds each among its like."""
 
 
 def _queue(run: Run, identity: int, curve: Callee | None, change: Callee) -> None:
@@ -84,7 +89,15 @@ def follow(
         return run.animatable(identity, v)
     slot = run.nth_time(identity)
     run.reached.add(slot)
-    result, run.slots[slot] = run.animator.follow(run.slots.get(slot), v, curve, v if from_ is None else from_)
+    kind = _FOLLOWERS[
+        0 if type(v) is float or type(v) is int else 1 if type(v) is Color else 2 if type(v) is dict else 3
+    ]
+    known = run.slot(slot, kind)
+    result, follower, is_changed = run.animator.follow(known, v, curve, v if from_ is None else from_)
+    if known is None:
+        run.create_state(slot, follower, kind)
+    elif is_changed:
+        run.replace_slot(slot, follower, kind)
     return result
 
 
@@ -128,9 +141,12 @@ def presence(
     guests, result = {}, []
     for number, guest in _with_leavers(present, known):
         target, curve = (0.0, leave or enter) if guest.leaving else (1.0, enter)
-        amount, follower = run.animator.follow(guest.amount, target, curve, 0.0)
+        amount, follower = target, guest.amount
+        if follower is None or follower.motions or follower.target != target:
+            amount, follower, _ = run.animator.follow(follower, target, curve, 0.0)
+            guest = _Guest(guest.key, guest.value, guest.leaving, follower)
         if follower.motions or not guest.leaving:
-            guests[number] = guest._replace(amount=follower)
+            guests[number] = guest
             result.append(
                 {"key": guest.key, "value": guest.value, "amount": max(amount, 0.0), "leaving": guest.leaving}
             )

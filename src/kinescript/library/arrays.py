@@ -106,9 +106,15 @@ def map_array(
         show(array::map([1, 4, 9], sqrt))  // expect: [1, 2, 3]
     """
     run.charge_array(len(a))
-    if key is None:
-        made: Array = run.accelerate(_map, run, identity, a, f)
-        return made
+    made: Array = (
+        run.accelerate(_map, run, identity, a, f)
+        if key is None
+        else run.accelerate(_map_by_key, run, identity, a, key, f)
+    )
+    return made
+
+
+def _map_by_key(run: Run, identity: int, a: Array, key: Callee, f: Callee) -> Array:
     seen: set[int] = set()
     return [
         finite(run.call(f, identity + fresh_key(run, seen, run.call(key, identity - 1 - index, item)), item))
@@ -164,8 +170,18 @@ def sort(
         show(array::sort(["pear", "fig", "plum"], by: length))  // expect: ["fig", "pear", "plum"]
     """
     run.charge(2 * len(a))
-    items = list(a)
-    keys = items if by is None else [finite(key) for key in _map(run, identity, items, by)]
+    made: Array = run.accelerate(_sorted, run, identity, a, descending, by)
+    return made
+
+
+def _sorted(run: Run, identity: int, items: Array, descending: bool, by: Callee | None) -> Array:
+    keys = items if by is None else _map(run, identity, items, by)
+    return [items[position] for position in in_order(run, keys, descending)]
+
+
+def in_order(run: Run, keys: Array, descending: bool) -> list[int]:
+    """The positions of some keys, from that of the first in order."""
+    keys = list(keys)
     kinds = set(map(type, keys))
     if kinds == {str}:
         run.charge(sum(map(len, keys)) // 32)
@@ -173,7 +189,7 @@ def sort(
         odd = next((key for key in keys if type(key) not in (int, float, str)), None)
         found = "a mixture" if kinds <= {int, float, str} else a_kind(odd)
         raise Fault(f"only numbers or strings can be sorted, not {found}", "say what to sort `by`")
-    return [items[position] for position in sorted(range(len(items)), key=keys.__getitem__, reverse=descending)]
+    return sorted(range(len(keys)), key=keys.__getitem__, reverse=descending)
 
 
 @builtin("array::push", constant=True)

@@ -9,15 +9,16 @@ from typing import Annotated
 from kinescript.library.registry import Gives, Role, builtin
 from kinescript.runtime.run import Listener, Run
 from kinescript.runtime.values import Callee, Identity, Size
-from kinescript.scene import rows
+from kinescript.scene import hits, rows
 
 
-def _listen(run: Run, identity: int, kind: str, functions: tuple[Callee, ...]) -> None:
+def _listen(run: Run, identity: int, kind: int, functions: tuple[Callee, ...]) -> None:
     """An event finds its handler in a rehearsal, so a run has nothing to note."""
     if run.rehearsing and not run.measuring:
-        run.add(rows.HIT, identity, run.width, run.height, option=len(run.listeners))
         callbacks = tuple(run.callback(function, identity + 1 + n) for n, function in enumerate(functions))
-        run.listeners.append(Listener(kind, run.nth_time(identity), callbacks))
+        key = run.nth_time(identity)
+        run.listeners.append(Listener(kind, key, callbacks))
+        run.add(rows.HIT, key, run.width, run.height, flags=kind, option=len(run.listeners) - 1)
 
 
 @builtin("clickHandler", role=Role.DRAWABLE, traits=("identity", "click"))
@@ -31,7 +32,7 @@ def click_handler(
         draw clickHandler(fn () { next count += 1 })
     """
     if run.rehearsing:
-        _listen(run, identity, "click", (f,))
+        _listen(run, identity, hits.CLICK, (f,))
     return None
 
 
@@ -49,7 +50,7 @@ def button_handler(
         state down = false
         draw buttonHandler(fn () { next down = true }, fn () { next down = false }, fn () { show("clicked") })
     """
-    _listen(run, identity, "button", (pressed, unpressed, clicked))
+    _listen(run, identity, hits.BUTTON, (pressed, unpressed, clicked))
     return None
 
 
@@ -66,7 +67,7 @@ def drag_handler(
         state x = 20
         draw at(x, 20, 80, 80, stack([fill(red), dragHandler(fn (drag) { next x += drag.dx })]))
     """
-    _listen(run, identity, "drag", (f,))
+    _listen(run, identity, hits.DRAG, (f,))
     return None
 
 
@@ -82,7 +83,7 @@ def hover_handler(
         state over = false
         draw hoverHandler(fn (inside) { next over = inside })
     """
-    _listen(run, identity, "hover", (f,))
+    _listen(run, identity, hits.HOVER, (f,))
     return None
 
 
@@ -98,5 +99,5 @@ def key_handler(
         state page = 0
         draw keyHandler(fn (key) { if key == "ArrowRight" { next page += 1 } })
     """
-    _listen(run, identity, "key", (f,))
+    _listen(run, identity, hits.KEY, (f,))
     return None

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _shelves: "WeakKeyDictionary[Host, Shelf]" = WeakKeyDictionary()
 
 
-@remembered
+@remembered()
 def _sized_bitmap(run: Run, source: str | Bitmap, argument: str) -> tuple[Bitmap, int, int]:
     bitmap = _bitmap(run, source, argument)
     return bitmap, bitmap.pixels.shape[1], bitmap.pixels.shape[0]
@@ -92,6 +92,7 @@ def draw_image(
 
 
 @builtin("asset::bitmap", constant=True)
+@remembered()
 def load_bitmap(run: Run, id: Annotated[str, "A PNG, JPEG or WebP file."]) -> Bitmap:
     """Loads a picture as a value, for `image` and `draw::image`.
 

@@ -124,7 +124,7 @@ def inset(
     return None
 
 
-@builtin("row", role=Role.DRAWABLE)
+@builtin("row", role=Role.DRAWABLE, traits=("many",))
 def row(run: Run, identity: Identity, items: Items, gap: Gap = 0.0, align: Across = "start") -> Size | None:
     """Lays drawables out from left to right, each at its measured size. One that is reordered slides.
 
@@ -134,7 +134,7 @@ def row(run: Run, identity: Identity, items: Items, gap: Gap = 0.0, align: Acros
     return _line_up(run, items, gap, align, downwards=False)
 
 
-@builtin("column", role=Role.DRAWABLE)
+@builtin("column", role=Role.DRAWABLE, traits=("many",))
 def column(run: Run, identity: Identity, items: Items, gap: Gap = 0.0, align: Across = "start") -> Size | None:
     """Lays drawables out from top to bottom, each at its measured size. One that is reordered slides.
 
@@ -146,10 +146,11 @@ def column(run: Run, identity: Identity, items: Items, gap: Gap = 0.0, align: Ac
 
 def _line_up(run: Run, items: Array, gap: float, align: str, downwards: bool) -> Size:
     sizes = [run.measure(_drawable(item), run.width, run.height) for item in items]
-    breadth = max((size[not downwards] for size in sizes), default=0.0)
+    breadth = max([size[not downwards] for size in sizes], default=0.0)
     share = 0.0 if align == "start" else 0.5 if align == "center" else 1.0
     along = 0.0
-    for item, size in zip(items, sizes, strict=True):
+    for position, item in enumerate(items):
+        size = sizes[position]
         if not run.measuring:
             across = finite((breadth - size[not downwards]) * share)
             x, y = (across, along) if downwards else (along, across)
@@ -165,7 +166,7 @@ def _drawable(item: Value) -> Drawable:
     return item
 
 
-@builtin("stack", role=Role.DRAWABLE)
+@builtin("stack", role=Role.DRAWABLE, traits=("many",))
 def stack(run: Run, identity: Identity, items: Items) -> Size | None:
     """Draws drawables over one another in the same bounds. It measures as the last, so the others can be its backing.
 

@@ -5,6 +5,7 @@ Wherever a path is wanted, a string of SVG path data will do.
 
 import cmath
 import math
+from array import array
 from typing import Annotated, Literal
 
 import numpy as np
@@ -24,12 +25,12 @@ from kinescript.library.parameters import (
     TrimEnd,
     TrimStart,
 )
-from kinescript.library.registry import Role, builtin
+from kinescript.library.registry import Role, builtin, remembered
 from kinescript.library.shape_rows import add_ends, add_shape, radians
-from kinescript.memo import Memo
 from kinescript.paths import build, data, measure, morph
 from kinescript.runtime.arguments import pack_points
 from kinescript.runtime.conversions import finite
+from kinescript.runtime.identity import hash_text, scope_of
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import Array, Identity, Record
 from kinescript.scene import rows
@@ -45,9 +46,6 @@ STEPS_PER_MORPHED_CONTOUR = 200
 DECIMALS = 9
 """Measures are rounded, so that half of a line of 100 shows as 50."""
 
-_listed: Memo[Record] = Memo(budget=1 << 20)
-"""Paths' coordinates as the animator takes them. It skips a value that is the very one that it saw before."""
-
 
 def _path(run: Run, path: Path | str, argument: str) -> Path:
     if isinstance(path, Path):
@@ -60,9 +58,17 @@ def _path(run: Run, path: Path | str, argument: str) -> Path:
         raise
 
 
-def _measured(run: Run, path: Path | str) -> Path:
+@remembered()
+def _drawn(run: Run, path: Path | str) -> Path:
+    path = _path(run, path, "path")
+    run.charge(len(path.verbs) // 4)
+    return path
+
+
+@remembered(measure.Course(float, int, array("d"), array("d"), array("d")))  # type: ignore[arg-type]
+def _course(run: Run, path: Path | str) -> measure.Course:
     run.charge(STEPS_PER_MEASURE if isinstance(path, Path) else STEPS_PER_PATH // 4)
-    return _path(run, path, "p")
+    return measure.course(_path(run, path, "p"))
 
 
 def _made(run: Run, path: Path) -> Path:
@@ -74,20 +80,39 @@ def _made(run: Run, path: Path) -> Path:
 
 def _moving(run: Run, identity: int, path: Path) -> Path:
     """The path as `animate` has it now. Its points are not in the row, so they animate as a value."""
-    movable = path.twin or path
-    resting = _listed.get(movable)
-    if resting is None:
-        # Under the name of its verbs, so that a path with other segments counts as a value of another shape.
-        resting = {movable.verbs.tobytes().decode(): movable.points.ravel().tolist()}
-        _listed.put(movable, resting, 32 + movable.points.size)
-    moved = run.animator.number(identity + 3, resting)
-    if moved is resting or moved == resting:
+    if run.measuring:
         return path
-    return _made(run, Path(movable.verbs, np.array([*moved.values()]).reshape(-1, 2)))
+    key = run.nth_time(identity + 3)
+    path_id, shape, count = _outline_of(path)
+    first = scope_of(key ^ shape)  # A path with other segments counts as a value of another shape.
+    return path if run.animator.numbers.path_is_still(key, first, count, path_id) else _moved(run, key, first, path)
 
 
-def _rounded(*numbers: float) -> list[float]:
-    return [round(number, DECIMALS) + 0.0 for number in numbers]
+@remembered()
+def _outline_of(path: Path) -> tuple[float, int, int]:
+    movable = path.twin or path
+    return float(id(path)), hash_text(movable.verbs.tobytes().decode()), movable.points.size
+
+
+def _moved(run: Run, key: int, first: int, path: Path) -> Path:
+    movable = path.twin or path
+    points = run.animator.numbers.moved_points(key, first, movable)
+    return path if np.array_equal(points, movable.points) else _made(run, Path(movable.verbs, points))
+
+
+def _rounded(number: float) -> float:
+    """As `round`, but quicker. Scaling can move a number onto a tie, but not across one."""
+    scaled = number * 10.0**DECIMALS
+    if abs(scaled) < 1e15:
+        whole = math.floor(scaled + 0.5)
+        if abs(scaled - whole) < 0.5:
+            return whole / 10.0**DECIMALS
+    return _rounded_exactly(number)
+
+
+@remembered()
+def _rounded_exactly(number: float) -> float:
+    return round(number, DECIMALS) + 0.0
 
 
 @builtin("draw::path", role=Role.DRAWING)
@@ -116,8 +141,7 @@ def draw_path(
     Example:
         draw::path("M20 120 C80 0 140 200 200 60", stroke: true, stroke_width: 4, trim_end: $TIME_SEC)
     """
-    path = _path(run, path, "path")
-    run.charge(len(path.verbs) // 4)
+    path = _drawn(run, path)
     if run.animator.watching:
         path = _moving(run, identity, path)
     flags = add_ends(run, identity, line_cap, line_join, dash, dash_offset) if stroke else 0
@@ -129,6 +153,7 @@ def draw_path(
 
 
 @builtin("path::parse", constant=True)
+@remembered()
 def parse(run: Run, data: Annotated[str, "What the `d` attribute of an SVG path holds."]) -> Path:
     """Reads SVG path data.
 
@@ -139,6 +164,7 @@ def parse(run: Run, data: Annotated[str, "What the `d` attribute of an SVG path 
 
 
 @builtin("path::data", constant=True)
+@remembered()
 def path_data(run: Run, p: AnyPath) -> str:
     """Writes a path as SVG path data, to three decimals.
 
@@ -154,6 +180,7 @@ def path_data(run: Run, p: AnyPath) -> str:
 
 
 @builtin("path::from_points", constant=True)
+@remembered()
 def from_points(
     run: Run,
     points: Annotated[Array, "An array of `[x, y]`."],
@@ -173,6 +200,7 @@ def from_points(
 
 
 @builtin("path::circle", constant=True)
+@remembered()
 def circle(
     run: Run,
     x: Annotated[float, "The x of the centre."] = 0.0,
@@ -195,7 +223,7 @@ def length(run: Run, p: AnyPath) -> float:
     Example:
         show(path::length("M0 0 L30 40"))  // expect: 50
     """
-    return round(measure.length(_measured(run, p)), DECIMALS)
+    return _rounded(_course(run, p).length)
 
 
 @builtin("path::point", constant=True)
@@ -205,8 +233,8 @@ def point(run: Run, p: AnyPath, fraction: Fraction) -> Array:
     Example:
         show(path::point("M0 0 H100 V100", 0.75))  // expect: [100, 50]
     """
-    found = measure.point(_measured(run, p), finite(fraction))
-    return _rounded(found.real, found.imag)
+    x, y = _course(run, p).point(finite(fraction))
+    return [_rounded(x), _rounded(y)]
 
 
 @builtin("path::angle", constant=True)
@@ -216,10 +244,11 @@ def angle(run: Run, p: AnyPath, fraction: Fraction) -> float:
     Example:
         show(path::angle("M0 0 H100 V100", 0.75) / $PI)  // expect: 0.5
     """
-    return measure.angle(_measured(run, p), finite(fraction))
+    return _course(run, p).angle(finite(fraction))
 
 
 @builtin("path::bounds", constant=True)
+@remembered(dict.fromkeys(("x", "y", "width", "height"), float))
 def bounds(run: Run, p: AnyPath) -> Record:
     """The tightest `{x, y, width, height}` around a path.
 
@@ -230,10 +259,16 @@ def bounds(run: Run, p: AnyPath) -> Record:
     run.charge(STEPS_PER_PATH + len(path.verbs))
     low, high = measure.bounds(path)
     size = high - low
-    return dict(zip(("x", "y", "width", "height"), _rounded(low.real, low.imag, size.real, size.imag), strict=True))
+    return {
+        "x": _rounded(low.real),
+        "y": _rounded(low.imag),
+        "width": _rounded(size.real),
+        "height": _rounded(size.imag),
+    }
 
 
 @builtin("path::transform", constant=True)
+@remembered()
 def transform(
     run: Run,
     p: AnyPath,
@@ -252,6 +287,7 @@ def transform(
 
 
 @builtin("path::fit", constant=True)
+@remembered()
 def fit(
     run: Run,
     p: AnyPath,
@@ -273,6 +309,7 @@ def fit(
 
 
 @builtin("path::morph", constant=True)
+@remembered()
 def morph_paths(
     run: Run,
     a: Annotated[Path | str, "The path at 0."],

@@ -214,14 +214,18 @@ def constant(value: Value, doc: str, example: str, *names: str, module: str) -> 
     builtin(*names, role=Role.VALUE)(read)
 
 
-def remembered(helper: F) -> F:
-    """Mark a helper that the native tier calls in Python, once for each set of arguments.
+def remembered(gives: Any = None, timely: bool = False) -> Callable[[F], F]:
+    """Mark a function that the native tier calls in Python, once for each set of arguments.
 
-    It takes the run first, but only to charge steps and to reach files. Its result is a tuple of floats, ints and
-    things for `run.keep`.
+    It may take the run, but only to charge steps and to reach files, and to read the time if it is `timely`. If its
+    annotation does not tell what it gives, `gives` does, with types for values: `{"words": [str], "at": (int, int)}`.
     """
-    helper.is_remembered = True  # type: ignore[attr-defined]
-    return helper
+
+    def mark(function: F) -> F:
+        function.remembered = gives or function.__annotations__["return"], timely  # type: ignore[attr-defined]
+        return function
+
+    return mark
 
 
 def refuse(reason: str, *names: str) -> None:

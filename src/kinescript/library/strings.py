@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from kinescript.diagnostics import Fault
 from kinescript.library.arrays import SliceEnd, SliceStart
-from kinescript.library.registry import Range, builtin
+from kinescript.library.registry import Range, builtin, remembered
 from kinescript.runtime.printing import to_text
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import Array, Value
@@ -43,6 +43,7 @@ def format_number(
 
 
 @builtin("string::slice", constant=True)
+@remembered()
 def slice_string(run: Run, string: AString, start: SliceStart, end: SliceEnd = None) -> str:
     """A stretch of a string. Positions past either end are taken as that end.
 
@@ -53,6 +54,7 @@ def slice_string(run: Run, string: AString, start: SliceStart, end: SliceEnd = N
 
 
 @builtin("string::split", constant=True)
+@remembered([str])
 def split(run: Run, string: AString, separator: Annotated[str, 'With "", every character stands alone.']) -> Array:
     """The pieces of a string between its separators.
 
@@ -65,6 +67,7 @@ def split(run: Run, string: AString, separator: Annotated[str, 'With "", every c
 
 
 @builtin("string::join", constant=True)
+@remembered()
 def join(
     run: Run,
     items: Annotated[Array, "Values, which are written as `show` writes them."],
@@ -82,6 +85,7 @@ def join(
 
 
 @builtin("string::upper", constant=True)
+@remembered()
 def upper(run: Run, string: AString) -> str:
     """A string in capitals.
 
@@ -92,6 +96,7 @@ def upper(run: Run, string: AString) -> str:
 
 
 @builtin("string::lower", constant=True)
+@remembered()
 def lower(run: Run, string: AString) -> str:
     """A string in small letters.
 
@@ -102,6 +107,7 @@ def lower(run: Run, string: AString) -> str:
 
 
 @builtin("string::contains", constant=True)
+@remembered()
 def contains(run: Run, string: AString, part: Part) -> bool:
     """Whether a string has another in it.
 
@@ -112,6 +118,7 @@ def contains(run: Run, string: AString, part: Part) -> bool:
 
 
 @builtin("string::replace", constant=True)
+@remembered()
 def replace(run: Run, string: AString, old: Part, new: Annotated[str, "What to put in its place."]) -> str:
     """A string with every occurrence of a text replaced.
 
@@ -125,6 +132,7 @@ def replace(run: Run, string: AString, old: Part, new: Annotated[str, "What to p
 
 
 @builtin("string::pad", constant=True)
+@remembered()
 def pad(
     run: Run,
     value: Annotated[Value, "A string, or a value to write as `show` does."],

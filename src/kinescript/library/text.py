@@ -30,6 +30,7 @@ Look: TypeAlias = tuple[Any, float, float, bool, bool, str, float | None]
 """Font, weight, tracking in ems, tabular, ligatures, alignment and line height."""
 _ALIGNMENTS = get_args(Alignment)
 _LEFT = Tag("left")
+_LETTER = {"text": str, "x": float, "y": float, "width": float, "word": int, "line": int, "path": Path}
 
 _FONT = "A family, the path of a font file, or an array of those to try in turn."
 _WEIGHT = "From 100, thin, through 400, regular, to 900, black."
@@ -207,6 +208,7 @@ def draw_text(
 
 
 @builtin("text::layout", constant=True)
+@remembered({**dict.fromkeys(("width", "height", "ascent", "descent"), float), "glyphs": [_LETTER]})
 def layout(
     run: Run,
     content: Content,
@@ -243,6 +245,7 @@ def layout(
 
 
 @builtin("path::text", constant=True)
+@remembered()
 def outline(
     run: Run,
     string: Content,
@@ -296,7 +299,7 @@ def _moving(
     return weight, tracking, None if line_height is None else animated(identity + 4, line_height)
 
 
-@remembered
+@remembered()
 def _lines(run: Run, string: str, look: Look) -> tuple[GlyphRun, float]:
     """The string, and its width in ems."""
     run.charge(len(string))
@@ -304,7 +307,7 @@ def _lines(run: Run, string: str, look: Look) -> tuple[GlyphRun, float]:
     return label, label.width
 
 
-@remembered
+@remembered()
 def _line(run: Run, string: str, look: Look) -> tuple[GlyphRun, float, float, float]:
     """The string on one line, its width and cap height in ems, and how far along it its origin lies."""
     run.charge(len(string))
@@ -315,7 +318,7 @@ def _line(run: Run, string: str, look: Look) -> tuple[GlyphRun, float, float, fl
     return label, label.width, setting.metrics.cap_height, setting.anchor
 
 
-@remembered
+@remembered()
 def _paragraph(run: Run, string: str, width: float, look: Look) -> tuple[GlyphRun, float, float, float, float]:
     """The string wrapped, its width, height and first baseline in ems, and how far along a line its origin lies."""
     run.charge(len(string))

@@ -11,7 +11,7 @@ from typing import Annotated
 
 from kinescript.diagnostics import Fault
 from kinescript.library.registry import Gives, Range, Role, builtin
-from kinescript.runtime.run import Run, Timer
+from kinescript.runtime.run import CLOCK, TIMER, Run, Timer
 from kinescript.runtime.values import SAME_TIME, Callee, Identity
 
 WAITING_PER_EVENT = 100
@@ -131,7 +131,7 @@ def tick(
         run.reached.add(identity)
     elif identity not in run.reached:
         last = run.clock(identity, run.time)
-        run.slots[identity] = run.time
+        run.replace_slot(identity, run.time, CLOCK)
         run.call_sealed("a `tick` function", f, identity, run.time - last)
 
 
@@ -153,9 +153,7 @@ def during(
         return
     outer = run.scene_start, run.origin
     run.scene_start += start
-    run.reached.add(identity)
-    first_pass = run.slots.get(identity, run.passes) if run.measuring else run.slots.setdefault(identity, run.passes)
-    if first_pass == run.passes:
+    if run.clock(identity, float(run.passes)) == run.passes:  # It is reached for the first time.
         run.origin = min(run.scene_start, run.time)
     run.call(f, identity, max(time - start, 0.0), end - time)
     run.scene_start, run.origin = outer
@@ -196,14 +194,23 @@ def every(
 def _keep_timer(run: Run, identity: int, seconds: float, f: Callee, repeats: bool) -> None:
     if run.measuring:
         return
-    timer = run.slots.get(identity) or Timer(run.origin, seconds, 0, repeats)
-    if timer.interval != seconds and repeats:
+    timer = run.slot(identity, TIMER)
+    if timer is None:
+        timer = Timer(run.origin, seconds, 0, repeats)
+        run.create_state(identity, timer, TIMER)
+    elif timer.interval != seconds:
         # The new interval counts from the last call, but owes no calls for the time that has passed.
-        timer = Timer(max(timer.due - timer.interval, run.time - seconds), seconds, 0, repeats)
-    run.slots[identity] = timer._replace(interval=seconds) if timer.interval != seconds else timer
+        anchor, fired = (
+            (max(timer.due - timer.interval, run.time - seconds), 0) if repeats else (timer.anchor, timer.fired)
+        )
+        run.replace_slot(identity, Timer(anchor, seconds, fired, repeats), TIMER)
     run.reached.add(identity)
     if repeats or not timer.fired:
-        run.timers[identity] = run.callback(f, identity)
+        position = 0
+        if run.rehearsing:  # A timer finds its function in a rehearsal, as an event does.
+            run.alarms.append(run.callback(f, identity))
+            position = len(run.alarms) - 1
+        run.timers[identity] = position
 
 
 def _cycle(run: Run, period: float, phase: float) -> float:

@@ -5,7 +5,20 @@ from collections.abc import Callable
 
 from kinescript.native import symbols
 from kinescript.native.code import Code, double
-from kinescript.native.layouts import BOOL, ERROR, EXACT_INTS, FLOAT, INT, NUMBER, TAG, TEXT, Fixed, Scalar, Unsupported
+from kinescript.native.layouts import (
+    BOOL,
+    ERROR,
+    EXACT_INTS,
+    FLOAT,
+    INT,
+    NUMBER,
+    STRING,
+    TAG,
+    TEXT,
+    Fixed,
+    Scalar,
+    Unsupported,
+)
 from kinescript.native.terms import Atom, Block, Parts, Term, cannot, class_of
 from kinescript.runtime.values import INT_MAX, INT_MIN, Tag
 
@@ -70,8 +83,10 @@ class Arithmetic:
 
     def widened(self, term: Term, layout: Scalar) -> Atom:
         number = atom(term)
-        if number.layout is layout:
+        if number.layout is layout or number.layout == layout:
             return number
+        if layout is STRING and number.layout is TEXT:
+            return Atom(STRING, number.value)
         if layout is not NUMBER or number.layout not in (INT, FLOAT):
             raise cannot(term)
         return Atom(NUMBER, self.as_float(term, exactly=True), "true" if number.layout is INT else "false")
@@ -188,6 +203,8 @@ class Arithmetic:
                 raise Unsupported("it compares strings or containers")
             if len(classes) == 2:
                 return Fixed(operator == "!=")
+            if {atom(left).layout, atom(right).layout} not in ({TEXT}, {TAG}):
+                raise Unsupported("it compares strings or containers")
             return Atom(BOOL, code.op(f"icmp {name} i64 {atom(left).value}, {atom(right).value}"))
         if classes <= {int, bool}:
             signed = "" if operator in ("==", "!=") else "s"

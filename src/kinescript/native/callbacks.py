@@ -5,20 +5,38 @@ their numbers. Those are the key under which a `@remembered` helper's answer is 
 """
 
 import ctypes
+from array import array
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 from struct import Struct
-from typing import Any, get_args
+from typing import Any, get_args, get_origin
 
 import numpy as np
 
-from kinescript.diagnostics import Fault
-from kinescript.native.layouts import FLOAT, INT, Fixed, Layout, struct_format
+from kinescript.native.inference import layout_of
+from kinescript.native.layouts import (
+    BOOL,
+    FLOAT,
+    INT,
+    STRING,
+    Fixed,
+    Group,
+    Layout,
+    Opaque,
+    Vector,
+    keys_of,
+    struct_format,
+)
+from kinescript.native.objects import Objects
+from kinescript.native.packed import Transfer
 from kinescript.runtime.run import Run
+from kinescript.runtime.storage import rough_bytes
 
 ENTRIES = 1 << 16
-MOST_OBJECTS = 50_000
 CALLBACK = ctypes.CFUNCTYPE(None, ctypes.c_int64)
+SCALARS = {float: FLOAT, int: INT, bool: BOOL, str: STRING}
+
+Builder = Callable[[Iterator[Any], Transfer], Any]
 
 
 @dataclass(frozen=True)
@@ -28,75 +46,75 @@ class Recipe:
     function: Callable[..., Any]
     arguments: tuple["Recipe | Layout", ...]
 
-    def builder(self) -> Callable[[Iterator[Any]], Any]:
+    def builder(self) -> Builder:
         """Only the arguments that vary are built for each call."""
         function = self.function
         given = [argument.value if isinstance(argument, Fixed) else None for argument in self.arguments]
         varying = [
-            (n, _builder(argument)) for n, argument in enumerate(self.arguments) if not isinstance(argument, Fixed)
+            (position, _builder(argument))
+            for position, argument in enumerate(self.arguments)
+            if not isinstance(argument, Fixed)
         ]
 
-        def build(slots: Iterator[Any]) -> Any:
+        def build(slots: Iterator[Any], heap: Transfer) -> Any:
             for position, part in varying:
-                given[position] = part(slots)
+                given[position] = part(slots, heap)
             return function(*given)
 
         return build
 
 
-def _builder(part: Recipe | Layout) -> Callable[[Iterator[Any]], Any]:
+def _builder(part: Recipe | Layout) -> Builder:
     if isinstance(part, Recipe):
         return part.builder()
-    return next if part is FLOAT or part is INT else lambda slots: part.build(slots, None)
+    if part is FLOAT or part is INT:
+        return next
+    if not part.slots:
+        constant = part.build(iter(()), None)
+        return lambda slots, heap: constant
+    return part.build
 
 
-class Objects:
-    """Python objects that native code knows by index: paths, bitmaps and shaped text."""
-
-    def __init__(self) -> None:
-        self.items: list[Any] = []
-        self.tables: list[Answers] = []
-        self.interruption: BaseException | None = None
-        self._constants = 0
-
-    def constant(self, item: Any) -> int:
-        self.items.append(item)
-        self._constants = len(self.items)
-        return self._constants - 1
-
-    def trim(self) -> None:
-        if len(self.items) > MOST_OBJECTS:
-            del self.items[self._constants :]
-            for table in self.tables:
-                table.entries.fill(0)
+def layout_of_shape(shape: Any) -> Layout:
+    """For what `registry.remembered` is told that a helper gives."""
+    if get_origin(shape) is tuple:
+        return Group(tuple, (), tuple(map(layout_of_shape, get_args(shape))))
+    if isinstance(shape, array):
+        return layout_of(shape)
+    if isinstance(shape, dict):
+        return Group(dict, tuple(shape), tuple(map(layout_of_shape, shape.values())))
+    if isinstance(shape, tuple):
+        return Group(type(shape), keys_of(type(shape)), tuple(map(layout_of_shape, shape)))
+    if isinstance(shape, list):
+        return Vector(layout_of_shape(shape[0]), type(shape))
+    return SCALARS.get(shape) or Opaque(shape)
 
 
 class Answers:
-    """One call's table. An entry is: whether it is filled, the key, the steps that the call took, and its results.
+    """One call's table. An entry is: the generation that filled it, the key, the call's steps, and its result.
 
     Native code writes the key into the entry that it hashes to, and calls back with that entry's index.
     """
 
-    def __init__(self, run: Run, objects: Objects, recipe: Recipe, key_slots: str) -> None:
-        returns = get_args(recipe.function.__annotations__["return"])
-        self.result_slots = "".join("d" if kind is float else "q" for kind in returns)
-        self.is_object = [kind not in (int, float) for kind in returns]
-        self.width = 2 + len(key_slots) + len(returns)
-        self.count = ENTRIES if key_slots else 1
+    def __init__(self, run: Run, objects: Objects, recipe: Recipe, key_slots: str, result: Layout) -> None:
+        self.width = 2 + len(key_slots) + len(result.slots)
+        self.count = ENTRIES if key_slots and "p" not in key_slots else 1
         self.entries = np.zeros(self.count * self.width, np.int64)
         memory, width, size = self.entries.data, self.width, 8 * self.width
-        read, write = Struct("8x" + struct_format(key_slots)), Struct("q" + self.result_slots).pack_into
-        build, positions = recipe.builder(), [n for n, is_object in enumerate(self.is_object) if is_object]
+        read, write = Struct("8x" + struct_format(key_slots)), Struct("q" + struct_format(result.slots)).pack_into
+        build, generation, heap = recipe.builder(), objects.generation, Transfer(objects)
+        has_arrays = "p" in key_slots + result.slots
 
         def fill(entry: int) -> None:
-            steps = run.steps
+            steps, own, slots = run.steps, Transfer(objects, is_nested=True) if has_arrays else heap, list[Any]()
             try:
-                results = list(build(iter(read.unpack_from(memory, entry * size))))
-                for position in positions:
-                    objects.items.append(results[position])
-                    results[position] = len(objects.items) - 1
-                write(memory, entry * size + read.size, steps - run.steps, *results)
-                memory[entry * width] = 1
+                answer = build(iter(read.unpack_from(memory, entry * size)), own)
+                result.flatten(answer, slots, own)
+                if own.alive:
+                    objects.arrays.append(own.alive)
+                    objects.weight += rough_bytes(answer) // 32
+                write(memory, entry * size + read.size, steps - run.steps, *slots)
+                memory[entry * width] = generation.value
             finally:
                 run.steps = steps
 
@@ -104,7 +122,6 @@ class Answers:
         next(server)
         self._callback = CALLBACK(server.send)
         self.callback_address = ctypes.cast(self._callback, ctypes.c_void_p).value
-        objects.tables.append(self)
 
 
 def _serve(fill: Callable[[int], None], objects: Objects) -> Generator[None, int, None]:
@@ -118,7 +135,7 @@ def _serve(fill: Callable[[int], None], objects: Objects) -> Generator[None, int
                 fill((yield))
         except GeneratorExit:
             return
-        except Fault:
+        except Exception:
             pass  # The plain tier will meet it too, and knows where it is.
         except BaseException as interruption:
             objects.interruption = interruption

@@ -1,74 +1,40 @@
 """Translates attributes and calls. A call is folded, known by heart, or inlined from its source."""
 
-import ast
 import builtins
 import dataclasses
-from abc import ABC, abstractmethod
+from abc import ABC
 from collections.abc import Hashable, Sized
-from dataclasses import dataclass, field
-from functools import partial
 from inspect import getattr_static, signature
+from operator import attrgetter
 from types import FunctionType, MethodType
 from typing import Any, NoReturn
 
 from kinescript.native import intrinsics, prelude, strings, symbols
 from kinescript.native.cells import Attribute
-from kinescript.native.flow import RESULT, Edge, Knowledge
+from kinescript.native.functions import Functions
 from kinescript.native.layouts import ERROR, TAG, TEXT, Fixed, Tint, Unsupported, keys_of
-from kinescript.native.sources import definition_of, is_emitted
-from kinescript.native.specials import (
-    Holder,
-    Intrinsic,
-    KeySet,
-    Method,
-    Table,
-)
-from kinescript.native.tables import TABLES, Tables
-from kinescript.native.terms import FALSE, NONE, Atom, Later, Parts, Term, Unknown, cannot, is_known, known
+from kinescript.native.sources import is_emitted
+from kinescript.native.specials import RUN, Holder, Intrinsic, KeySet, Method, Table
+from kinescript.native.tables import TABLES
+from kinescript.native.terms import FALSE, NONE, Atom, Choice, Parts, Term, Unknown, cannot, is_known, known, opened
 from kinescript.runtime.animation import Animator
 from kinescript.runtime.conversions import to_color, to_paint
 from kinescript.runtime.devices import Devices
+from kinescript.runtime.number_offsets import Numbers
 from kinescript.runtime.program import PlainLoop
 from kinescript.runtime.run import Run
+from kinescript.runtime.tally import Tally
 from kinescript.runtime.values import Color
 
-DEEPEST_CALL = 60
-RUN = Holder("", Run)
-HOLDERS = {"devices": Devices, "animator": Animator}
-EMIT = Intrinsic(intrinsics.emit)
-WRITABLE = frozenset({"steps", "depth", "pushes", "width", "height", "wrote_prop", "dynamic", "measuring", "sealed"})
+HOLDERS = {"devices": Devices, "animator": Animator, "animator.numbers": Numbers, "repeats": Tally}
+WRITABLE = frozenset(
+    {"steps", "depth", "pushes", "width", "height", "wrote_prop", "dynamic", "measuring", "sealed"}
+    | {"events_left", "scene_start", "origin", "effect_bounds"}
+)
 """The run's attributes that native code may change."""
 
 
-@dataclass(eq=False)
-class Activation:
-    """One inlined call."""
-
-    names: dict[str, Any]
-    """Its globals, and what it has closed over."""
-    path: Hashable
-    """The calls that led here, which name its loops from one attempt to the next."""
-    function: object = None
-    returns: list[Edge] = field(default_factory=list)
-
-
-class Calls(Tables, ABC):
-    def __init__(self, knowledge: Knowledge, namespace: dict[str, Any]) -> None:
-        super().__init__(knowledge)
-        self.stack = [Activation(namespace, ())]
-        self.declared = {}
-        self.unrolled: tuple[int, ...] = ()
-        """The pass of each unrolled loop that is being translated."""
-
-    def place(self) -> Hashable:
-        return self.stack[-1].path, self.unrolled
-
-    @abstractmethod
-    def statements(self, body: list[ast.stmt]) -> None: ...
-
-    def variable(self, name: str) -> Hashable:
-        return len(self.stack), name
-
+class Calls(Functions, ABC):
     def read(self, name: str) -> Term:
         if (term := self.variables.get(self.variable(name))) is not None:
             return term
@@ -85,6 +51,8 @@ class Calls(Tables, ABC):
         match owner:
             case Fixed(value=PlainLoop()):
                 return FALSE if name == "watched" else Intrinsic(intrinsics.nothing)
+            case Fixed(value=dict()) if isinstance(record := opened(owner), Parts):
+                return self._of_record(record, name)
             case Fixed() if hasattr(owner.value, name):
                 return Fixed(getattr(owner.value, name))
             case Holder():
@@ -93,9 +61,10 @@ class Calls(Tables, ABC):
                 return self.table_method(owner.name, name)
             case KeySet() if name == "add":
                 return Intrinsic(lambda flow, number: intrinsics.add_key(flow, owner, number))
-            case Parts() if owner.cls is dict and name == "get":
-                fields = dict(zip(owner.keys, owner.parts, strict=True))
-                return Intrinsic(lambda _, key, default=None: fields.get(known(key)) or default or NONE)
+            case Choice():
+                return self.each([owner], lambda option: self.attribute(option, name))
+            case Parts() if owner.cls is dict:
+                return self._of_record(owner, name)
             case Parts() if owner.cls is not dict and name in owner.keys:
                 return owner.parts[owner.keys.index(name)]
             case Parts():
@@ -105,6 +74,21 @@ class Calls(Tables, ABC):
             case Atom() if owner.layout is TAG and name == "payload":
                 return Fixed(())
         raise cannot(owner)
+
+    def _of_record(self, record: Parts, name: str) -> Term:
+        def get(_: object, key: Term, default: Term = NONE) -> Term:
+            return self.choice(self.has_field(record, key), lambda: self.element(record, key), lambda: default)
+
+        views: dict[str, Term] = {
+            "keys": Fixed(dict.fromkeys(record.keys).keys()),
+            "values": Parts(tuple, record.parts),
+            "items": Parts(
+                tuple, [Parts(tuple, [Fixed(k), part]) for k, part in zip(record.keys, record.parts, strict=True)]
+            ),
+        }
+        if name != "get" and name not in views:
+            raise cannot(record)
+        return Intrinsic(get if name == "get" else lambda _: views[name])
 
     def _member(self, owner: Term, cls: type, name: str) -> Term:
         member = getattr_static(cls, name, None)
@@ -118,8 +102,10 @@ class Calls(Tables, ABC):
         prefix, cls = holder.prefix, holder.cls
         if isinstance(getattr_static(cls, name, None), FunctionType | property):
             return self._member(holder, cls, name)
-        if name in HOLDERS:
-            return Holder(f"{name}.", HOLDERS[name])
+        if prefix + name in HOLDERS:
+            return Holder(f"{prefix}{name}.", HOLDERS[prefix + name])
+        if name == "_run":
+            return RUN
         if name in TABLES:
             return Table(name)
         if name == "emit":
@@ -130,8 +116,10 @@ class Calls(Tables, ABC):
             return Unknown("it reads a file or warns")
         if name == "limits":
             return Fixed(self.knowledge.run.limits)
-        if name != "dynamic" and isinstance(getattr(self.knowledge.run, name, None), list | dict | set | bytearray):
-            return Unknown("it shows a value, or keeps a timer or a handler")
+        if name != "dynamic" and isinstance(
+            attrgetter(prefix + name)(self.knowledge.run), list | dict | set | bytearray
+        ):
+            return Unknown("it uses a part of the run that the native tier does not know")
         return self.lookup(self.variables, Attribute(prefix + name)) or NONE
 
     def set_attribute(self, owner: Term, name: str, value: Term) -> None:
@@ -141,6 +129,8 @@ class Calls(Tables, ABC):
         self.variables["emit" if name == "emit" else Attribute(name)] = value
 
     def call(self, callee: Term, arguments: list[Term], named: dict[str, Term], site: Hashable) -> Term:
+        if isinstance(callee, Choice):
+            return self.each([callee], lambda option: self.call(option, arguments, named, site))
         if isinstance(callee, Intrinsic):
             return callee.translate(self, *arguments)
         if isinstance(callee, Method):
@@ -148,13 +138,14 @@ class Calls(Tables, ABC):
         function = known(callee)
         if getattr(function, "__annotations__", {}).get("return") is NoReturn:
             raise Unsupported(ERROR)
+        if (function is to_color or function is to_paint) and isinstance(arguments[0], Choice):
+            return self.each(arguments, lambda *narrowed: self.call(callee, list(narrowed), named, site))
         if (function is to_color or function is to_paint) and (color := self._color(arguments[0], site)):
             return color
-        if hasattr(function, "is_remembered"):
-            charge = Method(Run.charge, RUN)
-            return strings.remembered_call(
-                self, function, arguments[1:], lambda steps: self.call(charge, [steps], {}, site)
-            )
+        if memory := getattr(function, "remembered", None):
+            return self.ask(function, arguments, *memory)
+        if function is len and isinstance(arguments[0], Table):
+            return self.table_length(arguments[0].name)
         if self._can_fold(function, [*arguments, *named.values()]):
             try:
                 return self.lifted(function(*map(known, arguments), **{k: known(term) for k, term in named.items()}))
@@ -163,21 +154,29 @@ class Calls(Tables, ABC):
         if isinstance(function, MethodType):
             return self.call(Fixed(function.__func__), [self.lifted(function.__self__), *arguments], named, site)
         if isinstance(function, Hashable):
-            function = prelude.STAND_INS.get(function, function)
             if function in intrinsics.INTRINSICS and not named and _takes(intrinsics.INTRINSICS[function], arguments):
-                return intrinsics.INTRINSICS[function](self, *arguments)
+                return self.each(arguments, lambda *narrowed: self._intrinsic(function, list(narrowed)))
+            if function in prelude.STAND_INS:
+                return self.call(Fixed(prelude.STAND_INS[function]), arguments, named, site)
         if isinstance(function, type) and len(keys_of(function)) == len(arguments) > 0 and _is_plain_record(function):
             return Parts(function, arguments, keys_of(function))
         if hasattr(function, "__wrapped__"):  # A cache changes no result.
             return self.call(Fixed(function.__wrapped__), arguments, named, site)
         if not isinstance(function, FunctionType):
             raise cannot(callee, "it works on strings, or calls a built-in that the native tier does not know")
-        return self._inline(function, arguments, named, site)
+        return self.call_function(function, arguments, named, site)
+
+    def _intrinsic(self, function: Any, arguments: list[Term]) -> Term:
+        if function in strings.QUESTIONS and strings.is_opaque(arguments[0]):
+            return self.ask(function, arguments, strings.QUESTIONS[function])
+        if self._can_fold(function, arguments):
+            return self.call(Fixed(function), arguments, {}, None)
+        return intrinsics.INTRINSICS[function](self, *arguments)
 
     def _color(self, value: Term, site: Hashable) -> Term | None:
         """The colour of a string, or of what may be one."""
-        if isinstance(value, Later):
-            return self.call(Fixed(Color), [self.call(Fixed(strings.channels_of), [RUN, value], {}, site)], {}, site)
+        if strings.is_opaque(value):
+            return self.call(Fixed(Color), [self.call(Fixed(strings.channels_of), [value], {}, site)], {}, site)
         is_text = (isinstance(value, Atom) and value.layout is TEXT) or (isinstance(value, Parts) and value.cls is Tint)
         return intrinsics.as_color(self, value) if is_text else None
 
@@ -188,45 +187,6 @@ class Calls(Tables, ABC):
         if isinstance(function, Hashable) and function in intrinsics.NEVER_FOLDED:
             return False
         return not any(map(_holds_run, arguments))
-
-    def _inline(self, function: FunctionType, arguments: list[Term], named: dict[str, Term], site: Hashable) -> Term:
-        if len(self.stack) > DEEPEST_CALL or (is_emitted(function) and any(f.function is function for f in self.stack)):
-            raise Unsupported("a function calls itself")
-        definition = definition_of(function)
-        closed = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
-        names = (
-            function.__globals__ | {name: cell.cell_contents for name, cell in closed}
-            if function.__closure__
-            else function.__globals__
-        )
-        activation, context = Activation(names, (self.stack[-1].path, site), function), self.code.context
-        bound = _bind(function, definition, arguments, named)
-        self.stack.append(activation)
-        try:
-            variables = self.variables | {self.variable(name): term for name, term in bound.items()}
-            for edge in self.follow(self.code.current, variables, partial(self.statements, definition.body)):
-                activation.returns.append(Edge(edge.block, edge.variables | {RESULT: NONE}))
-        finally:
-            depth = len(self.stack)
-            self.stack.pop()
-            self.code.context = context
-        for edge in activation.returns:
-            for key in [key for key in edge.variables if type(key) is tuple and key[0] == depth]:
-                del edge.variables[key]
-        self.meet(activation.returns)
-        return self.variables.pop(RESULT)
-
-
-def _bind(
-    function: FunctionType, definition: ast.FunctionDef, arguments: list[Term], named: dict[str, Term]
-) -> dict[str, Term]:
-    names = [parameter.arg for parameter in definition.args.args]
-    defaults = zip(reversed(names), reversed(function.__defaults__ or ()), strict=False)
-    bound: dict[str, Term] = {name: Fixed(default) for name, default in defaults}
-    bound |= dict(zip(names, arguments, strict=False)) | named
-    if definition.args.vararg:
-        bound[definition.args.vararg.arg] = Parts(tuple, arguments[len(names) :])
-    return bound
 
 
 def _holds_run(term: Term) -> bool:

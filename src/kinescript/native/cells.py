@@ -4,6 +4,7 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import NamedTuple
 
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import Value
@@ -97,28 +98,38 @@ class Stored:
 
 
 @dataclass(frozen=True)
-class Log:
-    """What is to be added to one of the run's tables, in order: identities or, with `of_values`, their values."""
+class Length:
+    """Of one of the run's lists."""
 
-    table: str
-    key: int = 0
-    of_values: bool = False
+    path: str
 
     def reader(self) -> Callable[[Run, Arguments], Value]:
-        return lambda run, _: []
+        get = attrgetter(self.path)
+        return lambda run, _: len(get(run))
 
 
 @dataclass(frozen=True)
-class Length:
-    """Of the display list's "numbers", in bytes, or of its "resources"."""
+class Parameter(Argument):
+    """Of a function that is not inlined."""
 
-    name: str
+
+@dataclass(frozen=True)
+class Returned:
+    """What a function or a loop's `return` gave, or `...`."""
 
     def reader(self) -> Callable[[Run, Arguments], Value]:
-        return lambda run, _: len(getattr(run, self.name))
+        return lambda run, _: ...
 
 
-Cell = Argument | Attribute | Prop | Pending | Written | Stored | Log | Length
+Cell = Argument | Attribute | Prop | Pending | Written | Stored | Length | Returned
+
+
+class Log(NamedTuple):
+    """Names a pool of what is to be added to one of the run's tables or lists."""
+
+    table: str
+    key: int = 0
+    """Of the declaration, for states."""
 
 
 def frozen(run: Run) -> Run:
@@ -126,5 +137,6 @@ def frozen(run: Run) -> Run:
     still = copy(run)
     still.props, still.pending, still.slots = dict(run.props), dict(run.pending), dict(run.slots)
     still.set_state_sites(dict(run.state_sites))
-    still.devices, still.animator = copy(run.devices), copy(run.animator)
+    still.devices, still.animator, still.repeats = copy(run.devices), copy(run.animator), copy(run.repeats)
+    still.animator.numbers = copy(run.animator.numbers)
     return still

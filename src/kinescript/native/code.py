@@ -1,20 +1,24 @@
-"""One LLVM function, built as text. A value is the text that names it: `%12`, `3` or `true`."""
+"""An LLVM module, built as text. A value is the text that names it: `%12`, `3` or `true`."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from struct import pack
 
 from kinescript.native.layouts import Unsupported
 
-TYPES = {"q": "i64", "d": "double", "b": "i1", "p": "ptr"}
+TYPES = {"q": "i64", "d": "double", "b": "i1", "p": "ptr", "h": "i64"}
 MOST_INSTRUCTIONS = 40_000
 
-POOLS = ("arena", "rows", "numbers", "keys")
-"""Memory that the code takes from the front. `%pools` holds the next free address and the end of each."""
+MOST_POOLS = 64
+"""A pool is memory that the code takes from the front. `%pools` holds each one's next free address, end and start."""
+ROWS, ARENA = "rows", "arena"
+"""The first two. The others are logs, named by what they are added to."""
 
 FINISHED = 0
-"""The function returns this, or 1 + the index of a pool that ran out, or FIRST_BAIL + the index of a reason."""
-FIRST_BAIL = 1 + len(POOLS)
+"""A function returns this, or -1 less the index of a pool that ran out, or 1 more than the index of a reason."""
+STACK_BYTES = 64_000
+"""What calls may take of the thread's stack, however small that is."""
+PARAMETERS = "ptr noalias %inputs, ptr noalias %outputs, ptr noalias %pools"
 
 
 class TooLarge(Exception):
@@ -34,7 +38,9 @@ class Code:
         self.reasons: list[object] = []
         self.context: object = None
         """Goes with each reason for bailing: the piece of script that is being translated."""
-        self.pools_used: set[str] = set()
+        self.pools: dict[Hashable, int] = {ROWS: 0, ARENA: 1}
+        self.pools_used: set[Hashable] = set()
+        self._routines: list[tuple[str, dict[str, list[str]]]] = []
 
     def name(self) -> str:
         self._count += 1
@@ -111,6 +117,29 @@ class Code:
         with self.inside("entry"):
             return self.op(f"alloca {TYPES[slot]}")
 
+    def room(self, slots: str) -> str:
+        with self.inside("entry"):
+            return self.op(f"alloca i64, i64 {len(slots)}")
+
+    @contextmanager
+    def routine(self, name: str) -> Iterator[None]:
+        """Another function, with the same parameters as the first, and the lowest address that its stack may reach."""
+        outer = self._blocks, self.current
+        self._blocks, self.current = {"entry": [], "start": []}, "start"
+        self._routines.append((f"internal i64 @{name}({PARAMETERS}, ptr %floor)", self._blocks))
+        try:
+            yield
+        finally:
+            self._blocks, self.current = outer
+
+    def check_stack(self) -> None:
+        self.guard(self.op(f"icmp ugt ptr {self.local('q')}, %floor"), "its calls are nested too deeply")
+
+    def call_routine(self, name: str, inputs: str, outputs: str) -> None:
+        status = self.op(f"call i64 @{name}(ptr {inputs}, ptr {outputs}, ptr %pools, ptr %floor)")
+        failed, self.current = self.fork(self.op(f"icmp ne i64 {status}, {FINISHED}"))
+        self._blocks[failed].append(f"ret i64 {status}")
+
     def _exit(self, status: int) -> str:
         self._blocks.setdefault(f"exit{status}", [f"ret i64 {status}"])
         return f"exit{status}"
@@ -118,7 +147,7 @@ class Code:
     def _reason(self, reason: str) -> int:
         if (entry := (reason, self.context)) not in self.reasons:
             self.reasons.append(entry)
-        return FIRST_BAIL + self.reasons.index(entry)
+        return 1 + self.reasons.index(entry)
 
     def bail(self, reason: str) -> None:
         self.jump(self._exit(self._reason(reason)))
@@ -146,38 +175,51 @@ class Code:
             typed = f"i64 {self.op(f'zext i1 {value} to i64')}" if slot == "b" else f"{TYPES[slot]} {value}"
             self.do(f"store {typed}, ptr {self.at(address, position)}")
 
-    def next_free(self, pool: str) -> str:
+    def _pool(self, pool: Hashable) -> str:
         self.pools_used.add(pool)
-        return self.op(f"load ptr, ptr %{pool}")
+        if self.pools.setdefault(pool, len(self.pools)) >= MOST_POOLS:
+            raise TooLarge
+        return f"%pool{self.pools[pool]}"
 
-    def take(self, pool: str, slots: str | int) -> str:
+    def take(self, pool: Hashable, slots: str | int) -> str:
         """The address of so many fresh slots."""
-        address = self.next_free(pool)
+        name = self._pool(pool)
+        address = self.op(f"load ptr, ptr {name}")
         end = self.at(address, slots)
-        self.guard(self.op(f"icmp ule ptr {end}, %{pool}.end"), 1 + POOLS.index(pool))
-        self.do(f"store ptr {end}, ptr %{pool}")
+        self.guard(self.op(f"icmp ule ptr {end}, {name}.end"), -1 - self.pools[pool])
+        self.do(f"store ptr {end}, ptr {name}")
         return address
 
+    def slots_taken(self, pool: Hashable) -> str:
+        name = self._pool(pool)
+        free, start = (
+            self.op(f"ptrtoint ptr {end} to i64") for end in (self.op(f"load ptr, ptr {name}"), f"{name}.start")
+        )
+        return self.op(f"lshr exact i64 {self.op(f'sub i64 {free}, {start}')}, 3")
+
     def finish(self) -> None:
-        for position, pool in enumerate(POOLS):
-            self.store(self.at("%pools", 2 * position), "p", [self.op(f"load ptr, ptr %{pool}")])
-        self.do(f"ret i64 {FINISHED}")
+        self.jump("finished")
 
     def text(self) -> str:
-        opening = [
-            f"%{pool} = alloca ptr\n%{pool}.at = getelementptr ptr, ptr %pools, i64 {2 * position}\n"
-            f"%{pool}.start = load ptr, ptr %{pool}.at\nstore ptr %{pool}.start, ptr %{pool}\n"
-            f"%{pool}.end.at = getelementptr ptr, ptr %{pool}.at, i64 1\n%{pool}.end = load ptr, ptr %{pool}.end.at"
-            for position, pool in enumerate(POOLS)
-        ]
-        blocks = self._blocks | {"entry": [*opening, *self._blocks["entry"], "br label %start"]}
+        self._blocks["entry"] += ["%top = alloca i8", f"%floor = getelementptr i8, ptr %top, i64 {-STACK_BYTES}"]
+        functions = [self._function(*each) for each in [(f"i64 @loop({PARAMETERS})", self._blocks), *self._routines]]
+        return "\n".join([*sorted(self._declarations), *functions, '!0 = !{!"branch_weights", i32 100000, i32 1}'])
+
+    def _function(self, header: str, blocks: dict[str, list[str]]) -> str:
+        opening, closing = [], []
+        for position in sorted(map(self.pools.__getitem__, self.pools_used)):
+            pool = f"%pool{position}"
+            for offset, part in enumerate(("next", "end", "start")):
+                opening.append(f"{pool}.{part}.at = getelementptr ptr, ptr %pools, i64 {3 * position + offset}")
+                opening.append(f"{pool}.{part} = load ptr, ptr {pool}.{part}.at")
+            if self._routines:
+                opening.append(f"{pool} = getelementptr ptr, ptr {pool}.next.at, i64 0")
+            else:  # A lone function can keep it in a register.
+                opening += [f"{pool} = alloca ptr", f"store ptr {pool}.next, ptr {pool}"]
+                closing += [f"{pool}.last = load ptr, ptr {pool}", f"store ptr {pool}.last, ptr {pool}.next.at"]
+        blocks = blocks | {
+            "entry": [*opening, *blocks["entry"], "br label %start"],
+            "finished": [*closing, f"ret i64 {FINISHED}"],
+        }
         body = "\n".join(f"{label}:\n" + "\n".join(lines) for label, lines in blocks.items())
-        return "\n".join(
-            [
-                *sorted(self._declarations),
-                "define i64 @loop(ptr noalias %inputs, ptr noalias %outputs, ptr noalias %pools) nounwind {",
-                body,
-                "}",
-                '!0 = !{!"branch_weights", i32 100000, i32 1}',
-            ]
-        )
+        return f"define {header} nounwind {{\n{body}\n}}"

@@ -4,22 +4,26 @@ import ast
 import operator
 from abc import ABC
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 from kinescript.native.calls import Calls
 from kinescript.native.intrinsics import identical
 from kinescript.native.layouts import ERROR, Fixed, Unsupported
 from kinescript.native.memory import FILLING
+from kinescript.native.sources import COLLECTED, as_loop, assigned_names
 from kinescript.native.specials import (
+    RUN,
     KeySet,
     NumberType,
     Table,
 )
+from kinescript.native.strings import is_opaque
 from kinescript.native.terms import (
     FALSE,
     NONE,
     TRUE,
+    Atom,
     Parts,
     Term,
     Unknown,
@@ -29,6 +33,8 @@ from kinescript.native.terms import (
     known,
     opened,
 )
+from kinescript.runtime.run import Run
+from kinescript.runtime.values import Color
 
 OPERATORS: dict[type, tuple[str, Callable[[Any, Any], Any]]] = {
     ast.Add: ("+", operator.add),
@@ -74,12 +80,12 @@ class Expressions(Calls, ABC):
                 sides = partial(self.expression, node.body), partial(self.expression, node.orelse)
                 return self.choice(self.expression(node.test), *sides)
             case ast.UnaryOp(op=ast.Not()):
-                return self.negation(self.expression(node.operand))
+                return self.each([self.expression(node.operand)], self.negation)
             case ast.UnaryOp(op=ast.USub()):
                 operand = self.expression(node.operand)
                 return Fixed(-operand.value) if isinstance(operand, Fixed) else self.negative(operand)
             case ast.Subscript():
-                return self._subscript(self.expression(node.value), self.expression(node.slice))
+                return self.each([self.expression(node.value), self.expression(node.slice)], self._subscript)
             case ast.NamedExpr():
                 value = self.expression(node.value)
                 self.variables[self.variable(node.target.id)] = value
@@ -89,7 +95,8 @@ class Expressions(Calls, ABC):
     def _display(self, node: ast.expr) -> Term:
         match node:
             case ast.Tuple():
-                return Parts(tuple, self._spread(node.elts))
+                run = Fixed(self.knowledge.live_run)  # In a drawable, it needs a layout.
+                return Parts(tuple, [run if part is RUN else part for part in self._spread(node.elts)])
             case ast.List():
                 starred = (
                     self.expression(item.value)
@@ -111,9 +118,23 @@ class Expressions(Calls, ABC):
             case ast.Slice():
                 ends = (known(self.expression(end)) if end else None for end in (node.lower, node.upper, node.step))
                 return Fixed(slice(*ends))
+            case ast.ListComp() | ast.GeneratorExp():
+                return self._comprehension(node)
+            case ast.DictComp():
+                return self.call(Fixed(dict), [self._comprehension(node)], {}, node)
             case ast.JoinedStr():
                 return Unknown("it makes a string")
         raise Unsupported("it calls a built-in that the native tier does not know")
+
+    def _comprehension(self, node: ast.ListComp | ast.GeneratorExp | ast.DictComp) -> Term:
+        loop = as_loop(node)
+        own = [self.variable(name) for name in (*assigned_names(loop), COLLECTED)]
+        hidden = {key: self.variables[key] for key in own if key in self.variables}
+        self.variables[own[-1]] = Parts(list, [])
+        self.statements([loop])
+        collected = self.variables[own[-1]]
+        self.variables = {key: term for key, term in self.variables.items() if key not in own} | hidden
+        return collected
 
     def _spread(self, nodes: list[ast.expr]) -> list[Term]:
         terms = []
@@ -136,6 +157,7 @@ class Expressions(Calls, ABC):
                 self.variables[self.variable(name)] = self.appended(self.read(name), value, FILLING)
                 return NONE
         callee, arguments = self.expression(node.func), self._spread(node.args)
+        arguments = [RUN if isinstance(term, Fixed) and isinstance(term.value, Run) else term for term in arguments]
         return self.call(
             callee, arguments, {word.arg or "": self.expression(word.value) for word in node.keywords}, node
         )
@@ -160,13 +182,15 @@ class Expressions(Calls, ABC):
             return self.operation(node.op, self.expression(node.left, wrapping=is_mask), mask)
         wrapping = wrapping and isinstance(node.op, ast.Add | ast.Sub | ast.Mult)
         left, right = self.expression(node.left, wrapping), self.expression(node.right, wrapping)
-        result = self.operation(node.op, left, right, wrapping)
+        result = self.each([left, right], partial(self.operation, node.op, wrapping=wrapping))
         if wrapping and isinstance(result, Fixed) and type(result.value) is int:
             return Fixed((result.value + 2**63) % 2**64 - 2**63)
         return result
 
     def operation(self, kind: ast.operator, left: Term, right: Term, wrapping: bool = False) -> Term:
         symbol, function = OPERATORS[type(kind)]
+        if isinstance(left, Parts) and symbol == "*" and isinstance(right, Fixed) and left.cls is tuple:
+            return Parts(tuple, left.parts * right.value)
         if isinstance(left, Parts) and left.cls is list:
             return self.joined([left, right]) if symbol == "+" else self.repeated(left.parts[0], right)
         if isinstance(left, Fixed) and isinstance(right, Fixed):
@@ -179,12 +203,12 @@ class Expressions(Calls, ABC):
             return first
         rest = partial(self._logic, is_and, operands[1:])
         # Known bools let what follows fold: `x > 0 and False` is False.
-        decided = (FALSE if is_and else TRUE) if class_of(first) is bool else first
+        decided = (FALSE if is_and else TRUE) if isinstance(first, Atom) and class_of(first) is bool else first
         return self.choice(first, rest, lambda: decided) if is_and else self.choice(first, lambda: decided, rest)
 
     def _comparison(self, left: Term, kinds: list[ast.cmpop], operands: list[ast.expr]) -> Term:
         right = self.expression(operands[0])
-        result = self._compare(kinds[0], left, right)
+        result = self.each([left, right], partial(self._compare, kinds[0]))
         if len(kinds) == 1:
             return result
         return self.choice(result, partial(self._comparison, right, kinds[1:], operands[1:]), lambda: FALSE)
@@ -196,19 +220,26 @@ class Expressions(Calls, ABC):
             )
             return self.negation(result) if isinstance(kind, ast.IsNot | ast.NotIn) else result
         symbol, function = OPERATORS[type(kind)]
-        return (
-            self._folded(function, left, right)
-            if is_known(left) and is_known(right)
-            else self.compare(symbol, left, right)
-        )
+        if is_known(left) and is_known(right):
+            return self._folded(function, left, right)
+        if isinstance(left, Parts) and left.cls is Color and symbol in ("==", "!=") and class_of(right) is Color:
+            channels = map(partial(self.compare, symbol), left.parts, self.unpacked(right))
+            return reduce(partial(self.binary, "&" if symbol == "==" else "|"), channels)
+        if isinstance(right, Parts) and right.cls is Color and isinstance(left, Fixed):
+            return self._compare(kind, right, left)
+        if (is_opaque(left) or is_opaque(right)) and class_of(left) is class_of(right):
+            return self.ask(function, [left, right], bool)
+        return self.compare(symbol, left, right)
 
     def _contains(self, container: Term, item: Term) -> Term:
         if isinstance(container, KeySet):
             return FALSE
         if isinstance(container, Table):
             return self.table_has(container.name, item)
-        if isinstance(container, Parts) and container.cls is dict and isinstance(item, Fixed):
-            return Fixed(item.value in container.keys)
+        if isinstance(container, Fixed) and is_known(item):
+            return self._folded(operator.contains, container, item)
+        if isinstance(record := opened(container), Parts) and record.cls is dict:
+            return self.has_field(record, item)
         if is_known(container) and is_known(item):
             return self._folded(operator.contains, container, item)
         if isinstance(item, NumberType):

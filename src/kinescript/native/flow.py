@@ -4,25 +4,29 @@ A loop's head must have those layouts before its body is translated. They start 
 narrow, it is widened and the whole translation is done again.
 """
 
+from abc import ABC
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import partial, reduce
+from itertools import takewhile
+from operator import ne
 from typing import NamedTuple
 
-from kinescript.native.callbacks import Objects
-from kinescript.native.cells import Argument, Arguments, Attribute, Cell
+from kinescript.native.cells import Argument, Arguments, Attribute, Cell, Log
 from kinescript.native.code import Code
-from kinescript.native.layouts import Fixed, Layout, Misfit, Unsupported, general, join, layout_of
+from kinescript.native.inference import general, join, layout_of
+from kinescript.native.layouts import Fixed, Layout, Misfit, Unsupported
 from kinescript.native.memory import Memory
+from kinescript.native.objects import Objects
 from kinescript.native.packed import Transfer
-from kinescript.native.terms import Atom, Parts, Term, Unknown, from_slots, layout_of_term, slots_of
+from kinescript.native.terms import Atom, Choice, Parts, Term, Unknown, from_slots, layout_of_term, slots_of
 from kinescript.runtime.run import Run
 
 Variables = dict[Hashable, Term]
 RESULT = "result"
-MODES = (Attribute("measuring"), Attribute("measuring_writes"))
-"""Code is compiled for one value of each of these, since every drawable forks on them."""
+MODES = (Attribute("measuring"), Attribute("measuring_writes"), Attribute("sealed"), Attribute("animator.snapping"))
+"""Code is compiled for one value of each of these, since so much forks on them."""
 
 
 class Unreachable(Exception):
@@ -37,6 +41,14 @@ class Edge(NamedTuple):
 
 
 @dataclass
+class Interface:
+    """What a function that is not inlined takes and gives."""
+
+    inputs: dict[Cell, Layout] = field(default_factory=dict)
+    outputs: dict[Cell, Layout] = field(default_factory=dict)
+
+
+@dataclass
 class Knowledge:
     """What lasts from one attempt at a translation to the next."""
 
@@ -46,26 +58,33 @@ class Knowledge:
     """With `run`, a sample of what the loop is given."""
     earlier: dict[Cell, Layout]
     """The layouts that other variants of the loop were compiled for."""
+    objects: Objects
+    modes: tuple[Cell, ...]
+    creates_states: bool
+    """Whether states keep being reached for the first time. If not, their first values are not worth compiling."""
     inputs: dict[Cell, Layout | Unsupported] = field(default_factory=dict)
     carried: dict[Hashable, dict[Hashable, Layout | None]] = field(default_factory=dict)
     """For each loop, the layouts of the variables that it changes; None for one that has no single layout."""
-    constants: Transfer = field(default_factory=Transfer)
+    logs: dict[Log, Layout] = field(default_factory=dict)
+    recursive: set[object] = field(default_factory=set)
+    interfaces: dict[Hashable, Interface] = field(default_factory=dict)
+    constants: Transfer = field(default_factory=lambda: Transfer(Objects()))
 
     def layout(self, cell: Cell) -> Layout | Unsupported:
         if cell not in self.inputs:
             try:
                 value = cell.reader()(self.run, self.arguments)
-                self.inputs[cell] = layout = Fixed(value) if cell in MODES else layout_of(value)
+                self.inputs[cell] = layout = Fixed(value) if cell in self.modes else layout_of(value)
                 with suppress(KeyError, Unsupported, Misfit):
-                    wider = layout if cell in MODES else join(layout, self.earlier[cell])
-                    wider.flatten(value, [], Transfer())
+                    wider = layout if cell in self.modes else join(layout, self.earlier[cell])
+                    wider.flatten(value, [], Transfer(Objects()))
                     self.inputs[cell] = wider
             except Unsupported as reason:
                 self.inputs[cell] = reason
         return self.inputs[cell]
 
 
-class Flow(Memory):
+class Flow(Memory, ABC):
     def __init__(self, knowledge: Knowledge) -> None:
         super().__init__(Code(), knowledge.constants)
         self.knowledge = knowledge
@@ -73,22 +92,28 @@ class Flow(Memory):
         self.inputs: dict[Cell, Term] = {}
         self.origins: dict[Term, Argument] = {}
         """For numbers that are parts of the loop's variables, unchanged."""
-        self.objects = Objects()
+        self.answers: list[object] = []
+        """The tables whose addresses are in the code."""
         self.must_retry = False
         self.first_refusal: tuple[str, object] | None = None
-        self._input_slots = 0
+        self.input_layouts: dict[Cell, Layout] = {}
+        """Those of the function that is being translated, in the order in which they lie."""
+        self.layout_of_input: Callable[[Cell], Layout | Unsupported] = knowledge.layout
 
     def input(self, cell: Cell) -> Term:
         """A cell's value when the loop is entered."""
         if cell not in self.inputs:
-            layout = self.knowledge.layout(cell)
+            layout = self.layout_of_input(cell)
             if isinstance(layout, Unsupported):
                 return Unknown(str(layout))
+            self.input_layouts.setdefault(cell, layout)
+            offset = sum(
+                len(self.input_layouts[other].slots) for other in takewhile(partial(ne, cell), self.input_layouts)
+            )
             with self.code.inside("entry"):
-                values = self.code.load(self.code.at("%inputs", self._input_slots), layout.slots)
-            self._input_slots += len(layout.slots)
+                values = self.code.load(self.code.at("%inputs", offset), layout.slots)
             self.inputs[cell] = from_slots(layout, iter(values))
-            if isinstance(cell, Argument):
+            if type(cell) is Argument:
                 self._note_origins(self.inputs[cell], cell)
         return self.inputs[cell]
 
@@ -126,7 +151,7 @@ class Flow(Memory):
         self.code.bail(str(reason))
 
     def either(self, test: Term, then: Callable[[], object], otherwise: Callable[[], object]) -> None:
-        truth = self.truth(test)
+        truth = self.each([test], self.truth)
         if isinstance(truth, Fixed):
             (then if truth.value else otherwise)()
             return
@@ -135,15 +160,32 @@ class Flow(Memory):
         self.meet(self.follow(yes, variables, then) + self.follow(no, variables, otherwise))
 
     def choice(self, test: Term, then: Callable[[], Term], otherwise: Callable[[], Term]) -> Term:
-        def giving(side: Callable[[], Term]) -> Callable[[], None]:
-            def translate() -> None:
-                result = side()
-                self.variables[RESULT] = result
-
-            return translate
-
-        self.either(test, giving(then), giving(otherwise))
+        self.either(test, partial(self._give, then), partial(self._give, otherwise))
         return self.variables.pop(RESULT)
+
+    def _give(self, side: Callable[..., Term], *arguments: Term) -> None:
+        result = side(*arguments)
+        self.variables[RESULT] = result
+
+    def split(self, choice: Choice, translate: Callable[[Term], object]) -> list[Edge]:
+        """Translate something once for each kind that a value may have."""
+        variables, rest, edges = self.variables, self.code.current, []
+        for index, option in enumerate(choice.options):
+            self.code.current = block = rest
+            if index < len(choice.options) - 1:
+                block, rest = self.code.fork(self.code.op(f"icmp eq i64 {choice.index}, {index}"))
+            edges += self.follow(block, variables, partial(translate, option))
+        return edges
+
+    def each(self, terms: list[Term], translate: Callable[..., Term]) -> Term:
+        """`translate(*terms)`, which is given no Choice."""
+        for position, term in enumerate(terms):
+            if isinstance(term, Choice):
+                before, after = terms[:position], terms[position + 1 :]
+                narrowed = partial(self._give, lambda option: self.each([*before, option, *after], translate))  # noqa: B023
+                self.meet(self.split(term, narrowed))
+                return self.variables.pop(RESULT)
+        return translate(*terms)
 
     def meet(self, edges: list[Edge]) -> None:
         """Go on from where some paths end."""

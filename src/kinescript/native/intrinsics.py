@@ -9,24 +9,28 @@ import numpy as np
 
 from kinescript.native import prelude, symbols
 from kinescript.native.arithmetic import C_FUNCTIONS, atom
-from kinescript.native.cells import Length, Log
+from kinescript.native.code import ROWS
 from kinescript.native.flow import Flow
 from kinescript.native.layouts import BOOL, ERROR, FLOAT, INT, NUMBER, TEXT, TINT, Fixed, Tint, Unsupported
-from kinescript.native.memory import FILLING, OWNED
+from kinescript.native.memory import OWNED
 from kinescript.native.specials import (
     Enumerated,
-    Handle,
     KeySet,
     NumberType,
     PackedRow,
     Range,
     TintType,
 )
-from kinescript.native.terms import NONE, Atom, Block, Parts, Term, cannot, class_of, known, opened
+from kinescript.native.terms import NONE, Atom, Block, Parts, Term, Unknown, cannot, class_of, known, opened
 from kinescript.runtime import identity, ownership
-from kinescript.runtime.run import Run
 from kinescript.runtime.values import Color, Function
+from kinescript.scene.recorder import CACHE_LINE
 from kinescript.scene.rows import ROW, ROW_FORMAT, VALUES, pack_place, pack_row
+
+ROWS_AHEAD = 24
+"""Another core may have read this memory in the last frame, and taking it back is slow, so it is asked for early."""
+KEYS = "keys"
+"""The pool of numbers that must all differ."""
 
 F = TypeVar("F", bound=Callable[..., Term])
 
@@ -110,21 +114,27 @@ def _c_function(name: str, flow: Flow, *values: Term) -> Term:
     return Atom(FLOAT, flow.c_function(name, *map(flow.as_float, values)))
 
 
-def _extreme(operator: str, flow: Flow, first: Term, *others: Term) -> Term:
+def _extreme(operator: str, flow: Flow, first: Term, second: Term, *others: Term) -> Term:
     def better(best: Term, other: Term) -> Term:
         return flow.select(atom(flow.compare(operator, other, best)).value, other, best)
 
-    if not others:
-        raise cannot(first)
-    return reduce(better, others, first)
+    return reduce(better, (second, *others), first)
 
 
 def _sequence(cls: type, flow: Flow, items: Term) -> Term:
     if isinstance(small := opened(items), Parts) and small.cls is not dict:
         return Parts(cls, small.parts)
-    if cls is not list or not isinstance(items, Block):
+    if cls is not list or not isinstance(items, Block | Fixed):
         raise cannot(items)
     return flow.joined([items])
+
+
+@intrinsic(dict)
+def _record(flow: Flow, fields: Term) -> Term:
+    if not isinstance(fields, Parts):
+        raise cannot(fields)
+    names, values = ([flow.element(field, Fixed(side)) for field in fields.parts] for side in (0, 1))
+    return Parts(dict, values, tuple(map(known, names)))
 
 
 INTRINSICS |= {function: partial(_c_function, name) for function, name in C_FUNCTIONS.items()}
@@ -186,7 +196,10 @@ def emit(flow: Flow, row: Term) -> Term:
     if not isinstance(row, PackedRow):
         raise cannot(row)
     code, fields = flow.code, iter(row.fields)
-    address = code.take("rows", ROW.itemsize // 8)
+    address = code.take(ROWS, ROW.itemsize // 8)
+    for line in range(ROWS_AHEAD * ROW.itemsize, (ROWS_AHEAD + 1) * ROW.itemsize, CACHE_LINE):
+        ahead = ("ptr", code.at(address, line // 8))
+        code.call("void", "llvm.prefetch.p0", ahead, ("i32", "1"), ("i32", "3"), ("i32", "1"))
     for dtype, offset, *_ in (ROW.fields or {}).values():
         for position in range(math.prod(dtype.shape)):
             place = code.op(f"getelementptr i8, ptr {address}, i64 {offset + 8 * position}")
@@ -199,40 +212,14 @@ def emit(flow: Flow, row: Term) -> Term:
     return NONE
 
 
-@intrinsic(Run.keep)
-def _keep(flow: Flow, run: Term, resource: Term) -> Term:
-    index = resource.index if isinstance(resource, Handle) else Fixed(flow.objects.constant(known(resource)))
-    kept = flow.lookup(flow.variables, Log("resources")) or NONE
-    flow.variables[Log("resources")] = flow.appended(kept, index, FILLING)
-    return flow.binary("+", flow.input(Length("resources")), flow.length(kept))
-
-
 @intrinsic(pack_place)
 def _pack_place(flow: Flow, identity: Term, kind: Term, x: Term, y: Term) -> Term:
     return PackedRow((identity, kind, *[Fixed(0)] * 5, x, y, *[Fixed(0.0)] * (VALUES - 2)))
 
 
-def _slots_taken(flow: Flow, pool: str) -> Term:
-    code = flow.code
-    ends = [code.op(f"ptrtoint ptr {address} to i64") for address in (code.next_free(pool), f"%{pool}.start")]
-    return Atom(INT, code.op(f"lshr i64 {code.op(f'sub i64 {ends[0]}, {ends[1]}')}, 3"))
-
-
-@intrinsic(prelude.next_number)
-def _next_number(flow: Flow) -> Term:
-    return flow.binary("+", flow.binary(">>", flow.input(Length("numbers")), Fixed(3)), _slots_taken(flow, "numbers"))
-
-
-@intrinsic(prelude.add_number)
-def _add_number(flow: Flow, number: Term) -> Term:
-    value = flow.as_float(number)
-    flow.code.store(flow.code.take("numbers", 1), "d", [value])
-    return NONE
-
-
 @intrinsic(set)
 def _key_set(flow: Flow) -> Term:
-    salt = flow.binary("*", _slots_taken(flow, "keys"), Fixed(identity.MULTIPLIER), wrapping=True)
+    salt = flow.binary("*", Atom(INT, flow.code.slots_taken(KEYS)), Fixed(identity.MULTIPLIER), wrapping=True)
     keys = KeySet(salt)
     add_key(flow, keys, Fixed(-1))  # So that the next set's salt differs.
     return keys
@@ -240,7 +227,7 @@ def _key_set(flow: Flow) -> Term:
 
 def add_key(flow: Flow, keys: KeySet, number: Term) -> Term:
     salted = flow.as_int(flow.binary("+", keys.salt, number, wrapping=True))
-    flow.code.store(flow.code.take("keys", 1), "q", [salted])
+    flow.code.store(flow.code.take(KEYS, 1), "q", [salted])
     return NONE
 
 
@@ -260,6 +247,8 @@ def identical(flow: Flow, left: Term, right: Term) -> Term:
         return is_int if other is int else flow.negation(is_int) if other is float else Fixed(False)
     if isinstance(left, Fixed) and isinstance(right, Fixed):
         return Fixed(left.value is right.value)
+    if isinstance(right, Fixed) and (right.value is None or right.value is ...) and not isinstance(left, Unknown):
+        return Fixed(False)
     if class_of(left) is class_of(right):
         raise Unsupported("it compares functions or drawables")
     return Fixed(False)

@@ -1,27 +1,26 @@
 """Layouts: the types of the native tier. Each says how a value lies in 8-byte slots, and converts both ways.
 
-`slots` has a letter for each: q an int, d a float, b a bool, p an address.
+`slots` has a letter for each: q an int, d a float, b a bool, p an address, h the handle of a Python object.
 """
 
 import ctypes
 import dataclasses
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
-from itertools import chain, islice
+from functools import cached_property
+from itertools import accumulate, islice
 from typing import Any, Protocol, TypeAlias
 
 from kinescript.curves.curve import Curve
 from kinescript.native import symbols
 from kinescript.runtime.css import color_or_none
-from kinescript.runtime.values import Color, Function, Gradient, Packed, Samples, Tag, Value
+from kinescript.runtime.values import Color, Packed, Samples, Tag, Value
 
 EXACT_INTS = 2**53
 """A float64 holds every int below this."""
 SHORT = 8
 """An array up to this long, inside another, is laid out in place."""
 MOST_PARTS = 80
-DEEPEST = 12
 
 _zero = ctypes.c_int64(0)
 SHARED_HEADER = ctypes.addressof(_zero)
@@ -44,7 +43,11 @@ class Misfit(Exception):
 
 
 class Heap(Protocol):
-    """Moves arrays into and out of memory that native code can reach."""
+    """Moves arrays and objects into and out of native code's reach."""
+
+    def handle_of(self, thing: Value) -> int: ...
+
+    def object_of(self, handle: int) -> Value: ...
 
     def place(self, array: Sequence[Value], element: "Layout") -> int: ...
 
@@ -82,6 +85,24 @@ class Scalar:
         return bool(value) if cls is bool else symbols.symbols[value]
 
 
+@dataclass(frozen=True)
+class Opaque(Scalar):
+    """A string, path or picture, which stays in Python. Native code passes it on, and calls back to look inside."""
+
+    slots: str = "h"
+
+    def flatten(self, value: Value, out: list[Any], heap: Heap | None) -> None:
+        if heap is None or not isinstance(value, self.cls):
+            raise Misfit
+        out.append(heap.handle_of(value))
+
+    def build(self, slots: Iterator[Any], heap: Heap | None) -> Value:
+        assert heap is not None
+        return heap.object_of(next(slots))
+
+
+STRING = Opaque(str)
+"""Any string. The number of a TEXT serves as its handle."""
 INT, FLOAT, BOOL, NUMBER = Scalar(int, "q"), Scalar(float, "d"), Scalar(bool, "b"), Scalar(Number, "db")
 TEXT, TAG = Scalar(str, "q"), Scalar(Tag, "q")
 NUMERIC = (INT, FLOAT, NUMBER)
@@ -96,6 +117,9 @@ class Fixed:
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Fixed) and self._is(other.value)
+
+    def __hash__(self) -> int:
+        return hash(type(self.value))
 
     def _is(self, value: Any) -> bool:
         if value is self.value or type(value) is not type(self.value):
@@ -158,8 +182,47 @@ class Vector:
     def build(self, slots: Iterator[Any], heap: Heap | None) -> Value:
         assert heap is not None
         address, length, _ = next(slots), next(slots), next(slots)
-        array = heap.fetch(address, length, self.element)
-        return Samples(array) if self.cls is Samples else array
+        items = heap.fetch(address, length, self.element)
+        return Samples(items) if self.cls is Samples else items
+
+
+@dataclass(frozen=True)
+class Either:
+    """A value of one of several kinds: the index of its own, and then room for each. The others' rooms are blank."""
+
+    options: tuple["Layout", ...]
+
+    @property
+    def cls(self) -> type:
+        return Either
+
+    @cached_property
+    def slots(self) -> str:
+        return "q" + "".join(option.slots for option in self.options)
+
+    @cached_property
+    def _blanks(self) -> list[tuple[list[int], list[int]]]:
+        """Before and after each option."""
+        blank = [SHARED_HEADER if slot == "p" else 0 for slot in self.slots[1:]]
+        ends = list(accumulate((len(option.slots) for option in self.options), initial=0))
+        return [([index, *blank[: ends[index]]], blank[ends[index + 1] :]) for index in range(len(self.options))]
+
+    def flatten(self, value: Value, out: list[Any], heap: Heap | None) -> None:
+        start = len(out)
+        for option, (before, after) in zip(self.options, self._blanks, strict=True):
+            out += before
+            try:
+                option.flatten(value, out, heap)
+            except Misfit:
+                del out[start:]
+            else:
+                out += after
+                return
+        raise Misfit
+
+    def build(self, slots: Iterator[Any], heap: Heap | None) -> Value:
+        own = list(islice(slots, len(self.slots)))
+        return self.options[own[0]].build(iter(own[len(self._blanks[own[0]][0]) :]), heap)
 
 
 class Tint:
@@ -187,13 +250,13 @@ class Tint:
         return Color(channels) if number < 0 else symbols.symbols[number]
 
 
-Layout: TypeAlias = Scalar | Fixed | Group | Vector | Tint
+Layout: TypeAlias = Scalar | Fixed | Group | Vector | Tint | Either
 TINT = Tint()
 EMPTY = Group(list, (), ())
 
 
 def struct_format(layout_slots: str) -> str:
-    return layout_slots.replace("b", "q").replace("p", "q")
+    return layout_slots.replace("b", "q").replace("p", "q").replace("h", "q")
 
 
 def keys_of(cls: type) -> tuple[str, ...]:
@@ -212,93 +275,3 @@ def assemble(cls: type, keys: tuple[str, ...], parts: list[Value]) -> Value:
     if cls is dict:
         return dict(zip(keys, parts, strict=True))
     return cls(*parts) if keys else cls(parts)
-
-
-def layout_of(value: Value) -> Layout:
-    """The most general layout that needs no widening: numbers vary, and an array may change its length."""
-    try:
-        return _layout_of_all([value], False, 0)
-    except Unsupported:
-        if type(value) is not list or len(value) > SHORT:
-            raise
-        return Group(list, (), tuple(_layout_of_all([part], True, 1) for part in value))
-
-
-def _layout_of_all(values: Sequence[Value], in_array: bool, depth: int) -> Layout:
-    """One layout for many values, found a column at a time."""
-    classes, first = set(map(type, values)), values[0]
-    if depth > DEEPEST:
-        raise Unsupported("a value is nested too deeply")
-    if classes <= {int, float}:
-        return NUMBER if len(classes) == 2 else INT if int in classes else FLOAT
-    if all(issubclass(cls, list | Packed) for cls in classes):
-        return _layout_of_arrays(values, in_array, depth)
-    if classes == {Color, str} and all(
-        type(value) is Color or symbols.number_of(value) is not None for value in values
-    ):
-        return TINT
-    if len(classes) > 1:
-        raise Unsupported("an array holds values of different kinds")
-    if type(first) is bool:
-        return BOOL
-    if type(first) in (str, Tag) and all(symbols.number_of(value) is not None for value in values):
-        return TEXT if type(first) is str else TAG
-    if type(first) in (dict, tuple, Color, Function, Gradient) and len(first) <= MOST_PARTS:
-        keys = tuple(first) if type(first) is dict else keys_of(type(first))
-        shapes = set(map(tuple if type(first) is dict else len, values))
-        if len(shapes) > 1:
-            raise Unsupported("an array holds records with different fields")
-        columns = zip(*map(parts_of, values), strict=True)
-        return Group(type(first), keys, tuple(_layout_of_all(column, in_array, depth + 1) for column in columns))
-    if type(first) is dict or any(Fixed(first) != Fixed(value) for value in values):
-        raise Unsupported("a value is too varied to be laid out")
-    return Fixed(first)
-
-
-def _layout_of_arrays(arrays: Sequence[Value], in_array: bool, depth: int) -> Layout:
-    arrays = list({id(array): array for array in arrays}.values())
-    lengths = set(map(len, arrays))
-    if lengths == {0}:
-        return EMPTY
-    if in_array and len(lengths) == 1 and len(arrays[0]) <= SHORT and set(map(type, arrays)) == {list}:
-        return Group(list, (), tuple(_layout_of_all(column, True, depth + 1) for column in zip(*arrays, strict=True)))
-    elements = [array.layout for array in arrays if isinstance(array, Packed)]  # type: ignore[attr-defined]
-    if loose := list(chain.from_iterable(array for array in arrays if isinstance(array, list))):
-        elements.append(_layout_of_all(loose, True, depth + 1))
-    return Vector(reduce(join, elements), Samples if type(arrays[0]) is Samples else list)
-
-
-def general(layout: Layout, in_array: bool = False) -> Layout:
-    """The layout with its fixed numbers, strings and containers free to vary."""
-    if isinstance(layout, Fixed):
-        return _layout_of_all([layout.value], True, 0) if in_array else layout_of(layout.value)
-    if isinstance(layout, Group):
-        return Group(layout.cls, layout.keys, tuple(general(part, in_array) for part in layout.parts))
-    return layout
-
-
-def vector_of(elements: Sequence[Layout]) -> Vector:
-    return Vector(reduce(join, (general(element, in_array=True) for element in elements)))
-
-
-def join(a: Layout, b: Layout) -> Layout:
-    """The narrowest layout that holds the values of both."""
-    if a == b:
-        return a
-    if isinstance(a, Fixed) or isinstance(b, Fixed):
-        beside_group = isinstance(a, Group) or isinstance(b, Group)
-        a, b = (general(each, beside_group) if isinstance(each, Fixed) else each for each in (a, b))
-        if not isinstance(a, Fixed) and not isinstance(b, Fixed):
-            return join(a, b)
-    elif a in NUMERIC and b in NUMERIC:
-        return NUMBER
-    elif a.cls is not b.cls and {a.cls, b.cls} <= {Color, str, Tint}:
-        return TINT
-    elif (
-        isinstance(a, Group) and isinstance(b, Group) and (a.cls, a.keys, len(a.parts)) == (b.cls, b.keys, len(b.parts))
-    ):
-        return Group(a.cls, a.keys, tuple(map(join, a.parts, b.parts)))
-    elif a.cls is b.cls and issubclass(a.cls, list):
-        elements = [part for each in (a, b) for part in (each.parts if isinstance(each, Group) else [each.element])]  # type: ignore[union-attr]
-        return Vector(vector_of(elements).element, a.cls)
-    raise Unsupported("a variable or an array holds values of different kinds")

@@ -4,58 +4,108 @@ New arrays come from the arena, and are never freed. Each has a header slot: its
 script owns it, minus that while a built-in is filling it, and 0 once it is shared. A write to a shared array copies it.
 """
 
+from abc import ABC, abstractmethod
 from array import array
 from functools import reduce
 
 from kinescript.native import symbols
 from kinescript.native.arithmetic import Arithmetic, atom
-from kinescript.native.code import TYPES, Code
+from kinescript.native.code import ARENA, TYPES, Code, double
+from kinescript.native.inference import general, holds, join, layout_of, vector_of
 from kinescript.native.layouts import (
+    BOOL,
     ERROR,
     FLOAT,
     INT,
     MOST_PARTS,
     SHARED_HEADER,
+    TAG,
+    TEXT,
+    Either,
     Fixed,
     Group,
     Layout,
     Misfit,
+    Opaque,
     Scalar,
     Tint,
     Unsupported,
     Vector,
-    general,
-    join,
-    layout_of,
-    vector_of,
 )
 from kinescript.native.packed import Transfer
-from kinescript.native.terms import Atom, Block, Parts, Term, cannot, from_slots, layout_of_term, opened, slots_of
+from kinescript.native.terms import (
+    Atom,
+    Block,
+    Choice,
+    Later,
+    Parts,
+    Term,
+    cannot,
+    from_slots,
+    layout_of_term,
+    opened,
+    slots_of,
+    taken_apart,
+)
 from kinescript.runtime.values import is_array
 
 SHARED = f"inttoptr (i64 {SHARED_HEADER} to ptr)"
 OWNED, FILLING = 1, -1
+BLANKS = {"q": "0", "h": "0", "d": double(0.0), "b": "false", "p": SHARED}
 
 
-class Memory(Arithmetic):
+class Memory(Arithmetic, ABC):
     def __init__(self, code: Code, constants: Transfer) -> None:
         super().__init__(code)
         self._constants = constants
 
+    @abstractmethod
+    def made(self, string: Later) -> Term:
+        """Have Python make it."""
+
     def converted(self, term: Term, layout: Layout) -> Term:
         """The same value in a layout that holds it."""
         match layout:
+            case Opaque() if isinstance(term, Later):
+                return self.made(term)
+            case Opaque() if isinstance(term, Fixed):
+                return Atom(layout, str(self._constants.handle_of(term.value)))
             case Scalar():
                 return self.widened(term, layout)
-            case Group() if isinstance(group := opened(term), Parts) and len(group.parts) == len(layout.parts):
-                return Parts(layout.cls, list(map(self.converted, group.parts, layout.parts)), layout.keys)
+            case Group():
+                group = taken_apart(term.value) if isinstance(term, Fixed) else term
+                if isinstance(group, Parts) and len(group.parts) == len(layout.parts):
+                    return Parts(layout.cls, list(map(self.converted, group.parts, layout.parts)), layout.keys)
             case Vector():
                 return self._as_vector(term, layout)
+            case Either():
+                return self._as_choice(term, layout)
             case Tint():
                 return self._as_tint(term)
             case Fixed() if layout == term:
                 return term
         raise cannot(term, "a variable or an array holds values of different kinds")
+
+    def _as_choice(self, term: Term, layout: Either) -> Choice:
+        """A blank is a valid value, so every option of a narrower choice can be converted without a test."""
+        if isinstance(term, Choice) and term.layout == layout:
+            return term
+        options = [from_slots(option, map(BLANKS.__getitem__, option.slots)) for option in layout.options]
+        taken: set[int] = set()
+        index = ""
+        for old, option in enumerate(term.options if isinstance(term, Choice) else [term]):
+            own = layout_of_term(option)
+            new = next((position for position, wider in enumerate(layout.options) if holds(wider, own)), None)
+            if new is None:
+                raise Unsupported("a variable or an array holds values of different kinds")
+            option = self.converted(option, layout.options[new])
+            if isinstance(term, Choice) and index:
+                is_it = self.code.op(f"icmp eq i64 {term.index}, {old}")
+                index = self.code.op(f"select i1 {is_it}, i64 {new}, i64 {index}")
+                option = self.select(is_it, option, options[new]) if new in taken else option
+            index, options[new] = index or str(new), option
+            taken.add(new)
+        return Choice(layout, index, options)
 
     def _as_tint(self, term: Term) -> Term:
         if isinstance(small := opened(term), Parts):
@@ -68,7 +118,9 @@ class Memory(Arithmetic):
             return self._as_vector(term, vector_of([layout_of_term(part) for part in term.parts]))
         if isinstance(term, Fixed) and (is_array(term.value) or isinstance(term.value, tuple | array)):
             items = term.value if is_array(term.value) else list(term.value)
-            if isinstance(layout := layout_of(items), Vector):
+            if isinstance(layout := layout_of(items), Group) and layout.parts:
+                layout = vector_of(layout.parts)
+            if isinstance(layout, Vector):
                 return self._as_vector(Fixed(items), layout)
         if not isinstance(term, Block):
             raise cannot(term, "an array holds values of different kinds")
@@ -100,7 +152,7 @@ class Memory(Arithmetic):
     def _allocate(self, layout: Vector, length: str) -> Block:
         size = self._of_ints("*", length, str(len(layout.element.slots)), wrapping=False)
         self.code.guard(self.code.op(f"icmp ult i64 {size}, {2**40}"), "an array is too large")
-        return Block(layout, self.code.take("arena", size), length, SHARED)
+        return Block(layout, self.code.take(ARENA, size), length, SHARED)
 
     def _address(self, block: Block, index: str) -> str:
         return self.code.at(block.address, self.code.op(f"mul nsw i64 {index}, {len(block.layout.element.slots)}"))
@@ -134,6 +186,12 @@ class Memory(Arithmetic):
                 return container.parts[container.keys.index(key.value) if container.cls is dict else key.value]
             except (IndexError, ValueError, TypeError):
                 raise Unsupported(ERROR) from None
+        if isinstance(record := opened(container), Parts) and record.cls is dict and record.parts:
+            self.code.guard(atom(self.has_field(record, key)).value, ERROR)
+            tests = self._names_field(record, key)
+            return reduce(
+                lambda other, n: self.select(tests[n], record.parts[n], other), range(1, len(tests)), record.parts[0]
+            )
         if isinstance(container, Parts) and container.cls is not dict and 0 < len(container.parts) <= 4:
             index = self.as_int(key)
             self.code.guard(self.code.op(f"icmp ult i64 {index}, {len(container.parts)}"), ERROR)
@@ -144,11 +202,22 @@ class Memory(Arithmetic):
         block = self.as_block(container)
         return self.get(block, self._checked_index(block, key))
 
+    def _names_field(self, record: Parts, key: Term) -> list[str]:
+        return [atom(self.compare("==", key, Fixed(name))).value for name in record.keys]
+
+    def has_field(self, record: Parts, key: Term) -> Term:
+        if isinstance(key, Fixed):
+            return Fixed(key.value in record.keys)
+        return Atom(BOOL, reduce(lambda a, b: self.code.op(f"or i1 {a}, {b}"), self._names_field(record, key), "false"))
+
     def select(self, condition: str, then: Term, otherwise: Term) -> Term:
         layout = join(layout_of_term(then), layout_of_term(otherwise))
         sides = zip(layout.slots, *(slots_of(self.converted(side, layout)) for side in (then, otherwise)), strict=True)
         chosen = [self.code.op(f"select i1 {condition}, {TYPES[slot]} {a}, {TYPES[slot]} {b}") for slot, a, b in sides]
         return from_slots(layout, iter(chosen))
+
+    def overwrite(self, block: Block, key: Term, value: Term) -> None:
+        self._put(block, self._checked_index(block, key), value)
 
     def with_element(self, container: Term, key: Term, value: Term) -> Term:
         """A container with one element replaced. The key has been checked."""
@@ -156,8 +225,13 @@ class Memory(Arithmetic):
         if isinstance(small, Parts) and isinstance(key, Fixed):
             position = small.keys.index(key.value) if small.cls is dict else key.value
             return Parts(small.cls, [*small.parts[:position], value, *small.parts[position + 1 :]], small.keys)
+        if isinstance(small, Parts) and small.cls is dict:
+            tests = self._names_field(small, key)
+            return Parts(
+                dict, [self.select(test, value, old) for test, old in zip(tests, small.parts, strict=True)], small.keys
+            )
         block = self.owned(self._holding(container, value))
-        self._put(block, self._checked_index(block, key), value)
+        self.overwrite(block, key, value)
         return block
 
     def appended(self, container: Term, value: Term, owner: int) -> Term:
@@ -209,7 +283,7 @@ class Memory(Arithmetic):
         code.store(header, "p", [block.header])
         capacity = code.op(f"mul i64 {code.load(block.header, 'q')[0]}, {owner}")
         with code.when(code.op(f"icmp slt i64 {capacity}, {needed}")):
-            fresh_header, fresh = code.take("arena", 1), self._allocate(block.layout, wanted)
+            fresh_header, fresh = code.take(ARENA, 1), self._allocate(block.layout, wanted)
             size = code.op(f"mul i64 {block.length}, {8 * len(block.layout.element.slots)}")
             copy = ("ptr", fresh.address), ("ptr", block.address), ("i64", size), ("i1", "false")
             code.call("void", "llvm.memcpy.p0.p0.i64", *copy)
@@ -220,8 +294,8 @@ class Memory(Arithmetic):
 
     def release(self, term: Term, only_parts: bool = False) -> None:
         """Mark every array in a value as shared. Those inside a shared one are so already."""
-        if isinstance(term, Parts):
-            for part in term.parts:
+        if isinstance(term, Parts | Choice):
+            for part in term.parts if isinstance(term, Parts) else term.options:
                 self.release(part)
         elif isinstance(term, Block) and term.header != SHARED:
             code = self.code
@@ -234,6 +308,8 @@ class Memory(Arithmetic):
 
     def symbol_facts(self, symbol: Term, column: int, slots: str) -> list[str]:
         """From the symbol's row of `symbols.table`."""
+        if atom(symbol).layout not in (TEXT, TAG):
+            raise cannot(symbol)
         code, table = self.code, f"inttoptr (i64 {symbols.table().ctypes.data} to ptr)"
         return code.load(
             code.at(code.at(table, code.op(f"mul i64 {atom(symbol).value}, {symbols.COLUMNS}")), column), slots

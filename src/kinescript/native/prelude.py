@@ -4,10 +4,12 @@ The functions with no body are the translator's own; see `intrinsics`.
 """
 
 import bisect
+import math
 from collections.abc import Callable
 from typing import Any
 
 from kinescript.library import arrays
+from kinescript.library.registry import remembered
 from kinescript.runtime import ownership
 from kinescript.runtime.arguments import to_point
 from kinescript.runtime.operators import checked_key
@@ -73,14 +75,24 @@ def slice_array(run: Run, a: Array, start: int, end: int | None = None) -> Array
     first = _position(start, len(a))
     last = len(a) if end is None else _position(end, len(a))
     run.charge(max(0, last - first))
-    taken = []
-    for index in range(first, last):
-        taken.append(a[index])
-    return taken
+    return _between(a, first, last)
+
+
+def _between(items: Array, start: int, end: int) -> Array:
+    return [items[index] for index in range(start, end)]
 
 
 def _position(index: int, length: int) -> int:
     return max(0, index + length) if index < 0 else min(index, length)
+
+
+def bisect_left(items: Array, value: float) -> int:
+    low, count = 0, len(items)
+    while count > 1:
+        half = count >> 1
+        low = low + half * (items[low + half - 1] < value)  # A branch here would be mispredicted half the time.
+        count -= half
+    return low + (count > 0 and items[low] < value)
 
 
 def bisect_right(items: Array, value: float) -> int:
@@ -94,6 +106,98 @@ def bisect_right(items: Array, value: float) -> int:
     return low
 
 
+def in_order(run: Run, keys: Array, descending: bool) -> list[int]:
+    """A merge sort, of numbers only."""
+    for key in keys:
+        if type(key) is not int and type(key) is not float:
+            return sorted(keys)  # This bails.
+    count, width = len(keys), 1
+    order = [position for position in range(count)]  # noqa: C416
+    spare = [0] * count
+    while width < count:
+        for start in range(0, count, 2 * width):
+            left, middle, end = start, min(start + width, count), min(start + 2 * width, count)
+            right = middle
+            for target in range(start, end):
+                takes_right = left == middle
+                if not takes_right and right < end:
+                    a, b = keys[order[left]], keys[order[right]]
+                    takes_right = a < b if descending else b < a
+                spare = with_element(spare, target, order[right if takes_right else left])
+                left, right = left + (not takes_right), right + takes_right
+        order, spare, width = spare, order, 2 * width
+    return order
+
+
+def reverse(run: Run, a: Array) -> Array:
+    run.charge(len(a))
+    return [a[len(a) - 1 - index] for index in range(len(a))]
+
+
+def insert(run: Run, a: Array, index: int, value: Value) -> Array:
+    run.charge_array(len(a) + 1)
+    position = index if index == len(a) else checked_key(a, index)
+    return [*_between(a, 0, position), value, *_between(a, position, len(a))]
+
+
+def remove(run: Run, a: Array, index: int) -> Array:
+    run.charge(len(a))
+    return [*_between(a, 0, checked_key(a, index)), *_between(a, index + 1, len(a))]
+
+
+def zipped(first: Value, second: Value, strict: bool) -> list[tuple[Value, Value]]:
+    first, second = listed(first), listed(second)
+    return [(first[index], second[index]) for index in range(len(first))]
+
+
+def listed(items: Value) -> Value:
+    return [name for name in items] if type(items) is dict else items  # noqa: C416
+
+
+def mapped(function: Callable[[Value], Value], items: Array) -> Array:
+    return [function(item) for item in items]
+
+
+def any_of(tests: Array) -> bool:
+    found = False
+    for test in tests:
+        found = found or test
+    return found
+
+
+def all_of(tests: Array) -> bool:
+    return not any_of([not test for test in tests])
+
+
+def sum_of(numbers: Array) -> Value:
+    total = 0
+    for number in numbers:
+        total += number
+    return total
+
+
+def largest(numbers: Array, default: Value = None) -> Value:
+    if len(numbers) == 0:
+        return default
+    found = numbers[0]
+    for number in numbers:
+        found = max(found, number)
+    return found
+
+
+def smallest(numbers: Array) -> Value:
+    found = numbers[0]
+    for number in numbers:
+        found = min(found, number)
+    return found
+
+
+@remembered()
+def hypot(x: float, y: float) -> float:
+    """Python's is not the C library's."""
+    return math.hypot(x, y)
+
+
 def accelerate(run: Run, loop: Callable[..., Value], *arguments: Value) -> Value:
     return loop(*arguments)
 
@@ -104,6 +208,19 @@ STAND_INS: dict[Any, Any] = {
     Run.add_numbers: add_numbers,
     Run.add_points: add_points,
     arrays.slice_array: slice_array,
+    arrays.in_order: in_order,
+    arrays.reverse: reverse,
+    arrays.insert: insert,
+    arrays.remove: remove,
+    bisect.bisect_left: bisect_left,
     bisect.bisect_right: bisect_right,
+    math.hypot: hypot,
+    zip: zipped,
+    map: mapped,
+    any: any_of,
+    all: all_of,
+    sum: sum_of,
+    max: largest,
+    min: smallest,
 }
 BODILESS = (owned, with_element, with_appended, next_number, add_number)

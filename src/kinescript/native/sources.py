@@ -8,6 +8,8 @@ from types import FunctionType
 from kinescript.native.layouts import Unsupported
 from kinescript.runtime.program import LISTING
 
+COLLECTED = "collected items"
+
 
 def is_emitted(function: FunctionType) -> bool:
     return LISTING in function.__globals__
@@ -37,12 +39,49 @@ def _definitions(file: str) -> dict[int, ast.FunctionDef]:
     return found
 
 
-def assigned_names(loop: ast.For | ast.While) -> list[str]:
-    names, waiting = [], list[ast.AST]([loop])
+@cache
+def as_loop(node: ast.ListComp | ast.GeneratorExp | ast.DictComp) -> ast.For:
+    """A loop that appends a comprehension's items to the variable COLLECTED."""
+    (generator,) = node.generators
+    item = ast.Tuple([node.key, node.value], ast.Load()) if isinstance(node, ast.DictComp) else node.elt
+    append = ast.Attribute(ast.Name(COLLECTED, ast.Load()), "append", ast.Load())
+    body: ast.stmt = ast.Expr(ast.Call(append, [item], []))
+    for test in generator.ifs:
+        body = ast.If(test, [body], [])
+    return ast.copy_location(ast.For(generator.target, generator.iter, [body], []), node)
+
+
+def examined_names(statement: ast.stmt) -> list[str]:
+    """Those whose values a statement looks at, rather than just passes on."""
+    names, waiting = [], list(ast.iter_child_nodes(statement))
+    if isinstance(statement, ast.Assign | ast.Return):
+        waiting = [node for node in waiting if not isinstance(node, ast.Name)]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, ast.Name):
+            names.append(node.id)
+        elif isinstance(node, ast.expr):
+            asks_kind = (
+                isinstance(node, ast.Call)
+                and isinstance(node.func, ast.Name)
+                and node.func.id in ("type", "isinstance")
+            )
+            passes_on = isinstance(node, ast.Call | ast.Tuple | ast.List | ast.Dict) and not asks_kind
+            waiting += (part for part in ast.iter_child_nodes(node) if not (passes_on and isinstance(part, ast.Name)))
+    return names
+
+
+def assigned_names(statement: ast.stmt) -> list[str]:
+    """With the lists that are appended to."""
+    names, waiting = [], list[ast.AST]([statement])
     while waiting:
         node = waiting.pop()
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             names.append(node.id)
+        elif isinstance(node, ast.Expr):
+            match node.value:
+                case ast.Call(func=ast.Attribute(value=ast.Name(id=name), attr="append")):
+                    names.append(name)
         elif isinstance(node, ast.Assign):
             waiting += node.targets
         elif isinstance(node, ast.Tuple) or not isinstance(node, ast.expr):

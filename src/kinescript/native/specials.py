@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kinescript.native.terms import Atom, Special, Term
+from kinescript.runtime.run import Run
 
 
 @dataclass(eq=False)
@@ -13,6 +14,9 @@ class Holder(Special):
 
     prefix: str
     cls: type
+
+
+RUN = Holder("", Run)
 
 
 @dataclass(eq=False)
@@ -66,10 +70,3 @@ class KeySet(Special):
     """A set that only logs what is added, plus its salt. Repeats are looked for when the loop has finished."""
 
     salt: Term
-
-
-@dataclass(eq=False)
-class Handle(Special):
-    """A Python object, by its index among `callbacks.Objects`."""
-
-    index: Term

@@ -20,6 +20,7 @@ COLUMNS = 7
 symbols: list[str | Tag] = []
 _numbers: dict[str | Tag, int] = {}
 _lock = Lock()
+known_number = _numbers.get
 
 
 @cache

@@ -8,7 +8,9 @@ from kinescript.native.layouts import (
     FLOAT,
     INT,
     MOST_PARTS,
+    STRING,
     TINT,
+    Either,
     Fixed,
     Group,
     Layout,
@@ -52,6 +54,15 @@ class Block:
 
 
 @dataclass(eq=False)
+class Choice:
+    """A value of one of several kinds. Whatever looks at it is translated once for each."""
+
+    layout: Either
+    index: str
+    options: list["Term"]
+
+
+@dataclass(eq=False)
 class Unknown:
     """It can be passed around, but any use of it bails."""
 
@@ -71,14 +82,12 @@ class Later:
     longest: int
 
 
-Term: TypeAlias = Fixed | Atom | Parts | Block | Later | Unknown | Special
+Term: TypeAlias = Fixed | Atom | Parts | Block | Choice | Later | Unknown | Special
 
 NONE, TRUE, FALSE = Fixed(None), Fixed(True), Fixed(False)
 
 
 def cannot(term: Term, what: str = "it calls a built-in that the native tier does not know") -> Unsupported:
-    if isinstance(term, Later):
-        return Unsupported("it keeps or examines a string that it has made")
     return Unsupported(term.reason if isinstance(term, Unknown) else what)
 
 
@@ -86,8 +95,10 @@ def layout_of_term(term: Term) -> Layout:
     match term:
         case Fixed():
             return term
-        case Atom() | Block():
+        case Atom() | Block() | Choice():
             return term.layout
+        case Later():
+            return STRING
         case Parts():
             return TINT if term.cls is Tint else Group(term.cls, term.keys, tuple(map(layout_of_term, term.parts)))
     raise cannot(term)
@@ -98,8 +109,8 @@ def class_of(term: Term) -> type:
         if term.cls is Tint:
             raise Unsupported("it examines a value that is sometimes a colour and sometimes a string")
         return term.cls
-    if isinstance(term, Later):
-        return str
+    if isinstance(term, Choice):
+        raise Unsupported("it examines a value whose kind varies")
     return type(term.value) if isinstance(term, Fixed) else layout_of_term(term).cls  # type: ignore[union-attr]
 
 
@@ -112,6 +123,8 @@ def slots_of(term: Term) -> list[str]:
             return [term.address, term.length, term.header]
         case Parts():
             return [value for part in term.parts for value in slots_of(part)]
+        case Choice():
+            return [term.index, *(value for option in term.options for value in slots_of(option))]
     return []
 
 
@@ -121,6 +134,8 @@ def from_slots(layout: Layout, values: Iterator[str]) -> Term:
             return Atom(layout, *(next(values) for _ in layout.slots))
         case Vector():
             return Block(layout, next(values), next(values), next(values))
+        case Either():
+            return Choice(layout, next(values), [from_slots(option, values) for option in layout.options])
         case Tint():
             return Parts(Tint, [Atom(INT if slot == "q" else FLOAT, next(values)) for slot in layout.slots])
         case Group():
@@ -132,7 +147,10 @@ def opened(term: Term) -> Term:
     """A known container as Parts, if it is small."""
     if not isinstance(term, Fixed) or not isinstance(term.value, list | tuple | dict) or len(term.value) > MOST_PARTS:
         return term
-    value = term.value
+    return taken_apart(term.value)
+
+
+def taken_apart(value: Any) -> Parts:
     keys = tuple(value) if type(value) is dict else keys_of(type(value))
     return Parts(type(value), [Fixed(part) for part in parts_of(value)], keys)
 

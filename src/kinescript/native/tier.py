@@ -20,11 +20,14 @@ if TYPE_CHECKING:
 
 HEAT_TO_COMPILE = 2_000
 """Steps, over all frames so far."""
+HOT_DRAWING = 100
+"""The steps that a `draw` must take outside its loops, for all of it to be worth compiling."""
 MOST_VARIANTS = 4
 MOST_COMPILES = 12
 LONGEST_REST = 64
 """After a failure a loop stays plain for some entries, twice as many each time, up to this."""
 SLOW_ENTRIES_BORNE = 8
+NEW_STATES_BORNE = 1
 SECONDS_LEFT_TO_COMPILER = 0.008
 """The compiler needs the GIL, and is done far sooner if each frame lets it have that for a moment."""
 
@@ -36,6 +39,17 @@ class Verdict(NamedTuple):
     is_native: bool
     reason: str | None
     place: Span | None
+
+
+class Passage(NamedTuple):
+    """One time through a gate in this frame."""
+
+    moment: int
+    began: int
+    """The steps that were left."""
+    steps: int
+    heat: int
+    loop: "HotLoop"
 
 
 @cache
@@ -65,7 +79,7 @@ class HotLoop(PlainLoop):
         self.verdict: Verdict | None = None
         self._variants: list[Variant] = []
         self._compiles = 0
-        self._rest = self._resting = self._slow_entries = 0
+        self._rest = self._resting = self._slow_entries = self._new_states = 0
         self._is_hopeless = False
         self._entered = 0.0
         self._plain_seconds_per_step = math.inf
@@ -74,7 +88,10 @@ class HotLoop(PlainLoop):
         if self._entered:
             self._plain_seconds_per_step = min(self._plain_seconds_per_step, (perf_counter() - self._entered) / steps)
             self._entered = 0.0
-        self._tier.note(self, steps, stands_for_inner=not (self._is_hopeless or self._rest))
+        may_go_native = not (self._is_hopeless or self._rest)
+        heat = steps - self._tier.steps_in_gates(steps) if self._region.kind == "drawing" else steps
+        if self._region.kind != "drawing" or heat > HOT_DRAWING:
+            self._tier.note(self, steps, heat, stands_for_inner=may_go_native and 4 * heat > steps)
 
     def warm(self, steps: int) -> None:
         self.heat += steps
@@ -92,6 +109,7 @@ class HotLoop(PlainLoop):
 
     def _try_variants(self, arguments: tuple[Value, ...]) -> tuple[Value, ...] | None:
         from kinescript.native.layouts import Misfit
+        from kinescript.native.tables import NEW_STATE
         from kinescript.native.translator import Refusal
 
         run = self._tier.run
@@ -108,10 +126,14 @@ class HotLoop(PlainLoop):
                 except Misfit:
                     continue
                 self._judge(perf_counter() - began, steps - run.steps)
+                self._tier.note(self, steps - run.steps, 0, stands_for_inner=False)
                 return outputs
             self._compile(arguments)
         except Refusal as refusal:
             site = refusal.site or Site(None)
+            self._new_states += refusal.reason == NEW_STATE
+            if refusal.reason == NEW_STATE and self._new_states > NEW_STATES_BORNE:
+                self._compile(arguments)
             self._give_way(refusal.reason + (f" (in `{site.builtin}`)" if site.builtin else ""), site.span)
         return None
 
@@ -134,8 +156,8 @@ class HotLoop(PlainLoop):
             self._resting = LONGEST_REST * self._compiles
 
     def _compile(self, arguments: tuple[Value, ...]) -> None:
-        from kinescript.native.cells import frozen
-        from kinescript.native.flow import Knowledge
+        from kinescript.native.cells import Attribute, frozen
+        from kinescript.native.flow import MODES, Knowledge
         from kinescript.native.variant import compile_variant
 
         if self.compiling or perf_counter() < self._tier.held_until:
@@ -144,9 +166,10 @@ class HotLoop(PlainLoop):
             self._give_way("the kinds of its values keep changing", None)
             return
         self._compiles += 1
-        knowledge = Knowledge(
-            self._tier.run, frozen(self._tier.run), arguments, self._variants[0].layouts if self._variants else {}
-        )
+        run, earlier = self._tier.run, self._variants[0].layouts if self._variants else {}
+        modes = MODES if self._tier.animates else (*MODES, Attribute("animator.watching"))
+        creates_states = self._new_states > NEW_STATES_BORNE
+        knowledge = Knowledge(run, frozen(run), arguments, earlier, self._tier.scratch().objects, modes, creates_states)
         try:
             self.compiling = _compiler().submit(compile_variant, self._region, self._namespace, knowledge)
         except RuntimeError:  # The interpreter is shutting down.
@@ -160,15 +183,16 @@ class NativeTier:
         self.run = run
         self.compiling: list[Future[Variant]] = []
         self.held_until = 0.0
+        self.animates = False
         self._enabled = enabled
         self._loops: dict[object, HotLoop] = {}
-        self._outermost: list[tuple[int, int, HotLoop, int]] = []
+        self._passages: list[Passage] = []
         self._scratch: Scratch | None = None
         if enabled:
             run.accelerate = self._accelerate
 
     def bind(self, program: Program) -> dict[str, Any]:
-        self._loops = {}
+        self._loops, self.animates = {}, "animate" in program.traits
         return program.bind(self.run, self._loop if self._enabled else PlainLoop)
 
     def _loop(self, region: Region, namespace: dict[str, Any]) -> HotLoop:
@@ -181,18 +205,28 @@ class NativeTier:
             self._scratch = Scratch()
         return self._scratch
 
-    def note(self, loop: HotLoop, steps: int, stands_for_inner: bool) -> None:
-        """A loop has run plainly. Those that ran inside it need no compiling if it may go native itself."""
-        run, noted = self.run, self._outermost
-        moment, began = run.passes, run.steps + steps
-        while stands_for_inner and noted and noted[-1][0] == moment and noted[-1][1] <= began:
-            noted.pop()
-        noted.append((moment, began, loop, steps))
+    def note(self, loop: HotLoop, steps: int, heat: int, stands_for_inner: bool) -> None:
+        """A loop has run. Those that ran inside it need no compiling if it may go native itself."""
+        if stands_for_inner:
+            del self._passages[self._first_within(steps) :]
+        self._passages.append(Passage(self.run.passes, self.run.steps + steps, steps, heat, loop))
+
+    def steps_in_gates(self, latest: int) -> int:
+        """How many of the latest steps were taken in loops that can go native by themselves."""
+        return sum(passage.steps for passage in self._passages[self._first_within(latest) :])
+
+    def _first_within(self, latest: int) -> int:
+        passages, position = self._passages, len(self._passages)
+        moment, began = self.run.passes, self.run.steps + latest
+        while position and passages[position - 1].moment == moment and passages[position - 1].began <= began:
+            position -= 1
+        return position
 
     def end_frame(self) -> None:
-        for _, _, loop, steps in self._outermost:
-            loop.warm(steps)
-        self._outermost.clear()
+        for passage in self._passages:
+            if passage.heat:
+                passage.loop.warm(passage.heat)
+        self._passages.clear()
         if self.compiling:
             self.compiling = list(wait(self.compiling, SECONDS_LEFT_TO_COMPILER).not_done)
         if self.run.packed:

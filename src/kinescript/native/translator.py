@@ -1,38 +1,39 @@
 """Translates Python statements, and a whole loop to an LLVM function."""
 
 import ast
+from array import array
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
-from kinescript.native.callbacks import Objects
-from kinescript.native.calls import EMIT
-from kinescript.native.cells import Argument, Attribute, Cell
+from kinescript.native import intrinsics
+from kinescript.native.cells import Argument, Attribute, Cell, Returned
 from kinescript.native.code import TooLarge
 from kinescript.native.expressions import Expressions
 from kinescript.native.flow import RESULT, Edge, Knowledge, Unreachable
-from kinescript.native.layouts import ERROR, INT, SHORT, Fixed, Layout, Unsupported, general
-from kinescript.native.sources import assigned_names
-from kinescript.native.specials import (
-    Enumerated,
-    Range,
-    Table,
-)
+from kinescript.native.functions import Recursion
+from kinescript.native.inference import general
+from kinescript.native.layouts import ERROR, INT, SHORT, Fixed, Layout, Unsupported
+from kinescript.native.sources import assigned_names, examined_names
+from kinescript.native.specials import RUN, Enumerated, Intrinsic, Method, Range, Table
 from kinescript.native.terms import (
     NONE,
     Atom,
+    Block,
+    Choice,
     Parts,
     Term,
+    cannot,
     is_known,
     known,
     layout_of_term,
     opened,
-    slots_of,
 )
 from kinescript.runtime.program import SITES, Region, Site
+from kinescript.runtime.run import Run
 
-MOST_ATTEMPTS = 12
+MOST_ATTEMPTS = 16
 
 
 class Refusal(Exception):
@@ -47,9 +48,9 @@ class Translation(NamedTuple):
     text: str
     inputs: dict[Cell, Layout]
     outputs: dict[Cell, Layout]
-    pools: set[str]
+    pools: dict[Hashable, int]
     reasons: list[Any]
-    objects: Objects
+    answers: list[object]
 
 
 @dataclass
@@ -67,13 +68,15 @@ def translate(region: Region, namespace: dict[str, Any], knowledge: Knowledge) -
             outputs = translator.whole(region)
         except TooLarge:
             raise Refusal("it is too long") from None
+        except Recursion:
+            continue
         if translator.must_retry:
             continue
-        if outputs is None or not translator.completes_a_pass:
+        if outputs is None or (region.kind == "loop" and not translator.completes_a_pass):
             raise Refusal(*(translator.first_refusal or (ERROR,)))
-        inputs = {cell: layout_of_term(term) for cell, term in translator.inputs.items()}
         code = translator.code
-        return Translation(code.text(), inputs, outputs, code.pools_used, code.reasons, translator.objects)
+        pools = {pool: index for pool, index in code.pools.items() if pool in code.pools_used}
+        return Translation(code.text(), translator.input_layouts, outputs, pools, code.reasons, translator.answers)
     raise Refusal("the kinds of its variables keep changing")
 
 
@@ -87,27 +90,68 @@ class Translator(Expressions):
         outputs: dict[Cell, Layout] = {}
 
         def run_and_leave() -> None:
-            self.statements([region.listing.statement(line) for line in region.lines])
-            changed = {cell: term for cell, term in self.variables.items() if isinstance(cell, Cell)}
-            changed |= {Argument(region.inputs.index(name)): self.read(name) for name in region.outputs}
-            values: list[str] = []
-            for cell, term in changed.items():
-                if term is not self.inputs.get(cell):
-                    # Even a known array is copied out, since the variable may be taken to own it.
-                    outputs[cell] = general(layout_of_term(term))
-                    values += slots_of(self.converted(term, outputs[cell]))
-            self.code.store("%outputs", "".join(layout.slots for layout in outputs.values()), values)
-            self.code.finish()
+            lines = [region.listing.statement(line) for line in region.lines]
+            ends = self.follow(self.code.current, self.variables, partial(self.statements, lines))
+            for edge in self.stack[0].returns:
+                edge.variables[Returned()] = edge.variables.pop(RESULT)
+            self.meet(ends + self.stack[0].returns)
+            self.variables |= {Argument(region.inputs.index(name)): self.read(name) for name in region.outputs}
+            # Even a known array is copied out, since the variable may be taken to own it.
+            outputs.update((cell, general(layout_of_term(self.variables[cell]))) for cell in self.changed_cells())
+            self.leave_with(outputs)
 
         given = {self.variable(name): self.input(Argument(position)) for position, name in enumerate(region.inputs)}
-        return outputs if self.follow(self.code.current, given | {"emit": EMIT}, run_and_leave) else None
+        return outputs if self.follow(self.code.current, given | {"emit": self._emit()}, run_and_leave) else None
+
+    def _emit(self) -> Term:
+        if known(self.input(Attribute("sealed"))):
+            return Method(Run.refuse_drawing, RUN)
+        return Intrinsic(intrinsics.nothing if known(self.input(Attribute("measuring"))) else intrinsics.emit)
 
     def statements(self, body: list[ast.stmt]) -> None:
         sites = self.stack[-1].names.get(SITES)
         for node in body:
             if sites and sites[node.lineno].span:
                 self.code.context = sites[node.lineno]
-            self._statement(node)
+            self._for_each_kind(node)
+
+    def _for_each_kind(self, node: ast.stmt) -> None:
+        """Translate a statement once for each kind of value that the variables which it examines may hold."""
+        if Choice in map(type, self.variables.values()) and not isinstance(node, ast.While):
+            for key in map(self.variable, examined_names(node)):
+                if isinstance(choice := self.variables.get(key), Choice):
+                    self._split(node, key, choice)
+                    return
+        self._statement(node)
+
+    def _split(self, node: ast.stmt, key: Hashable, choice: Choice) -> None:
+        def narrowed(option: Term) -> None:
+            self.variables[key] = option
+            self._for_each_kind(node)
+
+        edges = self.split(choice, narrowed)
+        if [id(edge.variables.get(key)) for edge in edges] == list(map(id, choice.options)):
+            for edge in edges:
+                edge.variables[key] = choice
+        self.meet(edges)
+
+    def _branch(self, body: list[ast.stmt]) -> None:
+        """Of an emitted branch's temporaries, only one that its last line assigns is read afterwards."""
+        if len(body) < 2 or SITES not in self.stack[-1].names:
+            self.statements(body)
+            return
+        before, depth = self.variables.copy(), len(self.stack)
+        self.statements(body)
+        result = assigned_names(body[-1]) if isinstance(body[-1], ast.Assign) else []
+        for key, term in list(self.variables.items()):
+            if (
+                type(key) is tuple
+                and term is not before.get(key)
+                and key[0] == depth
+                and key[1][0] == "t"
+                and key[1] not in result
+            ):
+                del self.variables[key]
 
     def _statement(self, node: ast.stmt) -> None:
         match node:
@@ -115,9 +159,7 @@ class Translator(Expressions):
                 self._assign(target, self.expression(value))
             case ast.If():
                 self.either(
-                    self.expression(node.test),
-                    partial(self.statements, node.body),
-                    partial(self.statements, node.orelse),
+                    self.expression(node.test), partial(self._branch, node.body), partial(self._branch, node.orelse)
                 )
             case ast.Expr():
                 self.expression(node.value)
@@ -154,15 +196,23 @@ class Translator(Expressions):
         match target:
             case ast.Name():
                 self.variables[self.variable(target.id)] = value
+            case ast.Tuple() if isinstance(value, Choice):
+                self.meet(self.split(value, partial(self._assign, target)))
             case ast.Tuple() if len(parts := self.unpacked(value)) == len(target.elts):
                 for inner, part in zip(target.elts, parts, strict=True):
                     self._assign(inner, part)
             case ast.Attribute():
                 self.set_attribute(self.expression(target.value), target.attr, value)
-            case ast.Subscript() if isinstance(table := self.expression(target.value), Table):
-                self.table_write(table.name, self.expression(target.slice), value)
+            case ast.Subscript():
+                container, key = self.expression(target.value), self.expression(target.slice)
+                if isinstance(container, Table):
+                    self.table_write(container.name, key, value)
+                elif isinstance(container, Block) and container.layout.cls is array:
+                    self.overwrite(container, key, value)  # The run's tally, which `variant` can put back.
+                else:
+                    raise cannot(container)
             case _:
-                raise Unsupported("it keeps a timer or a handler")
+                raise cannot(value)
 
     def _for(self, node: ast.For) -> None:
         over = self.expression(node.iter)
@@ -196,6 +246,8 @@ class Translator(Expressions):
         small = opened(over)
         if not isinstance(small, Parts) or (is_script and len(small.parts) > 3):
             return None
+        if small.cls is dict:
+            return [Fixed(name) for name in small.keys]
         return small.parts if small.cls is not list or len(small.parts) <= SHORT else None
 
     def _sequence(self, over: Term) -> tuple[Term, Callable[[Term], Term]]:
@@ -220,7 +272,9 @@ class Translator(Expressions):
             exits = self._body(node, partial(assign, Fixed(index), item))
             edges, breaks = exits.continues, breaks + exits.breaks
         self.unrolled = outer
-        self.completes_a_pass |= bool(edges) and not self._loops and len(self.stack) <= 2
+        self.completes_a_pass |= (
+            bool(edges) and not self._loops and (len(self.stack) <= 2 or SITES not in self.stack[0].names)
+        )
         self.meet(edges + breaks)
 
     def _body(self, node: ast.For | ast.While, begin: Callable[[], None]) -> Exits:

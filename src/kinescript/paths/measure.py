@@ -1,8 +1,10 @@
 """Lengths along a path. The jump from one contour to the next has none."""
 
-import cmath
+import math
+from array import array
 from bisect import bisect_left
-from typing import TypeVar
+from functools import cached_property
+from typing import NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -33,6 +35,45 @@ _NODES = (0.5 - 0.15**0.5, 0.5, 0.5 + 0.15**0.5)
 _WEIGHTS = (5 / 18, 8 / 18, 5 / 18)
 
 
+class Course(NamedTuple):
+    """A ruler's tables, for one place at a time. The native tier reads these methods, so they use no NumPy."""
+
+    length: float
+    steps: int
+    marks: "array[float]"
+    gains: "array[float]"
+    coordinates: "array[float]"
+    """The x and y of the four points of each cubic."""
+
+    def point(self, fraction: float) -> tuple[float, float]:
+        at, t = self._place(fraction)
+        return self._along(at, t), self._along(at + 1, t)
+
+    def angle(self, fraction: float) -> float:
+        at, t = self._place(fraction)
+        t = min(max(t, 1e-9), 1 - 1e-9)  # A control point that lies on its end leaves no direction just there.
+        a, b, c = self._leg(at, (1 - t) ** 2), self._leg(at + 2, 2 * t * (1 - t)), self._leg(at + 4, t * t)
+        return math.atan2(a[1] + b[1] + c[1], a[0] + b[0] + c[0])
+
+    def _place(self, fraction: float) -> tuple[int, float]:
+        """Where the cubic's coordinates start, and its parameter, at a fraction of the length."""
+        marks = self.marks
+        distance = min(max(fraction, 0.0), 1.0) * self.length
+        step = max(bisect_left(marks, distance) - 1, 0)
+        share = (distance - marks[step]) / (marks[step + 1] - marks[step] or 1.0)
+        return step // self.steps * 8, (step % self.steps + _time_for(share, self.gains[step])) / self.steps
+
+    def _along(self, at: int, t: float) -> float:
+        s, numbers = 1 - t, self.coordinates
+        return s**3 * numbers[at] + 3 * s * t * (s * numbers[at + 2] + t * numbers[at + 4]) + t**3 * numbers[at + 6]
+
+    def _leg(self, at: int, weight: float) -> tuple[float, float]:
+        """From one control point to the next. The zeros settle whether due left is half a turn or minus that."""
+        numbers = self.coordinates
+        x, y = numbers[at + 2] - numbers[at], numbers[at + 3] - numbers[at + 1]
+        return weight * x - 0.0 * y, weight * y + 0.0 * x
+
+
 class Ruler:
     """Turns distances along some cubics into places on them, to about 1e-5 of a smooth segment's length."""
 
@@ -53,14 +94,10 @@ class Ruler:
         """The distance to the start of each cubic, and to the end of the last."""
         return self._marks[:: self._steps]
 
-    def place(self, fraction: float) -> tuple[list[complex], float]:
-        """The cubic and the parameter at a fraction of the length."""
-        marks = self._marks.data
-        distance = min(max(fraction, 0.0), 1.0) * self.length
-        step = max(bisect_left(marks, distance) - 1, 0)
-        share = (distance - marks[step]) / (marks[step + 1] - marks[step] or 1)
-        index, whole = divmod(step, self._steps)
-        return self.cubics[index].tolist(), (whole + _time_for(share, self._gains.item(step))) / self._steps
+    @cached_property
+    def course(self) -> Course:
+        marks, gains, coordinates = (array("d", table.tobytes()) for table in (self._marks, self._gains, self.cubics))
+        return Course(self.length, self._steps, marks, gains, coordinates)
 
     def points(self, fractions: Floats) -> Points:
         index = self._indices(fractions * self.length)
@@ -107,16 +144,16 @@ def length(path: Path) -> float:
     return _ruler(path).length
 
 
+def course(path: Path) -> Course:
+    return _ruler(path).course
+
+
 def point(path: Path, fraction: float) -> complex:
-    (a, b, c, d), t = _ruler(path).place(fraction)
-    s = 1 - t
-    return s**3 * a + 3 * s * t * (s * b + t * c) + t**3 * d
+    return complex(*course(path).point(fraction))
 
 
 def angle(path: Path, fraction: float) -> float:
-    (a, b, c, d), t = _ruler(path).place(fraction)
-    t = min(max(t, 1e-9), 1 - 1e-9)  # A control point that lies on its end leaves no direction just there.
-    return cmath.phase((1 - t) ** 2 * (b - a) + 2 * t * (1 - t) * (c - b) + t * t * (d - c))
+    return course(path).angle(fraction)
 
 
 def bounds(path: Path) -> tuple[complex, complex]:

@@ -1,31 +1,33 @@
 """Additive animation: a value is its destination plus offsets that fade, each on its own curve.
 
-An *offset* mirrors the value that it belongs to: a float for a number, a tuple for a colour, a list or dict for an
-array or record, and None for any part that does not move.
+`animate` moves the rows of the display list (`scene.offsets`) and the numbers that feed back into the script
+(`number_offsets`). A follower keeps offsets of its own (`value_offsets`).
 """
 
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from kinescript.curves.curve import Curve
 from kinescript.diagnostics import Fault
 from kinescript.runtime.conversions import finite, to_float
+from kinescript.runtime.identity import hash_text, scope_of
+from kinescript.runtime.number_offsets import CHANNEL, Notes, NumberOffsets, Numbers
 from kinescript.runtime.printing import check_depth
+from kinescript.runtime.value_offsets import NEGLIGIBLE, Offset, differ, difference, reach_of, shifted, size_of, without
 from kinescript.runtime.values import SAME_TIME, Color, Value, is_array, span_of
 from kinescript.scene import offsets as row_offsets
 from kinescript.scene.display_list import DisplayList
-from kinescript.scene.offsets import LARGEST_OFFSET, RowIndex, RowOffsets
+from kinescript.scene.offsets import Indexer, RowOffsets
 
 if TYPE_CHECKING:
     from kinescript.runtime.run import Run
 
-Offset: TypeAlias = Any
-
-NEGLIGIBLE = 0.001
 QUIET_SECONDS = 0.25
 """How long a script's own curve must keep an animation negligible before it counts as settled."""
 LIVE_PER_EVENT = 10
 """This many times `Limits.events` animations may be live at once."""
 LARGEST_WEIGHT = 1e9
+COLOR = hash_text("colour")
 
 
 class Motion(NamedTuple):
@@ -35,20 +37,20 @@ class Motion(NamedTuple):
     """The largest of its offsets."""
     end: float | None
     """When it has settled, if its curve knows."""
-    quiet_since: float | None = None
+    quiet_since: float | None
 
 
 class Animation(NamedTuple):
     """What one call of `animate` set moving."""
 
     motion: Motion
-    values: dict[int, Offset]
+    numbers: NumberOffsets
     rows: RowOffsets
 
 
 class Follower(NamedTuple):
     target: Value
-    motions: tuple[tuple[Motion, Offset], ...]
+    motions: Sequence[tuple[Motion, Offset]]
 
 
 class Animator:
@@ -57,114 +59,134 @@ class Animator:
         self.animations: tuple[Animation, ...] = ()
         self.watching = False
         """Whether `value` has anything to do in this run."""
-        self.notes: dict[int, tuple[Value, Value]] = {}
-        """For each value of this rehearsal: its destination, and what it gave."""
-        self._noting = self._snapping = False
-        self._begun: dict[int, tuple[Value, Value]] | None = None
-        self._changes: dict[int, Offset] = {}
+        self.snapping = False
+        self.numbers = Numbers()
         self._weights: list[float] = []
-        self._live: dict[int, list[tuple[Offset, float]]] = {}
-        self._index: RowIndex | None = None
+        self._indexer = Indexer()
+        self._advanced: tuple[float, tuple[Animation, ...], int] = 0.0, (), 0
+        """The time and the animations that `_weights` are for, and what those cost."""
 
-    def prepare(self, noting: bool, begun: dict[int, tuple[Value, Value]] | None, snapping: bool) -> None:
+    def prepare(self, is_run: bool, noting: bool, begun: Notes | None, snapping: bool) -> None:
         """Before a run or rehearsal. In a commit phase, `begun` is the notes of the begin phase."""
-        self._noting, self._begun, self._snapping = noting, begun, snapping
-        self.notes, self._changes, self._live, self._weights = {}, {}, {}, []
-        remaining = []
-        for animation in self.animations:
-            weight, motion = self._advance(animation.motion)
-            if motion is not None:
-                remaining.append(animation._replace(motion=motion))
-                self._weights.append(weight)
-                self._run.charge(len(animation.values) + len(animation.rows) // 64)
-                for key, offset in animation.values.items():
-                    self._live.setdefault(key, []).append((offset, weight))
-        self.animations = tuple(remaining)
-        self.watching = noting or bool(self._live)
+        self.snapping = snapping
+        if noting or self.animations or self.watching:
+            self._advance_all()
+            live = [animation.numbers for animation in self.animations]
+            self.watching = self.numbers.prepare(is_run, live, self._weights, begun) or noting
+
+    def _advance_all(self) -> None:
+        time, animations, steps = self._advanced
+        if time != self._run.time or animations is not self.animations:
+            self._weights, remaining, steps, is_repeatable = [], [], 0, True
+            self._advanced = 0.0, (), 0
+            for animation in self.animations:
+                weight, motion = self._advance(animation.motion)
+                is_repeatable &= animation.motion.end is not None  # A curve of the script's own may read anything.
+                if motion is not None:
+                    remaining.append(animation if motion is animation.motion else animation._replace(motion=motion))
+                    self._weights.append(weight)
+                    steps += animation.numbers.count + animation.rows.count // 64
+            self.animations = tuple(remaining)
+            if is_repeatable:
+                self._advanced = self._run.time, self.animations, steps
+        self._run.charge(steps)
 
     def value(self, identity: int, value: Value) -> Value:
         """What `animatable` gives."""
-        value = self._in_floats(value, 0)
-        return self.number(identity, value) if self.watching and not self._run.sealed else value
-
-    def number(self, identity: int, value: Value) -> Value:
-        """`value`, for one that is in floats already."""
-        run = self._run
-        if run.measuring:
+        run, value = self._run, self._in_floats(value, 0)
+        if not self.watching or run.sealed or run.measuring:
             return value
         key = run.nth_time(identity)
-        if self._begun is not None:
-            if key not in self._begun:
-                return value
-            noted, gave = self._begun[key]
-            if (offset := _difference(noted, value)) is not None:
-                self._changes[key] = offset
-            run.reached.add(key)
-            return _held(gave, value)
-        result = value
-        if key in self._live:
-            run.reached.add(key)
-            for offset, weight in self._live[key]:
-                if type(offset) is not float:
-                    run.charge(_size(offset))
-                result = _shifted(result, offset, weight)
-        if self._noting:
-            self.notes[key] = value, result
-        return result
+        if type(value) is not float:
+            self.numbers.note(-key, key, 0.0, 0.0)  # It is reached, even if it has no number in it now.
+            return self._moved(scope_of(key), key, value)
+        return self.numbers.moved(key, key, value)
+
+    def number(self, identity: int, value: float) -> float:
+        if self._run.measuring:
+            return value
+        key = self._run.nth_time(identity)
+        return self.numbers.moved(key, key, value)
+
+    def _moved(self, key: int, whole: int, value: Value) -> Value:
+        """Each part's key comes of the shape around it, so a value that changes its shape just appears."""
+        if type(value) is float:
+            return self.numbers.moved(key, whole, value)
+        if type(value) is Color:
+            key = scope_of(key ^ COLOR)
+            return Color([self.numbers.moved(key ^ (CHANNEL * n), whole, value[n]) for n in range(4)])
+        if type(value) is list:
+            key = scope_of(key ^ len(value))
+            return [self._moved(scope_of(key + position), whole, part) for position, part in enumerate(value)]
+        if type(value) is not dict:
+            return value
+        for name in value:
+            key ^= hash_text(name)
+        return {name: self._moved(scope_of(key) ^ hash_text(name), whole, part) for name, part in value.items()}
 
     def start(self, curve: Value, before: DisplayList, after: DisplayList) -> None:
         """After a commit phase: animate what changed. With no curve, make it stop moving instead."""
-        rows, self._index = row_offsets.difference(before, after, self._index)
+        rows = row_offsets.difference(before, after, self._indexer)
+        numbers = self.numbers.changes()
         if curve is None:
             self.animations = tuple(
-                Animation(motion, _without(values, self._changes) or {}, moving.without(rows))
-                for motion, values, moving in self.animations
+                Animation(motion, own.without(numbers), moving.without(rows)) for motion, own, moving in self.animations
             )
-        elif self._changes or len(rows):
+        elif numbers.count or rows.count:
             self._check_count(len(self.animations))
-            reach = max(rows.reach, _reach(self._changes))
-            self.animations += (Animation(self._motion(self._run.time, curve, reach), self._changes, rows),)
+            motion = self._motion(self._run.time, curve, max(rows.reach, numbers.reach))
+            self.animations += (Animation(motion, numbers, rows),)
 
     def move(self, scene: DisplayList, forget_missing: bool) -> None:
         """Add the live offsets to a list that was just recorded."""
-        if not any(len(animation.rows) for animation in self.animations):
+        if not any(animation.rows.count for animation in self.animations):
             return
-        self._index = index = RowIndex.of(scene, self._index)
-        present = [animation._replace(rows=animation.rows.present_in(index)) for animation in self.animations]
-        for animation, weight in zip(present, self._weights, strict=True):
-            if abs(weight) * animation.motion.reach >= NEGLIGIBLE:
-                animation.rows.add_to(scene, index, weight)
-        if forget_missing:
-            self.animations = tuple(present)
-
-    def drop_unreached(self, reached: set[int]) -> None:
-        kept = (
-            Animation(motion, {key: offset for key, offset in values.items() if key in reached}, rows)
-            for motion, values, rows in self.animations
+        index = self._indexer.index(scene)
+        placed = [animation.rows.placed_in(index) for animation in self.animations]
+        each = zip(self.animations, placed, self._weights, strict=True)
+        row_offsets.add_offsets(
+            scene,
+            [(rows, weight) for animation, rows, weight in each if abs(weight) * animation.motion.reach >= NEGLIGIBLE],
         )
-        self.animations = tuple(animation for animation in kept if animation.values or len(animation.rows))
+        if forget_missing and any(rows.remaining for rows in placed):
+            self.animations = tuple(
+                animation._replace(rows=rows.remaining) if rows.remaining else animation
+                for animation, rows in zip(self.animations, placed, strict=True)
+            )
 
-    def follow(self, follower: Follower | None, value: Value, curve: Value, first: Value) -> tuple[Value, Follower]:
-        """What a follower gives now that its target is `value`, and its new self."""
+    def drop_unreached(self) -> None:
+        reached = self.numbers.reached_of([animation.numbers for animation in self.animations])
+        self.animations = tuple(
+            animation if numbers is animation.numbers else animation._replace(numbers=numbers)
+            for animation, numbers in zip(self.animations, reached, strict=True)
+            if numbers.count or animation.rows.count
+        )
+
+    def follow(
+        self, follower: Follower | None, value: Value, curve: Value, first: Value
+    ) -> tuple[Value, Follower, bool]:
+        """What a follower gives now that its target is `value`, its new self, and whether that differs."""
         value = self._in_floats(value, 0)
-        start = self._run.time
+        start, is_changed = self._run.time, follower is None
         if follower is None:
-            follower, start = Follower(self._in_floats(first, 0), ()), self._run.origin
+            follower, start = Follower(self._in_floats(first, 0), []), self._run.origin
         motions = follower.motions
-        if (change := _difference(follower.target, value)) is not None:
-            if self._snapping:
-                motions = tuple((motion, _without(offset, change)) for motion, offset in motions)
-            else:
+        if differ(follower.target, value):
+            is_changed, change = True, difference(follower.target, value)
+            if change is not None and self.snapping:
+                motions = [(motion, without(offset, change)) for motion, offset in motions]
+            elif change is not None:
                 self._check_count(len(motions))
-                motions += ((self._motion(start, curve, _reach(change)), change),)
+                motions = [*motions, (self._motion(start, curve, reach_of(change)), change)]
         result, remaining = value, []
         for motion, offset in motions:
             weight, continuing = self._advance(motion)
+            is_changed = is_changed or continuing is None or motion.end is None
             if continuing is not None:
                 remaining.append((continuing, offset))
-                result = _shifted(result, offset, weight)
-                self._run.charge(_size(offset))
-        return result, Follower(value, tuple(remaining))
+                result = shifted(result, offset, weight)
+                self._run.charge(size_of(offset))
+        return result, Follower(value, remaining), is_changed
 
     def _check_count(self, live: int) -> None:
         most = LIVE_PER_EVENT * self._run.limits.events
@@ -173,7 +195,7 @@ class Animator:
 
     def _motion(self, start: float, curve: Value, reach: float) -> Motion:
         end = start + curve.settle_time(NEGLIGIBLE / max(reach, NEGLIGIBLE)) if isinstance(curve, Curve) else None
-        return Motion(start, curve, reach, end)
+        return Motion(start, curve, reach, end, None)
 
     def _advance(self, motion: Motion) -> tuple[float, Motion | None]:
         """The share of its offsets that a motion adds now, and its new self unless it has settled."""
@@ -210,72 +232,4 @@ class Animator:
 
 
 def _bounded(weight: float) -> float:
-    return max(-LARGEST_WEIGHT, min(weight, LARGEST_WEIGHT))
-
-
-def _same_shape(a: Value, b: Value) -> bool:
-    """Whether two containers, or a container and its offset, have the same parts."""
-    if type(a) is dict:
-        return type(b) is dict and a.keys() == b.keys()
-    return type(a) is list and type(b) is list and len(a) == len(b)
-
-
-def _parts(container: Value) -> Any:
-    return container if type(container) is dict else range(len(container))
-
-
-def _rebuilt(container: Value, parts: list[Any]) -> Any:
-    return dict(zip(container, parts, strict=True)) if type(container) is dict else parts
-
-
-def _difference(before: Value, now: Value) -> Offset:
-    if before is now:
-        return None
-    if type(now) is float:
-        return before - now if type(before) is float and 0 < abs(before - now) < LARGEST_OFFSET else None
-    if type(now) is Color:
-        changed = type(before) is Color and before != now
-        return tuple(old - new for old, new in zip(before, now, strict=True)) if changed else None
-    if not _same_shape(before, now):
-        return None
-    parts = [_difference(before[key], now[key]) for key in _parts(now)]
-    return _rebuilt(now, parts) if any(part is not None for part in parts) else None
-
-
-def _shifted(value: Value, offset: Offset, weight: float) -> Value:
-    if type(offset) is float:
-        shift = offset * weight
-        return finite(value + shift) if type(value) is float and abs(shift) >= NEGLIGIBLE else value
-    if type(offset) is tuple and type(value) is Color:
-        return Color(_shifted(channel, shift, weight) for channel, shift in zip(value, offset, strict=True))
-    if not _same_shape(value, offset):
-        return value
-    return _rebuilt(value, [_shifted(value[key], offset[key], weight) for key in _parts(value)])
-
-
-def _held(before: Value, now: Value) -> Value:
-    """`now`, with every part that can move still where it was."""
-    if before is now or (type(now) is type(before) and type(now) in (float, Color)):
-        return before
-    return _rebuilt(now, [_held(before[key], now[key]) for key in _parts(now)]) if _same_shape(before, now) else now
-
-
-def _without(offset: Offset, change: Offset) -> Offset:
-    """An offset, less the parts that `change` has too."""
-    if change is None or offset is None:
-        return offset
-    if type(offset) is dict and type(change) is dict:
-        return {key: _without(part, change.get(key)) for key, part in offset.items()}
-    return list(map(_without, offset, change)) if _same_shape(offset, change) else None
-
-
-def _size(offset: Offset) -> int:
-    if type(offset) is not list and type(offset) is not dict:
-        return 1
-    return 1 + sum(map(_size, offset.values() if type(offset) is dict else offset))
-
-
-def _reach(offset: Offset) -> float:
-    if offset is None or type(offset) is float:
-        return abs(offset or 0.0)
-    return max(map(_reach, offset.values() if type(offset) is dict else offset), default=0.0)
+    return weight if -LARGEST_WEIGHT < weight < LARGEST_WEIGHT else max(-LARGEST_WEIGHT, min(weight, LARGEST_WEIGHT))

@@ -7,12 +7,11 @@ from typing import Protocol
 from kinescript.runtime.devices import Event
 from kinescript.runtime.run import Callback, Listener, Run
 from kinescript.runtime.values import SAME_TIME, Tag, Value
-from kinescript.scene.hits import Hit
+from kinescript.scene.hits import BUTTON, CLICK, DRAG, HOVER, KEY, NOWHERE, Hit
 
 CLICK_DISTANCE = 5.0
 SPEED_WINDOW = 0.1
 PRESSED, UNPRESSED, CLICKED = range(3)
-NOWHERE = Hit(0.0, 0.0, False)
 
 
 class Audience(Protocol):
@@ -22,8 +21,11 @@ class Audience(Protocol):
 
     def invoke(self, callback: Callback, *arguments: Value) -> None: ...
 
-    def listeners(self, *kinds: str) -> list[tuple[Listener, Hit]]:
-        """The handlers of these kinds as they are now, topmost first, with where the pointer is for each."""
+    def topmost(self, *kinds: int) -> tuple[Listener, Hit] | None:
+        """The handler of these kinds that hears an event now, with where the pointer is for it."""
+
+    def again(self, known: Listener) -> tuple[Listener, Hit] | None:
+        """A handler as it is now. One that is no longer drawn should still hear how its gesture ends."""
 
 
 @dataclass
@@ -44,8 +46,8 @@ class Gestures:
             audience.run_blocks(f"on_input_{block}")
         devices.event = None
         if event.type == "key_down":
-            for listener, _ in audience.listeners("key")[:1]:
-                audience.invoke(listener.callbacks[0], event.key)
+            if found := audience.topmost(KEY):
+                audience.invoke(found[0].callbacks[0], event.key)
         elif event.type not in ("key_up", "scroll"):
             self._hover(audience)
             self._gesture(audience, event._replace(x=devices.x, y=devices.y))
@@ -87,15 +89,15 @@ class Gestures:
         return [f"pointer_{block}" for block in blocks]
 
     def _hover(self, audience: Audience) -> None:
-        listeners = audience.listeners("hover")
-        over = next((listener for listener, hit in listeners if hit.inside and audience.run.devices.inside), None)
+        found = audience.topmost(HOVER)
+        over = found[0] if found and audience.run.devices.inside else None
         left, self.hovered = self.hovered, over
         if (left and left.key) == (over and over.key):
             return
         if left:
-            audience.invoke(_again(listeners, left, NOWHERE)[0].callbacks[0], False)
+            audience.invoke((audience.again(left) or (left, NOWHERE))[0].callbacks[0], False)
         if over:
-            audience.invoke(_again(audience.listeners("hover"), over, NOWHERE)[0].callbacks[0], True)
+            audience.invoke((audience.again(over) or (over, NOWHERE))[0].callbacks[0], True)
 
     def _gesture(self, audience: Audience, event: Event) -> None:
         if event.type == "leave" or (event.button != "primary" and event.type != "move"):
@@ -103,20 +105,20 @@ class Gestures:
         if event.type == "down":
             if self.held:
                 self._gesture(audience, event._replace(type="cancel"))
-            found = next((pair for pair in audience.listeners("click", "button", "drag") if pair[1].inside), None)
+            found = audience.topmost(CLICK, BUTTON, DRAG)
             was_inside, self.trail = False, ()
         elif self.held:
             was_inside = self.held[1].inside
-            found = _again(audience.listeners(self.held[0].kind), self.held[0], self.held[1]._replace(inside=False))
+            found = audience.again(self.held[0]) or (self.held[0], self.held[1]._replace(inside=False))
         else:
             return
         if found is None:
             return
         listener, hit = found
-        self.held = None if listener.kind == "click" or event.type in ("up", "cancel") else found
-        if listener.kind == "click":
+        self.held = None if listener.kind == CLICK or event.type in ("up", "cancel") else found
+        if listener.kind == CLICK:
             audience.invoke(listener.callbacks[0])
-        elif listener.kind == "drag":
+        elif listener.kind == DRAG:
             audience.invoke(listener.callbacks[0], self._drag_record(event, hit))
         else:
             inside = hit.inside and event.type != "cancel"
@@ -144,8 +146,3 @@ class Gestures:
             "vx": (event.x - x) / seconds,
             "vy": (event.y - y) / seconds,
         }
-
-
-def _again(listeners: list[tuple[Listener, Hit]], known: Listener, hit: Hit) -> tuple[Listener, Hit]:
-    """A handler as it is now. One that is no longer drawn still hears how its gesture ends."""
-    return next((pair for pair in listeners if pair[0].key == known.key), (known, hit))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import CodeType
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from kinescript.diagnostics import Source, Span
 from kinescript.runtime.listing import Listing
@@ -44,15 +44,19 @@ class Routine(NamedTuple):
     span: Span
 
 
+RegionKind = Literal["loop", "recursion", "drawing"]
+
+
 @dataclass(frozen=True, eq=False)
 class Region:
-    """A loop that may go native: the very statements that the plain tier runs."""
+    """A loop, a recursive call or a `draw` that may go native: the very statements that the plain tier runs."""
 
     listing: Listing
     lines: list[int]
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
     span: Span | None
+    kind: RegionKind = "loop"
 
 
 class PlainLoop:

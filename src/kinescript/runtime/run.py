@@ -1,7 +1,10 @@
 """Everything that running script code can see or change. Emitted code and built-ins know it as `run`."""
 
+from array import array
+from collections import defaultdict
 from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
@@ -11,10 +14,12 @@ from kinescript.limits import Limits
 from kinescript.runtime.animation import Animator
 from kinescript.runtime.arguments import arrange, pack_points
 from kinescript.runtime.budget import Budget
+from kinescript.runtime.chain import Chain
 from kinescript.runtime.conversions import to_float
 from kinescript.runtime.devices import Devices
 from kinescript.runtime.host import Host
 from kinescript.runtime.program import Site
+from kinescript.runtime.tally import Tally
 from kinescript.runtime.values import (
     BLACK,
     Array,
@@ -27,6 +32,7 @@ from kinescript.runtime.values import (
     Size,
     Value,
     a_kind,
+    is_array,
 )
 from kinescript.scene import rows
 from kinescript.scene.recorder import bare_row
@@ -36,6 +42,7 @@ ENTER_ROW, LEAVE_ROW, END_ROW = bare_row(rows.ENTER), bare_row(rows.LEAVE), bare
 
 CLOCK = Site(None)
 """Stands for the declaration of every slot that holds a time."""
+TIMER = Site(None, key=1)
 
 
 class Callback(NamedTuple):
@@ -48,7 +55,8 @@ class Callback(NamedTuple):
 
 
 class Listener(NamedTuple):
-    kind: str
+    kind: int
+    """One of `scene.hits`."""
     key: int
     callbacks: tuple[Callback, ...]
 
@@ -102,7 +110,7 @@ class Run(Budget):
         self.slots: dict[int, Any] = {}
         """States, clocks, timers and followers, by identity. A slot is replaced, never changed."""
         self.state_sites: dict[int, Site] = {}
-        self._declared: dict[int, list[int]] | None = None
+        self._declared: dict[int, array[int]] | None = None
         self.one_shots: list[tuple[float, Callback]] = []
         self.passes = 0
         """Counts runs, rehearsals and callbacks."""
@@ -116,9 +124,11 @@ class Run(Budget):
         self.reached: set[int] = set()
         self.shown: list[str] = []
         self.transitions: list[Transition] = []
-        self.timers: dict[int, Callback] = {}
-        self.listeners: list[Listener] = []
-        self.repeats: dict[int, int] = {}
+        self.timers: dict[int, int] = {}
+        """Those that are running. After a rehearsal, each has the position of its function in `alarms`."""
+        self.alarms: Chain[Callback] = Chain()
+        self.listeners: Chain[Listener] = Chain()
+        self.repeats = Tally()
 
         # Where it stands.
         self.width = self.height = 0.0
@@ -232,13 +242,15 @@ class Run(Budget):
         return start
 
     def animatable(self, identity: int, value: Value) -> Value:
-        return self.animator.value(identity, value)
+        return (
+            self.accelerate(_animatable, self, identity, value)
+            if is_array(value)
+            else self.animator.value(identity, value)
+        )
 
     def nth_time(self, identity: int) -> int:
         """Tell apart the times that one identity is reached in a run, as when one drawable is drawn twice."""
-        count = self.repeats.get(identity, 0)
-        self.repeats[identity] = count + 1
-        return identity ^ (count << 32) if count else identity
+        return identity ^ (self.repeats.count(identity) << 32)
 
     def callback(self, function: Value, identity: int) -> Callback:
         return Callback(function, identity, self.dynamic, (self.width, self.height))
@@ -255,29 +267,43 @@ class Run(Budget):
             self.state_sites[identity] = site
             self._declared = None
 
+    def slot(self, identity: int, site: Site) -> Any:
+        """What a built-in keeps, or None. `site` stands for the declaration of all slots of that kind."""
+        kept = self.slots.get(identity)
+        if kept is not None and self.state_sites[identity] is not site:
+            self.create_state(identity, kept, site)
+        return kept
+
+    def replace_slot(self, identity: int, value: Value, site: Site) -> None:
+        self.slots[identity] = value
+
     def clock(self, identity: int, start: float) -> float:
         """The time that a slot holds, which is `start` if it is new."""
         self.reached.add(identity)
-        if identity not in self.slots:
+        time: float | None = self.slot(identity, CLOCK)
+        if time is None:
             self.create_state(identity, start, CLOCK)
             return start
-        time: float = self.slots[identity]
         return time
 
     def set_state_sites(self, sites: dict[int, Site]) -> None:
         self.state_sites, self._declared = sites, None
 
-    def declared_by(self, key: int) -> list[int]:
+    def declared_by(self, key: int) -> "array[int]":
         """The identities of all states of one declaration, in order."""
         if self._declared is None:
-            self._declared = {}
+            self._declared = defaultdict(partial(array, "q"))
             for identity in sorted(self.state_sites):
-                self._declared.setdefault(self.state_sites[identity].key, []).append(identity)
-        return self._declared.get(key, [])
+                self._declared[self.state_sites[identity].key].append(identity)
+        return self._declared[key]
 
 
 def cannot_draw(place: str | None) -> Fault:
     return Fault(f"cannot draw in {place}", "change a state or prop here, and draw from it in the script or `render`")
+
+
+def _animatable(run: Run, identity: int, value: Value) -> Value:
+    return run.animator.value(identity, value)
 
 
 def _discard(row: bytes) -> None:

@@ -8,17 +8,19 @@ from typing import Any, NamedTuple, TypeVar
 from kinescript.diagnostics import Span
 from kinescript.limits import RUNS_PER_FRAME
 from kinescript.runtime.animation import Animation
+from kinescript.runtime.chain import Chain
 from kinescript.runtime.devices import Event
-from kinescript.runtime.gestures import NOWHERE, Gestures
+from kinescript.runtime.gestures import Gestures
 from kinescript.runtime.host import Host
 from kinescript.runtime.identity import ROOT
 from kinescript.runtime.locating import located
+from kinescript.runtime.number_offsets import Notes
 from kinescript.runtime.program import MAIN, Definition, Program, Site
 from kinescript.runtime.run import Callback, Listener, Run, Timer
 from kinescript.runtime.storage import Auditor
 from kinescript.runtime.values import SAME_TIME, Function, Value, span_of
 from kinescript.scene.display_list import DisplayList
-from kinescript.scene.hits import Hit, hits
+from kinescript.scene.hits import KINDS, Hit, by_key, topmost
 
 T = TypeVar("T")
 
@@ -39,7 +41,7 @@ class Snapshot(NamedTuple):
     slots: dict[int, Any]
     state_sites: dict[int, Site]
     one_shots: list[tuple[float, Callback]]
-    timers: dict[int, Callback]
+    timers: dict[int, int]
     shown: list[str]
     animations: tuple[Animation, ...]
     devices: dict[str, Any]
@@ -49,7 +51,7 @@ class Snapshot(NamedTuple):
 class Rehearsal(NamedTuple):
     time: float
     scene: DisplayList
-    notes: dict[int, tuple[Value, Value]]
+    notes: Notes
 
 
 class Output(NamedTuple):
@@ -175,10 +177,13 @@ class Stage:
         """A run or a rehearsal. With `begun`, it is a commit phase."""
         run = self.run
         event, run.event = run.event, 0
-        run.timers, run.listeners, run.repeats = {}, [], {}
+        run.timers = {}
+        if rehearsing:
+            run.alarms, run.listeners = Chain(), Chain()
+        run.repeats.clear()
         run.start_list()
         noting = rehearsing and "animate" in self.program.traits
-        self._metered(run.animator.prepare, noting, begun.notes if begun else None, snapping)
+        self._metered(run.animator.prepare, not rehearsing, noting, begun.notes if begun else None, snapping)
         self._metered(self._rehearse_main if rehearsing else self.namespace[MAIN], (), ROOT)
         run.event = event
         return run.finish_list()
@@ -192,7 +197,8 @@ class Stage:
         """A rehearsal of this moment; the last one, if nothing has changed since."""
         if self._rehearsal is None or self._rehearsal.time != self.run.time:
             scene = self._perform(rehearsing=True)
-            self._rehearsal = Rehearsal(self.run.time, scene, self.run.animator.notes)
+            self._rehearsal = Rehearsal(self.run.time, scene, self.run.animator.numbers.notes)
+            self._rehearsal.notes.resources = scene.resources
         return self._rehearsal
 
     def _moved_copy(self, scene: DisplayList) -> DisplayList:
@@ -256,21 +262,23 @@ class Stage:
                 callback = Callback(function, routine.identity, {}, bounds)
                 self.invoke(callback, place=f"`{event}`", is_event=event.startswith("on_input"))
 
-    def listeners(self, *kinds: str) -> list[tuple[Listener, Hit]]:
-        if self.program.traits.isdisjoint(kinds):
-            return []
-        run = self.run
-        found = hits(self._moved_copy(self._rehearse().scene), run.devices.x, run.devices.y)
-        fitting = [
-            (listener, found.get(i, NOWHERE)) for i, listener in enumerate(run.listeners) if listener.kind in kinds
-        ]
-        return fitting[::-1]
+    def topmost(self, *kinds: int) -> tuple[Listener, Hit] | None:
+        if self.program.traits.isdisjoint(KINDS[kind] for kind in kinds):
+            return None
+        scene = self._moved_copy(self._rehearse().scene)
+        found = topmost(scene, kinds, self.run.devices.x, self.run.devices.y)
+        return found and (self.run.listeners[found[0]], found[1])
+
+    def again(self, known: Listener) -> tuple[Listener, Hit] | None:
+        scene = self._moved_copy(self._rehearse().scene)
+        found = by_key(scene, known.kind, known.key, self.run.devices.x, self.run.devices.y)
+        return found and (self.run.listeners[found[0]], found[1])
 
     def _deliver_until(self, end: float) -> None:
         run = self.run
         while run.timers or run.one_shots or self.delivered < len(self.events):
-            timer = min(run.timers, key=lambda identity: run.slots[identity].due, default=None)
-            timer_due = math.inf if timer is None else run.slots[timer].due
+            dues = [run.slots[identity].due for identity in run.timers]
+            timer_due = min(dues, default=math.inf)
             shot_due = run.one_shots[0][0] if run.one_shots else math.inf
             input_due = self.events[self.delivered].t if self.delivered < len(self.events) else math.inf
             due = min(timer_due, shot_due, input_due)
@@ -279,8 +287,8 @@ class Stage:
             run.time = min(max(run.time, due), end)
             run.count_event()
             self.steps_taken += len(run.timers)  # For the search above.
-            if timer is not None and due == timer_due:
-                self._fire(timer)
+            if due == timer_due:
+                self._fire(list(run.timers)[dues.index(due)])
             elif due == shot_due:
                 self.invoke(run.one_shots.pop(0)[1], place="a timer")
             else:
@@ -297,7 +305,9 @@ class Stage:
         timer: Timer = run.slots[identity]
         if identity in run.timers and timer.due <= run.time + SAME_TIME:
             run.slots[identity] = timer._replace(fired=timer.fired + 1)
-            self.invoke(run.timers[identity] if timer.repeats else run.timers.pop(identity), place="a timer")
+            self.invoke(
+                run.alarms[run.timers[identity] if timer.repeats else run.timers.pop(identity)], place="a timer"
+            )
 
     def _drop_unreached(self) -> None:
         run = self.run
@@ -307,4 +317,4 @@ class Stage:
                 run.state_sites.pop(identity, None)
             run.set_state_sites(run.state_sites)
         if run.animator.animations:
-            run.animator.drop_unreached(run.reached)
+            run.animator.drop_unreached()

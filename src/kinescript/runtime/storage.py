@@ -6,6 +6,7 @@ from typing import Any
 from kinescript.curves.curve import Curve
 from kinescript.diagnostics import Fault, Span
 from kinescript.runtime.budget import CHARACTERS_PER_STEP
+from kinescript.runtime.number_offsets import NumberOffsets
 from kinescript.runtime.program import Program
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import Packed, Tag
@@ -36,8 +37,8 @@ def count_elements(value: Any, seen: set[int]) -> int:
             total += len(value) * (1 if value.isascii() else 4) // CHARACTERS_PER_STEP
         elif isinstance(value, Packed):
             total += value.element_count
-        elif isinstance(value, RowOffsets):
-            total += len(value)
+        elif isinstance(value, RowOffsets | NumberOffsets):
+            total += value.count
         elif isinstance(value, Path):
             total += PATH_SIZE + len(value.points) + (len(value.twin.points) if value.twin else 0)
         elif isinstance(value, Curve):

@@ -1,6 +1,7 @@
 """Collects the rows of one display list."""
 
 from collections.abc import Callable
+from ctypes import addressof, c_char
 from struct import pack
 from typing import Any
 
@@ -11,12 +12,14 @@ from kinescript.scene.display_list import DisplayList
 from kinescript.scene.rows import ROW, pack_place, pack_row
 
 ROW_SIZE = ROW.itemsize
+CACHE_LINE = 64
+NO_STORE: NDArray[np.uint8] = np.empty(0, np.uint8)
 
 
 class Recorder:
     """Python appends packed rows to a byte string; native code writes them in place, into `room_for`."""
 
-    __slots__ = ("_expected", "_filled", "_recent", "_store", "emit", "numbers", "resources")
+    __slots__ = ("_address", "_expected", "_filled", "_recent", "_store", "emit", "numbers", "resources")
 
     def __init__(self) -> None:
         self._expected = 0
@@ -24,15 +27,11 @@ class Recorder:
 
     def start_list(self) -> None:
         self._recent = bytearray()
-        self._store: NDArray[np.uint8] = np.empty(0, np.uint8)
-        self._filled = 0
+        self._store = NO_STORE
+        self._address = self._filled = 0
         self.emit: Callable[[bytes], None] = self._recent.extend
         self.numbers = bytearray()
         self.resources: list[Any] = []
-
-    @property
-    def is_recording(self) -> bool:
-        return getattr(self.emit, "__self__", None) is self._recent
 
     def add(
         self,
@@ -72,18 +71,21 @@ class Recorder:
         self.resources.append(resource)
         return len(self.resources) - 1
 
-    def room_for(self, rows: int) -> NDArray[np.uint8]:
-        """The memory after the last row, with space for at least so many more."""
+    def room_for(self, rows: int) -> tuple[int, int]:
+        """The address and size of the memory after the last row, with space for at least so many more."""
         end = self._filled + len(self._recent)
         if end + rows * ROW_SIZE > len(self._store):
-            larger = np.empty(max(end + rows * ROW_SIZE, 2 * len(self._store), self._expected), np.uint8)
-            larger[: self._filled] = self._store[: self._filled]
-            self._store = larger
+            memory = np.empty(max(end + rows * ROW_SIZE, 2 * len(self._store), self._expected) + CACHE_LINE, np.uint8)
+            address = addressof(c_char.from_buffer(memory.data))
+            larger = memory[-address % CACHE_LINE :]
+            if self._filled:
+                larger[: self._filled] = self._store[: self._filled]
+            self._store, self._address = larger, address + -address % CACHE_LINE
         if self._recent:
             memoryview(self._store)[self._filled : end] = self._recent  # type: ignore[arg-type]
             self._recent.clear()
             self._filled = end
-        return self._store[end:]
+        return self._address + end, len(self._store) - end
 
     def wrote_rows(self, rows: int) -> None:
         self._filled += rows * ROW_SIZE
