@@ -4,10 +4,11 @@ import av
 import numpy as np
 import pytest
 from export.media import MOVING, beep, first_sound, frames_of, played, sound_of, video_frames, write_wav
+from scipy import ndimage
 
 import kinescript as ks
-from kinescript.export.bleeding import bled
-from kinescript.export.yuv import samples, to_yuv420
+from kinescript.export import restless
+from kinescript.export.yuv import bled, samples, to_ten_bits, to_yuv420
 
 VIDEOS = ["a.mp4", "a.webm", "a.mov"]
 SWATCHES = ["#000000", "#ffffff", "#ff0000", "#00ff00", "#0000ff", "#808080", "#14161f", "#ffbf00"]
@@ -70,6 +71,44 @@ def test_conversion_follows_the_bt709_formula(size):
         assert abs(plane - (128 + 224 * difference.reshape(half[0], 2, half[1], 2).mean((1, 3)))).max() < 0.501
 
 
+@pytest.mark.parametrize("size", [(2, 1), (16, 3), (18, 2), (34, 2), (64, 4), (66, 5), (130, 33), (1, 1), (67, 2)])
+@pytest.mark.parametrize("form", ["yuv422p10le", "yuv444p10le", "yuva444p10le"])
+def test_ten_bit_conversion_follows_the_bt709_formula(size, form):
+    width, height = size
+    pixels = np.random.default_rng(1).integers(0, 256, (height, width, 4), np.uint8)
+    r, g, b, a = np.pad(pixels, ((0, 0), (0, width % 2), (0, 0)), "edge").transpose(2, 0, 1) / 255
+    y = 0.2126 * r + 0.7152 * g + 0.0722 * b
+    chroma = [512 + 896 * difference for difference in ((b - y) / 1.8556, (r - y) / 1.5748)]
+    if "422" in form:
+        chroma = [plane.reshape(height, -1, 2).mean(2) for plane in chroma]
+    picture = av.VideoFrame(width, height, form)
+    to_ten_bits(pixels, picture)
+    for plane, expected in zip(picture.planes, (64 + 876 * y, *chroma, 1023 * a), strict=False):
+        actual = np.frombuffer(plane, "<u2").reshape(height, -1)
+        assert abs(actual[:, : plane.width] - expected[:, : plane.width]).max() < 0.501
+
+
+DOTS = """for i in 0..3000 {
+    let turn = TURN
+    draw::circle(x: $WIDTH * math::random(1, i) + 200 * cos(turn), y: $HEIGHT * math::random(2, i) + 200 * sin(turn),
+                 radius: 4, color: color::hsl(h: i / 300, s: 0.7, l: 0.6))
+}"""
+
+
+@pytest.mark.parametrize(
+    ("turn", "is_restless"), [("i + $TIME_SEC * (1 + 3 * math::random(3, i))", True), ("$TIME_SEC", False)]
+)
+def test_x264_drops_its_thrift_only_where_that_costs_little(tmp_path, monkeypatch, turn, is_restless):
+    sketch, options = ks.compile(DOTS.replace("TURN", turn)), {"size": (640, 360), "duration": 0.4}
+    thrifty = sketch.render(tmp_path / "thrifty.mp4", **options).path
+    monkeypatch.setattr(restless, "LEAST_PIXELS", 0)
+    fitted = sketch.render(tmp_path / "fitted.mp4", **options).path
+    assert (b"cabac=0" in fitted.read_bytes()) == is_restless
+    assert fitted.stat().st_size < 1.2 * thrifty.stat().st_size
+    errors = [abs(frames_of(path) - played(sketch, range(24), size=(640, 360))).mean() for path in (fitted, thrifty)]
+    assert errors[0] < 1.02 * errors[1]
+
+
 def test_an_odd_mp4_repeats_its_edge_and_says_so(tmp_path):
     sketch = ks.compile('draw fill("#3070c0")')
     rendered = sketch.render(tmp_path / "a.mp4", size=(33, 17), duration=0.05)
@@ -105,6 +144,19 @@ def test_bleeding_takes_the_nearest_visible_colour():
     result = bled(pixels)
     assert (result[..., 3] == pixels[..., 3]).all()
     assert (result[:, :5, :3] == (10, 20, 30)).all() and (result[:, 5:, :3] == (200, 0, 0)).all()
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 70), (45, 33), (20, 700)])
+@pytest.mark.parametrize("share", [0.002, 0.3, 1])
+def test_bleeding_is_by_city_blocks(shape, share):
+    visible = np.random.default_rng(2).random(shape) < share
+    visible[0, 0] = True
+    ys, xs = np.indices(shape)
+    result = bled((np.dstack([ys, xs % 256, xs // 256, ys + 1]) * visible[..., None]).astype(np.uint8)).astype(int)
+    from_y, from_x = result[..., 0], result[..., 1] + 256 * result[..., 2]
+    nearest = ndimage.distance_transform_cdt(~visible, "taxicab")
+    assert visible[from_y, from_x].all() and (result[..., 3] == (ys + 1) * visible).all()
+    assert (abs(from_y - ys) + abs(from_x - xs) == nearest)[nearest < 250].all()
 
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.gif"])

@@ -7,19 +7,20 @@ import io
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 import av
 from av.container import OutputContainer
-from av.video.reformatter import ColorRange, Colorspace
+from av.video.reformatter import ColorRange
 
+from kinescript.export import restless
 from kinescript.export.errors import ExportError
 from kinescript.export.options import Quality
 from kinescript.export.output import Output
 from kinescript.export.sound import Soundtrack
 from kinescript.export.writer import Pixels, Writer
-from kinescript.export.yuv import to_yuv420
+from kinescript.export.yuv import bled, to_ten_bits, to_yuv420
 
 if TYPE_CHECKING:
     from kinescript.frame import Frame
@@ -33,6 +34,7 @@ class VideoWriter(Writer[av.VideoFrame]):
     container_options: ClassVar[dict[str, str]] = {}
     codec_options: ClassVar[dict[Quality, dict[str, str]]]
     sound_codec: ClassVar[str]
+    convert = staticmethod(to_yuv420)
 
     @abstractmethod
     def codec(self) -> str: ...
@@ -47,26 +49,27 @@ class VideoWriter(Writer[av.VideoFrame]):
         return "yuva420p" if self.clip.alpha else "yuv420p"
 
     def pixels_of(self, frame: "Frame") -> Pixels:
-        if not self.clip.alpha:
-            return super().pixels_of(frame)
-        from kinescript.export.bleeding import bled
-
-        return bled(frame.pixels)
+        return bled(frame.pixels) if self.clip.alpha else super().pixels_of(frame)
 
     def capture(self, frame: "Frame") -> av.VideoFrame:
         # Converting here, while the pixels are in the cache, also leaves less to queue.
         picture = av.VideoFrame(*self.size(), self.pixel_format())
-        to_yuv420(self.pixels_of(frame), picture)
+        self.convert(self.pixels_of(frame), picture)
         return picture
+
+    def fitted(self, pictures: Iterator[av.VideoFrame]) -> tuple[dict[str, str], Iterator[av.VideoFrame]]:
+        """The options for a whole clip, which may depend on its first pictures; and all of those pictures."""
+        return self.options(), pictures
 
     def write(self, pictures: Iterable[av.VideoFrame], output: Output) -> None:
         with self._open(str(output.staged()), self.container_options) as file:
-            self._mux(file, self._packets(self._add_stream(file), pictures))
+            options, pictures = self.fitted(iter(pictures))
+            self._mux(file, self._packets(self._add_stream(file, options), pictures))
 
     def encode(self, pictures: Iterable[av.VideoFrame]) -> Iterator[bytes]:
         piece = io.BytesIO()
         with self._open(piece, {}) as file:
-            for packet in self._packets(self._add_stream(file), pictures):
+            for packet in self._packets(self._add_stream(file, self.options()), pictures):
                 file.mux(packet)
         yield piece.getvalue()
 
@@ -98,8 +101,8 @@ class VideoWriter(Writer[av.VideoFrame]):
             with suppress(av.FFmpegError):  # It would hide the error that brought us here.
                 file.close()
 
-    def _add_stream(self, file: OutputContainer) -> av.VideoStream:
-        stream = cast(av.VideoStream, file.add_stream(self.codec(), self.clip.fps, self.options()))
+    def _add_stream(self, file: OutputContainer, options: dict[str, str]) -> av.VideoStream:
+        stream = cast(av.VideoStream, file.add_stream(self.codec(), self.clip.fps, options))
         stream.width, stream.height = self.size()
         stream.pix_fmt = self.pixel_format()
         codec = stream.codec_context
@@ -167,6 +170,15 @@ class Mp4Writer(VideoWriter):
     def options(self) -> dict[str, str]:
         return super().options() | {"chroma_sample_location": "center"}
 
+    def fitted(self, pictures: Iterator[av.VideoFrame]) -> tuple[dict[str, str], Iterator[av.VideoFrame]]:
+        clip, options = self.clip, self.options()
+        if clip.quality == "high" or len(clip.frames) * clip.width * clip.height < restless.LEAST_PIXELS:
+            return options, pictures
+        opening = list(islice(pictures, restless.TRIAL_FRAMES))
+        if restless.is_restless(opening, options, clip.fps):
+            options = restless.without_thrift(options)
+        return options, chain(iter(opening), pictures)  # The list itself would be held to the end.
+
     def size(self) -> tuple[int, int]:
         width, height = super().size()
         return width + width % 2, height + height % 2
@@ -181,7 +193,8 @@ class WebmWriter(VideoWriter):
     container = "webm"
     codec_options: ClassVar = {
         "low": {"deadline": "realtime", "cpu-used": "8", "crf": "36"},
-        "medium": {"deadline": "realtime", "cpu-used": "7", "crf": "22"},
+        # Tuned for film, this speed leaves faint ghosts in flat colour, where a shape has passed.
+        "medium": {"deadline": "realtime", "cpu-used": "8", "crf": "22", "tune-content": "screen"},
         "high": {"deadline": "good", "cpu-used": "3", "crf": "14"},
     }
     sound_codec = "libopus"
@@ -199,6 +212,7 @@ class ProresWriter(VideoWriter):
     container = "mov"
     codec_options: ClassVar = {"low": {"profile": "1"}, "medium": {"profile": "3"}, "high": {"profile": "4"}}
     sound_codec = "pcm_s16le"
+    convert = staticmethod(to_ten_bits)
 
     def codec(self) -> str:
         return "prores_ks" if self.clip.width % 2 else "prores_aw"  # The quicker one takes only even widths.
@@ -211,11 +225,3 @@ class ProresWriter(VideoWriter):
 
     def _full_chroma(self) -> bool:
         return self.clip.alpha or self.clip.quality == "high" or self.clip.width % 2 == 1
-
-    def capture(self, frame: "Frame") -> av.VideoFrame:
-        return av.VideoFrame.from_numpy_buffer(self.pixels_of(frame), "rgba")
-
-    def _packets(self, stream: av.VideoStream, pictures: Iterable[av.VideoFrame]) -> Iterator["av.Packet[Any]"]:
-        reformat = av.video.reformatter.VideoReformatter().reformat
-        target = {"dst_colorspace": Colorspace.ITU709, "dst_color_range": ColorRange.MPEG}
-        return super()._packets(stream, (reformat(each, format=stream.pix_fmt, **target) for each in pictures))

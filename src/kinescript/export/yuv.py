@@ -1,7 +1,7 @@
 """Converts pixels for a video encoder.
 
-FFmpeg's own conversion costs a good part of what x264 needs for a simple frame. This one is several times
-quicker, and as one of the rasteriser's routines it spares an export the import of Numba.
+FFmpeg's own conversion costs a good part of what x264 needs for a simple frame. These are several times
+quicker, and as routines of the rasteriser they spare an export the import of Numba.
 """
 
 from ctypes import addressof
@@ -18,17 +18,40 @@ from kinescript.raster.structs import LANES, address
 def to_yuv420(pixels: Pixels, picture: av.VideoFrame) -> None:
     """Fill a frame, and its alpha plane if it has one. It may be larger by a pixel, to make an odd side even."""
     pixels = np.ascontiguousarray(pixels)
+    planes = _planes(pixels, picture)
+    routines.entry(TO_YUV420)(addressof(planes), None)
+    for plane in picture.planes[3:]:
+        samples(plane)[: planes.height, : planes.width] = pixels[..., 3]
+
+
+def to_ten_bits(pixels: Pixels, picture: av.VideoFrame) -> None:
+    """Fill a frame of the pixels' size that is 4:2:2, or 4:4:4 with or without alpha."""
+    pixels = np.ascontiguousarray(pixels)
+    planes, (luma, blue, _, *alpha) = _planes(pixels, picture), picture.planes
+    assert blue.height == planes.height and all(plane.line_size == luma.line_size for plane in alpha)
+    convert = routines.named("deep_video.to_yuv444" if blue.width == luma.width else "deep_video.to_yuv422")
+    convert(addressof(planes), alpha[0].buffer_ptr if alpha else None)
+
+
+def bled(pixels: Pixels) -> Pixels:
+    """A copy in which each invisible pixel has the colour of the nearest visible one.
+
+    Left black, they would darken the rim of every shape once an encoder or a player mixes neighbours.
+    """
+    pixels = np.ascontiguousarray(pixels)
+    copy, planes = np.empty_like(pixels), Planes(address(pixels), pixels.shape[1], len(pixels))
+    routines.named("bleeding.bleed")(addressof(planes), address(copy))
+    return copy
+
+
+def _planes(pixels: Pixels, picture: av.VideoFrame) -> Planes:
     height, width, _ = pixels.shape
-    luma, blue, red, *alpha = picture.planes
-    # The routine checks nothing, and writes whole vectors.
+    luma, blue, red, *_ = picture.planes
+    # The routines check nothing, and write whole vectors.
     assert width <= luma.width <= width + width % 2 and height <= luma.height <= height + height % 2
     assert luma.line_size % LANES == blue.line_size % LANES == 0 and blue.line_size == red.line_size
-    planes = Planes(pixels=address(pixels), width=width, height=height, luma_rows=luma.height)
-    planes.luma, planes.blue, planes.red = (address(samples(plane)) for plane in (luma, blue, red))
-    planes.luma_stride, planes.chroma_stride = luma.line_size, blue.line_size
-    routines.entry(TO_YUV420)(addressof(planes), None)
-    for plane in alpha:
-        samples(plane)[:height, :width] = pixels[..., 3]
+    chroma = blue.buffer_ptr, red.buffer_ptr, blue.line_size
+    return Planes(address(pixels), width, height, luma.buffer_ptr, luma.height, luma.line_size, *chroma)
 
 
 def samples(plane: av.video.plane.VideoPlane) -> Pixels:

@@ -73,6 +73,12 @@ def entry(number: int) -> Entry:
     return ctypes.cast(table[number], _SIGNATURE)  # type: ignore[arg-type]
 
 
+@cache
+def named(name: str) -> Entry:
+    """As `entry`, for a function in `kernels` that no other routine calls."""
+    return ctypes.cast(address_of(name), _SIGNATURE)
+
+
 def _symbol(name: str) -> str:
     return "kinescript_" + name.replace(".", "_")
 
