@@ -415,6 +415,7 @@ class Share(Structure):
     point_count: int
     saved: Pointer[Saved]
     opened: Pointer[Opened]
+    scratch: Annotated[Pointer[U8], Inline(2048)]
 
     index: int
     matrix: Matrix

@@ -12,9 +12,12 @@ from kinescript.raster.kernels.edges import (
     FRINGE,
     Slant,
     across_strip,
+    across_thin,
     columns_along,
+    inside,
     profile_along,
     set_slant,
+    thin_profile,
 )
 from kinescript.raster.kernels.lanes import fused, greater, spread, sqrt
 from kinescript.raster.kernels.memory import after, size_of
@@ -93,14 +96,14 @@ def paint_bar(band: Band, item: Item, left: int, right: int, mode: int) -> None:
     centre = ((left + right) / 2 - bar.x) * ux + (band.top + TILE / 2 - bar.y) * uy
     has_end = abs(centre) + (abs(ux) * (right - left) + abs(uy) * TILE) / 2 > half_length - FRINGE
     profile, down, across = profile_along(ux, uy), row_centres(band, bar.y), spread(left + 0.5 - bar.x)
-    along, aside = down * uy, down * ux
+    along, aside, thin = down * uy, down * ux, thin_profile(ux, uy, half_width)
     for x in range(left, right):
         e, d = abs(fused(across, ux, along)), abs(fused(across, -uy, aside))
         across += 1.0
         if has_end and flattened:
             e = greater(e - half_length, 0.0) * flattened
             d = sqrt(fused(e, e, d * d))
-        covered = across_strip(d, half_width, profile)
+        covered = across_thin(d, thin) if half_width < FRINGE else inside(half_width - d, profile)
         if has_end and not flattened:
             covered *= across_strip(e, half_length, profile)
         blend(columns[x], red, green, blue, alpha, covered, mode)

@@ -35,7 +35,7 @@ class Slant(Structure):
 def set_slant(slant: Slant, normal_x: float, normal_y: float, half: float) -> None:
     """For edges that are `half` from their middle line, along a unit normal."""
     step = 1 / (normal_x if abs(normal_x) > FLATTEST_SLANT else FLATTEST_SLANT)
-    slant.lean, slant.reach = -normal_y * step, (half + FRINGE + abs(normal_y) * ((TILE - 1) / 2)) * abs(step)
+    slant.lean, slant.reach = -normal_y * step, (half + abs(normal_x) / 2 + abs(normal_y) * (TILE / 2)) * abs(step)
 
 
 @inlined
@@ -78,6 +78,23 @@ def inside(distance: Floats, profile: Profile) -> Floats:
     """The share of a pixel on the inner side of an edge, given its centre's distance into that side."""
     part = beyond(abs(distance), profile)
     return where(distance > 0.0, 1.0 - part, part)
+
+
+@inlined
+def thin_profile(x: float, y: float, half: float) -> Profile:
+    """What `across_thin` needs to know about a strip that runs along a unit vector."""
+    rate = 1 / greater(abs(x), abs(y))
+    return -rate, 0.5 + half * rate, lesser(2 * half * rate, 1.0)
+
+
+@inlined
+def across_thin(distance: Floats, profile: Profile) -> Floats:
+    """For a strip under `2 * FRINGE` wide: the share of a line through each pixel's centre, along the axis across it.
+
+    The shares in a row or a column add up to exactly the strip's area there, in a fifth of the work of exact ones.
+    """
+    rate, peak, most = profile
+    return clamp(fused(distance, rate, peak), 0.0, most)
 
 
 @inlined

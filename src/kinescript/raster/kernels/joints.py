@@ -12,6 +12,7 @@ from kinescript.raster.kernels.edges import FAR, FRINGE
 from kinescript.raster.kernels.lanes import greater, lesser, sqrt
 from kinescript.raster.kernels.pieces import Reach, set_reach
 from kinescript.raster.kernels.planning import (
+    direction,
     length,
     normalise,
     project,
@@ -28,7 +29,6 @@ from kinescript.raster.layout import (
     Point,
     Row,
     Share,
-    Vertex,
 )
 from kinescript.raster.structs import F32, I32, Pointer, struct
 from kinescript.scene import rows
@@ -47,6 +47,9 @@ NEAR_CAP = 8
 """How many segments at an end of a contour its cap may cut."""
 
 BEVELLED, ROUNDED, CAPPED = 1, 2, 4
+
+Heading = tuple[float, float, float]
+"""A unit vector and a length."""
 
 
 @struct
@@ -82,36 +85,32 @@ class Segment(Structure):
 
 @struct
 class Course(Structure):
-    """A contour, and how far along it planning has come. Directions are unit vectors, in its own coordinates."""
+    """A contour of a stroke."""
 
     points: Pointer[Point]
     count: int
     """Of its segments."""
     closed: int
-    first: Vertex
-    last: Vertex
-    """The directions at its ends."""
-    index: int
-    before: Vertex
-    here: Vertex
-    following: Vertex
-    distance: float
-    """The length of the segment at `index`."""
 
 
 @inlined
-def roles_of(course: Course) -> tuple[int, int]:
-    """Of the current segment's ends. START is a cap."""
-    index, at_an_end = course.index, CORNER if course.closed else START
-    return course.points[index].role if index else at_an_end, course.points[
-        index + 1
-    ].role if index + 1 < course.count else at_an_end
+def role_at(course: Course, index: int) -> int:
+    """Of a point. START is a cap."""
+    return course.points[index].role if 0 < index < course.count else CORNER if course.closed else START
 
 
 @inlined
-def turn_between(one: Vertex, other: Vertex) -> tuple[float, float]:
+def heading(course: Course, index: int) -> Heading:
+    """The direction and length of a segment. The last comes before the first, and the first after the last."""
+    index = course.count - 1 if index < 0 else index if index < course.count else 0
+    start, end = course.points[index], course.points[index + 1]
+    return direction(end.x - start.x, end.y - start.y)
+
+
+@inlined
+def turn_between(one: Heading, other: Heading) -> tuple[float, float]:
     """The cosine and sine of the angle from one direction to another."""
-    return one.x * other.x + one.y * other.y, one.x * other.y - one.y * other.x
+    return one[0] * other[0] + one[1] * other[1], one[0] * other[1] - one[1] * other[0]
 
 
 @inlined
@@ -120,30 +119,29 @@ def is_mitred(row: Row, role: int) -> bool:
 
 
 @native
-def set_segment(share: Share, item: Item, segment: Segment, reach: Reach, course: Course) -> float:
+def set_segment(share: Share, item: Item, segment: Segment, reach: Reach, course: Course, index: int) -> float:
     """Gives about how many columns it takes in all its bands."""
-    frame, half, index, points = share.frame, share.row.values[rows.STROKE_WIDTH] / 2, course.index, course.points
-    start, end, here, ux, uy = points[index], points[index + 1], course.here, course.here.x, course.here.y
+    frame, half, points = share.frame, share.row.values[rows.STROKE_WIDTH] / 2, course.points
+    start, end, here = points[index], points[index + 1], heading(course, index)
+    ux, uy, distance = here
     # Measured from the end nearer the origin, which is the more precise one.
     anchor = end if abs(end.x) + abs(end.y) < abs(start.x) + abs(start.y) else start
     set_plane(segment.along, frame, start.x, start.y, ux, uy)
     set_plane(segment.across, frame, anchor.x, anchor.y, -uy, ux)
     scale_e, scale_d = normalise(segment.along), normalise(segment.across)
-    segment.length, segment.half, segment.features = course.distance * scale_e, lesser(half * scale_d, FAR), 0
+    segment.length, segment.half, segment.features = distance * scale_e, lesser(half * scale_d, FAR), 0
 
-    start_role, end_role = roles_of(course)
-    cosine, sine = turn_between(course.before, here)
-    set_join(share, segment, segment.start, start_role, cosine, sine, scale_e, scale_d)
-    cosine, sine = turn_between(here, course.following)
-    set_join(share, segment, segment.end, end_role, cosine, sine, scale_e, scale_d)
+    cosine, sine = turn_between(heading(course, index - 1), here)
+    set_join(share, segment, segment.start, role_at(course, index), cosine, sine, scale_e, scale_d)
+    cosine, sine = turn_between(here, heading(course, index + 1))
+    set_join(share, segment, segment.end, role_at(course, index + 1), cosine, sine, scale_e, scale_d)
     if not course.closed and index < NEAR_CAP:
-        gap_x, gap_y, (cosine, sine) = points[0].x - start.x, points[0].y - start.y, turn_between(course.first, here)
-        ahead = -(gap_x * course.first.x + gap_y * course.first.y)
+        first, gap_x, gap_y = heading(course, 0), points[0].x - start.x, points[0].y - start.y
+        (cosine, sine), ahead = turn_between(first, here), -(gap_x * first[0] + gap_y * first[1])
         set_cap(share, segment, segment.start, cosine, sine, ahead, length(gap_x, gap_y), scale_e, scale_d)
     if not course.closed and course.count - index <= NEAR_CAP:
-        final = points[course.count]
-        gap_x, gap_y, (cosine, sine) = final.x - end.x, final.y - end.y, turn_between(here, course.last)
-        ahead = gap_x * course.last.x + gap_y * course.last.y
+        last, gap_x, gap_y = heading(course, -1), points[course.count].x - end.x, points[course.count].y - end.y
+        (cosine, sine), ahead = turn_between(here, last), gap_x * last[0] + gap_y * last[1]
         set_cap(share, segment, segment.end, cosine, sine, ahead, length(gap_x, gap_y), scale_e, scale_d)
 
     # Its corners reach this far from its ends.
@@ -154,6 +152,8 @@ def set_segment(share: Share, item: Item, segment: Segment, reach: Reach, course
     (x0, y0), (x1, y1) = project(frame, start.x, start.y), project(frame, end.x, end.y)
     left, right = whole_span(lesser(x0, x1) - reach_x, greater(x0, x1) + reach_x, item.bounds.left, item.bounds.right)
     set_reach(reach, item, lesser(y0, y1) - reach_y, greater(y0, y1) + reach_y)
+    if left >= right:
+        reach.end = reach.first
     return (right - left) * (1 + reach_y / TILE if reach_y < FAR else 1.0)
 
 

@@ -7,7 +7,18 @@ Slices are counted both from the left and from the top: either order flips at so
 
 from kinescript.raster.band_layout import Band
 from kinescript.raster.kernels.compiler import inlined, native
-from kinescript.raster.kernels.edges import FRINGE, beyond, inside, narrow, profile_along, profile_of, values_down
+from kinescript.raster.kernels.edges import (
+    FRINGE,
+    across_thin,
+    beyond,
+    columns_along,
+    inside,
+    narrow,
+    profile_along,
+    profile_of,
+    thin_profile,
+    values_down,
+)
 from kinescript.raster.kernels.joints import BEVELLED, CAPPED, OVERLAP, ROUNDED, End, Segment
 from kinescript.raster.kernels.lanes import (
     count_bits,
@@ -18,6 +29,8 @@ from kinescript.raster.kernels.lanes import (
     lanes_of,
     lesser,
     lowest_bit,
+    ramp,
+    saturate,
     spread,
     sqrt,
     to_bytes,
@@ -28,7 +41,7 @@ from kinescript.raster.kernels.lanes import (
 from kinescript.raster.kernels.memory import after, as_bytes, as_floats, as_ints, view
 from kinescript.raster.kernels.pieces import Pieces, listed_in
 from kinescript.raster.kernels.pixels import extend_runs, row_centres
-from kinescript.raster.kernels.strips import NO_DETAIL, Strip, columns_of
+from kinescript.raster.kernels.strips import NO_DETAIL, Strip
 from kinescript.raster.layout import TILE, TILE_SHIFT, Item
 from kinescript.raster.structs import Floats
 
@@ -74,7 +87,6 @@ def take_slices(
     near, far = (1 << end) - (1 << first), (1 << SLICES >> first) - (1 << SLICES >> end)
     taken[2 * x] |= where((aside < 0.0) == (spread(normal_x + TILT * normal_y) > 0.0), far, near)
     taken[2 * x + 1] |= where((aside < 0.0) == (spread(normal_y - TILT * normal_x) > 0.0), far, near)
-    band.marks[x] |= SLICED
 
 
 @inlined
@@ -103,34 +115,40 @@ def cover_segment(band: Band, segment: Segment, left: int, right: int) -> None:
 
 
 @inlined
-def cover_strip(band: Band, strip: Strip, half: float, left: int, right: int, slicing: bool) -> bool:
+def cover_strip(band: Band, strip: Strip, half: float, left: int, right: int, is_thin: bool, slicing: bool) -> bool:
     """Tells whether it has met another segment in a pixel that neither fills. With `slicing`, only takes slices."""
-    ux, uy, most, marks = strip.along_x, strip.along_y, as_floats(band.cells), band.marks
-    profile, down, across = profile_along(ux, uy), row_centres(band, strip.y), spread(left + 0.5 - strip.x)
-    along, aside, start_tilt, end_tilt, end = (
-        down * uy,
-        down * ux,
-        -strip.start_tilt,
-        -strip.end_tilt,
-        strip.length + SEAM,
-    )
-    gap = shared = spread(0.0)
+    ux, uy, most = strip.along_x, strip.along_y, as_floats(band.cells)
+    profile = thin_profile(ux, uy, half) if is_thin else profile_along(ux, uy)
+    down, across = row_centres(band, strip.y), spread(left + 0.5 - strip.x)
+    aside, along, start_tilt, end_tilt = down * ux, down * uy, strip.start_tilt, strip.end_tilt
+    start, start_step = fused(aside, start_tilt, along + SEAM), ux - uy * start_tilt
+    end, end_step = fused(aside, end_tilt, along - (strip.length + SEAM)), ux - uy * end_tilt
+    shared = spread(0.0)
     for x in range(left, right):
-        e, d = fused(across, ux, along), fused(across, -uy, aside)
+        is_own = (fused(across, start_step, start) >= 0.0) & (fused(across, end_step, end) <= 0.0)
+        d = fused(across, -uy, aside)
         across += 1.0
-        if half < FRINGE:
-            gap = beyond(half + abs(d), profile)
-        is_own = (fused(d, start_tilt, e) >= -SEAM) & (fused(d, end_tilt, e) <= end)
-        covered = inside(half - abs(d), profile)
-        covered = where(is_own, greater(covered - gap, 0.0) if half < FRINGE else covered, 0.0)
+        covered = where(is_own, across_thin(abs(d), profile) if is_thin else inside(half - abs(d), profile), 0.0)
         if slicing:
+            gap = saturate(fused(abs(d) + half, profile[0], 0.5)) if is_thin else spread(0.0)
             take_slices(band, x, gap, covered, d, -uy, ux)
         else:
             other = most[x]
             most[x] = both = greater(covered, other)
-            shared = greater(shared, lesser(lesser(covered, other), 1.0 - both))
-            marks[x] |= COVERED
+            shared = greater(shared, lesser(covered, other) if is_thin else lesser(lesser(covered, other), 1.0 - both))
     return not every(shared < SLICE_NOISE)
+
+
+@inlined
+def mark(band: Band, left: int, right: int, flags: int) -> None:
+    for tile in range(left >> TILE_SHIFT, (right + TILE - 1) >> TILE_SHIFT):
+        columns, marks = to_ints(ramp()) + tile * TILE, as_bytes(band.marks) + tile
+        marks[0] = where((columns >= left) & (columns < right), marks[0] | flags, marks[0])
+
+
+@inlined
+def columns_of(band: Band, strip: Strip) -> tuple[int, int]:
+    return columns_along(band, strip.slant, strip.x, strip.y, strip.left, strip.right)
 
 
 @native
@@ -149,21 +167,26 @@ def cover_stroke(band: Band, item: Item) -> None:
             if left < right:
                 low, high = lesser(low, left), greater(high, right)
                 cover_segment(band, segment, left, right)
+                mark(band, left, right, SLICED)
     for position in range(first, last):
         strip = strips[order[position]]
         if strip.detail == NO_DETAIL:
             left, right = columns_of(band, strip)
             low, high = lesser(low, left), greater(high, right)
-            if cover_strip(band, strip, half, left, right, False):
+            if half < FRINGE:  # Each call is inlined, so neither has a choice left in its loop.
+                is_met = cover_strip(band, strip, half, left, right, True, False)
+            else:
+                is_met = cover_strip(band, strip, half, left, right, False, False)
+            mark(band, left, right, COVERED | SHARED if is_met else COVERED)
+            if is_met:
                 shared_low, shared_high = lesser(shared_low, left), greater(shared_high, right)
-                for x in range(left, right):
-                    band.marks[x] |= SHARED
     for position in range(first, last if shared_low < shared_high else first):
         strip = strips[order[position]]
         if strip.detail == NO_DETAIL and strip.left < shared_high and strip.right > shared_low:
             left, right = columns_of(band, strip)
             if is_shared(band, left, right):
-                cover_strip(band, strip, half, left, right, True)
+                cover_strip(band, strip, half, left, right, half < FRINGE, True)
+                mark(band, left, right, SLICED)
     gather_columns(band, low, high)
 
 
