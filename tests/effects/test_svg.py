@@ -80,22 +80,26 @@ def page():
         browser.close()
 
 
-def premultiplied(file):
+def premultiplied(file, fineness=1):
     with Image.open(file) as image:
-        return np.asarray(image.convert("RGBA").convert("RGBa"), float)
+        return np.asarray(image.convert("RGBA").convert("RGBa").reduce(fineness), float)
 
 
-def compare(page, folder, source, **options):
-    """The names of the SVG's elements, once it has been found to look right."""
+def compare(page, folder, source, fineness=1, **options):
+    """The names of the SVG's elements, once it has been found to look right.
+
+    Chromium's curves are coarser than ours, so it may draw finer, and its picture is then shrunk.
+    """
     ys, xs = np.mgrid[:64, :64] * 4
     Image.fromarray(np.dstack([xs, ys, 255 - xs, 255 - ys // 2]).astype(np.uint8)).save(folder / "ramp.png")
     sketch = ks.compile(source, folder=folder)
     for name in ("a.svg", "a.png"):
         sketch.render(folder / name, size=(200, 150), fps=10, at=0.5, **options)
     svg = (folder / "a.svg").read_bytes()
-    page.set_content(f'<img src="data:image/svg+xml;base64,{base64.b64encode(svg).decode()}">')
+    address = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
+    page.set_content(f'<img style="zoom: {fineness}" src="{address}">')
     shot = page.locator("img").screenshot(omit_background=True, path=folder / "chromium.png")
-    difference = premultiplied(io.BytesIO(shot)) - premultiplied(folder / "a.png")
+    difference = premultiplied(io.BytesIO(shot), fineness) - premultiplied(folder / "a.png")
     # The two smooth edges differently, so single pixels may differ; a patch of them may not.
     assert abs(ndimage.uniform_filter(difference, (5, 5, 1))).max() < 16
     assert abs(difference).mean() < 1
@@ -104,7 +108,7 @@ def compare(page, folder, source, **options):
 
 @pytest.mark.parametrize("name", VECTORS)
 def test_vectors(page, tmp_path, name):
-    assert not {"image", "text"} & set(compare(page, tmp_path, VECTORS[name]))
+    assert not {"image", "text"} & set(compare(page, tmp_path, VECTORS[name], fineness=4))
 
 
 @pytest.mark.parametrize("name", WITH_ONE_IMAGE)

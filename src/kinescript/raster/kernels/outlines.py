@@ -35,6 +35,8 @@ from kinescript.scene.resources import CLOSE, CUBIC_TO, MOVE
 
 TOLERANCE = 0.05
 """How far a chord may stray from its curve, in pixels."""
+CUBIC_TOLERANCE = 0.1
+"""The same, before a cubic's points are moved outwards so that its chords stray both ways and lose no area."""
 FEWEST_STEPS_PER_TURN = 24
 """Chords lose area, which matters to a small shape however close they are."""
 MANY_STEPS = 256
@@ -149,10 +151,10 @@ def add_round(share: Share, row: Row) -> None:
 
 
 @inlined
-def steps_for(share: Share, bend: float, turning: float) -> float:
+def steps_for(share: Share, bend: float, turning: float, tolerance: float) -> float:
     """How many chords a curve needs, from its greatest second derivative in pixels and how far it turns."""
     return greater(
-        sqrt((bend + share.pen * turning * turning) / (8 * TOLERANCE)), turning * FEWEST_STEPS_PER_TURN / (2 * pi)
+        sqrt((bend + share.pen * turning * turning) / (8 * tolerance)), turning * FEWEST_STEPS_PER_TURN / (2 * pi)
     )
 
 
@@ -172,7 +174,7 @@ def add_arc(
     speed = greater(radius_x, radius_y) * share.zoom * abs(sweep)
     # A flat ellipse turns at its tips much faster than its angle does.
     flatness = lesser(greater(radius_x / radius_y, radius_y / radius_x), 16.0) if share.pen else 1.0
-    steps = steps_for(share, speed * abs(sweep), abs(sweep) * sqrt(flatness))
+    steps = steps_for(share, speed * abs(sweep), abs(sweep) * sqrt(flatness), TOLERANCE)
     count = int(clamp(steps, 1.0, MANY_STEPS)) + 1
     cosine, sine, turn_cosine, turn_sine = cos(start), sin(start), cos(sweep / count), sin(sweep / count)
     add_point(share, x + radius_x * cosine, y + radius_y * sine, role)
@@ -213,18 +215,18 @@ def add_cubic(share: Share, controls: Pointer[Vertex], x: float, y: float) -> No
     bx, by, ex, ey = mx - ax, my - ay, zx - mx, zy - my
     bend = 6 * sqrt(greater(bx * bx + by * by, ex * ex + ey * ey)) * share.zoom
     speed = 3 * sqrt(greater(greater(ax * ax + ay * ay, mx * mx + my * my), zx * zx + zy * zy)) * share.zoom
-    steps = steps_for(share, bend, clamp(bend / speed, 0.0, pi) if share.pen else 0.0)
-    steps = greater(steps, lesser(3 * sqrt(bend), 4.0))
+    steps = steps_for(share, bend, clamp(bend / speed, 0.0, pi) if share.pen else 0.0, CUBIC_TOLERANCE)
+    steps = greater(steps, lesser(2 * sqrt(bend), 3.0))
     step = 1 / (int(clamp(steps, 0.0, MANY_STEPS)) + 1)
 
     add_tangent(share, x0, y0, ax, ay)
-    t, px, py = 0.0, x0, y0
+    t, px, py, outwards = 0.0, x0, y0, step * step / 2 if steps < MANY_STEPS else 0.0
     for _ in range(MOST_STEPS):
         t += step if steps < MANY_STEPS else stride(share, px, py, steps, speed)
         if t > 1 - 1e-9:
             break
         px, py = x0 + t * (3 * ax + t * (3 * bx + t * (ex - bx))), y0 + t * (3 * ay + t * (3 * by + t * (ey - by)))
-        add_point(share, px, py, SMOOTH)
+        add_point(share, px - (bx + t * (ex - bx)) * outwards, py - (by + t * (ey - by)) * outwards, SMOOTH)
     add_tangent(share, x + p3.x, y + p3.y, -zx, -zy)
     add_point(share, x + p3.x, y + p3.y, CORNER)
 

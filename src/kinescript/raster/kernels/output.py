@@ -25,6 +25,7 @@ CLEAR = 0.5 / 255
 """An alpha below this is written as 0, with no colour."""
 OPAQUE = 1 - CLEAR / 8
 CHANNELS = 4
+WHOLE_GROUP = (1 << LANES) - 1
 LOOK_AHEAD = 2 * TILE
 LEVELS = 255.0001
 """A little over, so that a half rounds up."""
@@ -114,9 +115,28 @@ def write_bytes(band: Band) -> None:
             wanted &= as_ints(band.unchanged)[group] == 0
         plain[group] = where(wanted, where(is_flat, flat, NOT_PLAIN), plain[group])
         lanes = lanes_of(wanted & (ramp() < job.tiles - group * LANES))
+        if (
+            lanes == WHOLE_GROUP
+            and every(is_flat & (flat == as_i32(plain + group)[0]))
+            and fill_group(band, group, flat)
+        ):
+            continue
         while lanes:
             lane, lanes = lowest_bit(lanes), lanes & (lanes - 1)
             write_tile(band, group * LANES + lane, as_i32(plain + group)[lane], backdrop)
+
+
+@inlined
+def fill_group(band: Band, group: int, pixels: Ints) -> bool:
+    """Write sixteen tiles of one colour, row by row, which memory takes faster. Tells whether they were all whole."""
+    job, left = band.job, group * LANES * TILE
+    if left + LANES * TILE > job.width:
+        return False
+    for y in range(band.top, lesser(band.top + TILE, job.height)):
+        row = as_ints(job.output + (y * job.width + left))
+        for tile in range(LANES):
+            row[tile] = pixels
+    return True
 
 
 @inlined

@@ -37,6 +37,7 @@ LARGEST_STAMP = 200.0
 """In pixels to the em."""
 LARGEST_ROUNDED = 40.0
 """An odd size or weight is likely to be changing. It has stamps only up to this, and only among many glyphs."""
+LARGEST_EVEN = 64
 LARGEST_STAMP_IN_EMS = 4.0
 STEP_BACK = 2
 """In pixels, as an accent may be from its letter."""
@@ -94,6 +95,14 @@ def scale_frame(share: Share, x: float, y: float) -> None:
     frame.a, frame.b, frame.c, frame.d = frame.a * x, frame.b * x, frame.c * y, frame.d * y
 
 
+@inlined
+def is_usual(size: float) -> bool:
+    """Whether text is likely to stay at a size. Large stamps are dear to make, so fewer large sizes count."""
+    whole = int(size + 0.5)
+    step = 1 if whole <= LARGEST_ROUNDED else 2 if whole <= LARGEST_EVEN else 4
+    return abs(size - whole) < 1e-4 and (whole % step == 0 or whole % 10 == 0)
+
+
 @native
 def plan_text(share: Share, row: Row) -> None:
     job, frame, clip = share.job, share.frame, share.clip
@@ -106,7 +115,7 @@ def plan_text(share: Share, row: Row) -> None:
     steps = floor(frame.a * STAMP_SIZE_STEPS + 0.5)
     upright = frame.a == frame.d and not (frame.b or frame.c) and 1.0 <= frame.a <= LARGEST_STAMP
     crowded = job.wordy != 0 and frame.a <= LARGEST_ROUNDED
-    stamping = bool(job.stamps) and upright and (crowded or abs(frame.a - floor(frame.a + 0.5)) < 1e-4)
+    stamping = bool(job.stamps) and upright and (crowded or is_usual(frame.a))
     widest = LARGEST_STAMP_IN_EMS * frame.a
     imprints, made = view(Imprint, allocate(share, count * size_of(Imprint) if stamping else 0)), 0
 
