@@ -166,6 +166,7 @@ export interface Requests {
   move_curve_point: [{ text: string; index: number; x: number; y: number; decimals: [number, number] }, string];
   waveform: [object, { seconds: number; peaks: number[] }];
   recordings: [object, string[]];
+  is_take_saved: [object, boolean];
   save_recording: [{ name: string; replace: boolean }, Written];
   load_recording: [{ name: string }, null];
   export: [ExportRequest, Written];

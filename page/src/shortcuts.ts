@@ -4,7 +4,8 @@ import { view } from "./editor/editor";
 import { dialog, playerView, togglePlayerView } from "./layout";
 import { canvas, focusStage } from "./pictures";
 import { muted } from "./sound";
-import { fps, play, seek, span, step, toggleLoop, toggleRecording } from "./transport";
+import { toggleRecording } from "./takes";
+import { fps, play, seek, span, step, toggleLoop } from "./transport";
 
 export const MOD = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘" : "Ctrl";
 

@@ -85,8 +85,7 @@ export function toggleLoop(): void {
   send("loop", { on: !clock.value.loop });
 }
 
-export function toggleRecording(): void {
-  const on = clock.value.input !== "recording";
+export function record(on: boolean): void {
   sought = null;
   if (on) furthest.value = 0;
   send("record", { on });

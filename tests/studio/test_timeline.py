@@ -125,6 +125,47 @@ draw clickHandler(fn () { next clicks = clicks + 1 })
 """
 
 
+def record_a_click(studio):
+    studio.button("Stop").wait_for()
+    studio.page.mouse.click(*studio.point(0.5, 0.5))
+    studio.wait_for_color((255, 0, 0))
+    studio.button("Stop").click()
+    expect(studio.page.get_by_text("Replaying a take")).to_be_visible()
+
+
+def test_a_take_is_not_replaced_until_it_is_saved_or_given_up(open_studio):
+    studio = open_studio(COUNTER)
+    page = studio.page
+    question, replaying = (
+        page.get_by_role("dialog", name="This take is not saved"),
+        page.get_by_text("Replaying a take"),
+    )
+    studio.wait_for_picture()
+    studio.panel("Input")
+    studio.button("Record").click()
+    record_a_click(studio)
+    take = replaying.inner_text()
+
+    for ask in (studio.button("Record again").click, studio.button("Record input").click):
+        ask()
+        question.get_by_role("button", name="Keep it").click()
+        expect(replaying).to_have_text(take)
+    page.reload()
+    studio.wait_for_picture()
+    studio.button("Record again").click()
+    question.get_by_role("button", name="Save recording").click()
+    record_a_click(studio)
+    assert [event["type"] for event in read_recording(studio.folder / "piece.jsonl")].count("down") == 1
+
+    page.get_by_label("Replay a saved recording").select_option("piece.jsonl")
+    question.get_by_role("button", name="Discard and replay piece.jsonl").click()
+    expect(replaying).to_have_text(take)
+    page.wait_for_timeout(200)  # The two takes may have as many events, so the text does not tell that it is loaded.
+    studio.button("Record again").click()
+    studio.button("Stop").wait_for()
+    expect(question).to_have_count(0)
+
+
 def test_record_replay_scrub_save_and_export(open_studio):
     studio = open_studio(COUNTER)
     page, black, red, blue = studio.page, (0, 0, 0), (255, 0, 0), (0, 0, 255)

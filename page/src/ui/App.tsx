@@ -6,11 +6,13 @@ import { view } from "../editor/editor";
 import { dialog, editorShare, playerView, toggleTheme } from "../layout";
 import { MOD, SHORTCUTS } from "../shortcuts";
 import { exportStatus, hello, piece } from "../store";
+import { threat } from "../takes";
 import { Dialog, drag, IconButton, Mount } from "./controls";
 import { CurveEditor } from "./CurveEditor";
 import { ExportDialog } from "./ExportDialog";
 import { Inspector } from "./Inspector";
 import { Banner, ProblemBar, Toast } from "./Notices";
+import { UnsavedTakeDialog } from "./Recording";
 import { Stage } from "./Stage";
 import { Timeline } from "./Timeline";
 
@@ -28,6 +30,7 @@ export function App() {
       </main>
       {dialog.value === "export" && piece.value && <ExportDialog piece={piece.value} />}
       {dialog.value === "shortcuts" && <ShortcutsDialog />}
+      {threat.value && <UnsavedTakeDialog {...threat.value} />}
       <Toast />
     </div>
   );

@@ -1,7 +1,7 @@
 /** The panels under the stage. */
 import type { TargetedKeyboardEvent } from "preact";
-import { send } from "../connection";
 import { KEPT_TIMINGS, liveState, outputs, preference, timings } from "../store";
+import { resetState } from "../takes";
 import { fps, timecode } from "../transport";
 import { Params } from "./Params";
 import { Recording } from "./Recording";
@@ -89,7 +89,7 @@ function State() {
           ))}
         </tbody>
       </table>
-      <button onClick={() => send("reset", {})}>Reset state</button>
+      <button onClick={resetState}>Reset state</button>
     </div>
   );
 }

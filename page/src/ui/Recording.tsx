@@ -1,16 +1,19 @@
 /** The input panel: record a take, save it beside the script, or replay one that was saved. */
-import { useSignal } from "@preact/signals";
+import { signal, useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { request, send } from "../connection";
 import { inputLog, notice, notifyFailure, stem } from "../store";
-import { clock, toggleRecording } from "../transport";
+import { replaySaved, threat, toggleRecording } from "../takes";
+import { clock } from "../transport";
+import { Dialog } from "./controls";
+
+const saved = signal<string[]>([]);
+const refresh = () => request("recordings", {}).then((names) => (saved.value = names), notifyFailure);
 
 export function Recording() {
   const { input } = clock.value;
   const count = inputLog.value.length;
   const events = `${count} ${count === 1 ? "event" : "events"}`;
-  const saved = useSignal<string[]>([]);
-  const refresh = () => request("recordings", {}).then((names) => (saved.value = names), notifyFailure);
   useEffect(() => void refresh(), []);
 
   const status = {
@@ -30,7 +33,10 @@ export function Recording() {
           <select
             aria-label="Replay a saved recording"
             value=""
-            onChange={(e) => request("load_recording", { name: e.currentTarget.value }).catch(notifyFailure)}
+            onChange={({ currentTarget }) => {
+              replaySaved(currentTarget.value);
+              currentTarget.value = "";
+            }}
           >
             <option value="" disabled>
               Replay a saved one…
@@ -40,13 +46,32 @@ export function Recording() {
             ))}
           </select>
         )}
-        {count > 0 && input !== "recording" && <SaveForm onSaved={refresh} />}
+        {count > 0 && input !== "recording" && <SaveForm />}
       </div>
     </div>
   );
 }
 
-function SaveForm({ onSaved }: { onSaved(): void }) {
+export function UnsavedTakeDialog({ verb, go }: { verb: string; go(): void }) {
+  const close = () => (threat.value = null);
+  const proceed = () => (close(), go());
+  return (
+    <Dialog title="This take is not saved" onClose={close}>
+      <div class="recording">
+        <p>It will be lost if you {verb} now.</p>
+        <SaveForm onSaved={proceed} />
+        <div class="row">
+          <button autofocus onClick={close}>
+            Keep it
+          </button>
+          <button onClick={proceed}>Discard and {verb}</button>
+        </div>
+      </div>
+    </Dialog>
+  );
+}
+
+function SaveForm({ onSaved }: { onSaved?(): void }) {
   const name = useSignal(`${stem.value}.jsonl`);
   const taken = useSignal<string | null>(null);
   const replace = taken.value === name.value;
@@ -55,7 +80,8 @@ function SaveForm({ onSaved }: { onSaved(): void }) {
     const outcome = await request("save_recording", { name: name.value, replace });
     taken.value = outcome === "exists" ? name.value : null;
     notice.value = outcome === "exists" ? `${name.value} exists already` : `Saved ${name.value}`;
-    onSaved();
+    refresh();
+    if (outcome === "written") onSaved?.();
   }
 
   return (

@@ -4,20 +4,8 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { playerView, togglePlayerView } from "../layout";
 import { blocked, muted, waveform } from "../sound";
 import { inputLog, piece } from "../store";
-import {
-  clock,
-  fps,
-  frame,
-  play,
-  running,
-  seconds,
-  seek,
-  span,
-  step,
-  timecode,
-  toggleLoop,
-  toggleRecording,
-} from "../transport";
+import { toggleRecording } from "../takes";
+import { clock, fps, frame, play, running, seconds, seek, span, step, timecode, toggleLoop } from "../transport";
 import { drag, IconButton, roundStep, ticks, useSize } from "./controls";
 
 const PIXELS_PER_LABEL = 64;

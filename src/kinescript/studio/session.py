@@ -46,6 +46,8 @@ class Session:
         self._script = ScriptFile(project.script)
         self._disk = self._script.read()
         self._inputs: set[Path] = set()
+        self._saved_take = list(project.events)
+        """The input that a file last gave or was given."""
         self._answers: set[asyncio.Task[None]] = set()
         self._supervisor = Supervisor(project, self._hear_worker, self._show)
         self._exporter = Exporter(project, self._tell)
@@ -56,6 +58,7 @@ class Session:
             "save": self._save,
             "waveform": self._waveform,
             "recordings": self._recordings,
+            "is_take_saved": self._is_take_saved,
             "save_recording": self._save_recording,
             "load_recording": self._load_recording,
             "export": self._export,
@@ -154,15 +157,21 @@ class Session:
     async def _recordings(self) -> list[str]:
         return sorted(path.name for path in self._script.path.parent.glob(f"[!.]*{RECORDING}"))
 
+    async def _is_take_saved(self) -> bool:
+        return self._supervisor.memory.events in ([], self._saved_take)
+
     async def _save_recording(self, name: str, replace: bool) -> str:
         path = self._script.neighbour(name, [RECORDING])
         if path.exists() and not replace:
             return "exists"
-        write_whole(path, write_recording(self._supervisor.memory.events).encode())
+        events = list(self._supervisor.memory.events)
+        write_whole(path, write_recording(events).encode())
+        self._saved_take = events
         return "written"
 
     async def _load_recording(self, name: str) -> None:
         events = await asyncio.to_thread(read_recording, self._script.neighbour(name, [RECORDING]))
+        self._saved_take = events
         self._supervisor.send({"type": "replay", "events": events})
 
     async def _export(self, name: str, replace: bool, with_input: bool, options: dict[str, Any]) -> str:
