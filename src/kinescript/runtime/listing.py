@@ -1,8 +1,7 @@
 """Emitted Python, as lines. The plain tier wants it as code, and the native tier, later and if at all, as a tree."""
 
 import ast
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from types import CodeType
 
 DEEPEST_INDENT = 90
@@ -14,27 +13,34 @@ ELSE = "else:"
 class Listing:
     lines: list[tuple[int, str]]
     """The depth and the text of each. One that ends in a colon opens a block, which is never empty."""
+    _statements: dict[int, ast.stmt] = field(default_factory=dict, init=False)
 
     def compiled(self) -> CodeType:
         # Text compiles in half the time that a tree takes to make and compile.
         if max(depth for depth, _ in self.lines) > DEEPEST_INDENT:
-            return compile(self._tree[0], "<kinescript>", "exec")
+            return compile(self._tree(0, len(self.lines)), "<kinescript>", "exec")
         return compile("\n".join(" " * depth + text for depth, text in self.lines), "<kinescript>", "exec")
 
     def statement(self, line: int) -> ast.stmt:
-        return self._tree[1][line - 1]
+        """Only it is parsed. The tree of a whole script would hold up a live edit, and then the garbage collector."""
+        if line not in self._statements:
+            depth, end = self.lines[line - 1][0], line
+            while end < len(self.lines) and (self.lines[end][0] > depth or self.lines[end] == (depth, ELSE)):
+                end += 1
+            self._statements[line] = self._tree(line - 1, end).body[0]
+        return self._statements[line]
 
-    @cached_property
-    def _tree(self) -> tuple[ast.Module, list[ast.stmt]]:
+    def _tree(self, first: int, end: int) -> ast.Module:
         """Each line is parsed with no indent, and then put in its block."""
-        flat = ("pass" if text == ELSE else f"{text} pass" if text[-1] == ":" else text for _, text in self.lines)
-        statements, module = ast.parse("\n".join(flat)).body, ast.Module([], [])
+        lines = [(depth - self.lines[first][0], text) for depth, text in self.lines[first:end]]
+        flat = ("pass" if text == ELSE else f"{text} pass" if text[-1] == ":" else text for _, text in lines)
+        statements, module = ast.parse("\n" * first + "\n".join(flat)).body, ast.Module([], [])
         blocks = [module.body]
-        for (depth, text), statement in zip(self.lines, statements, strict=True):
+        for (depth, text), statement in zip(lines, statements, strict=True):
             del blocks[depth + 1 :]
             if text != ELSE:
                 blocks[depth].append(statement)
             if text[-1] == ":":
                 blocks.append([])
                 setattr(blocks[depth][-1], "orelse" if text == ELSE else "body", blocks[-1])
-        return module, statements
+        return module

@@ -11,6 +11,7 @@ from time import perf_counter
 
 from kinescript.diagnostics import ScriptError
 from kinescript.studio.channel import Message
+from kinescript.studio.inbox import Inbox
 from kinescript.studio.memory import Memory
 from kinescript.studio.piece import Piece
 from kinescript.studio.screen import Screen
@@ -27,13 +28,13 @@ DELIBERATE = ("down", "key_down", "scroll")
 
 
 class Playback:
-    def __init__(self, piece: Piece, memory: Memory, screen: Screen, interrupted: Callable[[], bool]) -> None:
+    def __init__(self, piece: Piece, memory: Memory, screen: Screen, inbox: Inbox) -> None:
         self.piece = piece
         self.error: ScriptError | None = None
         """From the frame after the current one, at which play is held."""
         self._memory = memory
         self._screen = screen
-        self._interrupted = interrupted
+        self._inbox = inbox
         self._target: int | None = None
         self._lagging = False
         self._origin = piece.frame.index, perf_counter()
@@ -135,7 +136,7 @@ class Playback:
     def _approach(self, target: int) -> bool:
         deadline = perf_counter() + SEEK_SECONDS
         if target != self.piece.frame.index:
-            self.piece.seek(target, lambda: perf_counter() > deadline or self._interrupted())
+            self.piece.seek(target, lambda: perf_counter() > deadline or bool(self._inbox))
         self._screen.note(self.piece.frame)
         if self.piece.frame.index == target:
             self._target = None
@@ -150,7 +151,7 @@ class Playback:
             return self._pass_the_end()
         self._run_to(due, began + CATCH_UP_SECONDS)
         load = (perf_counter() - began) * piece.fps / (piece.frame.index - first)
-        if self._lagging or (piece.frame.index < due and load > 1):
+        if self._lagging or (piece.frame.index < due and load > 1 and not self._inbox.has_edit):
             self._lagging = load > KEEPING_UP
             self._origin = piece.frame.index, began
             return True
@@ -160,11 +161,15 @@ class Playback:
         piece = self.piece
         # What a handler or timer shows comes only once, so those frames are taken singly.
         singly = not piece.player.settings.keep and (piece.events or "slot" in piece.program.traits)
+
+        def must_look_up() -> bool:
+            return perf_counter() > deadline or self._inbox.has_edit
+
         while True:
             began, first = perf_counter(), piece.frame.index
-            piece.seek(first + 1 if singly else index, lambda: perf_counter() > deadline)
+            piece.seek(first + 1 if singly else index, must_look_up)
             self._screen.note_played(piece.frame, (perf_counter() - began) / (piece.frame.index - first))
-            if piece.frame.index == index or perf_counter() > deadline:
+            if piece.frame.index == index or must_look_up():
                 return
 
     def _pass_the_end(self) -> bool:

@@ -56,8 +56,9 @@ class Screen:
             lines.append(f"and {len(frame.shown) - MOST_ROWS:,} more")
         self._shown = [*self._shown[-MOST_ROWS:], {"frame": frame.index, "lines": lines}]
 
-    def show(self, frame: Frame, settings: Settings) -> None:
-        if frame is self._frame or self._unpainted >= MOST_UNPAINTED:
+    def show(self, frame: Frame, settings: Settings, is_edit: bool = False) -> None:
+        """An edit's picture may be one too many: the page has had the compile's time to paint, though unheard."""
+        if frame is self._frame or self._unpainted >= MOST_UNPAINTED + is_edit:
             return
         if self._lines is None:
             self.note(frame)

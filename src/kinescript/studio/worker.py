@@ -10,7 +10,7 @@ import os
 import signal
 import threading
 from contextlib import suppress
-from queue import Empty, SimpleQueue
+from importlib import import_module
 from time import perf_counter
 from typing import Any
 
@@ -18,6 +18,7 @@ from kinescript.diagnostics import Fault, ScriptError
 from kinescript.kernel import on_compile
 from kinescript.runtime.host import Host
 from kinescript.studio.channel import Message, Parent
+from kinescript.studio.inbox import Inbox
 from kinescript.studio.memory import Memory
 from kinescript.studio.piece import Piece, WatchedSketch, files_of
 from kinescript.studio.playback import Playback
@@ -28,13 +29,15 @@ from kinescript.studio.screen import Screen
 REFUSALS = (ScriptError, Fault, OSError, ValueError, TypeError)
 """What a bad script, file or param raises."""
 
+WARM_UP = 'draw::circle() draw::text("a")'
+
 TYPING_SECONDS = 0.4
 """For this long after an edit, another is likely."""
 
 
 def main(parent: Parent, project: Project, memory: Memory) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to act on.
-    inbox: SimpleQueue[Message] = SimpleQueue()
+    inbox = Inbox()
 
     def listen() -> None:
         for message in parent.messages():
@@ -43,14 +46,15 @@ def main(parent: Parent, project: Project, memory: Memory) -> None:
 
     threading.Thread(target=listen, daemon=True).start()
     with on_compile(lambda: parent.send({"type": "compiling"})):
-        _ = project.compile("draw::circle()").play(size=(16, 16)).step().pixels  # Warm up while the browser starts.
+        _ = project.compile(WARM_UP).play(size=(16, 16)).step().pixels  # Warm up while the browser starts.
+        import_module("kinescript.native.variant")  # The first hot loop would import it between two frames.
         gc.freeze()  # No collection need walk the libraries' objects again.
         gc.set_threshold(20_000, 0, 0)  # Replaced programs are freed a few at a time, not dozens in one long pause.
         Worker(parent, project, memory, inbox).run()
 
 
 class Worker:
-    def __init__(self, parent: Parent, project: Project, memory: Memory, inbox: SimpleQueue[Message]) -> None:
+    def __init__(self, parent: Parent, project: Project, memory: Memory, inbox: Inbox) -> None:
         self._parent = parent
         self._project = project
         self._memory = memory
@@ -75,7 +79,8 @@ class Worker:
                 while self._playback and self._playback.is_seeking:
                     self._play(self._playback)
         while True:
-            self._hear(0.0 if self._text_is_new and self._memory.box else self._patience())
+            for command in self._inbox.take(0.0 if self._text_is_new and self._memory.box else self._patience()):
+                self._obey(command)
             if self._text_is_new:
                 gc.disable()  # Collecting would double an edit's delay, so it waits until the picture is out.
                 self._load_text()
@@ -88,12 +93,6 @@ class Worker:
     def _patience(self) -> float | None:
         wake = min(self._playback.next_frame, self._screen.next_report) if self._playback else math.inf
         return None if wake == math.inf else max(0.0, wake - perf_counter())
-
-    def _hear(self, patience: float | None) -> None:
-        with suppress(Empty):
-            self._obey(self._inbox.get(timeout=patience))
-            while True:
-                self._obey(self._inbox.get_nowait())
 
     def _obey(self, command: Message) -> None:
         previous_text = self._memory.text
@@ -154,7 +153,7 @@ class Worker:
         assert self._memory.box
         sketch = WatchedSketch(self._project, text, self._hosts)
         piece = Piece(self._project, sketch, self._memory.params, events, self._memory.box)
-        self._playback = Playback(piece, self._memory, self._screen, lambda: not self._inbox.empty())
+        self._playback = Playback(piece, self._memory, self._screen, self._inbox)
         self._playback.seek(frame)
 
     def _load_text(self) -> None:
@@ -167,7 +166,7 @@ class Worker:
                 playback.piece.player.native.hold(TYPING_SECONDS)
                 sketch = WatchedSketch(self._project, memory.text, self._hosts, playback.piece.program)
                 playback.change(lambda: playback.piece.edit(sketch))
-                self._show(playback)  # Before catching up with the frames that the compile has cost.
+                self._show(playback, is_edit=True)  # Before catching up with the frames that the compile has cost.
             else:
                 self._begin(memory.text, memory.events, memory.frame)
             memory.good_text, self._rejection = memory.text, None
@@ -190,10 +189,10 @@ class Worker:
         if playback.advance():
             self._show(playback)
 
-    def _show(self, playback: Playback) -> None:
+    def _show(self, playback: Playback, is_edit: bool = False) -> None:
         piece = playback.piece
         try:
-            self._screen.show(piece.frame, piece.player.settings)
+            self._screen.show(piece.frame, piece.player.settings, is_edit)
         except ScriptError as error:
             playback.error = error
         self._screen.report(piece.frame, piece.player)
