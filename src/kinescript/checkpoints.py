@@ -9,6 +9,8 @@ from kinescript.runtime.storage import rough_bytes
 
 FIRST_SPACING = 0.025
 """Seconds of work."""
+SPACING_PER_BYTE = 3e-9
+"""Large ones, as of a kept canvas, are slow to copy, so they are farther apart."""
 MOST = 256
 
 
@@ -34,8 +36,9 @@ class Checkpoints:
 
     def is_due(self, frame: int, seconds: float) -> bool:
         """Note the work of the frame before `frame`, and say whether to `add` a checkpoint for it."""
-        self._work = 0.0 if self.before(frame).frame == frame else self._work + seconds
-        return self._budget > 0 and self._work >= self._spacing
+        latest = self.before(frame)
+        self._work = 0.0 if latest.frame == frame else self._work + seconds
+        return self._budget > 0 and self._work >= max(self._spacing, latest.nbytes * SPACING_PER_BYTE)
 
     def add(self, state: Snapshot, history: History) -> None:
         self._work = 0.0

@@ -43,13 +43,14 @@ class Wash(Structure):
     which counts for minus `keep`. So the upright sides of a shape cost one vector, where they would cost sixteen.
     Where `keep` is `TINTED` the tile is this colour with one other over it, as its level's `inks` and `tints` say.
     That is a third as much to write and read as its columns, and most tiles that hold text or an edge need no more.
+    Where it is `LAYERED` all the tile's columns are as its first, as along a level edge, and the colour is nothing.
     """
 
     color: Column
     keep: Floats
 
 
-TINTED = 2.0
+TINTED, LAYERED = 2.0, 3.0
 
 
 @struct
@@ -78,7 +79,7 @@ class Level(Structure):
     """If so, its columns' alphas mean nothing."""
     inks: Pointer[Ink]
     tints: Pointer[Floats]
-    """By tile, and by column how much of the ink there is; or null, if its tiles may not be tinted."""
+    """By tile, and by column how much of the ink there is; or null, if its tiles may be neither tinted nor layered."""
 
 
 @struct

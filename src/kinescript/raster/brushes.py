@@ -91,8 +91,6 @@ class Brushes:
         self._brushes: list[_Brush] = []
         self._bands: list[Band] = []
         self._setting: object = None
-        self.spared = 0.0
-        """The part of the latest tracked plan's items that did not have to be painted."""
 
     def paint(
         self,
@@ -137,9 +135,11 @@ class Brushes:
             band.reserved = band.listed = band.painted = 0
             band.untaken = job.bands
         self._share_bands(PAINT_BANDS, self._addresses, len(self._bands), job)
-        self.spared = 1 - sum([band.painted for band in self._bands]) / (
-            sum([band.listed for band in self._bands]) or 1
-        )
+
+    @property
+    def spared(self) -> float:
+        """The part of the latest tracked plan's items that did not have to be painted."""
+        return 1 - sum(band.painted for band in self._bands) / (sum(band.listed for band in self._bands) or 1)
 
     def _equip(self, job: Pass, bands: range, depth: int, threads: int) -> None:
         count = min(threads, len(bands)) or 1

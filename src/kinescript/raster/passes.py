@@ -43,7 +43,7 @@ class Workshop:
         self.brushes = Brushes(self._crew)
         self.surfaces = Surfaces(width, height)
         self.scratch = Scratch()
-        self.glyphs = GlyphCache(self._rasterise)
+        self.glyphs, self._no_glyphs = GlyphCache(self._rasterise), GlyphCache(self._rasterise)
         self._planners: list[Planner] = []
         self._stamper = Planner(Crew(1))
 
@@ -54,7 +54,7 @@ class Workshop:
 
     def _rasterise(self, path: Path, scale: float, x: float, y: float, width: int, height: int) -> NDArray[np.float32]:
         row = rows.pack_row(0, rows.PATH, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 1, 1, 1, 1)
-        assets = Assets(DisplayList(np.frombuffer(row, rows.ROW), np.empty(0), [path]), GlyphCache(self._rasterise))
+        assets = Assets(DisplayList(np.frombuffer(row, rows.ROW), np.empty(0), [path]), self._no_glyphs)
         matrix = (scale, 0.0, 0.0, scale, x, y)
         self._stamper.plan(assets, Stretch(0, 1, matrix, matrix, 0, width, height), float("inf"))
         surface = np.empty((4, height, width), np.float32)

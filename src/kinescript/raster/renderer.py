@@ -15,7 +15,7 @@ from kinescript.raster.layout import TILE, tiles_in
 from kinescript.raster.passes import Passes, Workshop
 from kinescript.raster.planner import TooMuchCoverage
 from kinescript.raster.stores import Kept, Store
-from kinescript.raster.tracking import Tracking
+from kinescript.raster.tracking import FEW_ROWS, Tracking
 from kinescript.scene.display_list import DisplayList
 from kinescript.threads import core_count
 
@@ -54,7 +54,7 @@ class Renderer:
         with self._lock:
             output = self._outputs.take()
             self._render(scene, dt, self._kept, output)
-            if output.is_comparable:
+            if output.is_comparable and len(scene.rows) > FEW_ROWS:
                 self._tracking.note(self._workshop.brushes.spared)
             return output.lend()
 

@@ -1,6 +1,6 @@
 """From a band's floats to rows of straight RGBA bytes."""
 
-from kinescript.raster.band_layout import TINTED, Band, Column, Level
+from kinescript.raster.band_layout import LAYERED, TINTED, Band, Column, Level
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.lanes import (
     bits_of,
@@ -17,7 +17,17 @@ from kinescript.raster.kernels.lanes import (
     where,
 )
 from kinescript.raster.kernels.memory import as_floats, as_i32, as_ints, prefetch
-from kinescript.raster.kernels.pixels import ALPHA, BLUE, GREEN, KEEP, groups_in, striped_row, tint_of, wash_of
+from kinescript.raster.kernels.pixels import (
+    ALPHA,
+    BLUE,
+    GREEN,
+    KEEP,
+    groups_in,
+    settle_compact,
+    striped_row,
+    tint_of,
+    wash_of,
+)
 from kinescript.raster.layout import NOT_PLAIN, TILE, Pass
 from kinescript.raster.structs import F32, LANES, Floats, Ints, Pointer
 
@@ -158,6 +168,13 @@ def write_tile(band: Band, tile: int, packed: int, backdrop: Backdrop) -> None:
             else:
                 store_where(output + y * width, ramp() < width - left, row)
         return
+    if wash[KEEP] == LAYERED and is_whole:
+        pixels[0] = join(columns[0].red, columns[0].green, columns[0].blue)
+        for y in range(TILE):
+            as_ints(output + y * width)[0] = spread(as_i32(pixels)[y])
+        return
+    if wash[KEEP] == LAYERED:
+        settle_compact(level, tile)
     if wash[KEEP] == TINTED:
         pack_tinted_tile(pixels, level, tile)
     elif level.opaque:

@@ -118,10 +118,10 @@ def wash_tiles(
         weight = where((tiles >= first) & (tiles < end), spread(1.0), 0.0)
         kept = where(weight > 0.0, spread(keep), 1.0)
         wash = level.washes[group]
-        tinted = lanes_of((wash.keep * weight == TINTED) & (kept > 0.0))
-        while tinted:
-            settle_tinted(level, group * LANES + lowest_bit(tinted))
-            tinted &= tinted - 1
+        compact = lanes_of((wash.keep * weight >= TINTED) & (kept > 0.0))
+        while compact:
+            settle_compact(level, group * LANES + lowest_bit(compact))
+            compact &= compact - 1
         color = wash.color
         color.red, color.green = color.red * kept + weight * red, color.green * kept + weight * green
         color.blue, color.alpha = color.blue * kept + weight * blue, color.alpha * kept + weight * alpha
@@ -184,20 +184,26 @@ def tint_of(level: Level, tile: int) -> tuple[float, float, float, float, float,
 
 
 @native
-def settle_tinted(level: Level, tile: int) -> None:
+def settle_compact(level: Level, tile: int) -> None:
+    """One that is tinted or layered."""
     wash, columns, tints = wash_of(level, tile), level.columns + tile * TILE, level.tints + tile * TILE
-    r, g, b, red, green, blue = tint_of(level, tile)
-    for x in range(TILE):
-        column, tint = columns[x], tints[x]
-        column.red, column.green, column.blue = fused(tint, red, r), fused(tint, green, g), fused(tint, blue, b)
+    if wash[KEEP] == TINTED:
+        r, g, b, red, green, blue = tint_of(level, tile)
+        for x in range(TILE):
+            column, tint = columns[x], tints[x]
+            column.red, column.green, column.blue = fused(tint, red, r), fused(tint, green, g), fused(tint, blue, b)
+    else:
+        first = columns[0].red, columns[0].green, columns[0].blue
+        for x in range(1, TILE):
+            columns[x].red, columns[x].green, columns[x].blue = first
     mark_settled(wash)
 
 
 @inlined
 def settle_tile(level: Level, tile: int) -> None:
     wash = wash_of(level, tile)
-    if wash[KEEP] == TINTED:
-        settle_tinted(level, tile)
+    if wash[KEEP] >= TINTED:
+        settle_compact(level, tile)
     elif wash[KEEP] != 1.0:
         write_washed(level.columns + tile * TILE, level.columns + tile * TILE, wash, level.opaque != 0)
         mark_settled(wash)

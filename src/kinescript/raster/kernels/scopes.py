@@ -8,7 +8,7 @@ from kinescript.raster.band_layout import Band, Level
 from kinescript.raster.kernels.boxes import new_box
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.fingerprints import mixed
-from kinescript.raster.kernels.lanes import clamp, every, greater, lesser, saturate, spread
+from kinescript.raster.kernels.lanes import clamp, every, fused, greater, lesser, saturate, spread
 from kinescript.raster.kernels.memory import as_u8, call, null, size_of, view
 from kinescript.raster.kernels.pixels import (
     ALPHA,
@@ -17,6 +17,7 @@ from kinescript.raster.kernels.pixels import (
     KEEP,
     blend_through,
     clear_runs,
+    mark_settled,
     place_level,
     settle,
     settle_tile,
@@ -214,9 +215,22 @@ def lay_down(level: Level, matte: Level, target: Level) -> None:
             wash_tiles(target, tile, tile + 1, red, green, blue, alpha, 1.0 - alpha)
             continue
         settle_tile(level, tile)
-        settle_tile(target, tile)
         if not flat:
             settle_tile(matte, tile)
+        under = wash_of(target, tile)
+        if flat and target.opaque and under[KEEP] == 0.0:  # Most are like this, and their columns need not be read.
+            red, green, blue = spread(under[0]), spread(under[GREEN]), spread(under[BLUE])
+            for x in range(tile * TILE, (tile + 1) * TILE):
+                column, source = target.columns[x], level.columns[x]
+                keep = fused(source.alpha, -weight, 1.0)
+                column.red, column.green = (
+                    fused(source.red, weight, red * keep),
+                    fused(source.green, weight, green * keep),
+                )
+                column.blue = fused(source.blue, weight, blue * keep)
+            mark_settled(under)
+            continue
+        settle_tile(target, tile)
         for x in range(tile * TILE, (tile + 1) * TILE):
             blend_through(target.columns[x], level.columns[x], spread(weight) if flat else matte.columns[x].alpha, mode)
 
