@@ -47,7 +47,7 @@ class Assets:
             for resource in resources
         ]
         self._offsets = array("q", accumulate(map(len, parts), initial=0))
-        self._resources = np.frombuffer(b"".join(parts), np.uint8)
+        self._resources = np.frombuffer(bytearray().join(parts), np.uint8)
         if self._cache.artwork.size > glyphs.BUDGET:
             self._cache.artwork = Entries()
 
