@@ -28,6 +28,7 @@ from kinescript.threads import core_count
 
 HEADINGS = {
     "scenes": "Frames",
+    "everyday": "Everyday scenes",
     "manim": "Exports",
     "startup": "Start-up",
     "scaling": "Many shapes",
@@ -48,8 +49,8 @@ def machine() -> str:
     )
 
 
-def read_arguments() -> tuple[list[str], list[str], Path | None]:
-    """The parts, the scenes, and where to keep pictures."""
+def read_arguments() -> tuple[list[str], dict[str, list[Path]], Path | None]:
+    """The parts, the scenes of each set, and where to keep pictures."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(HEADINGS)}")
     parser.add_argument("--scene", action="append", default=[], help="only scenes that match; repeatable")
@@ -57,18 +58,21 @@ def read_arguments() -> tuple[list[str], list[str], Path | None]:
     given = parser.parse_args()
     if unknown := set(given.parts) - set(HEADINGS):
         parser.error(f"there is no part {min(unknown)}; there are: {', '.join(HEADINGS)}")
-    scenes: list[str] = []
-    for pattern in given.scene or ["*"]:
-        if not (matching := fnmatch.filter(frames.SCENES, pattern)):
-            parser.error(f"no scene matches {pattern}; there are: {', '.join(frames.SCENES)}")
-        scenes += [name for name in matching if name not in scenes]
-    return given.parts or (["scenes"] if given.scene else list(HEADINGS)), scenes, given.pictures
+    names = [scene.stem for scenes in frames.SETS.values() for scene in scenes]
+    for pattern in given.scene:
+        if not fnmatch.filter(names, pattern):
+            parser.error(f"no scene matches {pattern}; there are: {', '.join(names)}")
+    chosen = {name for pattern in given.scene or ["*"] for name in fnmatch.filter(names, pattern)}
+    sets = {part: [scene for scene in scenes if scene.stem in chosen] for part, scenes in frames.SETS.items()}
+    usual = [part for part in sets if sets[part]] if given.scene else list(HEADINGS)
+    return given.parts or usual, sets, given.pictures
 
 
 def main() -> int:
-    chosen, scenes, pictures = read_arguments()
+    chosen, sets, pictures = read_arguments()
     parts: dict[str, Callable[[Path], bool | None]] = {
-        "scenes": lambda folder: frames.compare(folder, scenes, pictures),
+        "scenes": lambda folder: frames.compare(folder, sets["scenes"], pictures),
+        "everyday": lambda folder: frames.compare(folder, sets["everyday"], pictures),
         "manim": lambda folder: commands.beside_manim(folder, pictures),
         "startup": commands.start_up,
         "scaling": lambda _: scaling.shapes(),

@@ -9,7 +9,7 @@ from time import perf_counter
 from typing import Any
 
 import psutil
-from frames import Contestant
+from contestants import Contestant
 from measuring import PIECES, at_most, figure, peak_memory_until, print_header, print_row
 
 import kinescript as ks
@@ -37,7 +37,7 @@ def in_new_process(work: Callable[..., Any], *arguments: object) -> tuple[Any, f
 def play_crowd(count: int) -> tuple[float, float]:
     """Seconds for the first frame's script, which is not yet compiled, and for a whole later frame."""
     limits = ks.Limits(loop=count, steps=20 * count)
-    ours = Contestant(ks.load(PIECES / "crowd.kine"), params={"count": count}, limits=limits)
+    ours = Contestant(PIECES / "crowd.kine", PIECES, params={"count": count}, limits=limits)
     ours.play(1)
     first = ours.script[0]
     ours.warm_up(4)

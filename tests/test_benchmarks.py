@@ -8,7 +8,7 @@ import pytest
 import kinescript as ks
 
 BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
-SCRIPTS = sorted([*BENCHMARKS.glob("scenes/*.kine"), *BENCHMARKS.glob("pieces/*.kine")])
+SCRIPTS = sorted(path for folder in ("scenes", "everyday", "pieces") for path in BENCHMARKS.glob(f"{folder}/*.kine"))
 pictures = runpy.run_path(str(BENCHMARKS / "pictures.py"))
 
 
@@ -25,8 +25,9 @@ def test_script_plays(path, images):
     assert len(frame.scene.rows) or frame.shown
 
 
-def test_every_scene_has_a_twin():
-    scenes, twins = ({path.stem for path in BENCHMARKS.glob(f"scenes/*.{suffix}")} for suffix in ("kine", "mjs"))
+@pytest.mark.parametrize("folder", ["scenes", "everyday"])
+def test_every_scene_has_a_twin(folder):
+    scenes, twins = ({path.stem for path in BENCHMARKS.glob(f"{folder}/*.{suffix}")} for suffix in ("kine", "mjs"))
     assert scenes == twins
 
 
