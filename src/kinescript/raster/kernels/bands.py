@@ -150,8 +150,8 @@ def paint_chip(band: Band, item: Item, mode: int) -> None:
     settle_narrow(band.target, left, right)
     red, green, blue, alpha = color_of(item)
     rows = overlap(ramp() + band.top, shape.top, shape.bottom)
-    across, low, high, columns = spread(float(left)), shape.left, shape.right, band.target.columns
+    from_left, to_right = spread(left + 1 - shape.left), spread(shape.right - left)
+    widest, columns = lesser(shape.right - shape.left, 1.0), band.target.columns
     for x in range(left, right):
-        covered = rows * overlap(across, low, high)
-        blend(columns[x], red, green, blue, alpha, covered, mode)
-        across += 1.0
+        blend(columns[x], red, green, blue, alpha, rows * lesser(lesser(from_left, to_right), widest), mode)
+        from_left, to_right = from_left + 1.0, to_right - 1.0
