@@ -20,10 +20,9 @@ PATCHES_A_SIDE = 7
 """A patch is this part of the frame, and the trial takes the third and the fifth along each side."""
 PLACES = (2, 4)
 BLOCK = 16
-BUSY = 0.1
-"""Bits a pixel. Below this the encoder spends little on them, and the opening says little about the rest."""
+BUSY = 0.5
+"""Bits a pixel. Below this there is less time to save, and the rest of a piece often grows more than its opening."""
 MOST_GROWTH = 1.25
-"""In the trial, whose patches hide some motion. Whole files grow by about half as much."""
 
 
 def without_thrift(options: dict[str, str]) -> dict[str, str]:
