@@ -83,7 +83,7 @@ class Passes:
         workshop.surfaces.restart()
 
     def plan(self, matrix: Transform, tracked: bool = False) -> Planner:
-        """The plan for the canvas, with every surface in it drawn."""
+        """The plan for the canvas, with every layer and shadow in it drawn."""
         stretch = Stretch(0, len(self._rows), matrix, matrix, 0, self._workshop.width, self._workshop.height, tracked)
         return self._plan(stretch, self._canvas, 0)[0]
 
@@ -106,7 +106,7 @@ class Passes:
             raise TooMuchCoverage
 
     def _plan(self, stretch: Stretch, view: Window, depth: int) -> tuple[Planner, list[Window]]:
-        """Also gives the bounds of the surfaces in the plan."""
+        """Also gives the bounds of the layers and shadows in the plan."""
         plan = self._workshop.planner(depth)
         self._allowance -= plan.plan(self._assets, stretch, self._allowance)
         shown = []
@@ -114,6 +114,8 @@ class Passes:
             row = self._rows[request.request.row]
             draw = self._draw_layer if row["kind"] == rows.LAYER else self._draw_shadow
             shown += draw(request, row, view, depth + 1)
+        if shown:
+            plan.covered += sum(map(area, shown))  # Showing them may be worth more threads.
         return plan, shown
 
     def _plan_inside(
