@@ -215,6 +215,18 @@ def test_limits_are_met_alike(source, limits, message):
     assert message in last if message else not isinstance(last, str)
 
 
+def test_a_loop_is_compiled_only_if_enough_frames_are_left():
+    def goes_native(end):
+        player = ks.compile("for i in 0..10 { draw::circle(i) }").play(pixels=False)
+        player.native.end = end
+        for _ in range(30):
+            player.step()
+            player.native.settle()
+        return [verdict.is_native for verdict in player.native.verdicts()]
+
+    assert (goes_native(end=60), goes_native(end=60_000)) == ([], [True])
+
+
 def test_an_interrupt_during_a_callback_is_not_lost(monkeypatch):
     source = 'for i in 0..300 { draw::text("n \\(i + $FRAME_INDEX * 300)") }'
     player, plain = (ks.compile(source).play(pixels=False, native=on) for on in (True, False))

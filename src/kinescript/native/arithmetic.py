@@ -3,26 +3,17 @@
 import math
 from collections.abc import Callable
 
-from kinescript.native import symbols
+from kinescript.native import symbols, trigonometry
 from kinescript.native.code import Code, double
-from kinescript.native.layouts import (
-    BOOL,
-    ERROR,
-    EXACT_INTS,
-    FLOAT,
-    INT,
-    NUMBER,
-    STRING,
-    TAG,
-    TEXT,
-    Fixed,
-    Scalar,
-    Unsupported,
-)
+from kinescript.native.failures import ERROR, Unsupported
+from kinescript.native.layouts import BOOL, EXACT_INTS, FLOAT, INT, NUMBER, STRING, TAG, TEXT, Fixed, Scalar
 from kinescript.native.terms import Atom, Block, Parts, Term, cannot, class_of
 from kinescript.runtime.values import INT_MAX, INT_MIN, Tag
 
 LARGE = "its ints grew too large"
+
+MOST_INLINE_SINES = 12
+"""Each takes some time to compile."""
 
 ADDITIVE = {"+": "add", "-": "sub", "*": "mul"}
 BITWISE = {"&": "and", "|": "or", "^": "xor"}
@@ -57,6 +48,7 @@ def is_numeric(term: Term) -> bool:
 class Arithmetic:
     def __init__(self, code: Code) -> None:
         self.code = code
+        self._inline_sines = 0
 
     def as_int(self, term: Term) -> str:
         number = atom(term)
@@ -170,7 +162,7 @@ class Arithmetic:
         outside = code.op(
             f"or i1 {code.op(f'fcmp ult double {quick}, 0.0')}, {code.op(f'fcmp uge double {quick}, {b}')}"
         )
-        with code.when(outside):
+        with code.when(outside, is_rare=True):
             rest = self.c_function("fmod", a, b)
             signs_differ = code.op(
                 f"xor i1 {code.op(f'fcmp olt double {rest}, 0.0')}, {code.op(f'fcmp olt double {b}, 0.0')}"
@@ -199,7 +191,8 @@ class Arithmetic:
         code, name = self.code, COMPARISONS[operator]
         classes = {class_of(left), class_of(right)}
         if not (is_numeric(left) and is_numeric(right)):
-            if operator not in ("==", "!=") or not classes & {str, Tag, type(None)}:
+            is_simple = classes & {str, Tag, type(None)} or is_numeric(left) or is_numeric(right)
+            if operator not in ("==", "!=") or not is_simple:
                 raise Unsupported("it compares strings or containers")
             if len(classes) == 2:
                 return Fixed(operator == "!=")
@@ -229,6 +222,12 @@ class Arithmetic:
         return self.code.call("double", f"llvm.{name}.f64", *(("double", value) for value in values))
 
     def c_function(self, name: str, *values: str) -> str:
+        if name in ("sin", "cos") and self._inline_sines < MOST_INLINE_SINES and trigonometry.is_available():
+            self._inline_sines += 1
+            return trigonometry.sine_or_cosine(self.code, name, values[0], lambda: self._library_call(name, *values))
+        return self._library_call(name, *values)
+
+    def _library_call(self, name: str, *values: str) -> str:
         # `nobuiltin` stops LLVM from rewriting, say, pow(x, 0.5) into something that rounds differently.
         attributes = "nobuiltin nounwind willreturn memory(none)"
         return self.checked(self.code.call("double", name, *(("double", v) for v in values), attributes=attributes))

@@ -13,20 +13,9 @@ from typing import Any, get_args, get_origin
 
 import numpy as np
 
+from kinescript.native.codec import Source, items_of, listed
 from kinescript.native.inference import layout_of
-from kinescript.native.layouts import (
-    BOOL,
-    FLOAT,
-    INT,
-    STRING,
-    Fixed,
-    Group,
-    Layout,
-    Opaque,
-    Vector,
-    keys_of,
-    struct_format,
-)
+from kinescript.native.layouts import BOOL, FLOAT, INT, STRING, Group, Layout, Opaque, Vector, keys_of, struct_format
 from kinescript.native.objects import Objects
 from kinescript.native.packed import Transfer
 from kinescript.runtime.run import Run
@@ -36,43 +25,20 @@ ENTRIES = 1 << 16
 CALLBACK = ctypes.CFUNCTYPE(None, ctypes.c_int64)
 SCALARS = {float: FLOAT, int: INT, bool: BOOL, str: STRING}
 
-Builder = Callable[[Iterator[Any], Transfer], Any]
-
 
 @dataclass(frozen=True)
 class Recipe:
-    """Like a layout, it builds a value from slots."""
+    """A call, whose arguments lie in slots."""
 
     function: Callable[..., Any]
     arguments: tuple["Recipe | Layout", ...]
 
-    def builder(self) -> Builder:
-        """Only the arguments that vary are built for each call."""
-        function = self.function
-        given = [argument.value if isinstance(argument, Fixed) else None for argument in self.arguments]
-        varying = [
-            (position, _builder(argument))
-            for position, argument in enumerate(self.arguments)
-            if not isinstance(argument, Fixed)
+    def source_in(self, source: Source, slots: Iterator[str]) -> str:
+        parts = [
+            part.source_in(source, slots) if isinstance(part, Recipe) else source.built(part, slots)
+            for part in self.arguments
         ]
-
-        def build(slots: Iterator[Any], heap: Transfer) -> Any:
-            for position, part in varying:
-                given[position] = part(slots, heap)
-            return function(*given)
-
-        return build
-
-
-def _builder(part: Recipe | Layout) -> Builder:
-    if isinstance(part, Recipe):
-        return part.builder()
-    if part is FLOAT or part is INT:
-        return next
-    if not part.slots:
-        constant = part.build(iter(()), None)
-        return lambda slots, heap: constant
-    return part.build
+        return source.constant(self.function) + listed(parts)
 
 
 def layout_of_shape(shape: Any) -> Layout:
@@ -102,14 +68,15 @@ class Answers:
         self.entries = np.zeros(self.count * self.width, np.int64)
         memory, width, size = self.entries.data, self.width, 8 * self.width
         read, write = Struct("8x" + struct_format(key_slots)), Struct("q" + struct_format(result.slots)).pack_into
-        build, generation, heap = recipe.builder(), objects.generation, Transfer(objects)
+        generation, heap, source = objects.generation, Transfer(objects), Source()
+        answer = source.variable(recipe.source_in(source, items_of("row")))
+        call = source.function("row, heap", listed([answer, listed(source.flattened(result, answer))]))
         has_arrays = "p" in key_slots + result.slots
 
         def fill(entry: int) -> None:
-            steps, own, slots = run.steps, Transfer(objects, is_nested=True) if has_arrays else heap, list[Any]()
+            steps, own = run.steps, Transfer(objects, is_nested=True) if has_arrays else heap
             try:
-                answer = build(iter(read.unpack_from(memory, entry * size)), own)
-                result.flatten(answer, slots, own)
+                answer, slots = call(read.unpack_from(memory, entry * size), own)
                 if own.alive:
                     objects.arrays.append(own.alive)
                     objects.weight += rough_bytes(answer) // 32

@@ -11,8 +11,9 @@ from typing import Any, NoReturn
 
 from kinescript.native import intrinsics, prelude, strings, symbols
 from kinescript.native.cells import Attribute
+from kinescript.native.failures import ERROR, Unsupported
 from kinescript.native.functions import Functions
-from kinescript.native.layouts import ERROR, TAG, TEXT, Fixed, Tint, Unsupported, keys_of
+from kinescript.native.layouts import TAG, TEXT, Fixed, keys_of
 from kinescript.native.sources import is_emitted
 from kinescript.native.specials import RUN, Holder, Intrinsic, KeySet, Method, Table
 from kinescript.native.tables import TABLES
@@ -174,11 +175,10 @@ class Calls(Functions, ABC):
         return intrinsics.INTRINSICS[function](self, *arguments)
 
     def _color(self, value: Term, site: Hashable) -> Term | None:
-        """The colour of a string, or of what may be one."""
+        """The colour of a string."""
         if strings.is_opaque(value):
             return self.call(Fixed(Color), [self.call(Fixed(strings.channels_of), [value], {}, site)], {}, site)
-        is_text = (isinstance(value, Atom) and value.layout is TEXT) or (isinstance(value, Parts) and value.cls is Tint)
-        return intrinsics.as_color(self, value) if is_text else None
+        return intrinsics.as_color(self, value) if isinstance(value, Atom) and value.layout is TEXT else None
 
     def _can_fold(self, function: Any, arguments: list[Term]) -> bool:
         """Only the run and its host can be changed, and only script functions reach them without being given them."""

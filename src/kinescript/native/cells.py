@@ -1,11 +1,13 @@
-"""What a loop reads from outside and leaves behind: its variables, the run's attributes, props and pending states."""
+"""What a loop reads from outside and leaves behind: its variables, the run's attributes, props and pending states.
 
-from collections.abc import Callable
+A cell's `source` is a Python expression for its value, in terms of `run` and the loop's `arguments`.
+"""
+
 from copy import copy
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import NamedTuple
 
+from kinescript.native.codec import Source
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import Value
 
@@ -19,14 +21,13 @@ class Argument:
     position: int
     path: tuple[int, ...] = ()
 
-    def reader(self) -> Callable[[Run, Arguments], Value]:
-        def read(run: Run, arguments: Arguments) -> Value:
-            value = arguments[self.position]
-            for step in self.path:
-                value = value[step]
-            return value
+    def source(self, source: Source) -> str:
+        return "arguments" + "".join(f"[{step}]" for step in (self.position, *self.path))
 
-        return read
+
+@dataclass(frozen=True)
+class Parameter(Argument):
+    """Of a function that is not inlined."""
 
 
 @dataclass(frozen=True)
@@ -35,24 +36,16 @@ class Attribute:
 
     path: str
 
-    def reader(self) -> Callable[[Run, Arguments], Value]:
-        get = attrgetter(self.path)
-        return lambda run, _: get(run)
-
-    def write(self, run: Run, arguments: Arguments, value: Value) -> None:
-        setattr(run, self.path, value)
+    def source(self, source: Source) -> str:
+        return f"run.{self.path}"
 
 
 @dataclass(frozen=True)
 class Prop:
     name: str
 
-    def reader(self) -> Callable[[Run, Arguments], Value]:
-        return lambda run, _: run.props[self.name]
-
-    def write(self, run: Run, arguments: Arguments, value: Value) -> None:
-        run.props[self.name] = value
-        run.owned.pop(self.name, None)
+    def source(self, source: Source) -> str:
+        return f"run.props[{source.constant(self.name)}]"
 
 
 @dataclass(frozen=True)
@@ -61,14 +54,8 @@ class Pending:
 
     slot: Argument
 
-    def reader(self) -> Callable[[Run, Arguments], Value]:
-        identity = self.slot.reader()
-        return lambda run, given: run.pending.get(identity(run, given), run.slots.get(identity(run, given), ...))
-
-    def write(self, run: Run, arguments: Arguments, value: Value) -> None:
-        identity = self.slot.reader()(run, arguments)
-        run.pending[identity] = value
-        run.owned.pop(identity, None)
+    def source(self, source: Source) -> str:
+        return f"run.pending.get({self.slot.source(source)}, run.slots.get({self.slot.source(source)}, ...))"
 
 
 @dataclass(frozen=True)
@@ -77,8 +64,8 @@ class Written:
 
     pending: Pending
 
-    def reader(self) -> Callable[[Run, Arguments], Value]:
-        return lambda run, _: False
+    def source(self, source: Source) -> str:
+        return "False"
 
 
 @dataclass(frozen=True)
@@ -88,37 +75,31 @@ class Stored:
     key: int
     part: str
 
-    def reader(self) -> Callable[[Run, Arguments], Value]:
-        readers: dict[str, Callable[[Run, Arguments], Value]] = {
-            "identities": lambda run, _: run.declared_by(self.key),
-            "values": lambda run, _: list(map(run.slots.__getitem__, run.declared_by(self.key))),
-            "unwritten": lambda run, _: not run.pending or run.pending.keys().isdisjoint(run.declared_by(self.key)),
-        }
-        return readers[self.part]
+    def source(self, source: Source) -> str:
+        identities = f"run.declared_by({self.key})"
+        return {
+            "identities": f"{identities}.packed",
+            "values": f"[*map(run.slots.__getitem__, {identities}.listed)]",
+            "unwritten": f"not run.pending or run.pending.keys().isdisjoint({identities}.listed)",
+        }[self.part]
 
 
 @dataclass(frozen=True)
 class Length:
     """Of one of the run's lists."""
 
-    path: str
+    name: str
 
-    def reader(self) -> Callable[[Run, Arguments], Value]:
-        get = attrgetter(self.path)
-        return lambda run, _: len(get(run))
-
-
-@dataclass(frozen=True)
-class Parameter(Argument):
-    """Of a function that is not inlined."""
+    def source(self, source: Source) -> str:
+        return f"len(run.{self.name})"
 
 
 @dataclass(frozen=True)
 class Returned:
     """What a function or a loop's `return` gave, or `...`."""
 
-    def reader(self) -> Callable[[Run, Arguments], Value]:
-        return lambda run, _: ...
+    def source(self, source: Source) -> str:
+        return "..."
 
 
 Cell = Argument | Attribute | Prop | Pending | Written | Stored | Length | Returned
@@ -130,6 +111,11 @@ class Log(NamedTuple):
     table: str
     key: int = 0
     """Of the declaration, for states."""
+
+
+def value_of(cell: Cell, run: Run, arguments: Arguments) -> Value:
+    source = Source()
+    return source.function("run, arguments", cell.source(source))(run, arguments)
 
 
 def frozen(run: Run) -> Run:

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from struct import pack
 
-from kinescript.native.layouts import Unsupported
+from kinescript.native.failures import Unsupported
 
 TYPES = {"q": "i64", "d": "double", "b": "i1", "p": "ptr", "h": "i64"}
 MOST_INSTRUCTIONS = 40_000
@@ -18,6 +18,7 @@ FINISHED = 0
 """A function returns this, or -1 less the index of a pool that ran out, or 1 more than the index of a reason."""
 STACK_BYTES = 64_000
 """What calls may take of the thread's stack, however small that is."""
+BRANCH_WEIGHTS = '!0 = !{!"branch_weights", i32 100000, i32 1}\n!1 = !{!"branch_weights", i32 1, i32 2000}'
 PARAMETERS = "ptr noalias %inputs, ptr noalias %outputs, ptr noalias %pools"
 
 
@@ -80,9 +81,9 @@ class Code:
     def jump(self, target: str) -> None:
         self.do(f"br label %{target}")
 
-    def fork(self, condition: str) -> tuple[str, str]:
+    def fork(self, condition: str, is_rare: bool = False) -> tuple[str, str]:
         then, otherwise = self.block(), self.block()
-        self.do(f"br i1 {condition}, label %{then}, label %{otherwise}")
+        self.do(f"br i1 {condition}, label %{then}, label %{otherwise}" + ", !prof !1" * is_rare)
         return then, otherwise
 
     def phi(self, block: str, name: str, slot: str, incoming: list[tuple[str, str]]) -> None:
@@ -90,8 +91,8 @@ class Code:
         self._blocks[block].insert(0, f"{name} = phi {TYPES[slot]} {sources}")
 
     @contextmanager
-    def when(self, condition: str) -> Iterator[None]:
-        self.current, after = self.fork(condition)
+    def when(self, condition: str, is_rare: bool = False) -> Iterator[None]:
+        self.current, after = self.fork(condition, is_rare)
         yield
         self.jump(after)
         self.current = after
@@ -203,7 +204,7 @@ class Code:
     def text(self) -> str:
         self._blocks["entry"] += ["%top = alloca i8", f"%floor = getelementptr i8, ptr %top, i64 {-STACK_BYTES}"]
         functions = [self._function(*each) for each in [(f"i64 @loop({PARAMETERS})", self._blocks), *self._routines]]
-        return "\n".join([*sorted(self._declarations), *functions, '!0 = !{!"branch_weights", i32 100000, i32 1}'])
+        return "\n".join([*sorted(self._declarations), *functions, BRANCH_WEIGHTS])
 
     def _function(self, header: str, blocks: dict[str, list[str]]) -> str:
         opening, closing = [], []

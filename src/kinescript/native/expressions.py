@@ -8,8 +8,9 @@ from functools import partial, reduce
 from typing import Any
 
 from kinescript.native.calls import Calls
+from kinescript.native.failures import ERROR, Unsupported
 from kinescript.native.intrinsics import identical
-from kinescript.native.layouts import ERROR, Fixed, Unsupported
+from kinescript.native.layouts import Fixed
 from kinescript.native.memory import FILLING
 from kinescript.native.sources import COLLECTED, as_loop, assigned_names
 from kinescript.native.specials import (

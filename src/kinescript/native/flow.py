@@ -13,10 +13,12 @@ from itertools import takewhile
 from operator import ne
 from typing import NamedTuple
 
-from kinescript.native.cells import Argument, Arguments, Attribute, Cell, Log
+from kinescript.native.cells import Argument, Arguments, Attribute, Cell, Log, value_of
 from kinescript.native.code import Code
+from kinescript.native.codec import Codec
+from kinescript.native.failures import Misfit, Unsupported
 from kinescript.native.inference import general, join, layout_of
-from kinescript.native.layouts import Fixed, Layout, Misfit, Unsupported
+from kinescript.native.layouts import Fixed, Layout
 from kinescript.native.memory import Memory
 from kinescript.native.objects import Objects
 from kinescript.native.packed import Transfer
@@ -73,11 +75,12 @@ class Knowledge:
     def layout(self, cell: Cell) -> Layout | Unsupported:
         if cell not in self.inputs:
             try:
-                value = cell.reader()(self.run, self.arguments)
+                value = value_of(cell, self.run, self.arguments)
                 self.inputs[cell] = layout = Fixed(value) if cell in self.modes else layout_of(value)
                 with suppress(KeyError, Unsupported, Misfit):
                     wider = layout if cell in self.modes else join(layout, self.earlier[cell])
-                    wider.flatten(value, [], Transfer(Objects()))
+                    if wider != layout:
+                        Codec(wider).flatten(value, Transfer(Objects()))
                     self.inputs[cell] = wider
             except Unsupported as reason:
                 self.inputs[cell] = reason

@@ -15,9 +15,10 @@ from types import FunctionType
 from typing import Any
 
 from kinescript.native.cells import Cell, Parameter, Returned
+from kinescript.native.failures import ERROR, Unsupported
 from kinescript.native.flow import MODES, RESULT, Edge, Interface, Knowledge
 from kinescript.native.inference import general, join
-from kinescript.native.layouts import ERROR, Fixed, Layout, Unsupported
+from kinescript.native.layouts import Fixed, Layout
 from kinescript.native.sources import definition_of, is_emitted
 from kinescript.native.specials import Holder
 from kinescript.native.tables import Tables

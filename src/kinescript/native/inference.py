@@ -5,9 +5,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import reduce
 from itertools import chain
+from types import FunctionType
 
 from kinescript.curves.progress import Delayed, Ease, Smooth, Spring
 from kinescript.native import symbols
+from kinescript.native.failures import Unsupported
 from kinescript.native.layouts import (
     BOOL,
     EMPTY,
@@ -20,18 +22,16 @@ from kinescript.native.layouts import (
     STRING,
     TAG,
     TEXT,
-    TINT,
     Either,
     Fixed,
     Group,
     Layout,
     Opaque,
-    Unsupported,
     Vector,
     keys_of,
     parts_of,
 )
-from kinescript.runtime.values import Color, Function, Packed, Samples, Signature, Tag, Value
+from kinescript.runtime.values import Function, Packed, Samples, Signature, Tag, Value
 from kinescript.scene.resources import Bitmap, Path
 
 DEEPEST = 16
@@ -63,6 +63,10 @@ def _layout_of_all(values: Sequence[Value], in_array: bool, depth: int) -> Layou
         return NUMBER if len(classes) == 2 else INT if int in classes else FLOAT
     if all(issubclass(cls, list | Packed) for cls in classes):
         return _layout_of_arrays(values, in_array, depth)
+    if classes == {dict} and len(set(map(tuple, values))) == 1:
+        return _layout_of_parts(values, in_array, depth)
+    if len(classes) == 1 and classes.isdisjoint((dict, tuple, Function, Tag, FunctionType)):
+        return _layout_of_alike(values, in_array, depth)
     by_shape: dict[object, list[Value]] = defaultdict(list)
     for value in values:
         by_shape[_shape_of(value)].append(value)
@@ -86,7 +90,9 @@ def _layout_of_alike(values: Sequence[Value], in_array: bool, depth: int) -> Lay
     first, cls = values[0], type(values[0])
     if cls is bool:
         return BOOL
-    if cls in (str, Tag) and all(symbols.number_of(value) is not None for value in values):
+    if cls in (str, Tag) and all(
+        symbols.number_of(value) is not None for value in (set(values) if cls is str else values)
+    ):
         return TEXT if cls is str else TAG
     if cls in (str, Path, Bitmap):
         return STRING if cls is str else Opaque(cls)
@@ -168,7 +174,7 @@ def _merged(a: Layout, b: Layout) -> Layout | None:
     if STRING in (a, b):
         return STRING if a.cls is b.cls else None
     if a.cls is not b.cls:
-        return TINT if all(each is TINT or each.cls in (Color, str) for each in (a, b)) else None
+        return None
     if isinstance(a, Group) and isinstance(b, Group) and (a.keys, len(a.parts)) == (b.keys, len(b.parts)):
         # The parts of a drawable or a closure go together, so they cannot vary one by one.
         parts = tuple(map(_merged if a.cls in (tuple, Function) else join, a.parts, b.parts))

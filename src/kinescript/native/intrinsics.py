@@ -10,8 +10,9 @@ import numpy as np
 from kinescript.native import prelude, symbols
 from kinescript.native.arithmetic import C_FUNCTIONS, atom
 from kinescript.native.code import ROWS
+from kinescript.native.failures import ERROR, Unsupported
 from kinescript.native.flow import Flow
-from kinescript.native.layouts import BOOL, ERROR, FLOAT, INT, NUMBER, TEXT, TINT, Fixed, Tint, Unsupported
+from kinescript.native.layouts import BOOL, FLOAT, INT, NUMBER, TEXT, Fixed
 from kinescript.native.memory import OWNED
 from kinescript.native.specials import (
     Enumerated,
@@ -19,7 +20,6 @@ from kinescript.native.specials import (
     NumberType,
     PackedRow,
     Range,
-    TintType,
 )
 from kinescript.native.terms import NONE, Atom, Block, Parts, Term, Unknown, cannot, class_of, known, opened
 from kinescript.runtime import identity, ownership
@@ -51,8 +51,6 @@ def intrinsic(*functions: Any) -> Callable[[F], F]:
 
 @intrinsic(type)
 def _type(flow: Flow, value: Term) -> Term:
-    if isinstance(value, Parts) and value.cls is Tint:
-        return TintType()
     return NumberType(Atom(BOOL, atom(value).is_int)) if class_of(value) is NUMBER.cls else Fixed(class_of(value))
 
 
@@ -81,13 +79,11 @@ def _hash_text(flow: Flow, text: Term) -> Term:
     return Atom(INT, flow.symbol_facts(text, symbols.HASH, "q")[0])
 
 
-def as_color(flow: Flow, tint: Term) -> Term:
-    """The colour of a Tint, or of a string that native code knows by number."""
-    small = flow.converted(tint, TINT)
-    assert isinstance(small, Parts)
-    is_no_string, has_red = flow.compare("<", small.parts[0], Fixed(0)), flow.compare(">=", small.parts[1], Fixed(0.0))
-    flow.code.guard(atom(flow.binary("|", is_no_string, has_red)).value, ERROR)
-    return Parts(Color, small.parts[1:])
+def as_color(flow: Flow, symbol: Term) -> Term:
+    """The colour of a string that native code knows by number."""
+    channels: list[Term] = [Atom(FLOAT, channel) for channel in flow.symbol_facts(symbol, symbols.RED, "dddd")]
+    flow.code.guard(atom(flow.compare(">=", channels[0], Fixed(0.0))).value, ERROR)
+    return Parts(Color, channels)
 
 
 @intrinsic(float)
@@ -233,11 +229,6 @@ def add_key(flow: Flow, keys: KeySet, number: Term) -> Term:
 
 def identical(flow: Flow, left: Term, right: Term) -> Term:
     """`is`"""
-    if isinstance(left, TintType):
-        # Emitted code asks whether it is a Color only to skip converting it, which is never wrong to do.
-        if not isinstance(right, Fixed) or right.value is str:
-            raise cannot(left)
-        return Fixed(False)
     tests = [side for side in (left, right) if isinstance(side, NumberType)]
     if len(tests) == 2:
         return flow.compare("==", tests[0].is_int, tests[1].is_int)

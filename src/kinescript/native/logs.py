@@ -1,67 +1,53 @@
 """Applies to the run what native code has logged; see `tables`."""
 
-import ctypes
 from collections.abc import Iterable
-from struct import iter_unpack
-from typing import NamedTuple
 
 from kinescript.native.cells import Log
-from kinescript.native.layouts import FLOAT, INT, Group, Layout, struct_format
-from kinescript.native.packed import Transfer
-from kinescript.native.translator import Refusal
+from kinescript.native.codec import Codec
+from kinescript.native.failures import Refusal
+from kinescript.native.layouts import FLOAT, INT, Group, Layout
+from kinescript.native.packed import Transfer, memory_at
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import Value
 
 
-class Entries(NamedTuple):
-    """Those of one log, where native code left them."""
+class LogReader:
+    """Each method is given the address and the size of the log's entries."""
 
-    log: Log
-    layout: Layout
-    address: int
-    size: int
-    heap: Transfer
+    def __init__(self, log: Log, layout: Layout) -> None:
+        self._table, self._codec = log.table, Codec(layout)
+        self._is_plain = isinstance(layout, Group) and all(part in (INT, FLOAT) for part in layout.parts)
+        self.needs_check = log.table in ("unreached", "state_sites")
 
-    def check(self, run: Run) -> None:
-        if self.log.table == "unreached" and not run.reached.isdisjoint(self._built()):
+    def check(self, run: Run, address: int, size: int, heap: Transfer) -> None:
+        if self._table == "unreached" and not run.reached.isdisjoint(memory_at(address, size).cast("q")):
             raise Refusal("a `tick` is reached twice")
-        if self.log.table == "state_sites" and not run.slots.keys().isdisjoint(dict(self._pairs())):
+        if self._table == "state_sites" and not run.slots.keys().isdisjoint(dict(self._pairs(address, size, heap))):
             raise Refusal("a follower's value changes its kind")
 
-    def apply(self, run: Run) -> None:
-        match self.log.table:
-            case "numbers":
-                run.numbers += self._memory()
-            case "notes":
-                run.animator.numbers.notes.packed += self._memory()
+    def apply(self, run: Run, address: int, size: int, heap: Transfer) -> None:
+        match self._table:
             case "resources":
-                run.resources += map(self.heap.objects.__getitem__, self._built())
+                run.resources += map(heap.objects.__getitem__, memory_at(address, size).cast("q"))
+            case "numbers":
+                run.numbers += memory_at(address, size)
             case "reached":
-                run.reached.update(self._built())
-            case "state_sites":
-                run.set_state_sites(run.state_sites | dict(self._pairs()))
+                run.reached.update(memory_at(address, size).cast("q"))
+            case "notes":
+                run.animator.numbers.notes.packed += memory_at(address, size)
             case "slots" | "pending" | "timers":
-                getattr(run, self.log.table).update(self._pairs())
+                getattr(run, self._table).update(self._pairs(address, size, heap))
+            case "state_sites":
+                run.set_state_sites(run.state_sites | dict(self._pairs(address, size, heap)))
             case "listeners" | "alarms":
-                getattr(run, self.log.table).extend(self.heap.unbuilt(self.address, self._count, self.layout))
+                getattr(run, self._table).extend(heap.unbuilt(address, size // self._codec.size, self._codec))
             case "shown" | "transitions":
-                getattr(run, self.log.table).extend(self._built())
+                getattr(run, self._table).extend(heap.built(address, size // self._codec.size, self._codec))
 
-    @property
-    def _count(self) -> int:
-        return self.size // (8 * len(self.layout.slots))
-
-    def _memory(self) -> bytes:
-        return ctypes.string_at(self.address, self.size)
-
-    def _built(self) -> list[Value]:
-        return self.heap.built(self.address, self._count, self.layout)
-
-    def _pairs(self) -> Iterable[tuple[int, Value]]:
-        if not isinstance(self.layout, Group):
-            return self._built()
-        value, rows = self.layout.parts[1], iter_unpack(struct_format(self.layout.slots), self._memory())
-        if value is FLOAT or value is INT:
+    def _pairs(self, address: int, size: int, heap: Transfer) -> Iterable[tuple[int, Value]]:
+        rows = self._codec.struct.iter_unpack(memory_at(address, size))
+        if self._is_plain:
             return rows
-        latest = {row[0]: row for row in rows}  # A state may be written many times.
-        return [(identity, value.build(iter(row[1:]), self.heap)) for identity, row in latest.items()]
+        if self._codec.has_arrays and isinstance(self._codec.layout, Group):  # A state may be written many times.
+            rows = iter({row[0]: row for row in rows}.values())
+        return [self._codec.build(row, heap) for row in rows]

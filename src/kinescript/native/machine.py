@@ -23,17 +23,23 @@ def _llvm() -> Any:
     return llvm
 
 
+@cache
+def has_fma() -> bool:
+    llvm = _llvm()
+    return bool(llvm.get_process_triple().startswith("aarch64") or llvm.get_host_cpu_features().get("fma"))
+
+
 @lru_cache(maxsize=64)
 def compile_text(text: str) -> Compiled:
     """The cache serves other players of one sketch, and edits that leave a loop as it was."""
     llvm = _llvm()
     target = llvm.Target.from_triple(llvm.get_process_triple())
     features = llvm.get_host_cpu_features().flatten()
-    machine = target.create_target_machine(llvm.get_host_cpu_name(), features, opt=2, jit=True)
+    machine = target.create_target_machine(llvm.get_host_cpu_name(), features, opt=1, jit=True)
     module = llvm.parse_assembly(text, llvm.create_context())
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
-    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    tuning = llvm.create_pipeline_tuning_options(speed_level=1)
     tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_unrolling = (
         False  # They cost more than they gain.
     )

@@ -11,11 +11,11 @@ from functools import reduce
 from kinescript.native import symbols
 from kinescript.native.arithmetic import Arithmetic, atom
 from kinescript.native.code import ARENA, TYPES, Code, double
+from kinescript.native.codec import Codec
+from kinescript.native.failures import ERROR, Misfit, Unsupported
 from kinescript.native.inference import general, holds, join, layout_of, vector_of
 from kinescript.native.layouts import (
     BOOL,
-    ERROR,
-    FLOAT,
     INT,
     MOST_PARTS,
     SHARED_HEADER,
@@ -25,11 +25,8 @@ from kinescript.native.layouts import (
     Fixed,
     Group,
     Layout,
-    Misfit,
     Opaque,
     Scalar,
-    Tint,
-    Unsupported,
     Vector,
 )
 from kinescript.native.packed import Transfer
@@ -69,7 +66,7 @@ class Memory(Arithmetic, ABC):
             case Opaque() if isinstance(term, Later):
                 return self.made(term)
             case Opaque() if isinstance(term, Fixed):
-                return Atom(layout, str(self._constants.handle_of(term.value)))
+                return Atom(layout, str(self._constants.objects.handle_of(term.value)))
             case Scalar():
                 return self.widened(term, layout)
             case Group():
@@ -80,8 +77,6 @@ class Memory(Arithmetic, ABC):
                 return self._as_vector(term, layout)
             case Either():
                 return self._as_choice(term, layout)
-            case Tint():
-                return self._as_tint(term)
             case Fixed() if layout == term:
                 return term
         raise cannot(term, "a variable or an array holds values of different kinds")
@@ -107,12 +102,6 @@ class Memory(Arithmetic, ABC):
             taken.add(new)
         return Choice(layout, index, options)
 
-    def _as_tint(self, term: Term) -> Term:
-        if isinstance(small := opened(term), Parts):
-            return small if small.cls is Tint else Parts(Tint, [atom(part) for part in (Fixed(-1), *small.parts)])
-        channels = self.symbol_facts(term, symbols.RED, "dddd")
-        return Parts(Tint, [Atom(INT, atom(term).value), *(Atom(FLOAT, channel) for channel in channels)])
-
     def as_block(self, term: Term) -> Block:
         if isinstance(term, Parts) and term.cls is list and term.parts:
             return self._as_vector(term, vector_of([layout_of_term(part) for part in term.parts]))
@@ -129,7 +118,7 @@ class Memory(Arithmetic, ABC):
     def _as_vector(self, term: Term, layout: Vector) -> Block:
         if isinstance(term, Fixed):
             try:
-                address = self._constants.place(term.value, layout.element)
+                address = self._constants.place(term.value, Codec(layout.element))
             except Misfit:
                 raise Unsupported("an array holds values of different kinds") from None
             return Block(layout, f"inttoptr (i64 {address} to ptr)", str(len(term.value)), SHARED)

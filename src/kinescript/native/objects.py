@@ -34,15 +34,12 @@ class Objects(dict[int, Any]):
             self.weight += 16 + _size(thing)
         return id(thing)
 
-    def trim(self) -> bool:
-        """Between entries: forget everything, if there is too much."""
-        if self.weight < BUDGET:
-            return False
+    def forget(self) -> None:
+        """Between entries, once they weigh more than BUDGET."""
         for table in (self, self._strings, self.arrays):
             table.clear()
         self.weight = 0
         self.generation.value += 1
-        return True
 
 
 def _size(thing: Any) -> int:

@@ -8,8 +8,9 @@ from typing import Any
 from kinescript.native.callbacks import Answers, Recipe, layout_of_shape
 from kinescript.native.cells import Attribute
 from kinescript.native.code import TYPES
+from kinescript.native.failures import ERROR
 from kinescript.native.flow import Flow
-from kinescript.native.layouts import ERROR, INT, STRING, Fixed, Layout
+from kinescript.native.layouts import INT, STRING, Fixed, Layout
 from kinescript.native.specials import RUN
 from kinescript.native.terms import Atom, Later, Term, from_slots, layout_of_term, slots_of
 from kinescript.runtime.identity import MULTIPLIER
@@ -56,7 +57,7 @@ class Remembering(Flow, ABC):
         differs = str("p" in slots).lower()  # An array's address says nothing of what is in it.
         for held, wanted in zip(code.load(entry, "q" * (1 + len(key))), generation + key, strict=True):
             differs = code.op(f"or i1 {differs}, {code.op(f'icmp ne i64 {held}, {wanted}')}")
-        with code.when(differs):
+        with code.when(differs, is_rare=True):
             code.store(entry, "q" * (1 + len(key)), ["0", *key])
             code.do(f"call void inttoptr (i64 {answers.callback_address} to ptr)(i64 {index})")
             code.guard(code.op(f"icmp ne i64 {code.load(entry, 'q')[0]}, 0"), ERROR)

@@ -5,7 +5,7 @@ import linecache
 from functools import cache
 from types import FunctionType
 
-from kinescript.native.layouts import Unsupported
+from kinescript.native.failures import Unsupported
 from kinescript.runtime.program import LISTING
 
 COLLECTED = "collected items"

@@ -45,10 +45,6 @@ class NumberType(Special):
     is_int: Atom
 
 
-class TintType(Special):
-    """`type` of a value that may be a colour or a string."""
-
-
 @dataclass(eq=False)
 class Range(Special):
     bounds: tuple[Term, ...]

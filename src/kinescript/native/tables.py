@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from kinescript.native import prelude
 from kinescript.native.cells import Attribute, Length, Log, Pending, Prop, Stored, Written
+from kinescript.native.failures import NEW_STATE, Unsupported
 from kinescript.native.flow import Knowledge
 from kinescript.native.inference import general, join
 from kinescript.native.intrinsics import add_key, intrinsic
-from kinescript.native.layouts import EMPTY, FLOAT, INT, Fixed, Opaque, Unsupported, Vector
+from kinescript.native.layouts import EMPTY, FLOAT, INT, Fixed, Opaque, Vector
 from kinescript.native.remembering import Remembering
 from kinescript.native.specials import Intrinsic, KeySet
 from kinescript.native.terms import (
@@ -37,7 +38,6 @@ from kinescript.runtime.tally import Tally
 
 LISTS = ("listeners", "alarms", "shown", "transitions")
 TABLES = ("props", "pending", "slots", "reached", "timers", *LISTS)
-NEW_STATE = "it reaches a state for the first time"
 TALLY_IS_FULL = "it counts too many identities"
 UNREACHED, DECLARED, CREATED = range(1, 4)
 """Reasons for which an identity may come up only once."""

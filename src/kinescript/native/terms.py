@@ -4,19 +4,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+from kinescript.native.failures import Unsupported
 from kinescript.native.layouts import (
-    FLOAT,
-    INT,
     MOST_PARTS,
     STRING,
-    TINT,
     Either,
     Fixed,
     Group,
     Layout,
     Scalar,
-    Tint,
-    Unsupported,
     Vector,
     assemble,
     keys_of,
@@ -100,14 +96,12 @@ def layout_of_term(term: Term) -> Layout:
         case Later():
             return STRING
         case Parts():
-            return TINT if term.cls is Tint else Group(term.cls, term.keys, tuple(map(layout_of_term, term.parts)))
+            return Group(term.cls, term.keys, tuple(map(layout_of_term, term.parts)))
     raise cannot(term)
 
 
 def class_of(term: Term) -> type:
     if isinstance(term, Parts):
-        if term.cls is Tint:
-            raise Unsupported("it examines a value that is sometimes a colour and sometimes a string")
         return term.cls
     if isinstance(term, Choice):
         raise Unsupported("it examines a value whose kind varies")
@@ -136,8 +130,6 @@ def from_slots(layout: Layout, values: Iterator[str]) -> Term:
             return Block(layout, next(values), next(values), next(values))
         case Either():
             return Choice(layout, next(values), [from_slots(option, values) for option in layout.options])
-        case Tint():
-            return Parts(Tint, [Atom(INT if slot == "q" else FLOAT, next(values)) for slot in layout.slots])
         case Group():
             return Parts(layout.cls, [from_slots(part, values) for part in layout.parts], layout.keys)
     return layout

@@ -5,11 +5,12 @@ import os
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kinescript.diagnostics import Span
+from kinescript.native.failures import NEW_STATE, Misfit, Refusal
 from kinescript.runtime.listing import Listing
 from kinescript.runtime.program import HOT_STEPS, PlainLoop, Program, Region, Site
 from kinescript.runtime.run import Run
@@ -20,6 +21,10 @@ if TYPE_CHECKING:
 
 HEAT_TO_COMPILE = 2_000
 """Steps, over all frames so far."""
+LEAST_HEAT = 100
+"""What a frame counts for, however few steps the loop took in it."""
+STEPS_WORTH_A_COMPILE = 40_000
+"""A loop that will take fewer before the last frame stays plain."""
 HOT_DRAWING = 100
 """The steps that a `draw` must take outside its loops, for all of it to be worth compiling."""
 MOST_VARIANTS = 4
@@ -30,6 +35,8 @@ SLOW_ENTRIES_BORNE = 8
 NEW_STATES_BORNE = 1
 SECONDS_LEFT_TO_COMPILER = 0.008
 """The compiler needs the GIL, and is done far sooner if each frame lets it have that for a moment."""
+STEPS_WORTH_WAITING, SECONDS_WAITED_PER_STEP = 3_000, 5e-6
+"""A long loop waits for its code for a few times as long as it would take without."""
 
 
 class Verdict(NamedTuple):
@@ -41,15 +48,8 @@ class Verdict(NamedTuple):
     place: Span | None
 
 
-class Passage(NamedTuple):
-    """One time through a gate in this frame."""
-
-    moment: int
-    began: int
-    """The steps that were left."""
-    steps: int
-    heat: int
-    loop: "HotLoop"
+Passage = tuple[int, int, int, int, "HotLoop"]
+"""One time through a gate: the run's `passes`, the steps that were left, those that it took, its heat, and the gate."""
 
 
 @cache
@@ -82,6 +82,7 @@ class HotLoop(PlainLoop):
         self._rest = self._resting = self._slow_entries = self._new_states = 0
         self._is_hopeless = False
         self._entered = 0.0
+        self._plain_steps = 0
         self._plain_seconds_per_step = math.inf
 
     def ran(self, steps: int) -> None:
@@ -93,9 +94,12 @@ class HotLoop(PlainLoop):
         if self._region.kind != "drawing" or heat > HOT_DRAWING:
             self._tier.note(self, steps, heat, stands_for_inner=may_go_native and 4 * heat > steps)
 
-    def warm(self, steps: int) -> None:
-        self.heat += steps
-        self.watched = self.heat >= HEAT_TO_COMPILE and not self._is_hopeless
+    def warm(self, steps: int, frames_left: float) -> None:
+        """After a frame in which it took so many steps plainly."""
+        self.heat += max(steps, LEAST_HEAT)
+        is_worthwhile = self.heat >= HEAT_TO_COMPILE and steps * frames_left >= STEPS_WORTH_A_COMPILE
+        self.watched = (self.watched or is_worthwhile) and not self._is_hopeless
+        self._plain_steps = steps
 
     def enter(self, *arguments: Value) -> tuple[Value, ...] | None:
         """The loop's outputs, after a first element that makes them truthy; or None, to run it plainly."""
@@ -108,33 +112,45 @@ class HotLoop(PlainLoop):
         return None
 
     def _try_variants(self, arguments: tuple[Value, ...]) -> tuple[Value, ...] | None:
-        from kinescript.native.layouts import Misfit
-        from kinescript.native.tables import NEW_STATE
-        from kinescript.native.translator import Refusal
-
-        run = self._tier.run
-        if self.compiling and self.compiling.cancelled():
-            self.compiling, self._compiles = None, self._compiles - 1
         try:
-            if self.compiling and self.compiling.done():
-                compiled, self.compiling = self.compiling, None
-                self._variants = [compiled.result(), *self._variants[: MOST_VARIANTS - 1]]
-            for variant in self._variants:
-                began, steps = perf_counter(), run.steps
-                try:
-                    outputs = variant.enter(run, arguments, self._tier.scratch())
-                except Misfit:
-                    continue
-                self._judge(perf_counter() - began, steps - run.steps)
-                self._tier.note(self, steps - run.steps, 0, stands_for_inner=False)
+            if self.compiling:
+                self._take_compiled()
+            if outputs := self._enter_variant(arguments):
                 return outputs
             self._compile(arguments)
+            if self.compiling and self._plain_steps > STEPS_WORTH_WAITING:
+                wait([self.compiling], self._plain_steps * SECONDS_WAITED_PER_STEP)
+                self._plain_steps = 0  # Once in a frame.
+                self._take_compiled()
+                return self._enter_variant(arguments)
         except Refusal as refusal:
             site = refusal.site or Site(None)
             self._new_states += refusal.reason == NEW_STATE
             if refusal.reason == NEW_STATE and self._new_states > NEW_STATES_BORNE:
                 self._compile(arguments)
             self._give_way(refusal.reason + (f" (in `{site.builtin}`)" if site.builtin else ""), site.span)
+        return None
+
+    def _take_compiled(self) -> None:
+        if self.compiling and self.compiling.done():
+            compiled, self.compiling = self.compiling, None
+            if compiled.cancelled():
+                self._compiles -= 1
+            else:
+                self._variants = [compiled.result(), *self._variants[: MOST_VARIANTS - 1]]
+
+    def _enter_variant(self, arguments: tuple[Value, ...]) -> tuple[Value, ...] | None:
+        tier = self._tier
+        for variant in self._variants:
+            began, before = perf_counter(), tier.run.steps
+            try:
+                outputs = variant.enter(tier.run, arguments, tier.scratch)
+            except Misfit:
+                continue
+            steps = before - tier.run.steps
+            self._judge(perf_counter() - began, steps)
+            tier.note(self, steps, 0, stands_for_inner=False)
+            return outputs
         return None
 
     def _judge(self, seconds: float, steps: int) -> None:
@@ -169,7 +185,7 @@ class HotLoop(PlainLoop):
         run, earlier = self._tier.run, self._variants[0].layouts if self._variants else {}
         modes = MODES if self._tier.animates else (*MODES, Attribute("animator.watching"))
         creates_states = self._new_states > NEW_STATES_BORNE
-        knowledge = Knowledge(run, frozen(run), arguments, earlier, self._tier.scratch().objects, modes, creates_states)
+        knowledge = Knowledge(run, frozen(run), arguments, earlier, self._tier.scratch.objects, modes, creates_states)
         try:
             self.compiling = _compiler().submit(compile_variant, self._region, self._namespace, knowledge)
         except RuntimeError:  # The interpreter is shutting down.
@@ -184,10 +200,11 @@ class NativeTier:
         self.compiling: list[Future[Variant]] = []
         self.held_until = 0.0
         self.animates = False
+        self.end = math.inf
+        """The frame before which the host will stop, if it knows."""
         self._enabled = enabled
         self._loops: dict[object, HotLoop] = {}
         self._passages: list[Passage] = []
-        self._scratch: Scratch | None = None
         if enabled:
             run.accelerate = self._accelerate
 
@@ -198,35 +215,38 @@ class NativeTier:
     def _loop(self, region: Region, namespace: dict[str, Any]) -> HotLoop:
         return self._loops.setdefault(region, HotLoop(self, region, namespace))
 
+    @cached_property
     def scratch(self) -> "Scratch":
-        if self._scratch is None:
-            from kinescript.native.variant import Scratch
+        from kinescript.native.variant import Scratch
 
-            self._scratch = Scratch()
-        return self._scratch
+        return Scratch()
 
     def note(self, loop: HotLoop, steps: int, heat: int, stands_for_inner: bool) -> None:
         """A loop has run. Those that ran inside it need no compiling if it may go native itself."""
         if stands_for_inner:
             del self._passages[self._first_within(steps) :]
-        self._passages.append(Passage(self.run.passes, self.run.steps + steps, steps, heat, loop))
+        self._passages.append((self.run.passes, self.run.steps + steps, steps, heat, loop))
 
     def steps_in_gates(self, latest: int) -> int:
         """How many of the latest steps were taken in loops that can go native by themselves."""
-        return sum(passage.steps for passage in self._passages[self._first_within(latest) :])
+        return sum(steps for _, _, steps, _, _ in self._passages[self._first_within(latest) :])
 
     def _first_within(self, latest: int) -> int:
         passages, position = self._passages, len(self._passages)
         moment, began = self.run.passes, self.run.steps + latest
-        while position and passages[position - 1].moment == moment and passages[position - 1].began <= began:
+        while position and passages[position - 1][0] == moment and passages[position - 1][1] <= began:
             position -= 1
         return position
 
     def end_frame(self) -> None:
-        for passage in self._passages:
-            if passage.heat:
-                passage.loop.warm(passage.heat)
-        self._passages.clear()
+        if self._passages:
+            heat: dict[HotLoop, int] = {}
+            for _, _, _, steps, loop in self._passages:
+                if steps:
+                    heat[loop] = heat.get(loop, 0) + steps
+            for loop, steps in heat.items():
+                loop.warm(steps, self.end - self.run.frame)
+            self._passages.clear()
         if self.compiling:
             self.compiling = list(wait(self.compiling, SECONDS_LEFT_TO_COMPILER).not_done)
         if self.run.packed:

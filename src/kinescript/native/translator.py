@@ -11,10 +11,11 @@ from kinescript.native import intrinsics
 from kinescript.native.cells import Argument, Attribute, Cell, Returned
 from kinescript.native.code import TooLarge
 from kinescript.native.expressions import Expressions
+from kinescript.native.failures import ERROR, Refusal, Unsupported
 from kinescript.native.flow import RESULT, Edge, Knowledge, Unreachable
 from kinescript.native.functions import Recursion
 from kinescript.native.inference import general
-from kinescript.native.layouts import ERROR, INT, SHORT, Fixed, Layout, Unsupported
+from kinescript.native.layouts import INT, SHORT, Fixed, Layout
 from kinescript.native.sources import assigned_names, examined_names
 from kinescript.native.specials import RUN, Enumerated, Intrinsic, Method, Range, Table
 from kinescript.native.terms import (
@@ -30,18 +31,10 @@ from kinescript.native.terms import (
     layout_of_term,
     opened,
 )
-from kinescript.runtime.program import SITES, Region, Site
+from kinescript.runtime.program import SITES, Region
 from kinescript.runtime.run import Run
 
 MOST_ATTEMPTS = 16
-
-
-class Refusal(Exception):
-    """Why a loop cannot go native, and the piece of script that is to blame."""
-
-    def __init__(self, reason: str, site: object = None) -> None:
-        super().__init__(reason)
-        self.reason, self.site = reason, site if isinstance(site, Site) else None
 
 
 class Translation(NamedTuple):

@@ -1,34 +1,35 @@
 """A loop compiled for one set of layouts: getting values into it, and its results back out."""
 
-import ctypes
 import struct
 from array import array
-from collections.abc import Hashable
+from collections.abc import Callable
 from struct import Struct
 from typing import Any
 
 import numpy as np
 
-from kinescript.native import logs
 from kinescript.native.cells import Argument, Arguments, Attribute, Cell, Log, Pending, Prop, Returned, Stored, Written
 from kinescript.native.code import ARENA, FINISHED, MOST_POOLS, ROWS
+from kinescript.native.codec import Codec, Source, items_of, listed
+from kinescript.native.failures import Refusal
 from kinescript.native.flow import Knowledge
 from kinescript.native.intrinsics import KEYS
-from kinescript.native.layouts import BOOL, FLOAT, INT, SHARED_HEADER, Fixed, Layout, Vector, struct_format
+from kinescript.native.layouts import FLOAT, INT, SHARED_HEADER, Layout, Vector, struct_format
+from kinescript.native.logs import LogReader
 from kinescript.native.machine import compile_text
-from kinescript.native.objects import Objects
-from kinescript.native.packed import Transfer
+from kinescript.native.objects import BUDGET, Objects
+from kinescript.native.packed import Transfer, memory_at
 from kinescript.native.tables import TALLY_IS_FULL
-from kinescript.native.translator import Refusal, translate
+from kinescript.native.translator import translate
 from kinescript.runtime.locating import INTERNAL
 from kinescript.runtime.program import Region
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import Value
-from kinescript.scene.rows import ROW
+from kinescript.scene.recorder import ROW_SIZE
 
 FIRST_POOL_BYTES = 1 << 20
 MOST_POOL_BYTES = 400_000_000
-RETURNED = Returned()
+FEW_KEYS = 80
 TALLY = Attribute("repeats.cells")
 
 
@@ -62,89 +63,71 @@ class Scratch:
 
 class Variant:
     def __init__(self, region: Region, namespace: dict[str, Any], knowledge: Knowledge) -> None:
-        text, self.layouts, self._outputs, pools, self._reasons, self._answers = translate(region, namespace, knowledge)
+        text, self.layouts, outputs, pools, self._reasons, self._answers = translate(region, namespace, knowledge)
         self._compiled = compile_text(text)
         self._constants = knowledge.constants
-        self._pools: dict[Hashable, int] = pools
-        self._logs = [(log, pool, knowledge.logs[log]) for log, pool in pools.items() if isinstance(log, Log)]
-        self._results = [(Argument(position), position) for position in map(region.inputs.index, region.outputs)]
-        self._inputs = [(cell.reader(), layout, _gathered(cell, layout)) for cell, layout in self.layouts.items()]
-        self._slots = [cell.slot.reader() for cell in {*self.layouts, *self._outputs} if isinstance(cell, Pending)]
+        self._pools = [pool for name, pool in pools.items() if name != ROWS]
+        self._draws, self._arena, self._keys = ROWS in pools, pools.get(ARENA), pools.get(KEYS)
+        self._logs = [
+            (pool, LogReader(log, knowledge.logs[log])) for log, pool in pools.items() if isinstance(log, Log)
+        ]
         self._counts = TALLY in self.layouts
-        self._pack = Struct(struct_format("".join(layout.slots for layout in self.layouts.values()))).pack
-        self._unpack = Struct(struct_format("".join(layout.slots for layout in self._outputs.values())))
-        self._output = ctypes.create_string_buffer(self._unpack.size)
+        self._output = array("q", [0]) * (1 + len(_slots(outputs)))
+        self._output_address = self._output.buffer_info()[0]
+        self._read, self._write = _reader(self.layouts, outputs), _writer(region, outputs, self._output)
         self._rows = 256
 
     def enter(self, run: Run, arguments: Arguments, scratch: Scratch) -> tuple[Value, ...]:
         """What a `return` gave or else `...`, then the outputs. After a Misfit or a Refusal nothing has changed."""
-        if scratch.objects.trim():
+        objects = scratch.objects
+        if objects.weight > BUDGET:
+            objects.forget()
             run.packed.clear()
-        heap = Transfer(scratch.objects, run.packed)
-        heap.objects.update(self._constants.objects)
+        if self._constants.objects:
+            objects.update(self._constants.objects)
+        heap = Transfer(objects, run.packed)
         tally = run.repeats.saved() if self._counts else None
         try:
-            while not self._call(run, self._packed(run, arguments, heap), scratch):
+            while not self._call(run, self._read(run, arguments, heap), scratch):
                 if self._counts:
                     run.repeats.restore(tally)
-            results = iter(self._unpack.unpack(self._output))
-            values = {cell: layout.build(results, heap) for cell, layout in self._outputs.items()}
-            entries = [
-                logs.Entries(log, layout, *filled, heap)
-                for log, pool, layout in self._logs
-                if (filled := scratch.filled(pool))[1]
-            ]
-            self._check_afterwards(run, scratch, entries)
+            if self._pools:
+                self._check_afterwards(run, scratch, heap)
+        except struct.error:
+            raise Refusal("its range ends past the largest int") from None
         except Refusal:
             if self._counts:
                 run.repeats.restore(tally)
             raise
-        if ROWS in self._pools:
-            rows = scratch.filled(0)[1] // ROW.itemsize
+        if self._draws:
+            rows = (scratch.ends[0] - scratch.ends[2]) // ROW_SIZE
             run.wrote_rows(rows)
             self._rows = rows + rows // 8 + 16
-        for each in entries:
-            each.apply(run)
-        for cell, value in values.items():
-            if isinstance(cell, Attribute | Prop) or (isinstance(cell, Pending) and values.get(Written(cell))):
-                cell.write(run, arguments, value)
-        return values.get(RETURNED, ...), *[values.get(cell, arguments[position]) for cell, position in self._results]
-
-    def _packed(self, run: Run, arguments: Arguments, heap: Transfer) -> bytes:
-        slots: list[Any] = []
-        for read, layout, gathered in self._inputs:
-            value = read(run, arguments)
-            if (layout is FLOAT and type(value) is float) or (layout is INT and type(value) is int):
-                slots.append(value)
-            elif gathered:
-                slots += heap.place_again(gathered[0], value, gathered[1]), len(value), SHARED_HEADER
-            elif type(layout) is not Fixed or value is not layout.value:
-                layout.flatten(value, slots, heap)
-        if len(self._slots) > 1 and len({read(run, arguments) for read in self._slots}) < len(self._slots):
-            raise Refusal("it reaches one state by two names")
-        try:
-            return self._pack(*slots)
-        except struct.error:
-            raise Refusal("its range ends past the largest int") from None
+        for pool, log in self._logs:
+            address, size = scratch.filled(pool)
+            if size:
+                log.apply(run, address, size, heap)
+        results: tuple[Value, ...] = self._write(run, arguments, heap)
+        return results
 
     def _call(self, run: Run, inputs: bytes, scratch: Scratch) -> bool:
         """False if it ran out of room, of which there is now more."""
         ends = scratch.ends
-        for pool in self._pools.values():
-            if not pool:
-                scratch.use(0, *run.room_for(self._rows))
-            elif ends[3 * pool + 2]:
+        if self._draws:
+            scratch.use(0, *run.room_for(self._rows))
+        for pool in self._pools:
+            if ends[3 * pool + 2]:
                 ends[3 * pool] = ends[3 * pool + 2]
             else:
                 scratch.grow(pool)
-        status = self._compiled.call(inputs, ctypes.addressof(self._output), scratch.address)
+        status = self._compiled.call(inputs, self._output_address, scratch.address)
         if status == FINISHED:
             return True
         interruption, scratch.objects.interruption = scratch.objects.interruption, None
         if interruption:
             raise interruption
         if status == -1:
-            self._rows = 4 * (ends[1] - ends[2]) // ROW.itemsize
+            self._rows = 4 * (ends[1] - ends[2]) // ROW_SIZE
         elif status < 0:
             scratch.grow(-1 - status)
         elif self._reasons[status - 1][0] == TALLY_IS_FULL:
@@ -153,22 +136,65 @@ class Variant:
             raise Refusal(*self._reasons[status - 1])
         return False
 
-    def _check_afterwards(self, run: Run, scratch: Scratch, entries: list[logs.Entries]) -> None:
-        if ARENA in self._pools and scratch.filled(self._pools[ARENA])[1] > 8 * run.copies:
+    def _check_afterwards(self, run: Run, scratch: Scratch, heap: Transfer) -> None:
+        if self._arena and scratch.filled(self._arena)[1] > 8 * run.copies:
             raise Refusal("it may copy more than the limit allows")
-        for each in entries:
-            each.check(run)
-        if KEYS in self._pools and (filled := scratch.filled(self._pools[KEYS]))[1] > 8:
-            keys = np.sort(np.frombuffer(ctypes.string_at(*filled), np.int64))
-            if (keys[1:] == keys[:-1]).any():
-                raise Refusal("a key is repeated, or a state is reached twice")
+        for pool, log in self._logs:
+            if log.needs_check:
+                log.check(run, *scratch.filled(pool), heap)
+        if self._keys and _has_repeats(memory_at(*scratch.filled(self._keys))):
+            raise Refusal("a key is repeated, or a state is reached twice")
 
 
-def _gathered(cell: Cell, layout: Layout) -> tuple[Stored, Layout] | None:
-    """The name and the element of an array of slots that are worth packing one by one."""
-    if isinstance(cell, Stored) and isinstance(layout, Vector) and layout.element not in (FLOAT, INT, BOOL):
-        return cell, layout.element
-    return None
+def _has_repeats(keys: memoryview) -> bool:
+    if len(keys) < 8 * FEW_KEYS:
+        return 8 * len(set(keys.cast("q"))) < len(keys)
+    ordered = np.sort(np.frombuffer(keys, np.int64))
+    return bool(np.count_nonzero(ordered[1:] == ordered[:-1]))
+
+
+def _slots(layouts: dict[Cell, Layout]) -> str:
+    return struct_format("".join(layout.slots for layout in layouts.values()))
+
+
+def _reader(inputs: dict[Cell, Layout], outputs: dict[Cell, Layout]) -> Callable[[Run, Arguments, Transfer], bytes]:
+    source, slots = Source(), []
+    for cell, layout in inputs.items():
+        value = source.variable(cell.source(source))
+        if isinstance(cell, Stored) and isinstance(layout, Vector) and layout.element not in (FLOAT, INT):
+            address = (
+                f"heap.place_again({source.constant((cell.key,))}, {value}, {source.constant(Codec(layout.element))})"
+            )
+            slots += [source.variable(address), f"len({value})", str(SHARED_HEADER)]
+        else:
+            slots += source.flattened(layout, value)
+    states = [cell.slot.source(source) for cell in inputs | outputs if isinstance(cell, Pending)]
+    if len(states) > 1:
+        refusal = f"{source.constant(Refusal)}('it reaches one state by two names')"
+        source.lines.append(f"if len(set({listed(states)})) < {len(states)}: raise {refusal}")
+    return source.function("run, arguments, heap", source.constant(Struct(_slots(inputs)).pack) + listed(slots))
+
+
+def _writer(region: Region, outputs: dict[Cell, Layout], memory: "array[int]") -> Callable[..., Any]:
+    source = Source()
+    slots = items_of(
+        source.variable(f"{source.constant(Struct(_slots(outputs)).unpack_from)}({source.constant(memory)})")
+    )
+    values = {cell: source.variable(source.built(layout, slots)) for cell, layout in outputs.items()}
+    for cell, value in values.items():
+        if isinstance(cell, Attribute | Prop):
+            source.lines.append(f"{cell.source(source)} = {value}")
+        if isinstance(cell, Prop):
+            source.lines.append(f"run.owned.pop({source.constant(cell.name)}, None)")
+        elif isinstance(cell, Pending) and Written(cell) in values:
+            slot = cell.slot.source(source)
+            source.lines.append(
+                f"if {values[Written(cell)]}: run.pending[{slot}] = {value}; run.owned.pop({slot}, None)"
+            )
+    results: list[Cell] = [Returned(), *(Argument(region.inputs.index(name)) for name in region.outputs)]
+    return source.function(
+        "run, arguments, heap", listed([values.get(cell) or cell.source(source) for cell in results])
+    )
 
 
 def compile_variant(region: Region, namespace: dict[str, Any], knowledge: Knowledge) -> Variant:

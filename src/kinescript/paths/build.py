@@ -1,47 +1,66 @@
 """Paths made from points, or from other paths."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
-from kinescript.paths.cubics import Contour, Points, complex_points, from_contours, real_points
-from kinescript.scene.resources import CLOSE, LINE_TO, MOVE, Path
+from kinescript.paths.cubics import Points, complex_points, real_points
+from kinescript.scene.resources import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
 
 
 def polyline(points: Points, closed: bool) -> Path:
-    verbs = [MOVE] + [LINE_TO] * (len(points) - 1) + [CLOSE] * closed if len(points) else []
-    return Path(np.array(verbs, np.uint8), real_points(points))
+    return Path(_verbs(LINE_TO, len(points) - 1, closed) if len(points) else np.empty(0, np.uint8), real_points(points))
 
 
 def spline(points: Points, closed: bool) -> Path:
     """A centripetal Catmull-Rom spline, which passes through each point, and neither loops nor cusps between two."""
-    points = points[np.diff(points, prepend=np.inf) != 0]
+    repeats = points[1:] == points[:-1]
+    if np.count_nonzero(repeats):
+        points = points[np.concatenate(([True], ~repeats))]
     if closed and len(points) > 1 and points[0] == points[-1]:
         points = points[:-1]
     if len(points) < 3:
         return polyline(points, closed)
     if closed:
-        chain = np.r_[points[-1], points, points[:2]]
+        chain = np.concatenate((points[-1:], points, points[:2]))
     else:
-        chain = np.r_[2 * points[0] - points[1], points, 2 * points[-1] - points[-2]]
-    chords = np.diff(chain)
+        chain = np.concatenate(([2 * points[0] - points[1]], points, [2 * points[-1] - points[-2]]))
+    chords = chain[1:] - chain[:-1]
     times = np.maximum(np.sqrt(abs(chords)), 1e-100)
     velocities = chords / times
     tangents = (velocities[:-1] * times[1:] + velocities[1:] * times[:-1]) / (times[:-1] + times[1:])
     starts, ends, thirds = chain[1:-2], chain[2:-1], times[1:-1] / 3
-    cubics = np.stack([starts, starts + tangents[:-1] * thirds, ends - tangents[1:] * thirds, ends], axis=1)
-    return from_contours([Contour(cubics, closed)])
+    return _curved(starts[0], starts + tangents[:-1] * thirds, ends - tangents[1:] * thirds, ends, closed)
+
+
+def _curved(start: complex, firsts: Points, seconds: Points, ends: Points, closed: bool) -> Path:
+    """One contour of cubics, from their control points and ends."""
+    points = np.empty(1 + 3 * len(ends), np.complex128)
+    points[0], points[1::3], points[2::3], points[3::3] = start, firsts, seconds, ends
+    return Path(_verbs(CUBIC_TO, len(ends), closed), real_points(points))
+
+
+def _verbs(verb: int, count: int, closed: bool) -> NDArray[np.uint8]:
+    return np.frombuffer(bytearray([MOVE]) + bytes([verb]) * count + bytes([CLOSE]) * closed, np.uint8)
 
 
 def arc(center: complex, radius: float, start: float, sweep: float, closed: bool = False) -> Path:
     """Part of a circle, in cubics of at most an eighth of a turn, which stray from it by 5e-6 of the radius."""
     count = max(1, math.ceil(abs(sweep) / (math.tau / 8)))
-    spokes = radius * np.exp(1j * np.linspace(start, start + sweep, count + 1))
+    spokes = radius * _spokes(start, sweep, count)
     if closed:
         spokes[-1] = spokes[0]
     lean = 4j / 3 * math.tan(sweep / count / 4)
-    cubics = np.stack([spokes[:-1], spokes[:-1] * (1 + lean), spokes[1:] * (1 - lean), spokes[1:]], axis=1)
-    return from_contours([Contour(center + cubics, closed)])
+    firsts, seconds = center + spokes[:-1] * (1 + lean), center + spokes[1:] * (1 - lean)
+    return _curved(center + spokes[0], firsts, seconds, center + spokes[1:], closed)
+
+
+@lru_cache(maxsize=8)
+def _spokes(start: float, sweep: float, count: int) -> Points:
+    spokes: Points = np.exp(1j * np.linspace(start, start + sweep, count + 1))
+    return spokes
 
 
 def transformed(path: Path, factor: complex, shift: complex) -> Path:

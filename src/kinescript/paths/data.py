@@ -1,16 +1,19 @@
-"""SVG path data, read and written.
+"""SVG path data, read and written. Scripts may build it anew for each shape in each frame, so reading is kept lean.
 
 fontTools turns arcs into cubics. Its reader is not used, because that skips whatever it does not understand.
 """
 
 import re
 from collections.abc import Iterator
+from functools import cache
+from itertools import starmap
+from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 
 from kinescript.diagnostics import Fault
 from kinescript.memo import Memo
-from kinescript.paths.pen import PathPen
 from kinescript.scene.resources import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
 
 LARGEST = 1e15
@@ -41,85 +44,123 @@ def unparse(path: Path, decimals: int = 3) -> str:
 
 
 def _draw(data: str) -> Path:
-    pen = PathPen()
+    verbs, points = bytearray(), list[complex]()
     here = start = control = 0j
     previous = ""
     for letter, numbers in _commands(data):
         command = letter.upper()
         origin = 0j if letter == command else here
-        if command == "H":
-            points = [complex(origin.real + numbers[0], here.imag)]
-        elif command == "V":
-            points = [complex(here.real, origin.imag + numbers[0])]
-        else:
-            pairs = numbers[5:] if command == "A" else numbers
-            points = [origin + complex(x, y) for x, y in zip(pairs[::2], pairs[1::2], strict=True)]
-        if command in "ST":
-            continues = previous in (("C", "S") if command == "S" else ("Q", "T"))
-            points.insert(0, 2 * here - control if continues else here)
-        xys = [(point.real, point.imag) for point in points]
         if command == "Z":
-            pen.closePath()
-            points = [start]
-        elif command == "M":
-            pen.moveTo(*xys)
-            start = points[0]
-        elif command == "A":
-            _arc(pen, here, numbers, points[0])
+            if verbs[-1] != CLOSE:
+                verbs.append(CLOSE)
+            here, previous = start, command
+            continue
+        if command == "H":
+            end = complex(origin.real + numbers[0], here.imag)
+        elif command == "V":
+            end = complex(here.real, origin.imag + numbers[0])
         else:
-            (pen.lineTo, pen.qCurveTo, pen.curveTo)[len(xys) - 1](*xys)
-        here, control, previous = points[-1], points[len(points) - 2], command
-    return pen.path()
+            end = origin + complex(numbers[-2], numbers[-1])
+        if command in "MLHV":
+            verb, added = MOVE if command == "M" else LINE_TO, [end]
+        elif command == "A":
+            added = _arc(here, numbers, end)
+            verb = CUBIC_TO if len(added) > 1 else LINE_TO
+        else:
+            continues = previous in (("C", "S") if command == "S" else ("Q", "T"))
+            first = origin + complex(*numbers[:2]) if command in "CQ" else 2 * here - control if continues else here
+            control = origin + complex(numbers[-4], numbers[-3]) if command in "CS" else first
+            verb, added = (
+                CUBIC_TO,
+                [first, control, end]
+                if command in "CS"
+                else _raised(start if verbs[-1] == CLOSE else points[-1], first, end),
+            )
+        if command == "M":
+            start = end
+        elif added and verbs[-1] == CLOSE:  # Drawing on after a close begins a new contour at the same start.
+            verbs.append(MOVE)
+            points.append(start)
+        verbs += bytes((verb,)) * (len(added) // 3 or len(added))
+        points += added
+        here, previous = end, command
+    return Path(np.frombuffer(verbs, np.uint8), np.array(points, np.complex128).view(np.float64).reshape(-1, 2))
 
 
-def _arc(pen: PathPen, start: complex, numbers: list[float], end: complex) -> None:
+def _raised(start: complex, control: complex, end: complex) -> list[complex]:
+    """A quadratic curve as a cubic."""
+    return [(start + 2 * control) / 3, (end + 2 * control) / 3, end]
+
+
+def _arc(start: complex, numbers: list[float], end: complex) -> list[complex]:
+    """The points of its cubics; or just the end, for a line; or none."""
+    radius_x, radius_y, rotation, large, sweep = abs(numbers[0]), abs(numbers[1]), *numbers[2:5]
+    least = min(radius_x, radius_y, abs(end - start))
+    # Past these ratios, rounding leaves nothing of the ellipse to solve for.
+    if not (least > 1 / LARGEST and max(radius_x, radius_y) < 1e9 * least):
+        return [end] if end != start else []
+    corners = list[tuple[float, float]]()
+    pen = SimpleNamespace(curveTo=lambda *three: corners.extend(three))
+    _elliptical_arc()(start, radius_x, radius_y, rotation, bool(large), bool(sweep), end).draw(pen)
+    return list(starmap(complex, corners))
+
+
+@cache
+def _elliptical_arc() -> Any:
     from fontTools.svgLib.path.arc import EllipticalArc
 
-    radius_x, radius_y, rotation, large, sweep = numbers[:5]
-    chord = abs(end - start)
-    small, big = sorted((abs(radius_x), abs(radius_y)))
-    # Past these ratios, rounding leaves nothing of the ellipse to solve for.
-    if min(small, chord) > 1 / LARGEST and big < 1e9 * min(small, chord):
-        EllipticalArc(start, abs(radius_x), abs(radius_y), rotation, bool(large), bool(sweep), end).draw(pen)
-    elif chord:
-        pen.lineTo((end.real, end.imag))
+    return EllipticalArc
 
 
 def _commands(data: str) -> Iterator[tuple[str, list[float]]]:
     """Each command with its numbers, a repeated one once for each set."""
     at, letter = _skip(data, 0), ""
+    if at < len(data) and data[at] not in "Mm":
+        raise Fault("path data must begin with `M`", 'as in "M0 0 L100 50"', inside=(at, at + 1))
     while at < len(data):
         start = at
-        if not letter and data[at] not in "Mm":
-            raise Fault("path data must begin with `M`", 'as in "M0 0 L100 50"', inside=(at, at + 1))
         if data[at] in "MLHVCSQTAZmlhvcsqtaz":
-            letter, at = data[at], _skip(data, at + 1)
+            letter, at = data[at], at + 1
         elif not NUMBER.match(data, at):
             raise _unexpected(data, at)
         elif letter in "Zz":
             raise Fault(f"`{letter}` takes no numbers", inside=(at, at + 1))
         elif letter in "Mm":
             letter = "L" if letter == "M" else "l"
-        numbers, at = _arguments(data, letter, start, at)
+        found = _all_arguments(letter).match(data, at)
+        numbers = [*map(float, found.groups())] if found else []
+        if not found or (numbers and (max(numbers) > LARGEST or min(numbers) < -LARGEST)):
+            raise _wrong_arguments(data, letter, start, _skip(data, at))
+        at = found.end()
         yield letter, numbers
 
 
-def _arguments(data: str, letter: str, start: int, at: int) -> tuple[list[float], int]:
-    count, numbers = ARGUMENT_COUNTS[letter.upper()], list[float]()
+def _wrong_arguments(data: str, letter: str, start: int, at: int) -> Fault:
+    count = ARGUMENT_COUNTS[letter.upper()]
     for index in range(count):
-        found = (FLAG if letter in "Aa" and index in ARC_FLAGS else NUMBER).match(data, at)
+        found = _pattern(letter, index).match(data, at)
         if not found:
             if number := NUMBER.match(data, at):
-                raise Fault("an arc's flag must be 0 or 1", inside=number.span(1))
+                return Fault("an arc's flag must be 0 or 1", inside=number.span(1))
             if at < len(data) and data[at].upper() not in ARGUMENT_COUNTS:
-                raise _unexpected(data, at)
+                return _unexpected(data, at)
             wanted = "1 number" if count == 1 else f"{count} numbers"
-            raise Fault(f"`{letter}` takes {wanted}, but has {index}", inside=(start, len(data[:at].rstrip())))
-        numbers.append(float(found[1]))
-        if abs(numbers[-1]) > LARGEST:
-            raise Fault("this number is too large for a path", inside=found.span(1))
+            return Fault(f"`{letter}` takes {wanted}, but has {index}", inside=(start, len(data[:at].rstrip())))
+        if abs(float(found[1])) > LARGEST:
+            break
         at = found.end()
-    return numbers, at
+    return Fault("this number is too large for a path", inside=found.span(1) if found else None)
+
+
+def _pattern(letter: str, index: int) -> re.Pattern[str]:
+    return FLAG if letter in "Aa" and index in ARC_FLAGS else NUMBER
+
+
+@cache
+def _all_arguments(letter: str) -> re.Pattern[str]:
+    """Each is matched for good, so that `12` is never read as two numbers."""
+    patterns = GAP, *(_pattern(letter, index) for index in range(ARGUMENT_COUNTS[letter.upper()]))
+    return re.compile("".join(f"(?>{each.pattern})" for each in patterns))
 
 
 def _skip(data: str, at: int) -> int:

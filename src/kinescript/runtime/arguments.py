@@ -6,7 +6,7 @@ from typing import Any
 
 from kinescript.diagnostics import Fault, did_you_mean
 from kinescript.runtime.conversions import to_float, wrong_kind
-from kinescript.runtime.values import Array, Signature, Size, Value, is_array
+from kinescript.runtime.values import Array, Packed, Signature, Size, Value, is_array
 
 
 def arrange(signature: Signature, positional: list[Any], named: dict[str, Any], gap: Any) -> list[Any]:
@@ -32,6 +32,8 @@ def arrange(signature: Signature, positional: list[Any], named: dict[str, Any], 
 
 def pack_points(points: Array) -> bytes:
     """An array of `[x, y]` or `{x, y}`, as float64s."""
+    if isinstance(points, Packed) and (packed := points.as_points()):
+        return packed
     if set(map(type, points)) <= {list} and set(map(len, points)) <= {2}:
         flat = list(chain.from_iterable(points))
         if set(map(type, flat)) <= {int, float}:

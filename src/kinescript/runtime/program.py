@@ -107,7 +107,7 @@ class Program:
         return namespace
 
 
-HOT_STEPS = 40
+HOT_STEPS = 12
 """A loop that takes fewer steps than this is not worth the cost of entering native code."""
 
 MAIN = "main"

@@ -4,7 +4,6 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
@@ -27,7 +26,6 @@ from kinescript.runtime.values import (
     Drawable,
     Function,
     Gradient,
-    Packed,
     Paint,
     Size,
     Value,
@@ -81,6 +79,16 @@ class Transition(NamedTuple):
     change: Callback
 
 
+class Declared(NamedTuple):
+    """The identities of all slots of one declaration, in order."""
+
+    listed: list[int]
+    packed: "array[int]"
+
+
+NONE_DECLARED = Declared([], array("q"))
+
+
 class Run(Budget):
     def __init__(self, limits: Limits, host: Host, seed: int, started: datetime) -> None:
         super().__init__(limits)
@@ -110,7 +118,7 @@ class Run(Budget):
         self.slots: dict[int, Any] = {}
         """States, clocks, timers and followers, by identity. A slot is replaced, never changed."""
         self.state_sites: dict[int, Site] = {}
-        self._declared: dict[int, array[int]] | None = None
+        self._declared: dict[int, Declared] | None = None
         self.one_shots: list[tuple[float, Callback]] = []
         self.passes = 0
         """Counts runs, rehearsals and callbacks."""
@@ -238,7 +246,7 @@ class Run(Budget):
     def add_points(self, points: Array) -> int:
         """Pool an array of points, and give the `start` for the row that will own them."""
         start = len(self.numbers) // 8
-        self.numbers += (isinstance(points, Packed) and points.as_points()) or pack_points(points)
+        self.numbers += pack_points(points)
         return start
 
     def animatable(self, identity: int, value: Value) -> Value:
@@ -289,13 +297,13 @@ class Run(Budget):
     def set_state_sites(self, sites: dict[int, Site]) -> None:
         self.state_sites, self._declared = sites, None
 
-    def declared_by(self, key: int) -> "array[int]":
-        """The identities of all states of one declaration, in order."""
+    def declared_by(self, key: int) -> Declared:
         if self._declared is None:
-            self._declared = defaultdict(partial(array, "q"))
+            found = defaultdict(list)
             for identity in sorted(self.state_sites):
-                self._declared[self.state_sites[identity].key].append(identity)
-        return self._declared[key]
+                found[self.state_sites[identity].key].append(identity)
+            self._declared = {each: Declared(listed, array("q", listed)) for each, listed in found.items()}
+        return self._declared.get(key, NONE_DECLARED)
 
 
 def cannot_draw(place: str | None) -> Fault:
