@@ -4,15 +4,18 @@ python fuzz/programs.py [--seconds 60] [--seed 1]
 """
 
 import itertools
+from functools import partial
 
 from harness import Campaign
 
 import kinescript as ks
 
-from generated_programs import program  # isort: skip (`harness` puts tests/ on the path)
+from generated_programs import EVENTS, program  # isort: skip (`harness` puts tests/ on the path)
 from tiers import compare_tiers  # isort: skip
 
 if __name__ == "__main__":
     campaign = Campaign(__doc__)
     for seed in itertools.count(campaign.options.seed * 1_000_000):
-        campaign.attempt(program(seed), lambda text: compare_tiers(text, frames=4, limits=ks.Limits(steps=100_000)))
+        campaign.attempt(
+            program(seed), partial(compare_tiers, frames=7, events=EVENTS, limits=ks.Limits(steps=100_000))
+        )

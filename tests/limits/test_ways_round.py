@@ -134,6 +134,6 @@ def test_compiling_is_linear(name):
 
 
 def test_a_built_in_that_native_code_cannot_follow_stays_plain():
-    (verdict,), last = compare_tiers('let a = [] for i in 0..50 { a = array::sort(["b", "\\(i)"]) } show(a)')
+    (verdict,), last = compare_tiers('let a = [] for i in 0..50 { a = fcurve("M0 L1,\\(i)")(1) } show(a)')
     assert not verdict.is_native
-    assert last[0] == ['["49", "b"]']
+    assert last[0] == ["49"]

@@ -80,6 +80,13 @@ GOES_NATIVE = {
     "a column of mapped rows": """draw column(array::map(range(0, 60), fn (i) {
         return i % 9 == 0 ? sized(1, 4, fill(red))
             : row([sized(i, 9, fill(blue)), text("Row \\(i)")], align: "end") }))""",
+    "arrays in records": """let long = array::filled(30, "a")
+        prop dots = array::generate(40, fn (i) { return {x: i, trail: [], more: i % 3 == 0 ? [long] : i} })
+        for i, dot in dots { dots[i].trail = array::push(array::slice(dot.trail, -(i % 20)), [dot.x, $TIME_SEC]) }
+        dots[3].trail[0][1] = 9
+        for dot in array::sort(dots, by: fn (dot) { return "\\(dot.x)" }) { draw::polyline(dot.trail) } show(dots)""",
+    "many stops": """for i in 0..40 { let stops = array::generate(12, fn (k) { return [k / 11, gray(i / 40)] })
+        draw::rect(color: color::linear_gradient(0, 0, $TIME_MINUTE * 0, 9, stops)) }""",
     "scenes": "for i in 0..200 { during(i / 900 - 0.1, 9, fn (t, left) { draw::circle(t, elapsedSeconds()) }) }",
     "an untaken branch": 'for i in 0..200 { if i > 500 { show("\\(i)") } draw::circle(i) }',
 }

@@ -1,6 +1,9 @@
 import math
 
+import numpy as np
 import pytest
+from fontTools.pens.recordingPen import RecordingPen
+from fontTools.svgLib.path.arc import EllipticalArc
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -68,3 +71,13 @@ def test_a_memo_forgets_what_was_used_longest_ago():
     assert [memo.get(key) for key in "abc"] == [1, None, 3]
     assert memo.put("huge", 4, 11) == 4
     assert memo.get("huge") is None
+
+
+@pytest.mark.parametrize("degrees", [0, 30, 90, -200])
+@pytest.mark.parametrize("flags", [(0, 0), (0, 1), (1, 0), (1, 1)])
+@pytest.mark.parametrize("radii", [(50, 50), (80, 33.3), (2, 7)])
+def test_arcs_are_those_of_fonttools(degrees, flags, radii):
+    pen = RecordingPen()
+    EllipticalArc(10 + 5j, *radii, degrees, *map(bool, flags), 70.5 - 20j).draw(pen)
+    path = parse(f"M10 5 A{radii[0]} {radii[1]} {degrees} {flags[0]} {flags[1]} 70.5 -20")
+    assert path.points[1:] == pytest.approx(np.array([point for _, three in pen.value for point in three]), abs=1e-12)

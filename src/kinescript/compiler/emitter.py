@@ -5,7 +5,7 @@ a tuple of what it captured, so capturing is by value and a call is a plain Pyth
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from kinescript.compiler import operators
@@ -22,6 +22,9 @@ from kinescript.runtime.program import FUNCTION_NAMES, LISTING, MAIN, SITES, Def
 from kinescript.runtime.values import Function
 from kinescript.syntax import tree
 
+SHORT_SCRIPT = 400
+"""Calls, names and assignments. A longer one would take too long to compile as a whole."""
+
 
 class Emitter(Statements):
     def emit_program(self, ordered: list[Item]) -> None:
@@ -34,8 +37,14 @@ class Emitter(Statements):
                 self._global(item)
         script = self.analysis.modules[-1]
         with self._function(script.main, MAIN):
-            for item in script.items:
-                if item.body is script.main and not (item.symbol and item.symbol.is_global):
+            items = [
+                item
+                for item in script.items
+                if item.body is script.main and not (item.symbol and item.symbol.is_global)
+            ]
+            is_short = sum(len(body.nodes) for body in (script.main, *self.analysis.bodies.values())) < SHORT_SCRIPT
+            with self.gate(script.script.body, items[0].node.span, "script") if items and is_short else nullcontext():
+                for item in items:
                     assert isinstance(item.node, tree.Statement)
                     self.statement(item.node)
 

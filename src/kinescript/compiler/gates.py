@@ -1,4 +1,4 @@
-"""Emits the gates through which the native tier can take over a loop, a recursive call or a large `draw`."""
+"""Emits the gates through which the native tier can take over a loop, a recursive call, a `draw` or a script."""
 
 import re
 from abc import ABC

@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from typing import Annotated
 
 from kinescript.diagnostics import Fault
-from kinescript.library.registry import Gives, Range, Role, builtin
+from kinescript.library.registry import Gives, Range, Role, builtin, remembered
 from kinescript.runtime.run import CLOCK, TIMER, Run, Timer
 from kinescript.runtime.values import SAME_TIME, Callee, Identity
 
@@ -87,6 +87,7 @@ def frame_count(run: Run) -> int:
 
 
 def _calendar(name: str, doc: str, part: Callable[[datetime], int]) -> None:
+    @remembered(timely=True)
     def read(run: Run) -> int:
         return part(run.started + timedelta(seconds=run.time))
 

@@ -107,6 +107,8 @@ def blend(
 ) -> None:
     """Sets how later shapes combine with what is under them. Visript's `"none"` is not built.
 
+    The canvas's `background` lies behind the picture and takes no part. Draw it with `draw::background` if it should.
+
     Example:
         gfx::blend("additive")
         draw::circle(x: 80, y: 100, color: red)

@@ -27,7 +27,7 @@ from kinescript.native.layouts import (
     Vector,
     struct_format,
 )
-from kinescript.runtime.values import Packed, Samples, Value
+from kinescript.runtime.values import Packed, Value
 
 Row = Sequence[Any]
 """The slots of one value."""
@@ -171,7 +171,7 @@ class Source:
             case Vector():
                 address, length, _ = next(slots), next(slots), next(slots)
                 items = f"heap.fetch({address}, {length}, {self.constant(Codec(layout.element))})"
-                return f"{self.constant(Samples)}({items})" if layout.cls is Samples else items
+                return items if layout.cls is list else f"{self.constant(layout.cls)}({items})"
             case Either():
                 index, options = next(slots), [self.built(option, slots) for option in layout.options]
                 tests = (f"{option} if {index} == {position} else " for position, option in enumerate(options[:-1]))

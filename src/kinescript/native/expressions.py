@@ -25,6 +25,7 @@ from kinescript.native.terms import (
     NONE,
     TRUE,
     Atom,
+    Block,
     Parts,
     Term,
     Unknown,
@@ -192,6 +193,8 @@ class Expressions(Calls, ABC):
         symbol, function = OPERATORS[type(kind)]
         if isinstance(left, Parts) and symbol == "*" and isinstance(right, Fixed) and left.cls is tuple:
             return Parts(tuple, left.parts * right.value)
+        if isinstance(left, Block) and symbol == "+":
+            return self.joined([left, right])
         if isinstance(left, Parts) and left.cls is list:
             return self.joined([left, right]) if symbol == "+" else self.repeated(left.parts[0], right)
         if isinstance(left, Fixed) and isinstance(right, Fixed):

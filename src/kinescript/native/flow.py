@@ -64,6 +64,8 @@ class Knowledge:
     modes: tuple[Cell, ...]
     creates_states: bool
     """Whether states keep being reached for the first time. If not, their first values are not worth compiling."""
+    is_heavy: bool
+    """Whether it takes enough steps to be worth optimising for longer."""
     inputs: dict[Cell, Layout | Unsupported] = field(default_factory=dict)
     carried: dict[Hashable, dict[Hashable, Layout | None]] = field(default_factory=dict)
     """For each loop, the layouts of the variables that it changes; None for one that has no single layout."""

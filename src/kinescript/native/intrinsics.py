@@ -12,7 +12,7 @@ from kinescript.native.arithmetic import C_FUNCTIONS, atom
 from kinescript.native.code import ROWS
 from kinescript.native.failures import ERROR, Unsupported
 from kinescript.native.flow import Flow
-from kinescript.native.layouts import BOOL, FLOAT, INT, NUMBER, TEXT, Fixed
+from kinescript.native.layouts import BOOL, FLOAT, INT, NUMBER, TEXT, Fixed, Vector
 from kinescript.native.memory import OWNED
 from kinescript.native.specials import (
     Enumerated,
@@ -120,6 +120,8 @@ def _extreme(operator: str, flow: Flow, first: Term, second: Term, *others: Term
 def _sequence(cls: type, flow: Flow, items: Term) -> Term:
     if isinstance(small := opened(items), Parts) and small.cls is not dict:
         return Parts(cls, small.parts)
+    if cls is tuple and isinstance(items, Block):  # A built-in's own list, which it has finished.
+        return Block(Vector(items.layout.element, tuple), items.address, items.length, items.header)
     if cls is not list or not isinstance(items, Block | Fixed):
         raise cannot(items)
     return flow.joined([items])

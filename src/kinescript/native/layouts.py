@@ -65,7 +65,7 @@ class Fixed:
             return value is self.value
         if type(value) in (int, float, str):
             return repr(value) == repr(self.value)  # Unlike `==`, this tells 0.0 from -0.0.
-        return isinstance(value, Curve) and value == self.value
+        return isinstance(value, Curve | frozenset) and value == self.value
 
 
 @dataclass(frozen=True)

@@ -30,19 +30,18 @@ def has_fma() -> bool:
 
 
 @lru_cache(maxsize=64)
-def compile_text(text: str) -> Compiled:
+def compile_text(text: str, is_thorough: bool = False) -> Compiled:
     """The cache serves other players of one sketch, and edits that leave a loop as it was."""
     llvm = _llvm()
     target = llvm.Target.from_triple(llvm.get_process_triple())
     features = llvm.get_host_cpu_features().flatten()
-    machine = target.create_target_machine(llvm.get_host_cpu_name(), features, opt=1, jit=True)
+    machine = target.create_target_machine(llvm.get_host_cpu_name(), features, opt=2 if is_thorough else 1, jit=True)
     module = llvm.parse_assembly(text, llvm.create_context())
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
-    tuning = llvm.create_pipeline_tuning_options(speed_level=1)
-    tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_unrolling = (
-        False  # They cost more than they gain.
-    )
+    tuning = llvm.create_pipeline_tuning_options(speed_level=3 if is_thorough else 1)
+    tuning.loop_vectorization = tuning.slp_vectorization = False  # They cost more than they gain.
+    tuning.loop_unrolling = is_thorough
     passes = llvm.create_pass_builder(machine, tuning)
     manager = passes.getModulePassManager()
     manager.run(module, passes)

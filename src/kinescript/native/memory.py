@@ -189,6 +189,8 @@ class Memory(Arithmetic, ABC):
                 chosen = self.select(self.code.op(f"icmp eq i64 {index}, {position}"), part, chosen)
             return chosen
         block = self.as_block(container)
+        if isinstance(key, Fixed) and type(key.value) is int and key.value < 0:
+            key = self.binary("+", self.length(block), key)
         return self.get(block, self._checked_index(block, key))
 
     def _names_field(self, record: Parts, key: Term) -> list[str]:

@@ -7,17 +7,20 @@ from array import array
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import compress, repeat, starmap
 from operator import is_not
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kinescript.native.codec import Codec, Heap
 from kinescript.native.failures import Misfit
-from kinescript.native.layouts import BOOL, FLOAT, INT, NUMERIC, TEXT, Either, Group, Layout
+from kinescript.native.layouts import BOOL, FLOAT, INT, NUMERIC, SHARED_HEADER, TEXT, Either, Group, Layout, Vector
 from kinescript.native.objects import Objects
 from kinescript.native.symbols import known_number
 from kinescript.runtime.storage import CONTAINER_SIZE, count_elements
 from kinescript.runtime.values import Packed, Value
+
+Slots = NDArray[np.int64]
 
 LONGEST_LIST = 16
 """An array up to this long comes back as a list, which the plain tier reads faster."""
@@ -66,13 +69,16 @@ class PackedArray(Packed):
     def __iter__(self) -> Iterator[Value]:
         return iter(_built(memoryview(self.data).cast("B"), self.codec, self.heap))
 
-    def table(self) -> Any:
+    def table(self) -> Slots:
         return np.frombuffer(self.data, np.int64).reshape(self._length, self.codec.size // 8)
 
     @property
     def element_count(self) -> int:
+        levels = [_Inner(self.layout, self.table(), 1), *(self.heap.alive if self.heap else ())]
         objects = count_elements([*self.heap.objects.values()], set()) if self.heap else 0
-        return CONTAINER_SIZE + self._length + _parts_in(self.layout, self.table()) + objects
+        return objects + sum(
+            CONTAINER_SIZE * arrays + len(table) + _parts_in(element, table) for element, table, arrays in levels
+        )
 
     def copy(self) -> "PackedArray":
         return PackedArray(self.codec, memoryview(self.data).cast("B"), self.heap)
@@ -100,7 +106,7 @@ class PackedArray(Packed):
         return points.tobytes()
 
 
-def _parts_in(layout: Layout, table: Any) -> int:
+def _parts_in(layout: Layout, table: Slots) -> int:
     """What the containers in some values count for, from a row of slots for each."""
     if not isinstance(layout, Group | Either):
         return 0
@@ -136,7 +142,7 @@ class Transfer:
 
     def __init__(self, objects: Objects, cache: dict[Any, Any] | None = None, is_nested: bool = False) -> None:
         self.objects = objects
-        self.alive: list[object] = []
+        self.alive: list[Any] = []
         self._most_converted = math.inf if is_nested else MOST_CONVERTED
         self._cache = {} if cache is None else cache
         self._fetched: dict[tuple[int, int, Codec], Sequence[Value]] = {}
@@ -175,7 +181,7 @@ class Transfer:
 
     def fetch(self, address: int, length: int, element: Codec) -> Sequence[Value]:
         if (key := (address, length, element)) not in self._fetched:
-            is_long = length > LONGEST_LIST and element.size and not element.has_arrays
+            is_long = length > LONGEST_LIST and element.size
             self._fetched[key] = (self.unbuilt if is_long else self.built)(address, length, element)
         return self._fetched[key]
 
@@ -188,20 +194,59 @@ class Transfer:
         """Elements that are made when they are read. What they refer to is fetched now."""
         items = PackedArray(element, memory_at(address, length * element.size))
         if element.has_objects or element.has_arrays:
-            items.heap = heap = Transfer(Objects())
-            table, slots = items.table(), element.layout.slots
-            handles = set(table[:, _positions(slots, "h")].ravel().tolist()) & self.objects.keys()
-            heap.objects.update(zip(handles, map(self.objects.__getitem__, handles), strict=True))
-            if element.has_arrays:
-                places = map(tuple, table[:, _positions(slots.replace("pqp", "ppq"), "p")].tolist())
-                for index in dict(zip(places, range(length), strict=True)).values():
-                    self.built(address + index * element.size, 1, element)
-                heap._fetched = self._fetched
+            items.heap = Transfer(Objects())
+            self._hand_over(items.table(), element.layout, items.heap)
         return items
 
+    def _hand_over(self, table: Slots, layout: Layout, heir: "Transfer") -> None:
+        """Give another heap what some rows of slots refer to, and point them there."""
+        if columns := [position for position, slot in enumerate(layout.slots) if slot == "h"]:
+            handles = set(table[:, columns].ravel().tolist()) & self.objects.keys()
+            heir.objects.update(zip(handles, map(self.objects.__getitem__, handles), strict=True))
+        for column, element in _arrays_in(layout, 0):
+            table[:, column + 2] = SHARED_HEADER
+            inner = _gathered(table[:, column], table[:, column + 1], element)
+            heir.alive.append(inner)
+            if inner.table.size:
+                self._hand_over(inner.table, element, heir)
 
-def _positions(slots: str, kind: str) -> list[int]:
-    return [position for position, slot in enumerate(slots) if slot == kind]
+
+class _Inner(NamedTuple):
+    """The arrays in one place of a packed array's elements, end to end."""
+
+    element: Layout
+    table: Slots
+    arrays: int
+
+
+def _arrays_in(layout: Layout, start: int) -> Iterator[tuple[int, Layout]]:
+    """The first slot and the element of each."""
+    if isinstance(layout, Vector):
+        yield start, layout.element
+    elif isinstance(layout, Group | Either):
+        start += isinstance(layout, Either)
+        for part in layout.parts if isinstance(layout, Group) else layout.options:
+            yield from _arrays_in(part, start)
+            start += len(part.slots)
+
+
+def _gathered(addresses: Slots, lengths: Slots, element: Layout) -> _Inner:
+    """Copy some arrays, each of them once, and change their addresses to those of the copies."""
+    width, (present,) = len(element.slots), np.nonzero(lengths)
+    starts, sizes, which = addresses[present] >> 3, lengths[present] * width, None
+    if not sizes.any():
+        return _Inner(element, np.empty((0, width), np.int64), len(present))
+    if not (starts[1:] > starts[:-1]).all():
+        starts, which = np.unique(starts, return_inverse=True)
+        each, sizes = sizes, np.zeros(len(starts), np.int64)
+        np.maximum.at(sizes, which, each)
+    ends = sizes.cumsum()
+    offsets, first = ends - sizes, int(starts[0])
+    # This spans memory that is not ours, but only the arrays in it are read.
+    memory = np.frombuffer(memory_at(8 * first, 8 * (int((starts + sizes).max()) - first)), np.int64)
+    copies = memory.take(np.repeat(starts - first - offsets, sizes) + np.arange(ends[-1]))
+    addresses[present] = copies.ctypes.data + 8 * (offsets if which is None else offsets[which])
+    return _Inner(element, copies.reshape(-1, width), len(starts))
 
 
 class _Copy:

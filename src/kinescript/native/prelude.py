@@ -107,10 +107,10 @@ def bisect_right(items: Array, value: float) -> int:
 
 
 def in_order(run: Run, keys: Array, descending: bool) -> list[int]:
-    """A merge sort, of numbers only."""
+    """A merge sort."""
     for key in keys:
         if type(key) is not int and type(key) is not float:
-            return sorted(keys)  # This bails.
+            return _in_order_by_python(run, keys, descending)
     count, width = len(keys), 1
     order = [position for position in range(count)]  # noqa: C416
     spare = [0] * count
@@ -127,6 +127,11 @@ def in_order(run: Run, keys: Array, descending: bool) -> list[int]:
                 left, right = left + (not takes_right), right + takes_right
         order, spare, width = spare, order, 2 * width
     return order
+
+
+@remembered([int])
+def _in_order_by_python(run: Run, keys: Array, descending: bool) -> list[int]:
+    return arrays.in_order(run, keys, descending)
 
 
 def reverse(run: Run, a: Array) -> Array:

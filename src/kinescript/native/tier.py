@@ -27,12 +27,16 @@ STEPS_WORTH_A_COMPILE = 40_000
 """A loop that will take fewer before the last frame stays plain."""
 HOT_DRAWING = 100
 """The steps that a `draw` must take outside its loops, for all of it to be worth compiling."""
+LIGHT_SCRIPT = 3_000
+"""Below so many steps, passing values between several loops costs as much as they do, so all is compiled as one."""
+HEAVY_LOOP = 10_000
 MOST_VARIANTS = 4
 MOST_COMPILES = 12
 LONGEST_REST = 64
 """After a failure a loop stays plain for some entries, twice as many each time, up to this."""
 SLOW_ENTRIES_BORNE = 8
-NEW_STATES_BORNE = 1
+NEW_STATES_BORNE, RECENT_FRAMES = 1, 10
+"""Code that makes states is compiled if it has been missed more often than this, or they were made so lately."""
 SECONDS_LEFT_TO_COMPILER = 0.008
 """The compiler needs the GIL, and is done far sooner if each frame lets it have that for a moment."""
 STEPS_WORTH_WAITING, SECONDS_WAITED_PER_STEP = 3_000, 5e-6
@@ -90,9 +94,16 @@ class HotLoop(PlainLoop):
             self._plain_seconds_per_step = min(self._plain_seconds_per_step, (perf_counter() - self._entered) / steps)
             self._entered = 0.0
         may_go_native = not (self._is_hopeless or self._rest)
-        heat = steps - self._tier.steps_in_gates(steps) if self._region.kind == "drawing" else steps
-        if self._region.kind != "drawing" or heat > HOT_DRAWING:
-            self._tier.note(self, steps, heat, stands_for_inner=may_go_native and 4 * heat > steps)
+        heat, stands_for_inner = steps, True
+        if self._region.kind in ("drawing", "script"):
+            inner = self._tier.steps_in_gates(steps)
+            heat = steps - sum(inner)
+            if self._region.kind == "script":
+                heat = steps * (steps < LIGHT_SCRIPT and heat + HOT_STEPS * len(inner) >= 2 * HOT_STEPS)
+            else:
+                heat, stands_for_inner = heat * (heat > HOT_DRAWING), 4 * heat > steps
+        if heat:
+            self._tier.note(self, steps, heat, stands_for_inner and may_go_native)
 
     def warm(self, steps: int, frames_left: float) -> None:
         """After a frame in which it took so many steps plainly."""
@@ -163,7 +174,8 @@ class HotLoop(PlainLoop):
             self._rest, self.verdict = 0, Verdict(self._region.span, True, None, None)
 
     def _give_way(self, reason: str, place: Span | None) -> None:
-        self.verdict = Verdict(self._region.span, False, reason, place)
+        # A script that stays plain is no news: its loops have verdicts of their own.
+        self.verdict = None if self._region.kind == "script" else Verdict(self._region.span, False, reason, place)
         self._rest = self._resting = min(2 * self._rest + 1, LONGEST_REST)
         # A refusal may come of the sample, such as an array that was still empty, so it gets a few more tries.
         if not self._variants and self._compiles >= 3:
@@ -184,8 +196,17 @@ class HotLoop(PlainLoop):
         self._compiles += 1
         run, earlier = self._tier.run, self._variants[0].layouts if self._variants else {}
         modes = MODES if self._tier.animates else (*MODES, Attribute("animator.watching"))
-        creates_states = self._new_states > NEW_STATES_BORNE
-        knowledge = Knowledge(run, frozen(run), arguments, earlier, self._tier.scratch.objects, modes, creates_states)
+        creates_states = self._new_states > NEW_STATES_BORNE or run.latest_creation >= max(run.frame - RECENT_FRAMES, 1)
+        knowledge = Knowledge(
+            run,
+            frozen(run),
+            arguments,
+            earlier,
+            self._tier.scratch.objects,
+            modes,
+            creates_states,
+            self._plain_steps > HEAVY_LOOP,
+        )
         try:
             self.compiling = _compiler().submit(compile_variant, self._region, self._namespace, knowledge)
         except RuntimeError:  # The interpreter is shutting down.
@@ -227,9 +248,9 @@ class NativeTier:
             del self._passages[self._first_within(steps) :]
         self._passages.append((self.run.passes, self.run.steps + steps, steps, heat, loop))
 
-    def steps_in_gates(self, latest: int) -> int:
-        """How many of the latest steps were taken in loops that can go native by themselves."""
-        return sum(steps for _, _, steps, _, _ in self._passages[self._first_within(latest) :])
+    def steps_in_gates(self, latest: int) -> list[int]:
+        """Of the latest steps, those of each loop that can go native by itself."""
+        return [steps for _, _, steps, _, _ in self._passages[self._first_within(latest) :]]
 
     def _first_within(self, latest: int) -> int:
         passages, position = self._passages, len(self._passages)

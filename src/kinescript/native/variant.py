@@ -64,7 +64,7 @@ class Scratch:
 class Variant:
     def __init__(self, region: Region, namespace: dict[str, Any], knowledge: Knowledge) -> None:
         text, self.layouts, outputs, pools, self._reasons, self._answers = translate(region, namespace, knowledge)
-        self._compiled = compile_text(text)
+        self._compiled = compile_text(text, knowledge.is_heavy)
         self._constants = knowledge.constants
         self._pools = [pool for name, pool in pools.items() if name != ROWS]
         self._draws, self._arena, self._keys = ROWS in pools, pools.get(ARENA), pools.get(KEYS)

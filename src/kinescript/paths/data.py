@@ -1,19 +1,17 @@
 """SVG path data, read and written. Scripts may build it anew for each shape in each frame, so reading is kept lean.
 
-fontTools turns arcs into cubics. Its reader is not used, because that skips whatever it does not understand.
+fontTools' reader is not used, because that skips whatever it does not understand.
 """
 
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import starmap
-from types import SimpleNamespace
-from typing import Any
 
 import numpy as np
 
 from kinescript.diagnostics import Fault
 from kinescript.memo import Memo
+from kinescript.paths.arcs import arc_points
 from kinescript.scene.resources import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
 
 LARGEST = 1e15
@@ -99,17 +97,7 @@ def _arc(start: complex, numbers: list[float], end: complex) -> list[complex]:
     # Past these ratios, rounding leaves nothing of the ellipse to solve for.
     if not (least > 1 / LARGEST and max(radius_x, radius_y) < 1e9 * least):
         return [end] if end != start else []
-    corners = list[tuple[float, float]]()
-    pen = SimpleNamespace(curveTo=lambda *three: corners.extend(three))
-    _elliptical_arc()(start, radius_x, radius_y, rotation, bool(large), bool(sweep), end).draw(pen)
-    return list(starmap(complex, corners))
-
-
-@cache
-def _elliptical_arc() -> Any:
-    from fontTools.svgLib.path.arc import EllipticalArc
-
-    return EllipticalArc
+    return arc_points(start, end, radius_x, radius_y, rotation, bool(large), bool(sweep))
 
 
 def _commands(data: str) -> Iterator[tuple[str, list[float]]]:

@@ -44,12 +44,12 @@ class Routine(NamedTuple):
     span: Span
 
 
-RegionKind = Literal["loop", "recursion", "drawing"]
+RegionKind = Literal["loop", "recursion", "drawing", "script"]
 
 
 @dataclass(frozen=True, eq=False)
 class Region:
-    """A loop, a recursive call or a `draw` that may go native: the very statements that the plain tier runs."""
+    """A loop or another piece of script that may go native: the very statements that the plain tier runs."""
 
     listing: Listing
     lines: list[int]

@@ -118,6 +118,8 @@ class Run(Budget):
         self.slots: dict[int, Any] = {}
         """States, clocks, timers and followers, by identity. A slot is replaced, never changed."""
         self.state_sites: dict[int, Site] = {}
+        self.latest_creation = 0
+        """The last frame in which the plain tier made a slot."""
         self._declared: dict[int, Declared] | None = None
         self.one_shots: list[tuple[float, Callback]] = []
         self.passes = 0
@@ -273,12 +275,13 @@ class Run(Budget):
         if not self.measuring:
             self.slots[identity] = value
             self.state_sites[identity] = site
+            self.latest_creation = self.frame
             self._declared = None
 
     def slot(self, identity: int, site: Site) -> Any:
         """What a built-in keeps, or None. `site` stands for the declaration of all slots of that kind."""
         kept = self.slots.get(identity)
-        if kept is not None and self.state_sites[identity] is not site:
+        if kept is not None and self.state_sites.get(identity) is not site:
             self.create_state(identity, kept, site)
         return kept
 
