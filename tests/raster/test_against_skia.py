@@ -148,6 +148,26 @@ def test_polylines(transform, corners, width, cap, join, closed):
     check(scene, matrix, polyline(corners, closed), pen(width, cap, join), worst=0.45, outliers=len(corners))
 
 
+@pytest.mark.parametrize(
+    "step", [[(47, 29), (100, 110)], [(43, 34), (100, -40)], [(45, 35), (50, 110)], [(50, 33), (50, 110)]]
+)
+@pytest.mark.parametrize("way", [1, -1])
+def test_a_wide_mitred_line_has_no_notch_beside_a_short_step(step, way):
+    corners = [(-60, 20), (-20, 35), (50, 35), *step, (200, 200)][::way]
+    scene = Scene().add(rows.POLYGON, 0, 0, 1, numbers=corners, width=24, flags=rows.MITER_JOIN)
+    check(scene, skia.Matrix(), polyline(corners, False), pen(24), worst=0.5)
+
+
+@pytest.mark.parametrize("last", np.linspace(0.3, 0.9, 13).tolist())
+def test_a_wide_trimmed_curve_ends_square_to_itself(last):
+    controls = [(15, 65), (15, 10), (85, 10), (85, 65)]
+    part = skia.Path()
+    measure = skia.PathMeasure(skia.Path().moveTo(controls[0]).cubicTo(*controls[1:]), False, 100)
+    measure.getSegment(0, last * measure.getLength(), part, True)
+    scene = Scene().add(rows.BEZIER, 0, 0, last, numbers=controls, width=24)
+    check(scene, skia.Matrix(), part, pen(24), worst=0.4)
+
+
 def curved(controls):
     """A closed path of a cubic and a line, for both sides."""
     ours = Path(np.array([MOVE, CUBIC_TO, LINE_TO, CLOSE], np.uint8), np.array(controls, np.float64))

@@ -2,7 +2,7 @@
 
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.lanes import clamp, floor, greater, lesser, saturate
-from kinescript.raster.kernels.outlines import add_point
+from kinescript.raster.kernels.outlines import add_point, is_dashed, is_trimmed
 from kinescript.raster.kernels.planning import direction, magnification, modifier_of, project
 from kinescript.raster.layout import CLOSING, CORNER, START, Point, Row, Share
 from kinescript.scene import rows
@@ -17,12 +17,11 @@ CLEARANCE = 2.0
 
 @native
 def cut_outline(share: Share, row: Row) -> int:
-    start, end = saturate(row.values[1]), saturate(row.values[2])
-    if rows.POLYGON <= row.kind <= rows.PATH and (start > 0.0 or end < 1.0):
+    if is_trimmed(row):
         count = share.point_count
-        trim(share, start, end)
+        trim(share, saturate(row.values[1]), saturate(row.values[2]))
         drop_points(share, count)
-    if row.flags & rows.STROKED and row.flags & rows.DASHED:
+    if is_dashed(row):
         dash(share, row, modifier_of(share, rows.DASH, rows.DASH))
     return 1
 

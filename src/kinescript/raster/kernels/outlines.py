@@ -37,6 +37,8 @@ TOLERANCE = 0.05
 """How far a chord may stray from its curve, in pixels."""
 CUBIC_TOLERANCE = 0.1
 """The same, before a cubic's points are moved outwards so that its chords stray both ways and lose no area."""
+NARROW_PEN, FINEST_CUT = 2.0, 8.0
+"""Past this half width in pixels, a stroke that is cut gets a finer tolerance, by up to this factor."""
 FEWEST_STEPS_PER_TURN = 24
 """Chords lose area, which matters to a small shape however close they are."""
 MANY_STEPS = 256
@@ -79,18 +81,26 @@ def plan_outline(share: Share, row: Row) -> None:
         add_rect(share, row)
     elif values[2] > 0.0:
         add_round(share, row)
-    trimmed = rows.POLYGON <= kind <= rows.PATH and (values[1] > 0.0 or values[2] < 1.0)
-    finish_outline(share, row, trimmed)
+    finish_outline(share, row)
+
+
+@inlined
+def is_trimmed(row: Row) -> bool:
+    return rows.POLYGON <= row.kind <= rows.PATH and (row.values[1] > 0.0 or row.values[2] < 1.0)
+
+
+@inlined
+def is_dashed(row: Row) -> bool:
+    return row.flags & rows.STROKED != 0 and row.flags & rows.DASHED != 0
 
 
 @native
-def finish_outline(share: Share, row: Row, trimmed: bool) -> None:
-    stroked = row.flags & rows.STROKED
+def finish_outline(share: Share, row: Row) -> None:
     charge(share, share.point_count * POINT_COST)
-    if (trimmed or (stroked and row.flags & rows.DASHED)) and not delegate(share, CUT_OUTLINE, as_u8(row)):
+    if (is_trimmed(row) or is_dashed(row)) and not delegate(share, CUT_OUTLINE, as_u8(row)):
         return
     if share.point_count > 1 and not share.failure:
-        delegate(share, PLAN_STROKE if stroked else PLAN_FILL, as_u8(row))
+        delegate(share, PLAN_STROKE if row.flags & rows.STROKED else PLAN_FILL, as_u8(row))
 
 
 @native
@@ -158,6 +168,14 @@ def steps_for(share: Share, bend: float, turning: float, tolerance: float) -> fl
     )
 
 
+@inlined
+def cubic_tolerance(share: Share) -> float:
+    """A trim or a dash ends square to a chord, not to the curve, and the wider the stroke the more that shows."""
+    row = share.row
+    has_flat_cuts = (is_trimmed(row) or is_dashed(row)) and not row.flags & rows.ROUND_CAP
+    return CUBIC_TOLERANCE / (clamp(share.pen / NARROW_PEN, 1.0, FINEST_CUT) if has_flat_cuts else 1.0)
+
+
 @native
 def stride(share: Share, x: float, y: float, steps: float, speed: float) -> float:
     """How far along a huge curve to go from a point: as far as cannot bring it into sight, or else one step."""
@@ -215,7 +233,7 @@ def add_cubic(share: Share, controls: Pointer[Vertex], x: float, y: float) -> No
     bx, by, ex, ey = mx - ax, my - ay, zx - mx, zy - my
     bend = 6 * sqrt(greater(bx * bx + by * by, ex * ex + ey * ey)) * share.zoom
     speed = 3 * sqrt(greater(greater(ax * ax + ay * ay, mx * mx + my * my), zx * zx + zy * zy)) * share.zoom
-    steps = steps_for(share, bend, clamp(bend / speed, 0.0, pi) if share.pen else 0.0, CUBIC_TOLERANCE)
+    steps = steps_for(share, bend, clamp(bend / speed, 0.0, pi) if share.pen else 0.0, cubic_tolerance(share))
     steps = greater(steps, lesser(2 * sqrt(bend), 3.0))
     step = 1 / (int(clamp(steps, 0.0, MANY_STEPS)) + 1)
 

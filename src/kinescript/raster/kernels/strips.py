@@ -33,6 +33,8 @@ NO_DETAIL = -1
 NEVER = 2.0
 """No cosine is greater."""
 LEGS = LANES + 2
+SHORTFALL = 0.5
+"""In pixels. It lets a strip lie beside the speck of a segment that squares a curve's end."""
 
 
 @struct
@@ -106,6 +108,12 @@ def gap_to(share: Share, course: Course, index: int, x: Floats, y: Floats) -> Fl
     return greater(abs(x - point_x), abs(y - point_y))
 
 
+@inlined
+def shortest_neighbour(sine: Floats, tilt: Floats, half: float) -> Floats:
+    """That covers the corner which their mitre cuts off a strip, on the inside of the turn."""
+    return greater(abs(sine), abs(tilt)) * half - SHORTFALL
+
+
 @native
 def plan_strips(share: Share, item: Item, strips: Strip, course: Course, first: int, half: float) -> tuple[int, float]:
     """Write sixteen strips, from the segment `first` on, in a frame that keeps circles.
@@ -114,14 +122,14 @@ def plan_strips(share: Share, item: Item, strips: Strip, course: Course, first: 
     """
     legs, bounds, side = view(Legs, share.scratch), item.bounds, half + FRINGE
     gather_legs(share, legs, course, first, half)
-    (before_x, before_y, _), (ux, uy, size), (next_x, next_y, _) = (
+    (before_x, before_y, before_size), (ux, uy, size), (next_x, next_y, next_size) = (
         direction_of(legs, 0),
         direction_of(legs, 1),
         direction_of(legs, 2),
     )
     start_cosine, end_cosine = before_x * ux + before_y * uy, ux * next_x + uy * next_y
-    start_tilt = (before_y * ux - before_x * uy) / (1.0 + start_cosine)
-    end_tilt = (ux * next_y - uy * next_x) / (1.0 + end_cosine)
+    start_sine, end_sine = before_y * ux - before_x * uy, ux * next_y - uy * next_x
+    start_tilt, end_tilt = start_sine / (1.0 + start_cosine), end_sine / (1.0 + end_cosine)
     x, y = from_leg(legs.x, 1), from_leg(legs.y, 1)
     far_x, far_y = x + ux * size, y + uy * size
 
@@ -130,9 +138,10 @@ def plan_strips(share: Share, item: Item, strips: Strip, course: Course, first: 
         & (end_cosine > from_leg(legs.least, 2))
         & (ramp() < course.count - first)
     )
-    suits &= (abs(start_tilt - end_tilt) * side < size) & (
-        abs(x) + abs(y) + size < FARTHEST - side
-    )  # Mitres do not cross.
+    suits &= abs(x) + abs(y) + size < FARTHEST - side
+    suits &= abs(start_tilt - end_tilt) * side < size  # Its mitres do not cross.
+    suits &= before_size > shortest_neighbour(start_sine, start_tilt, half)
+    suits &= next_size > shortest_neighbour(end_sine, end_tilt, half)
     if not course.closed:  # No cap cuts it.
         suits &= lesser(gap_to(share, course, 0, x, y), gap_to(share, course, course.count, far_x, far_y)) > side + 1
 

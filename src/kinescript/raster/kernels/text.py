@@ -151,7 +151,7 @@ def plan_text(share: Share, row: Row) -> None:
             add_path(share, glyph.outline, x, y)
     if made:
         submit_imprints(share, imprints, made)
-    finish_outline(share, row, False)
+    finish_outline(share, row)
 
 
 @inlined
