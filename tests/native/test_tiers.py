@@ -1,5 +1,6 @@
 """Which tier runs a loop never changes a value, an error or a step count."""
 
+import mixed_programs
 import pytest
 from generated_programs import EVENTS, program
 from tiers import compare_tiers
@@ -125,6 +126,12 @@ def test_an_error_in_native_code_is_the_plain_tiers(name):
 @pytest.mark.parametrize("seed", range(16))
 def test_generated_programs(seed):
     compare_tiers(program(seed), frames=6, events=EVENTS, limits=ks.Limits(steps=100_000))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_generated_programs_with_values_of_many_kinds(seed):
+    _, last = compare_tiers(mixed_programs.program(seed))
+    assert not isinstance(last, str), last
 
 
 @pytest.mark.parametrize("operator", ["+", "-", "*", "/", "%", "\\", "<", "=="])

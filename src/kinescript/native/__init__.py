@@ -9,6 +9,7 @@ translator does not know what to do, it *bails*: its work is dropped and the pla
 So the tiers cannot disagree about an error, and a branch that is never taken may hold anything at all.
 
 The translator is built up in layers, each a subclass of the last, and is best read in that order: `arithmetic`,
-`memory`, `flow`, `tables`, `calls`, `expressions`, `translator`. `prelude` and `strings` hold the few stand-ins for
-functions that work on Python's own memory. `tier` decides what to compile, and `variant` calls the result.
+`memory`, `flow`, `remembering`, `tables`, `functions`, `calls`, `expressions`, `translator`. `prelude` and `strings`
+hold the stand-ins for functions that work on Python's own memory. `tier` decides what to compile, and `variant` calls
+the result.
 """

@@ -3,7 +3,7 @@
 import ast
 import linecache
 from functools import cache
-from types import FunctionType
+from types import CodeType, FunctionType
 
 from kinescript.native.failures import Unsupported
 from kinescript.runtime.program import LISTING
@@ -20,23 +20,22 @@ def definition_of(function: FunctionType) -> ast.FunctionDef:
     if is_emitted(function):
         definition: ast.FunctionDef = function.__globals__[LISTING].statement(code.co_firstlineno)
         return definition
-    is_ours = function.__module__.startswith("kinescript.")
-    if not is_ours or code.co_firstlineno not in _definitions(code.co_filename):
+    if not function.__module__.startswith("kinescript.") or not isinstance(found := _parsed(code), ast.FunctionDef):
         raise Unsupported("it does something that the native tier does not know")
-    return _definitions(code.co_filename)[code.co_firstlineno]
+    return found
 
 
 @cache
-def _definitions(file: str) -> dict[int, ast.FunctionDef]:
-    """By first line, which is that of the decorator if there is one."""
-    found, waiting = {}, list(ast.parse("".join(linecache.getlines(file))).body)
-    while waiting:
-        node = waiting.pop()
-        if isinstance(node, ast.FunctionDef):
-            found[node.decorator_list[0].lineno if node.decorator_list else node.lineno] = node
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            waiting += node.body
-    return found
+def _parsed(code: CodeType) -> ast.stmt | None:
+    """Only its own lines are parsed: whole files would double the wait for a first loop."""
+    lines = linecache.getlines(code.co_filename)
+    if not lines or code.co_name == "<lambda>":
+        return None
+    first, end = code.co_firstlineno - 1, max(line or 0 for _, _, line in code.co_lines())
+    margin = lines[first][: -len(lines[first].lstrip())]
+    while end < len(lines) and lines[end].startswith((f"{margin} ", f"{margin})", "\n")):
+        end += 1
+    return ast.parse("".join(line.removeprefix(margin) for line in lines[first:end])).body[0]
 
 
 @cache

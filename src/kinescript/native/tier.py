@@ -23,8 +23,8 @@ HEAT_TO_COMPILE = 2_000
 """Steps, over all frames so far."""
 LEAST_HEAT = 100
 """What a frame counts for, however few steps the loop took in it."""
-STEPS_WORTH_A_COMPILE = 40_000
-"""A loop that will take fewer before the last frame stays plain."""
+STEPS_WORTH_A_LOOP, STEPS_WORTH_MORE = 100_000, 400_000
+"""A loop that will take fewer before the last frame stays plain. A `draw` or a script takes longer to compile."""
 HOT_DRAWING = 100
 """The steps that a `draw` must take outside its loops, for all of it to be worth compiling."""
 LIGHT_SCRIPT = 3_000
@@ -93,22 +93,25 @@ class HotLoop(PlainLoop):
         if self._entered:
             self._plain_seconds_per_step = min(self._plain_seconds_per_step, (perf_counter() - self._entered) / steps)
             self._entered = 0.0
-        may_go_native = not (self._is_hopeless or self._rest)
-        heat, stands_for_inner = steps, True
-        if self._region.kind in ("drawing", "script"):
-            inner = self._tier.steps_in_gates(steps)
-            heat = steps - sum(inner)
-            if self._region.kind == "script":
-                heat = steps * (steps < LIGHT_SCRIPT and heat + HOT_STEPS * len(inner) >= 2 * HOT_STEPS)
-            else:
-                heat, stands_for_inner = heat * (heat > HOT_DRAWING), 4 * heat > steps
+        heat = steps if self._region.kind in ("loop", "recursion") else self._heat_around_loops(steps)
         if heat:
-            self._tier.note(self, steps, heat, stands_for_inner and may_go_native)
+            may_go_native = not (self._is_hopeless or self._rest)
+            self._tier.note(self, steps, heat, stands_for_inner=may_go_native and 4 * heat > steps)
 
-    def warm(self, steps: int, frames_left: float) -> None:
+    def _heat_around_loops(self, steps: int) -> int:
+        """The steps that compiling a `draw` or a script would help with, beyond compiling the loops in it."""
+        inner = self._tier.steps_in_gates(steps)
+        own = steps - sum(inner)
+        if self._region.kind == "script":
+            heat = steps if steps < LIGHT_SCRIPT and own // HOT_STEPS + len(inner) > 1 else 0
+        else:
+            heat = own if own > HOT_DRAWING else 0
+        return heat if heat and heat * self._tier.frames_left >= STEPS_WORTH_MORE else 0
+
+    def warm(self, steps: int) -> None:
         """After a frame in which it took so many steps plainly."""
         self.heat += max(steps, LEAST_HEAT)
-        is_worthwhile = self.heat >= HEAT_TO_COMPILE and steps * frames_left >= STEPS_WORTH_A_COMPILE
+        is_worthwhile = self.heat >= HEAT_TO_COMPILE and steps * self._tier.frames_left >= STEPS_WORTH_A_LOOP
         self.watched = (self.watched or is_worthwhile) and not self._is_hopeless
         self._plain_steps = steps
 
@@ -233,6 +236,10 @@ class NativeTier:
         self._loops, self.animates = {}, "animate" in program.traits
         return program.bind(self.run, self._loop if self._enabled else PlainLoop)
 
+    @property
+    def frames_left(self) -> float:
+        return self.end - self.run.frame
+
     def _loop(self, region: Region, namespace: dict[str, Any]) -> HotLoop:
         return self._loops.setdefault(region, HotLoop(self, region, namespace))
 
@@ -266,7 +273,7 @@ class NativeTier:
                 if steps:
                     heat[loop] = heat.get(loop, 0) + steps
             for loop, steps in heat.items():
-                loop.warm(steps, self.end - self.run.frame)
+                loop.warm(steps)
             self._passages.clear()
         if self.compiling:
             self.compiling = list(wait(self.compiling, SECONDS_LEFT_TO_COMPILER).not_done)
