@@ -1,12 +1,16 @@
 """Which tier runs a loop never changes a value, an error or a step count."""
 
+import wave
+
 import mixed_programs
+import numpy as np
 import pytest
 from generated_programs import EVENTS, program
 from tiers import compare_tiers
 
 import kinescript as ks
 from kinescript.library import text
+from kinescript.native import variant
 from kinescript.native.packed import PackedArray
 
 GOES_NATIVE = {
@@ -195,6 +199,8 @@ ONCE_DISAGREED = {
         for i in m - 200..=m { s += 1 } show(s)""",
     "rows that come back shared": """let g = array::filled(20, array::filled(20, 0)) g[0][0] = 1 g[1][0] = 1
         for i in 0..200 { let row = g[2] g[0] = row g[1] = row } g[0][0] = 9 show(200 + g[1][0])""",
+    "a delayed function of known time": """let late = delayed(1, fn (t) { return t })
+        let n = 0 for i in 0..200 { n += late(2) } show(n)""",
     "a file in an untaken branch": 'let n = 0 for i in 0..200 { n += i > 500 ? data("none.json") : 1 } show(n)',
 }
 
@@ -227,6 +233,25 @@ def test_corners(name):
 def test_limits_are_met_alike(source, limits, message):
     _, last = compare_tiers(source, frames=14, limits=ks.Limits(**limits))
     assert message in last if message else not isinstance(last, str)
+
+
+def test_sound_is_heard_afresh_in_each_frame(tmp_path):
+    with wave.open(str(tmp_path / "sweep.wav"), "wb") as file:
+        file.setparams((1, 2, 48_000, 0, "NONE", ""))
+        file.writeframes((9000 * np.sin(np.linspace(0, 150, 48_000) ** 2)).astype("<i2").tobytes())
+    source = """canvas { audio: "sweep.wav" } let total = 0 for i in 0..200 {
+        total += audio::detect::get_spectrum()[i * 6] + audio::bands(8)[i % 9] + audio::detect::get_band_level(i, 900) }
+        show(total)"""
+    verdicts, last = compare_tiers(source, folder=tmp_path)
+    assert [verdict.is_native for verdict in verdicts] == [True]
+    assert float(last[0][0]) > 1
+
+
+@pytest.mark.parametrize("name", ["strings that are kept", "letters", "paths", "arrays in records"])
+def test_objects_may_be_forgotten_between_any_two_entries(name, monkeypatch):
+    monkeypatch.setattr(variant, "BUDGET", 0)
+    verdicts, _ = compare_tiers(GOES_NATIVE[name], frames=6)
+    assert any(verdict.is_native for verdict in verdicts)
 
 
 def test_a_loop_is_compiled_only_if_enough_frames_are_left():

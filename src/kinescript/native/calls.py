@@ -186,12 +186,14 @@ class Calls(Functions, ABC):
             return False
         if isinstance(function, Hashable) and function in intrinsics.NEVER_FOLDED:
             return False
-        return not any(map(_holds_run, arguments))
+        return not any(_holds_run(term, isinstance(function, FunctionType)) for term in arguments)
 
 
-def _holds_run(term: Term) -> bool:
-    if isinstance(term, Parts):
-        return any(map(_holds_run, term.parts))
+def _holds_run(term: Term, even_deep: bool) -> bool:
+    """One of our functions may find the run among a closure's captures; one of Python's would not."""
+    parts = opened(term) if even_deep and isinstance(term, Fixed) and isinstance(term.value, tuple) else term
+    if isinstance(parts, Parts):
+        return any(_holds_run(part, even_deep) for part in parts.parts)
     return isinstance(term, Fixed) and isinstance(term.value, Run)
 
 

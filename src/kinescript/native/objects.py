@@ -4,7 +4,7 @@ import ctypes
 from typing import Any
 
 from kinescript.native import symbols
-from kinescript.scene.resources import GlyphRun, Path
+from kinescript.scene.resources import Bitmap, GlyphRun, Path
 
 BUDGET = 1_000_000
 """In units of about 32 bytes."""
@@ -45,4 +45,6 @@ class Objects(dict[int, Any]):
 def _size(thing: Any) -> int:
     if isinstance(thing, GlyphRun):
         return len(thing.glyphs) // 32
+    if isinstance(thing, Bitmap):
+        return thing.pixels.size // 256  # Up to a point, the host keeps them anyway.
     return len(thing) // 8 if type(thing) is str else 4 * len(thing.points) if type(thing) is Path else 0
