@@ -92,6 +92,12 @@ GOES_NATIVE = {
         for dot in array::sort(dots, by: fn (dot) { return "\\(dot.x)" }) { draw::polyline(dot.trail) } show(dots)""",
     "many stops": """for i in 0..40 { let stops = array::generate(12, fn (k) { return [k / 11, gray(i / 40)] })
         draw::rect(color: color::linear_gradient(0, 0, $TIME_MINUTE * 0, 9, stops)) }""",
+    "a long column of panels": "drawable panel(inner) { draw inset(2, inner) } for i in 0..9 { draw column(["
+    + ", ".join(["panel(panel(fill(red)))", 'text("a")', "sized(i, 2, fill(blue))"] * 5)
+    + "]) }",
+    "measured cards that tick": """drawable card(i) { state age = 0.0 tick(fn (dt) { next age += dt * i })
+        measurement 9 + age, 9 draw fill(red) }
+        draw column(array::generate(100, card))""",
     "scenes": "for i in 0..200 { during(i / 900 - 0.1, 9, fn (t, left) { draw::circle(t, elapsedSeconds()) }) }",
     "an untaken branch": 'for i in 0..200 { if i > 500 { show("\\(i)") } draw::circle(i) }',
 }
@@ -201,6 +207,11 @@ ONCE_DISAGREED = {
         for i in 0..200 { let row = g[2] g[0] = row g[1] = row } g[0][0] = 9 show(200 + g[1][0])""",
     "a delayed function of known time": """let late = delayed(1, fn (t) { return t })
         let n = 0 for i in 0..200 { n += late(2) } show(n)""",
+    "writes while measured": """prop seen = 0 state n = 0 next n = 200
+        drawable d() { seen += 1 next n += 1 measurement next n, seen }
+        let total = 0 for i in 0..200 {
+            let size = measure(1, 1, centered(d())) total += size.width - 201 + size.height }
+        show(total + seen)""",
     "a file in an untaken branch": 'let n = 0 for i in 0..200 { n += i > 500 ? data("none.json") : 1 } show(n)',
 }
 

@@ -126,7 +126,7 @@ class Calls(Functions, ABC):
     def set_attribute(self, owner: Term, name: str, value: Term) -> None:
         is_run = owner is RUN or (isinstance(owner, Fixed) and isinstance(owner.value, Run))
         if not is_run or name not in (*WRITABLE, "emit"):
-            raise cannot(owner, "it measures a drawable that writes")
+            raise cannot(owner, "it follows a curve that is a function of the script's")
         self.variables["emit" if name == "emit" else Attribute(name)] = value
 
     def call(self, callee: Term, arguments: list[Term], named: dict[str, Term], site: Hashable) -> Term:

@@ -26,7 +26,9 @@ from kinescript.native.terms import NONE, Parts, Term, Unknown, from_slots, know
 from kinescript.runtime.number_offsets import Numbers
 from kinescript.runtime.run import Run
 
-DEEPEST_CALL = 80
+DEEPEST_CALL = 120
+MOST_NESTED = 3
+"""A panel may hold a panel without calling itself. A function that is inside itself more often is taken to."""
 KEPT_APART = (Numbers.moved, Run.nth_time)
 """These are long, and reached from every box and label."""
 
@@ -79,7 +81,7 @@ class Functions(Tables, ABC):
     ) -> Term:
         if function in self.knowledge.recursive or function in KEPT_APART:
             return self._call_apart(function, arguments)
-        if is_emitted(function) and any(outer.function is function for outer in self.stack):
+        if is_emitted(function) and sum(outer.function is function for outer in self.stack) >= MOST_NESTED:
             self.knowledge.recursive.add(function)
             raise Recursion
         return self._inline(function, arguments, named, site)

@@ -13,7 +13,7 @@ from kinescript.library.registry import remembered
 from kinescript.runtime import ownership
 from kinescript.runtime.arguments import to_point
 from kinescript.runtime.operators import checked_key
-from kinescript.runtime.run import Run
+from kinescript.runtime.run import PROPS_PER_STEP, Run
 from kinescript.runtime.values import Array, Value
 
 
@@ -203,6 +203,11 @@ def hypot(x: float, y: float) -> float:
     return math.hypot(x, y)
 
 
+def measure_undoing(run: Run, paint: Callable[..., Value], arguments: tuple[Value, ...]) -> Value:
+    run.charge(len(run.props) // PROPS_PER_STEP)
+    return paint(*arguments)
+
+
 def accelerate(run: Run, loop: Callable[..., Value], *arguments: Value) -> Value:
     return loop(*arguments)
 
@@ -210,6 +215,7 @@ def accelerate(run: Run, loop: Callable[..., Value], *arguments: Value) -> Value
 STAND_INS: dict[Any, Any] = {
     ownership.store: store,
     ownership.append: append,
+    Run.measure_undoing: measure_undoing,
     Run.add_numbers: add_numbers,
     Run.add_points: add_points,
     arrays.slice_array: slice_array,

@@ -91,6 +91,7 @@ class Tables(Remembering, ABC):
             self._write_slot(table, key, self.declared[key].key, value)
             self.variables[self.declared[key]] = value
         else:
+            self._require_drawing()
             self.variables[cell := self._cell(table, key)] = value
             if isinstance(cell, Pending):
                 self.variables[Written(cell)] = TRUE
@@ -100,12 +101,13 @@ class Tables(Remembering, ABC):
             return Intrinsic(lambda _, key, default: self.table_read(table, key))
         if (table, name) == ("reached", "add") or (table in LISTS and name == "append"):
             return Intrinsic(lambda _, item: self.log(Log(table), item))
-        raise Unsupported("it uses a state of an older closure, or `presence`")
+        raise Unsupported("it keeps track of things that come and go")
 
     def table_length(self, table: str) -> Term:
-        """Only after something has been added, by when its layout is known."""
-        if (log := Log(table)) not in self.knowledge.logs:
-            raise Unsupported("it measures a drawable that writes, or follows a curve of the script's own")
+        """That of a list is asked only after something has been added, by when its layout is known."""
+        if table == "props":
+            return self.input(Length(table))
+        log = Log(table)
         added = self.code.op(f"udiv exact i64 {self.code.slots_taken(log)}, {len(self.knowledge.logs[log].slots)}")
         return self.binary("+", self.input(Length(table)), Atom(INT, added), wrapping=True)
 

@@ -241,7 +241,9 @@ class Translator(Expressions):
             return None
         if small.cls is dict:
             return [Fixed(name) for name in small.keys]
-        return small.parts if small.cls is not list or len(small.parts) <= SHORT else None
+        if small.cls is list and len(small.parts) > SHORT and not _is_drawable(small.parts[0]):
+            return None
+        return small.parts
 
     def _sequence(self, over: Term) -> tuple[Term, Callable[[Term], Term]]:
         """How many passes a loop has, and the item of each."""
@@ -310,3 +312,8 @@ class Translator(Expressions):
             changed.append(Attribute("steps"))
         self.repeat((self.place(), node), [*own, *changed], one_pass)
         self.meet(leaving)
+
+
+def _is_drawable(term: Term) -> bool:
+    """Those that are written out in an array are each of another kind, and too many for one layout."""
+    return isinstance(term, Parts) and term.cls is tuple and len(term.parts) == 3

@@ -37,6 +37,7 @@ from kinescript.scene.recorder import bare_row
 from kinescript.scene.rows import pack_place
 
 ENTER_ROW, LEAVE_ROW, END_ROW = bare_row(rows.ENTER), bare_row(rows.LEAVE), bare_row(rows.END)
+PROPS_PER_STEP = 64
 
 CLOCK = Site(None)
 """Stands for the declaration of every slot that holds a time."""
@@ -87,6 +88,16 @@ class Declared(NamedTuple):
 
 
 NONE_DECLARED = Declared([], array("q"))
+
+
+class _Draft(dict[int, Value]):
+    """Pending values that will be thrown away, over others that are not copied. Scripts read them only by `get`."""
+
+    def __init__(self, beneath: dict[int, Value]) -> None:
+        self._beneath = beneath
+
+    def get(self, identity: int, default: Value = None) -> Value:
+        return self[identity] if identity in self else self._beneath.get(identity, default)
 
 
 class Run(Budget):
@@ -196,16 +207,21 @@ class Run(Budget):
         outer = self.width, self.height, self.measuring, self.emit, self.sealed
         self.width, self.height, self.measuring, self.emit, self.sealed = width, height, True, _discard, None
         paint, arguments, _ = drawable
-        size = self.undoing_writes(paint, *arguments) if self.measuring_writes else paint(*arguments)
+        size = self.measure_undoing(paint, arguments) if self.measuring_writes else paint(*arguments)
         self.width, self.height, self.measuring, self.emit, self.sealed = outer
         self.depth += 1
         return size or (width, height)
 
+    def measure_undoing(self, paint: Callable[..., Value], arguments: tuple[Value, ...]) -> Value:
+        """Native code bails if it would write while measuring, so it has nothing to undo."""
+        return self.undoing_writes(paint, *arguments)
+
     def undoing_writes(self, function: Callable[..., Value], *arguments: Value) -> Value:
         """Ownership comes back too, so the function must not keep what it reads; a rehearsal begins with none."""
-        self.charge((len(self.props) + len(self.pending)) // 64)
+        self.charge(len(self.props) // PROPS_PER_STEP)
         before = self.props, self.pending, self.wrote_prop, self.owned
-        self.props, self.pending, self.owned = self.props.copy(), self.pending.copy(), {}
+        is_blank = type(self.pending) is dict and not self.pending
+        self.props, self.pending, self.owned = self.props.copy(), {} if is_blank else _Draft(self.pending), {}
         result = function(*arguments)
         self.props, self.pending, self.wrote_prop, self.owned = before
         return result
