@@ -4,6 +4,7 @@ import contextlib
 import os
 import subprocess
 import sys
+from ctypes import sizeof
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from raster.test_resources import NOISE, word
 from kinescript.diagnostics import Fault
 from kinescript.raster import buffers, planner, routines
 from kinescript.raster.crew_layout import FINISHED, PAUSED
-from kinescript.raster.layout import LEAD, PAINT_BANDS
+from kinescript.raster.layout import LEAD, PAINT_BANDS, TILE, Page
 from kinescript.raster.renderer import Renderer
 from kinescript.scene import rows
 from kinescript.scene.resources import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
@@ -180,3 +181,13 @@ def test_a_warm_start_does_not_import_numba():
         "1.0",
         "False",
     ]
+
+
+@pytest.mark.parametrize("pages", [0.97, 0.99, 1.01, 1.03])
+def test_a_shape_in_every_band_stays_within_the_arena(pages, monkeypatch):
+    bands = 256
+    monkeypatch.setattr(planner, "FIRST_ARENA", round(pages * bands * sizeof(Page)))
+    renderer = Renderer(1, bands * TILE, threads=1)
+    assert renderer.draw(Scene().add(rows.BACKGROUND).list()).min() == 255
+    (share,) = renderer._workshop.planner(0).shares
+    assert share.used <= share.arena_size

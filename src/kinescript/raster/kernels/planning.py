@@ -38,9 +38,15 @@ LOOK_AHEAD = 24 * CACHE_LINE
 
 
 @inlined
+def in_lines(size: int) -> int:
+    """What so many bytes take of the arena."""
+    return (size + CACHE_LINE - 1) & -CACHE_LINE
+
+
+@inlined
 def has_room(share: Share, size: int) -> bool:
     """Whether the arena can take this many bytes, and an item's place in every band."""
-    if share.used + size + (share.job.bands + 2) * size_of(Page) > share.arena_size:
+    if share.used + size + (share.job.bands + 2) * in_lines(size_of(Page)) > share.arena_size:
         share.failure |= ARENA_FULL
     return share.failure == 0
 
@@ -49,7 +55,7 @@ def has_room(share: Share, size: int) -> bool:
 def allocate(share: Share, size: int) -> Pointer[U8]:
     """Call `has_room` first."""
     start = share.used
-    share.used = start + ((size + CACHE_LINE - 1) & -CACHE_LINE)
+    share.used = start + in_lines(size)
     reclaim(share.arena + (start + LOOK_AHEAD))
     return share.arena + start
 
