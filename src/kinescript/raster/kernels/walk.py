@@ -60,7 +60,7 @@ def plan_share(share: Share) -> None:
         for line in range(0, size_of(Row), CACHE_LINE):  # Another core wrote them.
             prefetch(as_u8(job.rows + (index + LOOK_AHEAD)) + line)
         kind = row.kind
-        if job.tracked and (kind <= rows.CLEAR or rows.GROUP <= kind < rows.END):
+        if job.tracked and not share.hidden and (kind <= rows.CLEAR or rows.GROUP <= kind < rows.END):
             take_fingerprint(share, row)
         if kind <= rows.CLEAR:
             if not share.hidden:
