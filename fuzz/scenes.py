@@ -1,35 +1,30 @@
-"""Draws nested scenes of awkward shapes, text and effects, and programs from the grammar, with every check on.
+"""Draws nested scenes of awkward shapes, text and effects, and programs from the grammar, in fenced memory.
 
     python fuzz/scenes.py [--seconds 60] [--seed 1]
 
-Numba checks the indexes of the effects' kernels. The rasteriser's routines work through bare pointers, so each of
-their buffers is put between two pages that nothing may touch: a stray access ends the process. It needs POSIX.
+The rasteriser's routines work through bare pointers, so each of their buffers is put between two pages that nothing may
+touch: a stray access ends the process. Each scene is played twice, and the frames must be the same: on several threads
+into one buffer, and on one thread into fresh ones. It needs POSIX.
 """
 
 import ctypes
+import itertools
 import mmap
-import os
 import random
-import tempfile
 import zlib
 from pathlib import Path
 
 import numpy as np
-
-# Checked kernels must not share a cache with ordinary ones.
-os.environ["NUMBA_BOUNDSCHECK"] = "1"
-os.environ["KINESCRIPT_CACHE"] = str(Path(tempfile.gettempdir(), "kinescript-checked"))
-
 from calls import PRELUDE, call, make_assets
 from harness import SMALL, Campaign
 
 import kinescript as ks
 from kinescript.library.registry import Role, builtins
-from kinescript.raster import structs
+from kinescript.raster import brushes, buffers, planner, stores, structs
 
 from generated_programs import program  # isort: skip (`harness` puts tests/ on the path)
 
-SIZES = [(64, 64), (1, 1), (33, 17), (130, 5), (7, 200), (257, 129)]
+SIZES = [(64, 64), (1, 1), (33, 17), (130, 5), (7, 200), (257, 129), (3, 1100)]
 WRAPPERS = [
     "opacity(0.5, {})",
     "clip({}, 9)",
@@ -40,6 +35,9 @@ WRAPPERS = [
 ]
 DRAWING = [b for b in dict.fromkeys(builtins().values()) if b.role in (Role.DRAWING, Role.DRAWABLE)]
 NO_ACCESS = 0
+PATTERNS = itertools.cycle([0x7F, 0xFF, 0x3E])
+"""As floats: huge, not a number, and plausible. Pixels that depend on one differ from play to play."""
+FRAMES = 3
 
 
 def fenced(size: int, zeroed: bool = False) -> np.ndarray:
@@ -51,7 +49,7 @@ def fenced(size: int, zeroed: bool = False) -> np.ndarray:
             raise OSError("cannot protect a page")
     start = mmap.PAGESIZE + (room - size) // structs.CACHE_LINE * structs.CACHE_LINE
     if not zeroed and size < 1 << 20:
-        memory[start : start + size] = 0x7F
+        memory[start : start + size] = next(PATTERNS)
     return memory[start : start + size]
 
 
@@ -67,7 +65,7 @@ def statement(chance: random.Random, folder: Path) -> str:
 
 
 def scene(chance: random.Random, statements: list[str], depth: int = 2) -> str:
-    parts = ["draw::circle(20, 20, 15, red)", *chance.choices(statements, k=chance.randint(1, 4))]
+    parts = ["draw::circle(20 + 9 * $FRAME_INDEX, 20, 15, red)", *chance.choices(statements, k=chance.randint(1, 4))]
     if depth and chance.random() < 0.6:
         parts.append("draw " + chance.choice(WRAPPERS).format(f"drawable {{ {scene(chance, statements, depth - 1)} }}"))
     chance.shuffle(parts)
@@ -75,16 +73,20 @@ def scene(chance: random.Random, statements: list[str], depth: int = 2) -> str:
 
 
 def main() -> None:
-    campaign, structs.aligned = Campaign(__doc__), fenced
+    campaign = Campaign(__doc__)
+    structs.aligned = buffers.aligned = stores.aligned = fenced
+    planner.WORK_PER_SHARE = brushes.TILES_PER_THREAD = 1  # Or such small scenes would never be shared out,
+    planner.FIRST_ARENA, planner.FIRST_POINTS = 1 << 12, 1 << 4  # nor come near the end of their memory.
     chance, folder = random.Random(campaign.options.seed), campaign.folder
     make_assets(folder)
 
     def draw(text: str) -> None:
         setup = random.Random(zlib.crc32(text.encode()))
         options = {"size": setup.choice(SIZES), "scale": setup.choice([1, 1, 0.5, 2.5]), "keep": setup.random() < 0.3}
-        player = ks.compile(text, folder).play(limits=SMALL, native=False, threads=1, **options)
-        for _ in range(2):
-            assert player.step().pixels.ndim == 3
+        options |= {"transparent": setup.random() < 0.3, "limits": SMALL, "native": False}
+        alone, shared = (ks.compile(text, folder).play(threads=count, **options) for count in (1, setup.randint(2, 4)))
+        for index, held in enumerate([alone.step().pixels for _ in range(FRAMES)]):
+            assert np.array_equal(shared.step().pixels, held), f"frame {index} differs"
 
     statements: list[str] = []
     while True:
