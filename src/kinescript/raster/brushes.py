@@ -18,6 +18,7 @@ from kinescript.raster.layout import (
 )
 from kinescript.raster.planner import Planner
 from kinescript.raster.structs import I32, LANES, Block, Floats, address, c_type, location
+from kinescript.raster.windows import Window, area
 
 TILES_PER_THREAD = 256
 """A thread is worth waking for as many pixels of shapes as this many tiles hold."""
@@ -26,8 +27,6 @@ EMPTY_TILE = 1 / 32
 SCRATCH_VECTORS = 10 * TILE
 
 Premultiplied = tuple[float, float, float, float]
-Window = tuple[int, int, int, int]
-"""Left, top, right, bottom."""
 
 NOTHING: Premultiplied = (0.0, 0.0, 0.0, 0.0)
 
@@ -104,13 +103,13 @@ class Brushes:
     ) -> None:
         """Paint a plan over the faded bands at the address `store`, or else over nothing, and copy it to `target`.
 
-        A surface may hold just a `window`, which starts on a tile. Only its bands are painted then.
+        With a `window`, which starts on a tile, only its bands are painted, and stages work only within it.
         """
         job = plan.job
-        left, top, right, bottom = window = window or (0, 0, job.width, job.height)
+        _, top, _, bottom = window = window or (0, 0, job.width, job.height)
         is_compared = isinstance(target, Output) and bool(job.tracked or store) and not stages.are_all
         share = EMPTY_TILE if is_compared and not stages.key else 1
-        work = ((right - left) * (bottom - top) * share + plan.covered) / TILE**2
+        work = (area(window) * share + plan.covered) / TILE**2
         count = min(self._crew.size, int(work) // TILES_PER_THREAD) or 1
         setting = job, job.width, window, backdrop, store, fade, plan.mixes, plan.deepest, count
         if setting != self._setting:
@@ -152,10 +151,10 @@ class Brushes:
         self._bands = [brush.band for brush in self._brushes[:count]]
         job.queue.first, job.queue.end, job.queue.threads = bands.start, bands.stop, count
 
-    def pack(self, surface: Surface, output: Output, backdrop: Premultiplied) -> None:
+    def pack(self, surface: Surface, output: Output) -> None:
         """Turn a surface of the output's size into its bytes."""
         _, height, width = surface.shape
-        job = Pass(width=width, height=height, tiles=tiles_in(width), backdrop=backdrop, surface=address(surface))
+        job = Pass(width=width, height=height, tiles=tiles_in(width), surface=address(surface))
         job.output, job.plain = output.pixels, output.plain
         count = max(min(self._crew.size, job.tiles * tiles_in(height) // TILES_PER_THREAD), 1)
         arguments = (c_void_p * count)(*[location(job)] * count)

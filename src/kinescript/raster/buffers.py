@@ -69,7 +69,7 @@ class Outputs:
 
 
 class Surfaces:
-    """Hands out a frame's surfaces from the memory that the last frame's had, under a budget."""
+    """Hands out memory for a frame's layers and shadows, from what the last frame's had, under a budget."""
 
     def __init__(self, width: int, height: int) -> None:
         self._budget = max(SURFACE_BUDGET, SURFACE_BUDGET_IN_CANVASES * width * height * SURFACE_PIXEL_SIZE)

@@ -9,12 +9,13 @@ from ctypes import Array, Structure
 from typing import Any
 
 from kinescript.raster import routines
-from kinescript.raster.brushes import NOTHING, Brushes, Premultiplied, Stages, Window, is_opaque
+from kinescript.raster.brushes import NOTHING, Brushes, Premultiplied, Stages, is_opaque
 from kinescript.raster.buffers import Output, Surface
 from kinescript.raster.effect_layout import RGBA, TILE_WORDS, Sheet, Tint
 from kinescript.raster.layout import TILE, Stage, tiles_in
 from kinescript.raster.planner import Planner
 from kinescript.raster.structs import LANES, Block, location
+from kinescript.raster.windows import Window
 
 Settings = Structure | Array[Any]
 

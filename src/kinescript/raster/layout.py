@@ -17,7 +17,7 @@ TILE_SHIFT = TILE.bit_length() - 1
 
 ROUTINES = (
     "walk.plan_share",
-    "handover.hand_over",
+    "lasting.list_lasting",
     "bands.paint_bands",
     "discs.cover_disc",
     "ellipses.plan_ellipse",
@@ -56,7 +56,7 @@ ROUTINES = (
 """The separately compiled parts, by module and function, in the order of their numbers."""
 (
     PLAN_SHARE,
-    HAND_OVER,
+    LIST_LASTING,
     PAINT_BANDS,
     COVER_DISC,
     PLAN_ELLIPSE,

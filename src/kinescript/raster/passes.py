@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from kinescript.raster import effects
 from kinescript.raster.assets import Assets, GlyphCache
-from kinescript.raster.brushes import NOTHING, Brushes, Premultiplied, Window
+from kinescript.raster.brushes import NOTHING, Brushes, Premultiplied
 from kinescript.raster.buffers import Output, Surface, Surfaces
 from kinescript.raster.chain import Chain, Scratch, sheet_size
 from kinescript.raster.crew import Crew
@@ -19,7 +19,7 @@ from kinescript.raster.layout import TILE, Matrix, Offscreen
 from kinescript.raster.placeholders import Paint, show, show_store
 from kinescript.raster.planner import Planner, Stretch, TooMuchCoverage, Transform
 from kinescript.raster.stores import Store, TrailKey
-from kinescript.raster.windows import area, grown, intersection, on_tiles, shifted, window_of
+from kinescript.raster.windows import Window, area, grown, intersection, on_tiles, shifted, window_of
 from kinescript.scene import rows
 from kinescript.scene.display_list import DisplayList
 from kinescript.scene.resources import Path

@@ -1,12 +1,11 @@
 """Fills in the items that stand for layers and shadows in a plan, once their own passes are drawn."""
 
 from kinescript.raster import routines
-from kinescript.raster.brushes import Window
 from kinescript.raster.effect_layout import Haze, Sheet
 from kinescript.raster.layout import SHADE_HAZE, SHADE_SHEET, SHADE_STORE, TILE, Placeholder, tiles_in
 from kinescript.raster.stores import Store
 from kinescript.raster.structs import location
-from kinescript.raster.windows import intersection, shifted, window_of
+from kinescript.raster.windows import Window, intersection, shifted, window_of
 
 Paint = Sheet | Haze
 

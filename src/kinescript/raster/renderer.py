@@ -68,7 +68,7 @@ class Renderer:
                 total += moment
             total /= len(scenes)
             output = self._outputs.take()
-            self._workshop.brushes.pack(total, output, NOTHING)  # The moments have the backdrop in them.
+            self._workshop.brushes.pack(total, output)
             return output.lend()
 
     def advance(self, scene: DisplayList, dt: float = 0.0) -> None:

@@ -1,7 +1,9 @@
 """Rectangles of whole pixels."""
 
-from kinescript.raster.brushes import Window
 from kinescript.raster.layout import TILE, Bounds, tiles_in
+
+Window = tuple[int, int, int, int]
+"""Left, top, right, bottom."""
 
 
 def window_of(bounds: Bounds) -> Window:

@@ -52,7 +52,7 @@ def backdrop_of(job: Pass) -> Backdrop:
 
 @inlined
 def level_of(channel: Floats) -> Ints:
-    """A channel's byte, then two zeros, then a byte that means nothing."""
+    """A channel's byte, then two zeros, then a byte that means nothing. The channel must not be below -0.0009."""
     level: Ints = bits_of(fused(lesser(channel, 1.0), LEVELS, ROUNDER))
     return level
 

@@ -13,7 +13,7 @@ from kinescript.raster.kernels.lanes import (
     transpose,
 )
 from kinescript.raster.kernels.memory import as_floats, prefetch, take_tickets, view
-from kinescript.raster.kernels.output import CHANNELS, backdrop_of, pack
+from kinescript.raster.kernels.output import CHANNELS, pack
 from kinescript.raster.kernels.pixels import ALPHA, KEEP, groups_in, place_level, settle_tile, wash_of, write_washed
 from kinescript.raster.kernels.planning import INVISIBLE
 from kinescript.raster.layout import NOT_PLAIN, TILE, TILE_SHIFT, Item, Pass
@@ -21,6 +21,8 @@ from kinescript.raster.structs import LANES
 
 LOOK_AHEAD = 512
 """In pixels."""
+NO_BACKDROP = (0.0, 0.0, 0.0, 0.0)
+"""A surface has it in its pixels already."""
 
 
 @native
@@ -57,8 +59,8 @@ def write_surface(band: Band) -> None:
 
 @native
 def pack_surface(job: Pass) -> None:
-    """Write the pass's surface, over the backdrop, to its output: the bands that no other thread has taken."""
-    width, size, backdrop = job.width, job.width * job.height, backdrop_of(job)
+    """Write the pass's surface to its output: the bands that no other thread has taken."""
+    width, size = job.width, job.width * job.height
     while True:
         band = take_tickets(job.queue.next, 1)
         if band >= job.queue.end or job.queue.stopped:
@@ -75,7 +77,7 @@ def pack_surface(job: Pass) -> None:
                 load_where(as_floats(source + 3 * size), there),
             )
             red, green, blue = greater(red, 0.0), greater(green, 0.0), greater(blue, 0.0)
-            store_where(job.output + start, there, pack(red, green, blue, clamp(alpha, 0.0, 1.0), backdrop))
+            store_where(job.output + start, there, pack(red, green, blue, clamp(alpha, 0.0, 1.0), NO_BACKDROP))
         groups = groups_in(job.tiles)
         for group in range(band * groups, (band + 1) * groups):
             job.plain[group] = spread(NOT_PLAIN)

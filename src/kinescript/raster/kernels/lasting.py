@@ -20,7 +20,7 @@ OPENINGS = _kinds(rows.GROUP, rows.CLIP, rows.SHADOW, rows.MASK, rows.LAYER)
 
 
 @native
-def hand_over(job: Pass) -> None:
+def list_lasting(job: Pass) -> None:
     """List, for each share, the rows that change the transform or open a group and have not been undone."""
     lasting, count = view(Share, job.shares[job.share_count - 1]).lasting, 0
     for number in range(1, job.share_count):
