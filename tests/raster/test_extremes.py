@@ -123,6 +123,11 @@ def test_too_much_coverage_is_refused():
         scene.add(rows.CIRCLE, 5, 5, 5).ink(coverage_limit=2)
 
 
+def test_a_plan_may_use_most_of_its_budget(monkeypatch):
+    monkeypatch.setattr(planner, "MEMORY_BUDGET", 7 << 20)  # Doubling would stop at 4 MB, and these take 5.
+    assert Scene().add(rows.POLYGON, 0, 0, 1, numbers=[0, 0, 9, 9] * 12_000, width=1).ink().any()
+
+
 def test_memory_has_budgets(monkeypatch):
     monkeypatch.setattr(planner, "MEMORY_BUDGET", 1 << 20)
     monkeypatch.setattr(buffers, "SURFACE_BUDGET", 1 << 20)

@@ -35,7 +35,8 @@ FIRST_ARENA = 1 << 20
 ARENA_PER_ROW = 256
 ARENA_PER_POINT = 192
 FIRST_POINTS = 1 << 14
-GROWTH = 2
+GROWTHS = (2.0, 1.5, 1.25)
+"""Memory that is too small grows by the first of these that the budget allows."""
 MEMORY_BUDGET = 2 << 30
 """For one plan, over all threads."""
 WORK_PER_SHARE = 16 << 10
@@ -84,18 +85,17 @@ class _Worker:
             self.share.opened = self._opened.reserve(self._rows * sizeof(Opened))
             self._resize(max(self.arena.size, rows * ARENA_PER_ROW), self.points.size)
 
-    @property
-    def demand(self) -> int:
+    def demand(self, growth: float) -> float:
         """About how many bytes the share may use once it has grown."""
         share = self.share
-        arena = share.arena_size * GROWTH if share.failure & ARENA_FULL else share.used
-        return arena + (share.point_count * GROWTH * ARENA_PER_POINT if share.failure & POINTS_FULL else 0)
+        arena = share.arena_size * growth if share.failure & ARENA_FULL else share.used
+        return arena + (share.point_count * growth * ARENA_PER_POINT if share.failure & POINTS_FULL else 0)
 
-    def grow(self) -> None:
+    def grow(self, growth: float) -> None:
         failure = self.share.failure
         self._resize(
-            self.arena.size * (GROWTH if failure & ARENA_FULL else 1),
-            self.points.size * (GROWTH if failure & POINTS_FULL else 1),
+            int(self.arena.size * (growth if failure & ARENA_FULL else 1)),
+            int(self.points.size * (growth if failure & POINTS_FULL else 1)),
         )
 
     def _resize(self, arena: int, points: int) -> None:
@@ -202,7 +202,9 @@ class Planner:
 
     def _grow(self) -> None:
         workers = self._workers[: len(self.shares)]
-        if sum(worker.demand for worker in workers) > MEMORY_BUDGET:
-            raise Fault("this frame's shapes are too intricate to draw", "use fewer points, dashes or shapes")
-        for worker in workers:
-            worker.grow()
+        for growth in GROWTHS:
+            if sum(worker.demand(growth) for worker in workers) <= MEMORY_BUDGET:
+                for worker in workers:
+                    worker.grow(growth)
+                return
+        raise Fault("this frame's shapes are too intricate to draw", "use fewer points, dashes or shapes")

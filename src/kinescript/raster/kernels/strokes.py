@@ -38,17 +38,19 @@ def plan_stroke(share: Share, row: Row) -> None:
     half = row.values[rows.STROKE_WIDTH] / 2
     left = top = LARGEST
     right = bottom = -LARGEST
+    most = 0  # Segments.
     for index in range(count):
         x, y = points[index].x, points[index].y
         left, top, right, bottom = lesser(x, left), lesser(y, top), greater(x, right), greater(y, bottom)
+        most += index > 0 and points[index].role != START
     margin = half * (MITER_LIMIT if is_mitred(row, CORNER) else 1.5)
     left, top, right, bottom = project_box(frame, left - margin, top - margin, right + margin, bottom + margin)
     item = new_item(share, COVER_STROKE, size_of(Pieces), left - 1, top - 1, right + 1, bottom + 1)
-    if not item or not has_room(share, (count + LANES) * size_of(Strip) + count * size_of(Segment)):
+    if not item or not has_room(share, (most + LANES) * size_of(Strip) + most * size_of(Segment)):
         return
     pieces, course = after(Pieces, item), view(Course, share.scratch + size_of(Legs))
-    spare = LANES if count > FEWEST_STRIPS else 0  # They are written sixteen at a time.
-    pieces.memory, pieces.half = allocate(share, (count + spare) * size_of(Strip)), half * length(frame.a, frame.b)
+    spare = LANES if most >= FEWEST_STRIPS else 0  # They are written sixteen at a time.
+    pieces.memory, pieces.half = allocate(share, (most + spare) * size_of(Strip)), half * length(frame.a, frame.b)
     pieces.details = share.arena + share.used
     strips, nearest = view(Strip, pieces.memory), 1e-6 / (length(frame.a, frame.b) + length(frame.c, frame.d))
     made = details = first = 0
