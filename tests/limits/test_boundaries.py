@@ -5,7 +5,7 @@ from generated_programs import each
 
 import kinescript as ks
 from kinescript import limits
-from kinescript.compiler import builder, check
+from kinescript.compiler import builder, check, gates
 from kinescript.diagnostics import Source
 from kinescript.runtime import host, recording
 from kinescript.runtime.json_text import parse_json
@@ -152,3 +152,26 @@ def test_an_ordinary_pass_costs_one_step():
     )
     player.step()
     assert player.steps_taken == 100
+
+
+def steps_of(source, frame=0):
+    player = ks.compile(source).play(pixels=False, fps=10)
+    player.seek(frame)
+    return player.steps_taken
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 5, 8, 13, 21, 34])
+def test_a_gate_for_the_native_tier_costs_no_step(count, monkeypatch):
+    body = each("draw row(items, gap: sin(x + N)) let shadeN = gray(x + down(1))", count)
+    script = f"fn down(n) {{ return n == 0 ? 0 : down(n - 1) }} drawable d(x, items) {{ {body} }} draw d(1, [])"
+    gated = steps_of(script)
+    monkeypatch.setattr(gates, "MOST_GATES", 0)
+    assert gated == steps_of(script)
+
+
+def test_a_moving_colour_costs_less_than_a_moving_number():
+    script = """state v = 0.2 after(0, fn () { animate(ease::linear(9), fn () { next v = 0.7 }) })
+        for i in 0..80 { let moving = animatable(VALUE) }"""
+    colour, number = (script.replace("VALUE", value) for value in ("color::rgb(v, v, v, v)", "v"))
+    assert steps_of(number, 5) - steps_of(number, 99) == 80
+    assert steps_of(colour, 5) - steps_of(colour, 99) == 40

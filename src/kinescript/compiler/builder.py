@@ -86,6 +86,13 @@ class Builder:
         return line
 
     @contextmanager
+    def aside(self, block: list[Line]) -> Iterator[None]:
+        """For lines that are sure to run. Unlike a branch, they pass on what they establish and what they owe."""
+        outer, self.block = self.block, block
+        yield
+        self.block = outer
+
+    @contextmanager
     def into(self, block: list[Line]) -> Iterator[None]:
         outer, unpaid = (self.block, self.facts), self.unpaid
         self.block, self.facts = block, self.facts.copy() if len(self.facts) < MOST_FACTS else {}

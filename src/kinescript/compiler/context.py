@@ -35,6 +35,7 @@ class Frame:
     """The variable that holds the identity of each state."""
     epilogue: list[str] = field(default_factory=list)
     """To be run before each return."""
+    gate_lines: int = 0
 
 
 @dataclass(eq=False)

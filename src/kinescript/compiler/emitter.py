@@ -124,7 +124,8 @@ class Emitter(Statements):
             if body.kind == "drawable" and not body.has_measurement:
                 out.emit("if run.measuring: return None", None)
             if body.kind in ("function", "drawable"):
-                self.charge(sum(1 for _ in out.texts(line.body)) if out.line_count - first_line > 100 else 0, None)
+                is_long = out.line_count - first_line > 100
+                self.charge(sum(1 for _ in out.texts(line.body)) - frame.gate_lines if is_long else 0, None)
             if frame.scopes[0].is_used:
                 self.open_scope(frame.scopes[0], "identity")
             if frame.uses_owned:

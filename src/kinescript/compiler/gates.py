@@ -28,8 +28,9 @@ class Gates(Places, ABC):
         lines: list[Line] = []
         outer_variables = out.variables
         before = out.variable()
-        with out.into(lines):
-            out.emit(f"{before} = run.steps", None)
+        with out.aside(lines):
+            with self._free_of_charge():
+                out.emit(f"{before} = run.steps", None)
             yield
         texts = list(out.texts(lines))
         numbers = sorted({int(number) for text in texts for number in VARIABLE.findall(text)})
@@ -40,20 +41,29 @@ class Gates(Places, ABC):
         gate = self.global_name("gate", node)
         self.regions[gate] = PlannedRegion(lines, (*inputs, *temporaries), outputs, span, kind)
 
-        results = out.compute(f"{gate}.watched and {gate}.enter({listed(*inputs, *temporaries)})", ANY, span)
-        with out.compound(f"if {results.code}", None) as line:
-            if returns:
-                out.emit(f"if {results.code}[0] is not ...: return {results.code}[0]", None)
-            if outputs:
-                out.emit(f"{listed('_', *outputs)} = {results.code}", None)
-                for symbol in self._assigned_in(node, outputs):  # Its parts may have come back shared.
-                    self.forget(symbol)
-        with out.into(line.otherwise):
-            report = f"if {before} - run.steps > {HOT_STEPS}: {gate}.ran({before} - run.steps)"
-            if returns:
-                _before_returns(lines, report)
-            out.block += lines
-            out.emit(report, None)
+        with self._free_of_charge():
+            results = out.compute(f"{gate}.watched and {gate}.enter({listed(*inputs, *temporaries)})", ANY, span)
+            with out.compound(f"if {results.code}", None) as line:
+                if returns:
+                    out.emit(f"if {results.code}[0] is not ...: return {results.code}[0]", None)
+                if outputs:
+                    out.emit(f"{listed('_', *outputs)} = {results.code}", None)
+                    for symbol in self._assigned_in(node, outputs):  # Its parts may have come back shared.
+                        self.forget(symbol)
+            with out.into(line.otherwise):
+                report = f"if {before} - run.steps > {HOT_STEPS}: {gate}.ran({before} - run.steps)"
+                if returns:
+                    out.line_count += _before_returns(lines, report)
+                out.block += lines
+                out.emit(report, None)
+
+    @contextmanager
+    def _free_of_charge(self) -> Iterator[None]:
+        """A long body costs more steps, but a gate's own lines do not make it longer."""
+        count = self.out.line_count
+        yield
+        self.frame.gate_lines += self.out.line_count - count
+        self.out.line_count = count
 
     def _assigned_in(self, node: tree.Node, names: tuple[str, ...]) -> list[Symbol]:
         roots = (tree.root_and_keys(part.target)[0] for part in tree.walk(node) if isinstance(part, tree.Assignment))
@@ -65,7 +75,8 @@ class Gates(Places, ABC):
         if len(self.regions) >= MOST_GATES:
             return self.out.compute(code, ANY, node.span)
         result = self.out.variable()
-        self.out.emit(f"{result} = None", None)
+        with self._free_of_charge():
+            self.out.emit(f"{result} = None", None)
         with self.gate(node, node.span, "recursion", sorted(set(TEMPORARY.findall(code)))):
             self.out.emit(f"{result} = {code}", node.span)
         return Operand(result)
@@ -91,14 +102,17 @@ class Gates(Places, ABC):
         return isinstance(callee, Builtin) and "many" in callee.traits and not is_written_out
 
 
-def _before_returns(lines: list[Line], text: str) -> None:
-    """Add a line before each `return` that is nested in some lines."""
-    waiting = [block for line in lines for block in (line.body, line.otherwise)]
+def _before_returns(lines: list[Line], text: str) -> int:
+    """Add a line before each `return` that is nested in some lines, and say how many."""
+    added, waiting = 0, [block for line in lines for block in (line.body, line.otherwise)]
     while waiting:
         block = waiting.pop()
         waiting += (inner for line in block for inner in (line.body, line.otherwise))
+        length = len(block)
         block[:] = (
             each
             for line in block
             for each in ((Line(text, NOWHERE), line) if line.text.startswith("return ") else (line,))
         )
+        added += len(block) - length
+    return added

@@ -85,7 +85,7 @@ class Animator:
                 if motion is not None:
                     remaining.append(animation if motion is animation.motion else animation._replace(motion=motion))
                     self._weights.append(weight)
-                    steps += animation.numbers.count + animation.rows.count // 64
+                    steps += animation.numbers.steps + animation.rows.count // 64
             self.animations = tuple(remaining)
             if is_repeatable:
                 self._advanced = self._run.time, self.animations, steps

@@ -27,6 +27,7 @@ CHANNEL = 1 << 60
 """The keys of a colour's channels differ by multiples of this, in bits that `snap` overlooks: it stops all four."""
 MOVING = -1.0
 """Stands for the `id` of a path whose points are noted one by one."""
+PARTS_PER_STEP = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,12 @@ class NumberOffsets:
     @cached_property
     def count(self) -> int:
         return len(self.keys)
+
+    @cached_property
+    def steps(self) -> int:
+        """What they cost a run. The parts of a colour, a path or an array cost less than numbers that stand alone."""
+        alone = int(np.count_nonzero(self.keys == self.wholes))
+        return alone + (self.count - alone) // PARTS_PER_STEP
 
     @property
     def reach(self) -> float:
