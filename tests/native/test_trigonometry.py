@@ -27,6 +27,7 @@ def natively(name, angles):
 @pytest.mark.parametrize("name", ["sin", "cos"])
 def test_they_are_the_librarys(name):
     spans = [(-0.13, 0.13), (-0.9, 0.9), (0.8, 2.5), (-100, 100), (1e3, 2e6)]
+    spans += [(0.12, 0.14), (math.pi / 2 - 0.14, math.pi / 2 - 0.12)]  # Here glibc is least exact.
     angles = [low + (high - low) * n / COUNT for low, high in spans for n in range(COUNT)]
     angles += [0.0, -0.0, 5e-324, 1e-9, 1e22, -1e300, *(n * math.tau / 1024 for n in range(-2048, 2048))]
     assert natively(name, angles).tobytes() == array("d", map(getattr(math, name), angles)).tobytes()

@@ -21,10 +21,11 @@ SMALLEST_RESULT = 2.0**-20
 """Beyond these two, the angle's remainder is not known well enough."""
 DOUBT = 0.012 * 2.0**-53
 RELATIVE_DOUBT = 0.055 * 2.0**-53
-"""How far glibc's sum may be from the truth: the lesser of the first, and this share of it.
+SERIES_BELOW = 0.125
+"""How far glibc's sum may be from the truth: DOUBT, or that share of a result which is small enough for its series.
 
-The second is the bound that glibc states. The first is six roundings of the correction that it adds to its table,
-which is below 2**-8.
+DOUBT is six roundings of the correction that it adds to its table, which is below 2**-8. That is 0.048 of the last
+place of the table's least results, where its error is greatest.
 """
 ROUNDER = 1.5 * 2.0**52
 """Adding it leaves the nearest whole number in a float's low bits."""
@@ -92,8 +93,8 @@ def sine_or_cosine(code: Code, name: str, angle: str, exactly: Callable[[], str]
     tail = op("fadd", lost, fma(value[0], bend, fma(slope[0], beyond, fma(slope[1], near, value[1]))))
     result = op("fadd", head, tail)
     error = op("fadd", op("fsub", head, result), tail)
-    relative = op("fmul", size(head), RELATIVE_DOUBT)
-    doubt = code.op(f"select i1 {op('fcmp olt', relative, DOUBT)}, double {relative}, double {double(DOUBT)}")
+    relative, is_small = op("fmul", size(head), RELATIVE_DOUBT), op("fcmp olt", size(head), SERIES_BELOW)
+    doubt = code.op(f"select i1 {is_small}, double {relative}, double {double(DOUBT)}")
     outward = code.call("double", "llvm.copysign.f64", ("double", doubt), ("double", error))
     is_clear = op("fcmp oeq", op("fadd", result, op("fadd", error, outward)), result)
     for test in (op("fcmp olt", size(angle), LARGEST_ANGLE), op("fcmp ogt", size(head), SMALLEST_RESULT)):
