@@ -1,5 +1,7 @@
 """Which tier runs a loop never changes a value, an error or a step count."""
 
+import gc
+import math
 import wave
 
 import mixed_programs
@@ -10,8 +12,9 @@ from tiers import compare_tiers
 
 import kinescript as ks
 from kinescript.library import text
-from kinescript.native import variant
+from kinescript.native import callbacks, tier, variant
 from kinescript.native.packed import PackedArray
+from kinescript.runtime.storage import count_elements
 
 GOES_NATIVE = {
     "nested ranges": "let s = 0 for i in 0..30 { for j in 20..0 step -1 { s += i * j % 7 * 0.5 } } show(s)",
@@ -246,6 +249,50 @@ def test_limits_are_met_alike(source, limits, message):
     assert message in last if message else not isinstance(last, str)
 
 
+KEEPS_WHAT_IS_SHARED = {
+    "one long string": """let words = string::pad("a", 900000) prop groups = []
+        on_frame { groups = array::push(groups, array::generate(30, fn (i) { return {x: i, s: words} })) }""",
+    "slices of a grid": """prop pages = []
+        let grid = array::generate(200, fn (i) { return array::filled(200, i + $FRAME_INDEX) })
+        pages = array::generate(99, fn (i) {
+            let plain = fcurve("M0 L1,\\(i)") return array::slice(grid, i) })""",
+    "a row of each frame's grid": """prop rows = []
+        let grid = array::generate(200, fn (i) { return array::filled(200, i + $FRAME_INDEX) })
+        rows = array::push(rows, array::slice(grid, 0, 1)) let plain = fcurve("M0 L1,\\($FRAME_INDEX)")""",
+    "a history of a grid": """prop history = []
+        prop grid = array::generate(200, fn (i) { return array::filled(200, i) })
+        on_frame { for x in 0..200 { grid[$FRAME_INDEX][x] += 1 } history = array::push(history, grid) }""",
+}
+
+
+@pytest.mark.parametrize("name", KEEPS_WHAT_IS_SHARED)
+def test_what_the_plain_tier_shares_does_not_fill_the_store(name, monkeypatch):
+    monkeypatch.setattr(tier, "SLOW_ENTRIES_BORNE", math.inf)
+    player = ks.compile(KEEPS_WHAT_IS_SHARED[name]).play(pixels=False, limits=ks.Limits(stored=1_000_000))
+    for _ in range(60):
+        player.step()
+        player.native.settle()
+    assert player.native.verdicts()
+    assert count_elements(player._stage.run.props, set()) < 500_000
+
+
+def test_an_unfinished_walk_over_a_packed_array_can_be_collected():
+    """As when Ctrl-C leaves one in a traceback."""
+    player = ks.compile("prop a = [] a = array::generate(5000, fn (i) { return {x: i} })").play(pixels=False)
+    for _ in range(4):
+        player.step()
+        player.native.settle()
+    (packed,) = player._stage.run.props.values()
+    assert type(packed) is PackedArray
+    walk = iter(packed)
+    cycle = [walk]
+    cycle.append(cycle)
+    assert next(walk) == {"x": 0}
+    del walk, cycle
+    gc.collect()
+    assert packed[4999] == {"x": 4999}
+
+
 def test_sound_is_heard_afresh_in_each_frame(tmp_path):
     with wave.open(str(tmp_path / "sweep.wav"), "wb") as file:
         file.setparams((1, 2, 48_000, 0, "NONE", ""))
@@ -294,3 +341,25 @@ def test_an_interrupt_during_a_callback_is_not_lost(monkeypatch):
         player.step()
     labels = [[label.glyphs for label in frame.scene.resources] for frame in (player.step(), plain.seek(4))]
     assert labels[0] == labels[1]
+
+
+def test_an_interrupt_just_after_a_callback_has_answered_is_not_lost(monkeypatch):
+    interrupts, serve = [], callbacks._serve
+
+    def serve_and_interrupt(fill, objects):
+        def answer(entry):
+            fill(entry)
+            if interrupts:
+                raise interrupts.pop()
+
+        return serve(answer, objects)
+
+    monkeypatch.setattr(callbacks, "_serve", serve_and_interrupt)
+    player = ks.compile('for i in 0..300 { draw::text("n \\(i + $FRAME_INDEX * 300)") }').play(pixels=False)
+    for _ in range(4):
+        player.step()
+        player.native.settle()
+    interrupts.append(KeyboardInterrupt)
+    with pytest.raises(KeyboardInterrupt):
+        player.step()
+    assert player.step().index == 4

@@ -17,7 +17,7 @@ ROWS, ARENA = "rows", "arena"
 FINISHED = 0
 """A function returns this, or -1 less the index of a pool that ran out, or 1 more than the index of a reason."""
 STACK_BYTES = 64_000
-"""What calls may take of the thread's stack, however small that is."""
+"""What calls may take of the thread's stack, well within the smallest that Python itself is safe on."""
 BRANCH_WEIGHTS = '!0 = !{!"branch_weights", i32 100000, i32 1}\n!1 = !{!"branch_weights", i32 1, i32 2000}'
 PARAMETERS = "ptr noalias %inputs, ptr noalias %outputs, ptr noalias %pools"
 

@@ -6,7 +6,7 @@ from kinescript.native.cells import Log
 from kinescript.native.codec import Codec
 from kinescript.native.failures import Refusal
 from kinescript.native.layouts import FLOAT, INT, Group, Layout
-from kinescript.native.packed import Transfer, memory_at
+from kinescript.native.packed import Transfer, memory_at, rows_in
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import Value
 
@@ -45,7 +45,7 @@ class LogReader:
                 getattr(run, self._table).extend(heap.built(address, size // self._codec.size, self._codec))
 
     def _pairs(self, address: int, size: int, heap: Transfer) -> Iterable[tuple[int, Value]]:
-        rows = self._codec.struct.iter_unpack(memory_at(address, size))
+        rows = rows_in(memory_at(address, size), self._codec)
         if self._is_plain:
             return rows
         if self._codec.has_arrays and isinstance(self._codec.layout, Group):  # A state may be written many times.

@@ -61,21 +61,24 @@ class PackedArray(Packed):
     def __getitem__(self, index: Any) -> Any:
         codec = self.codec
         if type(index) is slice:
-            return PackedArray(codec, self.table()[index].tobytes(), self.heap)
+            part = PackedArray(codec, self.table()[index].tobytes(), self.heap)
+            # A small part should not keep alive all that the rest refers to.
+            return list(part) if self.heap and 2 * len(part) < self._length else part
         if not -self._length <= index < self._length:
             raise IndexError(index)
         return codec.build(codec.struct.unpack_from(self.data, index * codec.size), self.heap)
 
     def __iter__(self) -> Iterator[Value]:
-        return iter(_built(memoryview(self.data).cast("B"), self.codec, self.heap))
+        return iter(_built(self.data, self.codec, self.heap))
 
     def table(self) -> Slots:
         return np.frombuffer(self.data, np.int64).reshape(self._length, self.codec.size // 8)
 
-    @property
-    def element_count(self) -> int:
-        levels = [_Inner(self.layout, self.table(), 1), *(self.heap.alive if self.heap else ())]
-        objects = count_elements([*self.heap.objects.values()], set()) if self.heap else 0
+    def element_count(self, seen: set[int]) -> int:
+        heap, levels, objects = self.heap, [_Inner(self.layout, self.table(), 1)], 0
+        if heap and id(heap.objects) not in seen:  # Its copies and slices have the same heap.
+            levels += heap.alive
+            objects = count_elements(heap.objects, seen) - CONTAINER_SIZE - len(heap.objects)
         return objects + sum(
             CONTAINER_SIZE * arrays + len(table) + _parts_in(element, table) for element, table, arrays in levels
         )
@@ -120,10 +123,15 @@ def _parts_in(layout: Layout, table: Slots) -> int:
     return total
 
 
-def _built(memory: memoryview, element: Codec, heap: Heap | None) -> Iterable[Value]:
+def rows_in(memory: "memoryview | array[int]", element: Codec) -> Iterator[tuple[Any, ...]]:
+    """Python crashes if it collects an unfinished `iter_unpack` of a memoryview, as a traceback may hold one."""
+    return element.struct.iter_unpack(memory.tobytes() if type(memory) is memoryview else memory)
+
+
+def _built(memory: "memoryview | array[int]", element: Codec, heap: Heap | None) -> Iterable[Value]:
     if element.layout is FLOAT or element.layout is INT:
-        return memory.cast("d" if element.layout is FLOAT else "q").tolist()
-    return map(element.build, element.struct.iter_unpack(memory), repeat(heap))
+        return memoryview(memory).cast("B").cast("d" if element.layout is FLOAT else "q").tolist()
+    return map(element.build, rows_in(memory, element), repeat(heap))
 
 
 def _packed(items: Sequence[Value], element: Codec, heap: Heap) -> "array[Any]":
@@ -138,11 +146,13 @@ def _packed(items: Sequence[Value], element: Codec, heap: Heap) -> "array[Any]":
 class Transfer:
     """The `Heap` of one entry into native code. It keeps alive whatever that code can see."""
 
-    __slots__ = ("_cache", "_fetched", "_most_converted", "alive", "objects")
+    __slots__ = ("_cache", "_fetched", "_most_converted", "alive", "copied", "objects")
 
     def __init__(self, objects: Objects, cache: dict[Any, Any] | None = None, is_nested: bool = False) -> None:
         self.objects = objects
         self.alive: list[Any] = []
+        self.copied = 0
+        """The slots of the arrays that it has brought back."""
         self._most_converted = math.inf if is_nested else MOST_CONVERTED
         self._cache = {} if cache is None else cache
         self._fetched: dict[tuple[int, int, Codec], Sequence[Value]] = {}
@@ -181,6 +191,7 @@ class Transfer:
 
     def fetch(self, address: int, length: int, element: Codec) -> Sequence[Value]:
         if (key := (address, length, element)) not in self._fetched:
+            self.copied += length * element.size >> 3
             is_long = length > LONGEST_LIST and element.size
             self._fetched[key] = (self.unbuilt if is_long else self.built)(address, length, element)
         return self._fetched[key]
@@ -207,6 +218,7 @@ class Transfer:
             table[:, column + 2] = SHARED_HEADER
             inner = _gathered(table[:, column], table[:, column + 1], element)
             heir.alive.append(inner)
+            self.copied += inner.table.size
             if inner.table.size:
                 self._hand_over(inner.table, element, heir)
 

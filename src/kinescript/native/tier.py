@@ -10,6 +10,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kinescript.diagnostics import Span
+from kinescript.native.duplicates import SLOTS_PER_STEP, Duplicates
 from kinescript.native.failures import NEW_STATE, Misfit, Refusal
 from kinescript.runtime.listing import Listing
 from kinescript.runtime.program import HOT_STEPS, PlainLoop, Program, Region, Site
@@ -84,6 +85,7 @@ class HotLoop(PlainLoop):
         self._variants: list[Variant] = []
         self._compiles = 0
         self._rest = self._resting = self._slow_entries = self._new_states = 0
+        self._duplicates = Duplicates()
         self._is_hopeless = False
         self._entered = 0.0
         self._plain_steps = 0
@@ -163,6 +165,9 @@ class HotLoop(PlainLoop):
                 continue
             steps = before - tier.run.steps
             self._judge(perf_counter() - began, steps)
+            if variant.duplicated > SLOTS_PER_STEP * steps and self._duplicates.pile_up(tier.run, variant.duplicated):
+                self._give_way("the script keeps many copies of the arrays that it passes on", None)
+                self._give_up()
             tier.note(self, steps, 0, stands_for_inner=False)
             return outputs
         return None
@@ -176,13 +181,16 @@ class HotLoop(PlainLoop):
         elif self._rest or not self.verdict:
             self._rest, self.verdict = 0, Verdict(self._region.span, True, None, None)
 
+    def _give_up(self) -> None:
+        self.watched, self._is_hopeless = False, True
+
     def _give_way(self, reason: str, place: Span | None) -> None:
         # A script that stays plain is no news: its loops have verdicts of their own.
         self.verdict = None if self._region.kind == "script" else Verdict(self._region.span, False, reason, place)
         self._rest = self._resting = min(2 * self._rest + 1, LONGEST_REST)
         # A refusal may come of the sample, such as an array that was still empty, so it gets a few more tries.
         if not self._variants and self._compiles >= 3:
-            self.watched, self._is_hopeless = False, True
+            self._give_up()
         elif not self._variants:
             self._resting = LONGEST_REST * self._compiles
 
@@ -213,7 +221,7 @@ class HotLoop(PlainLoop):
         try:
             self.compiling = _compiler().submit(compile_variant, self._region, self._namespace, knowledge)
         except RuntimeError:  # The interpreter is shutting down.
-            self.watched, self._is_hopeless = False, True
+            self._give_up()
             return
         self._tier.compiling.append(self.compiling)
 

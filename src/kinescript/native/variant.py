@@ -76,6 +76,8 @@ class Variant:
         self._output_address = self._output.buffer_info()[0]
         self._read, self._write = _reader(self.layouts, outputs), _writer(region, outputs, self._output)
         self._rows = 256
+        self.duplicated = 0
+        """The slots that its latest entry brought back beyond those it made: copies of arrays that it was given."""
 
     def enter(self, run: Run, arguments: Arguments, scratch: Scratch) -> tuple[Value, ...]:
         """What a `return` gave or else `...`, then the outputs. After a Misfit or a Refusal nothing has changed."""
@@ -108,6 +110,7 @@ class Variant:
             if size:
                 log.apply(run, address, size, heap)
         results: tuple[Value, ...] = self._write(run, arguments, heap)
+        self.duplicated = heap.copied and heap.copied - (scratch.filled(self._arena)[1] // 8 if self._arena else 0)
         return results
 
     def _call(self, run: Run, inputs: bytes, scratch: Scratch) -> bool:
@@ -121,11 +124,11 @@ class Variant:
             else:
                 scratch.grow(pool)
         status = self._compiled.call(inputs, self._output_address, scratch.address)
+        if interruption := scratch.objects.interruption:  # It may have come just after its callback had answered.
+            scratch.objects.interruption = None
+            raise interruption
         if status == FINISHED:
             return True
-        interruption, scratch.objects.interruption = scratch.objects.interruption, None
-        if interruption:
-            raise interruption
         if status == -1:
             self._rows = 4 * (ends[1] - ends[2]) // ROW_SIZE
         elif status < 0:

@@ -36,7 +36,7 @@ def count_elements(value: Any, seen: set[int]) -> int:
         elif isinstance(value, str):
             total += len(value) * (1 if value.isascii() else 4) // CHARACTERS_PER_STEP
         elif isinstance(value, Packed):
-            total += value.element_count
+            total += value.element_count(seen)
         elif isinstance(value, RowOffsets | NumberOffsets):
             total += value.count
         elif isinstance(value, Path):
@@ -81,7 +81,7 @@ class Auditor:
 def rough_bytes(value: Any, depth: int = 0) -> int:
     """A guess at a value's memory that takes little time: an array's first element stands for all of them."""
     if isinstance(value, Packed):
-        return 8 * value.element_count
+        return 8 * value.element_count(set())
     if isinstance(value, str):
         return 50 + len(value)
     if not isinstance(value, list | tuple | dict) or not value or depth > 3:

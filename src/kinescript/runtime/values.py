@@ -109,10 +109,9 @@ class Packed(Sequence[Value]):
     __slots__ = ()
     kind_name = "array"
 
-    @property
     @abstractmethod
-    def element_count(self) -> int:
-        """Its own elements and theirs, as the same array of lists would count."""
+    def element_count(self, seen: set[int]) -> int:
+        """Its own elements and theirs, as `storage.count_elements` would count the same array of lists."""
 
     @abstractmethod
     def copy(self) -> "Packed": ...
