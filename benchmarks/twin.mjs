@@ -66,3 +66,21 @@ export function addDisc(context, x, y, radius) {
   context.moveTo(x + radius, y);
   context.arc(x, y, radius, 0, TAU);
 }
+
+export function roundedBox(context, x, y, width, height, radius) {
+  context.beginPath();
+  context.roundRect(x, y, width, height, radius);
+  context.fill();
+}
+
+export function line(context, x1, y1, x2, y2) {
+  context.beginPath();
+  context.moveTo(x1, y1);
+  context.lineTo(x2, y2);
+  context.stroke();
+}
+
+export function setInter(context, size, weight) {
+  context.font = `${weight} ${size}px Inter`;
+  context.fontVariationSettings = `'opsz' 14, 'wght' ${weight}`;
+}

@@ -1,13 +1,8 @@
-import { clear, rainbow, spring } from "../twin.mjs";
+import { clear, rainbow, roundedBox, spring } from "../twin.mjs";
 
 const { sin } = Math;
 
 export default function (context) {
-  const box = (x, y, w, h, r) => {
-    context.beginPath();
-    context.roundRect(x, y, w, h, r);
-    context.fill();
-  };
   const tints = rainbow(20),
     teams = tints.map((tint, id) => ({ id, tint, name: `Country ${id + 1}`, moves: [] }));
   context.font = "26px Inter";
@@ -22,7 +17,7 @@ export default function (context) {
       const y = 60 + 50 * m.moves.reduce((sum, [at, by]) => sum + by * (1 - spring(time - at)), rank),
         w = (1400 * m.score) / teams[0].score;
       context.fillStyle = m.tint;
-      box(260, y, w, 40, 8);
+      roundedBox(context, 260, y, w, 40, 8);
       context.fillStyle = "white";
       context.textAlign = "right";
       context.fillText(m.name, 240, y + 30);

@@ -1,14 +1,9 @@
-import { disc, flipping, rainbow, random } from "../twin.mjs";
+import { disc, flipping, rainbow, random, roundedBox } from "../twin.mjs";
 
 const { floor } = Math;
 export const period = 60;
 
 export default function (context) {
-  const box = (x, y, w, h, r) => {
-    context.beginPath();
-    context.roundRect(x, y, w, h, r);
-    context.fill();
-  };
   const tints = rainbow(24);
   return (time) => {
     context.fillStyle = "#eef0f5";
@@ -23,7 +18,7 @@ export default function (context) {
     context.shadowBlur = 24;
     context.shadowOffsetY = 8;
     context.fillStyle = "white";
-    each((x, y) => box(x, y, w, h, 16));
+    each((x, y) => roundedBox(context, x, y, w, h, 16));
     context.shadowColor = "transparent";
     context.shadowBlur = context.shadowOffsetY = 0;
     each((x, y, i) => {
@@ -37,6 +32,6 @@ export default function (context) {
     context.fillStyle = "#777777";
     each((x, y) => context.fillText("Updated today", x + 22, y + 110));
     context.fillStyle = "#4c6ef5";
-    each((x, y, i) => box(x + 22, y + h - 34, (w - 44) * random(1, i), 10, 5));
+    each((x, y, i) => roundedBox(context, x + 22, y + h - 34, (w - 44) * random(1, i), 10, 5));
   };
 }

@@ -1,15 +1,11 @@
-import { clear, rainbow } from "../twin.mjs";
+import { clear, rainbow, setInter } from "../twin.mjs";
 
 const { sin, cos } = Math;
 
 export default function (context) {
-  const font = (size, weight) => {
-    context.font = `${weight} ${size}px Inter`;
-    context.fontVariationSettings = `'opsz' 14, 'wght' ${weight}`;
-  };
   const words = ["MOVE", "FAST", "and", "MAKE", "things", "THAT", "spin", "GROW", "shrink", "TURN", "every", "FRAME"],
     tints = rainbow(12);
-  font(130, 800);
+  setInter(context, 130, 800);
   context.textAlign = "center";
   return (time) => {
     context.resetTransform();

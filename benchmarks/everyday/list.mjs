@@ -1,13 +1,8 @@
-import { clear, disc, rainbow } from "../twin.mjs";
+import { clear, disc, rainbow, roundedBox } from "../twin.mjs";
 
 const { sin, floor } = Math;
 
 export default function (context) {
-  const box = (x, y, w, h, r) => {
-    context.beginPath();
-    context.roundRect(x, y, w, h, r);
-    context.fill();
-  };
   const tints = rainbow(100);
   context.font = "26px Inter";
   return (time) => {
@@ -25,7 +20,7 @@ export default function (context) {
       };
     each((y, i) => {
       context.fillStyle = "#2b3044";
-      box(576, y, 768, 80, 12);
+      roundedBox(context, 576, y, 768, 80, 12);
       context.fillStyle = tints[i];
       disc(context, 620, y + 40, 26);
     });

@@ -1,14 +1,8 @@
-import { clear, disc, scatter } from "../twin.mjs";
+import { clear, disc, line, scatter } from "../twin.mjs";
 
 const { sin, cos } = Math;
 
 export default function (context) {
-  const seg = (a, b, x, y) => {
-    context.beginPath();
-    context.moveTo(a, b);
-    context.lineTo(x, y);
-    context.stroke();
-  };
   const x0 = scatter(250, 1, 1920),
     y0 = scatter(250, 2, 1080),
     xs = x0.slice(),
@@ -25,7 +19,7 @@ export default function (context) {
         const d2 = (xs[i] - xs[j]) ** 2 + (ys[i] - ys[j]) ** 2;
         if (d2 < 25600) {
           context.globalAlpha = 1 - Math.sqrt(d2) / 160;
-          seg(xs[i], ys[i], xs[j], ys[j]);
+          line(context, xs[i], ys[i], xs[j], ys[j]);
         }
       }
     context.globalAlpha = 1;

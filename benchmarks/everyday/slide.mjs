@@ -1,23 +1,8 @@
-import { clear, disc, rainbow } from "../twin.mjs";
+import { clear, disc, line, rainbow, roundedBox, setInter } from "../twin.mjs";
 
 const { sin } = Math;
 
 export default function (context) {
-  const box = (x, y, w, h, r) => {
-    context.beginPath();
-    context.roundRect(x, y, w, h, r);
-    context.fill();
-  };
-  const seg = (a, b, x, y) => {
-    context.beginPath();
-    context.moveTo(a, b);
-    context.lineTo(x, y);
-    context.stroke();
-  };
-  const font = (size, weight) => {
-    context.font = `${weight} ${size}px Inter`;
-    context.fontVariationSettings = `'opsz' 14, 'wght' ${weight}`;
-  };
   const steps = ["Source", "Parse", "Check", "Render"],
     tints = rainbow(4);
   const points = [
@@ -32,20 +17,20 @@ export default function (context) {
     clear(context);
     context.fillStyle = "white";
     context.textAlign = "left";
-    font(110, 700);
+    setInter(context, 110, 700);
     context.fillText("How a compiler works", 140, 220);
-    font(56, 400);
+    setInter(context, 56, 400);
     context.textAlign = "center";
     steps.forEach((name, i) => {
       const x = 140 + 440 * i,
         y = 400 + 12 * sin(2 * time + i),
         tip = x + 410 + 8 * sin(4 * time);
       context.fillStyle = tints[i];
-      box(x, y, 300, 180, 24);
+      roundedBox(context, x, y, 300, 180, 24);
       context.fillStyle = "white";
       context.fillText(name, x + 150, y + 110.4);
       if (i < 3) {
-        seg(x + 320, 490, tip - 20, 490);
+        line(context, x + 320, 490, tip - 20, 490);
         context.fillStyle = "#ffd166";
         context.beginPath();
         context.moveTo(tip, 490);
@@ -54,7 +39,7 @@ export default function (context) {
         context.fill();
       }
     });
-    font(48, 400);
+    setInter(context, 48, 400);
     context.textAlign = "left";
     points.forEach((p, i) => {
       context.fillStyle = "#58c4dd";

@@ -1,19 +1,14 @@
-import { clear, disc, flipping } from "../twin.mjs";
+import { clear, disc, flipping, roundedBox } from "../twin.mjs";
 
 const { floor } = Math;
 export const period = 60;
 
 export default function (context) {
-  const box = (x, y, w, h, r) => {
-    context.beginPath();
-    context.roundRect(x, y, w, h, r);
-    context.fill();
-  };
   return (time) => {
     clear(context);
     const p = flipping(time);
     context.fillStyle = "#39405c";
-    for (let i = 0; i < 400; i++) box(12 + 96 * (i % 20), 9 + 54 * floor(i / 20), 72, 36, 18);
+    for (let i = 0; i < 400; i++) roundedBox(context, 12 + 96 * (i % 20), 9 + 54 * floor(i / 20), 72, 36, 18);
     context.fillStyle = "white";
     for (let i = 0; i < 400; i++)
       disc(context, 30 + 96 * (i % 20) + 36 * (i % 2 ? 1 - p : p), 27 + 54 * floor(i / 20), 14);
