@@ -139,8 +139,9 @@ class Player:
         earlier, now = self._take, self._stage.snapshot()
         try:
             initial_props = earlier.initial_props()
-            take = Take(self._stage, self.native, program, host, options, forgiving)
-            frame = take.carry_on_from(earlier, initial_props)
+            with self.native.editing():
+                take = Take(self._stage, self.native, program, host, options, forgiving)
+                frame = take.carry_on_from(earlier, initial_props)
         except BaseException:
             earlier.host.wanted |= host.wanted | set(host.opened.values())  # Mending one of these may mend the edit.
             earlier.resume(now)

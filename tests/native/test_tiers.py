@@ -3,6 +3,7 @@
 import gc
 import math
 import wave
+import weakref
 
 import mixed_programs
 import numpy as np
@@ -249,6 +250,17 @@ def test_limits_are_met_alike(source, limits, message):
     assert message in last if message else not isinstance(last, str)
 
 
+@pytest.mark.parametrize("write", ["a[0] += 1", "a = array::push(a, 1)"])
+def test_taking_turns_with_the_plain_tier_counts_as_no_copy(write, monkeypatch):
+    monkeypatch.setattr(tier, "SLOW_ENTRIES_BORNE", math.inf)
+    source = f"""let a = array::filled(10_000, 0)
+        for i in 0..90 {{ let plain = fcurve("M0 L1,\\(i % 2)") for j in 0..50 {{ a[j] += 1 }} {write} }}
+        for i in 0..30 {{ let plain = fcurve("M0 L1,\\(i % 2)") let b = a a[0] = i }} show(a[1])"""
+    verdicts, last = compare_tiers(source, limits=ks.Limits(steps=100_000))
+    assert any(verdict.is_native for verdict in verdicts)
+    assert last[0] == ["90"]
+
+
 KEEPS_WHAT_IS_SHARED = {
     "one long string": """let words = string::pad("a", 900000) prop groups = []
         on_frame { groups = array::push(groups, array::generate(30, fn (i) { return {x: i, s: words} })) }""",
@@ -363,3 +375,24 @@ def test_an_interrupt_just_after_a_callback_has_answered_is_not_lost(monkeypatch
     with pytest.raises(KeyboardInterrupt):
         player.step()
     assert player.step().index == 4
+
+
+def test_an_edit_frees_the_old_code_unless_it_fails():
+    source = "for i in 0..5000 { draw::circle(i) }"
+    player = ks.compile(source).play(pixels=False)
+    for _ in range(4):
+        player.step()
+        player.native.settle()
+    (code,) = (weakref.ref(each) for loop in player.native._loops.values() for each in loop._variants)
+    with pytest.raises(ks.ScriptError):
+        player.reload(ks.compile("show(1 / (0 * $FRAME_INDEX))"))
+    assert [verdict.is_native for verdict in player.native.verdicts()] == [True]
+    player.reload(ks.compile("show(1)"))
+    assert code() is None
+
+
+def test_a_loop_that_was_never_timed_plainly_can_still_give_way():
+    loop = tier.HotLoop(None, tier._region_of_call(0, None), {})
+    for _ in range(tier.SLOW_ENTRIES_BORNE + 1):
+        loop._judge(seconds=0.001, steps=100)
+    assert "costs more than it saves" in loop.verdict.reason

@@ -5,6 +5,7 @@ their numbers. Those are the key under which a `@remembered` helper's answer is 
 """
 
 import ctypes
+import mmap
 from array import array
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
@@ -65,7 +66,8 @@ class Answers:
     def __init__(self, run: Run, objects: Objects, recipe: Recipe, key_slots: str, result: Layout) -> None:
         self.width = 2 + len(key_slots) + len(result.slots)
         self.count = ENTRIES if key_slots and "p" not in key_slots else 1
-        self.entries = np.zeros(self.count * self.width, np.int64)
+        # Most of it is never touched, and unlike the allocator's memory it then costs nothing.
+        self.entries = np.frombuffer(mmap.mmap(-1, 8 * self.count * self.width, access=mmap.ACCESS_COPY), np.int64)
         memory, width, size = self.entries.data, self.width, 8 * self.width
         read, write = Struct("8x" + struct_format(key_slots)), Struct("q" + struct_format(result.slots)).pack_into
         generation, heap, source = objects.generation, Transfer(objects), Source()

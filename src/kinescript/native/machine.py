@@ -29,14 +29,15 @@ def has_fma() -> bool:
     return bool(llvm.get_process_triple().startswith("aarch64") or llvm.get_host_cpu_features().get("fma"))
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=24)
 def compile_text(text: str, is_thorough: bool = False) -> Compiled:
-    """The cache serves other players of one sketch, and edits that leave a loop as it was."""
+    """The cache serves other players of one sketch, and edits that leave a loop as it was. An entry is about 1 MB."""
     llvm = _llvm()
     target = llvm.Target.from_triple(llvm.get_process_triple())
     features = llvm.get_host_cpu_features().flatten()
     machine = target.create_target_machine(llvm.get_host_cpu_name(), features, opt=2 if is_thorough else 1, jit=True)
-    module = llvm.parse_assembly(text, llvm.create_context())
+    context = llvm.create_context()
+    module = llvm.parse_assembly(text, context)
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
     tuning = llvm.create_pipeline_tuning_options(speed_level=3 if is_thorough else 1)
@@ -50,4 +51,8 @@ def compile_text(text: str, is_thorough: bool = False) -> Compiled:
     manager.detach()
     engine = llvm.create_mcjit_compiler(module, machine)
     engine.finalize_object()
-    return Compiled(SIGNATURE(engine.get_function_address("loop")), engine)
+    call = SIGNATURE(engine.get_function_address("loop"))
+    engine.remove_module(module)  # It is far larger than the code that was made of it.
+    module.close()
+    context.close()
+    return Compiled(call, engine)

@@ -43,7 +43,7 @@ class PackedArray(Packed):
     __slots__ = ("_length", "address", "codec", "data", "heap")
 
     def __init__(self, codec: Codec, memory: bytes | memoryview, heap: "Transfer | None" = None) -> None:
-        self.codec = codec
+        self.codec, self.is_new = codec, False
         self.data = array("q")
         self.data.frombytes(memory)
         self.heap = heap
@@ -204,6 +204,7 @@ class Transfer:
     def unbuilt(self, address: int, length: int, element: Codec) -> PackedArray:
         """Elements that are made when they are read. What they refer to is fetched now."""
         items = PackedArray(element, memory_at(address, length * element.size))
+        items.is_new = True
         if element.has_objects or element.has_arrays:
             items.heap = Transfer(Objects())
             self._hand_over(items.table(), element.layout, items.heap)

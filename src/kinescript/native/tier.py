@@ -2,9 +2,9 @@
 
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -36,6 +36,8 @@ MOST_COMPILES = 12
 LONGEST_REST = 64
 """After a failure a loop stays plain for some entries, twice as many each time, up to this."""
 SLOW_ENTRIES_BORNE = 8
+UNTIMED_SECONDS_PER_STEP = 5e-7
+"""A guess, for a loop whose code was ready before it could be timed plainly. If it gives way, it is timed then."""
 NEW_STATES_BORNE, RECENT_FRAMES = 1, 10
 """Code that makes states is compiled if it has been missed more often than this, or they were made so lately."""
 SECONDS_LEFT_TO_COMPILER = 0.008
@@ -89,11 +91,12 @@ class HotLoop(PlainLoop):
         self._is_hopeless = False
         self._entered = 0.0
         self._plain_steps = 0
-        self._plain_seconds_per_step = math.inf
+        self._plain_seconds_per_step: float | None = None
 
     def ran(self, steps: int) -> None:
         if self._entered:
-            self._plain_seconds_per_step = min(self._plain_seconds_per_step, (perf_counter() - self._entered) / steps)
+            seconds_per_step = (perf_counter() - self._entered) / steps
+            self._plain_seconds_per_step = min(self._plain_seconds_per_step or math.inf, seconds_per_step)
             self._entered = 0.0
         heat = steps if self._region.kind in ("loop", "recursion") else self._heat_around_loops(steps)
         if heat:
@@ -174,12 +177,16 @@ class HotLoop(PlainLoop):
 
     def _judge(self, seconds: float, steps: int) -> None:
         """A short loop can spend more on moving its values in and out than it saves."""
-        is_slow = seconds > 1.5 * steps * self._plain_seconds_per_step  # The margin lets remembered answers build up.
+        plain_seconds = steps * (self._plain_seconds_per_step or UNTIMED_SECONDS_PER_STEP)
+        is_slow = seconds > 1.5 * plain_seconds  # The margin lets remembered answers build up.
         self._slow_entries = self._slow_entries + 1 if is_slow else 0
         if self._slow_entries > SLOW_ENTRIES_BORNE:
             self._give_way("moving its values in and out costs more than it saves", None)
         elif self._rest or not self.verdict:
             self._rest, self.verdict = 0, Verdict(self._region.span, True, None, None)
+
+    def drop_code(self) -> None:
+        self._variants, self.compiling = [], None
 
     def _give_up(self) -> None:
         self.watched, self._is_hopeless = False, True
@@ -243,6 +250,18 @@ class NativeTier:
     def bind(self, program: Program) -> dict[str, Any]:
         self._loops, self.animates = {}, "animate" in program.traits
         return program.bind(self.run, self._loop if self._enabled else PlainLoop)
+
+    @contextmanager
+    def editing(self) -> Iterator[None]:
+        """Round a `bind` that may come to nothing. Gates are in cycles, so their code would otherwise linger."""
+        loops, animates = self._loops, self.animates
+        try:
+            yield
+        except BaseException:
+            self._loops, self.animates = loops, animates
+            raise
+        for loop in loops.values():
+            loop.drop_code()
 
     @property
     def frames_left(self) -> float:

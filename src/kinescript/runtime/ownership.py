@@ -36,7 +36,7 @@ def store(run: Run, owned: Owned, name: Any, root: Value, keys: tuple[Value, ...
         value = store(run, parts, key, root[key], keys[1:], value)
     elif parts:
         parts.pop(key, None)
-    return _put(run, root, parts, key, value)
+    return _put(root, parts, key, value)
 
 
 def append(run: Run, owned: Owned, name: Any, root: Value, keys: tuple[Value, ...], value: Value) -> Value:
@@ -44,12 +44,12 @@ def append(run: Run, owned: Owned, name: Any, root: Value, keys: tuple[Value, ..
     if keys:
         key = checked_key(root, keys[0])
         root, parts = _own(run, owned, name, root, True)
-        return _put(run, root, parts, key, append(run, parts, key, root[key], keys[1:], value))
+        return _put(root, parts, key, append(run, parts, key, root[key], keys[1:], value))
     if len(root) >= run.limits.elements:
         run.charge_array(len(root) + 1)
     root = _own(run, owned, name, root, False)[0]
     if type(root) is not list:
-        root = _unpacked(run, root)
+        root = list(root)
     root.append(value)
     return root
 
@@ -82,24 +82,24 @@ def _own(run: Run, owned: Owned, name: Any, container: Value, has_parts: bool) -
         return container, owned[name]
     parts: Owned = {}
     if has_parts or len(container) > SMALL:
-        _count_copy(run, len(container) * (FIELD_SIZE if type(container) is dict else 1))
+        if type(container) is dict:
+            _count_copy(run, len(container) * FIELD_SIZE)
+        elif type(container) is not list and isinstance(container, Packed) and container.is_new:
+            container.is_new = False  # Had the plain tier written it, the variable might own it still.
+        else:
+            _count_copy(run, len(container))
         owned[name] = parts
     return container.copy(), parts
 
 
-def _put(run: Run, container: Value, parts: Owned, key: Any, value: Value) -> Value:
+def _put(container: Value, parts: Owned, key: Any, value: Value) -> Value:
     if type(container) is not list and isinstance(container, Packed):
         parts.clear()  # Its elements are made afresh on each read, so none is owned.
         if container.put(key, value):
             return container
-        container = _unpacked(run, container)
+        container = list(container)
     container[key] = value
     return container
-
-
-def _unpacked(run: Run, array: Value) -> list[Value]:
-    _count_copy(run, len(array))
-    return list(array)
 
 
 def _count_copy(run: Run, elements: int) -> None:

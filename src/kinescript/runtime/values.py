@@ -106,8 +106,10 @@ class Samples(list[Value]):
 class Packed(Sequence[Value]):
     """An array whose elements share one layout and lie side by side in memory, as native code leaves them."""
 
-    __slots__ = ()
+    __slots__ = ("is_new",)
     kind_name = "array"
+    is_new: bool
+    """Whether native code made it and it has not been copied since."""
 
     @abstractmethod
     def element_count(self, seen: set[int]) -> int:
