@@ -8,6 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from fractions import Fraction
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import av
@@ -34,14 +35,14 @@ def output_name(suffix: str) -> str:
 
 
 def formats(folder: Path) -> None:
-    """Frames a second at 1920x1080, for each format."""
+    """Frames a second at 1920x1080, for each format: the median of three exports of 100 frames."""
     print(f"| format | {' | '.join(SCENES)} |\n|---|{'---|' * len(SCENES)}")
     for suffix, format in FORMATS.items():
         rates = []
         for source in SCENES.values():
             sketch, path = ks.compile(source), folder / output_name(suffix)
             sketch.render(path, fps=50, duration=0.1)
-            rates.append(100 / seconds(sketch.render, path, fps=50, duration=2))
+            rates.append(100 / median(seconds(sketch.render, path, fps=50, duration=2) for _ in range(3)))
         print(f"| {format.name} | {' | '.join(f'{rate:.0f}' for rate in rates)} |", flush=True)
 
 
