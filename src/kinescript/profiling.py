@@ -78,6 +78,7 @@ class Profile:
 def profile(sketch: Sketch, start: float = 0.0, most_seconds: float = 5.0, **options: Unpack[PlayOptions]) -> Profile:
     """Play from `start` to the end, or for as long as `most_seconds` allows, and sample what is running."""
     player = sketch.play(**options)
+    player.native.light_script = 0  # As one piece, all its time would fall on its first line.
     first = round(start * player.settings.fps)
     player.seek(first)
     for _ in range(WARM_UP_FRAMES):  # Compiling is paid once, so it is no part of a frame's time.

@@ -108,7 +108,7 @@ class HotLoop(PlainLoop):
         inner = self._tier.steps_in_gates(steps)
         own = steps - sum(inner)
         if self._region.kind == "script":
-            heat = steps if steps < LIGHT_SCRIPT and own // HOT_STEPS + len(inner) > 1 else 0
+            heat = steps if steps < self._tier.light_script and own // HOT_STEPS + len(inner) > 1 else 0
         else:
             heat = own if own > HOT_DRAWING else 0
         return heat if heat and heat * self._tier.frames_left >= STEPS_WORTH_MORE else 0
@@ -241,6 +241,8 @@ class NativeTier:
         self.animates = False
         self.end = math.inf
         """The frame before which the host will stop, if it knows."""
+        self.light_script = LIGHT_SCRIPT
+        """A script of fewer steps may be compiled as one piece."""
         self._enabled = enabled
         self._loops: dict[object, HotLoop] = {}
         self._passages: list[Passage] = []
