@@ -11,7 +11,7 @@ import numpy as np
 
 from kinescript.export.writer import Pixels
 from kinescript.raster import routines
-from kinescript.raster.layout import TO_YUV420, Planes
+from kinescript.raster.layout import Planes
 from kinescript.raster.structs import LANES, address
 
 
@@ -19,7 +19,7 @@ def to_yuv420(pixels: Pixels, picture: av.VideoFrame) -> None:
     """Fill a frame, and its alpha plane if it has one. It may be larger by a pixel, to make an odd side even."""
     pixels = np.ascontiguousarray(pixels)
     planes = _planes(pixels, picture)
-    routines.entry(TO_YUV420)(addressof(planes), None)
+    routines.named("video.to_yuv420")(addressof(planes), None)
     for plane in picture.planes[3:]:
         samples(plane)[: planes.height, : planes.width] = pixels[..., 3]
 

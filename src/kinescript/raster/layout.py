@@ -17,7 +17,6 @@ TILE_SHIFT = TILE.bit_length() - 1
 
 ROUTINES = (
     "walk.plan_share",
-    "lasting.list_lasting",
     "bands.paint_bands",
     "discs.cover_disc",
     "ellipses.plan_ellipse",
@@ -49,14 +48,12 @@ ROUTINES = (
     "surfaces.shade_store",
     "surfaces.write_surface",
     "surfaces.pack_surface",
-    "video.to_yuv420",
     "handoff.lead",
     "handoff.stand_by",
 )
 """The separately compiled parts, by module and function, in the order of their numbers."""
 (
     PLAN_SHARE,
-    LIST_LASTING,
     PAINT_BANDS,
     COVER_DISC,
     PLAN_ELLIPSE,
@@ -88,7 +85,6 @@ ROUTINES = (
     SHADE_STORE,
     WRITE_SURFACE,
     PACK_SURFACE,
-    TO_YUV420,
     LEAD,
     STAND_BY,
 ) = range(len(ROUTINES))

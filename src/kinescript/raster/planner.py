@@ -11,7 +11,6 @@ from kinescript.raster.band_layout import band_size
 from kinescript.raster.crew import Crew
 from kinescript.raster.layout import (
     ARENA_FULL,
-    LIST_LASTING,
     OVER_LIMIT,
     PLAN_SHARE,
     POINTS_FULL,
@@ -137,7 +136,7 @@ class Planner:
         job.serial = next(_serials)
         assets.describe(job)
         if count > 1:
-            routines.entry(LIST_LASTING)(addressof(job), None)
+            routines.named("lasting.list_lasting")(addressof(job), None)
         while True:
             self._crew.run(PLAN_SHARE, self._addresses, count)
             if self._is_complete(assets):

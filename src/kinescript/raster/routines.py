@@ -24,8 +24,10 @@ _HERE = Path(__file__).parent
 _SOURCES = (
     _HERE / "kernels",
     _HERE / "kernels" / "effects",
-    _HERE / "effect_layout.py",
-    *(_HERE / f"{name}.py" for name in ("structs", "layout", "band_layout", "crew_layout", "resource_layout")),
+    *(
+        _HERE / f"{name}.py"
+        for name in ("structs", "layout", "band_layout", "crew_layout", "effect_layout", "resource_layout")
+    ),
     *(kernel.PACKAGE / "scene" / f"{name}.py" for name in ("rows", "resources")),
 )
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p)  # Such a call releases the GIL.

@@ -116,7 +116,7 @@ def plan_box(share: Share, row: Row) -> None:
         )
     if item:
         submit(share, item)
-        if row.kind == rows.RECT and frame.a > 0.0 < frame.d and not (frame.b or frame.c):
+        if share.job.tracked and row.kind == rows.RECT and frame.a > 0.0 < frame.d and not (frame.b or frame.c):
             u, v = after(Box, item).u, after(Box, item).v
             inset = greater(v.radius, v.wall) + 1
             sides = absorb(0, as_u8(u), size_of(Axis))

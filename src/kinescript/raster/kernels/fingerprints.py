@@ -69,11 +69,11 @@ def take_fingerprint(share: Share, row: Row) -> None:
 
 @native
 def note_sides(share: Share, item: Item, top: float, bottom: float, sides: int) -> None:
-    """Call this after submitting an upright box whose rows are all alike between these heights, as `sides` sums up.
+    """For a tracked, upright box just submitted, whose rows are all alike between these heights, as `sides` sums up.
 
     There its fingerprint leaves out its top and bottom, so a bar that grows is painted only at its end.
     """
-    if share.shader or not share.job.tracked:
+    if share.shader:
         return
     fingerprint = mixed(mixed(share.context, share.index, share.blend), sides, item.cover)
     fingerprint = absorb(fingerprint, as_u8(share.row.values + rows.RED), (rows.VALUES - rows.RED) * WORD)

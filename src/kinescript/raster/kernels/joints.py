@@ -100,10 +100,15 @@ def role_at(course: Course, index: int) -> int:
 
 
 @inlined
-def heading(course: Course, index: int) -> Heading:
-    """The direction and length of a segment. The last comes before the first, and the first after the last."""
+def ends_of(course: Course, index: int) -> tuple[Point, Point]:
+    """Of a segment. The last comes before the first, and the first after the last."""
     index = course.count - 1 if index < 0 else index if index < course.count else 0
-    start, end = course.points[index], course.points[index + 1]
+    return course.points[index], course.points[index + 1]
+
+
+@inlined
+def heading(course: Course, index: int) -> Heading:
+    start, end = ends_of(course, index)
     return direction(end.x - start.x, end.y - start.y)
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.edges import FARTHEST, FLATTEST_SLANT, FRINGE, Slant
-from kinescript.raster.kernels.joints import BLUNTEST, SLIGHTEST, UNSEEN, Course, is_mitred, role_at
+from kinescript.raster.kernels.joints import BLUNTEST, SLIGHTEST, UNSEEN, Course, ends_of, is_mitred, role_at
 from kinescript.raster.kernels.lanes import (
     clamp,
     greater,
@@ -73,15 +73,13 @@ class Legs(Structure):
 
 @inlined
 def gather_legs(share: Share, legs: Legs, course: Course, first: int, half: float) -> None:
-    frame, points, count = share.frame, course.points, course.count
+    frame, count = share.frame, course.count
     ratio = UNSEEN / (2 * half)
     slight = 2 * greater(sqrt(ratio * ratio + 1) - ratio, SLIGHTEST) ** 2 - 1  # A mitre stands out by under UNSEEN.
     at_corner = 2 * BLUNTEST**2 - 1 if is_mitred(share.row, CORNER) else slight
     for leg in range(lesser(count - first + 2, LEGS)):
         index = first + leg - 1
-        role = role_at(course, index)
-        index = count - 1 if index < 0 else index if index < count else 0
-        start, end = points[index], points[index + 1]
+        role, (start, end) = role_at(course, index), ends_of(course, index)
         legs.x[leg], legs.y[leg] = project(frame, start.x, start.y)
         dx, dy = end.x - start.x, end.y - start.y
         legs.dx[leg], legs.dy[leg] = frame.a * dx + frame.c * dy, frame.b * dx + frame.d * dy

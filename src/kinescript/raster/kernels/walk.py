@@ -191,5 +191,5 @@ def plan_upright(share: Share, row: Row) -> None:
     else:
         submit(share, item)
         note_lid(share, item, left, top, right, bottom)
-        if bounds.bottom - bounds.top > TILE:
+        if share.job.tracked and bounds.bottom - bounds.top > TILE:
             note_sides(share, item, top, bottom, mixed(0, bits_of(left), bits_of(right)))
