@@ -1,4 +1,7 @@
-"""Builds the wheel, installs it in a fresh environment, and uses it from a folder outside the checkout."""
+"""Builds the wheel, installs it in a fresh environment, and uses it from a folder outside the checkout.
+
+Each dependency is installed at the lowest version that we allow, since the tests use the newest.
+"""
 
 import http.cookiejar
 import os
@@ -6,6 +9,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import tomllib
 import urllib.parse
 import urllib.request
 import venv
@@ -22,14 +26,20 @@ def main() -> None:
         venv.create(folder / "env")
         scripts = folder / "env" / ("Scripts" if os.name == "nt" else "bin")
         wheel = next(folder.glob("*.whl"))
-        subprocess.run([*pip, "--python", scripts / "python", "install", "--no-compile", wheel], check=True)
+        subprocess.run([*pip, "--python", scripts / "python", "install", "--no-compile", wheel, *lowest()], check=True)
 
         kine = scripts / "kine"
+        subprocess.run([kine, "--help"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
         subprocess.run([kine, "new", "first"], cwd=folder, check=True)
         subprocess.run([kine, "render", "first.kine", "-o", "first.mp4", "--duration", "1"], cwd=folder, check=True)
         assert (folder / "first.mp4").stat().st_size > 1000
         try_studio([kine, "studio", "first.kine", "--no-open", "--port", "0"], folder)
     print("The wheel works.")
+
+
+def lowest() -> list[str]:
+    requirements = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+    return [requirement.replace(">=", "==") for requirement in requirements]
 
 
 def try_studio(command: list[str | Path], folder: Path) -> None:
