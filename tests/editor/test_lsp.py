@@ -146,6 +146,12 @@ def test_hover_and_signature_help(editor, uri):
     assert signature.label[slice(*signature.parameters[found.active_parameter].label)] == "b"
 
 
+def test_an_argument_too_many_marks_no_parameter(editor, uri):
+    editor.open(uri, "show(lerp(0, 1, 2, ")
+    found = editor.ask("signatureHelp", 0, 19)
+    assert (found.signatures[0].label, found.signatures[0].parameters) == ("lerp(a, b, amount)", None)
+
+
 def test_imports_are_followed_and_checked_again_on_saving(editor, folder, uri):
     widgets = folder / "widgets.kine"
     widgets.write_bytes("\r\n/* 😀 */ let GAP = 8".encode())

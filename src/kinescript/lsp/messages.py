@@ -68,9 +68,10 @@ def signature(found: editor.Signature, positions: Positions) -> types.SignatureH
         start = positions.units_in(label)
         label += parameter.label
         parameters.append(types.ParameterInformation((start, positions.units_in(label)), _markdown(parameter.doc)))
-    information = types.SignatureInformation(f"{label})", _markdown(found.doc), parameters)
-    # Leaving the number out would mark the first parameter; one past the end marks none.
-    return types.SignatureHelp([information], 0, len(parameters) if found.active is None else found.active)
+    # The protocol reads a missing or out-of-range number as 0, so the only way to mark no parameter is to list none.
+    listed = None if found.active is None else parameters
+    information = types.SignatureInformation(f"{label})", _markdown(found.doc), listed)
+    return types.SignatureHelp([information], 0, found.active)
 
 
 def semantic_tokens(positions: Positions) -> types.SemanticTokens:
