@@ -6,7 +6,7 @@ A drawable is a piece of drawing that fills whatever bounds it is drawn in. Wrap
 import math
 from typing import Annotated, Literal
 
-from kinescript.library.registry import Role, builtin, refuse, shortcut
+from kinescript.library.registry import Role, builtin, shortcut
 from kinescript.library.shape_rows import add_shape
 from kinescript.runtime.conversions import finite, wrong_kind
 from kinescript.runtime.run import END_ROW, LEAVE_ROW, Run
@@ -21,8 +21,6 @@ Across = Annotated[Literal["start", "center", "end"], "Where each sits across th
 
 PLACEMENT = 16
 """Added to a child's identity for the place that its parent gives it, clear of the numbers that built-ins add."""
-
-refuse("there is no asynchronous state: files load at once", "__notReady", "state")
 
 
 @builtin("fill", role=Role.DRAWABLE)

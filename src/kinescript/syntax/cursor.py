@@ -15,9 +15,9 @@ CLOSERS = {"(": ")", "[": "]", "{": "}", "\\(": ")"}
 
 
 class Cursor:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, cut: int = -1) -> None:
         self.source = source
-        self.tokens = tokenize(source.text)
+        self.tokens = tokenize(source.text, cut)
         self.position = 0
         self.token = self.tokens[0]
         self.nesting = 0

@@ -19,6 +19,7 @@ from kinescript.syntax.lexer import (
     QUOTE,
     TAG,
     TEXT,
+    UNCLOSED,
     Token,
     tokenize,
 )
@@ -210,7 +211,7 @@ class ExpressionParser(Cursor, ABC):
         pieces: list[str] = []
         while not self.accept(QUOTE):
             token = self.advance()
-            if token.kind == END:
+            if token.kind in (UNCLOSED, END):
                 raise self.unclosed(opener)
             if token.kind == INTERPOLATION:
                 with self.nested():

@@ -1,5 +1,7 @@
 """Hints for what people bring from other languages."""
 
+NO_ASYNCHRONOUS_STATE = 'there is no asynchronous state: `image("a.png")` and `data("a.json")` load at once'
+
 FOR_NAMES = {
     "print": "use `show`",
     "console": "use `show`",
@@ -23,6 +25,7 @@ FOR_NAMES = {
 }
 
 FOR_WORDS = {
+    "__notReady": "nothing is ever unready, because files load at once; remove it",
     "def": "declare a function with `fn`",
     "func": "declare a function with `fn`",
     "const": "declare a variable with `let`",
@@ -38,6 +41,6 @@ FOR_MARKS = {
     "===": "compare with `==`",
     "!==": "compare with `!=`",
     "=>": "write a function as `fn (x) { return … }`",
-    "<-": "there is no asynchronous state, so no `<-`: files load at once",
+    "<-": NO_ASYNCHRONOUS_STATE,
 }
 """By the two or three characters at which parsing stopped."""

@@ -4,6 +4,7 @@ A string is several tokens, because code may stand inside it: `"a\\(n)"` is QUOT
 """
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 RESERVED = frozenset(
@@ -27,7 +28,10 @@ EVENT_BLOCKS = (
 # The kind of a reserved word or a punctuation mark is its own text.
 NAME, INT, FLOAT, TAG, BOUNDS = "name", "int", "float", "tag", "bounds"
 QUOTE, TEXT, ESCAPE, INTERPOLATION = '"', "text", "escape", "\\("
-ERROR, END = "error", "end"
+ERROR, UNCLOSED, END = "error", "unclosed", "end"
+
+MAX_SUSPECTS = 12
+"""How many strings `missing_quotes` tries, since each costs a pass over the script."""
 
 # Python's `\w` leaves out combining marks, so take any non-ASCII character and let `isidentifier` judge.
 _WORD = r"(?:[A-Za-z_]|[^\x00-\x7f\s])(?:\w|[^\x00-\x7f\s])*"
@@ -54,8 +58,8 @@ class Token(NamedTuple):
     starts_line: bool
 
 
-def tokenize(text: str) -> list[Token]:
-    """All tokens, the last of which is END."""
+def tokenize(text: str, cut: int = -1) -> list[Token]:
+    """All tokens, the last of which is END. A string that runs over the line break at `cut` ends there, UNCLOSED."""
     tokens: list[Token] = []
     open_parentheses: list[int] = []  # One count for each interpolation that we are in.
     in_string, starts_line, position = False, True, 0
@@ -64,6 +68,8 @@ def tokenize(text: str) -> list[Token]:
         if kind == "space":
             starts_line = starts_line or "\n" in word
             continue
+        if kind == TEXT and match.start() <= cut < position:
+            kind, word, position, in_string = UNCLOSED, text[match.start() : cut], cut, False
         if kind == "mark" or (kind == NAME and word in RESERVED):
             kind = word
         elif not word.isascii() and kind in (NAME, TAG) and not word.lstrip("$#").replace("::", "_").isidentifier():
@@ -82,3 +88,26 @@ def tokenize(text: str) -> list[Token]:
         starts_line = False
     tokens.append(Token(END, "", len(text), len(text), True))
     return tokens
+
+
+def missing_quotes(text: str, first_error: int) -> list[int]:
+    """The line breaks before which a closing quote is most likely missing, if that would explain a syntax error.
+
+    Strings may span lines, so a missing quote turns all later code into text and all later text into code, and the
+    parser fails far from the cause. The best cuts are those that leave the fewest strings running over line breaks.
+    """
+    tokens = tokenize(text)
+    breaks = _line_breaks_in_strings(tokens)
+    suspects = sorted(breaks, key=lambda cut: abs(cut - first_error))[:MAX_SUSPECTS]
+    counts = {cut: len(_line_breaks_in_strings(tokenize(text, cut))) + 1 for cut in suspects}
+    uncut = len(breaks) + sum(token.kind == QUOTE for token in tokens) % 2
+    return [cut for cut in suspects if counts[cut] == min(counts.values()) <= uncut]
+
+
+def _line_breaks_in_strings(tokens: list[Token]) -> list[int]:
+    """The first line break in each stretch of a string's text. One that runs to the end of the script counts too."""
+    return [
+        token.start + (token.text + "\n").index("\n")
+        for token, following in pairwise(tokens)
+        if token.kind == TEXT and ("\n" in token.text or following.kind == END)
+    ]

@@ -8,7 +8,19 @@ from kinescript.limits import MAX_SOURCE_SIZE, make_stack_room
 from kinescript.syntax import habits, tree
 from kinescript.syntax.cursor import CLOSERS, TooDeep
 from kinescript.syntax.expressions import PRECEDENCE, ExpressionParser
-from kinescript.syntax.lexer import BOUNDS, END, EVENT_BLOCKS, FLOAT, INT, NAME, QUOTE, RESERVED, SOFT_KEYWORDS, TAG
+from kinescript.syntax.lexer import (
+    BOUNDS,
+    END,
+    EVENT_BLOCKS,
+    FLOAT,
+    INT,
+    NAME,
+    QUOTE,
+    RESERVED,
+    SOFT_KEYWORDS,
+    TAG,
+    missing_quotes,
+)
 
 MAX_ERRORS = 50
 ASSIGNMENTS = frozenset({"=", "+=", "-=", "*=", "/=", "%="})
@@ -16,19 +28,29 @@ STATEMENT_WORDS = RESERVED - {"true", "false", "in", "else", "fn", "function"}
 
 
 def parse(source: Source) -> tree.Script:
-    everything = Span(source, 0, len(source.text))
     if len(source.text) > MAX_SOURCE_SIZE:
         message = f"the script is longer than {MAX_SOURCE_SIZE:,} characters"
         error = ScriptError(Span(source, 0, 0), message, "keep data in a JSON file, and read it with `data`")
-        return tree.Script(source, tree.Block(everything, []), [error])
+        return tree.Script(source, tree.Block(Span(source, 0, len(source.text)), []), [error])
     make_stack_room()
-    parser = Parser(source)
-    return tree.Script(source, tree.Block(everything, parser.script()), parser.errors)
+    script = _parse(source)
+    if script.errors and (cuts := missing_quotes(source.text, script.errors[0].span.start)):
+        cut, script = min(((cut, _parse(source, cut)) for cut in cuts), key=lambda trial: len(trial[1].errors))
+        line_start = source.text.rfind("\n", 0, cut) + 1
+        # The string has swallowed the brackets on the rest of its line, so later errors may be echoes of it.
+        echoes = (position + 1 for position, error in enumerate(script.errors) if error.span.start >= line_start)
+        del script.errors[next(echoes, len(script.errors)) :]
+    return script
+
+
+def _parse(source: Source, cut: int = -1) -> tree.Script:
+    parser = Parser(source, cut)
+    return tree.Script(source, tree.Block(Span(source, 0, len(source.text)), parser.script()), parser.errors)
 
 
 class Parser(ExpressionParser):
-    def __init__(self, source: Source) -> None:
-        super().__init__(source)
+    def __init__(self, source: Source, cut: int = -1) -> None:
+        super().__init__(source, cut)
         self.errors: list[ScriptError] = []
         self._statements: list[tree.Statement] = []
         # Globals may be used above their declarations.
@@ -168,6 +190,9 @@ class Parser(ExpressionParser):
         if word in ("state", "prop", "param") and (following.kind == NAME or following.kind in RESERVED):
             self.advance()
             return self._declaration(word, start)
+        if word == "state" and self._at_state_with_kind():
+            span = self.span_of(self.token).to(self.span_of(self.peek(3)))
+            raise ScriptError(span, "a state cannot have a kind", habits.NO_ASYNCHRONOUS_STATE)
         if word == "dynamic" and following.kind in ("var", "let"):
             self.move_to(self.position + 2)
             return self._declaration(word, start)
@@ -193,6 +218,11 @@ class Parser(ExpressionParser):
         if following.kind == "{" and word != "drawable":
             return self._named_block()
         return self._assignment_or_call()
+
+    def _at_state_with_kind(self) -> bool:
+        """Whether DisplayScript's `state(kind) name =` follows, rather than a call of something named `state`."""
+        kinds = [self.peek(ahead).kind for ahead in range(1, 6)]
+        return kinds == ["(", NAME, ")", NAME, "="] and not self.peek(4).starts_line
 
     def _at_prefix_keyword(self) -> bool:
         following = self.peek().kind
