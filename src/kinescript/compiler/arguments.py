@@ -5,7 +5,7 @@ from functools import cache
 from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
-from kinescript.compiler.builder import ANY, NUMBERS, Builder, Operand
+from kinescript.compiler.builder import ANY, NUMBERS, Builder, Number, Operand
 from kinescript.compiler.operators import finite
 from kinescript.curves.curve import Curve
 from kinescript.diagnostics import Span
@@ -34,6 +34,7 @@ CLASSES: dict[Any, tuple[type, ...]] = {
 CONVERTERS: dict[Any, Callable[[Value, str], Value]] = {
     float: conversions.to_float,
     int: conversions.to_int,
+    int | float: conversions.to_number,
     Color: conversions.to_color,
     Color | Gradient: conversions.to_paint,
 }
@@ -46,6 +47,8 @@ def options_of(annotation: Any) -> tuple[Any, ...]:
 
 def kind_of(annotation: Any) -> type:
     """The static kind of what a built-in returns."""
+    if annotation == int | float:
+        return Number
     return annotation if annotation in (int, float, bool, str, Color) else ANY
 
 
@@ -56,6 +59,8 @@ def describe(annotation: Any) -> str:
         return "one of " + ", ".join(f'"{choice}"' for choice in get_args(annotation))
     if annotation is Value:
         return "any value"
+    if annotation == int | float:
+        return "a number"
     names = []
     for option in options_of(annotation):
         cls = CLASSES.get(option, (get_origin(option) or option,))[0]
@@ -69,7 +74,7 @@ def _checker(annotation: Any) -> tuple[Callable[..., Value], tuple[Any, ...], tu
     if get_origin(annotation) is Literal:
         return conversions.to_choice, (get_args(annotation),), ()
     if annotation in CONVERTERS:
-        return CONVERTERS[annotation], (), options_of(annotation)[:1]
+        return CONVERTERS[annotation], (), (float,) if annotation == int | float else options_of(annotation)[:1]
     classes = tuple(cls for option in options_of(annotation) for cls in CLASSES.get(option, (option,)))
     return conversions.to_instance, (classes, describe(annotation)), classes[:1]
 
@@ -84,7 +89,7 @@ def convert(out: Builder, operand: Operand, annotation: Any, what: str, span: Sp
     if operand.kind in plain:
         return operand
     if annotation == int | float and operand.kind in NUMBERS:
-        return finite(out, operand, span)
+        return operand
     if annotation is float and operand.kind in NUMBERS:
         return out.combine(f"float({operand.code})", float, operand)
     operand = out.atom(operand)

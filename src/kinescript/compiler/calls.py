@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from kinescript.compiler import operators
 from kinescript.compiler.arguments import check_range, convert, kind_of
-from kinescript.compiler.builder import ANY, WORK_PER_STEP, Operand, as_tuple, either, listed
+from kinescript.compiler.builder import ANY, WORK_PER_STEP, Number, Operand, as_tuple, either, listed
 from kinescript.compiler.gates import Gates
 from kinescript.compiler.model import Body, Symbol
 from kinescript.compiler.places import Access
@@ -167,8 +167,9 @@ class Calls(Gates, ABC):
         try:
             value = convert(self.out, value, parameter.annotation, what, span)
             # Arithmetic hands an overflow on, and colours check their own channels.
-            is_arithmetic = builtin.role is Role.FUNCTION and builtin.returns in (float, Color) and builtin.is_constant
-            if parameter.annotation is float and not is_arithmetic:
+            is_numeric = builtin.returns in (float, int | float, Color)
+            is_arithmetic = builtin.role is Role.FUNCTION and is_numeric and builtin.is_constant
+            if parameter.annotation in (float, int | float) and not is_arithmetic:
                 value = operators.finite(self.out, value, span)
             return check_range(self.out, value, parameter.range, what, span) if parameter.range else value
         except Fault as fault:
@@ -192,7 +193,11 @@ class Calls(Gates, ABC):
         code = out.apply(builtin.function, *arguments)
         if builtin.role is Role.FUNCTION:
             out.spend(_work_of(builtin))
-            return out.compute(code, kind_of(builtin.returns), site)
+            kind = kind_of(builtin.returns)
+            if kind is Number:  # As with `+`, any float among the arguments makes the result one.
+                kinds = {value.kind for value in values.values()}
+                kind = float if float in kinds else int if kinds == {int} else Number
+            return out.compute(code, kind, site)
         out.emit("run.steps -= 1", site)  # This bounds the display list; the next pass or call checks it.
         out.emit(f"if not run.measuring: {code}" if drawn_at_once else code, site)
         return NOTHING

@@ -1,6 +1,7 @@
 """Maths.
 
-Every result is a float. Each function has a plain name and one that starts with `math::`.
+Every result is a float, except that `min`, `max`, `abs` and `clamp` of ints are ints.
+Each function has a plain name and one that starts with `math::`.
 """
 
 import math
@@ -8,10 +9,11 @@ from collections.abc import Callable
 from typing import Annotated
 
 from kinescript.library.registry import builtin, constant
+from kinescript.runtime.operators import check_int
 
 Number = Annotated[float, "A number."]
+IntOrFloat = Annotated[int | float, "A number."]
 Lowest = Annotated[float, "The low end."]
-Highest = Annotated[float, "The high end."]
 
 constant(math.pi, "Half a turn, in radians.", "show(cos($PI))  // expect: -1", "$PI", module=__name__)
 constant(math.tau, "A whole turn, in radians.", "show($TAU / $PI)  // expect: 2", "$TAU", module=__name__)
@@ -65,7 +67,6 @@ _of_one("exp", math.exp, "`$E` to this power.", 0, 1)
 _of_one("ln", math.log, "The natural logarithm.", 1, 0, "log")
 _of_one("log2", math.log2, "The logarithm to base 2.", 8, 3)
 _of_one("log10", math.log10, "The logarithm to base 10.", 100, 2)
-_of_one("abs", abs, "The size of a number, without its sign.", -2, 2)
 _of_one("sign", _sign, "-1, 0 or 1, as the number is below, at or above zero.", -7, -1)
 _of_one("floor", _floor, "Rounds down. The result is a float; `value \\ 1` makes an int.", -1.5, -2)
 _of_one("ceil", _ceil, "Rounds up.", 1.2, 2)
@@ -103,33 +104,51 @@ def power(base: Number, exp: Annotated[float, "The power to raise it to."]) -> f
     return math.pow(base, exp)
 
 
-@builtin("min", "math::min")
-def smaller(a: Number, b: Number) -> float:
-    """The smaller of two numbers.
+@builtin("abs", "math::abs")
+def magnitude(value: IntOrFloat) -> int | float:
+    """The size of a number, without its sign. That of an int is an int.
 
     Example:
-        show(min(3, 2))  // expect: 2
+        show(abs(-2))  // expect: 2
     """
+    return check_int(abs(value)) if type(value) is int else abs(value)
+
+
+@builtin("min", "math::min")
+def smaller(a: IntOrFloat, b: IntOrFloat) -> int | float:
+    """The smaller of two numbers. It is an int if both are.
+
+    Example:
+        for i in 0..min(3, 1) { show(i) }  // expect: 0
+    """
+    if type(a) is not type(b):
+        a, b = float(a), float(b)
     return b if b < a else a
 
 
 @builtin("max", "math::max")
-def larger(a: Number, b: Number) -> float:
-    """The larger of two numbers.
+def larger(a: IntOrFloat, b: IntOrFloat) -> int | float:
+    """The larger of two numbers. It is an int if both are.
 
     Example:
         show(max(3, 2))  // expect: 3
     """
+    if type(a) is not type(b):
+        a, b = float(a), float(b)
     return b if b > a else a
 
 
 @builtin("clamp", "math::clamp")
-def clamp(value: Number, min: Lowest, max: Highest) -> float:
-    """Keeps a number between two others.
+def clamp(
+    value: IntOrFloat, min: Annotated[int | float, "The low end."], max: Annotated[int | float, "The high end."]
+) -> int | float:
+    """Keeps a number between two others. The result is an int if all three are.
 
     Example:
         show(clamp(12, 0, 10))  // expect: 10
     """
+    if type(value) is not type(min) or type(value) is not type(max):
+        value, min, max = float(value), float(min), float(max)
     return min if value < min else max if value > max else value
 
 

@@ -117,7 +117,7 @@ class Builtin:
     @cached_property
     def only_looks(self) -> bool:
         """Whether it is sure to keep no part of its arguments."""
-        plain_result = self.role is Role.FUNCTION and self.returns in (None, int, float, bool, str)
+        plain_result = self.role is Role.FUNCTION and self.returns in (None, int, float, int | float, bool, str)
         return (plain_result or self.role is Role.DRAWING) and not self.calls_back
 
     @cached_property

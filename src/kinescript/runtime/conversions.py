@@ -1,6 +1,6 @@
 """Checks that a value is of the kind that is wanted. `what` names the place, as in "`radius`"."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date
 from numbers import Integral, Real
 from typing import Any, NoReturn
@@ -42,6 +42,13 @@ def to_float(value: Value, what: str) -> float:
     if type(value) is not int and type(value) is not float:
         wrong_kind(value, what, "a number")
     return float(value)
+
+
+def to_number(value: Value, what: str) -> int | float:
+    """Keep an int an int, for a built-in whose result depends on that."""
+    if type(value) is not int and type(value) is not float:
+        wrong_kind(value, what, "a number")
+    return value
 
 
 def to_int(value: Value, what: str) -> int:
@@ -108,6 +115,19 @@ def out_of_range(value: float, what: str, rule: str) -> NoReturn:
     raise Fault(f"{what} must be {rule}, not {value:g}")
 
 
+class BadData(ValueError):
+    """Plain data holds something that a script cannot. `keys` leads from the top of the data to it."""
+
+    def __init__(self, problem: str, hint: str | None = None) -> None:
+        super().__init__(problem, hint)
+        self.problem, self.hint = problem, hint
+        self.keys: list[int | str] = []
+
+    def __str__(self) -> str:
+        place = "".join(f"[{key}]" if isinstance(key, int) else f".{key[:40]}" for key in self.keys[:12])
+        return f"`{place.removeprefix('.')}` {self.problem}" if place else f"it {self.problem}"
+
+
 def from_python(value: Any, most_elements: int, depth: int = 0) -> Value:
     """A script's value for plain data: JSON, or what a host passes as a param."""
     if type(value) is float and value - value == 0.0:
@@ -117,20 +137,22 @@ def from_python(value: Any, most_elements: int, depth: int = 0) -> Value:
     if isinstance(value, bool | Color | Tag):
         return value
     if depth > MAX_VALUE_DEPTH:
-        raise ValueError(f"it is nested more than {MAX_VALUE_DEPTH} deep")
+        raise BadData(f"is nested more than {MAX_VALUE_DEPTH} deep")
     if isinstance(value, str | list | tuple | Mapping) and len(value) > most_elements:
-        raise ValueError(f"it has more than {most_elements:,} elements")
+        raise BadData(f"has more than {most_elements:,} elements", "`--max-elements` raises the limit")
     if isinstance(value, str):
         return str(value)
     if isinstance(value, list | tuple):
-        return [from_python(item, most_elements, depth + 1) for item in value]
+        return _parts_from_python(enumerate(value), most_elements, depth + 1)
     if isinstance(value, Mapping):
-        return {str(key): from_python(item, most_elements, depth + 1) for key, item in value.items()}
+        names = list(map(str, value))
+        parts = _parts_from_python(zip(names, value.values(), strict=True), most_elements, depth + 1)
+        return dict(zip(names, parts, strict=True))
     if isinstance(value, Integral) and INT_MIN <= int(value) <= INT_MAX:
         return int(value)
     if isinstance(value, Real):
         if not abs(int(value) if isinstance(value, Integral) else float(value)) < 1.7e308:
-            raise ValueError(f"it holds {str(value)[:20]}, which is not a finite number")
+            raise BadData(f"is {str(value)[:20]}, which is not a finite number", "write a missing number as null")
         return float(value)
     if isinstance(value, date):
         return value.isoformat()
@@ -139,3 +161,14 @@ def from_python(value: Any, most_elements: int, depth: int = 0) -> Value:
     if hasattr(value, "tolist"):
         return from_python(value.tolist(), most_elements, depth + 1)
     raise TypeError(f"a script cannot hold a {type(value).__name__}")
+
+
+def _parts_from_python(items: Iterable[tuple[int | str, Any]], most_elements: int, depth: int) -> list[Value]:
+    parts = []
+    for key, item in items:
+        try:
+            parts.append(from_python(item, most_elements, depth))
+        except BadData as error:
+            error.keys.insert(0, key)
+            raise
+    return parts
