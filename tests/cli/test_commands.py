@@ -1,5 +1,6 @@
 """The commands, run in this process."""
 
+import dataclasses
 import json
 from importlib.metadata import version
 from pathlib import Path
@@ -102,6 +103,7 @@ def test_a_script_error_has_its_place_and_frame(kine):
         ("render a.kine --at 1 -o a.mp4", 2, "`--at` picks the moment of a still"),
         ("render a.kine --fps fast", 2, "fast"),
         ("render a.kine --max-loop 0", 2, "at least 1"),
+        *((f"render a.kine --max-{limit.name} 0", 2, f"`{limit.name}`") for limit in dataclasses.fields(ks.Limits)),
     ],
 )
 def test_faults_and_misuse_take_one_line_and_leave_nothing(kine, tmp_path, arguments, code, message):

@@ -98,6 +98,21 @@ def test_bad_json_is_explained(tmp_path, text, message):
 
 
 @pytest.mark.parametrize(
+    ("text", "place", "hint"),
+    [
+        ('{"NaN": "a \\" NaN",\n "b": [1, NaN]}', "line 2, column 11", "null"),
+        ("[1,\n-Infinity]", "line 2, column 1", "null"),
+        ('{"rows": [{"a": 1}, {"a": 1e999}]}', "`rows[1].a` is inf", "null"),
+        (json.dumps({"rows": [[], [0] * 31]}), "`rows[1]` has more than 30", "--max-elements"),
+    ],
+)
+def test_what_a_script_cannot_hold_has_a_place_and_a_hint(tmp_path, text, place, hint):
+    (tmp_path / "a.json").write_text(text)
+    error = fault(tmp_path, 'show(data("a.json"))', limits=ks.Limits(elements=30))
+    assert place in error.message and hint in error.hint
+
+
+@pytest.mark.parametrize(
     ("line", "message"),
     [
         ("{t: 1}", "not JSON"),

@@ -53,6 +53,12 @@ class Playing:
     allow: Allow = None
     max_loop: Annotated[int, Option(metavar="N", help="Passes that one loop may make.")] = Limits().loop
     max_steps: Annotated[int, Option(metavar="N", help="Steps that one run may take.")] = Limits().steps
+    max_depth: Annotated[int, Option(metavar="N", help="Calls and draws inside one another.")] = Limits().depth
+    max_elements: Annotated[int, Option(metavar="N", help="Length of one array or string.")] = Limits().elements
+    max_stored: Annotated[int, Option(metavar="N", help="Elements kept from frame to frame.")] = Limits().stored
+    max_events: Annotated[int, Option(metavar="N", help="Events, timers and animations in a frame.")] = Limits().events
+    max_coverage: Annotated[int, Option(metavar="N", help="Canvases that a frame may cover.")] = Limits().coverage
+    max_canvas: Annotated[int, Option(metavar="N", help="Pixels along a side of the canvas.")] = Limits().canvas
 
     def load(self, script: Path) -> tuple["Sketch", dict[str, Any]]:
         """The compiled script, and the options to play it with."""
@@ -74,7 +80,7 @@ class Playing:
             "seed": self.seed,
             "clock": None if self.clock is None else _clock(self.clock),
             "strict": self.strict,
-            "limits": Limits(loop=self.max_loop, steps=self.max_steps),
+            "limits": Limits(**{limit.name: getattr(self, f"max_{limit.name}") for limit in fields(Limits)}),
         }
         return {name: value for name, value in options.items() if value is not None}
 

@@ -5,15 +5,20 @@ from pathlib import Path
 from typing import Annotated
 
 from kinescript.diagnostics import Fault, ScriptError
-from kinescript.library.registry import Role, builtin, constant
-from kinescript.runtime.conversions import from_python
+from kinescript.library.registry import Role, builtin, constant, refuse
+from kinescript.runtime.conversions import BadData, from_python
 from kinescript.runtime.host import read_source
-from kinescript.runtime.json_text import parse_json
+from kinescript.runtime.json_text import NotFinite, parse_json
 from kinescript.runtime.printing import to_text
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import Value
 
 LARGEST_DATA_FILE = 100_000_000
+
+refuse(
+    "there are no hosted assets: save the file beside the script, and give `image`, `font:` or `audio:` its name",
+    "asset::*",
+)
 
 constant(
     None, "What a function that returns nothing gives.", "show(__unit)  // expect: __unit", "__unit", module=__name__
@@ -88,6 +93,7 @@ def _read_json(path: Path, most_elements: int) -> Value:
     except ScriptError as error:
         raise Fault(f'"{path.name}" is not UTF-8 text (line {error.line})', error.hint) from None
     except json.JSONDecodeError as error:
-        raise Fault(f'"{path.name}" is not JSON: {error.msg} (line {error.lineno}, column {error.colno})') from None
+        message = f'"{path.name}" is not JSON: {error.msg} (line {error.lineno}, column {error.colno})'
+        raise Fault(message, "write a missing number as null" if isinstance(error, NotFinite) else None) from None
     except ValueError as error:
-        raise Fault(f'cannot use "{path.name}": {error}') from None
+        raise Fault(f'cannot use "{path.name}": {error}', error.hint if isinstance(error, BadData) else None) from None

@@ -111,7 +111,7 @@ class Renderer:
         except TooMuchCoverage:
             raise Fault(
                 f"this frame's shapes cover more than {self._coverage_limit:,} times the canvas",
-                "draw fewer or smaller shapes; from Python, `Limits(coverage=…)` raises the limit",
+                "draw fewer or smaller shapes, or raise the limit with `--max-coverage`",
             ) from None
 
     def _realise(self, kept: Kept) -> None:

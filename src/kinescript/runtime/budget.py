@@ -9,6 +9,7 @@ from kinescript.scene.recorder import Recorder
 CHARACTERS_PER_STEP = 32
 FREE_CHARACTERS = 255
 """Making a string up to this long costs no step of its own."""
+RAISE_ELEMENTS = "`--max-elements` raises the limit"
 
 
 class Budget(Recorder):
@@ -34,19 +35,25 @@ class Budget(Recorder):
     def charge_array(self, length: int) -> None:
         """Pay for an array before making it."""
         if length > self.limits.elements:
-            raise Fault(f"an array may have {self.limits.elements:,} elements, and this would have {length:,}")
+            raise Fault(
+                f"an array may have {self.limits.elements:,} elements, and this would have {length:,}", RAISE_ELEMENTS
+            )
         self.charge(length)
 
     def charge_string(self, length: int) -> None:
         if length > self.limits.elements:
-            raise Fault(f"a string may have {self.limits.elements:,} characters, and this would have {length:,}")
+            raise Fault(
+                f"a string may have {self.limits.elements:,} characters, and this would have {length:,}", RAISE_ELEMENTS
+            )
         if length > FREE_CHARACTERS:
             self.charge(length // CHARACTERS_PER_STEP)
 
     def overrun(self) -> NoReturn:
         if self.depth < 0:
             message = f"calls and draws are nested more than {self.limits.depth} deep"
-            raise Fault(message, "does something call or draw itself without end?")
+            raise Fault(
+                message, "does something call or draw itself without end? If not, `--max-depth` raises the limit"
+            )
         hint = "do less in each frame, or raise the limit with `--max-steps`"
         if self.frame_is_spent:
             raise Fault("the runs, rehearsals and handlers of this frame take too many steps together", hint)

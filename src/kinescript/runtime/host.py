@@ -11,6 +11,8 @@ T = TypeVar("T")
 MOST_FILES = 10_000
 LONGEST_PATH = 1_000
 MOST_WARNINGS = 100
+FROM_THE_FOLDER = "paths start from the script's folder"
+NO_HOSTED_ASSETS = "give a file's name, with its extension; save a hosted asset beside the script first"
 
 
 def read_source(path: Path, name: str | None = None) -> Source:
@@ -67,7 +69,7 @@ class Host:
                 raise Fault(f'"{name}" is outside the script\'s folder', "allow its folder with `--allow DIR`")
             if not path.is_file():
                 self.wanted.add(path)
-                raise Fault(f'there is no file "{name}"', "paths start from the script's folder")
+                raise Fault(f'there is no file "{name}"', FROM_THE_FOLDER if path.suffix else NO_HOSTED_ASSETS)
         except (OSError, ValueError, RuntimeError) as error:
             raise Fault(f"cannot read {name[:200]!r}: it is not a usable path") from error
         self.opened[name] = path

@@ -285,7 +285,10 @@ class Run(Budget):
         self.events_left -= 1
         if self.events_left < 0:
             message = f"more than {self.limits.events:,} events, timers and `animate` calls fall in one frame"
-            raise Fault(message, "does one start another without end, or is the frame rate very low?")
+            raise Fault(
+                message,
+                "does one start another without end, or is the frame rate very low? `--max-events` raises the limit",
+            )
 
     def create_state(self, identity: int, value: Value, site: Site) -> None:
         if not self.measuring:

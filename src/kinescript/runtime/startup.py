@@ -71,7 +71,7 @@ def check_size(stage: Stage, settings: Settings, span: Span | None) -> None:
     if _is_too_large(stage, settings):
         size = f"{settings.pixel_width:,} by {settings.pixel_height:,}"
         message = f"a canvas may be {stage.run.limits.canvas:,} pixels a side, and this one is {size}"
-        raise ScriptError(span, message) if span else ValueError(message)
+        raise ScriptError(span, message, "`--max-canvas` raises the limit") if span else ValueError(message)
 
 
 def _set_canvas(stage: Stage, definition: Definition, canvas: dict[str, Any], options: PlayOptions) -> Settings:
@@ -112,7 +112,8 @@ def _param(stage: Stage, definition: Definition, declared: Value, given: Mapping
             is_set = True
     except (TypeError, ValueError) as error:
         if not forgiving:
-            raise type(error)(f"cannot set the param `{name}`: {error}") from None
+            kind = TypeError if isinstance(error, TypeError) else ValueError
+            raise kind(f"cannot set the param `{name}`: {error}") from None
     return Param(name, default, value, low, high, is_set)
 
 

@@ -73,7 +73,7 @@ class Auditor:
                 largest, guilty = size, name
         if total > run.limits.stored:
             message = f"the script keeps more than {run.limits.stored:,} elements from frame to frame"
-            fault = Fault(message, "does something grow in every frame? Drop old elements with `array::slice`")
+            fault = Fault(message, "drop old elements with `array::slice`, or raise the limit with `--max-stored`")
             fault.span = run.state_sites[guilty].span if guilty in run.state_sites else spans.get(guilty)
             raise fault
 
