@@ -59,6 +59,11 @@ class Painter:
     def _in_turn(self) -> "Renderer":
         return self._renderer(self.settings.keep)
 
+    @property
+    def has_history(self) -> bool:
+        """Whether the latest frame was drawn into kept pixels."""
+        return self._has_history
+
     def stands_alone(self, scenes: list[DisplayList]) -> bool:
         if "layer" in self.program.traits and any(map(needs_history, scenes)):
             return False

@@ -137,14 +137,17 @@ class Player:
 
     def _switch(self, program: Program, host: Host, options: PlayOptions, forgiving: bool) -> Frame:
         earlier, now = self._take, self._stage.snapshot()
+        kept = earlier.painter.snapshot()
         try:
+            history = earlier.history_before() if earlier.painter.has_history else None
             initial_props = earlier.initial_props()
             with self.native.editing():
                 take = Take(self._stage, self.native, program, host, options, forgiving)
-                frame = take.carry_on_from(earlier, initial_props)
+                frame = take.carry_on_from(earlier, initial_props, history)
         except BaseException:
             earlier.host.wanted |= host.wanted | set(host.opened.values())  # Mending one of these may mend the edit.
             earlier.resume(now)
+            earlier.painter.restore(kept)
             raise
         self._take = take
         return frame

@@ -1,6 +1,7 @@
 """One program played with one set of options: stepping and seeking. A live edit begins a new take on the same stage."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from time import perf_counter
 
@@ -8,7 +9,7 @@ from kinescript.checkpoints import Checkpoint, Checkpoints
 from kinescript.diagnostics import Fault, ScriptError
 from kinescript.frame import Frame
 from kinescript.native.tier import NativeTier
-from kinescript.painter import BLANK, Painter
+from kinescript.painter import BLANK, History, Painter
 from kinescript.runtime import startup
 from kinescript.runtime.host import Host
 from kinescript.runtime.operators import equal
@@ -38,6 +39,8 @@ class Take:
         """`before` is the state from which the latest frame was played."""
         budget = options.get("checkpoint_bytes")
         self.checkpoints = Checkpoints(Checkpoint(self._first, BLANK), CHECKPOINT_BYTES if budget is None else budget)
+        self._edit: Checkpoint | None = None
+        """Where a live edit began this take, while the frames since then still build on what it carried over."""
 
     def resume(self, state: Snapshot) -> None:
         """Take the stage back from another take."""
@@ -79,6 +82,7 @@ class Take:
         self.settings, before = settings, self.before
         self.painter = self._new_painter()
         self.checkpoints.drop_after(0)
+        self._edit = Checkpoint(before, BLANK)
         self.resume(before)
         frame = self.step()
         if not self._draws or self.painter.stands_alone([frame.scene]):
@@ -97,14 +101,36 @@ class Take:
             return {}
         return stage.snapshot().props
 
-    def carry_on_from(self, earlier: "Take", its_initial_props: dict[str, Value]) -> Frame:
-        """Play the other's latest frame again. A prop keeps its value unless what it starts as has changed."""
+    def history_before(self) -> History:
+        """What the latest frame was drawn over. Copying that in every frame would be slow, so it is replayed."""
+        before, start = self.before, self.checkpoints.before(self.before.frame)
+        if self._edit and start.frame <= self._edit.frame <= before.frame:
+            start = self._edit
+        if start.frame == before.frame:
+            return start.history
+        self._stage.restore(start.state)
+        self.painter.restore(start.history)
+        try:
+            with suppress(ScriptError):  # The edit may be what mends it.
+                while self._stage.run.frame < before.frame:
+                    self.step(wanted=False)
+        finally:
+            self.before = before
+        return self.painter.snapshot()
+
+    def carry_on_from(self, earlier: "Take", its_initial_props: dict[str, Value], history: History | None) -> Frame:
+        """Play the other's latest frame again. A prop keeps its value unless what it starts as has changed.
+
+        `history` is the other's `history_before`, if that frame changed kept pixels.
+        """
         before, old, new, run = earlier.before, earlier.settings, self.settings, self._stage.run
         if before.frame == 0:
             return self.step()
         if replace(new, duration=0) == replace(old, duration=0):
             self.painter = earlier.painter
             self.painter.program = self.program
+            if history:
+                self.painter.restore(history)
         props = self._first.props | self.initial_props()
         for name in props.keys() & its_initial_props.keys():
             run.steps = run.limits.stored
@@ -115,13 +141,18 @@ class Take:
                 continue
         frame = before.frame if new.fps == old.fps else int(old.time_of(before.frame - 1) * new.fps) + 1
         due_blocks = ("on_resize",) if (new.width, new.height) != (old.width, old.height) else ()
-        self._stage.restore(before._replace(frame=frame, props=props, due_blocks=due_blocks))
+        state = before._replace(frame=frame, props=props, due_blocks=due_blocks)
+        self._edit = Checkpoint(state, history if history and self.painter is earlier.painter else BLANK)
+        self._stage.restore(state)
         return self.step()
 
     def _new_painter(self) -> Painter:
         return Painter(self.settings, self.options.get("threads"), self._stage.run.limits.coverage, self.program)
 
     def _restore(self, checkpoint: Checkpoint) -> None:
+        if self._edit and checkpoint.frame <= self._edit.frame:
+            self.checkpoints.drop_after(checkpoint.frame)  # The later ones hold what the edit carried over.
+            self._edit = None
         self._stage.restore(checkpoint.state)
         self.painter.restore(checkpoint.history)
 

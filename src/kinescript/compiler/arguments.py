@@ -99,6 +99,13 @@ def convert(out: Builder, operand: Operand, annotation: Any, what: str, span: Sp
     return out.compute(code, kind_of(annotation), span)
 
 
+def stop_at_zero(out: Builder, size: Operand) -> Operand:
+    if size.value is not ...:
+        return out.constant(max(size.value, 0.0))
+    size = out.atom(size)
+    return out.combine(f"0.0 if {size.code} < 0.0 else {size.code}", float, size)
+
+
 def _rules(bounds: Range) -> list[tuple[str, str, float]]:
     return [(sign, words, bound) for name, sign, words in BOUNDS if (bound := getattr(bounds, name)) is not None]
 

@@ -4,7 +4,7 @@ from abc import ABC
 from collections.abc import Callable
 
 from kinescript.compiler import operators
-from kinescript.compiler.arguments import check_range, convert, kind_of
+from kinescript.compiler.arguments import check_range, convert, kind_of, stop_at_zero
 from kinescript.compiler.builder import ANY, WORK_PER_STEP, Number, Operand, as_tuple, either, listed
 from kinescript.compiler.gates import Gates
 from kinescript.compiler.model import Body, Symbol
@@ -30,7 +30,9 @@ def signature_of(callee: Body | Builtin) -> Signature:
     required = frozenset(parameter.name.text for parameter in parameters if parameter.default is None)
     name = callee.own_name.name if callee.own_name else ""
     span = callee.own_name.word.span if callee.own_name else callee.node.span
-    return Signature(name, tuple(parameter.name.text for parameter in parameters), required, span)
+    return Signature(
+        name, tuple(parameter.name.text for parameter in parameters), required, span, "timer" in callee.traits
+    )
 
 
 def _work_of(builtin: Builtin) -> int:
@@ -171,6 +173,8 @@ class Calls(Gates, ABC):
             is_arithmetic = builtin.role is Role.FUNCTION and is_numeric and builtin.is_constant
             if parameter.annotation in (float, int | float) and not is_arithmetic:
                 value = operators.finite(self.out, value, span)
+            if parameter.stops_at_zero:
+                value = stop_at_zero(self.out, value)
             return check_range(self.out, value, parameter.range, what, span) if parameter.range else value
         except Fault as fault:
             self.report(fault, span)

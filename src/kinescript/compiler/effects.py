@@ -7,6 +7,7 @@ draw      adds rows, or makes a drawable                        transform  chang
 measure   draws or measures a drawable, which may do anything   input      reads the pointer or the keyboard
 later     of a built-in: the stage calls its function, not it   click, button, drag, hover, key: has such a handler
 layer     calls `layer`, which may keep a trail                 many       draws an array of drawables
+timer     calls `after` or `every`, or draws what may
 measured_write, render: of whole programs only; a drawable with a `measurement` may write, and there is a `render`
 """
 
@@ -68,6 +69,10 @@ class Effects:
                 if not (traits := self._passed_up(callee)) <= caller.traits:
                     caller.traits |= traits
                     changed.append(caller)
+
+        if any("timer" in body.traits for body in bodies if body.kind == "drawable"):
+            for body in bodies:
+                body.traits |= {"timer"} if "measure" in body.traits else set()
 
         found = set().union(self._unknown.traits, *(body.traits for body in bodies))
         if any(body.has_measurement and "write" in body.traits for body in bodies):

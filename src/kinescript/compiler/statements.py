@@ -6,8 +6,8 @@ from contextlib import nullcontext
 from functools import partial
 
 from kinescript.compiler import operators
-from kinescript.compiler.arguments import convert
-from kinescript.compiler.builder import ANY, WORK_PER_STEP, Operand
+from kinescript.compiler.arguments import convert, stop_at_zero
+from kinescript.compiler.builder import ANY, WORK_PER_STEP, Operand, as_tuple
 from kinescript.compiler.loops import Loops
 from kinescript.diagnostics import Fault
 from kinescript.library.registry import Builtin, Role
@@ -106,10 +106,10 @@ class Statements(Loops, ABC):
     def _measurement(self, node: tree.Measurement) -> None:
         with self.out.compound("if run.measuring", None):
             sides = [
-                operators.finite(self.out, self._converted(side, float, f"a measurement's {name}"), side.span).code
+                operators.finite(self.out, self._converted(side, float, f"a measurement's {name}"), side.span)
                 for name, side in (("width", node.width), ("height", node.height))
             ]
-            self.leave(f"({sides[0]}, {sides[1]})")
+            self.leave(as_tuple(*(stop_at_zero(self.out, side) for side in sides)))
 
     def _render(self, node: tree.NamedBlock) -> None:
         pushes = self.out.variable()

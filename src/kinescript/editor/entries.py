@@ -70,6 +70,7 @@ def _argument(parameter: Parameter) -> Argument:
     name, default = parameter.name, parameter.default
     label = name if default is ... else f"{name}?" if default is None else f"{name}: {_written(default)}"
     accepts = describe(parameter.annotation) + (f", {describe_range(parameter.range)}" if parameter.range else "")
+    accepts += ", which stops at 0" if parameter.stops_at_zero else ""
     return Argument(name, label, parameter.doc, accepts, _choices(parameter.annotation))
 
 

@@ -8,7 +8,7 @@ import math
 from typing import Annotated
 
 from kinescript.diagnostics import Fault
-from kinescript.library.registry import Range, builtin, constant
+from kinescript.library.registry import STOPS_AT_ZERO, builtin, constant
 from kinescript.runtime.conversions import to_color, to_float
 from kinescript.runtime.css import from_linear, hsla, parse_color, rgba, to_linear, unit
 from kinescript.runtime.run import Run
@@ -168,7 +168,7 @@ def radial_gradient(
     run: Run,
     x: Annotated[float, "The x of the centre."],
     y: Annotated[float, "The y of the centre."],
-    radius: Annotated[float, "The distance at which the offset is 1.", Range(least=0)],
+    radius: Annotated[float, "The distance at which the offset is 1.", STOPS_AT_ZERO],
     color_stops: Stops,
 ) -> Gradient:
     """A gradient outwards from a point, in the coordinates of whatever it paints.

@@ -7,7 +7,7 @@ order of their calls. Its positions ignore the transform. Whatever lies outside 
 from typing import Annotated, Literal
 
 from kinescript.library.parameters import Opacity
-from kinescript.library.registry import Role, builtin, refuse
+from kinescript.library.registry import STOPS_AT_ZERO, Role, builtin, refuse
 from kinescript.library.shape_rows import radians
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import TRANSPARENT, Color, Identity
@@ -16,7 +16,9 @@ from kinescript.scene.rows import EFFECT
 
 X = Annotated[float | None, "The x of the centre; by default the middle of the frame or layer."]
 Y = Annotated[float | None, "The y of the centre; by default the middle of the frame or layer."]
-Radius = Annotated[float | None, "How far it reaches; by default half the shorter side of the frame or layer."]
+Radius = Annotated[
+    float | None, "How far it reaches; by default half the shorter side of the frame or layer.", STOPS_AT_ZERO
+]
 Degrees = Annotated[float | None, "The angle, clockwise, in degrees."]
 Radians = Annotated[float | None, "The same in radians."]
 Factor = Annotated[float, "1 changes nothing; less weakens it and more strengthens it."]
@@ -41,7 +43,7 @@ def bloom(
     identity: Identity,
     threshold: Annotated[float, "How bright a pixel's brightest channel must be to glow, from 0 to 1."] = 0.8,
     intensity: Annotated[float, "How much of the glow is added."] = 1.2,
-    radius: Annotated[float, "How far it spreads: the Gaussian's σ."] = 12.0,
+    radius: Annotated[float, "How far it spreads: the Gaussian's σ.", STOPS_AT_ZERO] = 12.0,
 ) -> None:
     """Makes bright parts glow.
 
@@ -136,7 +138,7 @@ def ripple(
     identity: Identity,
     x: X = None,
     y: Y = None,
-    wavelength: Annotated[float, "The distance from one ring to the next."] = 40.0,
+    wavelength: Annotated[float, "The distance from one ring to the next.", STOPS_AT_ZERO] = 40.0,
     amplitude: Annotated[float, "How far a ring moves the picture."] = 8.0,
     phase: Annotated[float, "In turns. As it grows, the rings travel outwards."] = 0.0,
 ) -> None:
@@ -170,7 +172,7 @@ def chromatic_aberration(
 def scanlines(
     run: Run,
     identity: Identity,
-    spacing: Annotated[float, "The distance from one stripe to the next."] = 4.0,
+    spacing: Annotated[float, "The distance from one stripe to the next.", STOPS_AT_ZERO] = 4.0,
     amount: Annotated[float, "How dark they get, from 0 to 1."] = 0.3,
     deg: Degrees = None,
     rad: Radians = None,
@@ -188,8 +190,8 @@ def scanlines(
 def pixelate(
     run: Run,
     identity: Identity,
-    size: Annotated[float, "The side of a cell."] = 10.0,
-    gap: Annotated[float, "The width of the lines between cells."] = 0.0,
+    size: Annotated[float, "The side of a cell.", STOPS_AT_ZERO] = 10.0,
+    gap: Annotated[float, "The width of the lines between cells.", STOPS_AT_ZERO] = 0.0,
     gap_color: Annotated[Color, "Their colour."] = TRANSPARENT,
 ) -> None:
     """Turns the picture into upright square cells, each of the mean colour that was there.
@@ -213,7 +215,7 @@ def posterize(run: Run, identity: Identity, levels: Annotated[float, "How many, 
 
 
 @builtin("effect::filter::blur", role=Role.DRAWING)
-def blur(run: Run, identity: Identity, radius: Annotated[float, "The Gaussian's σ."] = 0.0) -> None:
+def blur(run: Run, identity: Identity, radius: Annotated[float, "The Gaussian's σ.", STOPS_AT_ZERO] = 0.0) -> None:
     """Blurs the picture. A wide blur takes no longer than a narrow one.
 
     Example:

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from kinescript.library.registry import Range, Role, builtin
+from kinescript.library.registry import STOPS_AT_ZERO, Role, builtin
 from kinescript.runtime.run import END_ROW, Run
 from kinescript.runtime.values import Color, Drawable, Identity, Size
 from kinescript.scene import rows
@@ -17,7 +17,7 @@ def shadow(
     run: Run,
     identity: Identity,
     d: Annotated[Drawable, "What casts the shadow."],
-    blur: Annotated[float, "How soft it is, as in CSS: twice the Gaussian's σ."] = 12.0,
+    blur: Annotated[float, "How soft it is, as in CSS: twice the Gaussian's σ.", STOPS_AT_ZERO] = 12.0,
     x: Annotated[float, "How far it falls to the right."] = 0.0,
     y: Annotated[float, "How far it falls down."] = 4.0,
     color: Annotated[Color, "Its colour."] = SHADE,
@@ -65,7 +65,7 @@ def layer(
     run: Run,
     identity: Identity,
     d: Annotated[Drawable, "What is drawn on the layer."],
-    trail: Annotated[float, "The half-life of its old pixels, in seconds; 0 keeps none.", Range(least=0)] = 0.0,
+    trail: Annotated[float, "The half-life of its old pixels, in seconds; 0 keeps none.", STOPS_AT_ZERO] = 0.0,
 ) -> Size | None:
     """Draws something apart, so that the `effect::` calls inside it apply to it alone.
 

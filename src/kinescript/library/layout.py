@@ -6,7 +6,7 @@ A drawable is a piece of drawing that fills whatever bounds it is drawn in. Wrap
 import math
 from typing import Annotated, Literal
 
-from kinescript.library.registry import Role, builtin, shortcut
+from kinescript.library.registry import STOPS_AT_ZERO, Role, builtin, shortcut
 from kinescript.library.shape_rows import add_shape
 from kinescript.runtime.conversions import finite, wrong_kind
 from kinescript.runtime.run import END_ROW, LEAVE_ROW, Run
@@ -14,9 +14,9 @@ from kinescript.runtime.values import Array, Drawable, Gradient, Identity, Paint
 from kinescript.scene import rows
 
 Content = Annotated[Drawable, "What to draw."]
-CornerRadius = Annotated[float, "How much to round the corners."]
+CornerRadius = Annotated[float, "How much to round the corners.", STOPS_AT_ZERO]
 Items = Annotated[Array, "An array of drawables."]
-Gap = Annotated[float, "The space between neighbours."]
+Gap = Annotated[float, "The space between neighbours; below 0 they overlap."]
 Across = Annotated[Literal["start", "center", "end"], "Where each sits across the line of them."]
 
 PLACEMENT = 16
@@ -33,7 +33,8 @@ def fill(
         draw inset(20, fill("teal", corner_radius: 12))
     """
     if not run.measuring:
-        add_shape(run, identity, rows.RECT, (0.0, 0.0, run.width, run.height, corner_radius, 0.0), color, None, 1.0)
+        box = 0.0, 0.0, run.width, run.height, corner_radius, 0.0
+        add_shape(run, identity, rows.RECT, box, color, None, 1.0, flags=rows.LAYOUT_BOX)
     return None
 
 
@@ -43,8 +44,8 @@ def at(
     identity: Identity,
     x: Annotated[float, "The box's left edge."],
     y: Annotated[float, "The box's top edge."],
-    width: Annotated[float, "The box's width."],
-    height: Annotated[float, "The box's height."],
+    width: Annotated[float, "The box's width.", STOPS_AT_ZERO],
+    height: Annotated[float, "The box's height.", STOPS_AT_ZERO],
     d: Content,
 ) -> Size | None:
     """Draws in a box of the current bounds. Nothing is clipped.
@@ -68,7 +69,8 @@ def _filled_box(run: Run, identity: int, x: float, y: float, width: float, heigh
             x0, y0, x1, y1 = paint.geometry
             end = (finite(x1 + x), finite(y1 + y)) if paint.kind == rows.LINEAR_GRADIENT else (x1, y1)
             paint = Gradient(paint.kind, (finite(x0 + x), finite(y0 + y), *end), paint.stops)
-        add_shape(run, identity, rows.RECT, (x, y, width, height, corner_radius, 0.0), paint, None, 1.0)
+        box = x, y, width, height, corner_radius, 0.0
+        add_shape(run, identity, rows.RECT, box, paint, None, 1.0, flags=rows.LAYOUT_BOX)
     return width, height
 
 
@@ -76,8 +78,8 @@ def _filled_box(run: Run, identity: int, x: float, y: float, width: float, heigh
 def sized(
     run: Run,
     identity: Identity,
-    width: Annotated[float, "The width that it measures as."],
-    height: Annotated[float, "The height that it measures as."],
+    width: Annotated[float, "The width that it measures as.", STOPS_AT_ZERO],
+    height: Annotated[float, "The height that it measures as.", STOPS_AT_ZERO],
     d: Content,
 ) -> Size | None:
     """Gives a drawable a size of its own, for `centered`, `row` and `column` to lay out.
@@ -112,14 +114,16 @@ def inset(
     Example:
         draw at(0, 0, 100, 50, inset(10, drawable { show(@) }))  // expect: {width: 80, height: 30}
     """
-    width, height = finite(run.width - 2 * amount), finite(run.height - 2 * amount)
-    if amount > 0:  # A margin that leaves no room must not turn the content inside out.
-        width, height = max(width, 0.0), max(height, 0.0)
+    width, height = _grown(run.width, run.height, -amount)
     if run.measuring:
         width, height = run.measure(d, width, height)
-        return finite(width + 2 * amount), finite(height + 2 * amount)
+        return _grown(width, height, amount)
     run.draw_in(identity, amount, amount, width, height, d)
     return None
+
+
+def _grown(width: float, height: float, margin: float) -> Size:
+    return max(finite(width + 2 * margin), 0.0), max(finite(height + 2 * margin), 0.0)
 
 
 @builtin("row", role=Role.DRAWABLE, traits=("many",))
@@ -154,7 +158,7 @@ def _line_up(run: Run, items: Array, gap: float, align: str, downwards: bool) ->
             x, y = (across, along) if downwards else (along, across)
             run.draw_in(identity_of(item) + PLACEMENT, x, y, size[0], size[1], item)
         along = finite(along + size[downwards] + gap)
-    length = along - gap if sizes else 0.0
+    length = max(along - gap, 0.0) if sizes else 0.0
     return (breadth, length) if downwards else (length, breadth)
 
 
@@ -223,7 +227,9 @@ def rotated(run: Run, identity: Identity, deg: Annotated[float, "Clockwise, in d
 
 
 @builtin("scaled", role=Role.DRAWABLE)
-def scaled(run: Run, identity: Identity, factor: Annotated[float, "1 leaves it as it is."], d: Content) -> Size | None:
+def scaled(
+    run: Run, identity: Identity, factor: Annotated[float, "1 leaves it as it is; a negative one flips it."], d: Content
+) -> Size | None:
     """Scales a drawable about the centre of the bounds.
 
     Example:
@@ -248,8 +254,8 @@ def _about_centre(run: Run, identity: int, kind: int, a: float, b: float, d: Dra
 @builtin("measure", traits=("measure",))
 def measure(
     run: Run,
-    width: Annotated[float, "The width on offer."],
-    height: Annotated[float, "The height on offer."],
+    width: Annotated[float, "The width on offer.", STOPS_AT_ZERO],
+    height: Annotated[float, "The height on offer.", STOPS_AT_ZERO],
     d: Annotated[Drawable, "What to measure."],
 ) -> Record:
     """The `{width, height}` that a drawable asks for with `measurement`, or else the size on offer.

@@ -37,13 +37,14 @@ def random(
 ) -> float:
     """A number that differs for each call, loop pass, frame and event. Skipping one call never changes another.
 
+    In a timer or handler it depends on the event's time, and so not on the frame rate.
     To keep one, store it in a `state` or `prop`, or use `math::random`.
 
     Example:
         state x = random(0, @width)
         draw::circle(x: x, y: 100)
     """
-    moment = scramble((((run.seed * MULTIPLIER + run.frame) * MULTIPLIER) + run.event) & MASK)
+    moment = scramble((((run.seed * MULTIPLIER + run.moment) * MULTIPLIER) + run.event) & MASK)
     return min + (max - min) * ((scramble((identity + moment) & MASK) >> 9) / 9007199254740992.0)
 
 

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal
 
+from kinescript.library.registry import STOPS_AT_ZERO
 from kinescript.runtime.values import Array, Gradient, Paint
 
 PaintColor = Annotated[Paint | None, "Its colour; by default black or white, whichever shows on the background."]
@@ -9,7 +10,7 @@ PaintGradient = Annotated[Gradient | None, "A gradient to use instead of the col
 Opacity = Annotated[float, "From 0, invisible, to 1."]
 
 Stroke = Annotated[bool, "Whether to draw the outline instead of the inside."]
-StrokeWidth = Annotated[float, "The width of the line."]
+StrokeWidth = Annotated[float, "The width of the line.", STOPS_AT_ZERO]
 StrokeColor = Annotated[Paint | None, "The outline's colour; by default `color` if that is given, else black."]
 
 RotationDeg = Annotated[float | None, "How far it is turned clockwise about its centre, in degrees."]
@@ -17,7 +18,7 @@ RotationRad = Annotated[float | None, "The same in radians."]
 
 LineCap = Annotated[Literal["butt", "round", "square"], "The shape of the line's ends."]
 LineJoin = Annotated[Literal["bevel", "round", "miter"], "The shape of the line's corners."]
-Dash = Annotated[Array | None, "Lengths that are drawn and skipped in turn."]
+Dash = Annotated[Array | None, "Lengths that are drawn and skipped in turn. Each stops at 0."]
 DashOffset = Annotated[float, "How far into the dashes the line starts."]
 TrimStart = Annotated[float, "Where drawing starts, as a share of the length."]
 TrimEnd = Annotated[float, "Where drawing ends, as a share of the length."]

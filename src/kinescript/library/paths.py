@@ -25,7 +25,7 @@ from kinescript.library.parameters import (
     TrimEnd,
     TrimStart,
 )
-from kinescript.library.registry import Role, builtin, remembered
+from kinescript.library.registry import STOPS_AT_ZERO, Role, builtin, remembered
 from kinescript.library.shape_rows import add_ends, add_shape, radians
 from kinescript.paths import build, data, measure, morph
 from kinescript.runtime.arguments import pack_points
@@ -205,7 +205,7 @@ def circle(
     run: Run,
     x: Annotated[float, "The x of the centre."] = 0.0,
     y: Annotated[float, "The y of the centre."] = 0.0,
-    radius: Annotated[float, "A negative one counts as 0."] = 50.0,
+    radius: Annotated[float, "The distance from the centre to the edge.", STOPS_AT_ZERO] = 50.0,
 ) -> Path:
     """Makes a circle, which starts at the top and runs clockwise.
 
@@ -213,7 +213,7 @@ def circle(
         show(path::point(path::circle(100, 100, 50), 0))  // expect: [100, 50]
     """
     with np.errstate(all="ignore"):
-        return _made(run, build.arc(complex(x, y), max(radius, 0), -math.pi / 2, math.tau, closed=True))
+        return _made(run, build.arc(complex(x, y), radius, -math.pi / 2, math.tau, closed=True))
 
 
 @builtin("path::length", constant=True)
@@ -274,7 +274,7 @@ def transform(
     p: AnyPath,
     x: Annotated[float, "How far to move it to the right."] = 0.0,
     y: Annotated[float, "How far to move it down."] = 0.0,
-    scale: Annotated[float, "How many times as large to make it."] = 1.0,
+    scale: Annotated[float, "How many times as large to make it; a negative one flips it."] = 1.0,
     deg: Annotated[float | None, "How far to turn it clockwise, in degrees."] = None,
     rad: Annotated[float | None, "The same in radians."] = None,
 ) -> Path:
@@ -293,8 +293,8 @@ def fit(
     p: AnyPath,
     x: Annotated[float, "The left edge of the box."],
     y: Annotated[float, "Its top edge."],
-    width: Annotated[float, "Its width."],
-    height: Annotated[float, "Its height."],
+    width: Annotated[float, "Its width.", STOPS_AT_ZERO],
+    height: Annotated[float, "Its height.", STOPS_AT_ZERO],
 ) -> Path:
     """Makes a path as large as fits in a box, in its middle and in proportion: for icons and logos.
 
@@ -304,7 +304,7 @@ def fit(
     path = _path(run, p, "p")
     low, high = measure.bounds(path)
     sides = (width, (high - low).real), (height, (high - low).imag)
-    scale = min((abs(room) / side for room, side in sides if side), default=1.0)
+    scale = min((room / side for room, side in sides if side), default=1.0)
     return _made(run, build.transformed(path, scale, complex(x + width / 2, y + height / 2) - scale * (low + high) / 2))
 
 

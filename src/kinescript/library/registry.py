@@ -14,6 +14,7 @@ The compiler's checks, the reference page and the editor's completion all come f
 - Every other parameter is `Annotated[type, "its doc"]`, perhaps with a `Range` or `Gives`. It arrives checked
   and converted: `float` takes ints too, `Color` takes CSS strings and records, `Literal[...]` is a choice of
   strings, and `T | None = None` may be left out. A trailing underscore is dropped from its name (`from_`).
+- A size is marked `STOPS_AT_ZERO`, and so never arrives negative, or else its doc says that it flips.
 - Errors are `Fault`s. A built-in that loops calls `run.charge` first.
 - The first line of the module's docstring is the subject's title in the reference.
 """
@@ -65,6 +66,10 @@ class Range:
         return not (too_low or too_high)
 
 
+STOPS_AT_ZERO = object()
+"""Marks a size. A spring overshoots on its way to 0, so a negative size counts as 0 and is no error."""
+
+
 class Gives:
     """What a built-in passes to the function in one of its parameters."""
 
@@ -82,6 +87,7 @@ class Parameter:
     """`...` if the parameter is required."""
     range: Range | None
     gives: Gives | None
+    stops_at_zero: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,7 +170,9 @@ def _parameter(name: str, hint: Any, default: Value) -> Parameter:
     doc = next((note for note in reversed(notes) if isinstance(note, str)), "")
     bounds = next((note for note in notes if isinstance(note, Range)), None)
     gives = next((note for note in notes if isinstance(note, Gives)), None)
-    return Parameter(name.removesuffix("_"), without_none(annotation), doc, default, bounds, gives)
+    return Parameter(
+        name.removesuffix("_"), without_none(annotation), doc, default, bounds, gives, STOPS_AT_ZERO in notes
+    )
 
 
 def without_none(annotation: Any) -> Any:

@@ -32,9 +32,7 @@ def add_ends(run: Run, identity: int, cap: str, join: str, dash: Array | None, d
 
 
 def _dash_lengths(dash: Array) -> tuple[float, ...]:
-    lengths = tuple(to_float(length, "the length of a dash") for length in dash)
-    if min(lengths) < 0:
-        raise Fault("the length of a dash cannot be negative", argument="dash")
+    lengths = tuple(max(to_float(length, "the length of a dash"), 0.0) for length in dash)
     return lengths * 2 if len(lengths) % 2 else lengths
 
 

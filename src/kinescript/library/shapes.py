@@ -22,7 +22,7 @@ from kinescript.library.parameters import (
     TrimEnd,
     TrimStart,
 )
-from kinescript.library.registry import REQUIRED, Role, builtin, refuse
+from kinescript.library.registry import REQUIRED, STOPS_AT_ZERO, Role, builtin, refuse
 from kinescript.library.shape_rows import add_ends, add_shape, radians
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import BLACK, Array, Identity, Paint
@@ -70,7 +70,7 @@ def circle(
     identity: Identity,
     x: CentreX = 0.0,
     y: CentreY = 0.0,
-    radius: Annotated[float, "A negative one draws nothing."] = 50.0,
+    radius: Annotated[float, "The distance from the centre to the edge.", STOPS_AT_ZERO] = 50.0,
     color: PaintColor = None,
     gradient: PaintGradient = None,
     opacity: Opacity = 1.0,
@@ -93,8 +93,8 @@ def ellipse(
     identity: Identity,
     x: CentreX = 0.0,
     y: CentreY = 0.0,
-    radius_x: Annotated[float, "Half its width."] = 50.0,
-    radius_y: Annotated[float, "Half its height."] = 30.0,
+    radius_x: Annotated[float, "Half its width.", STOPS_AT_ZERO] = 50.0,
+    radius_y: Annotated[float, "Half its height.", STOPS_AT_ZERO] = 30.0,
     color: PaintColor = None,
     gradient: PaintGradient = None,
     opacity: Opacity = 1.0,
@@ -119,12 +119,12 @@ def rect(
     identity: Identity,
     x: Annotated[float, "The left edge."] = 0.0,
     y: Annotated[float, "The top edge."] = 0.0,
-    width: Annotated[float, "A negative one reaches to the left."] = 100.0,
-    height: Annotated[float, "A negative one reaches upwards."] = 100.0,
+    width: Annotated[float, "A negative one flips it to the left."] = 100.0,
+    height: Annotated[float, "A negative one flips it upwards."] = 100.0,
     color: PaintColor = None,
     gradient: PaintGradient = None,
     opacity: Opacity = 1.0,
-    corner_radius: Annotated[float, "At most half the shorter side counts."] = 0.0,
+    corner_radius: Annotated[float, "At most half the shorter side counts.", STOPS_AT_ZERO] = 0.0,
     stroke: Stroke = False,
     stroke_width: StrokeWidth = 1.0,
     stroke_color: StrokeColor = None,
@@ -278,7 +278,7 @@ def arc(
     identity: Identity,
     x: CentreX = 0.0,
     y: CentreY = 0.0,
-    radius: Annotated[float, "A negative one draws nothing."] = REQUIRED,
+    radius: Annotated[float, "The distance from the centre to the edge.", STOPS_AT_ZERO] = REQUIRED,
     color: PaintColor = None,
     gradient: PaintGradient = None,
     opacity: Opacity = 1.0,

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias, get_args
 
 from kinescript.diagnostics import Fault
 from kinescript.library.parameters import Opacity, PaintColor, PaintGradient
-from kinescript.library.registry import Range, Role, builtin, remembered
+from kinescript.library.registry import STOPS_AT_ZERO, Range, Role, builtin, remembered
 from kinescript.library.shape_rows import add_shape
 from kinescript.runtime.conversions import to_choice
 from kinescript.runtime.host import Host
@@ -40,15 +40,15 @@ Content = Annotated[str, "What to write. A line break starts a new line."]
 Font = Annotated[str | Array, _FONT]
 Weight = Annotated[float, _WEIGHT]
 Align = Annotated[Alignment, "Which point of each line lies at the origin."]
-OutlineSize = Annotated[float, _SIZE, Range(least=0, most=MAX_OUTLINE_SIZE)]
+OutlineSize = Annotated[float, _SIZE, STOPS_AT_ZERO, Range(most=MAX_OUTLINE_SIZE)]
 Tracking = Annotated[float, "Pixels added between letters; below 0 is tighter."]
 Tabular = Annotated[bool, "Whether all digits are equally wide, so that a changing number stays still."]
 Ligatures = Annotated[bool, "Whether the font may merge or alter characters, as in making an arrow of `->`."]
 LineHeight = Annotated[
-    float | None, "From baseline to baseline, in sizes. The font's own if left out.", Range(least=0, most=100)
+    float | None, "From baseline to baseline, in sizes. The font's own if left out.", STOPS_AT_ZERO, Range(most=100)
 ]
 FontOrDynamic = Annotated[str | Array | None, f"{_FONT} `__fontName` if left out."]
-SizeOrDynamic = Annotated[float | None, f"{_SIZE} `__fontSize` if left out."]
+SizeOrDynamic = Annotated[float | None, f"{_SIZE} `__fontSize` if left out.", STOPS_AT_ZERO]
 WeightOrDynamic = Annotated[float | None, f"{_WEIGHT} `__fontWeight` if left out."]
 ColorOrDynamic = Annotated[Paint | None, "A colour or gradient. `__textColor` if left out."]
 AlignOrDynamic = Annotated[Alignment | None, "Where each line lies in the bounds. `__textAlignment` if left out."]
@@ -181,14 +181,14 @@ def draw_text(
     content: Content = "",
     x: Annotated[float, "Where the line starts, or its middle or end, as `align` says."] = 0.0,
     y: Annotated[float, "The first baseline."] = 0.0,
-    size: Annotated[float, _SIZE] = SIZE,
+    size: Annotated[float, _SIZE, STOPS_AT_ZERO] = SIZE,
     color: PaintColor = None,
     gradient: PaintGradient = None,
     opacity: Opacity = 1.0,
     font: Font = "monospace",
     weight: Weight = WEIGHT,
     align: Align = "left",
-    max_width: Annotated[float | None, "Wider text is made smaller, until it fits."] = None,
+    max_width: Annotated[float | None, "Wider text is made smaller, until it fits.", STOPS_AT_ZERO] = None,
     tracking: Tracking = 0.0,
     tabular: Tabular = False,
     ligatures: Ligatures = True,
@@ -220,7 +220,7 @@ def layout(
     tabular: Tabular = False,
     ligatures: Ligatures = True,
     line_height: LineHeight = None,
-    width: Annotated[float | None, "Lines are wrapped to this."] = None,
+    width: Annotated[float | None, "Lines are wrapped to this.", STOPS_AT_ZERO] = None,
 ) -> Record:
     """Set text as `draw::text` would at (0, 0), and give its letters, to animate one by one with their kerning.
 
@@ -296,7 +296,7 @@ def _moving(
     animated = run.animator.number
     weight = animated(identity + 2, weight)
     tracking = _in_ems(animated(identity + 3, tracking), animated(identity + 5, size))
-    return weight, tracking, None if line_height is None else animated(identity + 4, line_height)
+    return weight, tracking, None if line_height is None else run.animator.size(identity + 4, line_height)
 
 
 @remembered()

@@ -11,8 +11,8 @@ from typing import Annotated
 
 from kinescript.diagnostics import Fault
 from kinescript.library.registry import Gives, Range, Role, builtin, remembered
-from kinescript.runtime.run import CLOCK, TIMER, Run, Timer
-from kinescript.runtime.values import SAME_TIME, Callee, Identity
+from kinescript.runtime.run import CLOCK, TIMER, Run, Timer, moment_at
+from kinescript.runtime.values import SAME_TIME, Callee, Function, Identity
 
 WAITING_PER_EVENT = 100
 """This many times `Limits.events` one-shot timers may be waiting."""
@@ -146,21 +146,27 @@ def during(
 ) -> None:
     """A scene: calls a function while `start <= time < end`. The clocks and timers in it start at exactly `start`.
 
+    Its timers fire even if the whole scene falls between two frames.
+
     Example:
         during(0, 2, fn (t, left) { draw opacity(min(t, left) * 4, centered(text("Title"))) })
     """
     time = run.time - run.scene_start
     if not start <= time + SAME_TIME < end:
+        if time + SAME_TIME < start and type(f) is Function and f[1].may_set_timers:
+            run.next_scene = min(run.next_scene, run.scene_start + start)
         return
-    outer = run.scene_start, run.origin
+    outer = run.scene_start, run.origin, run.moment
     run.scene_start += start
     if run.clock(identity, float(run.passes)) == run.passes:  # It is reached for the first time.
         run.origin = min(run.scene_start, run.time)
+        if time - start < run.delta:  # Its states' first values must not depend on which frame comes first.
+            run.moment = moment_at(run.origin)
     run.call(f, identity, max(time - start, 0.0), end - time)
-    run.scene_start, run.origin = outer
+    run.scene_start, run.origin, run.moment = outer
 
 
-@builtin("after", traits=("slot", "clock", "later"))
+@builtin("after", traits=("slot", "clock", "timer", "later"))
 def after(run: Run, identity: Identity, seconds: Annotated[float, "How long to wait."], f: Action) -> None:
     """Calls a function once, some time after this call was first reached.
 
@@ -178,7 +184,7 @@ def after(run: Run, identity: Identity, seconds: Annotated[float, "How long to w
         insort(run.one_shots, (run.time + seconds, run.callback(f, identity)), key=lambda shot: shot[0])
 
 
-@builtin("every", traits=("slot", "clock", "later"))
+@builtin("every", traits=("slot", "clock", "timer", "later"))
 def every(
     run: Run, identity: Identity, seconds: Annotated[float, "The time between calls.", Range(above=0)], f: Action
 ) -> None:

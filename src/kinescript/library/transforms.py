@@ -86,8 +86,8 @@ def rotate(
 def scale(
     run: Run,
     identity: Identity,
-    x: Annotated[float, "The factor across."] = 1.0,
-    y: Annotated[float, "The factor down."] = 1.0,
+    x: Annotated[float, "The factor across; a negative one flips it."] = 1.0,
+    y: Annotated[float, "The factor down; a negative one flips it."] = 1.0,
     all: Annotated[float, "A factor for both; a lone positional argument is this one."] = 1.0,
 ) -> None:
     """Scales about the origin.

@@ -30,7 +30,7 @@ from kinescript.runtime.values import Color
 HOLDERS = {"devices": Devices, "animator": Animator, "animator.numbers": Numbers, "repeats": Tally}
 WRITABLE = frozenset(
     {"steps", "depth", "pushes", "width", "height", "wrote_prop", "dynamic", "measuring", "sealed"}
-    | {"events_left", "scene_start", "origin", "effect_bounds"}
+    | {"events_left", "scene_start", "origin", "moment", "next_scene", "effect_bounds"}
 )
 """The run's attributes that native code may change."""
 

@@ -4,7 +4,7 @@ from ctypes import Structure
 from typing import Annotated
 
 from kinescript.raster.layout import TILE, Bounds
-from kinescript.raster.structs import F32, I32, Floats, Inline, Ints, Pointer, struct
+from kinescript.raster.structs import F32, I32, U8, Floats, Inline, Ints, Pointer, struct
 
 RGB, RGBA, ALPHA_CHANNEL = 3, 4, 3
 MIXED = -1.0
@@ -14,6 +14,13 @@ STRIDE = 4
 """Vectors that a filter works on at once. The rows that it reads are a multiple of this long."""
 TEXEL_RIM = 8
 """Texels to the left and to the right of each row."""
+
+
+@struct
+class Trail(Structure):
+    store: Pointer[U8]
+    fade: float
+    """What the stored pixels are multiplied by first."""
 
 
 @struct

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from kinescript.raster import effects
 from kinescript.raster.assets import Assets, GlyphCache
-from kinescript.raster.brushes import NOTHING, Brushes, Premultiplied
+from kinescript.raster.brushes import Brushes, Premultiplied
 from kinescript.raster.buffers import Output, Surface, Surfaces
 from kinescript.raster.chain import Chain, Scratch, sheet_size
 from kinescript.raster.crew import Crew
-from kinescript.raster.effect_layout import Haze, Sheet
+from kinescript.raster.effect_layout import Haze, Sheet, Tint, Trail
 from kinescript.raster.effects import blur
 from kinescript.raster.history import HALF_LIFE
 from kinescript.raster.layout import TILE, Matrix, Offscreen
@@ -142,14 +142,11 @@ class Passes:
         lefts, tops, rights, bottoms = zip(*shown, strict=True)
         return plan, intersection((min(lefts), min(tops), max(rights), max(bottoms)), view)
 
-    def _chain(
-        self, plan: Planner, view: Window, wanted: Window, trail: Store | None = None, fade: float = 1.0
-    ) -> Chain:
+    def _chain(self, plan: Planner, view: Window, wanted: Window) -> Chain:
         """For a plan within `view`. Its window is counted from the view's corner."""
         window = shifted(intersection(on_tiles(wanted), view) or view, -view[0], -view[1])
         self._charge(area(window))
-        store = trail.address if trail else None
-        return Chain(self._workshop.brushes, self._workshop.scratch, plan, window, NOTHING, store, fade)
+        return Chain(self._workshop.brushes, self._workshop.scratch, plan, window)
 
     def _keep(self, chain: Chain, window: Window) -> Sheet:
         return chain.keep(window, self._workshop.surfaces.take(sheet_size(window)))
@@ -184,15 +181,15 @@ class Passes:
         view = self._canvas if margin is None or half_life > 0 else self._surroundings(request, outer, margin)
         plan, bounds = self._plan_inside(request, outer, view, depth)
         if half_life > 0:
-            trail, fade = self._trail(int(row["identity"])), 0.5 ** (self._dt / half_life)
+            trail, chain = self._trail(int(row["identity"])), self._chain(plan, view, view)
+            chain.add("trails.extend", Trail(trail.address, 0.5 ** (self._dt / half_life)))
             if outer == view and not plan.effects:
-                self._charge(area(view))
-                self._workshop.brushes.paint(plan, None, store=trail.address, fade=fade)
+                chain.sweep()
                 if not request.content:
                     return []
                 show_store(request.content, trail, window_of(request.clip))
                 return [window_of(request.clip)]
-            chain = self._chain(plan, view, view, trail, fade)
+            chain.add("tiles.lay_on_backdrop", Tint())  # Effects work on a copy.
         elif bounds and request.content:
             chain = self._chain(plan, view, view if margin is None else grown(bounds, margin))
         else:

@@ -108,6 +108,10 @@ class Animator:
         key = self._run.nth_time(identity)
         return self.numbers.moved(key, key, value)
 
+    def size(self, identity: int, value: float) -> float:
+        """As `number`, for one that stops at 0 when its curve overshoots."""
+        return max(self.number(identity, value), 0.0)
+
     def _moved(self, key: int, whole: int, value: Value) -> Value:
         """Each part's key comes of the shape around it, so a value that changes its shape just appears."""
         if type(value) is float:
@@ -142,7 +146,7 @@ class Animator:
         if not any(animation.rows.count for animation in self.animations):
             return
         index = self._indexer.index(scene)
-        placed = [animation.rows.placed_in(index) for animation in self.animations]
+        placed = [animation.rows.placed_in(index, scene) for animation in self.animations]
         each = zip(self.animations, placed, self._weights, strict=True)
         row_offsets.add_offsets(
             scene,

@@ -1,5 +1,6 @@
 """Everything that running script code can see or change. Emitted code and built-ins know it as `run`."""
 
+import math
 from array import array
 from collections import defaultdict
 from collections.abc import Callable
@@ -120,8 +121,10 @@ class Run(Budget):
         # The moment.
         self.frame = 0
         self.time = self.delta = 0.0
+        self.moment = 0
+        """What `random()` starts from: the frame's number, or between frames `moment_at` the time."""
         self.event = 0
-        """How many times in this frame the running callback has been called; 0 in runs and rehearsals."""
+        """How many times at this moment the running callback has been called; 0 in runs and rehearsals."""
         self.events_left = 0
 
         # What lasts from frame to frame.
@@ -147,6 +150,8 @@ class Run(Budget):
         self.transitions: list[Transition] = []
         self.timers: dict[int, int] = {}
         """Those that are running. After a rehearsal, each has the position of its function in `alarms`."""
+        self.next_scene = math.inf
+        """The earliest start, still to come, of a `during` that may hold timers."""
         self.alarms: Chain[Callback] = Chain()
         self.listeners: Chain[Listener] = Chain()
         self.repeats = Tally()
@@ -189,8 +194,8 @@ class Run(Budget):
     def draw_in(self, identity: int, x: float, y: float, width: float, height: float, drawable: Drawable) -> None:
         """Draw in a box of the current bounds. Its place animates as a row, and its size as a value."""
         if self.animator.watching:
-            width = self.animator.number(identity + 1, width)
-            height = self.animator.number(identity + 2, height)
+            width = self.animator.size(identity + 1, width)
+            height = self.animator.size(identity + 2, height)
         outer_width, outer_height = self.width, self.height
         self.width, self.height = width, height
         self.steps -= 1  # Each row is paid for, which bounds the display list.
@@ -326,6 +331,11 @@ class Run(Budget):
                 found[self.state_sites[identity].key].append(identity)
             self._declared = {each: Declared(listed, array("q", listed)) for each, listed in found.items()}
         return self._declared.get(key, NONE_DECLARED)
+
+
+def moment_at(time: float) -> int:
+    """Names a time, to the microsecond, whatever the frame rate. It is negative, to differ from frames' numbers."""
+    return -int(min(time, 1e12) * 1e6 + 0.5)
 
 
 def cannot_draw(place: str | None) -> Fault:

@@ -16,7 +16,7 @@ from kinescript.runtime.identity import ROOT
 from kinescript.runtime.locating import located
 from kinescript.runtime.number_offsets import Notes
 from kinescript.runtime.program import MAIN, Definition, Program, Site
-from kinescript.runtime.run import Callback, Listener, Run, Timer
+from kinescript.runtime.run import Callback, Listener, Run, Timer, moment_at
 from kinescript.runtime.storage import Auditor
 from kinescript.runtime.values import SAME_TIME, Function, Value, span_of
 from kinescript.scene.display_list import DisplayList
@@ -42,6 +42,7 @@ class Snapshot(NamedTuple):
     state_sites: dict[int, Site]
     one_shots: list[tuple[float, Callback]]
     timers: dict[int, int]
+    next_scene: float
     shown: list[str]
     animations: tuple[Animation, ...]
     devices: dict[str, Any]
@@ -50,6 +51,7 @@ class Snapshot(NamedTuple):
 
 class Rehearsal(NamedTuple):
     time: float
+    moment: int
     scene: DisplayList
     notes: Notes
 
@@ -71,7 +73,10 @@ class Stage:
         self._auditor, self._unaudited = Auditor(), 0
         self._gestures = Gestures()
         self._rehearsal: Rehearsal | None = None
-        self._calls: Counter[int] = Counter()
+        self._calls: Counter[tuple[int, int]] = Counter()
+        """By a callback's identity and the moment."""
+        self._out_of_reach: set[int] = set()
+        """The slots that an earlier rehearsal of this frame reached, and the latest did not."""
         self.blank = self.snapshot()
 
     def load(self, program: Program, namespace: dict[str, Any], host: Host) -> None:
@@ -93,6 +98,7 @@ class Stage:
             state_sites=run.state_sites.copy(),
             one_shots=run.one_shots.copy(),
             timers=run.timers.copy(),
+            next_scene=run.next_scene,
             shown=run.shown.copy(),
             animations=run.animator.animations,
             devices=vars(run.devices).copy(),
@@ -101,7 +107,7 @@ class Stage:
 
     def restore(self, saved: Snapshot) -> None:
         run = self.run
-        run.frame, run.time = saved.frame, saved.time
+        run.frame, run.time, run.next_scene = saved.frame, saved.time, saved.next_scene
         self.delivered, self._unaudited, self.due_blocks = saved.delivered, saved.unaudited, saved.due_blocks
         run.props, run.slots = saved.props.copy(), saved.slots.copy()
         run.set_state_sites(saved.state_sites.copy())
@@ -115,7 +121,7 @@ class Stage:
 
     def renew_allowance(self) -> None:
         self.steps_taken, self.run.events_left, self._blame = 0, self.run.limits.events, self._beginning
-        self.run.event = 0
+        self.run.moment, self.run.event = self.run.frame, 0
         self._calls.clear()
 
     def guarded(self, frame: int | None, work: Callable[..., T], *arguments: Any) -> T:
@@ -139,7 +145,7 @@ class Stage:
         for block in blocks:
             self.run_blocks(block)
         self._deliver_until(time)
-        run.time = time
+        run.time, run.moment = time, run.frame
         self.run_blocks("on_frame")
         later = [self._glimpse(moment) for moment in shutter]
         run.reached = set()
@@ -177,7 +183,7 @@ class Stage:
         """A run or a rehearsal. With `begun`, it is a commit phase."""
         run = self.run
         event, run.event = run.event, 0
-        run.timers = {}
+        run.timers, run.next_scene = {}, math.inf
         if rehearsing:
             run.alarms, run.listeners = Chain(), Chain()
         run.repeats.clear()
@@ -195,9 +201,13 @@ class Stage:
 
     def _rehearse(self) -> Rehearsal:
         """A rehearsal of this moment; the last one, if nothing has changed since."""
-        if self._rehearsal is None or self._rehearsal.time != self.run.time:
+        run = self.run
+        if self._rehearsal is None or (self._rehearsal.time, self._rehearsal.moment) != (run.time, run.moment):
+            earlier, run.reached = run.reached, set()
             scene = self._perform(rehearsing=True)
-            self._rehearsal = Rehearsal(self.run.time, scene, self.run.animator.numbers.notes)
+            self._out_of_reach = earlier - run.reached
+            run.reached |= self._out_of_reach
+            self._rehearsal = Rehearsal(run.time, run.moment, scene, run.animator.numbers.notes)
             self._rehearsal.notes.resources = scene.resources
         return self._rehearsal
 
@@ -233,8 +243,8 @@ class Stage:
     def _call(self, callback: Callback, place: str, *arguments: Value) -> bool:
         run, function = self.run, callback.function
         self._blame = span_of(function) or self._beginning
-        self._calls[callback.identity] += 1
-        run.event = self._calls[callback.identity]
+        self._calls[callback.identity, run.moment] += 1
+        run.event = self._calls[callback.identity, run.moment]
         run.wrote_prop = False
         self._metered(run.call_sealed, place, function, callback.identity, *arguments, within=callback)
         return self._commit()
@@ -276,18 +286,26 @@ class Stage:
 
     def _deliver_until(self, end: float) -> None:
         run = self.run
-        while run.timers or run.one_shots or self.delivered < len(self.events):
+        run.reached, self._out_of_reach = set(), set()
+        while run.timers or run.one_shots or self.delivered < len(self.events) or run.next_scene < end:
             dues = [run.slots[identity].due for identity in run.timers]
             timer_due = min(dues, default=math.inf)
             shot_due = run.one_shots[0][0] if run.one_shots else math.inf
             input_due = self.events[self.delivered].t if self.delivered < len(self.events) else math.inf
             due = min(timer_due, shot_due, input_due)
+            if starts_scene := run.next_scene < min(due, end) - SAME_TIME:
+                due = run.next_scene
             if due > end + SAME_TIME:
                 return
+            if due > run.time + SAME_TIME and self._rehearsal:
+                self._forget(self._out_of_reach)  # As a frame would have, had one fallen between the two events.
             run.time = min(max(run.time, due), end)
+            run.moment = moment_at(run.time)
             run.count_event()
             self.steps_taken += len(run.timers)  # For the search above.
-            if due == timer_due:
+            if starts_scene:
+                self._rehearse()  # This finds the scene's timers.
+            elif due == timer_due:
                 self._fire(list(run.timers)[dues.index(due)])
             elif due == shot_due:
                 self.invoke(run.one_shots.pop(0)[1], place="a timer")
@@ -309,12 +327,17 @@ class Stage:
                 run.alarms[run.timers[identity] if timer.repeats else run.timers.pop(identity)], place="a timer"
             )
 
+    def _forget(self, identities: set[int]) -> None:
+        run = self.run
+        for identity in identities:
+            run.slots.pop(identity, None)
+            run.state_sites.pop(identity, None)
+        if identities:
+            run.set_state_sites(run.state_sites)
+
     def _drop_unreached(self) -> None:
         run = self.run
         if not run.reached.issuperset(run.slots):
-            for identity in run.slots.keys() - run.reached:
-                del run.slots[identity]
-                run.state_sites.pop(identity, None)
-            run.set_state_sites(run.state_sites)
+            self._forget(run.slots.keys() - run.reached)
         if run.animator.animations:
             run.animator.drop_unreached()

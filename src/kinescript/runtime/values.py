@@ -68,6 +68,7 @@ class Signature(NamedTuple):
     required: frozenset[str]
     span: Span | None = None
     """Where the function is written, for errors that arise when no script is running."""
+    may_set_timers: bool = False
 
 
 class Function(tuple[Callable[..., Value], Signature, tuple[Value, ...]]):

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinescript.scene.display_list import DisplayList
-from kinescript.scene.rows import ROW, VALUES
+from kinescript.scene.rows import HIT, LAYOUT_BOX, RECT, ROW, SIZES, VALUES
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -28,6 +28,8 @@ VALUES_START = ROW.itemsize // 8 - VALUES
 
 LARGEST_OFFSET = 1e290
 """A larger change just appears, so that no sum of offsets is infinite."""
+
+_IS_SIZE = np.array([[column in SIZES.get(kind, ()) for column in range(VALUES)] for kind in range(HIT + 1)])
 
 
 class RowIndex:
@@ -109,22 +111,31 @@ class RowOffsets:
     def without(self, other: "RowOffsets") -> "RowOffsets":
         return RowOffsets(self.values.without(other.values), self.numbers.without(other.numbers))
 
-    def placed_in(self, index: RowIndex) -> "Placed":
+    def placed_in(self, index: RowIndex, scene: DisplayList) -> "Placed":
         if index not in self._placed:
             if len(self._placed) >= KEPT_INDICES:
                 del self._placed[next(iter(self._placed))]
             in_values, in_numbers = index.find(self.values.keys), index.find(self.numbers.keys)
             values, numbers = self.values.only(in_values >= 0), self.numbers.only(in_numbers >= 0)
-            places = in_values[in_values >= 0] * (ROW.itemsize // 8) + values.places + VALUES_START
+            owners = in_values[in_values >= 0]
+            places = owners * (ROW.itemsize // 8) + values.places + VALUES_START
             is_whole = values is self.values and numbers is self.numbers
             self._placed[index] = Placed(
                 None if is_whole else RowOffsets(values, numbers),
                 places,
                 values.amounts,
+                places[_are_sizes(scene, owners, values.places)],
                 in_numbers[in_numbers >= 0],
                 numbers,
             )
         return self._placed[index]
+
+
+def _are_sizes(scene: DisplayList, rows: Ints, columns: Ints) -> NDArray[np.bool_]:
+    kinds = scene.rows["kind"][rows]
+    is_box = (kinds == RECT) & (scene.rows["flags"][rows] & LAYOUT_BOX != 0)
+    found: NDArray[np.bool_] = _IS_SIZE[kinds, columns] | (is_box & (columns >= 2) & (columns <= 3))
+    return found
 
 
 class Placed(NamedTuple):
@@ -135,6 +146,8 @@ class Placed(NamedTuple):
     places: Ints
     """Among the rows as one array of float64s."""
     amounts: Floats
+    sizes: Ints
+    """Those of the places that stop at 0."""
     owners: Ints
     numbers: Cells
 
@@ -144,11 +157,15 @@ def add_offsets(scene: DisplayList, moving: list[tuple[Placed, float]]) -> None:
     if not moving:
         return
     places, amounts = [placed.places for placed, _ in moving], [placed.amounts for placed, _ in moving]
+    cells = scene.rows.view(np.float64)
     if len(moving) == 1:
-        scene.rows.view(np.float64)[places[0]] += amounts[0] * moving[0][1]
+        cells[places[0]] += amounts[0] * moving[0][1]
     else:
         weights = np.repeat([weight for _, weight in moving], list(map(len, places)))
-        np.add.at(scene.rows.view(np.float64), np.concatenate(places), np.concatenate(amounts) * weights)
+        np.add.at(cells, np.concatenate(places), np.concatenate(amounts) * weights)
+    for placed, _ in moving:
+        if len(placed.sizes):
+            cells[placed.sizes] = np.maximum(cells[placed.sizes], 0.0)
     for placed, weight in moving:
         if len(placed.owners):
             scene.numbers[scene.rows["start"][placed.owners] + placed.numbers.places] += placed.numbers.amounts * weight

@@ -3,7 +3,7 @@
 Rows are commands, read in order. Each keeps the arguments that the script gave, in local coordinates,
 so `animate` can subtract one list from another and add offsets back without knowing what a row means.
 Hence `values` and the row's share of the `numbers` pool hold only continuous quantities, all finite.
-Offsets can push them out of range (a colour past 1, a radius below 0): whoever draws a row clamps.
+Offsets can push them out of range, as a colour past 1: whoever draws a row clamps. Only `SIZES` stop at 0.
 
 Angles are radians, clockwise. Colours are sRGB with straight alpha.
 """
@@ -78,6 +78,18 @@ END = 30
 EFFECT = 31  # For the innermost LAYER, else the frame, once that is finished. Option: which effect.
 HIT = 32  # width, height: where a handler listens. Option: the handler's index. Draws nothing.
 
+SIZES = {
+    CIRCLE: (2,),
+    ELLIPSE: (2, 3),
+    RECT: (4,),
+    ARC: (2,),
+    TEXT: (2,),
+    RADIAL_GRADIENT: (2,),
+    CLIP: (2, 3, 4),
+    SHADOW: (2,),
+}
+"""By kind, the columns of geometry that animation never takes below 0."""
+
 # Flags. LINE, ARC and BEZIER always have STROKED.
 STROKED = 1
 HAS_GRADIENT = 2
@@ -88,5 +100,6 @@ ROUND_CAP = 32
 SQUARE_CAP = 64
 ROUND_JOIN = 128
 MITER_JOIN = 256  # Bevelled past a mitre limit of 10, as on an HTML canvas.
+LAYOUT_BOX = 4096  # A RECT whose sides stop at 0 when it is animated, where another would flip.
 
 BLEND_MODES = ("alpha", "additive", "multiply", "screen")
