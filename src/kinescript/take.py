@@ -14,6 +14,7 @@ from kinescript.runtime import startup
 from kinescript.runtime.host import Host
 from kinescript.runtime.operators import equal
 from kinescript.runtime.program import Program
+from kinescript.runtime.relinking import Relinker
 from kinescript.runtime.settings import PlayOptions, Settings
 from kinescript.runtime.stage import Output, Snapshot, Stage
 from kinescript.runtime.values import Value
@@ -131,11 +132,13 @@ class Take:
             self.painter.program = self.program
             if history:
                 self.painter.restore(history)
+        relinker = Relinker(self._namespace)
+        before = relinker.snapshot(before)
         props = self._first.props | self.initial_props()
         for name in props.keys() & its_initial_props.keys():
             run.steps = run.limits.stored
             try:
-                if equal(run, props[name], its_initial_props[name]):
+                if equal(run, props[name], relinker.value(its_initial_props[name])):
                     props[name] = before.props[name]
             except Fault:
                 continue

@@ -1,6 +1,7 @@
 """What must come out the same at any frame rate."""
 
 import pytest
+from tiers import compare_tiers
 
 import kinescript as ks
 
@@ -73,8 +74,9 @@ def test_what_goes_out_of_reach_between_two_frames_starts_afresh():
 def test_a_hot_loop_of_scenes_goes_native():
     source = """prop sum = 0.0 show(sum)
         for i in 0..400 { during(i / 40, i / 40 + 0.004, fn (t, left) { after(0.001, fn () { sum += random() }) }) }"""
-    player = ks.compile(source).play(fps=60, pixels=False)
-    assert player.seek(120).shown == ks.compile(source).play(fps=7, pixels=False, native=False).seek(14).shown != ["0"]
+    verdicts, last = compare_tiers(source, frames=8)
+    assert verdicts and not any(verdict.reason for verdict in verdicts)
+    assert last[0] != ["0"]
 
 
 @pytest.mark.parametrize("fps", [5, 24, 60])

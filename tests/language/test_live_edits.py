@@ -1,4 +1,4 @@
-"""A live edit draws the latest frame again over what lay under it."""
+"""A live edit draws the latest frame again over what lay under it, and reaches code that the script has stored."""
 
 import pytest
 
@@ -47,3 +47,35 @@ def test_an_edit_that_is_undone_or_fails_leaves_no_mark(sketch):
     with pytest.raises(ks.ScriptError):
         player.set_params({"size": 0})
     assert (player.step().pixels == play(sketch).seek(6).pixels).all()
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "state f = 0 after(0, fn () { next f = fn () { return k + 10 } }) if f != 0 { show(f()) }",
+        "fn add(n) { return fn () { return k + 10 * n } } state all = [{f: add(1)}] show(all[0].f())",
+        "fn f() { return k + 10 } prop all = array::filled(2000, #some(f)) switch all[9] { case #some(g): show(g()) }",
+        "drawable page() { show(k + 10) } state current = centered(page()) draw current",
+        "after(0, fn () { after(0.3, fn () { show(k + 10) }) })",
+    ],
+)
+def test_stored_code_takes_on_edits_and_params(source):
+    source = f"param k = 1\n{source}"
+    player = play(ks.compile(source), pixels=False)
+    assert player.seek(3).shown == ["11"]
+    assert player.set_params({"k": 2}).shown == ["12"]
+    assert player.reload(ks.compile("fn other() { }\n" + source.replace("10", "20"))).shown == ["22"]
+
+
+def test_a_prop_that_starts_with_a_function_in_it_is_kept():
+    source = "prop p = {n: 0, f: fn () { return 1 }} p.n += 1 show([p.n, p.f()])"
+    player = play(ks.compile(source), pixels=False)
+    player.seek(3)
+    assert player.reload(ks.compile(source.replace("return 1", "return 2"))).shown == ["[4, 2]"]
+
+
+def test_stored_code_stays_if_its_captures_change():
+    source = "fn make(a, b) { return fn () { return a } } state f = make(1, 2) show(f())"
+    player = play(ks.compile(source), pixels=False)
+    player.seek(3)
+    assert player.reload(ks.compile(source.replace("return a", "return a + b"))).shown == ["1"]

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 from PIL import Image
+from tiers import compare_tiers
 
 import kinescript as ks
 from kinescript.library.registry import Role, builtins
@@ -109,6 +110,18 @@ def test_layout_and_paint_do_not_turn_inside_out(statement, tmp_path):
 )
 def test_nothing_measures_less_than_zero(drawable):
     assert frame_of(f"let d = fill(red) show(measure(9, 9, {drawable}))").shown == ["{width: 0, height: 4}"]
+
+
+def test_sizes_stop_in_native_code_too():
+    verdicts, _ = compare_tiers(
+        overshooting("""for i in 0..40 {
+            let r = animatable(v) - i
+            draw::circle(9, 9, r, gradient: color::radial_gradient(9, 9, r, [[0, red]]), stroke_width: r)
+            draw::line(dash: [r, 2])
+            draw at(0, 0, v, r, inset(r, centered(drawable { measurement r, v draw fill(red, r) })))
+        }""")
+    )
+    assert verdicts and not any(verdict.reason for verdict in verdicts)
 
 
 def test_a_rectangle_flips():

@@ -18,7 +18,19 @@ from kinescript.diagnostics import Span
 from kinescript.library.registry import Builtin, Role
 from kinescript.runtime import ownership
 from kinescript.runtime.identity import ROOT, hash_text, scope_of
-from kinescript.runtime.program import FUNCTION_NAMES, LISTING, MAIN, SITES, Definition, Program, Region, Routine, Site
+from kinescript.runtime.program import (
+    CLOSURES,
+    FUNCTION_NAMES,
+    LISTING,
+    MAIN,
+    SITES,
+    Closure,
+    Definition,
+    Program,
+    Region,
+    Routine,
+    Site,
+)
 from kinescript.runtime.values import Function
 from kinescript.syntax import tree
 
@@ -30,6 +42,7 @@ class Emitter(Statements):
     def emit_program(self, ordered: list[Item]) -> None:
         self.constants = {}
         self._titles: dict[str, str] = {}
+        self._closures: dict[str, Closure] = {}
         self._definitions = tuple(map(self._definition, ordered))
         self._routines: list[Routine] = []
         for module in self.analysis.modules:
@@ -60,7 +73,8 @@ class Emitter(Statements):
             source=self.analysis.modules[-1].script.source,
             imports=imports,
             code=listing.compiled(),
-            support=self.out.support | {SITES: sites, FUNCTION_NAMES: self._titles, LISTING: listing},
+            support=self.out.support
+            | {SITES: sites, FUNCTION_NAMES: self._titles, CLOSURES: self._closures, LISTING: listing},
             definitions=self._definitions,
             routines=tuple(self._routines),
             regions=regions,
@@ -189,6 +203,10 @@ class Emitter(Statements):
         node = body.node
         assert isinstance(node, tree.FunctionLiteral | tree.DrawableLiteral)
         parameters = node.parameters if isinstance(node, tree.FunctionLiteral) else []
+        signature = signature_of(body) if isinstance(node, tree.FunctionLiteral) else None
+        captures = tuple((symbol.name, symbol.kind, self.kinds.get(symbol)) for symbol in _captured(body))
+        interface = body.path, body.name, signature and (signature.parameters, signature.required), captures
+        self._closures[self.global_name("f", body)] = Closure(interface, node.span, signature)
         with self._function(body, self.global_name("f", body), len(parameters)) as names:
             self._unpack_captures(body)
             for parameter, name in zip(parameters, names, strict=True):

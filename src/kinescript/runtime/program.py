@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from kinescript.diagnostics import Source, Span
 from kinescript.runtime.listing import Listing
+from kinescript.runtime.values import Signature
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -80,6 +81,15 @@ class Mark(NamedTuple):
     key: int
 
 
+class Closure(NamedTuple):
+    """A function or drawable of the script's, described so that a live edit can find its new code."""
+
+    interface: tuple[object, ...]
+    """Where it stands, its name, its parameters and its captures. New code can stand in only if these are equal."""
+    span: Span
+    signature: Signature | None
+
+
 @dataclass(frozen=True, eq=False)
 class Program:
     source: Source
@@ -114,3 +124,4 @@ MAIN = "main"
 SITES = "__sites__"
 LISTING = "__listing__"
 FUNCTION_NAMES = "__names__"
+CLOSURES = "__closures__"
