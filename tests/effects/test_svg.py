@@ -29,6 +29,17 @@ VECTORS = {
     "paths": """draw::path("M0 0H80V80H0Z M20 20H60V60H20Z", fill_rule: "evenodd", x: 10, y: 10)
         draw::path("M100 20H180V90H100Z M20 120Q100 60 180 130", "red", stroke: true, stroke_width: 8,
                    line_join: "round", trim_start: 0.1, trim_end: 0.8)""",
+    "tight turns": """draw::arc(40, 40, 8, start_deg: 20, sweep_deg: 270, stroke_width: 60, opacity: 0.5)
+        draw::ellipse(120, 40, 8, 6, stroke: true, stroke_width: 50)
+        draw::path("M10 105 H40 a5 5 0 0 1 0 10", stroke: true, stroke_width: 40)
+        draw::path("M95 110 A5 5 0 0 1 105 110 Z", stroke: true, stroke_width: 40, fill_rule: "evenodd")
+        draw::bezier([[155, 115], [155, 100], [175, 100], [175, 115]], stroke_width: 44)""",
+    "trims and mitres": """draw::path("M20 20 z M20 45 V90 M20 120 h0", stroke: true, stroke_width: 14,
+                   line_cap: "square", trim_end: 0.7)
+        draw::polyline([[50, 20], [90, 20], [90, 60], [50, 60]], closed: true, stroke_width: 12, line_join: "miter",
+                       trim_start: -0.2, trim_end: 0.1)
+        draw::polyline([[110, 140], [130, 60], [140, 140]], stroke_width: 10, line_join: "miter", miter_limit: 3)
+        draw::polyline([[170, 140], [175, 80], [178, 140]], stroke_width: 8, line_join: "miter", miter_limit: 20)""",
     "gradients": f"""draw::background(gradient: color::linear_gradient(0, 0, 0, 150, [[0, "gold"], [1, "white"]]))
         draw::rect(20, 20, 150, 50, gradient: color::linear_gradient(20, 0, 170, 0, {RAINBOW}), rotation_deg: 20)
         transform::scale(1.5, 1)

@@ -66,6 +66,24 @@ def test_degenerate_paths_have_answers():
     assert measure.angle(parse("M0 0L0 10L0 10"), 1) == pytest.approx(math.pi / 2)
 
 
+@pytest.mark.parametrize(("start", "end"), [(0.875, 1.125), (-0.125, 0.125), (3.875, 4.125)])
+def test_a_trim_crosses_the_start_of_a_closed_path_in_one_contour(start, end):
+    (part,) = contours(measure.trim(parse("M0 0H8V8H0Z"), start, end))
+    assert part.cubics[:, [0, 3]].ravel().tolist() == pytest.approx([4j, 0, 0, 4])
+    assert not part.closed
+
+
+def test_fractions_go_round_a_closed_path_and_stop_at_the_ends_of_an_open_one():
+    assert measure.point(parse("M0 0H8V8H0Z"), 1.125) == pytest.approx(4)
+    assert measure.point(parse("M0 0H8V8H0Z"), -0.125) == pytest.approx(4j)
+    assert measure.point(parse("M0 0H8V8H0Z M0 20H8"), 1.125) == pytest.approx(8 + 20j)
+    assert measure.length(measure.trim(parse("M0 0H8"), 0.75, 1.5)) == pytest.approx(2)
+
+
+def test_bounds_include_dots():
+    assert measure.bounds(parse("M5 0h0 M5 4V9 M50 50")) == (5, 5 + 9j)
+
+
 def test_trim_runs_across_contours():
     part = measure.trim(parse(f"M0 0H100 {SQUARE} M0 0V100"), 1 / 12, 11 / 12)
     assert [contour.closed for contour in contours(part)] == [False, True, False]

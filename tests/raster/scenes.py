@@ -24,6 +24,8 @@ class Scene:
         if resource is not None:
             self.resources.append(resource)
         geometry = [*values, 0, 0, 0, 0, 0, 0][:6]
+        if flags & rows.MITER_JOIN and kind != rows.RECT and len(values) <= rows.MITER_LIMIT:
+            geometry[rows.MITER_LIMIT] = rows.DEFAULT_MITER_LIMIT
         flags |= rows.STROKED if width else 0
         head = identity, kind, flags, start, len(self.numbers) - start, index, option
         self.rows.append(rows.pack_row(*head, *geometry, width, *color, opacity))

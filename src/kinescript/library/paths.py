@@ -16,6 +16,7 @@ from kinescript.library.parameters import (
     DashOffset,
     LineCap,
     LineJoin,
+    MiterLimit,
     Opacity,
     PaintColor,
     PaintGradient,
@@ -37,7 +38,7 @@ from kinescript.scene import rows
 from kinescript.scene.resources import MOVE, Path
 
 AnyPath = Annotated[Path | str, "A path, or SVG path data."]
-Fraction = Annotated[float, "A share of the length, from 0 to 1."]
+Fraction = Annotated[float, "A share of the length, from 0 to 1. Outside that, it goes round a closed path again."]
 
 # Steps, in rough proportion to time. A path pays when it is made for being measured later, which happens only once.
 STEPS_PER_PATH = 200
@@ -65,7 +66,7 @@ def _drawn(run: Run, path: Path | str) -> Path:
     return path
 
 
-@remembered(measure.Course(float, int, array("d"), array("d"), array("d")))  # type: ignore[arg-type]
+@remembered(measure.Course(float, bool, int, array("d"), array("d"), array("d")))  # type: ignore[arg-type]
 def _course(run: Run, path: Path | str) -> measure.Course:
     run.charge(STEPS_PER_MEASURE if isinstance(path, Path) else STEPS_PER_PATH // 4)
     return measure.course(_path(run, path, "p"))
@@ -135,6 +136,7 @@ def draw_path(
     dash_offset: DashOffset = 0.0,
     x: Annotated[float, "How far to the right to draw it."] = 0.0,
     y: Annotated[float, "How far down to draw it."] = 0.0,
+    miter_limit: MiterLimit = rows.DEFAULT_MITER_LIMIT,
 ) -> None:
     """Draws a path. Raising `trim_end` from 0 to 1 makes it draw itself on.
 
@@ -147,7 +149,7 @@ def draw_path(
     flags = add_ends(run, identity, line_cap, line_join, dash, dash_offset) if stroke else 0
     flags |= rows.EVEN_ODD if fill_rule == "evenodd" else 0
     add_shape(
-        run, identity, rows.PATH, (0.0, trim_start, trim_end, x, y, 0.0), color, gradient, opacity,
+        run, identity, rows.PATH, (0.0, trim_start, trim_end, x, y, miter_limit), color, gradient, opacity,
         stroke, stroke_width, stroke_color, flags, resource=run.keep(path),
     )  # fmt: skip
 

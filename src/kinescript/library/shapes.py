@@ -11,6 +11,7 @@ from kinescript.library.parameters import (
     DashOffset,
     LineCap,
     LineJoin,
+    MiterLimit,
     Opacity,
     PaintColor,
     PaintGradient,
@@ -156,6 +157,7 @@ def line(
     line_join: LineJoin = "bevel",
     dash: Dash = None,
     dash_offset: DashOffset = 0.0,
+    miter_limit: MiterLimit = rows.DEFAULT_MITER_LIMIT,
 ) -> None:
     """Draws a straight line.
 
@@ -163,7 +165,7 @@ def line(
         draw::line(x1: 20, y1: 20, x2: 180, y2: 80, stroke_width: 4, line_cap: "round", dash: [12, 8])
     """
     flags = rows.STROKED | add_ends(run, identity, line_cap, line_join, dash, dash_offset)
-    geometry = (x1, y1, x2, y2, 0.0, 0.0)
+    geometry = (x1, y1, x2, y2, 0.0, miter_limit)
     add_shape(run, identity, rows.LINE, geometry, color, gradient, opacity, False, stroke_width, None, flags)
 
 
@@ -184,6 +186,7 @@ def polygon(
     rotation_deg: RotationDeg = None,
     rotation_rad: RotationRad = None,
     dash_offset: DashOffset = 0.0,
+    miter_limit: MiterLimit = rows.DEFAULT_MITER_LIMIT,
 ) -> None:
     """Draws a closed shape through some points, filled by the non-zero rule. It turns about their mean.
 
@@ -192,7 +195,7 @@ def polygon(
     """
     run.charge(len(points))
     flags = rows.CLOSED | (add_ends(run, identity, line_cap, line_join, dash, dash_offset) if stroke else 0)
-    geometry = (radians(rotation_deg, rotation_rad), 0.0, 1.0, 0.0, 0.0, 0.0)
+    geometry = (radians(rotation_deg, rotation_rad), 0.0, 1.0, 0.0, 0.0, miter_limit)
     add_shape(
         run, identity, rows.POLYGON, geometry, color, gradient, opacity, stroke, stroke_width, stroke_color,
         flags, run.add_points(points), 2 * len(points),
@@ -215,6 +218,7 @@ def polyline(
     dash_offset: DashOffset = 0.0,
     trim_start: TrimStart = 0.0,
     trim_end: TrimEnd = 1.0,
+    miter_limit: MiterLimit = rows.DEFAULT_MITER_LIMIT,
 ) -> None:
     """Draws a line through some points.
 
@@ -222,7 +226,8 @@ def polyline(
         draw::polyline(points: [[20, 120], [80, 40], [120, 90], [180, 20]], stroke_width: 4, line_join: "round")
     """
     flags = add_ends(run, identity, line_cap, line_join, dash, dash_offset) | (rows.CLOSED if closed else 0)
-    _add_line(run, identity, rows.POLYGON, points, trim_start, trim_end, color, gradient, opacity, stroke_width, flags)
+    geometry = (0.0, trim_start, trim_end, 0.0, 0.0, miter_limit)
+    _add_line(run, identity, rows.POLYGON, points, geometry, color, gradient, opacity, stroke_width, flags)
 
 
 @builtin("draw::bezier", role=Role.DRAWING)
@@ -240,6 +245,7 @@ def bezier(
     dash_offset: DashOffset = 0.0,
     trim_start: TrimStart = 0.0,
     trim_end: TrimEnd = 1.0,
+    miter_limit: MiterLimit = rows.DEFAULT_MITER_LIMIT,
 ) -> None:
     """Draws a cubic Bézier curve.
 
@@ -249,7 +255,8 @@ def bezier(
     if len(points) != 4:
         raise Fault(f"a Bézier curve has exactly 4 points, not {len(points)}", argument="points")
     flags = add_ends(run, identity, line_cap, line_join, dash, dash_offset)
-    _add_line(run, identity, rows.BEZIER, points, trim_start, trim_end, color, gradient, opacity, stroke_width, flags)
+    geometry = (0.0, trim_start, trim_end, 0.0, 0.0, miter_limit)
+    _add_line(run, identity, rows.BEZIER, points, geometry, color, gradient, opacity, stroke_width, flags)
 
 
 def _add_line(
@@ -257,8 +264,7 @@ def _add_line(
     identity: int,
     kind: int,
     points: Array,
-    trim_start: float,
-    trim_end: float,
+    geometry: tuple[float, float, float, float, float, float],
     color: PaintColor,
     gradient: PaintGradient,
     opacity: float,
@@ -267,7 +273,7 @@ def _add_line(
 ) -> None:
     run.charge(len(points))
     add_shape(
-        run, identity, kind, (0.0, trim_start, trim_end, 0.0, 0.0, 0.0), color, gradient, opacity, False, width, None,
+        run, identity, kind, geometry, color, gradient, opacity, False, width, None,
         flags | rows.STROKED, run.add_points(points), 2 * len(points),
     )  # fmt: skip
 
@@ -291,6 +297,7 @@ def arc(
     line_join: LineJoin = "bevel",
     dash: Dash = None,
     dash_offset: DashOffset = 0.0,
+    miter_limit: MiterLimit = rows.DEFAULT_MITER_LIMIT,
 ) -> None:
     """Draws part of a circle's outline. It needs `sweep_deg` or `sweep_rad`.
 
@@ -300,5 +307,5 @@ def arc(
     if sweep_deg is None and sweep_rad is None:
         raise Fault("`draw::arc` needs the argument `sweep_deg` or `sweep_rad`")
     flags = rows.STROKED | add_ends(run, identity, line_cap, line_join, dash, dash_offset)
-    geometry = (x, y, radius, radians(start_deg, start_rad), radians(sweep_deg, sweep_rad), 0.0)
+    geometry = (x, y, radius, radians(start_deg, start_rad), radians(sweep_deg, sweep_rad), miter_limit)
     add_shape(run, identity, rows.ARC, geometry, color, gradient, opacity, False, stroke_width, None, flags)

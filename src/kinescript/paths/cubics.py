@@ -36,8 +36,11 @@ def lines(starts: Points, ends: Points) -> Cubics:
     return cubics
 
 
-def segments(path: Path) -> tuple[Cubics, NDArray[np.intp]]:
-    """Every segment that is more than a point, closing lines included, and the number of the contour of each."""
+def segments(path: Path, with_dots: bool = False) -> tuple[Cubics, NDArray[np.intp]]:
+    """Every segment that is more than a point, closing lines included, and the number of the contour of each.
+
+    A dot is a contour whose segments have no length, which a stroke draws as its caps. `with_dots` keeps those too.
+    """
     verbs, points = path.verbs, complex_points(path)
     counts = _POINT_COUNTS[verbs]
     last = np.cumsum(counts) - 1
@@ -48,15 +51,23 @@ def segments(path: Path) -> tuple[Cubics, NDArray[np.intp]]:
     curved = verbs == CUBIC_TO
     cubics[curved, 1], cubics[curved, 2] = points[last[curved] - 2], points[last[curved] - 1]
     drawn = ~moves & (cubics != cubics[:, :1]).any(axis=1)
+    if with_dots:
+        drawn |= ~moves & ~np.isin(contour, contour[drawn])
     return cubics[drawn], contour[drawn]
 
 
-def contours(path: Path) -> list[Contour]:
-    cubics, numbers = segments(path)
+def contours(path: Path, with_dots: bool = False) -> list[Contour]:
+    cubics, numbers = segments(path, with_dots)
     closed = set((np.cumsum(path.verbs == MOVE) - 1)[path.verbs == CLOSE].tolist())
     present, starts = np.unique(numbers, return_index=True)
     parts = np.split(cubics, starts)[1:]
     return [Contour(part, number in closed) for number, part in zip(present.tolist(), parts, strict=True)]
+
+
+def is_closed(path: Path) -> bool:
+    """Whether every contour that has a segment is closed."""
+    last_verbs = path.verbs[np.roll(path.verbs, -1) == MOVE]
+    return bool(((last_verbs == CLOSE) | (last_verbs == MOVE)).all())
 
 
 def from_contours(parts: list[Contour]) -> Path:

@@ -20,6 +20,7 @@ from kinescript.paths.cubics import (
     contours,
     extent,
     from_contours,
+    is_closed,
     pieces,
     segments,
 )
@@ -30,6 +31,9 @@ Amount = TypeVar("Amount", float, Floats)
 MOST_STEPS, FEWEST_STEPS, TABLE_SIZE = 32, 2, 1 << 17
 """Each segment is measured in equal steps of its parameter: fewer where the table would outgrow its size."""
 
+TRIM_SLACK = 1e-9
+"""A trim that ends within this share of the length from the end of a contour ends there."""
+
 # Three-point Gauss-Legendre quadrature on 0..1.
 _NODES = (0.5 - 0.15**0.5, 0.5, 0.5 + 0.15**0.5)
 _WEIGHTS = (5 / 18, 8 / 18, 5 / 18)
@@ -39,6 +43,7 @@ class Course(NamedTuple):
     """A ruler's tables, for one place at a time. The native tier reads these methods, so they use no NumPy."""
 
     length: float
+    closed: bool
     steps: int
     marks: "array[float]"
     gains: "array[float]"
@@ -58,6 +63,8 @@ class Course(NamedTuple):
     def _place(self, fraction: float) -> tuple[int, float]:
         """Where the cubic's coordinates start, and its parameter, at a fraction of the length."""
         marks = self.marks
+        if self.closed and not 0.0 <= fraction <= 1.0:
+            fraction %= 1.0
         distance = min(max(fraction, 0.0), 1.0) * self.length
         step = max(bisect_left(marks, distance) - 1, 0)
         share = (distance - marks[step]) / (marks[step + 1] - marks[step] or 1.0)
@@ -77,8 +84,9 @@ class Course(NamedTuple):
 class Ruler:
     """Turns distances along some cubics into places on them, to about 1e-5 of a smooth segment's length."""
 
-    def __init__(self, cubics: Cubics) -> None:
+    def __init__(self, cubics: Cubics, closed: bool = False) -> None:
         self.cubics = cubics
+        self._closed = closed
         self._steps = steps = min(MOST_STEPS, max(FEWEST_STEPS, TABLE_SIZE // len(cubics)))
         first, second, third = 3 * np.diff(cubics).T[:, :, None]
         t = (np.arange(steps) + np.array(_NODES)[:, None, None]) / steps
@@ -97,7 +105,7 @@ class Ruler:
     @cached_property
     def course(self) -> Course:
         marks, gains, coordinates = (array("d", table.tobytes()) for table in (self._marks, self._gains, self.cubics))
-        return Course(self.length, self._steps, marks, gains, coordinates)
+        return Course(self.length, self._closed, self._steps, marks, gains, coordinates)
 
     def points(self, fractions: Floats) -> Points:
         index = self._indices(fractions * self.length)
@@ -136,7 +144,7 @@ def _ruler(path: Path) -> Ruler:
         cubics = segments(path)[0]
         if not len(cubics):  # All of such a path lies at its first point, or at the origin.
             cubics = np.full((1, 4), complex_points(path)[:1].sum())
-        ruler = _rulers[path] = Ruler(cubics)
+        ruler = _rulers[path] = Ruler(cubics, is_closed(path))
     return ruler
 
 
@@ -157,21 +165,37 @@ def angle(path: Path, fraction: float) -> float:
 
 
 def bounds(path: Path) -> tuple[complex, complex]:
-    return extent(_ruler(path).cubics)
+    cubics = segments(path, with_dots=True)[0]
+    return extent(cubics if len(cubics) else _ruler(path).cubics)
 
 
 def trim(path: Path, start: float, end: float) -> Path:
-    """The part between two fractions of the whole length. Only a contour that is left whole stays closed."""
-    if start <= 0 and end >= 1:
+    """The part between two fractions of the whole length. Only a contour that is left whole stays closed.
+
+    On a closed path, fractions outside 0 to 1 go round again; on any other they stop at its ends. A dot is kept if it
+    lies in the part or at either end of it.
+    """
+    closed = is_closed(path)
+    if (start <= 0 and end >= 1) or (closed and end - start >= 1 - TRIM_SLACK):
         return path
-    measured = [(contour, Ruler(contour.cubics)) for contour in contours(path)]
+    start, end = (start % 1, end - math.floor(start)) if closed else (max(start, 0), min(end, 1))
+    measured = [(contour, Ruler(contour.cubics)) for contour in contours(path, with_dots=True)]
+    kept = _stretch(measured, start, end) if start < end else []
+    if end > 1:
+        kept += _stretch(measured, 0, end - 1)
+        if len(measured) == 1 and kept:  # The two parts meet in a join.
+            kept = [Contour(np.concatenate([part.cubics for part in kept]), kept[0].closed)]
+    return from_contours(kept)
+
+
+def _stretch(measured: list[tuple[Contour, Ruler]], start: float, end: float) -> list[Contour]:
     total = sum(ruler.length for _, ruler in measured)
-    kept, start, end = [], start * total, end * total
+    kept, start, end, slack = [], start * total, end * total, TRIM_SLACK * total
     for contour, ruler in measured:
-        low, high, nodes = max(start, 0), min(end, ruler.length), ruler.nodes
-        if low == 0 and high >= ruler.length * (1 - 1e-12):
+        if start <= slack and end >= ruler.length - slack:
             kept.append(contour)
-        elif low < high:
+        elif start < ruler.length - slack and end > slack:
+            low, high, nodes = max(start, 0), min(end, ruler.length), ruler.nodes
             kept.append(Contour(ruler.cut(np.r_[low, nodes[(nodes > low) & (nodes < high)], high]), False))
         start, end = start - ruler.length, end - ruler.length
-    return from_contours(kept)
+    return kept

@@ -32,6 +32,7 @@ pack_place = Struct(f"qi20x2d{8 * (VALUES - 2)}x").pack
 """Quicker, for a row that is all zeros but for its identity, its kind and its first two values."""
 
 # Columns of `values`. The first six are geometry, listed by kind below.
+MITER_LIMIT = 5  # Of a LINE, ARC, POLYGON, BEZIER or PATH: the longest mitre, in stroke widths.
 STROKE_WIDTH = 6
 RED, GREEN, BLUE, ALPHA = 7, 8, 9, 10
 OPACITY = 11
@@ -99,7 +100,10 @@ EVEN_ODD = 16
 ROUND_CAP = 32
 SQUARE_CAP = 64
 ROUND_JOIN = 128
-MITER_JOIN = 256  # Bevelled past a mitre limit of 10, as on an HTML canvas.
+MITER_JOIN = 256  # Bevelled past the mitre limit.
 LAYOUT_BOX = 4096  # A RECT whose sides stop at 0 when it is animated, where another would flip.
+
+DEFAULT_MITER_LIMIT = 10.0  # As on an HTML canvas.
+LARGEST_MITER_LIMIT = 1000.0
 
 BLEND_MODES = ("alpha", "additive", "multiply", "screen")

@@ -7,6 +7,7 @@ import numpy as np
 from fontTools.misc.transform import Identity, Transform
 
 from kinescript.export.svg.markup import numbers
+from kinescript.export.svg.tight_turns import backing_for
 from kinescript.paths import build, measure
 from kinescript.paths.cubics import Contour, Floats, from_contours
 from kinescript.paths.data import unparse
@@ -30,6 +31,8 @@ class Outline(NamedTuple):
     attributes: Attributes
     placement: Transform = Identity
     """The shape's own rotation or origin."""
+    backing: Attributes | None = None
+    """The data and width of a second path that a stroke with tight turns needs: see `tight_turns`."""
 
 
 def matrix_text(matrix: Transform) -> str | None:
@@ -48,9 +51,12 @@ def box(x: float, y: float, width: float, height: float, radius: float = 0) -> A
 
 
 def path_outline(path: Path, scale: float, placement: Transform = Identity) -> Outline | None:
+    return Outline("path", {"d": _path_data(path, scale)}, placement) if len(path.verbs) else None
+
+
+def _path_data(path: Path, scale: float) -> str:
     """With enough decimals for a few thousandths of a pixel, at `scale` pixels to the unit."""
-    decimals = min(max(2 + math.ceil(math.log10(scale)), 0), 15)
-    return Outline("path", {"d": unparse(path, decimals)}, placement) if len(path.verbs) else None
+    return unparse(path, min(max(2 + math.ceil(math.log10(scale)), 0), 15))
 
 
 def filled_in(row: Row) -> Row:
@@ -72,6 +78,9 @@ def outline(row: Row, path: Path | None, scale: float) -> Outline | None:
     a, b, c, d, e, f = row.values[:6]
     if row.kind == rows.CIRCLE:
         return Outline("circle", {"cx": a, "cy": b, "r": c}) if c > 0 else None
+    if row.kind == rows.ELLIPSE and row.flags & rows.STROKED and 0 < 2 * min(c, d) < row.values[rows.STROKE_WIDTH]:
+        circle = build.arc(0j, 1, 0, math.tau, closed=True)
+        return _curve_outline(row, Path(circle.verbs, circle.points * (c, d) + (a, b)), scale, _turn(e, a, b))
     if row.kind == rows.ELLIPSE:
         return Outline("ellipse", {"cx": a, "cy": b, "rx": c, "ry": d}, _turn(e, a, b)) if min(c, d) > 0 else None
     if row.kind == rows.RECT:
@@ -80,16 +89,28 @@ def outline(row: Row, path: Path | None, scale: float) -> Outline | None:
         return Outline("line", {"x1": a, "y1": b, "x2": c, "y2": d})
     if row.kind == rows.ARC:
         sweep = min(max(e, -math.tau), math.tau)
-        return path_outline(build.arc(complex(a, b), c, d, sweep, abs(sweep) == math.tau), scale) if c > 0 else None
+        return (
+            _curve_outline(row, build.arc(complex(a, b), c, d, sweep, abs(sweep) == math.tau), scale) if c > 0 else None
+        )
     if path is not None:
-        return path_outline(measure.trim(path, b, c), scale, Identity.translate(d, e))
+        return _curve_outline(row, measure.trim(path, b, c), scale, Identity.translate(d, e))
     points = np.ascontiguousarray(row.numbers).view(np.complex128)
     if not len(points):
         return None
     if row.kind == rows.BEZIER:
-        return path_outline(measure.trim(from_contours([Contour(points[None], False)]), b, c), scale)
+        return _curve_outline(row, measure.trim(from_contours([Contour(points[None], False)]), b, c), scale)
     polygon, mean = build.polyline(points, bool(row.flags & rows.CLOSED)), complex(points.mean())
     return path_outline(measure.trim(polygon, b, c), scale, _turn(a, mean.real, mean.imag))
+
+
+def _curve_outline(row: Row, path: Path, scale: float, placement: Transform = Identity) -> Outline | None:
+    shape, width = path_outline(path, scale, placement), row.values[rows.STROKE_WIDTH]
+    backing = backing_for(path, width / 2, scale) if row.flags & rows.STROKED else None
+    if shape is None or backing is None:
+        return shape
+    # A wide pen magnifies any error in the direction of a short chord, so chords get more decimals.
+    # The backing is a pixel narrower, so that the stroke's soft edges are not painted twice.
+    return shape._replace(backing={"d": _path_data(backing, 100 * scale), "stroke_width": width - 1 / scale})
 
 
 def _turn(angle: float, x: float, y: float) -> Transform:

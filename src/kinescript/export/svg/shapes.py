@@ -22,8 +22,6 @@ from kinescript.scene import rows
 from kinescript.scene.display_list import DisplayList
 from kinescript.scene.resources import GLYPH, Bitmap, GlyphRun, Path
 
-MITER_LIMIT = 10
-
 
 class Shapes:
     """Writes shapes, given the modifiers that came before them."""
@@ -98,19 +96,22 @@ class Shapes:
         else:
             rule = "evenodd" if row.flags & rows.EVEN_ODD else None
             style = {"fill": paint, "fill_opacity": opacity, "fill_rule": rule}
-        return element(
-            shape.name, "", **shape.attributes, **style, transform=matrix_text(matrix.transform(shape.placement))
-        )
+        placed = matrix_text(matrix.transform(shape.placement))
+        if shape.backing and not (row.flags & rows.HAS_GRADIENT and self._gradient_row.numbers[4::5].min() < 1):
+            both = element("path", "", **shape.backing) + element(shape.name, "", **shape.attributes)
+            return element("g", both, **style | {"stroke_opacity": None}, opacity=opacity, transform=placed)
+        return element(shape.name, "", **shape.attributes, **style, transform=placed)
 
     def _stroke(self, row: Row) -> Attributes:
         flags = row.flags
         mitered = flags & rows.MITER_JOIN or row.kind == rows.RECT
+        limit = rows.DEFAULT_MITER_LIMIT if row.kind == rows.RECT else row.values[rows.MITER_LIMIT]
         dash = self._dash_row if flags & rows.DASHED else None
         return {
             "stroke_width": max(row.values[rows.STROKE_WIDTH], 0),
             "stroke_linecap": "round" if flags & rows.ROUND_CAP else "square" if flags & rows.SQUARE_CAP else None,
             "stroke_linejoin": "round" if flags & rows.ROUND_JOIN else None if mitered else "bevel",
-            "stroke_miterlimit": MITER_LIMIT if mitered else None,
+            "stroke_miterlimit": min(max(limit, 1), rows.LARGEST_MITER_LIMIT) if mitered else None,
             "stroke_dasharray": numbers(dash.numbers.clip(0)) if dash else None,
             "stroke_dashoffset": dash.values[0] or None if dash else None,
         }

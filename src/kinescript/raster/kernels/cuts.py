@@ -11,6 +11,8 @@ FINEST_PATTERN = 0.5
 """Dashes that repeat in fewer pixels than this are drawn as a paler solid line."""
 SHORTEST_DASH = 1e-4
 """In pixels. A dash of no length still needs a direction for its caps."""
+TRIM_SLACK = 1e-9
+"""A trim that ends within this share of the length from the end of a contour ends there."""
 CLEARANCE = 2.0
 """Dashes are skipped where they are this many half widths out of sight."""
 
@@ -19,7 +21,7 @@ CLEARANCE = 2.0
 def cut_outline(share: Share, row: Row) -> int:
     if is_trimmed(row):
         count = share.point_count
-        trim(share, saturate(row.values[1]), saturate(row.values[2]))
+        trim(share, row.values[1], row.values[2])
         drop_points(share, count)
     if is_dashed(row):
         dash(share, row, modifier_of(share, rows.DASH, rows.DASH))
@@ -45,25 +47,74 @@ def distance_between(start: Point, end: Point) -> float:
 
 
 @inlined
+def contour_end(share: Share, first: int, count: int) -> int:
+    """The index after the last point of the contour that starts at `first`, among the first `count` points."""
+    end = first + 1
+    while end < count and share.points[end].role != START:
+        end += 1
+    return end
+
+
+@native
+def contour_length(share: Share, first: int, end: int) -> float:
+    walked = 0.0
+    for index in range(first + 1, end):
+        walked += distance_between(share.points[index - 1], share.points[index])
+    return walked
+
+
+@inlined
 def trim(share: Share, start: float, end: float) -> None:
-    points, count, whole = share.points, share.point_count, 0.0
-    for index in range(1, count):
-        whole += distance_between(points[index - 1], points[index])
-    start, end = start * whole, end * whole
-    walked, drawing, from_its_start = 0.0, False, False
-    for index in range(1, count if start < end else 0):
-        one, other = points[index - 1], points[index]
+    """Add the part between two shares of the length. `paths.measure.trim` follows the same rules, and gives them."""
+    count, first, whole, contours, closed = share.point_count, 0, 0.0, 0, True
+    while first < count:
+        last = contour_end(share, first, count)
+        if last - first > 1:
+            whole, contours = whole + contour_length(share, first, last), contours + 1
+            closed &= share.points[last - 1].role == CLOSING
+        first = last
+    if not closed:
+        start, end = saturate(start), saturate(end)
+    elif end - start >= 1.0 - TRIM_SLACK:
+        start, end = 0.0, 1.0
+    else:
+        start, end = start - floor(start), end - floor(start)
+    if start < end:
+        add_stretch(share, count, start * whole, end * whole, whole * TRIM_SLACK, False)
+    if end > 1.0:
+        add_stretch(share, count, 0.0, (end - 1.0) * whole, whole * TRIM_SLACK, contours == 1)
+
+
+@native
+def add_stretch(share: Share, count: int, start: float, end: float, slack: float, continues: bool) -> None:
+    """Add what lies between two distances along the first `count` points. It may continue the last contour added."""
+    points, first, drawing = share.points, 0, continues and share.point_count > count
+    while first < count and end >= -slack:
+        last = contour_end(share, first, count)
+        size = contour_length(share, first, last)
+        if start <= slack and end >= size - slack:
+            for index in range(first, last if last - first > 1 else first):
+                add_point(share, points[index].x, points[index].y, points[index].role)
+        elif start < size - slack and end > slack:
+            add_part(share, first, last, start, end, drawing)
+        first, start, end = last, start - size, end - size
+
+
+@inlined
+def add_part(share: Share, first: int, last: int, start: float, end: float, drawing: bool) -> None:
+    """Add what lies between two distances along one contour, as an open contour."""
+    walked = 0.0
+    for index in range(first + 1, last):
+        one, other = share.points[index - 1], share.points[index]
         distance = distance_between(one, other)
-        if other.role == START:
-            drawing = False
-        elif walked + distance > start and (walked < end or (drawing and walked + distance <= end)):
-            if not drawing:
-                drawing, from_its_start = True, one.role == START and walked >= start
-                add_between(share, one, other, saturate((start - walked) / distance), START)
-            if walked + distance > end:
-                add_between(share, one, other, (end - walked) / distance, CORNER)
-            else:
-                add_point(share, other.x, other.y, other.role if other.role != CLOSING or from_its_start else CORNER)
+        if not drawing and walked + distance > start:
+            add_between(share, one, other, saturate((start - walked) / distance), START)
+            drawing = True
+        if walked + distance > end:
+            add_between(share, one, other, (end - walked) / distance, CORNER)
+            return
+        if drawing:
+            add_point(share, other.x, other.y, CORNER if other.role == CLOSING else other.role)
         walked += distance
 
 
@@ -156,9 +207,7 @@ def locate(share: Share, pattern: Row, position: float, period: float) -> tuple[
 def join_ends(share: Share, first: int) -> None:
     """A closed contour's last dash runs on into its first, whose points start at `first`."""
     points, count = share.points, share.point_count
-    end = first + 1
-    while end < count and points[end].role != START:
-        end += 1
+    end = contour_end(share, first, count)
     if end == count:
         points[count - 1].role = CLOSING
         return

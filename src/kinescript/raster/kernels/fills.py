@@ -28,7 +28,7 @@ from kinescript.raster.kernels.pixels import extend_runs
 from kinescript.raster.kernels.planning import LARGEST, allocate, has_room, new_item, project
 from kinescript.raster.layout import COVER_FILL, RESAMPLE_FILL, START, TILE, TILE_SHIFT, Item, Point, Row, Share
 from kinescript.raster.structs import F32, Floats, Pointer, struct
-from kinescript.scene.rows import EVEN_ODD
+from kinescript.scene.rows import EVEN_ODD, STROKED
 
 NEGLIGIBLE = 1 / 1024
 """Coverage this close to 0 or 1 is rounding error."""
@@ -64,7 +64,7 @@ def plan_fill(share: Share, row: Row) -> None:
     if not item or not has_room(share, 2 * count * size_of(Edge)):
         return
     bounds, pieces = item.bounds, after(Pieces, item)
-    pieces.memory, pieces.even_odd = share.arena + share.used, row.flags & EVEN_ODD
+    pieces.memory, pieces.even_odd = share.arena + share.used, row.flags & (EVEN_ODD | STROKED) == EVEN_ODD
     pieces.is_simple = is_star_shaped(points, count, sum_x / count, sum_y / count)
     if not pieces.is_simple:
         share.needs |= 1 << RESAMPLE_FILL

@@ -9,7 +9,7 @@ from math import pi
 from kinescript.raster.kernels.bars import flattening
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.edges import FAR, FRINGE
-from kinescript.raster.kernels.lanes import greater, lesser, sqrt
+from kinescript.raster.kernels.lanes import clamp, greater, lesser, sqrt
 from kinescript.raster.kernels.pieces import Reach, set_reach
 from kinescript.raster.kernels.planning import (
     direction,
@@ -20,6 +20,7 @@ from kinescript.raster.kernels.planning import (
     whole_span,
 )
 from kinescript.raster.layout import (
+    CLOSING,
     CORNER,
     SMOOTH,
     START,
@@ -33,7 +34,6 @@ from kinescript.raster.layout import (
 from kinescript.raster.structs import F32, I32, Pointer, struct
 from kinescript.scene import rows
 
-MITER_LIMIT = 10.0
 UNSEEN = 0.08
 """A mitre that stands out by less than this many pixels can stand for any join."""
 SLIGHTEST, BLUNTEST = 0.7, 0.5
@@ -94,6 +94,31 @@ class Course(Structure):
 
 
 @inlined
+def drop_repeats(points: Pointer[Point], count: int, nearest: float) -> int:
+    """Gives the number of segments that are left."""
+    last = 0
+    for index in range(1, count):
+        point, kept = points[index], points[last]
+        if abs(point.x - kept.x) + abs(point.y - kept.y) > nearest:
+            last += 1
+            points[last] = point
+        elif point.role == CORNER:
+            kept.role = CORNER
+    return last
+
+
+@inlined
+def set_out(share: Share, course: Course, first: int, end: int) -> None:
+    """Make `course` the contour in a range of the share's points, less those that repeat."""
+    points, frame = share.points + first, share.frame
+    course.points, course.closed = points, share.points[end - 1].role == CLOSING
+    count = drop_repeats(points, end - first, 1e-6 / (length(frame.a, frame.b) + length(frame.c, frame.d)))
+    if not count:  # A dot, which has only its caps.
+        points[1], count, course.closed = points[0], 1, False
+    course.count = count
+
+
+@inlined
 def role_at(course: Course, index: int) -> int:
     """Of a point. START is a cap."""
     return course.points[index].role if 0 < index < course.count else CORNER if course.closed else START
@@ -121,6 +146,15 @@ def turn_between(one: Heading, other: Heading) -> tuple[float, float]:
 @inlined
 def is_mitred(row: Row, role: int) -> bool:
     return (row.flags & rows.MITER_JOIN != 0 or row.kind == rows.RECT) and role != SMOOTH
+
+
+@inlined
+def miter_limit(row: Row) -> float:
+    """Of a row that `is_mitred`. A rectangle's corners are right angles, which the default limit allows."""
+    if row.kind == rows.RECT:
+        return rows.DEFAULT_MITER_LIMIT
+    limit: float = clamp(row.values[rows.MITER_LIMIT], 1.0, rows.LARGEST_MITER_LIMIT)
+    return limit
 
 
 @native
@@ -181,8 +215,8 @@ def set_join(
         slight = half * half_sine * half_sine < UNSEEN * half_cosine and half_cosine > SLIGHTEST
         mitred = is_mitred(share.row, role)
         rounded = False
-        beyond = (half + FRINGE) * abs(half_sine) / greater(half_cosine, 1 / MITER_LIMIT)
-        pointed = slight or (mitred and half_cosine * MITER_LIMIT >= 1.0)
+        beyond = (half + FRINGE) * abs(half_sine) / greater(half_cosine, 1 / rows.LARGEST_MITER_LIMIT)
+        pointed = slight or (mitred and half_cosine * miter_limit(share.row) >= 1.0)
         if not pointed:
             beyond = lesser(beyond, half + FRINGE)
             rounded = role == SMOOTH or (flags & rows.ROUND_JOIN != 0 and not mitred)

@@ -163,17 +163,18 @@ def add_round(share: Share, row: Row) -> None:
 @inlined
 def steps_for(share: Share, bend: float, turning: float, tolerance: float) -> float:
     """How many chords a curve needs, from its greatest second derivative in pixels and how far it turns."""
+    tolerance = tolerance_for_cuts(share, tolerance)
     return greater(
         sqrt((bend + share.pen * turning * turning) / (8 * tolerance)), turning * FEWEST_STEPS_PER_TURN / (2 * pi)
     )
 
 
 @inlined
-def cubic_tolerance(share: Share) -> float:
+def tolerance_for_cuts(share: Share, tolerance: float) -> float:
     """A trim or a dash ends square to a chord, not to the curve, and the wider the stroke the more that shows."""
     row = share.row
     has_flat_cuts = (is_trimmed(row) or is_dashed(row)) and not row.flags & rows.ROUND_CAP
-    return CUBIC_TOLERANCE / (clamp(share.pen / NARROW_PEN, 1.0, FINEST_CUT) if has_flat_cuts else 1.0)
+    return tolerance / (clamp(share.pen / NARROW_PEN, 1.0, FINEST_CUT) if has_flat_cuts else 1.0)
 
 
 @native
@@ -233,7 +234,7 @@ def add_cubic(share: Share, controls: Pointer[Vertex], x: float, y: float) -> No
     bx, by, ex, ey = mx - ax, my - ay, zx - mx, zy - my
     bend = 6 * sqrt(greater(bx * bx + by * by, ex * ex + ey * ey)) * share.zoom
     speed = 3 * sqrt(greater(greater(ax * ax + ay * ay, mx * mx + my * my), zx * zx + zy * zy)) * share.zoom
-    steps = steps_for(share, bend, clamp(bend / speed, 0.0, pi) if share.pen else 0.0, cubic_tolerance(share))
+    steps = steps_for(share, bend, clamp(bend / speed, 0.0, pi) if share.pen else 0.0, CUBIC_TOLERANCE)
     steps = greater(steps, lesser(2 * sqrt(bend), 3.0))
     step = 1 / (int(clamp(steps, 0.0, MANY_STEPS)) + 1)
 

@@ -8,7 +8,16 @@ from typing import Annotated
 
 from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.edges import FARTHEST, FLATTEST_SLANT, FRINGE, Slant
-from kinescript.raster.kernels.joints import BLUNTEST, SLIGHTEST, UNSEEN, Course, ends_of, is_mitred, role_at
+from kinescript.raster.kernels.joints import (
+    BLUNTEST,
+    SLIGHTEST,
+    UNSEEN,
+    Course,
+    ends_of,
+    is_mitred,
+    miter_limit,
+    role_at,
+)
 from kinescript.raster.kernels.lanes import (
     clamp,
     greater,
@@ -76,7 +85,9 @@ def gather_legs(share: Share, legs: Legs, course: Course, first: int, half: floa
     frame, count = share.frame, course.count
     ratio = UNSEEN / (2 * half)
     slight = 2 * greater(sqrt(ratio * ratio + 1) - ratio, SLIGHTEST) ** 2 - 1  # A mitre stands out by under UNSEEN.
-    at_corner = 2 * BLUNTEST**2 - 1 if is_mitred(share.row, CORNER) else slight
+    at_corner = slight
+    if is_mitred(share.row, CORNER):
+        at_corner = lesser(2 * greater(1 / miter_limit(share.row), BLUNTEST) ** 2 - 1, slight)
     for leg in range(lesser(count - first + 2, LEGS)):
         index = first + leg - 1
         role, (start, end) = role_at(course, index), ends_of(course, index)

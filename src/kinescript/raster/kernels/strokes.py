@@ -4,19 +4,14 @@
 """
 
 from kinescript.raster.kernels.compiler import inlined, native
-from kinescript.raster.kernels.joints import (
-    MITER_LIMIT,
-    Course,
-    Segment,
-    is_mitred,
-    set_segment,
-)
+from kinescript.raster.kernels.joints import Course, Segment, is_mitred, miter_limit, set_out, set_segment
 from kinescript.raster.kernels.lanes import greater, lesser, lowest_bit
-from kinescript.raster.kernels.memory import after, size_of, view
+from kinescript.raster.kernels.memory import after, as_u8, size_of, view
 from kinescript.raster.kernels.pieces import Pieces, submit_pieces
 from kinescript.raster.kernels.planning import (
     LARGEST,
     allocate,
+    delegate,
     has_room,
     keeps_circles,
     length,
@@ -24,7 +19,8 @@ from kinescript.raster.kernels.planning import (
     project_box,
 )
 from kinescript.raster.kernels.strips import Legs, Strip, plan_strips
-from kinescript.raster.layout import CLOSING, CORNER, COVER_STROKE, START, Item, Point, Row, Share
+from kinescript.raster.kernels.sweeps import has_exposed_fan
+from kinescript.raster.layout import CORNER, COVER_STROKE, START, SWEEP_STROKE, Item, Row, Share
 from kinescript.raster.structs import LANES, Pointer
 from kinescript.scene import rows
 
@@ -34,6 +30,9 @@ FEWEST_STRIPS = 3
 
 @native
 def plan_stroke(share: Share, row: Row) -> None:
+    if has_exposed_fan(share, row):
+        delegate(share, SWEEP_STROKE, as_u8(row))
+        return
     points, count, frame = share.points, share.point_count, share.frame
     half = row.values[rows.STROKE_WIDTH] / 2
     left = top = LARGEST
@@ -43,7 +42,7 @@ def plan_stroke(share: Share, row: Row) -> None:
         x, y = points[index].x, points[index].y
         left, top, right, bottom = lesser(x, left), lesser(y, top), greater(x, right), greater(y, bottom)
         most += index > 0 and points[index].role != START
-    margin = half * (MITER_LIMIT if is_mitred(row, CORNER) else 1.5)
+    margin = half * greater(miter_limit(row) if is_mitred(row, CORNER) else 0.0, 1.5)
     left, top, right, bottom = project_box(frame, left - margin, top - margin, right + margin, bottom + margin)
     item = new_item(share, COVER_STROKE, size_of(Pieces), left - 1, top - 1, right + 1, bottom + 1)
     if not item or not has_room(share, (most + LANES) * size_of(Strip) + most * size_of(Segment)):
@@ -52,41 +51,18 @@ def plan_stroke(share: Share, row: Row) -> None:
     spare = LANES if most >= FEWEST_STRIPS else 0  # They are written sixteen at a time.
     pieces.memory, pieces.half = allocate(share, (most + spare) * size_of(Strip)), half * length(frame.a, frame.b)
     pieces.details = share.arena + share.used
-    strips, nearest = view(Strip, pieces.memory), 1e-6 / (length(frame.a, frame.b) + length(frame.c, frame.d))
+    strips = view(Strip, pieces.memory)
     made = details = first = 0
     width = 0.0
     for index in range(1, count + 1):
         if index == count or points[index].role == START:
             if index - first > 1:
-                set_out(course, points + first, index - first, nearest)
+                set_out(share, course, first, index)
                 details, added_width = plan_contour(share, item, course, strips + made, details)
                 made, width = made + course.count, width + added_width
             first = index
     allocate(share, details * size_of(Segment))
     submit_pieces(share, item, made, size_of(Strip), width)
-
-
-@inlined
-def drop_repeats(points: Pointer[Point], count: int, nearest: float) -> int:
-    """Gives the number of segments that are left."""
-    last = 0
-    for index in range(1, count):
-        point, kept = points[index], points[last]
-        if abs(point.x - kept.x) + abs(point.y - kept.y) > nearest:
-            last += 1
-            points[last] = point
-        elif point.role == CORNER:
-            kept.role = CORNER
-    return last
-
-
-@inlined
-def set_out(course: Course, points: Pointer[Point], count: int, nearest: float) -> None:
-    course.points, course.closed = points, points[count - 1].role == CLOSING
-    count = drop_repeats(points, count, nearest)
-    if not count:  # A dot, which has only its caps.
-        points[1], count, course.closed = points[0], 1, False
-    course.count = count
 
 
 @inlined
