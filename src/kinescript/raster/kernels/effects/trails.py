@@ -5,8 +5,18 @@ from kinescript.raster.effect_layout import RGBA, Trail
 from kinescript.raster.kernels.compiler import native
 from kinescript.raster.kernels.effects.tiles import tiles_of
 from kinescript.raster.kernels.lanes import fused, greater, saturate
-from kinescript.raster.kernels.memory import as_floats, view
-from kinescript.raster.kernels.pixels import ALPHA, KEEP, place_level, settle_tile, wash_of, wash_tiles
+from kinescript.raster.kernels.memory import view
+from kinescript.raster.kernels.pixels import (
+    ALPHA,
+    BLUE,
+    GREEN,
+    KEEP,
+    mark_settled,
+    place_level,
+    settle_tile,
+    wash_of,
+    wash_tiles,
+)
 from kinescript.raster.kernels.planning import FLOOR
 from kinescript.raster.layout import TILE
 from kinescript.raster.structs import LANES
@@ -35,11 +45,17 @@ def extend(band: Band, trail: Trail) -> None:
             old_wash[KEEP] = 0.0
             continue
         settle_tile(level, tile)
-        settle_tile(stored, tile)
+        # The stored tile's wash is applied on the way, which spares a pass over it.
+        red, green, blue, alpha = old_wash[0], old_wash[GREEN], old_wash[BLUE], old_wash[ALPHA]
+        keep = old_wash[KEEP]
         for x in range(tile * TILE, (tile + 1) * TILE):
             new, old = level.columns[x], stored.columns[x]
-            showing = saturate((old.alpha - new.alpha) / greater(old.alpha, FLOOR))
-            for channel in range(RGBA):
-                as_floats(old)[channel] = fused(as_floats(old)[channel], showing, as_floats(new)[channel])
+            old_alpha = fused(old.alpha, keep, alpha)
+            showing = saturate((old_alpha - new.alpha) / greater(old_alpha, FLOOR))
+            old.red = fused(fused(old.red, keep, red), showing, new.red)
+            old.green = fused(fused(old.green, keep, green), showing, new.green)
+            old.blue = fused(fused(old.blue, keep, blue), showing, new.blue)
+            old.alpha = greater(old_alpha, new.alpha)
+        mark_settled(old_wash)
     place_level(level, band.level_memory, job.tiles, True)  # `lay_on_backdrop` may copy the trail into this.
     place_level(level, memory, job.tiles, False)
