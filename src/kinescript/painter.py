@@ -65,14 +65,14 @@ class Painter:
         return self._has_history
 
     def stands_alone(self, scenes: list[DisplayList]) -> bool:
-        if "layer" in self.program.traits and any(map(needs_history, scenes)):
+        if not self.program.traits.isdisjoint(("layer", "scramble")) and any(map(needs_history, scenes)):
             return False
         return not self.settings.keep or all(map(covers_canvas, scenes))
 
     def take(self, frame: int, scenes: list[DisplayList], wanted: bool) -> Callable[[], Pixels] | None:
         """Accept the next frame, and give the way to its pixels; perhaps None, if they are not `wanted`."""
         if self.stands_alone(scenes):
-            self.restore(History(None, scenes[0] if self.settings.keep else None))
+            self.restore(History(None, scenes[0] if self.settings.keep or scenes[0].scramble else None))
             return lambda: self._draw(self._afresh, frame, scenes)
         self._has_history = True
         if self._undrawn is not None:

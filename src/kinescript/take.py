@@ -18,6 +18,7 @@ from kinescript.runtime.relinking import Relinker
 from kinescript.runtime.settings import PlayOptions, Settings
 from kinescript.runtime.stage import Output, Snapshot, Stage
 from kinescript.runtime.values import Value
+from kinescript.scene.feedback import lift_scramble
 
 CHECKPOINT_BYTES = 512_000_000
 SHUTTER = 0.5
@@ -163,7 +164,10 @@ class Take:
         stage, index, moments = self._stage, self._stage.run.frame, self.options.get("motion_blur") or 1
         time, period = self.settings.time_of(index), self.settings.time_of(1)
         shutter = [time + period * SHUTTER * moment / moments for moment in range(1, moments)]
-        return stage.guarded(index, stage.play, time, period if index else 0.0, shutter)
+        output = stage.guarded(index, stage.play, time, period if index else 0.0, shutter)
+        if "scramble" in self.program.traits:
+            return output._replace(scenes=[lift_scramble(scene) for scene in output.scenes])
+        return output
 
     def _finish(self, before: Snapshot, output: Output, wanted: bool) -> Frame:
         draw = self.painter.take(before.frame, output.scenes, wanted) if self._draws else None

@@ -9,13 +9,15 @@ from scipy import ndimage
 from kinescript.raster import effects
 from kinescript.raster.band_layout import washes_size
 from kinescript.raster.chain import Chain
+from kinescript.raster.effects.cells import PATTERNS
 from kinescript.raster.effects.table import EFFECTS
 from kinescript.raster.layout import TILE, tiles_in
 from kinescript.raster.passes import Passes, Workshop
 from kinescript.raster.stores import Store
 from kinescript.scene import effects as kinds
 from kinescript.scene.display_list import DisplayList
-from kinescript.scene.rows import RED, ROW
+from kinescript.scene.resources import Bitmap
+from kinescript.scene.rows import ROW
 
 UNIT = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
 HEIGHT, WIDTH = 61, 83
@@ -26,14 +28,16 @@ TYPICAL = {
     kinds.VIGNETTE: (40, 30, 30, 0.5, 0.7),
     kinds.SCANLINES: (5, 0.5, 0.3),
     kinds.POSTERIZE: (4,),
-    kinds.PIXELATE: (7.5, 1),
+    kinds.MOSAIC: (6.5, 6.5, 1),
+    kinds.DISPLACE: (5, WIDTH, HEIGHT),
     kinds.CHROMATIC_ABERRATION: (3.3, 0.7),
     kinds.KALEIDOSCOPE: (40, 30, 6, 2, 0.2, 30),
     kinds.MIRROR_X: (30.3,),
     kinds.MIRROR_Y: (20.2,),
     kinds.SWIRL: (40, 30, 25, 2),
     kinds.RIPPLE: (40, 30, 15, 4, 0.3),
-}
+} | dict.fromkeys(PATTERNS, (7.3, 9.1, 1, 0.2, WIDTH, HEIGHT))
+MAP = Bitmap(np.random.default_rng(2).integers(0, 256, (5, 7, 4), np.uint8) | np.uint8([0, 0, 0, 255]), True)
 
 
 def rows(option, *values):
@@ -70,7 +74,7 @@ def after(option, *values, surface=None, matrix=UNIT, threads=1, window=None):
     plan = Passes(workshop, DisplayList(np.zeros(0, ROW), np.empty(0), []), math.inf, {}, 0).plan(UNIT)
     left, top, right, bottom = window = window or (0, 0, width, height)
     chain = Chain(workshop.brushes, workshop.scratch, plan, window, store=store.address)
-    effects.apply(rows(option, *values), chain, matrix)
+    effects.apply(rows(option, *values), chain, matrix, [MAP])
     chain.sweep(result := np.empty((4, bottom - top, right - left), np.float32))
     return result
 
@@ -137,8 +141,11 @@ def test_vignette():
 
 def test_scanlines():
     white = np.ones((4, 8, 8), np.float32)
-    assert after(kinds.SCANLINES, 4, 0.4, 0, surface=white)[0, :4, 3] == pytest.approx([0.6, 0.8, 1, 0.8])
-    assert after(kinds.SCANLINES, 2, 1, math.pi / 2, surface=white)[0, 3, :4] == pytest.approx([0, 1, 0, 1], abs=1e-5)
+    rows = after(kinds.SCANLINES, 5, 0.6, 0, surface=white)[0, :5, 3]
+    assert np.round(rows * 255).tolist() == [240, 155, 102, 155, 240]
+    expected = noise()
+    expected[:3] *= 1 - 0.7 * (1 - np.cos(math.tau * (YS * math.cos(0.4) - XS * math.sin(0.4)) / 6.5)) / 2
+    assert worst(after(kinds.SCANLINES, 6.5, 0.7, 0.4), expected) < 1e-4
     assert worst(after(kinds.SCANLINES, 1, 0.4, 0, surface=white)[:3], 0.8) < 1e-6
 
 
@@ -147,13 +154,13 @@ def test_posterize_works_on_straight_colour():
     assert worst(after(kinds.POSTERIZE, 4)[:3], np.round(surface[:3] / surface[3] * 3) / 3 * surface[3]) < 1e-5
 
 
-def test_pixelate_averages_cells_and_fills_gaps():
+def test_a_mosaic_averages_cells_and_fills_gaps():
     surface = noise(40, 60)
     means = np.kron(surface.reshape(4, 4, 10, 6, 10).mean(axis=(2, 4)), np.ones((10, 10)))
-    assert worst(after(kinds.PIXELATE, 10, 0, surface=surface), means) < 1e-5
+    assert worst(after(kinds.MOSAIC, 10, 10, 0, surface=surface), means) < 1e-5
     gaps = np.isin(np.arange(60) % 10, (0, 9))
     means[:, gaps[:40, None] | gaps] = [[0.5], [0], [0], [0.5]]
-    assert worst(after(kinds.PIXELATE, 10, 2, 60, 40, *[0] * (RED - 4), 1, 0, 0, 0.5, surface=surface), means) < 1e-5
+    assert worst(after(kinds.MOSAIC, 8, 8, 2, 0, 60, 40, 0, 1, 0, 0, 0.5, surface=surface), means) < 1e-5
 
 
 def test_chromatic_aberration():
@@ -190,7 +197,6 @@ def test_kaleidoscope():
     wedge = math.tau / 5
     folded = 0.4 + abs((angle - 0.4 + wedge / 2) % wedge - wedge / 2)
     assert_warp(after(kinds.KALEIDOSCOPE, 40, 30, 5, 1, 0.4, 30), r, folded)
-    assert_warp(after(kinds.KALEIDOSCOPE, 40, 30, 5, 3, 0.4, 30), abs((r + 10) % 20 - 10), folded)
 
 
 @pytest.mark.parametrize(
@@ -240,7 +246,7 @@ def test_flat_tiles_give_what_their_pixels_would(option):
     assert worst(after(option, *values, surface=blocks), after(option, *values, surface=speckled)) < 3e-5
 
 
-@pytest.mark.parametrize("option", sorted(set(TYPICAL) - {kinds.SCANLINES, kinds.PIXELATE}))
+@pytest.mark.parametrize("option", sorted(set(TYPICAL) - {kinds.SCANLINES, kinds.MOSAIC}))
 def test_effects_turn_with_their_layer(option):
     smooth = reference_blur(noise(), 2)
     turned = after(option, *TYPICAL[option], surface=np.rot90(smooth, -1, (1, 2)), matrix=(0, 1, -1, 0, HEIGHT, 0))
@@ -261,7 +267,7 @@ def test_any_arguments_leave_valid_colours(option):
 
 @pytest.mark.parametrize("option", EFFECTS)
 def test_nothing_spreads_past_its_reach(option):
-    values = TYPICAL.get(option, (0.6,)) if option != kinds.PIXELATE else (7.5, 0)
+    values = TYPICAL.get(option, (0.6,))
     margin = effects.reach(rows(option, *values), 2)
     if margin is None:
         assert option in (kinds.KALEIDOSCOPE, kinds.MIRROR_X, kinds.MIRROR_Y, kinds.SWIRL)

@@ -13,7 +13,7 @@ from kinescript.library.registry import builtins
 
 SCENE = """draw fill(color::linear_gradient(0, 0, 120, 0, [[0, "navy"], [1, "gold"]]))
     draw::rect(20, 10, 50, 45, "white") draw::circle(80, 50, 20, "tomato")"""
-ARGUMENTS = {"swirl": "deg: 90", "blur": "3", "hue_rotate": "rad: 1"} | dict.fromkeys(
+ARGUMENTS = {"swirl": "deg: 90", "blur": "3", "hue_rotate": "rad: 1", "displace": '"map.png"'} | dict.fromkeys(
     ("brightness", "contrast", "saturate", "opacity"), "0.5"
 )
 
@@ -27,11 +27,15 @@ def alpha(source, index=0, **options):
     return picture(source, index, transparent=True, **options)[:, :, 3]
 
 
-@pytest.mark.parametrize("name", [name for name in builtins() if name.startswith("effect::")])
-def test_an_effect_does_to_a_layer_what_it_does_to_a_frame_of_that_size(name):
+@pytest.mark.parametrize(
+    "name", [name for name in builtins() if name.startswith("effect::") and "scramble" not in name]
+)
+def test_an_effect_does_to_a_layer_what_it_does_to_a_frame_of_that_size(name, tmp_path):
+    Image.linear_gradient("L").save(tmp_path / "map.png")
     source = f"{SCENE} {name}({ARGUMENTS.get(name.rpartition(':')[2], '')})"
-    frame = picture(source, transparent=True)
-    layer = picture(f"draw at(33, 21, 120, 80, layer(drawable {{ {source} }}))", size=(200, 150), transparent=True)
+    frame = picture(source, folder=tmp_path, transparent=True)
+    layered = f"draw at(33, 21, 120, 80, layer(drawable {{ {source} }}))"
+    layer = picture(layered, folder=tmp_path, size=(200, 150), transparent=True)
     assert abs(frame - picture(SCENE, transparent=True)).max() > 20
     assert abs(layer[21:101, 33:153] - frame)[frame[:, :, 3] > 100].max() <= 2
 
@@ -112,8 +116,9 @@ def test_the_generative_loop_closes():
 
 
 @pytest.mark.parametrize("content", ['draw fill("red")', "draw::circle(5, 5, 3)"])
-def test_coloured_gaps_fill_a_layer_and_stay_inside_it(content):
-    source = f'{content} effect::pixelate(gap: 2, gap_color: "blue")'
+@pytest.mark.parametrize("average", ["true", "false"])
+def test_coloured_gaps_fill_a_layer_and_stay_inside_it(content, average):
+    source = f'{content} effect::pixelate(size: 8, gap: 2, gap_color: "blue", average: {average})'
     layer = picture(f"draw at(33, 21, 60, 40, layer(drawable {{ {source} }}))", transparent=True)
     assert abs(layer[21:61, 33:93] - picture(source, size=(60, 40), transparent=True)).max() <= 1
     assert (layer[21, 33:93] == (0, 0, 255, 255)).all()

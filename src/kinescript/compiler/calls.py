@@ -184,7 +184,7 @@ class Calls(Gates, ABC):
         self, builtin: Builtin, values: dict[str, Operand], identity: str, site: Site, drawn_at_once: bool = False
     ) -> Operand:
         out = self.out
-        parameters = list(builtin.parameters)
+        parameters = list(builtin.own_parameters)
         while parameters and parameters[-1].name not in values:
             parameters.pop()
         arguments: list[str | Operand] = [*["run"] * builtin.takes_run, *[identity] * builtin.takes_identity]

@@ -4,14 +4,17 @@ An effect applies to a copy of the finished frame, or of the `layer` that it is 
 order of their calls. Its positions ignore the transform. Whatever lies outside the canvas is transparent.
 """
 
+from math import hypot
 from typing import Annotated, Literal
 
+from kinescript.library.images import sized_bitmap
 from kinescript.library.parameters import Opacity
-from kinescript.library.registry import STOPS_AT_ZERO, Role, builtin, refuse
+from kinescript.library.registry import STOPS_AT_ZERO, Range, Role, builtin
 from kinescript.library.shape_rows import radians
 from kinescript.runtime.run import Run
-from kinescript.runtime.values import TRANSPARENT, Color, Identity
+from kinescript.runtime.values import BLACK, Color, Identity
 from kinescript.scene import effects
+from kinescript.scene.resources import Bitmap
 from kinescript.scene.rows import EFFECT
 
 X = Annotated[float | None, "The x of the centre; by default the middle of the frame or layer."]
@@ -24,8 +27,8 @@ Radians = Annotated[float | None, "The same in radians."]
 Factor = Annotated[float, "1 changes nothing; less weakens it and more strengthens it."]
 Share = Annotated[float, "From 0, which changes nothing, to 1."]
 
-refuse("Kinescript does not have this effect", "effect::pixelate_*", "effect::displace*", "effect::scramble*")
-refuse("Kinescript has no `intensity:` here; use `opacity:`, or `effect::bloom` for a glow", "intensity:")
+FARTHEST = 1e300
+"""Rows hold only finite numbers."""
 
 
 def _center(run: Run, x: float | None, y: float | None) -> tuple[float, float]:
@@ -33,7 +36,7 @@ def _center(run: Run, x: float | None, y: float | None) -> tuple[float, float]:
     return width / 2 if x is None else x, height / 2 if y is None else y
 
 
-def _radius(run: Run, radius: float | None = None) -> float:
+def _radius(run: Run, radius: float | None) -> float:
     return min(map(abs, run.effect_bounds)) / 2 if radius is None else radius
 
 
@@ -80,7 +83,7 @@ def kaleidoscope(
     x: X = None,
     y: Y = None,
     segments: Annotated[float, "How many times the wedge and its mirror image go round."] = 8.0,
-    branches: Annotated[float, "More than 1 also folds the picture outwards, in that many rings."] = 1.0,
+    branches: Annotated[float, "More than 1 closes the wedge with a third mirror, that many times nearer."] = 1.0,
     deg: Degrees = None,
     rad: Radians = None,
 ) -> None:
@@ -90,8 +93,20 @@ def kaleidoscope(
         draw::rect(x: 0, y: @height / 2 - 20, width: @width, height: 40, color: "teal")
         effect::kaleidoscope(segments: 6)
     """
-    values = *_center(run, x, y), segments, branches, radians(deg, rad), _radius(run)
-    run.add(EFFECT, identity, *values, option=effects.KALEIDOSCOPE)
+    x, y = _center(run, x, y)
+    width, height = run.effect_bounds
+    furthest = hypot(max(abs(x), abs(width - x)), max(abs(y), abs(height - y)))
+    run.add(
+        EFFECT,
+        identity,
+        x,
+        y,
+        segments,
+        branches,
+        radians(deg, rad),
+        min(furthest, FARTHEST),
+        option=effects.KALEIDOSCOPE,
+    )
 
 
 @builtin("effect::mirror", role=Role.DRAWING)
@@ -151,6 +166,26 @@ def ripple(
     run.add(EFFECT, identity, *_center(run, x, y), wavelength, amplitude, phase, option=effects.RIPPLE)
 
 
+@builtin("effect::displace", role=Role.DRAWING)
+def displace(
+    run: Run,
+    identity: Identity,
+    map_: Annotated[str | Bitmap, "A PNG, JPEG or WebP file, or an `asset::bitmap`."],
+    amount: Annotated[float, "How far full red or green moves the picture."] = 20.0,
+) -> None:
+    """Bends the picture by a map that is stretched over it.
+
+    Red moves the picture left, and green moves it up. Half of each moves nothing, and less moves it the other way.
+    Where the map is translucent, it has that much less effect.
+
+    Example:
+        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::displace(map: "photo.jpg", amount: 30)
+    """
+    resource = run.keep(sized_bitmap(run, map_, "map")[0])
+    run.add(EFFECT, identity, amount, *run.effect_bounds, resource=resource, option=effects.DISPLACE)
+
+
 @builtin("effect::chromatic_aberration", role=Role.DRAWING)
 def chromatic_aberration(
     run: Run,
@@ -177,7 +212,7 @@ def scanlines(
     deg: Degrees = None,
     rad: Radians = None,
 ) -> None:
-    """Darkens the picture in soft stripes, which are level at an angle of 0.
+    """Darkens the picture in soft stripes, which are level at an angle of 0. The top edge is bright.
 
     Example:
         draw fill(color::linear_gradient(0, 0, @width, 0, [[0, "navy"], [1, "gold"]]))
@@ -186,21 +221,23 @@ def scanlines(
     run.add(EFFECT, identity, spacing, amount, radians(deg, rad), option=effects.SCANLINES)
 
 
-@builtin("effect::pixelate", role=Role.DRAWING)
-def pixelate(
+@builtin("effect::scramble", role=Role.DRAWING, traits=("scramble",))
+def scramble(
     run: Run,
     identity: Identity,
-    size: Annotated[float, "The side of a cell.", STOPS_AT_ZERO] = 10.0,
-    gap: Annotated[float, "The width of the lines between cells.", STOPS_AT_ZERO] = 0.0,
-    gap_color: Annotated[Color, "Their colour."] = TRANSPARENT,
+    type_: Annotated[int, "Which rearrangement.", Range(least=1, most=40)] = 1,
+    refresh_color: Annotated[Color, "Laid over the earlier frames 60 times a second. Opaque leaves no trails."] = BLACK,
 ) -> None:
-    """Turns the picture into upright square cells, each of the mean colour that was there.
+    """Lays the frame over the earlier ones and rearranges their pixels, so that trails drift and break up.
+
+    It applies to the whole frame, before any other effect, even when it is called in a layer. The last call counts.
+    Types 1 to 24 mostly split and swap the channels, 25 to 34 flow, and 35 to 40 move blocks.
 
     Example:
-        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
-        effect::pixelate(size: 16, gap: 2)
+        draw::circle(x: @width / 2 + 100 * sin($TIME_SEC * 3), y: @height / 2, radius: 20, color: "aqua")
+        effect::scramble(type: 30, refresh_color: color::rgb(a: 0.05))
     """
-    run.add(EFFECT, identity, size, gap, *run.effect_bounds, color=gap_color, option=effects.PIXELATE)
+    run.add(EFFECT, identity, color=refresh_color, flags=type_, option=effects.SCRAMBLE)
 
 
 @builtin("effect::posterize", role=Role.DRAWING)

@@ -20,7 +20,7 @@ _shelves: "WeakKeyDictionary[Host, Shelf]" = WeakKeyDictionary()
 
 
 @remembered()
-def _sized_bitmap(run: Run, source: str | Bitmap, argument: str) -> tuple[Bitmap, int, int]:
+def sized_bitmap(run: Run, source: str | Bitmap, argument: str) -> tuple[Bitmap, int, int]:
     bitmap = _bitmap(run, source, argument)
     return bitmap, bitmap.pixels.shape[1], bitmap.pixels.shape[0]
 
@@ -55,7 +55,7 @@ def image(
     Example:
         draw at(20, 20, 200, 120, image("photo.jpg", fit: "cover"))
     """
-    bitmap, wide, tall = _sized_bitmap(run, path, "path")
+    bitmap, wide, tall = sized_bitmap(run, path, "path")
     if run.measuring:
         return float(wide), float(tall)
     width, height = run.width, run.height
@@ -87,7 +87,7 @@ def draw_image(
     Example:
         draw::image("photo.jpg", x: 20, y: 20, width: 160, height: 120)
     """
-    resource = run.keep(_sized_bitmap(run, asset, "asset")[0])
+    resource = run.keep(sized_bitmap(run, asset, "asset")[0])
     run.add(rows.IMAGE, identity, x, y, width, height, color=WHITE, opacity=opacity, resource=resource)
 
 

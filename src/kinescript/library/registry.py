@@ -141,6 +141,11 @@ class Builtin:
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
+        """All that a call may give: the function's own, and then those that are only checked."""
+        return (*self.own_parameters, *(parameter for parameter, applies in _ignored if applies(self.name)))
+
+    @cached_property
+    def own_parameters(self) -> tuple[Parameter, ...]:
         names = self._python_parameters[self.takes_run + self.takes_identity :]
         given = self.function.__defaults__ or ()
         defaults = (...,) * (len(names) - len(given)) + given
@@ -183,6 +188,7 @@ def without_none(annotation: Any) -> Any:
 
 _declared: dict[str, Builtin] = {}
 _refused: dict[str, str] = {}
+_ignored: list[tuple[Parameter, Callable[[str], bool]]] = []
 
 
 def builtin(
@@ -239,6 +245,11 @@ def remembered(gives: Any = None, timely: bool = False) -> Callable[[F], F]:
 def refuse(reason: str, *names: str) -> None:
     """Name what other languages have and we do not. A name that ends in `*` is a prefix; in `:`, an argument."""
     _refused.update(dict.fromkeys(names, reason))
+
+
+def ignore(name: str, hint: Any, default: Value, applies: Callable[[str], bool]) -> None:
+    """Give the built-ins whose names pass `applies` a last parameter, which is checked but never reaches them."""
+    _ignored.append((_parameter(name, hint, default), applies))
 
 
 def refusal(name: str) -> str | None:

@@ -23,7 +23,7 @@ from kinescript.library.parameters import (
     TrimEnd,
     TrimStart,
 )
-from kinescript.library.registry import REQUIRED, STOPS_AT_ZERO, Role, builtin, refuse
+from kinescript.library.registry import REQUIRED, STOPS_AT_ZERO, Range, Role, builtin, ignore, refuse
 from kinescript.library.shape_rows import add_ends, add_shape, radians
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import BLACK, Array, Identity, Paint
@@ -37,6 +37,12 @@ refuse(
     "Kinescript has no 3D",
     *(f"draw::{solid}" for solid in ("box", "cone", "cube", "cylinder", "mesh", "model", "plane", "sphere", "torus")),
     *("asset::model", "camera::*", "light::*", "material::*", "transform::rotate_x", "transform::rotate_y", "z:"),
+)
+ignore(
+    "intensity",
+    Annotated[float, "Visript's brightness for HDR screens. It changes nothing here.", Range(least=0, most=6)],
+    1.0,
+    applies=lambda name: name.startswith("draw::") and name != "draw::clear",
 )
 
 

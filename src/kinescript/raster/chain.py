@@ -68,6 +68,13 @@ class Chain:
         """For the coming sweep to write and the one after it to read."""
         return self._scratch.take((purpose, self._sweeps % 2), *shape)
 
+    def lay_on(self, backdrop: Premultiplied) -> None:
+        """Put a backdrop behind bands that have had none so far."""
+        self.backdrop, self.is_opaque = backdrop, backdrop[3] == 1
+        self._behind = backdrop if self.is_opaque else NOTHING
+        if backdrop[3]:
+            self.add("tiles.lay_on_backdrop", Tint(backdrop))
+
     def give_alpha(self) -> None:
         """Before a stage that can make pixels less than opaque."""
         if self.is_opaque:

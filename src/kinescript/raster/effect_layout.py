@@ -141,6 +141,53 @@ class Warp(Structure):
     to_pixels: Annotated[Pointer[F32], Inline(4)]
     numbers: Annotated[Pointer[F32], Inline(7)]
     """The particular warp's own."""
+    map: Pointer[I32]
+    """For a displacement: rows of premultiplied RGBA bytes."""
+
+
+@struct
+class Cells(Structure):
+    """A lattice of shapes. Its lengths are in the coordinates of its warp, whose centre is that of the bounds."""
+
+    warp: Warp
+    half_width: F32
+    half_height: F32
+    last_u: F32
+    last_v: F32
+    """How far the centres of the outermost pixels within the bounds are from their middle."""
+    cos: F32
+    sin: F32
+    pitch_u: F32
+    pitch_v: F32
+    """The lattice's periods."""
+    points: F32
+    tip: F32
+    """How many tips the shape has, and how far they are from its centre."""
+    edge_along: F32
+    edge_sideways: F32
+    """From a tip to the next corner, or to the middle of a polygon's side."""
+    scale: F32
+    """Pixels to a unit."""
+    has_gaps: int
+    gap: Tint
+
+
+@struct
+class Scrambling(Structure):
+    """Its pictures hold RGBA bytes, in the order of a canvas's bands and their columns."""
+
+    history: Pointer[Ints]
+    straight: Pointer[Ints]
+    """The frame over the history, not premultiplied. One more pixel, of zeros, follows it."""
+    result: Pointer[Ints]
+    sources: Pointer[Ints]
+    """For each pixel, the byte of `straight` that it reads: in a plane for each channel, or in one for all four."""
+    planes: int
+    plane_size: int
+    """In vectors."""
+    refreshes: int
+    refresh: Tint
+    """In levels from 0 to 255."""
 
 
 @struct

@@ -10,7 +10,9 @@ HALF_LIFE = 2
 
 
 def needs_history(scene: DisplayList) -> bool:
-    """Whether a layer has a trail."""
+    """Whether a layer has a trail, or a scramble lets earlier frames show."""
+    if scene.scramble and not scene.scramble.is_opaque:
+        return True
     layers = scene.rows["kind"] == rows.LAYER
     return bool(layers.any() and (scene.rows["values"][layers, HALF_LIFE] > 0).any())
 

@@ -18,7 +18,7 @@ from kinescript.raster.history import HALF_LIFE
 from kinescript.raster.layout import TILE, Matrix, Offscreen
 from kinescript.raster.placeholders import Paint, show, show_store
 from kinescript.raster.planner import Planner, Stretch, TooMuchCoverage, Transform
-from kinescript.raster.stores import Store, TrailKey
+from kinescript.raster.stores import Feedback, Store, TrailKey
 from kinescript.raster.windows import Window, area, grown, intersection, on_tiles, shifted, window_of
 from kinescript.scene import rows
 from kinescript.scene.display_list import DisplayList
@@ -95,10 +95,32 @@ class Passes:
         self._add_effects(plan, chain, matrix)
         chain.sweep(target)
 
+    def paint_scrambled(
+        self,
+        plan: Planner,
+        target: Output | Surface | None,
+        matrix: Transform,
+        backdrop: Premultiplied,
+        store: int | None,
+        earlier: Feedback | None,
+    ) -> Feedback:
+        """As `paint_with_effects`, for a scene with a scramble. Backdrop and effects stay out of its history."""
+        from kinescript.raster.effects.scramble import scramble
+
+        assert self._assets.scene.scramble
+        self._charge(area(self._canvas) * EFFECT_COST)
+        chain = Chain(self._workshop.brushes, self._workshop.scratch, plan, self._canvas, store=store)
+        feedback = scramble(chain, self._assets.scene.scramble, earlier, self._dt, matrix[0])
+        if target is not None:
+            chain.lay_on(backdrop)
+            self._add_effects(plan, chain, matrix)
+        chain.sweep(target)
+        return feedback
+
     def _add_effects(self, plan: Planner, chain: Chain, matrix: Transform) -> None:
         if plan.effects:
             self._charge(len(plan.effects) * area(chain.window) * EFFECT_COST)
-            effects.apply(self._rows[plan.effects], chain, matrix)
+            effects.apply(self._rows[plan.effects], chain, matrix, self._assets.scene.resources)
 
     def _charge(self, pixels: float) -> None:
         self._allowance -= pixels

@@ -74,7 +74,7 @@ class Renderer:
     def advance(self, scene: DisplayList, dt: float = 0.0) -> None:
         """As `draw`, for a frame that nobody will see."""
         with self._lock:
-            if needs_history(scene) or (self._keep and not covers_canvas(scene)):
+            if scene.scramble or needs_history(scene) or (self._keep and not covers_canvas(scene)):
                 self._render(scene, dt, self._kept, None)
             else:
                 self._kept = Kept(scene if self._keep else None)
@@ -104,6 +104,10 @@ class Renderer:
                 kept.canvas = (stored or Store(self._width, self._height)) if kept.trails else scene
             store = kept.canvas.address if isinstance(kept.canvas, Store) else None
 
+            if scene.scramble:
+                kept.feedback = passes.paint_scrambled(plan, target, self._matrix, self._backdrop, store, kept.feedback)
+                return
+            kept.feedback = None
             if plan.effects and target is not None:
                 passes.paint_with_effects(plan, target, self._matrix, self._backdrop, store)
             elif store or target is not None:

@@ -28,6 +28,7 @@ def same_picture(one: DisplayList, other: DisplayList, keep: bool) -> bool:
         and one.rows.tobytes() == other.rows.tobytes()
         and np.array_equal(one.numbers, other.numbers)
         and one.resources == other.resources
+        and one.scramble == other.scramble
         and not needs_history(other)
         and (not keep or covers_canvas(other))
     )

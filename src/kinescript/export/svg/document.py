@@ -36,7 +36,7 @@ def svg_still(frame: "Frame", player: "Player") -> str:
     scene, settings = frame.scene, player.settings
     document = Document(scene, settings, player.kept_pixels() if needs_history(scene) else None)
     shows_past = settings.keep and frame.index > 0 and not covers_canvas(scene)
-    body = None if shows_past else document.vectors()
+    body = None if shows_past or scene.scramble else document.vectors()
     return element(
         "svg",
         document.embedded(frame.pixels) if body is None else body,

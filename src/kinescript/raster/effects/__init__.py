@@ -6,24 +6,27 @@ declare its built-in in `library.effects`.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kinescript.raster.chain import Chain
-from kinescript.raster.effects import bloom, blur, colors, mosaic, shading, shifts, warps  # noqa: F401
+from kinescript.raster.effects import bloom, blur, cells, colors, mosaic, shading, shifts, warps  # noqa: F401
 from kinescript.raster.effects.table import EFFECTS, Effect, Target
 from kinescript.raster.planner import Transform
+from kinescript.scene.effects import DISPLACE
 
 LARGEST = 1e9
 """Arguments are clamped to this, so that their squares and products are finite in float32."""
 
 
-def apply(rows: NDArray[np.void], chain: Chain, matrix: Transform) -> None:
+def apply(rows: NDArray[np.void], chain: Chain, matrix: Transform, resources: Sequence[Any]) -> None:
     """Add EFFECT rows in order, leaving the last sweep to the caller. `matrix` takes their coordinates to pixels."""
-    for number, (effect, arguments) in enumerate(_calls(rows), 1):
-        target = Target(chain, matrix, is_last=number == len(rows))
+    for index, (effect, arguments) in enumerate(_calls(rows)):
+        bitmap = resources[rows["resource"][index]] if effect is EFFECTS[DISPLACE] else None
+        target = Target(chain, matrix, index + 1 == len(rows), bitmap)
         if 1 / LARGEST < target.scale < LARGEST:
             effect.run(target, *arguments)
 

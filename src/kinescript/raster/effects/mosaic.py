@@ -1,4 +1,4 @@
-"""Pixelate: each cell becomes the mean of its pixels. The grid starts at the origin and is always upright."""
+"""Pixelate with `average`: each cell is the mean of its pixels. The grid starts at the origin and is upright."""
 
 import math
 from functools import lru_cache
@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from kinescript.raster.effect_layout import RGB, RGBA, Division, Mosaic
-from kinescript.raster.effects.table import SMALLEST, Target, effect, within_unit
+from kinescript.raster.effects.table import SMALLEST, Target, effect, premultiplied, within_unit
 from kinescript.raster.layout import TILE, tiles_in
 from kinescript.raster.structs import LANES, address
 from kinescript.scene import effects
@@ -15,13 +15,13 @@ from kinescript.scene.rows import ALPHA, BLUE, GREEN, RED
 
 def _reach(size: float, gap: float, *others: float) -> float | None:
     """Coloured gaps fill the bounds, wherever the picture is."""
-    return None if gap > 0 and others[-1] > 0 else max(size, 0)
+    return None if gap > 0 and others[-1] > 0 else max(size, 0) + max(gap, 0)
 
 
-@effect(effects.PIXELATE, reach=_reach, columns=(0, 1, 2, 3, RED, GREEN, BLUE, ALPHA))
+@effect(effects.MOSAIC, reach=_reach, columns=(0, 2, 4, 5, RED, GREEN, BLUE, ALPHA))
 def pixelate(target: Target, size: float, gap: float, wide: float, tall: float, *gap_color: float) -> None:
     """The gaps are coloured within the bounds, which are `wide` by `tall`, and transparent outside them."""
-    chain, size = target.chain, max(size, SMALLEST)
+    chain, size = target.chain, max(size, SMALLEST) + max(gap, 0)
     (left, top, right, bottom), (a, b, c, d, x, y) = chain.window, target.matrix
     across, columns = _divide(right - left, x - left, size * math.hypot(a, c), gap / size)
     down, rows = _divide(bottom - top, y - top, size * math.hypot(b, d), gap / size)
@@ -29,10 +29,8 @@ def pixelate(target: Target, size: float, gap: float, wide: float, tall: float, 
         chain.give_alpha()
     channels, pitch = RGB if chain.is_opaque else RGBA, tiles_in(across.count) * LANES
     means = chain.memory("cells", channels, chain.bands * TILE, pitch)
-    red, green, blue, alpha = map(within_unit, gap_color)
-    grout = red * alpha, green * alpha, blue * alpha, alpha
     bounds = target.frame(wide / 2, tall / 2), abs(wide) / 2, abs(tall) / 2
-    mosaic = Mosaic(across, down, channels, address(means), pitch, (grout,), *bounds)
+    mosaic = Mosaic(across, down, channels, address(means), pitch, (premultiplied(*gap_color),), *bounds)
     chain.add("mosaic.average_across", mosaic, columns, rows)
     chain.sweep()
     chain.add("mosaic.lay_cells", mosaic)

@@ -21,8 +21,8 @@ def scanlines(target: Target, spacing: float, amount: float, angle: float) -> No
     a, b, c, d = target.from_pixels()
     u, v = -math.sin(angle) / spacing, math.cos(angle) / spacing
     across, down = u * a + v * b, u * c + v * d
-    # Sampled at the pixels' corners: at their centres, stripes two pixels apart would cancel out.
-    phase = -(across * target.matrix[4] + down * target.matrix[5]) % 1
-    # Finer stripes than that would alias, so they fade to their mean.
+    # The stage is darkest at phase 0, and the first pixel is sampled at its centre.
+    phase = (0.5 + across * (0.5 - target.matrix[4]) + down * (0.5 - target.matrix[5])) % 1
+    # Stripes that are under two pixels apart would alias, so they fade to their mean.
     visible = within_unit(3 - 4 * math.hypot(across, down))
     target.chain.add("shading.darken_stripes", Stripes(across % 1, down % 1, phase, 1 - depth, depth * visible))

@@ -5,9 +5,11 @@ from collections.abc import Callable
 from ctypes import Array, c_float
 from typing import NamedTuple, TypeVar
 
+from kinescript.raster.brushes import Premultiplied
 from kinescript.raster.chain import Chain
 from kinescript.raster.effect_layout import Frame
 from kinescript.raster.planner import Transform
+from kinescript.scene.resources import Bitmap
 
 F = TypeVar("F", bound=Callable[..., None])
 
@@ -21,6 +23,8 @@ class Target(NamedTuple):
     chain: Chain
     matrix: Transform
     is_last: bool
+    bitmap: Bitmap | None
+    """The row's resource, if it has one."""
 
     @property
     def scale(self) -> float:
@@ -53,6 +57,11 @@ def singles(*numbers: float) -> Array[c_float]:
 
 def within_unit(value: float) -> float:
     return min(max(value, 0.0), 1.0)
+
+
+def premultiplied(*color: float) -> Premultiplied:
+    red, green, blue, alpha = map(within_unit, color)
+    return red * alpha, green * alpha, blue * alpha, alpha
 
 
 class Effect(NamedTuple):

@@ -27,10 +27,12 @@ def ripple(target: Target, x: float, y: float, wavelength: float, amplitude: flo
 def kaleidoscope(
     target: Target, x: float, y: float, segments: float, branches: float, angle: float, radius: float
 ) -> None:
-    # Distance is folded to and fro within the first ring; one branch makes that ring wider than any picture.
-    period = 2 * max(radius / branches, SMALLEST) if branches > 1 else 2e12
-    segments, start = max(segments, 1), (angle / math.tau % 1, math.cos(angle), math.sin(angle))
-    _warp(target, x, y, "kaleidoscope", segments, 1 / segments, period, 1 / period, *start)
+    segments, cos, sin = max(segments, 1), math.cos(angle), math.sin(angle)
+    if branches <= 1:
+        _warp(target, x, y, "kaleidoscope", segments, angle / math.tau % 1, cos, sin)
+        return
+    normal = math.cos(math.pi / segments / 2), math.sin(math.pi / segments / 2)
+    _warp(target, x, y, "branching_kaleidoscope", segments, radius / branches * normal[0], cos, sin, *normal)
 
 
 @effect(effects.MIRROR_X, reach=None)
@@ -43,7 +45,23 @@ def mirror_y(target: Target, y: float) -> None:
     _warp(target, 0, y, "mirror", True)
 
 
+@effect(effects.DISPLACE, reach=lambda amount, wide, tall: abs(amount) * math.sqrt(2))
+def displace(target: Target, amount: float, wide: float, tall: float) -> None:
+    if target.bitmap and amount and wide and tall:
+        pixels = target.bitmap.pixels
+        height, width, _ = pixels.shape
+        warp = begin_warp(target, 0, 0, amount / 255, width, height, width / wide, height / tall)
+        warp.map = address(pixels)
+        target.chain.add("warps.displace", warp, pixels)
+
+
 def _warp(target: Target, x: float, y: float, name: str, *numbers: float) -> None:
+    warp = begin_warp(target, x, y, *numbers)
+    target.chain.add(f"warps.{name}", warp)
+
+
+def begin_warp(target: Target, x: float, y: float, *numbers: float) -> Warp:
+    """End a sweep by setting the picture aside, so that the next can read it anywhere around the centre (x, y)."""
     chain = target.chain
     pitch = chain.tiles * TILE + 2 * TEXEL_RIM
     texels = chain.memory("texels", chain.bands * TILE + 3, pitch, 2)
@@ -55,4 +73,4 @@ def _warp(target: Target, x: float, y: float, name: str, *numbers: float) -> Non
     chain.trim(NOTHING)
     chain.add("sampling.write_texels", warp)
     chain.sweep()
-    chain.add(f"warps.{name}", warp)
+    return warp

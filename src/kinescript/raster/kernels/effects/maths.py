@@ -4,7 +4,7 @@ import math
 
 from kinescript.raster.effect_layout import Frame
 from kinescript.raster.kernels.compiler import inlined
-from kinescript.raster.kernels.lanes import floor, fused, greater, lesser, saturate, spread, where
+from kinescript.raster.kernels.lanes import floor, fused, greater, lesser, saturate, spread, sqrt, where
 from kinescript.raster.structs import F32, Floats, Pointer
 
 TINY = 1e-12
@@ -62,6 +62,19 @@ def turns_from_axis(x: Floats, y: Floats) -> Floats:
     turns = t * fused(fused(fused(fused(high, s, c[5]), s, c[6]), s, c[7]), s, c[8])
     turns = where(across < down, 0.25 - turns, turns)
     return where(x < 0.0, 0.5 - turns, turns)
+
+
+@inlined
+def length(u: Floats, v: Floats) -> Floats:
+    return sqrt(fused(u, u, v * v))
+
+
+@inlined
+def folded(u: Floats, v: Floats, segments: float, turns: float) -> Pair:
+    """Mirror a point into the first half of the first of so many sectors, and then turn it."""
+    angle = fused(from_whole(turns_from_axis(u, v) * segments), 1.0 / segments, turns)
+    r = length(u, v)
+    return r * cos_turns(angle), r * sin_turns(angle)
 
 
 @inlined

@@ -8,24 +8,39 @@ from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.effects.maths import (
     TINY,
     Pair,
+    between,
     cos_turns,
-    from_whole,
+    folded,
+    length,
     offsets,
     sin_turns,
     smoothstep,
     transformed,
-    turns_from_axis,
 )
 from kinescript.raster.kernels.effects.sampling import copy_texels, sample_tile
 from kinescript.raster.kernels.effects.sheets import common_tint
 from kinescript.raster.kernels.effects.tiles import make_flat, rows_of, tiles_of
-from kinescript.raster.kernels.lanes import clamp, every, floor, fused, greater, lesser, spread, sqrt, where
+from kinescript.raster.kernels.lanes import (
+    clamp,
+    every,
+    floor,
+    fused,
+    gather,
+    greater,
+    lesser,
+    spread,
+    to_floats,
+    to_ints,
+    where,
+)
 from kinescript.raster.kernels.memory import as_f32, view
 from kinescript.raster.kernels.pixels import mark_settled, wash_of
 from kinescript.raster.layout import TILE
-from kinescript.raster.structs import F32, LANES, Floats, Pointer
+from kinescript.raster.structs import LANES, Floats, Ints, Pointer
 
-Move = Callable[[Floats, Floats, Pointer[F32]], Pair]
+Move = Callable[[Floats, Floats, Warp], Pair]
+
+MOST_REFLECTIONS = 16
 
 
 @inlined
@@ -65,7 +80,7 @@ def warping(move: Move) -> Callable[[Band, Warp], None]:
             moved = spread(0.0)
             for x in range(TILE):
                 u, v = offsets(frame, tile * TILE + x, rows)
-                from_u, from_v = move(u, v, warp.numbers)
+                from_u, from_v = move(u, v, warp)
                 moved += abs(from_u - u) + abs(from_v - v)
                 across, down = transformed(warp.to_pixels, from_u, from_v)
                 xs[x], ys[x] = clamp(across + center_x, -1.0, width), clamp(down + center_y, -1.0, height)
@@ -83,19 +98,14 @@ def warping(move: Move) -> Callable[[Band, Warp], None]:
 
 
 @inlined
-def length(u: Floats, v: Floats) -> Floats:
-    return sqrt(fused(u, u, v * v))
-
-
-@inlined
 def turned(u: Floats, v: Floats, turns: Floats) -> Pair:
     cos, sin = cos_turns(turns), sin_turns(turns)
     return fused(u, cos, -v * sin), fused(u, sin, v * cos)
 
 
 @inlined
-def unswirled(u: Floats, v: Floats, numbers: Pointer[F32]) -> Pair:
-    per_radius, turns = numbers[0], numbers[1]
+def unswirled(u: Floats, v: Floats, warp: Warp) -> Pair:
+    per_radius, turns = warp.numbers[0], warp.numbers[1]
     out = length(u, v) * per_radius
     if every(out >= 1.0):
         return u, v
@@ -103,8 +113,8 @@ def unswirled(u: Floats, v: Floats, numbers: Pointer[F32]) -> Pair:
 
 
 @inlined
-def unrippled(u: Floats, v: Floats, numbers: Pointer[F32]) -> Pair:
-    frequency, amplitude, phase = numbers[0], numbers[1], numbers[2]
+def unrippled(u: Floats, v: Floats, warp: Warp) -> Pair:
+    frequency, amplitude, phase = warp.numbers[0], warp.numbers[1], warp.numbers[2]
     r = length(u, v)
     waves = r * frequency
     stretch = fused(sin_turns(waves - phase) * smoothstep(waves), amplitude / greater(r, TINY), 1.0)
@@ -112,18 +122,53 @@ def unrippled(u: Floats, v: Floats, numbers: Pointer[F32]) -> Pair:
 
 
 @inlined
-def in_wedge(u: Floats, v: Floats, numbers: Pointer[F32]) -> Pair:
-    segments, per_segment, period, per_period = numbers[0], numbers[1], numbers[2], numbers[3]
-    turns, cos, sin = numbers[4], numbers[5], numbers[6]
-    angle = turns_from_axis(fused(u, cos, v * sin), fused(v, cos, u * -sin))
-    folded = fused(from_whole(angle * segments), per_segment, turns)
-    r = from_whole(length(u, v) * per_period) * period
-    return r * cos_turns(folded), r * sin_turns(folded)
+def in_wedge(u: Floats, v: Floats, warp: Warp) -> Pair:
+    segments, turns, cos, sin = warp.numbers[0], warp.numbers[1], warp.numbers[2], warp.numbers[3]
+    return folded(fused(u, cos, v * sin), fused(v, cos, u * -sin), segments, turns)
 
 
 @inlined
-def before_mirror(u: Floats, v: Floats, is_level: Pointer[F32]) -> Pair:
-    return where(is_level[0] != 0.0, u, -abs(u)), where(is_level[0] != 0.0, -abs(v), v)
+def in_triangle(u: Floats, v: Floats, warp: Warp) -> Pair:
+    """A chord closes the wedge, and is a third mirror."""
+    segments, chord, cos, sin = warp.numbers[0], warp.numbers[1], warp.numbers[2], warp.numbers[3]
+    normal_u, normal_v = warp.numbers[4], warp.numbers[5]
+    u, v = folded(fused(u, cos, v * sin), fused(v, cos, u * -sin), segments, 0.0)
+    for _ in range(MOST_REFLECTIONS):
+        beyond = fused(u, normal_u, v * normal_v) - chord
+        if every(beyond <= 0.0):
+            break
+        next_u, next_v = folded(fused(beyond, -2 * normal_u, u), fused(beyond, -2 * normal_v, v), segments, 0.0)
+        u, v = where(beyond > 0.0, next_u, u), where(beyond > 0.0, next_v, v)
+    return fused(u, cos, v * -sin), fused(u, sin, v * cos)
 
 
-swirl, ripple, kaleidoscope, mirror = map(warping, (unswirled, unrippled, in_wedge, before_mirror))
+@inlined
+def before_mirror(u: Floats, v: Floats, warp: Warp) -> Pair:
+    is_level = warp.numbers[0] != 0.0
+    return where(is_level, u, -abs(u)), where(is_level, -abs(v), v)
+
+
+@inlined
+def push_at(warp: Warp, places: Ints) -> Pair:
+    """The displacement that some pixels of the map ask for, from -255 to 255."""
+    pixels = gather(warp.map, places)
+    alpha = to_floats(pixels >> 24)
+    return to_floats(pixels & 0xFF) * 2.0 - alpha, to_floats(pixels >> 8 & 0xFF) * 2.0 - alpha
+
+
+@inlined
+def undisplaced(u: Floats, v: Floats, warp: Warp) -> Pair:
+    gain, width, height = warp.numbers[0], int(warp.numbers[1]), int(warp.numbers[2])
+    x, y = clamp(fused(u, warp.numbers[3], -0.5), 0.0, width), clamp(fused(v, warp.numbers[4], -0.5), 0.0, height)
+    left, top = lesser(to_ints(x), width - 1), lesser(to_ints(y), height - 1)
+    right, upper, lower = lesser(left + 1, width - 1), top * width, lesser(top + 1, height - 1) * width
+    across, down = x - to_floats(left), y - to_floats(top)
+    (a_u, a_v), (b_u, b_v) = push_at(warp, upper + left), push_at(warp, upper + right)
+    (c_u, c_v), (d_u, d_v) = push_at(warp, lower + left), push_at(warp, lower + right)
+    push_u = between(between(a_u, b_u, across), between(c_u, d_u, across), down)
+    push_v = between(between(a_v, b_v, across), between(c_v, d_v, across), down)
+    return fused(push_u, gain, u), fused(push_v, gain, v)
+
+
+swirl, ripple, mirror, displace = map(warping, (unswirled, unrippled, before_mirror, undisplaced))
+kaleidoscope, branching_kaleidoscope = map(warping, (in_wedge, in_triangle))

@@ -1,0 +1,141 @@
+"""The stages of shaped pixelation. A lattice gives each pixel its cell, and an outline gives its coverage."""
+
+from collections.abc import Callable
+
+from kinescript.raster.band_layout import Band
+from kinescript.raster.effect_layout import RGBA, Cells, Warp
+from kinescript.raster.kernels.compiler import inlined, native
+from kinescript.raster.kernels.effects.maths import (
+    TINY,
+    between,
+    folded,
+    length,
+    offsets,
+    smoothstep,
+    transformed,
+)
+from kinescript.raster.kernels.effects.sampling import sample_tile
+from kinescript.raster.kernels.effects.sheets import fill_tile
+from kinescript.raster.kernels.effects.tiles import make_flat, rows_of, tiles_of
+from kinescript.raster.kernels.effects.warps import source_tint
+from kinescript.raster.kernels.lanes import clamp, floor, fused, greater, lesser, saturate, spread, where
+from kinescript.raster.kernels.memory import as_floats
+from kinescript.raster.kernels.pixels import mark_settled, wash_of
+from kinescript.raster.layout import TILE
+from kinescript.raster.structs import Floats, Pointer
+
+Place = tuple[Floats, Floats, Floats, Floats]
+"""The centre of a point's cell, and the point as seen from there: towards the shape's tip, and sideways."""
+Lattice = Callable[[Floats, Floats, Cells], Place]
+Outline = Callable[[Floats, Floats, Cells], Floats]
+"""The signed distance from a point to a shape's edge, negative inside."""
+
+
+def pixelating(lattice: Lattice, outline: Outline) -> Callable[[Band, Cells], None]:
+    @native
+    def stage(band: Band, cells: Cells) -> None:
+        level, warp, rows = band.levels[0], cells.warp, rows_of(band)
+        xs, ys = band.workspace, band.workspace + TILE
+        covers, insides = band.workspace + 3 * TILE, band.workspace + 4 * TILE
+        cos, sin = spread(cells.cos), spread(cells.sin)
+        level.opaque = 0
+        first, end = tiles_of(warp.picture.window)
+        for tile in range(first, end):
+            for x in range(TILE):
+                u, v = offsets(warp.frame, tile * TILE + x, rows)
+                inside = (abs(u) <= cells.half_width) & (abs(v) <= cells.half_height)
+                u, v = fused(u, cos, v * sin) + cells.half_width, fused(v, cos, u * -sin) + cells.half_height
+                u, v, along, sideways = lattice(u, v, cells)
+                u, v = u - cells.half_width, v - cells.half_height
+                u, v = fused(u, cos, v * -sin), fused(u, sin, v * cos)
+                # A cell that the bounds cut takes its colour from within them.
+                u = where(inside, clamp(u, -cells.last_u, cells.last_u), u)
+                v = where(inside, clamp(v, -cells.last_v, cells.last_v), v)
+                note_source(warp, u, v, xs + x, ys + x)
+                if cells.has_gaps:
+                    covers[x] = smoothstep(fused(outline(along, sideways, cells), -cells.scale, 0.5))
+                    insides[x] = where(inside, spread(1.0), 0.0)
+            tint, columns = source_tint(warp, xs, ys), level.columns + tile * TILE
+            if not tint:
+                sample_tile(warp, xs, ys, columns)
+            elif cells.has_gaps:
+                fill_tile(columns, tint)
+            else:
+                make_flat(level, tile, tint.channels)
+                continue
+            for x in range(TILE if cells.has_gaps else 0):
+                pixels = as_floats(columns[x])
+                for channel in range(RGBA):
+                    pixels[channel] = between(insides[x] * cells.gap.channels[channel], pixels[channel], covers[x])
+            mark_settled(wash_of(level, tile))
+
+    return stage
+
+
+@inlined
+def note_source(warp: Warp, u: Floats, v: Floats, x: Pointer[Floats], y: Pointer[Floats]) -> None:
+    """Write the point of the window that is nearest to (u, v), counted from its first pixel."""
+    window = warp.picture.window
+    across, down = transformed(warp.to_pixels, u, v)
+    x[0] = clamp(across + (warp.frame.x - window.left), 0.0, window.right - window.left - 1.0)
+    y[0] = clamp(down + (warp.frame.y - window.top), 0.0, window.bottom - window.top - 1.0)
+
+
+@inlined
+def middle(value: Floats, pitch: float) -> Floats:
+    """The middle of the interval that holds a value, when a line is cut at every multiple of `pitch`."""
+    return (floor(value / pitch) + 0.5) * pitch
+
+
+@inlined
+def rectangular(u: Floats, v: Floats, cells: Cells) -> Place:
+    x, y = middle(u, cells.pitch_u), middle(v, cells.pitch_v)
+    return x, y, y - v, u - x
+
+
+@inlined
+def triangular(u: Floats, v: Floats, cells: Cells) -> Place:
+    """Each rhombus of a sheared grid holds a triangle that points down, and then one that points up."""
+    row = v / cells.pitch_v
+    column = u / cells.pitch_u - row * 0.5
+    i, j = floor(column), floor(row)
+    points_down = (column - i) + (row - j) <= 1.0
+    third = where(points_down, spread(1 / 3), 2 / 3)
+    x, y = (i + j * 0.5 + third * 1.5) * cells.pitch_u, (j + third) * cells.pitch_v
+    return x, y, where(points_down, v - y, y - v), u - x
+
+
+@inlined
+def hexagonal(u: Floats, v: Floats, cells: Cells) -> Place:
+    """The centres are the corners and the middles of a grid of rectangles."""
+    wide, tall = cells.pitch_u, cells.pitch_v
+    x, y = floor(u / wide + 0.5) * wide, floor(v / tall + 0.5) * tall
+    other_x, other_y = middle(u, wide), middle(v, tall)
+    is_nearer = (u - x) * (u - x) + (v - y) * (v - y) <= (u - other_x) * (u - other_x) + (v - other_y) * (v - other_y)
+    x, y = where(is_nearer, x, other_x), where(is_nearer, y, other_y)
+    return x, y, u - x, v - y
+
+
+@inlined
+def rectangle(along: Floats, sideways: Floats, cells: Cells) -> Floats:
+    a, b = abs(along) - cells.tip, abs(sideways) - cells.edge_sideways
+    return length(greater(a, 0.0), greater(b, 0.0)) + lesser(greater(a, b), 0.0)
+
+
+@inlined
+def circle(along: Floats, sideways: Floats, cells: Cells) -> Floats:
+    return length(along, sideways) - cells.tip
+
+
+@inlined
+def star(along: Floats, sideways: Floats, cells: Cells) -> Floats:
+    """A star or a regular polygon. By symmetry, only the edge that leaves its first tip counts."""
+    a, b = folded(along, sideways, cells.points, 0.0)
+    a, edge_a, edge_b = a - cells.tip, cells.edge_along, cells.edge_sideways
+    share = saturate((a * edge_a + b * edge_b) * (1.0 / greater(edge_a * edge_a + edge_b * edge_b, TINY)))
+    distance = length(a - share * edge_a, b - share * edge_b)
+    return where(a * edge_b < b * edge_a, -distance, distance)
+
+
+rectangles, circles = pixelating(rectangular, rectangle), pixelating(rectangular, circle)
+stars, triangles, hexagons = (pixelating(lattice, star) for lattice in (rectangular, triangular, hexagonal))
