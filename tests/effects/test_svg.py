@@ -44,6 +44,10 @@ VECTORS = {
         draw::rect(20, 20, 150, 50, gradient: color::linear_gradient(20, 0, 170, 0, {RAINBOW}), rotation_deg: 20)
         transform::scale(1.5, 1)
         draw::circle(60, 100, 45, gradient: color::radial_gradient(60, 100, 45, {RAINBOW}))""",
+    "gradients with alpha": """draw fill(white)
+        draw::rect(0, 0, 200, 70, gradient: color::linear_gradient(0, 0, 200, 0,
+            [[0, "gold"], [0.5, "transparent"], [1, red]]))
+        draw::rect(0, 80, 200, 70, gradient: color::linear_gradient(0, 0, 200, 0, [[0, "#00f1"], [1, "yellow"]]))""",
     "transforms": f"""transform::translate(50, 10) transform::push() transform::rotate_z(deg: 20) draw {PAIR}
         transform::pop() draw at(20, 70, 80, 60, scaled(0.7, rotated(-30, {PAIR})))
         transform::identity() draw::circle(10, 10, 9)""",

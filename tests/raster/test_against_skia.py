@@ -221,6 +221,7 @@ def test_dashes(corners, width, cap, on, off, offset, closed):
 
 
 colors = st.tuples(*[between(0, 1)] * 4)
+PREMULTIPLIED = int(skia.GradientShader.kInterpolateColorsInPremul_Flag)
 
 
 @seeded
@@ -233,10 +234,10 @@ def test_gradients(transform, a, b, radial, stops):
     theirs = [skia.Color4f(*color).toColor() for color in stops]
     if radial:
         scene.add(rows.RADIAL_GRADIENT, *a, math.dist(a, b), numbers=numbers)
-        paint.setShader(skia.GradientShader.MakeRadial(a, math.dist(a, b), theirs, offsets))
+        paint.setShader(skia.GradientShader.MakeRadial(a, math.dist(a, b), theirs, offsets, flags=PREMULTIPLIED))
     else:
         scene.add(rows.LINEAR_GRADIENT, *a, *b, numbers=numbers)
-        paint.setShader(skia.GradientShader.MakeLinear([a, b], theirs, offsets))
+        paint.setShader(skia.GradientShader.MakeLinear([a, b], theirs, offsets, flags=PREMULTIPLIED))
     ours = scene.add(rows.RECT, -500, -500, 1000, 1000, 0, 0.3, flags=rows.HAS_GRADIENT).pixels() / 255
     ours[:, :, :3] *= ours[:, :, 3:]
     error = np.abs(ours - oracle(matrix, skia.Path.Circle(0, 0, 1000), paint))

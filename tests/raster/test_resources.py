@@ -44,7 +44,7 @@ def test_strokes_side_by_side_in_one_pixel_add_up():
 class Font:
     """Glyph 0 is a colour one; any other is a wedge."""
 
-    def artwork(self, glyph):
+    def artwork(self, glyph, resolution=None):
         if glyph == 0:
             return GlyphPicture(bitmap(np.full((64, 64, 4), (0, 255, 0, 255))), 0, -1, 1, 1)
         return contours([(0, 0), (0.3, -0.7), (0.6, 0.1 / glyph)])

@@ -114,3 +114,56 @@ def test_an_emoji_keeps_its_colours(needs):
     red, green, blue, alpha = pixels('draw::text("🟩", 100, 140, 100, color: red)')[105, 160]
     assert green > max(red, blue) + 30
     assert alpha == 255
+
+
+def letters(arguments, folder=None):
+    """The text, x and line of each letter."""
+    source = f"for g in text::layout({arguments}).glyphs {{ show(g.text) show(g.x) show(g.line) }}"
+    shown = ks.compile(source, folder).play(pixels=False).step().shown
+    return [(text, round(float(x), 3), int(line)) for text, x, line in zip(*[iter(shown)] * 3, strict=True)]
+
+
+@pytest.mark.parametrize(("style", "cell"), [("", 6), (", tracking: 2", 8)])
+def test_tabs_go_to_stops(style, cell):
+    places = {text: x for text, x, _ in letters(f'"\\ta\\tb1234567\\tc\\t\\td", 10{style}')}
+    assert [places[letter] for letter in "abcd"] == approx([8 * cell, 16 * cell, 32 * cell, 48 * cell], abs=0.05)
+
+
+def test_tab_stops_count_from_the_start_of_each_wrapped_line():
+    places = {text: (x, line) for text, x, line in letters('"0123456789 1234 a\\tbcde f", 10, width: 6 * 15')}
+    assert (places["b"], places["f"]) == (approx((48, 1), abs=0.05), approx((78, 1), abs=0.05))
+
+
+def test_tab_stops_count_from_the_right_in_hebrew(needs):
+    needs("fonts-dejavu-core")
+    first, second = (letters(f'"{word}\\tג", 10, align: "right"')[-1] for word in ("א", "אבב"))
+    assert first == approx(second)
+
+
+@pytest.mark.parametrize("font", ["sans-serif", "monospace"])
+def test_text_is_drawn_as_typed(font):
+    default, none, every = (
+        ink(f'draw::text("20 x 10 -> a != b", 10, 100, 36, font: "{font}"{option})')
+        for option in ("", ", ligatures: false", ", ligatures: true")
+    )
+    assert (default == none).all()
+    assert (default != every).any()
+
+
+@pytest.mark.parametrize("feature", ["liga", "calt"])
+def test_letters_still_merge(feature, make_font, tmp_path):
+    font = make_font(features=f"feature {feature} {{ sub a b by h; }} {feature};")
+    assert [text for text, _, _ in letters(f'"abc", font: "{font}"', tmp_path)] == ["ab", "c"]
+
+
+@pytest.mark.parametrize(("size", "zoom"), [(100, 1), (700, 1), (1900, 1), (50, 24)])
+def test_a_vector_colour_glyph_is_sharp_at_any_size(size, zoom, make_font, tmp_path):
+    def colour(builder):
+        builder.setupCPAL([[(1, 0, 0, 1), (0, 0, 1, 1)]])
+        builder.setupCOLR({"a": [("h", 0), ("b", 1)]})
+
+    font, left = make_font(finish=colour), (100 - 0.42 * size * zoom) / zoom
+    source = f'transform::scale({zoom}, {zoom}) draw::text("a", {left}, {40 / zoom}, {size}, font: "{font}")'
+    red = ks.compile(source, tmp_path).play(size=(200, 40)).step().pixels[20, 95:105, 0]
+    assert (red[0], red[-1]) == (0, 255)
+    assert ((red > 10) & (red < 245)).sum() <= 2

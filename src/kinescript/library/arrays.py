@@ -7,9 +7,10 @@ import math
 from typing import Annotated
 
 from kinescript.diagnostics import Fault
-from kinescript.library.registry import Gives, Range, builtin
+from kinescript.library.registry import Gives, Range, builtin, remembered
 from kinescript.limits import MAX_NAME
 from kinescript.runtime.conversions import finite, to_float, wrong_kind
+from kinescript.runtime.graphemes import boundaries
 from kinescript.runtime.operators import check_int, checked_key, count_passes, equal, fresh_key, not_a_bool
 from kinescript.runtime.printing import joined
 from kinescript.runtime.run import Run
@@ -24,14 +25,21 @@ SliceEnd = Annotated[int | None, "The position to stop before; by default the en
 
 @builtin("length", "array::length")
 def length(value: Annotated[Value, "An array, a string or a record."]) -> int:
-    """How many elements, characters or fields there are.
+    """How many elements, characters or fields there are. An emoji, or a letter with its accents, is one character.
 
     Example:
         show(length([4, 5, 6]))  // expect: 3
     """
-    if type(value) is not list and type(value) is not str and type(value) is not dict and not is_array(value):
+    if type(value) is str:
+        return _count_graphemes(value)
+    if type(value) is not list and type(value) is not dict and not is_array(value):
         wrong_kind(value, "what `length` counts", "an array, a string or a record")
     return len(value)
+
+
+@remembered()
+def _count_graphemes(string: str) -> int:
+    return len(boundaries(string)) - 1
 
 
 @builtin("range", constant=True)

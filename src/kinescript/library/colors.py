@@ -1,7 +1,8 @@
 """Colours and gradients.
 
 Wherever a colour is wanted, a CSS string such as `"#ff8800"` or `"tomato"` will do, and so will a record `{r, g, b}`
-in linear light. Shapes blend in sRGB, as in browsers.
+in linear light. A colour's own fields `r`, `g` and `b` are in linear light too, and `a` is its alpha. Shapes blend in
+sRGB, as in browsers.
 """
 
 import math
@@ -9,8 +10,9 @@ from typing import Annotated
 
 from kinescript.diagnostics import Fault
 from kinescript.library.registry import STOPS_AT_ZERO, builtin, constant
+from kinescript.runtime.color_spaces import from_oklab, to_linear
 from kinescript.runtime.conversions import to_color, to_float
-from kinescript.runtime.css import from_linear, hsla, parse_color, rgba, to_linear, unit
+from kinescript.runtime.css import from_light, from_linear, hsla, parse_color, rgba, unit
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import Array, Color, Gradient, is_array
 from kinescript.scene import rows
@@ -19,7 +21,7 @@ Channel = Annotated[float, "From 0 to 1."]
 Alpha = Annotated[float, "From 0, transparent, to 1."]
 Hue = Annotated[float, "The hue, in turns: 0 and 1 are the same."]
 AnyColor = Annotated[Color, "A colour."]
-Stops = Annotated[Array, "An array of `[offset, colour]`, with offsets from 0 to 1."]
+_STOPS = "An array of `[offset, colour]`, with offsets from 0 to 1. A gradient with none is transparent."
 
 NAMED = {
     "BLACK": "000000", "WHITE": "ffffff", "RED": "ff0000", "GREEN": "00ff00", "BLUE": "0000ff",
@@ -85,20 +87,11 @@ def oklch(
     Example:
         show(color::oklch(0.628, 0.2577, 29.23 / 360))  // expect: #ff0000
     """
-    green_red, blue_yellow = c * math.cos(h * math.tau), c * math.sin(h * math.tau)
-    # The two matrices that define Oklab: to the cube roots of the cones' responses, and on to linear sRGB.
-    long = l + 0.3963377774 * green_red + 0.2158037573 * blue_yellow
-    medium = l - 0.1055613458 * green_red - 0.0638541728 * blue_yellow
-    short = l - 0.0894841775 * green_red - 1.2914855480 * blue_yellow
-    long, medium, short = long * long * long, medium * medium * medium, short * short * short
-    red = from_linear(4.0767416621 * long - 3.3077115913 * medium + 0.2309699292 * short)
-    green = from_linear(-1.2684380046 * long + 2.6097574011 * medium - 0.3413193965 * short)
-    blue = from_linear(-0.0041960863 * long - 0.7034186147 * medium + 1.7076147010 * short)
-    return rgba(red, green, blue, a)
+    return from_light(from_oklab(l, c * math.cos(h * math.tau), c * math.sin(h * math.tau)), a)
 
 
 @builtin("color::css")
-def css(string: Annotated[Color, 'Such as "#f80", "tomato" or "rgba(255, 136, 0, 0.5)".']) -> Color:
+def css(string: Annotated[Color, 'Such as "#f80", "tomato", "rgb(255 136 0 / 50%)" or "oklch(0.7 0.15 60)".']) -> Color:
     """The colour that a CSS string names. Unlike the string, it moves inside `animatable` and `follow`.
 
     Example:
@@ -109,16 +102,18 @@ def css(string: Annotated[Color, 'Such as "#f80", "tomato" or "rgba(255, 136, 0,
 
 @builtin("color::mix")
 def mix(a: AnyColor, b: AnyColor, amount: Annotated[float, "From 0, all `a`, to 1, all `b`."]) -> Color:
-    """A colour between two others, mixed in linear light.
+    """A colour between two others, mixed in linear light. Each counts for as much as its alpha, as in CSS.
 
     Example:
         show(color::mix(black, white, 0.2))  // expect: #7c7c7c
+        show(color::mix("transparent", white, 0.5))  // expect: #ffffff80
     """
     amount = unit(amount)
     if amount == 0.0 or amount == 1.0:
         return a if amount == 0.0 else b
-    red, green, blue = _mixed(a[0], b[0], amount), _mixed(a[1], b[1], amount), _mixed(a[2], b[2], amount)
-    return rgba(red, green, blue, a[3] + (b[3] - a[3]) * amount)
+    alpha = a[3] + (b[3] - a[3]) * amount
+    share = amount * (b[3] / alpha) if alpha > 0.0 else amount
+    return rgba(_mixed(a[0], b[0], share), _mixed(a[1], b[1], share), _mixed(a[2], b[2], share), alpha)
 
 
 def _mixed(a: float, b: float, amount: float) -> float:
@@ -149,18 +144,18 @@ def channels(c: AnyColor) -> Array:
 @builtin("color::linear_gradient", constant=True)
 def linear_gradient(
     run: Run,
-    x0: Annotated[float, "The x where the offset is 0."],
-    y0: Annotated[float, "The y where the offset is 0."],
-    x1: Annotated[float, "The x where the offset is 1."],
-    y1: Annotated[float, "The y where the offset is 1."],
-    color_stops: Stops,
+    x0: Annotated[float, "The x where the offset is 0."] = 0.0,
+    y0: Annotated[float, "The y where the offset is 0."] = 0.0,
+    x1: Annotated[float, "The x where the offset is 1."] = 0.0,
+    y1: Annotated[float, "The y where the offset is 1."] = 0.0,
+    color_stops: Annotated[Array | None, _STOPS] = None,
 ) -> Gradient:
     """A gradient along a line, in the coordinates of whatever it paints.
 
     Example:
         draw fill(color::linear_gradient(0, 0, 0, @height, [[0, "navy"], [1, "coral"]]))
     """
-    return Gradient(rows.LINEAR_GRADIENT, (x0, y0, x1, y1), _stops(run, color_stops))
+    return Gradient(rows.LINEAR_GRADIENT, (x0, y0, x1, y1), _stops(run, [] if color_stops is None else color_stops))
 
 
 @builtin("color::radial_gradient", constant=True)
@@ -169,7 +164,7 @@ def radial_gradient(
     x: Annotated[float, "The x of the centre."],
     y: Annotated[float, "The y of the centre."],
     radius: Annotated[float, "The distance at which the offset is 1.", STOPS_AT_ZERO],
-    color_stops: Stops,
+    color_stops: Annotated[Array, _STOPS],
 ) -> Gradient:
     """A gradient outwards from a point, in the coordinates of whatever it paints.
 
@@ -180,8 +175,6 @@ def radial_gradient(
 
 
 def _stops(run: Run, stops: Array) -> tuple[float, ...]:
-    if len(stops) == 0:
-        raise Fault("a gradient needs at least one stop", argument="color_stops")
     run.charge(5 * len(stops))
     numbers: list[float] = []
     in_order = True
@@ -192,6 +185,8 @@ def _stops(run: Run, stops: Array) -> tuple[float, ...]:
         red, green, blue, alpha = to_color(stop[1], "a stop's colour")
         in_order = in_order and (len(numbers) == 0 or numbers[-5] <= offset)
         numbers += [offset, red, green, blue, alpha]
+    if len(stops) == 0:
+        numbers += [0.0, 0.0, 0.0, 0.0, 0.0]  # One transparent stop.
     if not in_order:
         starts = sorted(range(0, len(numbers), 5), key=numbers.__getitem__)
         numbers = [number for start in starts for number in numbers[start : start + 5]]

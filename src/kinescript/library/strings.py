@@ -1,14 +1,19 @@
 """Strings.
 
-Positions count characters. To put a value in a string, write `"\\(value)"`.
+A character is what a reader sees as one (a grapheme cluster): a letter with its accents, a flag or any other emoji.
+Positions and lengths count those, and a search never matches a part of one. To put a value in a string, write
+`"\\(value)"`.
 """
 
+import re
 from decimal import ROUND_HALF_UP, Context, Decimal
+from itertools import pairwise
 from typing import Annotated, Literal
 
 from kinescript.diagnostics import Fault
 from kinescript.library.arrays import SliceEnd, SliceStart
 from kinescript.library.registry import Range, builtin, remembered
+from kinescript.runtime.graphemes import boundaries, split_whole
 from kinescript.runtime.printing import to_text
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import Array, Value
@@ -17,6 +22,7 @@ AString = Annotated[str, "A string."]
 Part = Annotated[str, "The text to look for."]
 
 MOST_DECIMALS = 20
+_SIGNED_NUMBER = re.compile(r"[-+−]\.?\d")
 
 
 @builtin("format", constant=True)
@@ -50,7 +56,9 @@ def slice_string(run: Run, string: AString, start: SliceStart, end: SliceEnd = N
     Example:
         show(string::slice("Kinescript", 0, 4))  // expect: Kine
     """
-    return _paid(run, string[start:end])
+    cuts = boundaries(string)
+    first, last, _ = slice(start, end).indices(len(cuts) - 1)
+    return _paid(run, string[cuts[first] : cuts[last]])
 
 
 @builtin("string::split", constant=True)
@@ -62,8 +70,13 @@ def split(run: Run, string: AString, separator: Annotated[str, 'With "", every c
         show(string::split("a,b", ","))  // expect: ["a", "b"]
     """
     run.charge_string(len(string))
-    run.charge_array(string.count(separator) + 1 if separator else len(string))
-    return string.split(separator) if separator else list(string)
+    if separator:
+        pieces = split_whole(string, separator)
+    else:
+        cuts = boundaries(string)
+        pieces = list(string) if len(cuts) > len(string) else [string[start:end] for start, end in pairwise(cuts)]
+    run.charge_array(len(pieces))
+    return pieces
 
 
 @builtin("string::join", constant=True)
@@ -114,7 +127,7 @@ def contains(run: Run, string: AString, part: Part) -> bool:
     Example:
         show(string::contains("Kinescript", "script"))  // expect: true
     """
-    return part in _paid(run, string)
+    return part in _paid(run, string) and (not part or len(split_whole(string, part)) > 1)
 
 
 @builtin("string::replace", constant=True)
@@ -128,7 +141,7 @@ def replace(run: Run, string: AString, old: Part, new: Annotated[str, "What to p
     if not old:
         raise Fault("the text to replace cannot be empty", argument="old")
     run.charge_string(len(string) + string.count(old) * max(len(new) - len(old), 0))
-    return string.replace(old, new)
+    return new.join(split_whole(string, old))
 
 
 @builtin("string::pad", constant=True)
@@ -140,16 +153,19 @@ def pad(
     fill: Annotated[str, "The one character to add."] = " ",
     side: Annotated[Literal["left", "right"], "Where to add it."] = "left",
 ) -> str:
-    """A string made up to a length.
+    """A string made up to a length. Zeros on the left go after a number's sign.
 
     Example:
         show(string::pad(7, 3, "0"))  // expect: 007
+        show(string::pad(-7, 4, "0"))  // expect: -007
     """
-    if len(fill) != 1:
+    if len(boundaries(fill)) != 2:
         raise Fault("`fill` must be one character", argument="fill")
     text = to_text(run, value)
-    run.charge_string(max(width, len(text)))
-    return text.rjust(width, fill) if side == "left" else text.ljust(width, fill)
+    missing = max(width - (len(boundaries(text)) - 1), 0)
+    run.charge_string(len(text) + missing * len(fill))
+    place = len(text) if side == "right" else 1 if fill == "0" and _SIGNED_NUMBER.match(text) else 0
+    return text[:place] + fill * missing + text[place:]
 
 
 def _paid(run: Run, string: str) -> str:

@@ -26,7 +26,7 @@ STEPS_PER_OUTLINE = 25
 """What a character costs when it is made into a path. One that is only drawn costs a step."""
 
 Alignment: TypeAlias = Literal["left", "center", "right"]
-Look: TypeAlias = tuple[Any, float, float, bool, bool, str, float | None]
+Look: TypeAlias = tuple[Any, float, float, bool, bool | None, str, float | None]
 """Font, weight, tracking in ems, tabular, ligatures, alignment and line height."""
 _ALIGNMENTS = get_args(Alignment)
 _LEFT = Tag("left")
@@ -43,7 +43,10 @@ Align = Annotated[Alignment, "Which point of each line lies at the origin."]
 OutlineSize = Annotated[float, _SIZE, STOPS_AT_ZERO, Range(most=MAX_OUTLINE_SIZE)]
 Tracking = Annotated[float, "Pixels added between letters; below 0 is tighter."]
 Tabular = Annotated[bool, "Whether all digits are equally wide, so that a changing number stays still."]
-Ligatures = Annotated[bool, "Whether the font may merge or alter characters, as in making an arrow of `->`."]
+Ligatures = Annotated[
+    bool | None,
+    "If left out, only letters merge. `true` lets the font make an arrow of `->` too; `false` stops all.",
+]
 LineHeight = Annotated[
     float | None, "From baseline to baseline, in sizes. The font's own if left out.", STOPS_AT_ZERO, Range(most=100)
 ]
@@ -121,7 +124,7 @@ def text(
     align: AlignOrDynamic = None,
     tracking: Tracking = 0.0,
     tabular: Tabular = False,
-    ligatures: Ligatures = True,
+    ligatures: Ligatures = None,
 ) -> Size | None:
     """One line of text, with its baseline on the bottom edge.
 
@@ -153,7 +156,7 @@ def multiline(
     align: AlignOrDynamic = None,
     tracking: Tracking = 0.0,
     tabular: Tabular = False,
-    ligatures: Ligatures = True,
+    ligatures: Ligatures = None,
     line_height: LineHeight = None,
 ) -> Size | None:
     """Text wrapped to the width of the bounds, from the top.
@@ -191,7 +194,7 @@ def draw_text(
     max_width: Annotated[float | None, "Wider text is made smaller, until it fits.", STOPS_AT_ZERO] = None,
     tracking: Tracking = 0.0,
     tabular: Tabular = False,
-    ligatures: Ligatures = True,
+    ligatures: Ligatures = None,
     line_height: LineHeight = None,
 ) -> None:
     """Draw text at a point on its baseline.
@@ -218,7 +221,7 @@ def layout(
     align: Align = "left",
     tracking: Tracking = 0.0,
     tabular: Tabular = False,
-    ligatures: Ligatures = True,
+    ligatures: Ligatures = None,
     line_height: LineHeight = None,
     width: Annotated[float | None, "Lines are wrapped to this.", STOPS_AT_ZERO] = None,
 ) -> Record:
@@ -255,7 +258,7 @@ def outline(
     align: Align = "left",
     tracking: Tracking = 0.0,
     tabular: Tabular = False,
-    ligatures: Ligatures = True,
+    ligatures: Ligatures = None,
     line_height: LineHeight = None,
 ) -> Path:
     """The outline of what `draw::text` would draw at (0, 0), to stroke, trim or morph.

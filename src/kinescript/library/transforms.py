@@ -103,7 +103,7 @@ def scale(
 
 @builtin("gfx::blend", role=Role.DRAWING, traits=TRAITS)
 def blend(
-    run: Run, mode: Annotated[Literal["alpha", "additive", "multiply", "screen"], "How colours combine."]
+    run: Run, mode: Annotated[Literal["alpha", "additive", "multiply", "screen"], "How colours combine."] = "alpha"
 ) -> None:
     """Sets how later shapes combine with what is under them. Visript's `"none"` is not built.
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from kinescript.raster.bitmaps import mips_of
 from kinescript.raster.resource_layout import (
+    RESOLUTION_SHIFT,
     STAMP_PHASES,
     STAMP_SIZE_BITS,
     STAMP_SIZE_STEPS,
@@ -21,7 +22,7 @@ from kinescript.raster.resource_layout import (
     hash_slot,
 )
 from kinescript.raster.structs import LANES, address, location
-from kinescript.scene.resources import GlyphPicture, GlyphSource, Path
+from kinescript.scene.resources import LEAST_RESOLUTION, GlyphPicture, GlyphSource, Path
 
 BUDGET = 48 << 20
 """Bytes, for each table."""
@@ -75,17 +76,18 @@ class Entries:
         self._slots[index] = Slot(key, value)
 
 
-def add_glyph(table: Entries, number: int, source: GlyphSource) -> None:
-    artwork = source.artwork(number)
+def add_glyph(table: Entries, key: int, source: GlyphSource) -> None:
+    resolution, number = divmod(key, 1 << RESOLUTION_SHIFT)
+    artwork = source.artwork(number, resolution or LEAST_RESOLUTION)
     if isinstance(artwork, GlyphPicture):
         mips = mips_of(artwork.bitmap)
         glyph = Glyph(None, mips.address, artwork.x, artwork.y, artwork.x + artwork.width, artwork.y + artwork.height)
-        table.add(number, location(glyph), (glyph, mips), 2 * artwork.bitmap.pixels.nbytes + sizeof(Glyph))
+        table.add(key, location(glyph), (glyph, mips), 2 * artwork.bitmap.pixels.nbytes + sizeof(Glyph))
     else:
         packed = np.frombuffer(pack_path(artwork), np.uint8)
         glyph = Glyph(address(packed) if len(artwork.points) else None, None, *_bounds(artwork))
         glyph.steady = source.is_steady(number)
-        table.add(number, location(glyph), (glyph, packed), packed.nbytes + ENTRY_OVERHEAD)
+        table.add(key, location(glyph), (glyph, packed), packed.nbytes + ENTRY_OVERHEAD)
 
 
 def stamp_cost(key: int) -> int:

@@ -102,6 +102,10 @@ class Table(Structure):
     mask: int
 
 
+RESOLUTION_SHIFT = 32
+"""A glyph's key is its number and, above this bit, any resolution for its picture other than the least."""
+
+
 def hash_slot(key: int, mask: int) -> int:
     """Where a table starts to look for a key."""
     return ((key ^ key >> STAMP_SIZE_BITS) & 0x7FFFFFFF) * HASH_FACTOR >> 24 & mask

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from kinescript.curves.curve import Curve
 from kinescript.diagnostics import Fault
 from kinescript.runtime.conversions import finite, to_float
+from kinescript.runtime.css import premultiplied, unpremultiplied
 from kinescript.runtime.identity import hash_text, scope_of
 from kinescript.runtime.number_offsets import CHANNEL, Notes, NumberOffsets, Numbers
 from kinescript.runtime.printing import check_depth
@@ -117,8 +118,10 @@ class Animator:
         if type(value) is float:
             return self.numbers.moved(key, whole, value)
         if type(value) is Color:
-            key = scope_of(key ^ COLOR)
-            return Color([self.numbers.moved(key ^ (CHANNEL * n), whole, value[n]) for n in range(4)])
+            key, channels = scope_of(key ^ COLOR), premultiplied(value)
+            red, green, blue, alpha = [self.numbers.moved(key ^ (CHANNEL * n), whole, channels[n]) for n in range(4)]
+            is_still = red == channels[0] and green == channels[1] and blue == channels[2] and alpha == channels[3]
+            return value if is_still else unpremultiplied(red, green, blue, alpha)
         if type(value) is list:
             key = scope_of(key ^ len(value))
             return [self._moved(scope_of(key + position), whole, part) for position, part in enumerate(value)]

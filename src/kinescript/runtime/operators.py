@@ -8,10 +8,24 @@ from typing import NoReturn
 from kinescript.curves.curve import Curve
 from kinescript.diagnostics import Fault, did_you_mean
 from kinescript.runtime.budget import CHARACTERS_PER_STEP, Budget
+from kinescript.runtime.color_spaces import to_linear
 from kinescript.runtime.conversions import not_finite, to_int, wrong_kind
+from kinescript.runtime.css import unit
 from kinescript.runtime.identity import KEY_MASK, hash_text
 from kinescript.runtime.printing import check_depth, joined, to_text
-from kinescript.runtime.values import INT_MAX, INT_MIN, Array, Function, Gradient, Samples, Tag, Value, a_kind, is_array
+from kinescript.runtime.values import (
+    INT_MAX,
+    INT_MIN,
+    Array,
+    Color,
+    Function,
+    Gradient,
+    Samples,
+    Tag,
+    Value,
+    a_kind,
+    is_array,
+)
 from kinescript.scene.resources import Path
 
 
@@ -133,6 +147,8 @@ def checked_key(container: Value, key: Value) -> Value:
             _no_field("the record", key, list(container))
         return key
     if not is_array(container):
+        if type(key) is str and type(container) is Color:
+            raise Fault("a colour's fields cannot be changed", "make another, as in `{r: 1, g: c.g, b: c.b}`")
         if type(key) is str:
             raise Fault(f"{a_kind(container)} has no field `{key[:60]}`", _field_hint(container, key))
         hint = "take characters with `string::slice`" if type(container) is str else None
@@ -151,12 +167,18 @@ def element(container: Value, key: Value) -> Value:
     if type(container) is Samples and type(key) is not str:
         position = to_int(key, "an array's index")
         return container[position] if 0 <= position < len(container) else type(container[0])(0) if container else 0
-    if type(key) is str and type(container) is not dict and hasattr(container, "fields"):
-        fields = container.fields
+    if type(key) is str and type(container) is not dict and (type(container) is Color or hasattr(container, "fields")):
+        fields = _color_fields(container) if type(container) is Color else container.fields
         if key not in fields:
             _no_field(a_kind(container), key, list(fields))
         return fields[key]
     return container[checked_key(container, key)]
+
+
+def _color_fields(color: Color) -> dict[str, float]:
+    """The record in linear light that stands for the same colour."""
+    red, green, blue = to_linear(unit(color[0])), to_linear(unit(color[1])), to_linear(unit(color[2]))
+    return {"r": red, "g": green, "b": blue, "a": unit(color[3])}
 
 
 def _no_field(owner: str, key: str, fields: list[str]) -> NoReturn:

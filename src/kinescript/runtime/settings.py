@@ -13,8 +13,8 @@ from typing import Any, TypedDict
 
 from kinescript.diagnostics import Fault
 from kinescript.limits import Limits
+from kinescript.runtime.color_spaces import to_linear
 from kinescript.runtime.conversions import to_color
-from kinescript.runtime.css import to_linear
 from kinescript.runtime.values import BLACK, INT_MAX, INT_MIN, WHITE, Color, Value
 
 DEFAULT_DURATION = 5.0

@@ -1,12 +1,13 @@
 """The offsets of a follower's value.
 
-One mirrors the value that it belongs to: a float for a number, a tuple for a colour, a list or dict for an array or
-record, and None for any part that does not move.
+One mirrors the value that it belongs to: a float for a number, a tuple of premultiplied channels for a colour, a list
+or dict for an array or record, and None for any part that does not move.
 """
 
 from typing import Any, TypeAlias
 
 from kinescript.runtime.conversions import finite
+from kinescript.runtime.css import premultiplied, unpremultiplied
 from kinescript.runtime.values import Color, Value, is_array
 from kinescript.scene.offsets import LARGEST_OFFSET
 
@@ -45,8 +46,9 @@ def difference(before: Value, now: Value) -> Offset:
     if type(now) is float:
         return before - now if type(before) is float and 0 < abs(before - now) < LARGEST_OFFSET else None
     if type(now) is Color:
-        changed = type(before) is Color and before != now
-        return tuple(old - new for old, new in zip(before, now, strict=True)) if changed else None
+        if type(before) is not Color or before == now:
+            return None
+        return tuple(old - new for old, new in zip(premultiplied(before), premultiplied(now), strict=True))
     if not _same_shape(before, now):
         return None
     parts = [difference(before[key], now[key]) for key in _parts(now)]
@@ -58,7 +60,11 @@ def shifted(value: Value, offset: Offset, weight: float) -> Value:
         shift = offset * weight
         return finite(value + shift) if type(value) is float and abs(shift) >= NEGLIGIBLE else value
     if type(offset) is tuple and type(value) is Color:
-        return Color(shifted(channel, shift, weight) for channel, shift in zip(value, offset, strict=True))
+        if max(abs(offset[0]), abs(offset[1]), abs(offset[2]), abs(offset[3])) * abs(weight) < NEGLIGIBLE:
+            return value
+        channels = premultiplied(value)
+        red, green, blue, alpha = [finite(channels[n] + offset[n] * weight) for n in range(4)]
+        return unpremultiplied(red, green, blue, alpha)
     if not _same_shape(value, offset):
         return value
     return _rebuilt(value, [shifted(value[key], offset[key], weight) for key in _parts(value)])

@@ -2,9 +2,12 @@
 
 A row is found again by a key made of its identity, its kind, how many numbers it owns, and how many rows
 before it had the same. Only rows that changed are kept, so a frame pays for what moves.
+
+Colours move premultiplied, as in CSS, so that one which fades in from `transparent` keeps its hue all the way.
 """
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -13,10 +16,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinescript.scene.display_list import DisplayList
-from kinescript.scene.rows import HIT, LAYOUT_BOX, RECT, ROW, SIZES, VALUES
+from kinescript.scene.rows import (
+    ALPHA,
+    HIT,
+    LAYOUT_BOX,
+    LINEAR_GRADIENT,
+    RADIAL_GRADIENT,
+    RECT,
+    RED,
+    ROW,
+    SIZES,
+    VALUES,
+)
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
+Rows = NDArray[np.void]
 
 # Odd 63-bit numbers with no pattern, to keep the parts of a key apart.
 KIND_STRIDE = 0x2545F4914F6CDD1D
@@ -24,7 +39,13 @@ COUNT_STRIDE = 0x1B03738712FAD5C9
 REPEAT_STRIDE = 0x5851F42D4C957F2D
 
 KEPT_INDICES = 2
-VALUES_START = ROW.itemsize // 8 - VALUES
+ROW_WORDS = ROW.itemsize // 8
+VALUES_START = ROW_WORDS - VALUES
+STOP_SIZE = 5
+"""A gradient's numbers for each stop, of which alpha is the last."""
+CHANNELS = np.arange(-3, 1)
+"""Where red, green, blue and alpha lie, counted from alpha."""
+LEAST_ALPHA = 1e-9
 
 LARGEST_OFFSET = 1e290
 """A larger change just appears, so that no sum of offsets is infinite."""
@@ -78,18 +99,29 @@ class Cells:
     keys: Ints
     places: Ints
     amounts: Floats
+    is_alpha: NDArray[np.bool_]
+    """Marks the last of a colour's four cells. They are premultiplied, and all kept even if only some move."""
 
     def only(self, wanted: NDArray[np.bool_]) -> "Cells":
-        return self if wanted.all() else Cells(self.keys[wanted], self.places[wanted], self.amounts[wanted])
+        if wanted.all():
+            return self
+        return Cells(self.keys[wanted], self.places[wanted], self.amounts[wanted], self.is_alpha[wanted])
 
-    def moving(self) -> "Cells":
-        return self.only((self.amounts != 0) & (np.abs(self.amounts) < LARGEST_OFFSET)) if len(self.keys) else self
+    def __add__(self, other: "Cells") -> "Cells":
+        if not len(other.keys):
+            return self
+        return Cells(
+            np.concatenate((self.keys, other.keys)),
+            np.concatenate((self.places, other.places)),
+            np.concatenate((self.amounts, other.amounts)),
+            np.concatenate((self.is_alpha, other.is_alpha)),
+        )
 
     def without(self, other: "Cells") -> "Cells":
         return self.only(~np.isin(self.keys + self.places, other.keys + other.places))
 
 
-NO_CELLS = Cells(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
+NO_CELLS = Cells(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0), np.empty(0, np.bool_))
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,13 +150,14 @@ class RowOffsets:
             in_values, in_numbers = index.find(self.values.keys), index.find(self.numbers.keys)
             values, numbers = self.values.only(in_values >= 0), self.numbers.only(in_numbers >= 0)
             owners = in_values[in_values >= 0]
-            places = owners * (ROW.itemsize // 8) + values.places + VALUES_START
+            places = owners * ROW_WORDS + values.places + VALUES_START
             is_whole = values is self.values and numbers is self.numbers
             self._placed[index] = Placed(
                 None if is_whole else RowOffsets(values, numbers),
                 places,
                 values.amounts,
                 places[_are_sizes(scene, owners, values.places)],
+                places[values.is_alpha],
                 in_numbers[in_numbers >= 0],
                 numbers,
             )
@@ -148,6 +181,8 @@ class Placed(NamedTuple):
     amounts: Floats
     sizes: Ints
     """Those of the places that stop at 0."""
+    alphas: Ints
+    """Those of the places that hold a colour's alpha."""
     owners: Ints
     numbers: Cells
 
@@ -156,19 +191,42 @@ def add_offsets(scene: DisplayList, moving: list[tuple[Placed, float]]) -> None:
     """Move a list that nobody else has seen yet, by a share of each of some offsets in turn."""
     if not moving:
         return
-    places, amounts = [placed.places for placed, _ in moving], [placed.amounts for placed, _ in moving]
     cells = scene.rows.view(np.float64)
-    if len(moving) == 1:
-        cells[places[0]] += amounts[0] * moving[0][1]
-    else:
-        weights = np.repeat([weight for _, weight in moving], list(map(len, places)))
-        np.add.at(cells, np.concatenate(places), np.concatenate(amounts) * weights)
-    for placed, _ in moving:
+    _add(cells, [(placed.places, placed.amounts * weight, placed.alphas) for placed, weight in moving])
+    numbers = []
+    for placed, weight in moving:
         if len(placed.sizes):
             cells[placed.sizes] = np.maximum(cells[placed.sizes], 0.0)
-    for placed, weight in moving:
         if len(placed.owners):
-            scene.numbers[scene.rows["start"][placed.owners] + placed.numbers.places] += placed.numbers.amounts * weight
+            places = scene.rows["start"][placed.owners] + placed.numbers.places
+            numbers.append((places, placed.numbers.amounts * weight, places[placed.numbers.is_alpha]))
+    if numbers:
+        _add(scene.numbers, numbers)
+
+
+def _add(target: Floats, shifts: list[tuple[Ints, Floats, Ints]]) -> None:
+    """Each shift is some places, what to add there, and which of those places hold an alpha."""
+    places, amounts, alphas = shifts[0] if len(shifts) == 1 else map(np.concatenate, zip(*shifts, strict=True))
+    if len(alphas):
+        _scale_colors(target, alphas, np.multiply)
+    if len(shifts) == 1:
+        target[places] += amounts
+    else:
+        np.add.at(target, places, amounts)
+    if len(alphas):
+        _scale_colors(target, alphas, _divide)
+
+
+def _scale_colors(target: Floats, alphas: Ints, by: Callable[[Floats, Floats], Floats]) -> None:
+    """Multiply or divide red, green and blue by their alpha. A colour that is listed twice is scaled once."""
+    translucent = alphas[target[alphas] != 1.0, np.newaxis]
+    if len(translucent):
+        channels = translucent + CHANNELS[:3]
+        target[channels] = by(target[channels], target[translucent])
+
+
+def _divide(channels: Floats, alphas: Floats) -> Floats:
+    return channels / np.maximum(alphas, LEAST_ALPHA)
 
 
 def difference(before: DisplayList, after: DisplayList, indexer: Indexer) -> RowOffsets:
@@ -178,18 +236,50 @@ def difference(before: DisplayList, after: DisplayList, indexer: Indexer) -> Row
     if index is not old_index:
         found = old_index.find(keys)
         old, new, keys = old[found[found >= 0]], new[found >= 0], keys[found >= 0]
+    with np.errstate(over="ignore", invalid="ignore"):
+        numbers = _number_cells(old, new, keys, before.numbers, after.numbers) if len(after.numbers) else NO_CELLS
+        return RowOffsets(_value_cells(old, new, keys), numbers)
 
-    old_values, new_values = (rows.view(np.float64) for rows in (old, new))
+
+def _value_cells(old: Rows, new: Rows, keys: Ints) -> Cells:
+    old_values, new_values = old.view(np.float64), new.view(np.float64)
     changed = np.flatnonzero(old_values.view(np.int64) != new_values.view(np.int64))
-    changed = changed[changed % (ROW.itemsize // 8) >= VALUES_START]
-    rows, places = np.divmod(changed, ROW.itemsize // 8)
-    with np.errstate(over="ignore"):
-        values = Cells(keys[rows], places - VALUES_START, old_values[changed] - new_values[changed])
-        numbers = NO_CELLS
-        if len(after.numbers):
-            counts = new["count"].astype(np.int64)
-            rows = np.repeat(np.arange(len(new)), counts)
-            places = np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
-            amounts = before.numbers[old["start"][rows] + places] - after.numbers[new["start"][rows] + places]
-            numbers = Cells(keys[rows], places, amounts)
-    return RowOffsets(values.moving(), numbers.moving())
+    changed = changed[changed % ROW_WORDS >= VALUES_START]
+    rows, places = np.divmod(changed - VALUES_START, ROW_WORDS)
+    is_color = (places >= RED) & (places <= ALPHA)
+    cells = _plain_cells(keys[rows], places, np.where(is_color, 0.0, old_values[changed] - new_values[changed]))
+    if not is_color.any():
+        return cells
+    rows = rows[is_color]
+    rows = rows[np.diff(rows, prepend=-1) != 0]
+    colors = (each["values"][rows, RED : ALPHA + 1] for each in (old, new))
+    return cells + _color_cells(keys[rows], np.full(len(rows), ALPHA), *colors)
+
+
+def _number_cells(old: Rows, new: Rows, keys: Ints, old_pool: Floats, new_pool: Floats) -> Cells:
+    counts = new["count"].astype(np.int64)
+    rows = np.repeat(np.arange(len(new)), counts)
+    places = np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
+    before, after = old_pool[old["start"][rows] + places], new_pool[new["start"][rows] + places]
+    stops = np.flatnonzero(((new["kind"] == LINEAR_GRADIENT) | (new["kind"] == RADIAL_GRADIENT))[rows])
+    alphas = stops[STOP_SIZE - 1 :: STOP_SIZE]
+    channels = alphas[:, np.newaxis] + CHANNELS
+    amounts = before - after
+    amounts[channels] = 0.0
+    colors = _color_cells(keys[rows[alphas]], places[alphas], before[channels], after[channels])
+    return _plain_cells(keys[rows], places, amounts) + colors
+
+
+def _plain_cells(keys: Ints, places: Ints, amounts: Floats) -> Cells:
+    cells = Cells(keys, places, amounts, np.zeros(len(keys), np.bool_))
+    return cells.only((amounts != 0) & (np.abs(amounts) < LARGEST_OFFSET))
+
+
+def _color_cells(keys: Ints, alpha_places: Ints, old: Floats, new: Floats) -> Cells:
+    """`old` and `new` have a line of four channels for each key."""
+    amounts = old * old[:, 3:] - new * new[:, 3:]
+    amounts[:, 3] = old[:, 3] - new[:, 3]
+    sizes = np.abs(amounts).sum(axis=1)
+    places = alpha_places[:, np.newaxis] + CHANNELS
+    cells = Cells(keys.repeat(4), places.ravel(), amounts.ravel(), np.tile(CHANNELS == 0, len(keys)))
+    return cells.only(((sizes > 0) & (sizes < LARGEST_OFFSET)).repeat(4))

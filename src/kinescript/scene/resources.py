@@ -43,8 +43,20 @@ class GlyphPicture:
     height: float
 
 
+LEAST_RESOLUTION, MOST_RESOLUTION = 256, 2048
+"""In pixels to the em, for a colour glyph that is painted from vectors."""
+
+
+def picture_resolution(size: float) -> int:
+    """The resolution for text of a size in pixels. It doubles, so that growing text is painted only a few times."""
+    resolution = LEAST_RESOLUTION
+    while resolution < size and resolution < MOST_RESOLUTION:
+        resolution *= 2
+    return resolution
+
+
 class GlyphSource(Protocol):
-    def artwork(self, glyph: int) -> Path | GlyphPicture:
+    def artwork(self, glyph: int, resolution: int = LEAST_RESOLUTION) -> Path | GlyphPicture:
         """A glyph's look, in ems from its origin with y down. An outline is filled by the non-zero rule."""
 
     def is_steady(self, glyph: int) -> bool:

@@ -13,15 +13,17 @@ import numpy as np
 import uharfbuzz as hb
 
 from kinescript.diagnostics import Fault
+from kinescript.memo import Memo
 from kinescript.paths.pen import PathPen
-from kinescript.scene.resources import Bitmap, GlyphPicture, Path
+from kinescript.scene.resources import LEAST_RESOLUTION, Bitmap, GlyphPicture, Path
 from kinescript.text.fonts import EM, UNITS, Typeface
 
 WEIGHT_STEP = 5
 """Outlines come in steps of weight that move an edge by about a thousandth of an em. Advances are not stepped."""
-PAINTED_PIXELS = 256
-"""Pixels to the em for a colour glyph that is made of vectors."""
 LARGEST_PICTURE = 1024
+"""The longest side of a picture that a font holds."""
+LONGEST_PAINTED = 2
+"""A painted glyph that is longer than so many ems gets fewer pixels to each."""
 NAMED_WEIGHT_STEP = 100
 MAX_NUMBER = 2**31 - 1
 
@@ -48,9 +50,12 @@ class Glyphs:
                 self._starts.append(start + typeface.face.glyph_count)
             return self._first[block]
 
-    def artwork(self, glyph: int) -> Path | GlyphPicture:
+    def artwork(self, glyph: int, resolution: int = LEAST_RESOLUTION) -> Path | GlyphPicture:
         typeface, weight, index = self._locate(glyph)
-        return (typeface.in_color and _picture(typeface, weight, index)) or _outline(typeface, weight, index)
+        picture = None
+        if typeface.in_color:
+            picture = _stored(typeface, weight, index) or _painted(typeface, weight, index, resolution)
+        return picture or _outline(typeface, weight, index)
 
     def is_steady(self, glyph: int) -> bool:
         typeface, weight, _ = self._locate(glyph)
@@ -66,6 +71,7 @@ class Glyphs:
 
 
 GLYPHS = Glyphs()
+_paintings: Memo[GlyphPicture] = Memo(budget=128 << 20)
 
 
 @lru_cache(maxsize=4096)
@@ -100,16 +106,22 @@ def _silhouette(typeface: Typeface, weight: int, index: int) -> Path:
 
 
 @lru_cache(maxsize=256)
-def _picture(typeface: Typeface, weight: int, index: int) -> GlyphPicture | None:
-    font, face = typeface.at(weight), typeface.face
+def _stored(typeface: Typeface, weight: int, index: int) -> GlyphPicture | None:
+    """The largest picture that the font holds of a glyph."""
+    font = typeface.at(weight)
     box = font.get_glyph_extents(index)
-    if not box or not box.width or not box.height:
-        return None
-    if (png := font.get_glyph_color_png(index).data) and (bitmap := _decode(png)):
+    if box and box.width and box.height and (png := font.get_glyph_color_png(index).data) and (bitmap := _decode(png)):
         return GlyphPicture(bitmap, box.x_bearing * EM, -box.y_bearing * EM, box.width * EM, -box.height * EM)
-    if face.glyph_has_color_paint(index) or face.get_glyph_color_layers(index):
-        return _paint(font, index, box)
     return None
+
+
+def _painted(typeface: Typeface, weight: int, index: int, resolution: int) -> GlyphPicture | None:
+    """A picture of a colour glyph that is made of vectors."""
+    if not (typeface.face.glyph_has_color_paint(index) or typeface.face.get_glyph_color_layers(index)):
+        return None
+    key = typeface, weight, index, resolution
+    picture = _paintings.get(key) or _paint(typeface.at(weight), index, resolution)
+    return picture and _paintings.put(key, picture, picture.bitmap.pixels.nbytes)
 
 
 def _decode(png: bytes) -> Bitmap | None:
@@ -124,8 +136,11 @@ def _decode(png: bytes) -> Bitmap | None:
         return None  # The frame is already being drawn, so the glyph falls back on its outline.
 
 
-def _paint(font: Any, index: int, box: Any) -> GlyphPicture | None:
-    units_per_pixel = max(UNITS / PAINTED_PIXELS, max(abs(box.width), abs(box.height)) / LARGEST_PICTURE)
+def _paint(font: Any, index: int, resolution: int) -> GlyphPicture | None:
+    box = font.get_glyph_extents(index)
+    if not box or not box.width or not box.height:
+        return None
+    units_per_pixel = max(UNITS, abs(box.width) / LONGEST_PAINTED, abs(box.height) / LONGEST_PAINTED) / resolution
     painter = hb.RasterPaint()
     painter.scale_factor = (units_per_pixel, units_per_pixel)
     painter.set_glyph_extents(box)

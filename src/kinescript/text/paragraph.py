@@ -20,13 +20,15 @@ SOFT_HYPHEN = "\xad"
 SLACK = 1e-6
 """Ems by which a line may overrun, so that text fits a box of its own measured width in spite of rounding."""
 
-_SPACES = " \u2002\u2003\u2009\u200b\u3000"
-# A tab is a wide space, other controls are invisible, and half of a surrogate pair is no character at all.
-_STAND_INS = (
-    dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], "\u2060")
-    | dict.fromkeys(range(0xD800, 0xE000), "\ufffd")
-    | {ord("\t"): "\u2003"}
-)
+TAB_SIZE = 8
+"""Spaces from one tab stop to the next, as in CSS."""
+
+_SPACES = " \t\u2002\u2003\u2009\u200b\u3000"
+# Controls other than the tab are invisible, and half of a surrogate pair is no character at all.
+_CONTROLS = {*range(0x20), *range(0x7F, 0xA0)} - {ord("\t")}
+_STAND_INS = dict.fromkeys(_CONTROLS, "\u2060") | dict.fromkeys(range(0xD800, 0xE000), "\ufffd")
+_TAB = "tab"
+"""Stands for the script of a run that is one tab."""
 
 
 class Run(NamedTuple):
@@ -44,12 +46,16 @@ class Paragraph:
         self._style = style
         level, self._levels = embedding_levels(self.text)
         self.right_to_left = level % 2 == 1
+        self._tabs = [match.start() for match in re.finditer("\t", text)] if "\t" in text else []
+        self._stops: dict[int, list[float]] = {}
+        """For each start of a line that `wrap` has tried: the stops that its tabs reach."""
         self._runs = list(self._find_runs())
         self._starts = [run.start for run in self._runs] + [len(text)]
 
     def _find_runs(self) -> Iterator[Run]:
         fonts = self._style.fonts
-        if self.text.isascii() and all(fonts.choose(character) is fonts.primary for character in set(self.text)):
+        is_plain = self.text.isascii() and not self._tabs
+        if is_plain and all(fonts.choose(character) is fonts.primary for character in set(self.text)):
             yield Run(0, fonts.primary, LATIN, 0)
             return
         # Spaces, digits and punctuation have no script, and go with what precedes them.
@@ -60,6 +66,8 @@ class Paragraph:
             script = own or script
             family = fonts.choose(grapheme, None if own else family)
             kind = (family, script, self._levels[start])
+            if grapheme == "\t":  # Columns run the paragraph's way, whatever is in them.
+                kind, previous = (family, _TAB, int(self.right_to_left)), None
             if kind != previous:
                 yield Run(start, *kind)
             previous = kind
@@ -80,14 +88,50 @@ class Paragraph:
         indices = range(bisect_right(self._starts, start) - 1, bisect_left(self._starts, end))
         if hyphen and self.right_to_left:
             self._add_hyphen(line, end - 1)
+        tab_widths = self._tab_widths(indices, start, end) if self._tabs else {}
         for place in visual_order([self._runs[index].level for index in indices]):
             index = indices[place]
-            run = self._runs[index]
-            piece = max(start, run.start), min(end, self._starts[index + 1])
-            self._style.shaper(run.family).add(line, self.text, *piece, run.script, run.level % 2 == 1)
+            if index in tab_widths:
+                x = self._pen(line)
+                line.clusters.append((self._starts[index], len(line.numbers), x))
+                line.width = x + tab_widths[index] - self._style.tracking
+            else:
+                self._add_run(line, index, start, end)
         if hyphen and not self.right_to_left:
             self._add_hyphen(line, end - 1)
         return line
+
+    def _add_run(self, line: Line, index: int, start: int, end: int) -> None:
+        run = self._runs[index]
+        piece = max(start, run.start), min(end, self._starts[index + 1])
+        self._style.shaper(run.family).add(line, self.text, *piece, run.script, run.level % 2 == 1)
+
+    def _pen(self, line: Line) -> float:
+        """Where the line's next cluster would start."""
+        return line.width + self._style.tracking if line.clusters else 0.0
+
+    def _tab_widths(self, indices: range, start: int, end: int) -> dict[int, float]:
+        """By run. Stops count from where reading starts, so the runs are measured in reading order."""
+        widths, stop, column = {}, 0.0, Line()
+        for index in indices:
+            if self._runs[index].script == _TAB:
+                x = stop + self._pen(column)
+                stop, column = self._next_stop(x), Line()
+                widths[index] = stop - x
+            else:
+                self._add_run(column, index, start, end)
+        return widths
+
+    def _next_stop(self, x: float) -> float:
+        """As in CSS, a stop that is less than half a space away is passed over."""
+        space = self._space_width
+        return ((x + space / 2) // (TAB_SIZE * space) + 1) * TAB_SIZE * space if space > 0 else x
+
+    @cached_property
+    def _space_width(self) -> float:
+        line = Line()
+        self._style.primary.add(line, " ", 0, 1, LATIN, False)
+        return self._pen(line)
 
     def _add_hyphen(self, line: Line, character: int) -> None:
         before = len(line.clusters)
@@ -117,7 +161,17 @@ class Paragraph:
         if start == end:
             return 0.0
         hyphen = self._hyphen_width if self._is_hyphenated(end) else 0.0
-        return self._reach[end] - self._reach[start] - self._style.tracking + hyphen
+        stop, rest = self._last_stop(start, end) if self._tabs else (0.0, start)
+        return stop + self._reach[end] - self._reach[rest] - self._style.tracking + hyphen
+
+    def _last_stop(self, start: int, end: int) -> tuple[float, int]:
+        """The stop that a line's last tab reaches, and the character that stands there."""
+        first, last = bisect_left(self._tabs, start), bisect_left(self._tabs, end)
+        stops = self._stops.setdefault(start, [0.0])
+        for index in range(first + len(stops) - 1, last):
+            column = self._tabs[index - 1] + 1 if index > first else start
+            stops.append(self._next_stop(stops[-1] + self._reach[self._tabs[index]] - self._reach[column]))
+        return stops[last - first], self._tabs[last - 1] + 1 if last > first else start
 
     def wrap(self, width: float) -> Iterator[tuple[int, int]]:
         """The start and end of each line, less its trailing spaces, filling each in turn (UAX #14)."""

@@ -1,8 +1,10 @@
 """HarfBuzz's part: a piece of text in one font, script and direction becomes glyphs on a line."""
 
+from functools import cache
+
 import uharfbuzz as hb
 
-from kinescript.text.fonts import EM, Family
+from kinescript.text.fonts import EM, Family, Typeface
 from kinescript.text.glyphs import GLYPHS
 
 LATIN = "Latn"
@@ -13,7 +15,27 @@ CONTEXT = 5
 _JOINED = frozenset({"Arab", "Syrc", "Nkoo", "Mong", "Mand", "Phag", "Rohg", "Adlm", "Deva", "Beng", "Guru"})
 # A ligature would stay tight among spaced letters.
 _NO_LIGATURES = {"liga": False, "clig": False, "calt": False}
+# Sequences that fonts are known to redraw as arrows, operators, dashes and other symbols.
+_SYMBOLS = "-> <- => <= >= != == -- ... :: // /* ++ && || ?! !! << 3x4 3 x 4 1/2 (c)"
 _HIDE_IGNORABLES = hb.BufferFlags.REMOVE_DEFAULT_IGNORABLES
+
+
+@cache
+def _as_typed(typeface: Typeface) -> dict[str, bool]:
+    """Turns off each ligature feature by which the font redraws symbols.
+
+    Fonts differ: `calt` makes arrows in one, and joins handwritten letters in another.
+    """
+
+    def glyphs(features: dict[str, bool]) -> list[int]:
+        buffer = hb.Buffer()
+        buffer.add_str(_SYMBOLS)
+        buffer.direction, buffer.script = "ltr", LATIN
+        hb.shape(typeface.default, buffer, features)
+        return [info.codepoint for info in buffer.glyph_infos]
+
+    plain = glyphs(_NO_LIGATURES)
+    return {tag: False for tag in _NO_LIGATURES if glyphs(_NO_LIGATURES | {tag: True}) != plain}
 
 
 class Line:
@@ -32,9 +54,12 @@ class Line:
 
 
 class Shaper:
-    """A family at one weight, tracking (in ems) and choice of figures and ligatures."""
+    """A family at one weight, tracking (in ems) and choice of figures and ligatures.
 
-    def __init__(self, family: Family, weight: int, tracking: float, tabular: bool, ligatures: bool) -> None:
+    `ligatures` is None for those of letters alone.
+    """
+
+    def __init__(self, family: Family, weight: int, tracking: float, tabular: bool, ligatures: bool | None) -> None:
         self.typeface = family.nearest(weight)
         weight = self.typeface.nearest_weight(weight)
         self._font = self.typeface.at(weight)
@@ -42,7 +67,8 @@ class Shaper:
         self._glyph_count = self.typeface.face.glyph_count
         self._tracking = tracking
         self._joined_features = {"tnum": True} if tabular else {}
-        self.features = self._joined_features | (_NO_LIGATURES if tracking or not ligatures else {})
+        disabled = _NO_LIGATURES if tracking or ligatures is False else {} if ligatures else _as_typed(self.typeface)
+        self.features = self._joined_features | disabled
 
     def add(self, line: Line, text: str, start: int, end: int, script: str, right_to_left: bool) -> None:
         """Put `text[start:end]` at the right end of a line."""

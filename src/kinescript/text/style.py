@@ -6,7 +6,7 @@ from kinescript.text.shaping import Shaper
 
 
 class Style:
-    def __init__(self, fonts: FontList, weight: int, tracking: float, tabular: bool, ligatures: bool) -> None:
+    def __init__(self, fonts: FontList, weight: int, tracking: float, tabular: bool, ligatures: bool | None) -> None:
         self.fonts = fonts
         self.tracking = tracking
         """In ems."""

@@ -31,7 +31,7 @@ MAX_TRACKING = 1000
 _SETTING, _ENTRY, _LETTER, _FACT = 3000, 250, 700, 400
 
 Fonts: TypeAlias = str | tuple[str, ...]
-Key: TypeAlias = tuple[Fonts, float, float, bool, bool, str, float | None]
+Key: TypeAlias = tuple[Fonts, float, float, bool, bool | None, str, float | None]
 """Fonts, weight, tracking in ems, tabular figures, ligatures, alignment, and line height in ems or the font's own."""
 
 
@@ -47,7 +47,7 @@ class Typesetter(dict[Key, "Setting"]):
         self._budget = self._room = budget
         self._fonts: dict[Fonts, FontList] = {}
         self._font_lists: set[int] = set()
-        self._styles: dict[tuple[Fonts, int, float, bool, bool], tuple[Style, Pairs]] = {}
+        self._styles: dict[tuple[Fonts, int, float, bool, bool | None], tuple[Style, Pairs]] = {}
 
     def __missing__(self, key: Key) -> "Setting":
         fonts, weight, tracking, tabular, ligatures, align, line_height = key

@@ -18,9 +18,10 @@ from kinescript.export.svg.geometry import (
     scale_of,
 )
 from kinescript.export.svg.markup import Definitions, element, hex_color, image, numbers, unit, unless_opaque
+from kinescript.export.svg.stops import straight_stops
 from kinescript.scene import rows
 from kinescript.scene.display_list import DisplayList
-from kinescript.scene.resources import GLYPH, Bitmap, GlyphRun, Path
+from kinescript.scene.resources import GLYPH, Bitmap, GlyphRun, Path, picture_resolution
 
 
 class Shapes:
@@ -63,7 +64,7 @@ class Shapes:
         em = size * squeeze, size
         verbs, points, pictures = [np.empty(0, np.uint8)], [np.empty((0, 2))], ""
         for glyph, left, top in np.frombuffer(run.glyphs, GLYPH).tolist():
-            art = run.source.artwork(glyph)
+            art = run.source.artwork(glyph, picture_resolution(size * scale))
             if isinstance(art, Path):
                 verbs.append(art.verbs)
                 points.append(np.add(art.points, (left, top)) * em + (x, y))
@@ -120,7 +121,7 @@ class Shapes:
         a, b, c, d = row.values[:4]
         stops = "".join(
             element("stop", offset=offset, stop_color=hex_color(color), stop_opacity=unless_opaque(color[3]))
-            for offset, *color in row.numbers.reshape(-1, 5).clip(0, 1).tolist()
+            for offset, *color in straight_stops(row.numbers)
         )
         space = {"gradientUnits": "userSpaceOnUse", "gradientTransform": matrix_text(placement.inverse())}
         if row.kind == rows.LINEAR_GRADIENT:

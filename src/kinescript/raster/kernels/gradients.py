@@ -1,4 +1,4 @@
-"""Linear and radial gradients. As on an HTML canvas, stops are blended in straight sRGB."""
+"""Linear and radial gradients. As in CSS, stops are mixed in premultiplied sRGB."""
 
 from ctypes import Structure
 
@@ -72,12 +72,9 @@ def plan_gradient(share: Share, shape: Row) -> int:
         previous, offset = offset, clamp(stop[0], offset, 1.0)
         made.offset = offset
         made.rate = made.to_red = made.to_green = made.to_blue = made.to_alpha = 0.0
-        made.red, made.green, made.blue, made.alpha = (
-            saturate(stop[1]),
-            saturate(stop[2]),
-            saturate(stop[3]),
-            saturate(stop[4]),
-        )
+        alpha = saturate(stop[4])
+        made.red, made.green = saturate(stop[1]) * alpha, saturate(stop[2]) * alpha
+        made.blue, made.alpha = saturate(stop[3]) * alpha, alpha
         opaque = opaque and stop[4] >= 1.0
         if index:
             before = ramps[index - 1]
@@ -151,7 +148,7 @@ def shade_columns(band: Band, item: Item, first: int, end: int, radial: bool) ->
             red, green = fused(amount, here.to_red, red), fused(amount, here.to_green, green)
             blue, alpha = fused(amount, here.to_blue, blue), fused(amount, here.to_alpha, alpha)
         if not opaque:
-            red, green, blue = fused(red, alpha, FLOOR), fused(green, alpha, FLOOR), fused(blue, alpha, FLOOR)
+            red, green, blue = greater(red, FLOOR), greater(green, FLOOR), greater(blue, FLOOR)
         pixels = source[column]
         pixels.red, pixels.green, pixels.blue = red, green, blue
         if with_alpha:

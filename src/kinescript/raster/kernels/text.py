@@ -13,6 +13,7 @@ from kinescript.raster.kernels.planning import (
     allocate,
     delegate,
     has_room,
+    length,
     new_item,
     project_box,
     request,
@@ -21,6 +22,7 @@ from kinescript.raster.kernels.planning import (
 )
 from kinescript.raster.layout import COVER_STAMPS, PLAN_IMAGE, TILE, WANT_GLYPH, WANT_STAMP, Item, Request, Row, Share
 from kinescript.raster.resource_layout import (
+    RESOLUTION_SHIFT,
     STAMP_PHASES,
     STAMP_SIZE_BITS,
     STAMP_SIZE_STEPS,
@@ -32,6 +34,7 @@ from kinescript.raster.resource_layout import (
 )
 from kinescript.raster.structs import F32, I32, U8, Floats, Pointer, struct
 from kinescript.scene import rows
+from kinescript.scene.resources import LEAST_RESOLUTION, picture_resolution
 
 LARGEST_STAMP = 200.0
 """In pixels to the em."""
@@ -45,6 +48,7 @@ WIDEST_GAP = TILE
 """A wider one between glyphs is skipped."""
 
 first_slot = inlined(hash_slot)
+resolution_for = inlined(picture_resolution)
 
 
 @struct
@@ -129,6 +133,12 @@ def plan_text(share: Share, row: Row) -> None:
         if not (right > clip.left and left < clip.right and bottom > clip.top and top < clip.bottom):
             continue
         if glyph.picture:
+            resolution = resolution_for(greater(length(frame.a, frame.b), length(frame.c, frame.d)))
+            if resolution > LEAST_RESOLUTION:
+                key = resolution << RESOLUTION_SHIFT | letter.glyph
+                glyph = view(Glyph, look_up(share, job.glyphs, WANT_GLYPH, key))
+                if not glyph or not glyph.picture:
+                    continue
             translate(frame, x + glyph.left, y + glyph.top)
             scale_frame(share, glyph.right - glyph.left, glyph.bottom - glyph.top)
             share.picture, share.strength = (
