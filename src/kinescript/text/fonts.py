@@ -30,8 +30,9 @@ class Metrics(NamedTuple):
 class Typeface:
     """One face of a font file. If it is variable, it has a range of weights."""
 
-    def __init__(self, face: Any, **axes: float) -> None:
+    def __init__(self, face: Any, is_built_in: bool = False, **axes: float) -> None:
         self.face = face
+        self.is_built_in = is_built_in
         self._axes = axes
         self.default = self._font(None)
         own = self.default.get_style_value(hb.StyleTag.WEIGHT)
@@ -58,6 +59,12 @@ class Typeface:
     @cached_property
     def in_color(self) -> bool:
         return bool(self.face.has_color_png or self.face.has_color_paint or self.face.has_color_layers)
+
+    @cached_property
+    def has_alternates(self) -> bool:
+        """Whether it has contextual alternates, which may depend on characters far away."""
+        scripts = range(len(self.face.get_table_script_tags("GSUB")))
+        return any("calt" in self.face.get_language_feature_tags("GSUB", script) for script in scripts)
 
     @cached_property
     def metrics(self) -> Metrics:
@@ -93,7 +100,7 @@ def open_face(path: Path, index: int = 0) -> Any:
 
 @cache
 def _shipped(name: str, **axes: float) -> Family:
-    return Family([Typeface(open_face(Path(__file__).with_name("data") / name), **axes)])
+    return Family([Typeface(open_face(Path(__file__).with_name("data") / name), is_built_in=True, **axes)])
 
 
 def sans_serif() -> Family:

@@ -68,7 +68,9 @@ class Shaper:
         self._tracking = tracking
         self._joined_features = {"tnum": True} if tabular else {}
         disabled = _NO_LIGATURES if tracking or ligatures is False else {} if ligatures else _as_typed(self.typeface)
-        self.features = self._joined_features | disabled
+        self._features = self._joined_features | disabled
+        self.is_pairwise = not ligatures and ("calt" in disabled or not self.typeface.has_alternates)
+        """Whether a digit's glyph and place can be taken to depend on its neighbours alone."""
 
     def add(self, line: Line, text: str, start: int, end: int, script: str, right_to_left: bool) -> None:
         """Put `text[start:end]` at the right end of a line."""
@@ -78,7 +80,7 @@ class Shaper:
         buffer.direction = "rtl" if right_to_left else "ltr"
         buffer.script = script  # Guessing would also take the language from this machine's locale.
         buffer.flags = _HIDE_IGNORABLES
-        features, tracking = (self._joined_features, 0.0) if script in _JOINED else (self.features, self._tracking)
+        features, tracking = (self._joined_features, 0.0) if script in _JOINED else (self._features, self._tracking)
         hb.shape(self._font, buffer, features)
 
         numbers, xs, ys, clusters, x = line.numbers, line.xs, line.ys, line.clusters, line.width

@@ -11,16 +11,14 @@ from typing import Any, TypeAlias, TypeVar
 from kinescript.diagnostics import Fault
 from kinescript.scene.resources import Path
 from kinescript.text.block import ANCHORS, Block, Label
+from kinescript.text.counters import Counters
 from kinescript.text.fallback import FontList
 from kinescript.text.fonts import EM, UNITS, Family
-from kinescript.text.pairs import LONGEST, Pairs
 from kinescript.text.style import Style
 
 T = TypeVar("T")
 
 BUDGET = 16 << 20
-KEEP_EVERY = 3
-"""Only one in so many replayed labels is kept. Most never come again, and one that does is kept soon enough."""
 MOST_FONT_LISTS = 2_000
 """Looking for a font costs no steps."""
 
@@ -28,7 +26,7 @@ MAX_TRACKING = 1000
 """In ems. It is reached only by text that shrinks to nothing while its tracking in pixels stays."""
 
 # Roughly the bytes that each thing takes.
-_SETTING, _ENTRY, _LETTER, _FACT = 3000, 250, 700, 400
+_SETTING, _ENTRY, _LETTER = 3000, 250, 700
 
 Fonts: TypeAlias = str | tuple[str, ...]
 Key: TypeAlias = tuple[Fonts, float, float, bool, bool | None, str, float | None]
@@ -47,7 +45,7 @@ class Typesetter(dict[Key, "Setting"]):
         self._budget = self._room = budget
         self._fonts: dict[Fonts, FontList] = {}
         self._font_lists: set[int] = set()
-        self._styles: dict[tuple[Fonts, int, float, bool, bool | None], tuple[Style, Pairs]] = {}
+        self._styles: dict[tuple[Fonts, int, float, bool, bool | None], tuple[Style, Counters]] = {}
 
     def __missing__(self, key: Key) -> "Setting":
         fonts, weight, tracking, tabular, ligatures, align, line_height = key
@@ -63,7 +61,7 @@ class Typesetter(dict[Key, "Setting"]):
         look = (fonts, round(weight), tracking, tabular, ligatures)
         if look not in self._styles:
             style = Style(self._fonts[fonts], *look[1:])
-            self._styles[look] = style, Pairs(style.primary)
+            self._styles[look] = style, Counters(style.primary, self.spend)
         setting = self[key] = Setting(self, *self._styles[look], align, line_height)
         return setting
 
@@ -81,34 +79,22 @@ class Typesetter(dict[Key, "Setting"]):
 class Setting(dict[Hashable, Any]):
     """Text in one style and alignment. Indexed by a string, it gives that string's `Label`."""
 
-    __slots__ = ("_align", "_pairs", "_replays", "_style", "_typesetter", "anchor", "line_height", "metrics")
+    __slots__ = ("_align", "_counters", "_style", "_typesetter", "anchor", "line_height", "metrics")
 
     def __init__(
-        self, typesetter: Typesetter, style: Style, pairs: Pairs, align: str, line_height: float | None
+        self, typesetter: Typesetter, style: Style, counters: Counters, align: str, line_height: float | None
     ) -> None:
         self._typesetter = typesetter
         self._style = style
-        self._pairs = pairs
+        self._counters = counters
         self._align = align
-        self._replays = 0
         self.anchor = ANCHORS[align]
         self.metrics = style.metrics
         self.line_height = style.metrics.line_height if line_height is None else line_height
 
     def __missing__(self, text: str) -> Label:
-        size = len(text)
-        label = self._pairs.replay(text, self.anchor) if size <= LONGEST else None
-        if label is None:
-            learnt = self._pairs.facts
-            label = (size <= LONGEST and self._pairs.shape(text, self.anchor)) or self._block(text).label()
-            self._typesetter.spend((self._pairs.facts - learnt) * _FACT)
-        else:
-            self._replays += 1
-            if self._replays % KEEP_EVERY:
-                return label
-        self._typesetter.spend(_ENTRY + 16 * size)
-        self[text] = label
-        return label
+        label = self._counters.label(text, self.anchor) or self._block(text).label()
+        return self._keep(text, label, 16 * len(text))
 
     def wrapped(self, text: str, width: float) -> Label:
         """In lines of at most `width` ems."""
