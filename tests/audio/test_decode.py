@@ -50,14 +50,24 @@ def test_plain_wav_of_any_depth_and_channels(tmp_path, width, channels):
         file.writeframes(quarter * channels * 22_050)
     samples = decoded(tmp_path / "a.wav", "mono")
     assert samples.shape == (1, 48_000)
-    assert samples[0, 999] == pytest.approx(0.25, abs=1e-3)
+    # A centre or a side speaker adds 0.707 of itself to the front pair, and a rear centre 0.5.
+    gain = {7: 1 + 2 * 0.7071 + 0.5, 8: 1 + 3 * 0.7071}.get(channels, 1)
+    assert samples[0, 999] == pytest.approx(0.25 * gain, abs=1e-3)
 
 
-def test_the_centre_of_surround_sound_is_heard(tmp_path):
+@pytest.mark.parametrize(
+    ("speaker", "gains"), list(enumerate([(1, 0), (0, 1), (0.7071, 0.7071), (0, 0), (0.7071, 0), (0, 0.7071)]))
+)
+def test_surround_sound_keeps_its_loudness(tmp_path, speaker, gains):
     channels = np.zeros((6, 999))
-    channels[2] = 0.5
-    left, right = decoded(synth.save(tmp_path / "a.flac", channels))[:, 500]
-    assert left == right > 0.1
+    channels[speaker] = 0.5
+    assert 2 * decoded(synth.save(tmp_path / "a.flac", channels))[:, 500] == pytest.approx(gains, abs=1e-3)
+
+
+def test_tags_need_not_be_utf8(tmp_path):
+    path = synth.save(tmp_path / "a.wav", chirp(48_000))
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "Café".encode("latin-1"), 1))
+    assert audio.duration(path) == 1.5
 
 
 def test_float_samples_are_made_finite_and_clipped(tmp_path):
@@ -113,11 +123,18 @@ def test_a_corrupt_file_is_one_clear_fault(tmp_path, capfd, extension, spoil, re
     assert capfd.readouterr() == ("", "")
 
 
-def test_a_playlist_does_not_reach_the_file_that_it_names(tmp_path):
-    synth.save(tmp_path / "other.wav", chirp(48_000))
-    (tmp_path / "a.wav").write_text("ffconcat version 1.0\nfile other.wav\n")
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.wav", "ffconcat version 1.0\nfile other.mp3\n"),
+        ("a.m3u8", "#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:1.5,\nother.mp3\n#EXT-X-ENDLIST\n"),
+    ],
+)
+def test_a_playlist_does_not_reach_the_file_that_it_names(tmp_path, name, text):
+    synth.save(tmp_path / "other.mp3", chirp(48_000))
+    (tmp_path / name).write_text(text)
     with pytest.raises(Fault, match="not a sound file"):
-        audio.duration(tmp_path / "a.wav")
+        audio.duration(tmp_path / name)
 
 
 @pytest.mark.parametrize("name", ["missing.wav", "."])
