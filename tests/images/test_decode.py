@@ -6,8 +6,7 @@ import pytest
 from PIL import Image, ImageCms, ImageOps
 
 from kinescript.diagnostics import Fault
-from kinescript.images.decode import read_bitmap
-from kinescript.images.shelf import Shelf
+from kinescript.images.decode import read_bitmap, read_size
 
 ORANGE = (250, 120, 10)
 
@@ -63,6 +62,7 @@ def test_exif_orientation(saved, name, orientation):
     path = saved(Image.fromarray(np.arange(72, dtype=np.uint8).reshape(4, 6, 3) * 3), name, exif=exif)
     with Image.open(path) as image:
         assert np.array_equal(read_bitmap(path).pixels[..., :3], ImageOps.exif_transpose(image))
+        assert read_size(path) == ImageOps.exif_transpose(image).size
 
 
 def test_a_profile_is_applied_and_alpha_survives(saved):
@@ -102,16 +102,11 @@ def test_an_oversized_image_is_refused_by_its_header(saved, side):
         read_bitmap(path)
 
 
-def test_a_shelf_counts_each_file_once_up_to_its_budget(saved):
-    a, b, c = (saved(Image.new("L", (10, 10)), f"{name}.png") for name in "abc")
-    Shelf().read(c)
-    shelf = Shelf(room=200)
-    assert shelf.read(a) is shelf.read(a)
-    shelf.read(b)
-    with pytest.raises(Fault, match="no room"):
-        shelf.read(c)
+def test_an_orientation_in_xmp_is_ignored(saved):
+    path = saved(Image.new("RGB", (4, 2)), "a.jpg", xmp=b'<rdf:Description tiff:Orientation="6"/>')
+    assert read_bitmap(path).pixels.shape == (2, 4, 4)
 
 
-def test_a_new_shelf_sees_a_changed_file(saved):
-    assert Shelf().read(saved(Image.new("L", (1, 1)))).pixels.shape == (1, 1, 4)
-    assert Shelf().read(saved(Image.new("L", (90, 9)))).pixels.shape == (9, 90, 4)
+def test_an_apng_gives_the_first_frame_of_its_animation(saved):
+    fallback, *frames = (Image.new("RGB", (2, 2), color) for color in ("black", ORANGE, "blue"))
+    assert corner(saved(fallback, save_all=True, default_image=True, append_images=frames)) == [*ORANGE, 255]

@@ -14,7 +14,7 @@ from kinescript.library.shape_rows import radians
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import BLACK, Color, Identity
 from kinescript.scene import effects
-from kinescript.scene.resources import Bitmap
+from kinescript.scene.resources import ImageFile
 from kinescript.scene.rows import EFFECT
 
 X = Annotated[float | None, "The x of the centre; by default the middle of the frame or layer."]
@@ -170,7 +170,7 @@ def ripple(
 def displace(
     run: Run,
     identity: Identity,
-    map_: Annotated[str | Bitmap, "A PNG, JPEG or WebP file, or an `asset::bitmap`."],
+    map_: Annotated[str | ImageFile, "A PNG, JPEG or WebP file, or an `asset::bitmap`."],
     amount: Annotated[float, "How far full red or green moves the picture."] = 20.0,
 ) -> None:
     """Bends the picture by a map that is stretched over it.

@@ -1,6 +1,7 @@
 """Images."""
 
 from math import copysign
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 from weakref import WeakKeyDictionary
 
@@ -11,7 +12,7 @@ from kinescript.runtime.host import Host
 from kinescript.runtime.run import END_ROW, Run
 from kinescript.runtime.values import WHITE, Identity, Size
 from kinescript.scene import rows
-from kinescript.scene.resources import Bitmap
+from kinescript.scene.resources import Bitmap, ImageFile
 
 if TYPE_CHECKING:
     from kinescript.images.shelf import Shelf
@@ -19,21 +20,37 @@ if TYPE_CHECKING:
 _shelves: "WeakKeyDictionary[Host, Shelf]" = WeakKeyDictionary()
 
 
-@remembered()
-def sized_bitmap(run: Run, source: str | Bitmap, argument: str) -> tuple[Bitmap, int, int]:
-    bitmap = _bitmap(run, source, argument)
-    return bitmap, bitmap.pixels.shape[1], bitmap.pixels.shape[0]
-
-
-def _bitmap(run: Run, source: str | Bitmap, argument: str) -> Bitmap:
-    if isinstance(source, Bitmap):
+def _file(run: Run, source: str | ImageFile, argument: str) -> ImageFile:
+    if isinstance(source, ImageFile):
         return source
-    if run.host not in _shelves:
+    try:
+        return run.host.load(source, _open_image)
+    except Fault as fault:
+        fault.argument = argument
+        raise
+
+
+def _open_image(path: Path) -> ImageFile:
+    from kinescript.images.shelf import open_image
+
+    return open_image(path)
+
+
+@remembered()
+def _size(run: Run, source: str | ImageFile) -> tuple[float, float]:
+    file = _file(run, source, "path")
+    return float(file.width), float(file.height)
+
+
+@remembered()
+def sized_bitmap(run: Run, source: str | ImageFile, argument: str) -> tuple[Bitmap, int, int]:
+    file, shelf = _file(run, source, argument), _shelves.get(run.host)
+    if shelf is None:
         from kinescript.images.shelf import Shelf
 
-        _shelves[run.host] = Shelf()
+        shelf = _shelves[run.host] = Shelf()
     try:
-        return run.host.load(source, _shelves[run.host].read)
+        return shelf.show(file, run.passes), file.width, file.height
     except Fault as fault:
         fault.argument = argument
         raise
@@ -43,21 +60,21 @@ def _bitmap(run: Run, source: str | Bitmap, argument: str) -> Bitmap:
 def image(
     run: Run,
     identity: Identity,
-    path: Annotated[str | Bitmap, "A PNG, JPEG or WebP file, or an `asset::bitmap`."],
+    path: Annotated[str | ImageFile, "A PNG, JPEG or WebP file, or an `asset::bitmap`."],
     fit: Annotated[
         Literal["stretch", "contain", "cover"], "Fill the bounds by distorting it, fit inside them, or crop to them."
     ] = "stretch",
 ) -> Size | None:
     """A picture that fills the bounds, and measures as its size in pixels.
 
-    It is turned upright as its EXIF data says, and converted to sRGB if it has a colour profile.
+    It is turned upright as its EXIF data says, and converted to sRGB from the colour space that it names.
 
     Example:
         draw at(20, 20, 200, 120, image("photo.jpg", fit: "cover"))
     """
-    bitmap, wide, tall = sized_bitmap(run, path, "path")
     if run.measuring:
-        return float(wide), float(tall)
+        return _size(run, path)
+    bitmap, wide, tall = sized_bitmap(run, path, "path")
     width, height = run.width, run.height
     if fit != "stretch":
         scale = (max if fit == "cover" else min)(abs(width) / wide, abs(height) / tall)
@@ -75,7 +92,7 @@ def image(
 def draw_image(
     run: Run,
     identity: Identity,
-    asset: Annotated[str | Bitmap, "A PNG, JPEG or WebP file, or an `asset::bitmap`."],
+    asset: Annotated[str | ImageFile, "A PNG, JPEG or WebP file, or an `asset::bitmap`."],
     x: Annotated[float, "Its left edge."] = 0.0,
     y: Annotated[float, "Its top edge."] = 0.0,
     width: Annotated[float, "Its width; a negative one flips it."] = REQUIRED,
@@ -93,11 +110,11 @@ def draw_image(
 
 @builtin("asset::bitmap", constant=True)
 @remembered()
-def load_bitmap(run: Run, id: Annotated[str, "A PNG, JPEG or WebP file."]) -> Bitmap:
+def load_bitmap(run: Run, id: Annotated[str, "A PNG, JPEG or WebP file."]) -> ImageFile:
     """Loads a picture as a value, for `image` and `draw::image`.
 
     Example:
         let photo = asset::bitmap(id: "photo.jpg")
         draw::image(asset: photo, width: 160, height: 120)
     """
-    return _bitmap(run, id, "id")
+    return _file(run, id, "id")

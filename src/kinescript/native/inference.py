@@ -32,7 +32,7 @@ from kinescript.native.layouts import (
     parts_of,
 )
 from kinescript.runtime.values import Function, Packed, Samples, Signature, Tag, Value
-from kinescript.scene.resources import Bitmap, Path
+from kinescript.scene.resources import ImageFile, Path
 
 DEEPEST = 16
 MOST_OPTIONS = 10
@@ -94,7 +94,7 @@ def _layout_of_alike(values: Sequence[Value], in_array: bool, depth: int) -> Lay
         symbols.number_of(value) is not None for value in (set(values) if cls is str else values)
     ):
         return TEXT if cls is str else TAG
-    if cls in (str, Path, Bitmap):
+    if cls in (str, Path, ImageFile):
         return STRING if cls is str else Opaque(cls)
     is_container = cls is Tag or (issubclass(cls, dict | tuple) and cls is not Signature)
     if not is_container and all(Fixed(first) == Fixed(value) for value in values):

@@ -46,5 +46,5 @@ def _size(thing: Any) -> int:
     if isinstance(thing, GlyphRun):
         return len(thing.glyphs) // 32
     if isinstance(thing, Bitmap):
-        return thing.pixels.size // 256  # Up to a point, the host keeps them anyway.
+        return thing.pixels.size // 256  # Up to a point, the cache of images keeps them anyway.
     return len(thing) // 8 if type(thing) is str else 4 * len(thing.points) if type(thing) is Path else 0

@@ -8,7 +8,8 @@ from kinescript.diagnostics import Fault, ScriptError, Source, Span
 
 T = TypeVar("T")
 
-MOST_FILES = 10_000
+MOST_FILES = 250_000
+"""Enough for an image sequence of an hour, at 60 frames a second."""
 LONGEST_PATH = 1_000
 MOST_WARNINGS = 100
 FROM_THE_FOLDER = "paths start from the script's folder"

@@ -1,5 +1,6 @@
 """What rows refer to by `resource`: paths, bitmaps and shaped text. All are immutable."""
 
+import pathlib
 from dataclasses import dataclass
 from struct import Struct
 from typing import ClassVar, Protocol
@@ -25,11 +26,22 @@ class Path:
 
 @dataclass(frozen=True, eq=False)
 class Bitmap:
-    kind_name: ClassVar[str] = "bitmap"
-
     pixels: NDArray[np.uint8]
     """Shape (height, width, 4): sRGB, premultiplied RGBA, contiguous."""
     opaque: bool
+
+
+@dataclass(frozen=True)
+class ImageFile:
+    """An image as scripts hold it. It has no pixels, so a script may hold any number, and is decoded when drawn."""
+
+    kind_name: ClassVar[str] = "bitmap"
+
+    path: pathlib.Path
+    version: tuple[int, ...]
+    """It differs once the file has changed."""
+    width: int
+    height: int
 
 
 @dataclass(frozen=True, eq=False)
