@@ -118,6 +118,8 @@ def compare(page, folder, source, fineness=1, **options):
     # The two smooth edges differently, so single pixels may differ; a patch of them may not.
     assert abs(ndimage.uniform_filter(difference, (5, 5, 1))).max() < 16
     assert abs(difference).mean() < 1
+    # Inkscape 1.2 draws nothing for these parts of SVG 2.
+    assert not any(newer in svg for newer in (b"feDropShadow", b" href=", b"mask-type"))
     return [element.tag.partition("}")[2] for element in ElementTree.fromstring(svg).iter()]
 
 

@@ -1,6 +1,7 @@
 """Walks a display list, and nests its shapes in their groups.
 
 Every element carries its whole transform, so groups, clips, masks and filters all work in the canvas's coordinates.
+Editors such as Inkscape 1.2 lack much of SVG 2, so links, masks and filters are written as in SVG 1.1.
 """
 
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,7 @@ from fontTools.misc.transform import Transform
 from numpy.typing import NDArray
 
 from kinescript.export.svg.cursor import Cursor
-from kinescript.export.svg.geometry import Row, box, matrix_text, scale_of
+from kinescript.export.svg.geometry import Attributes, Row, box, matrix_text, scale_of
 from kinescript.export.svg.markup import Definitions, element, hex_color, image, numbers, unless_opaque
 from kinescript.export.svg.shapes import Shapes
 from kinescript.raster.history import HALF_LIFE, covers_canvas, needs_history
@@ -29,6 +30,8 @@ Pixels = NDArray[np.uint8]
 
 CSS_BLEND_MODES = ("normal", "plus-lighter", "multiply", "screen")
 ISOLATED = "isolation:isolate"
+TO_WHITE = "0 0 0 0 1  0 0 0 0 1  0 0 0 0 1  0 0 0 1 0"
+"""A colour matrix that keeps only alpha. A mask shows by its luminance, which is then the stencil's alpha."""
 
 
 def svg_still(frame: "Frame", player: "Player") -> str:
@@ -41,6 +44,7 @@ def svg_still(frame: "Frame", player: "Player") -> str:
         "svg",
         document.embedded(frame.pixels) if body is None else body,
         xmlns="http://www.w3.org/2000/svg",
+        xmlns__xlink="http://www.w3.org/1999/xlink",
         width=settings.pixel_width,
         height=settings.pixel_height,
         viewBox=numbers((0, 0, *document.size)),
@@ -173,7 +177,8 @@ class Document:
             # A shadow may be cast onto the canvas from outside it, so the mask reaches well past the edges.
             width, height = self.size
             region = box(-width, -height, 3 * width, 3 * height)
-            mask = element("mask", content, **region, maskUnits="userSpaceOnUse", mask_type="alpha")
+            whiten = self._filter(element("feColorMatrix", type="matrix", values=TO_WHITE), region)
+            mask = element("mask", element("g", content, filter=whiten), **region, maskUnits="userSpaceOnUse")
             return element("g", group.masked, mask=self._definitions.url(mask))
         if row.kind == rows.SHADOW:
             return element("g", content, filter=self._shadow(row, group.matrix))
@@ -184,11 +189,20 @@ class Document:
         dx, dy = matrix.transformVector(row.values[:2])
         sigma, color = max(row.values[2], 0) / 2 * scale_of(matrix), row.values[rows.RED :]
         flood = {"flood_color": hex_color(color), "flood_opacity": unless_opaque(color[3])}
-        shadow = element("feDropShadow", "", dx=dx, dy=dy, stdDeviation=sigma, **flood)
+        steps = (
+            element("feGaussianBlur", "", **{"in": "SourceAlpha"}, stdDeviation=sigma),
+            element("feOffset", dx=dx, dy=dy, result="silhouette"),
+            element("feFlood", "", **flood),
+            element("feComposite", in2="silhouette", operator="in", result="shadow"),
+            element("feComposite", "", **{"in": "SourceGraphic"}, in2="shadow", operator="over"),
+        )
         margin, (width, height) = 3 * sigma + max(abs(dx), abs(dy)), self.size
         region = box(-margin, -margin, width + 2 * margin, height + 2 * margin)
+        return self._filter("".join(steps), region)
+
+    def _filter(self, primitives: str, region: Attributes) -> str:
         space = {"filterUnits": "userSpaceOnUse", "color_interpolation_filters": "sRGB"}
-        return self._definitions.url(element("filter", shadow, **region, **space))
+        return self._definitions.url(element("filter", primitives, **region, **space))
 
     def _drawn_alone(self, first: int, last: int) -> Pixels:
         """Some rows on a transparent canvas, after those that set their transform."""

@@ -10,9 +10,9 @@ from kinescript.export.png import encode_png
 
 
 def element(name: str, content: str = "", **attributes: str | float | None) -> str:
-    """An attribute that is None is left out, and `_` in a name stands for `-`."""
+    """An attribute that is None is left out, and in a name `__` stands for `:` and `_` for `-`."""
     written = "".join(
-        f' {key.replace("_", "-")}="{value if isinstance(value, str) else number(value)}"'
+        f' {key.replace("__", ":").replace("_", "-")}="{value if isinstance(value, str) else number(value)}"'
         for key, value in attributes.items()
         if value is not None
     )
@@ -42,7 +42,7 @@ def unless_opaque(opacity: float) -> float | None:
 def image(pixels: NDArray[np.uint8], x: float, y: float, width: float, height: float) -> str:
     """RGBA pixels with straight alpha, stretched over a box."""
     address = "data:image/png;base64," + b64encode(encode_png(np.ascontiguousarray(pixels))).decode()
-    return element("image", x=x, y=y, width=width, height=height, preserveAspectRatio="none", href=address)
+    return element("image", x=x, y=y, width=width, height=height, preserveAspectRatio="none", xlink__href=address)
 
 
 class Definitions:

@@ -82,7 +82,7 @@ class Shapes:
         if bitmap not in self._bitmaps:
             self._bitmaps[bitmap] = self._definitions.name(image(_straight(bitmap), 0, 0, wide, tall))
         placed = matrix_text(matrix.translate(x, y).scale(width / wide, height / tall))
-        return element("use", href=self._bitmaps[bitmap], transform=placed, opacity=unless_opaque(opacity))
+        return element("use", xlink__href=self._bitmaps[bitmap], transform=placed, opacity=unless_opaque(opacity))
 
     def _painted(self, row: Row, shape: Outline | None, matrix: Transform) -> str:
         if shape is None or _alpha(row) == 0:
