@@ -1,5 +1,6 @@
 """What is on the disk after an export, whether it ends well or not."""
 
+import subprocess
 import sys
 import threading
 import tracemalloc
@@ -49,6 +50,31 @@ def test_progress_can_cancel(tmp_path, name):
     assert reports == [(done, 30) for done in range(1, 11)]
     assert not names_in(tmp_path)
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("kinescript-e")]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX modes")
+@pytest.mark.parametrize(("name", "mode"), [("a.png", 0o600), ("a.mp4", 0o664), ("a%d.png", 0o640)])
+def test_a_replaced_file_keeps_its_mode(tmp_path, name, mode):
+    old = tmp_path / name.replace("%d", "1")
+    old.touch()
+    old.chmod(mode)
+    ks.compile(MOVING).render(tmp_path / name, duration=0.1)
+    assert old.stat().st_size > 0 and old.stat().st_mode & 0o777 == mode
+
+
+def test_the_folder_of_a_killed_export_is_cleared_and_that_of_a_live_one_is_not(tmp_path):
+    waiting = "progress=lambda *_: (print(flush=True), input())"
+    program = f"import kinescript as ks; ks.compile('').render('a.webp', size=(8, 8), {waiting})"
+    (tmp_path / ".kine-notes").mkdir()
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", program], cwd=tmp_path, **pipes) as other:
+        other.stdout.readline()
+        before = names_in(tmp_path)
+        ks.compile(MOVING).render(tmp_path / "b.png")
+        other.kill()
+    assert len(before) == 2 and names_in(tmp_path) == [*before, "b.png"]
+    ks.compile(MOVING).render(tmp_path / "b.png")
+    assert names_in(tmp_path) == [".kine-notes", "b.png"]
 
 
 def test_the_way_to_a_late_start_can_be_cancelled(tmp_path):

@@ -76,6 +76,18 @@ def test_webp_is_exact_and_keeps_time(tmp_path, transparent):
     assert (np.array(frames) == expected)[expected[..., 3] > 0].all()
 
 
+@pytest.mark.parametrize(("fps", "duration"), [(60, 0.11), (90, 0.106), (120, 0.1)])
+def test_no_delay_of_a_webp_is_one_that_browsers_stretch(tmp_path, fps, duration):
+    _, delays = image_frames(ks.compile(MOVING).render(tmp_path / "a.webp", fps=fps, duration=duration).path)
+    assert min(delays) > 10 and sum(delays) == pytest.approx(1000 * duration, abs=6)
+
+
+def test_a_webp_past_its_largest_side_is_refused(tmp_path):
+    ks.compile(MOVING).render(tmp_path / "a.webp", size=(16_383, 2), duration=0.04)
+    with pytest.raises(ValueError, match="WebP holds at most 16,383 pixels along a side, and this is 2x16384"):
+        ks.compile(MOVING).render(tmp_path / "a.webp", size=(2, 16_384))
+
+
 def test_a_lossy_webp_keeps_its_alpha(tmp_path):
     sketch = ks.compile(MOVING)
     frames = frames_of(sketch.render(tmp_path / "a.webp", transparent=True, quality="low").path)

@@ -199,3 +199,9 @@ def test_lower_quality_is_smaller(tmp_path):
         for quality in ("low", "medium", "high")
     )
     assert low < medium < high
+
+
+def test_full_hd_at_high_quality_is_level_4_2(tmp_path):
+    path = ks.compile(MOVING).render(tmp_path / "a.mp4", size=(1920, 1080), fps=60, duration=0.02, quality="high").path
+    content = path.read_bytes()
+    assert content[content.index(b"avcC") + 7] == 42

@@ -149,17 +149,39 @@ def test_a_killed_local_worker_is_replaced_and_none_is_left(tmp_path, busy):
     assert set(psutil.Process().children()) == before
 
 
-def test_a_lost_scheduler_ends_the_export(tmp_path):
+@pytest.fixture
+def small_cluster(tmp_path):
     distributed = pytest.importorskip("distributed")
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": str(tmp_path / "dask")}
     with distributed.LocalCluster(n_workers=1, threads_per_worker=1, processes=False, protocol="tcp", **local) as dask:
+        yield dask
 
-        def close(done, total):
-            if done:
-                dask.close()
 
-        with pytest.raises(ExportError, match="the scheduler is gone"):
-            ks.compile(MOVING).render(tmp_path / "a.gif", duration=99, cluster=dask.scheduler_address, progress=close)
+def test_a_lost_scheduler_ends_the_export(tmp_path, small_cluster):
+    def close(done, total):
+        if done:
+            small_cluster.close()
+
+    address = small_cluster.scheduler_address
+    with pytest.raises(ExportError, match="the scheduler is gone"):
+        ks.compile(MOVING).render(tmp_path / "a.gif", duration=99, cluster=address, progress=close)
+
+
+def test_the_loss_of_the_last_worker_ends_the_export(tmp_path, small_cluster, monkeypatch):
+    def leave(done, total):
+        if done:
+            monkeypatch.setattr("kinescript.export.cluster.PATIENCE", 0)
+            small_cluster.scale(0)
+
+    address = small_cluster.scheduler_address
+    with pytest.raises(ExportError, match="lost its last worker"):
+        ks.compile(MOVING).render(tmp_path / "a.webp", duration=999, cluster=address, progress=leave)
+
+
+def test_another_version_of_dask_is_named(tmp_path, small_cluster):
+    small_cluster.scheduler.handlers["versions"] = lambda packages: {"packages": {"distributed": "2025.1.0"}}
+    with pytest.raises(ExportError, match=r"^the scheduler has Dask 2025\.1\.0, but this is"):
+        ks.compile(MOVING).render(tmp_path / "a.webp", cluster=small_cluster.scheduler_address)
 
 
 def test_a_dask_cluster_that_loses_a_worker(tmp_path, busy):

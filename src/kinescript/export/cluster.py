@@ -1,10 +1,12 @@
 """An executor on a Dask cluster."""
 
 import logging
+import threading
+import time
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, TypeVar
 
 from kinescript.export.errors import ExportError
@@ -12,7 +14,8 @@ from kinescript.export.errors import ExportError
 T = TypeVar("T")
 
 PATIENCE = 10
-"""Seconds to wait for the scheduler, and then for its first worker."""
+"""Seconds to wait for the scheduler, and for a worker whenever it has none."""
+POLL_SECONDS = 0.5
 
 
 @contextmanager
@@ -24,16 +27,35 @@ def connected(address: str) -> Iterator[tuple[Executor, int]]:
         raise ExportError("a cluster needs Dask: pip install 'kinescript[cluster]'") from error
 
     dask: Any = distributed
-    try:
-        client = dask.Client(address, timeout=PATIENCE, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise ExportError(f"no Dask scheduler answers at {address}; start one with `dask scheduler`") from error
-    with _hushed(), client:
+    with _hushed(), ExitStack() as stack:
+        try:
+            client = stack.enter_context(dask.Client(address, timeout=PATIENCE, set_as_default=False))
+        except (OSError, ValueError) as error:
+            raise ExportError(f"no Dask scheduler answers at {address}; start one with `dask scheduler`") from error
+        except Exception as error:
+            raise _not_understood(address, dask.__version__) from error
         try:
             client.wait_for_workers(1, timeout=PATIENCE)
+            versions, threads = client.get_versions(), sum(client.nthreads().values())
         except TimeoutError as error:
             raise ExportError(f"the cluster has no workers; start one with `dask worker {address}`") from error
-        yield _Cluster(client), sum(client.nthreads().values())
+        except Exception as error:
+            raise _not_understood(address, dask.__version__) from error
+        _check_versions(versions)
+        yield stack.enter_context(_Cluster(client)), max(threads, 1)
+
+
+def _not_understood(address: str, version: str) -> ExportError:
+    """Dask's protocol changes between versions, and a mismatch can surface as any exception."""
+    return ExportError(f"cannot talk to the scheduler at {address}; it must run the same version of Dask, {version}")
+
+
+def _check_versions(versions: dict[str, Any]) -> None:
+    ours = versions["client"]["packages"]["distributed"]
+    others = [("the scheduler", versions["scheduler"]), *(("a worker", each) for each in versions["workers"].values())]
+    for who, report in others:
+        if (theirs := report["packages"]["distributed"]) != ours:
+            raise ExportError(f"{who} has Dask {theirs}, but this is {ours}; install the same version everywhere")
 
 
 @contextmanager
@@ -45,19 +67,39 @@ def _hushed() -> Iterator[None]:
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
+            warnings.filterwarnings("ignore", "Mismatched versions")
             yield
     finally:
         logger.setLevel(level)
 
 
 class _Cluster(Executor):
-    """Dask's own executor accepts tasks after its scheduler is gone, and never answers them."""
+    """Dask's own executor accepts tasks after its scheduler or its last worker is gone, and never answers them."""
 
     def __init__(self, client: Any) -> None:
         self._client = client
         self._executor: Executor = client.get_executor(pure=False)
+        self._deserted = False
+        self._finished = threading.Event()
+        threading.Thread(target=self._watch_workers, name="kinescript-cluster", daemon=True).start()
 
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        if self._deserted:
+            raise BrokenExecutor(f"the cluster lost its last worker, and none joined within {PATIENCE} s")
         if self._client.status != "running":
             raise BrokenExecutor("the scheduler is gone")
         return self._executor.submit(fn, *args, **kwargs)
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self._finished.set()
+
+    def _watch_workers(self) -> None:
+        """Close the client, which cancels its tasks, once the cluster has been without workers for too long."""
+        last_seen = time.monotonic()
+        while not self._deserted and not self._finished.wait(POLL_SECONDS):
+            with suppress(Exception):  # The client itself notices a lost scheduler.
+                if self._client.nthreads():
+                    last_seen = time.monotonic()
+                elif time.monotonic() - last_seen > PATIENCE:
+                    self._deserted = True
+                    self._client.close()

@@ -18,6 +18,8 @@ class Format:
     still: bool = False
     """One file holds one frame; a number in its name makes a sequence."""
     max_fps: int | None = None
+    max_side: int | None = None
+    """The most pixels along a side, if that is less than a canvas may have."""
     chunk: int = 60
     """The most frames that a worker sends back at once."""
 
@@ -31,7 +33,7 @@ FORMATS = {
     ".webm": Format("WebM", "video:WebmWriter", chunk=240),
     ".mov": Format("MOV", "video:ProresWriter", chunk=30),
     ".gif": Format("GIF", "gif:GifWriter", alpha=False, max_fps=50),
-    ".webp": Format("WebP", "webp:WebpWriter"),
+    ".webp": Format("WebP", "webp:WebpWriter", max_fps=90, max_side=16_383),
     ".png": Format("PNG", "png:PngWriter", still=True),
     ".svg": Format("SVG", "vector:SvgWriter", still=True),
 }

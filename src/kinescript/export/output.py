@@ -2,13 +2,13 @@
 
 import os
 import re
-import shutil
+import stat
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from uuid import uuid4
 
 from kinescript.export.errors import ExportError
+from kinescript.export.staging import staging_folder
 
 # A bare `%d` before a letter, as in "50%done.png", is part of the name.
 FRAME_NUMBER = re.compile(r"%(?:0(\d{1,2})d|d(?![^\W\d_]))")
@@ -40,10 +40,9 @@ class Output:
             folder = self._destination(self._frames.start).parent
             if not folder.is_dir():
                 raise ExportError(f"cannot write {self.path}: there is no folder {self.path.parent}")
-        self._staging = folder / f".kine-{uuid4().hex[:12]}"
-        try:
+        with ExitStack() as stack:
             with self.writing():
-                self._staging.mkdir()  # On Windows, a file from one of `tempfile`'s folders stays closed to others.
+                self._staging = stack.enter_context(staging_folder(folder))
             yield
             with self.writing():
                 try:
@@ -51,8 +50,6 @@ class Output:
                 except KeyboardInterrupt:
                     self._publish()  # Half of a sequence, over half of an older one, would be neither.
                     raise
-        finally:
-            shutil.rmtree(self._staging, ignore_errors=True)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -75,6 +72,7 @@ class Output:
     def _publish(self) -> None:
         for frame in self._frames:
             if self.staged(frame).exists():
+                _copy_permissions(self._destination(frame), self.staged(frame))
                 self.staged(frame).replace(self._destination(frame))
 
     def _target(self, frame: int) -> Path:
@@ -86,3 +84,13 @@ class Output:
         """A link to a single output is followed, as it would be by writing to it."""
         target = self._target(frame)
         return target.absolute() if self._numbered else Path(os.path.realpath(target))
+
+
+def _copy_permissions(old: Path, new: Path) -> None:
+    """Give a file the mode, group and owner of the one that it replaces, as far as the system allows."""
+    with suppress(OSError):  # There may be no earlier file, or no modes on this file system.
+        status = old.stat()
+        new.chmod(stat.S_IMODE(status.st_mode))
+        if hasattr(os, "chown"):
+            os.chown(new, -1, status.st_gid)
+            os.chown(new, status.st_uid, -1)

@@ -93,6 +93,9 @@ def _play_options(options: RenderOptions) -> dict[str, Any]:
 
 def _clip(player: "Player", format: Format, still: bool, options: RenderOptions) -> Clip:
     settings = player.settings
+    if format.max_side and max(settings.pixel_width, settings.pixel_height) > format.max_side:
+        limit, size = f"{format.max_side:,} pixels along a side", f"{settings.pixel_width}x{settings.pixel_height}"
+        raise ValueError(f"{format.name} holds at most {limit}, and this is {size}: make it smaller, or use PNG")
     if still:
         frames, duration = timeline.moment(player, options.get("at") or 0)
     else:

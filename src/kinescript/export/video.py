@@ -160,7 +160,8 @@ class Mp4Writer(VideoWriter):
     codec_options: ClassVar = {
         "low": {"preset": "veryfast", "crf": "26", "x264-params": BRIEF_SEARCH},
         "medium": {"preset": "veryfast", "crf": "18", "x264-params": BRIEF_SEARCH},
-        "high": {"preset": "slow", "crf": "14"},
+        # The preset's five reference frames would make 1080p level 5.0, which many hardware decoders refuse.
+        "high": {"preset": "slow", "crf": "14", "x264-params": "ref=4"},
     }
     sound_codec = "aac"
 

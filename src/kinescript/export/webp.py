@@ -18,7 +18,7 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "high": {"lossless": True, "quality": 50, "method": 3},
 }
 
-FASTEST_RATE = 90
+SHORTEST_DELAY = 11
 """Browsers stretch a delay of 10 ms or less to a tenth of a second."""
 LONGEST_DELAY = 2**24 - 1
 LARGEST_FILE = 2**32 - 2
@@ -29,11 +29,6 @@ OVERWRITE = b"\x02"
 
 class WebpWriter(PatchWriter):
     """A piece is a frame's box, and then its bitstream chunks."""
-
-    def notes(self) -> list[str]:
-        if self.clip.fps <= FASTEST_RATE:
-            return []
-        return [f"browsers play a WebP of more than {FASTEST_RATE} frames a second far too slowly"]
 
     def encode_patch(self, patch: Patch) -> bytes:
         still = io.BytesIO()
@@ -51,7 +46,7 @@ class WebpWriter(PatchWriter):
             file.write(b"RIFF\0\0\0\0WEBP")
             file.write(_chunk(b"VP8X", flags + _triples(clip.width - 1, clip.height - 1)))
             file.write(_chunk(b"ANIM", bytes(6)))  # A transparent background, and no end to the loop.
-            for piece, delay in zip(pieces, clip.delays(1000, 1), strict=True):
+            for piece, delay in zip(pieces, clip.delays(1000, SHORTEST_DELAY), strict=True):
                 file.write(_chunk(b"ANMF", piece[:12] + _triples(min(delay, LONGEST_DELAY)) + OVERWRITE + piece[12:]))
                 if file.tell() > LARGEST_FILE:
                     raise ExportError(f"cannot write {output.path}: a WebP holds at most 4 GB; use .webm")
