@@ -114,6 +114,13 @@ def test_pixelate_keeps_colours_pure_unless_it_averages():
     assert (squares == picture(f"{SCENE} effect::pixelate_rect(9, 9, gap: 3)")).all()
 
 
+@pytest.mark.parametrize("arguments", ["7.3, 11.1", "7.3, 11.1, 1.7, blue", "0.37, 201.7, 0.11"])
+@pytest.mark.parametrize("transform", ["", "transform::translate(80, 9.2) transform::scale(-0.7, 0.9)"])
+def test_the_slightest_turn_of_the_grid_changes_nothing(arguments, transform):
+    layer = f"{transform} draw at(3, 5, 70, 51, layer(drawable {{ {SCENE} effect::pixelate_rect({arguments}%s) }}))"
+    assert abs(picture(layer % "") - picture(layer % ", rad: 0.000000001")).max() < 1.5
+
+
 def test_cells_follow_the_scale():
     source = "draw fill(red) effect::pixelate_hexagram(20, gap: 3, deg: 10)"
     halved = picture(source, scale=2).reshape(HEIGHT, 2, WIDTH, 2, 4).mean(axis=(1, 3))

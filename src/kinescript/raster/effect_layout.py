@@ -210,6 +210,8 @@ class Division(Structure):
     cell_of: Pointer[I32]
     solid: Pointer[F32]
     """How much of each pixel is no gap. These two go on to the end of the last tile."""
+    centres: Pointer[F32]
+    """Null if cells are averaged. Otherwise the place at which each is sampled."""
 
 
 @struct
@@ -218,10 +220,12 @@ class Mosaic(Structure):
     down: Division
     channels: int
     means: Pointer[F32]
-    """By channel and row of pixels: the mean along each cell."""
+    """By channel and row of pixels: the mean along each cell, or its sample."""
     pitch: int
     grout: Tint
     frame: Frame
     half_width: F32
     half_height: F32
     """Of the bounds, in which the gaps have grout."""
+    is_outlined: int
+    """If so, the divisions' `solid` holds each pixel's signed distance from the edge of its cell instead."""

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from kinescript.raster.effect_layout import Cells
+from kinescript.raster.effects.mosaic import sample_upright
 from kinescript.raster.effects.table import SMALLEST, Target, effect, premultiplied
 from kinescript.raster.effects.warps import begin_warp
 from kinescript.scene import effects
@@ -85,6 +86,10 @@ def _reach(pattern_of: PatternOf, *values: float) -> float | None:
 def _pixelate(pattern_of: PatternOf, target: Target, *values: float) -> None:
     width, height, gap, angle, wide, tall, *gap_color = values
     pattern, has_gaps = _pattern(pattern_of, width, height, gap)
+    if pattern_of is _rectangles and not (angle or target.matrix[1] or target.matrix[2]):
+        sizes = max(width, SMALLEST), max(height, SMALLEST), max(gap, 0)
+        sample_upright(target, *sizes, wide, tall, premultiplied(*gap_color))
+        return
     halves = abs(wide) / 2, abs(tall) / 2
     lasts = [max(half - 0.5 / target.scale, 0) for half in halves]
     warp = begin_warp(target, wide / 2, tall / 2)

@@ -63,7 +63,7 @@ class Grid:
     @cached_property
     def checker(self) -> Plane:
         """1 in even blocks and -1 in odd ones."""
-        return 1 - (self.x // BLOCK + self.y // BLOCK) % 2 * 2
+        return np.where((self.x // BLOCK + self.y // BLOCK) % 2, -1, 1)
 
     def moved(self, dx: Plane | int = 0, dy: Plane | int = 0) -> Point:
         return self.x + dx, self.y + dy
@@ -151,7 +151,8 @@ def source_table(type_: int, width: int, height: int, scale: float) -> NDArray[n
         return plane.take(columns, axis=1) if plane.shape[1] > 1 else plane
 
     def moved(start: Plane, step: Plane, end: int) -> Plane:
-        return np.clip(start + enlarged(step if scale == 1 else _nearest(step * scale)), 0, end - 1)
+        place: Plane = start + enlarged(step if scale == 1 else _nearest(step * scale))
+        return place.clip(0, end - 1)
 
     sources = _byte_sources(grid, *BYTE_SHIFTS[type_]) if type_ in BYTE_SHIFTS else _moved_sources(grid, type_)
     table = np.empty((len(sources), bands, pitch, TILE), np.int32)

@@ -8,6 +8,7 @@ from kinescript.raster.kernels.compiler import inlined, native
 from kinescript.raster.kernels.effects.maths import (
     TINY,
     between,
+    box_distance,
     folded,
     length,
     offsets,
@@ -18,7 +19,7 @@ from kinescript.raster.kernels.effects.sampling import sample_tile
 from kinescript.raster.kernels.effects.sheets import fill_tile
 from kinescript.raster.kernels.effects.tiles import make_flat, rows_of, tiles_of
 from kinescript.raster.kernels.effects.warps import source_tint
-from kinescript.raster.kernels.lanes import clamp, floor, fused, greater, lesser, saturate, spread, where
+from kinescript.raster.kernels.lanes import clamp, floor, fused, greater, saturate, spread, where
 from kinescript.raster.kernels.memory import as_floats
 from kinescript.raster.kernels.pixels import mark_settled, wash_of
 from kinescript.raster.layout import TILE
@@ -43,18 +44,18 @@ def pixelating(lattice: Lattice, outline: Outline) -> Callable[[Band, Cells], No
         for tile in range(first, end):
             for x in range(TILE):
                 u, v = offsets(warp.frame, tile * TILE + x, rows)
-                inside = (abs(u) <= cells.half_width) & (abs(v) <= cells.half_height)
+                inside_u, inside_v = abs(u) <= cells.half_width, abs(v) <= cells.half_height
                 u, v = fused(u, cos, v * sin) + cells.half_width, fused(v, cos, u * -sin) + cells.half_height
                 u, v, along, sideways = lattice(u, v, cells)
                 u, v = u - cells.half_width, v - cells.half_height
                 u, v = fused(u, cos, v * -sin), fused(u, sin, v * cos)
                 # A cell that the bounds cut takes its colour from within them.
-                u = where(inside, clamp(u, -cells.last_u, cells.last_u), u)
-                v = where(inside, clamp(v, -cells.last_v, cells.last_v), v)
+                u = where(inside_u, clamp(u, -cells.last_u, cells.last_u), u)
+                v = where(inside_v, clamp(v, -cells.last_v, cells.last_v), v)
                 note_source(warp, u, v, xs + x, ys + x)
                 if cells.has_gaps:
                     covers[x] = smoothstep(fused(outline(along, sideways, cells), -cells.scale, 0.5))
-                    insides[x] = where(inside, spread(1.0), 0.0)
+                    insides[x] = where(inside_u & inside_v, spread(1.0), 0.0)
             tint, columns = source_tint(warp, xs, ys), level.columns + tile * TILE
             if not tint:
                 sample_tile(warp, xs, ys, columns)
@@ -118,8 +119,7 @@ def hexagonal(u: Floats, v: Floats, cells: Cells) -> Place:
 
 @inlined
 def rectangle(along: Floats, sideways: Floats, cells: Cells) -> Floats:
-    a, b = abs(along) - cells.tip, abs(sideways) - cells.edge_sideways
-    return length(greater(a, 0.0), greater(b, 0.0)) + lesser(greater(a, b), 0.0)
+    return box_distance(abs(along) - cells.tip, abs(sideways) - cells.edge_sideways)
 
 
 @inlined

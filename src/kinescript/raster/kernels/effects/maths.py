@@ -70,6 +70,12 @@ def length(u: Floats, v: Floats) -> Floats:
 
 
 @inlined
+def box_distance(a: Floats, b: Floats) -> Floats:
+    """The signed distance to a rectangle, from the signed distances to its two pairs of sides."""
+    return length(greater(a, 0.0), greater(b, 0.0)) + lesser(greater(a, b), 0.0)
+
+
+@inlined
 def folded(u: Floats, v: Floats, segments: float, turns: float) -> Pair:
     """Mirror a point into the first half of the first of so many sectors, and then turn it."""
     angle = fused(from_whole(turns_from_axis(u, v) * segments), 1.0 / segments, turns)

@@ -1,11 +1,11 @@
-"""The stages of pixelate. As in a blur, what goes across is done by columns, and what goes down by rows."""
+"""The stages of upright pixelation. As in a blur, what goes across is done by columns, and what goes down by rows."""
 
 from kinescript.raster.band_layout import Band
-from kinescript.raster.effect_layout import RGB, RGBA, Mosaic
+from kinescript.raster.effect_layout import RGB, RGBA, Division, Mosaic
 from kinescript.raster.kernels.compiler import inlined, native
-from kinescript.raster.kernels.effects.maths import between, offsets
+from kinescript.raster.kernels.effects.maths import between, box_distance, offsets, smoothstep
 from kinescript.raster.kernels.effects.tiles import rows_of, tiles_of
-from kinescript.raster.kernels.lanes import every, spread, transpose, where
+from kinescript.raster.kernels.lanes import every, lesser, spread, transpose, where
 from kinescript.raster.kernels.memory import as_floats
 from kinescript.raster.kernels.pixels import mark_settled, settle, wash_of
 from kinescript.raster.layout import TILE
@@ -19,12 +19,26 @@ def means_at(band: Band, mosaic: Mosaic, channel: int, row: int) -> Pointer[F32]
     return mosaic.means + (channel * height + row) * mosaic.pitch
 
 
+@inlined
+def neighbours(division: Division, cell: int) -> tuple[int, int, Floats]:
+    """The pixels on either side of a cell's centre, and the weight of the second."""
+    centre = division.centres[cell]
+    first = int(centre)
+    return first, lesser(first + 1, division.starts[division.count] - 1), spread(centre - first)
+
+
 @native
 def average_across(band: Band, mosaic: Mosaic) -> None:
     level, window, across, means = band.levels[0], band.job.window, mosaic.across, band.workspace
     settle(level, window.left, window.right)
     columns, pitch = level.columns + window.left, mosaic.pitch
     for cell in range(across.count):
+        if across.centres:
+            x, last, weight = neighbours(across, cell)
+            for channel in range(mosaic.channels):
+                one, other = as_floats(columns[x])[channel], as_floats(columns[last])[channel]
+                means[channel * pitch + cell] = between(one, other, weight)
+            continue
         left, right = across.starts[cell], across.starts[cell + 1]
         red = green = blue = alpha = spread(0.0)
         for x in range(left, right):
@@ -47,7 +61,11 @@ def average_down(band: Band, mosaic: Mosaic, channel: int, out: Pointer[Floats])
         mean, last = spread(0.0), -1
         for y in range(TILE):
             number = down.cell_of[top + y]
-            if number != last:
+            if number != last and down.centres:
+                first, second, weight = neighbours(down, number)
+                one, other = means_at(band, mosaic, channel, first), means_at(band, mosaic, channel, second)
+                mean, last = between(as_floats(one + cell)[0], as_floats(other + cell)[0], weight), number
+            elif number != last:
                 first, end = down.starts[number], down.starts[number + 1]
                 mean, last = spread(0.0), number
                 for row in range(first, end):
@@ -65,9 +83,11 @@ def lay_cells(band: Band, mosaic: Mosaic) -> None:
     level.opaque = mosaic.channels == RGB
     tall, rows = as_floats(mosaic.down.solid + (band.top - window.top))[0], rows_of(band)
     first, end = tiles_of(window)
+    is_outlined = mosaic.is_outlined
     for x in range(first * TILE, end * TILE):
         pixels, mean = as_floats(level.columns[x]), means + mosaic.across.cell_of[x - window.left]
-        solid = tall * mosaic.across.solid[x - window.left]
+        wide = spread(mosaic.across.solid[x - window.left])
+        solid = smoothstep(0.5 - box_distance(wide, tall)) if is_outlined else wide * tall
         if every(solid == 1.0):
             for channel in range(RGBA):
                 pixels[channel] = mean[channel * pitch]
