@@ -151,11 +151,12 @@ class RowOffsets:
             values, numbers = self.values.only(in_values >= 0), self.numbers.only(in_numbers >= 0)
             owners = in_values[in_values >= 0]
             places = owners * ROW_WORDS + values.places + VALUES_START
+            moves = values.amounts != 0  # Some of a colour's channels may not.
             is_whole = values is self.values and numbers is self.numbers
             self._placed[index] = Placed(
                 None if is_whole else RowOffsets(values, numbers),
-                places,
-                values.amounts,
+                places[moves],
+                values.amounts[moves],
                 places[_are_sizes(scene, owners, values.places)],
                 places[values.is_alpha],
                 in_numbers[in_numbers >= 0],
@@ -182,7 +183,7 @@ class Placed(NamedTuple):
     sizes: Ints
     """Those of the places that stop at 0."""
     alphas: Ints
-    """Those of the places that hold a colour's alpha."""
+    """Where the alpha of each moving colour lies."""
     owners: Ints
     numbers: Cells
 
@@ -205,7 +206,7 @@ def add_offsets(scene: DisplayList, moving: list[tuple[Placed, float]]) -> None:
 
 
 def _add(target: Floats, shifts: list[tuple[Ints, Floats, Ints]]) -> None:
-    """Each shift is some places, what to add there, and which of those places hold an alpha."""
+    """Each shift is some places, what to add there, and where the alphas of the colours among them lie."""
     places, amounts, alphas = shifts[0] if len(shifts) == 1 else map(np.concatenate, zip(*shifts, strict=True))
     if len(alphas):
         _scale_colors(target, alphas, np.multiply)

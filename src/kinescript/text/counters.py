@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 from itertools import pairwise
 from struct import Struct
-from typing import NamedTuple
+from typing import TypeAlias
 
 from kinescript.scene.resources import pack_glyph
 from kinescript.text.block import Label
@@ -27,11 +27,8 @@ _PLAIN = re.compile("[ -~\xa0-\xac\xae-\u017f–—‘’“”•…€−←�
 _PACKERS = [Struct("iff" * count).pack for count in range(LONGEST + 1)]
 
 
-class _Token(NamedTuple):
-    glyphs: list[tuple[int, float, float]]
-    """The number of each, and its x and y from the token's start."""
-    advance: float
-    """To the start of the next token, with kerning and tracking."""
+_Token: TypeAlias = tuple[list[tuple[int, float, float]], float]
+"""Each glyph's number, x and y from the token's start, and the advance to the next token's."""
 
 
 class Counters(dict[tuple[str, str], _Token | None]):
@@ -76,7 +73,9 @@ class Counters(dict[tuple[str, str], _Token | None]):
                 return None
             glyphs, advance = token
             for number, x, y in glyphs:
-                fields += number, pen + x, y
+                fields.append(number)
+                fields.append(pen + x)
+                fields.append(y)
             pen += advance
         if anchor:
             shift = pen * anchor
@@ -88,16 +87,16 @@ class Counters(dict[tuple[str, str], _Token | None]):
         first, second = pair
         line = self._shape(first + second)
         glyphs = list(zip(line.numbers, line.xs, line.ys, strict=True))
-        token = None
+        token: _Token | None = None
         if not second:
-            token = _Token(glyphs, line.width)
+            token = glyphs, line.width
         elif alone := self[second, ""]:
             for character, count, pen in line.clusters:
                 rest = [(number, x - pen, y) for number, x, y in glyphs[count:]] if character == len(first) else None
-                if rest == alone.glyphs and line.width - pen == alone.advance:
-                    token = _Token(glyphs[:count], pen)
+                if (rest, line.width - pen) == alone:
+                    token = glyphs[:count], pen
         self._spend(PAIR_BYTES + GLYPH_BYTES * len(glyphs))
-        self[pair] = token if token and len(token.glyphs) <= len(first) else None
+        self[pair] = token if token and len(token[0]) <= len(first) else None
         return self[pair]
 
     def _shape(self, text: str) -> Line:
