@@ -12,7 +12,7 @@ from typing import Annotated
 from kinescript.diagnostics import Fault
 from kinescript.library.registry import Gives, Range, Role, builtin, remembered
 from kinescript.runtime.run import CLOCK, TIMER, Run, Timer, moment_at
-from kinescript.runtime.values import SAME_TIME, Callee, Function, Identity
+from kinescript.runtime.values import SAME_TIME, Callee, Identity, may_set_timers
 
 WAITING_PER_EVENT = 100
 """This many times `Limits.events` one-shot timers may be waiting."""
@@ -153,7 +153,7 @@ def during(
     """
     time = run.time - run.scene_start
     if not start <= time + SAME_TIME < end:
-        if time + SAME_TIME < start and type(f) is Function and f[1].may_set_timers:
+        if time + SAME_TIME < start and may_set_timers(f):
             run.next_scene = min(run.next_scene, run.scene_start + start)
         return
     outer = run.scene_start, run.origin, run.moment

@@ -88,6 +88,10 @@ def span_of(callee: Value) -> Span | None:
     return callee[1].span if type(callee) is Function else None
 
 
+def may_set_timers(callee: Value) -> bool:
+    return type(callee) is Function and callee[1].may_set_timers
+
+
 def identity_of(drawable: Drawable) -> int:
     identity: int = drawable[1][1]
     return identity
