@@ -90,7 +90,7 @@ AWKWARD = {
         *['fcurve("M0 L1,1")', 'fcurve("M1e300 L1e-300,-1e300")', 'fcurve("M0 C0,9 0,9 0,1")'],
     ],
     resources.Path: PATHS,
-    resources.Bitmap: ['asset::bitmap("photo.png")'],
+    resources.ImageFile: ['asset::bitmap("photo.png")'],
 }
 ANYTHING = [*itertools.chain(*AWKWARD.values()), "__unit", "#tag(1)"]
 LARGE = {

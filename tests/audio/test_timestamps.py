@@ -17,7 +17,7 @@ def record(path, codec, stretches, video_start=None):
     """Each stretch is the timestamp and the length of some silence with a short tone 0.1 s before its end."""
     with av.open(str(path), "w") as file:
         sound = file.add_stream(codec, RATE, layout="mono")
-        sound.bit_rate = 96_000
+        sound.codec_context.bit_rate = 96_000
         if video_start is not None:
             video = file.add_stream("mpeg4", 10, width=16, height=16)
             for index in range(30):

@@ -4,6 +4,7 @@ import weakref
 
 import pytest
 from PIL import Image
+from tiers import compare_tiers
 
 import kinescript as ks
 from kinescript.images import shelf
@@ -67,3 +68,14 @@ def test_a_new_player_sees_a_changed_file(tmp_path):
     for side, gray in (1, 10), (90, 20):
         Image.new("L", (side, side), gray).save(tmp_path / "a.png")
         assert grays('draw image("a.png")', tmp_path, 1) == [gray]
+
+
+def test_a_hot_loop_over_images_runs_natively(tmp_path, decodings):
+    source = r"""let sprites = array::generate(2, fn (i) { return asset::bitmap(id: "\(i).png") })
+        for i in 0..50 {
+            let size = measure(0, 0, image(sprites[i % 2]))
+            draw::image(sprites[i % 2], x: i, width: size.width, height: 4)
+            draw image("\($FRAME_INDEX + i % 2).png", fit: "contain")
+        }"""
+    verdicts, last = compare_tiers(source, folder=tmp_path)
+    assert len(last[3]) == 100 and verdicts and not any(verdict.reason for verdict in verdicts)

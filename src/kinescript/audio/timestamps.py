@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from itertools import islice
+from typing import cast
 
 import av
 from av.container import InputContainer
@@ -30,7 +31,7 @@ def video_start(container: InputContainer) -> float | None:
 
 def in_segments(frames: Iterator[av.AudioFrame], container: InputContainer) -> Iterator[tuple[float, av.AudioFrame]]:
     """Each frame, with the start of the unbroken segment that it is part of, in seconds from the first frame."""
-    clock_may_jump = container.format.flags & av.format.Flags.ts_discont.value
+    clock_may_jump = container.format.flags & cast(int, av.format.Flags.ts_discont.value)
     timed = _with_drift(frames)
     ahead = deque(islice(timed, LOOKAHEAD))
     start = inserted = 0.0

@@ -24,9 +24,11 @@ class Soundtrack:
         assert clip.audio is not None
         self._file = file
         self._stream = cast(av.AudioStream, file.add_stream(codec, RATE))
-        self._stream.bit_rate = BIT_RATES[clip.quality]
+        self._stream.codec_context.bit_rate = BIT_RATES[clip.quality]
         if codec == "aac" and clip.quality != "high":
-            self._stream.options = {"aac_coder": "fast"}  # Workers cannot share this work, so it should be brief.
+            self._stream.codec_context.options = {
+                "aac_coder": "fast"
+            }  # Workers cannot share this work, so it should be brief.
         self._samples_a_frame = RATE / clip.fps
         self._written = 0
         start = round(clip.frames.start * self._samples_a_frame)

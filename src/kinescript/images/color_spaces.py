@@ -96,7 +96,7 @@ class ColorSpace:
         encoding = _encoded(np.linspace(0, 1, LINEAR_STEPS + 1))
         pixels = np.array(image.convert("RGB"))
         for strip in np.array_split(pixels.reshape(-1, 3), pixels.size // 3 // STRIP_PIXELS + 1):
-            linear = light.take(strip)
+            linear: Floats = light.take(strip)
             linear = (self._tone_mapped(linear) if is_hdr else linear) @ matrix
             strip[:] = encoding.take((linear.clip(0, 1) * LINEAR_STEPS + 0.5).astype(np.uint16))
         return Image.fromarray(pixels)
@@ -123,4 +123,5 @@ def _to_cones(space: Chromaticities) -> Floats:
 
 def _encoded(light: Floats) -> NDArray[np.uint8]:
     signal = np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
-    return np.rint(signal.clip(0, 1) * 255).astype(np.uint8)
+    levels: NDArray[np.uint8] = np.rint(signal.clip(0, 1) * 255).astype(np.uint8)
+    return levels

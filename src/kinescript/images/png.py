@@ -70,7 +70,7 @@ class Png:
         if not channels or len(key) != 2 * channels:
             return None
         image = self.open()
-        samples = np.atleast_3d(image.convert("L") if depth == 1 else image).astype(np.uint16)
+        samples = np.atleast_3d(np.array(image.convert("L") if depth == 1 else image, np.uint16))
         if depth < 8:
             samples //= 255 // (2**depth - 1)
         elif depth == 16 and channels == 3:  # Pillow keeps the high bytes, so it is asked again in the other order.

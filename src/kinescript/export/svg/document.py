@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 
 Pixels = NDArray[np.uint8]
 
-CSS_BLEND_MODES = ("normal", "plus-lighter", "multiply", "screen")
+CSS_BLEND_MODES = ("normal", "screen;mix-blend-mode:plus-lighter", "multiply", "screen")
+"""A viewer without additive blending, such as Inkscape, skips that declaration and keeps the nearest mode."""
 ISOLATED = "isolation:isolate"
 TO_WHITE = "0 0 0 0 1  0 0 0 0 1  0 0 0 0 1  0 0 0 1 0"
 """A colour matrix that keeps only alpha. A mask shows by its luminance, which is then the stencil's alpha."""
