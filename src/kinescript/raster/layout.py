@@ -24,6 +24,7 @@ ROUTINES = (
     "boxes.plan_box",
     "boxes.cover_box",
     "bars.cover_bar",
+    "seams.close_seams",
     "outlines.plan_outline",
     "cuts.cut_outline",
     "fills.plan_fill",
@@ -62,6 +63,7 @@ ROUTINES = (
     PLAN_BOX,
     COVER_BOX,
     COVER_BAR,
+    CLOSE_SEAMS,
     PLAN_OUTLINE,
     CUT_OUTLINE,
     PLAN_FILL,
@@ -101,7 +103,7 @@ ONTO_OPAQUE = ERASE + 1
 STOP_SIZE = 5
 """Numbers in one stop of a gradient."""
 
-NO_SCOPE = -1
+NO_SCOPE = NO_ROW = -1
 NOT_PLAIN = 0x00010203
 """In `Pass.plain`: the tile is not known to be all one colour. No pixel is like this, with a colour but no alpha."""
 
@@ -286,6 +288,21 @@ class Card(Structure):
 
 
 @struct
+class Series(Structure):
+    """Where a share has got to in a series of rectangles that abut: see `seams`."""
+
+    next: int
+    """The row that continues the series, or `NO_ROW`."""
+    counterpart: int
+    """The row that has the current one's position in the next series, or `NO_ROW`."""
+    left: float
+    top: float
+    right: float
+    bottom: float
+    """The current rectangle in pixels, grown under its neighbours."""
+
+
+@struct
 class Vertex(Structure):
     x: float
     y: float
@@ -429,6 +446,7 @@ class Share(Structure):
     hidden: int
     """Whether the rows here belong to an offscreen pass."""
     card: Card
+    series: Series
     context: int
     """The fingerprint of the groups that are open."""
 

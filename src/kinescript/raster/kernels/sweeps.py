@@ -44,8 +44,8 @@ def has_exposed_fan(share: Share, row: Row) -> bool:
     first = 0
     while first < share.point_count:
         end = contour_end(share, first, share.point_count)
-        closed = share.points[end - 1].role == CLOSING
-        if contour_has_exposed_fan(share, first, end, flat_caps and not closed, flat_joins):
+        has_flat_caps = flat_caps and share.points[end - 1].role != CLOSING
+        if (has_flat_caps or flat_joins) and contour_has_exposed_fan(share, first, end, has_flat_caps, flat_joins):
             return True
         first = end
     return False

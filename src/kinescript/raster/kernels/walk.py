@@ -21,8 +21,11 @@ from kinescript.raster.kernels.planning import (
     translate,
     turn,
 )
+from kinescript.raster.kernels.seams import may_be_in_series
 from kinescript.raster.layout import (
+    CLOSE_SEAMS,
     ERASE,
+    NO_ROW,
     NO_SCOPE,
     PLAN_ARC,
     PLAN_BOX,
@@ -83,7 +86,7 @@ def begin(share: Share) -> None:
     share.used = share.failure = share.needs = share.lacking = share.deepest = 0
     share.depth = share.levels = share.hidden = share.home = share.card.depth = share.context = 0
     share.covered, share.has_lids, share.mixes = 0.0, 0, job.blend
-    share.requests = null(Request)
+    share.requests, share.series.next = null(Request), NO_ROW
     share.matrix, share.blend, share.scope = job.matrix, job.blend, NO_SCOPE
     share.saved[0].matrix = job.home
     clip, extent = share.clip, share.extent
@@ -178,6 +181,9 @@ def plan_upright(share: Share, row: Row) -> None:
     if row.kind == rows.RECT:
         x, y = row.values[0], row.values[1]
         left, top, right, bottom = project_box(share.frame, x, y, x + row.values[2], y + row.values[3])
+        if may_be_in_series(share):
+            delegate(share, CLOSE_SEAMS, as_u8(row))
+            left, top, right, bottom = share.series.left, share.series.top, share.series.right, share.series.bottom
     item = new_upright(share, left, top, right, bottom)
     if not item:
         return
