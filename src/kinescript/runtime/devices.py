@@ -6,11 +6,14 @@ from typing import Literal, NamedTuple, get_args
 Button = Literal["primary", "secondary", "auxiliary", "back", "forward"]
 BUTTONS = get_args(Button)
 
+END = "end"
+"""The type of the event that gives a recording its length. Scripts never see it."""
+
 
 class Event(NamedTuple):
     t: float
     type: str
-    """"down", "up", "move", "cancel", "leave", "key_down", "key_up" or "scroll"."""
+    """"down", "up", "move", "cancel", "leave", "key_down", "key_up", "scroll" or "end"."""
     x: float = 0.0
     y: float = 0.0
     """For "scroll", how far."""

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Protocol
 
-from kinescript.runtime.devices import Event
+from kinescript.runtime.devices import END, Event
 from kinescript.runtime.run import Callback, Listener, Run
 from kinescript.runtime.values import SAME_TIME, Tag, Value
 from kinescript.scene.hits import BUTTON, CLICK, DRAG, HOVER, KEY, NOWHERE, Hit
@@ -39,6 +39,8 @@ class Gestures:
     hovered: Listener | None = None
 
     def deliver(self, audience: Audience, event: Event) -> None:
+        if event.type == END:
+            return
         devices = audience.run.devices
         devices.event = event
         blocks = self._update_keys(audience.run, event) or self._update_pointer(audience.run, event)

@@ -1,4 +1,7 @@
-"""Input recordings: JSON Lines of events, in time order, in the script's coordinates."""
+"""Input recordings: JSON Lines of events, in time order and in the script's coordinates.
+
+The first line may give the format's version. Version 2 adds the "end" record, whose time is the recording's length.
+"""
 
 import json
 import math
@@ -10,21 +13,22 @@ from typing import Any
 import numpy as np
 
 from kinescript.diagnostics import ScriptError, Source, Span, did_you_mean
-from kinescript.runtime.devices import BUTTONS, Event
+from kinescript.runtime.devices import BUTTONS, END, Event
 from kinescript.runtime.host import read_source
 from kinescript.runtime.json_text import parse_json
 
-VERSION = 1
+VERSION = 2
+READABLE_VERSIONS = (1, 2)
 DRAG_MOVES_PER_SECOND = 120
 LONGEST_DRAG = 600
 MOST_EVENTS = 2_000_000
 
 POINTER_TYPES = ("down", "up", "move", "click", "drag")
-TYPES = (*POINTER_TYPES, "cancel", "leave", "key_down", "key_up", "scroll")
+TYPES = (*POINTER_TYPES, "cancel", "leave", "key_down", "key_up", "scroll", END)
 
 
 def expand(record: Mapping[str, Any]) -> list[Event]:
-    """The events that one record stands for. A bad record is a ValueError."""
+    """Returns the events that one record stands for. A bad record is a ValueError."""
     if not isinstance(record, Mapping):
         raise ValueError('an event is an object, like {"t": 0.5, "type": "click", "x": 40, "y": 60}')
     kind = record.get("type")
@@ -81,7 +85,7 @@ def in_time_order(records: Iterable[Mapping[str, Any]]) -> list[Event]:
 
 
 def read_recording(path: str | PathLike[str]) -> list[dict[str, Any]]:
-    """The records of a file, each checked. A bad line is a ScriptError."""
+    """Returns the checked records of a file. A bad line is a ScriptError."""
     return parse_recording(read_source(Path(path)))
 
 
@@ -96,9 +100,9 @@ def parse_recording(source: Source) -> list[dict[str, Any]]:
         try:
             record = parse_json(line)
             if not records and isinstance(record, dict) and "version" in record and "type" not in record:
-                if record["version"] != VERSION:
+                if record["version"] not in READABLE_VERSIONS:
                     found = json.dumps(record["version"])[:40]
-                    raise ValueError(f"this is a recording of version {found}; we read version {VERSION}")
+                    raise ValueError(f"this is a recording of version {found}; we read versions 1 to {VERSION}")
                 continue
             if (events := events + len(expand(record))) > MOST_EVENTS:
                 raise ValueError(f"a recording may have {MOST_EVENTS:,} events, counting each move of a drag")

@@ -15,6 +15,7 @@ from kinescript.diagnostics import Fault
 from kinescript.limits import Limits
 from kinescript.runtime.color_spaces import to_linear
 from kinescript.runtime.conversions import to_color
+from kinescript.runtime.devices import END, Event
 from kinescript.runtime.values import BLACK, INT_MAX, INT_MIN, WHITE, Color, Value
 
 DEFAULT_DURATION = 5.0
@@ -195,7 +196,7 @@ def overrides(options: PlayOptions) -> dict[str, Any]:
 
 
 def settle(
-    canvas: Mapping[str, Any], options: PlayOptions, has_render: bool, last_event: float, clock: datetime
+    canvas: Mapping[str, Any], options: PlayOptions, has_render: bool, last_event: Event | None, clock: datetime
 ) -> Settings:
     """Fill in whatever neither the script nor the host has set."""
     audio, duration = canvas.get("audio"), DEFAULT_DURATION
@@ -206,13 +207,17 @@ def settle(
             duration = duration_of(audio)
         except Fault as fault:
             raise UnusableFile(fault.message) from None
+    if last_event and last_event.type == END and last_event.t > 0:
+        duration = max(duration, last_event.t) if audio else last_event.t
+    elif last_event:
+        duration = max(duration, last_event.t + AFTER_LAST_EVENT)
     scale = options.get("scale")
     return Settings(
         width=canvas.get("width", 1280),
         height=canvas.get("height", 720),
         scale=1.0 if scale is None else positive(scale, "scale"),
         fps=canvas.get("fps", Fraction(60)),
-        duration=canvas.get("duration", max(duration, last_event + AFTER_LAST_EVENT)),
+        duration=canvas.get("duration", duration),
         background=canvas.get("background", BLACK if has_render else WHITE),
         transparent=bool(options.get("transparent")),
         keep=canvas.get("keep", has_render),
