@@ -12,7 +12,7 @@ const { metafile } = await build({
   bundle: true,
   minify: true,
   format: "esm",
-  target: "es2023",
+  target: ["es2023", "safari17.5"], // Naming Safari adds the prefixes that it needs in CSS.
   metafile: true,
 });
 

@@ -1,6 +1,6 @@
-/** The WebSocket to the server, which comes back by itself when it drops. */
+/** The WebSocket to the server, which reconnects by itself when it drops. */
 import { computed, signal } from "@preact/signals";
-import type { Commands, Notifications, Requests } from "./protocol";
+import type { Commands, Notifications, Requests, Updates } from "./protocol";
 
 const TAKEN_OVER = 4000;
 const FORBIDDEN = 403;
@@ -10,13 +10,18 @@ export const link = signal<"connecting" | "open" | "lost" | "elsewhere" | "repla
 /** Another tab or another studio has this one's place. Its text is out of date, so it must not be edited or kept. */
 export const retired = computed(() => link.value === "elsewhere" || link.value === "replaced");
 
+const lastSerial = signal(0);
+const acknowledgedSerial = signal(0);
+/** Whether the status that the worker has sent reflects every command so far. */
+export const acknowledged = computed(() => acknowledgedSerial.value >= lastSerial.value);
+
 const notifications = new EventTarget();
-const waiting = new Map<number, Asker>();
+const waiting = new Map<number, PendingRequest>();
 let socket: WebSocket | undefined;
 let lastId = 0;
 let retryMs = RETRY_MS.least;
 
-interface Asker {
+interface PendingRequest {
   resolve(result: never): void;
   reject(error: Error): void;
 }
@@ -45,14 +50,15 @@ async function reconnect(): Promise<void> {
 
 function receive(message: { type: string; id: number; result: never; error?: string }): void {
   if (message.type === "reply") {
-    const asker = waiting.get(message.id);
+    const pending = waiting.get(message.id);
     waiting.delete(message.id);
-    if (message.error === undefined) asker?.resolve(message.result);
-    else asker?.reject(new Error(message.error));
+    if (message.error === undefined) pending?.resolve(message.result);
+    else pending?.reject(new Error(message.error));
     return;
   }
   if (message.type === "hello") {
     retryMs = RETRY_MS.least;
+    acknowledgedSerial.value = lastSerial.value = 0;
     link.value = "open";
   }
   notifications.dispatchEvent(new CustomEvent(message.type, { detail: message }));
@@ -62,9 +68,18 @@ export function on<K extends keyof Notifications>(type: K, listener: (message: N
   notifications.addEventListener(type, (event) => listener((event as CustomEvent).detail));
 }
 
-/** Lost while there is no connection: whatever must survive that is sent again on `hello`. */
-export function send<K extends keyof Commands>(type: K, body: Commands[K]): void {
+on("ack", ({ serial }) => (acknowledgedSerial.value = serial));
+
+/** An update is dropped while there is no connection. Whatever must survive that is sent again on `hello`. */
+export function send<K extends keyof Updates>(type: K, body: Updates[K]): void {
   transmit({ type, ...body });
+}
+
+/** Returns whether the command was sent. If it was, it reaches a worker even if the current one dies. */
+export function command<K extends keyof Commands>(type: K, body: Commands[K]): boolean {
+  const isSent = transmit({ type, serial: lastSerial.value + 1, ...body });
+  if (isSent) lastSerial.value++;
+  return isSent;
 }
 
 export function request<K extends keyof Requests>(type: K, body: Requests[K][0]): Promise<Requests[K][1]> {

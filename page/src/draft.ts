@@ -1,25 +1,32 @@
 /**
- * The text being edited, and how it stands to the file.
+ * The text being edited, and how it relates to the file.
  *
- * Unsaved text is copied to the browser's storage at each change, so it outlives the tab and the server.
+ * There are three texts: the editor's, the file's, and their common ancestor `base`. If only the file has moved on from
+ * the base, the editor follows it; if both have, that is a conflict. Unsaved text is copied to the browser's storage at
+ * each change, so it outlives the tab and the server.
  */
 import { batch, computed, effect, signal } from "@preact/signals";
+import { ask } from "./confirmation";
 import { on, request, retired, send } from "./connection";
-import { notifyFailure } from "./store";
+import type { Disk } from "./protocol";
+import { hello, notice, notifyFailure } from "./store";
 
 export const text = signal("");
-/** Counts changes to `text`, to tell which text an error is about. */
+/** Counts the changes to `text`, to tell which text an error is about. */
 export const revision = signal(0);
-/** What the file held when `text` last agreed with it; null if there never was one. */
+export const disk = signal<Disk>({ text: null, error: null });
+/** What the file held when `text` last agreed with it. It outlasts a deletion, as when a branch is switched. */
 const base = signal<string | null>(null);
-/** The file's new text, while the user has to choose between it and their own. */
-export const conflict = signal<string | null>(null);
-/** A file that has gone may be back in a moment, as when a branch is switched, so `base` is not forgotten. */
-export const deleted = signal(false);
-export const unsaved = computed(() => deleted.value || text.value !== base.value);
+
+export const unsaved = computed(() => text.value !== disk.value.text);
+export const deleted = computed(() => disk.value.text === null && disk.value.error === null);
+/** Whether saving would replace something that the editor has never held. */
+export const conflict = computed(
+  () => disk.value.error !== null || (unsaved.value && !deleted.value && disk.value.text !== base.value),
+);
 
 const storageKey = signal("");
-/** The text on its way to the file. Typing on before it gets there is no conflict. */
+/** The text that is on its way to the file. Typing on before it gets there is no conflict. */
 let saving: string | null = null;
 /** A save that is asked for meanwhile waits its turn, since it needs the new `base`. */
 let saveAgain = false;
@@ -28,6 +35,7 @@ export function edit(next: string): void {
   if (next === text.value) return;
   batch(() => {
     text.value = next;
+    if (next === disk.value.text) base.value = next;
     revision.value++;
   });
   publish();
@@ -38,51 +46,57 @@ function publish(): void {
 }
 
 on("hello", ({ path, disk }) => {
-  if (!storageKey.value) {
-    const key = `draft:${path}`;
-    const kept = JSON.parse(localStorage.getItem(key) ?? "null") ?? { text: disk ?? "", base: disk };
-    batch(() => {
-      text.value = kept.text;
-      base.value = kept.base;
-      storageKey.value = key;
-    });
-  }
-  reconcile(disk);
+  batch(() => {
+    if (!storageKey.value) {
+      storageKey.value = `draft:${path}`;
+      const kept = JSON.parse(localStorage.getItem(storageKey.value) ?? "null");
+      text.value = kept?.text ?? disk.text ?? "";
+      base.value = kept ? kept.base : disk.text;
+    }
+    reconcile(disk);
+  });
   publish();
 });
 
-on("disk", (disk) => reconcile(disk.text));
+on("disk", reconcile);
 
-function reconcile(disk: string | null): void {
+function reconcile(file: Disk): void {
   batch(() => {
-    conflict.value = null;
-    deleted.value = disk === null;
-    if (disk === null || disk === base.value) return;
-    if (disk === text.value || disk === saving) base.value = disk;
-    else if (unsaved.value) conflict.value = disk;
-    else adopt(disk);
+    disk.value = file;
+    if (file.text === null) return;
+    if (file.text === text.value || file.text === saving) base.value = file.text;
+    else if (text.value === (base.value ?? "")) edit(file.text);
   });
 }
 
-function adopt(disk: string): void {
-  base.value = disk;
-  edit(disk);
-}
-
-export function resolveConflict(keep: "mine" | "disk"): void {
-  const disk = conflict.value;
-  if (disk === null) return;
-  conflict.value = null;
-  if (keep === "disk") return adopt(disk);
-  base.value = disk;
-  save();
+/** Replaces the editor's text by the file's. The editor's history can undo it. */
+export function revert(): void {
+  if (disk.value.text === null) return;
+  edit(disk.value.text);
+  notice.value = "This is the file's text. Undo brings yours back.";
 }
 
 export function save(): void {
+  if (!conflict.value) return write(base.value);
+  const seen = disk.value.text;
+  ask({
+    title: `${hello.value?.name} has changed on disk`,
+    text: "Saving replaces what it now holds, which cannot be undone.",
+    action: "Replace it",
+    proceed: () => write(seen),
+  });
+}
+
+export function saveOverConflict(): void {
+  write(disk.value.text);
+}
+
+/** The server refuses to write unless the file still holds `expected`. */
+function write(expected: string | null): void {
   saveAgain = saving !== null;
-  if (saveAgain || conflict.value !== null) return;
+  if (saveAgain) return;
   saving = text.value;
-  request("save", { text: saving, base: base.value })
+  request("save", { text: saving, base: expected })
     .catch(notifyFailure)
     .finally(() => {
       saving = null;

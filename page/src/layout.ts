@@ -1,4 +1,4 @@
-/** How the page is arranged and dressed. */
+/** Holds the page's layout and theme. */
 import { effect, signal } from "@preact/signals";
 import { focusStage } from "./pictures";
 import { preference } from "./store";

@@ -1,10 +1,20 @@
-/** What the page and the server say to each other. Offsets count characters, not UTF-16 units. */
+/**
+ * Every message between the page and the server. Offsets count characters, not UTF-16 units.
+ *
+ * The page sends `Updates` and `Commands` to the worker, and `Requests` to the server. It receives `Notifications`.
+ */
+
+/** The script's file. One that has been deleted has neither a text nor an error. */
+export interface Disk {
+  text: string | null;
+  /** Why the file cannot be read. */
+  error: string | null;
+}
 
 export interface Hello {
   name: string;
   path: string;
-  /** The file's text, or null if it cannot be read. */
-  disk: string | null;
+  disk: Disk;
   keywords: { reserved: string[]; contextual: string[] };
   formats: Format[];
 }
@@ -14,13 +24,15 @@ export interface Format {
   name: string;
   alpha: boolean;
   still: boolean;
+  max_fps: number | null;
 }
 
 export type ParamValue = number | boolean | string;
 
 export interface Param {
   name: string;
-  kind: "int" | "float" | "bool" | "color" | "string" | "other";
+  /** The value of an "expression", such as an array, is its source text. That of an "other" only names its kind. */
+  kind: "int" | "float" | "bool" | "color" | "string" | "expression" | "other";
   value: ParamValue;
   range: [number, number] | null;
   overridden: boolean;
@@ -34,7 +46,8 @@ export interface Piece {
   frames: number;
   /** Whether play stops or loops at `frames`. Otherwise it runs on. */
   ends: boolean;
-  params: Param[];
+  /** Why the stage may differ from a replay: it has inherited from before an edit, or has an earlier size. */
+  stale: "edit" | "size" | null;
   listens: { pointer: boolean; keys: boolean; scroll: boolean };
   /** Changes whenever the soundtrack does. */
   audio: string | null;
@@ -42,14 +55,20 @@ export interface Piece {
 
 /** Sent when time jumps, starts or stops. In between, the page counts frames by itself. */
 export interface Clock {
+  /** The frame that the worker has reached. */
   frame: number;
   /** Seconds since that frame was due. */
   elapsed: number;
+  /** The frame that a seek is on its way to. */
+  target: number | null;
   /** Whether the user wants it to play. An error or a long seek still keeps it from `running`. */
   playing: boolean;
   running: boolean;
-  loop: boolean;
+  /** Null for a piece that cannot loop. */
+  loop: boolean | null;
   input: "live" | "recording" | "replay";
+  /** Whether live input from an earlier pass is still to be replayed. */
+  input_ahead: boolean;
 }
 
 export interface Shown {
@@ -60,7 +79,7 @@ export interface Shown {
 export interface Report {
   /** Each frame's `show` output since the last report, where it differed from the frame before. */
   shown: Shown[];
-  state: { name: string; kind: string; value: string; line: number | null }[];
+  state: { rows: { name: string; kind: string; value: string; line: number | null }[]; omitted: number };
   /** Milliseconds in the script and in drawing, for each picture since the last report. */
   timings: [number, number][];
 }
@@ -75,7 +94,7 @@ export interface Problem {
   frame: number | null;
 }
 
-export interface Verdict {
+export interface Problems {
   /** The revision of the text that this is about. */
   revision: number;
   problem: Problem | null;
@@ -96,29 +115,44 @@ export type ExportStatus =
 export interface Notifications {
   hello: Hello;
   /** What the file holds, after each change to it and each attempt to save. */
-  disk: { text: string | null };
+  disk: Disk;
   piece: Piece;
+  /** `errors` says, by name, why the last value for a param was refused. */
+  params: { params: Param[]; errors: Record<string, string> };
   clock: Clock;
+  /** The worker is stuck at a frame, or with null is no longer stuck. */
+  stall: { frame: number | null };
+  /** The notifications so far reflect the commands up to this one. */
+  ack: { serial: number };
+  /** Whether a file holds the input log. */
+  take: { saved: boolean };
   report: Report;
-  verdict: Verdict;
+  problems: Problems;
   /** The input log is cut to its first `keep` events, and then gains `events`. */
   input: { keep: number; events: { t: number; type: string }[] };
   export: ExportStatus;
   notice: { text: string };
 }
 
-export interface Commands {
+/** These are frequent, and are not acknowledged. */
+export interface Updates {
   edit: { text: string; revision: number };
   fit: { width: number; height: number };
+  /** An event that takes over starts play, and replaces any input that lies ahead. */
+  event: { event: InputEvent; takes_over: boolean };
+  drawn: object;
+}
+
+/** Each of these gets a serial number, which the worker acknowledges. */
+export interface Commands {
   play: { on: boolean };
   loop: { on: boolean };
   seek: { frame: number };
-  param: { name: string; value: ParamValue | null };
-  event: { event: InputEvent };
+  param: { name: string; value: ParamValue | { expression: string } | null };
   record: { on: boolean };
-  discard_input: object;
+  discard_take: object;
   reset: object;
-  drawn: object;
+  replay: object;
 }
 
 export interface Completion {
@@ -163,10 +197,10 @@ export interface Requests {
   hover: [At, { span: [number, number]; title: string; doc: string; example: string } | null];
   signature: [At, Signature | null];
   plot_curve: [{ text: string }, CurvePlot];
+  plot_curve_call: [{ script: string; offset: number }, CurvePlot];
   move_curve_point: [{ text: string; index: number; x: number; y: number; decimals: [number, number] }, string];
   waveform: [object, { seconds: number; peaks: number[] }];
   recordings: [object, string[]];
-  is_take_saved: [object, boolean];
   save_recording: [{ name: string; replace: boolean }, Written];
   load_recording: [{ name: string }, null];
   export: [ExportRequest, Written];

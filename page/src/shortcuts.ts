@@ -1,9 +1,11 @@
-/** The page's keys. One table both carries them out and is shown as their help. */
+/** The page's keys. One table both dispatches them and is shown as their help. */
+import { redo, undo } from "@codemirror/commands";
 import { save } from "./draft";
 import { view } from "./editor/editor";
+import { openExportDialog } from "./exports";
 import { dialog, playerView, togglePlayerView } from "./layout";
 import { canvas, focusStage } from "./pictures";
-import { muted } from "./sound";
+import { toggleSound } from "./sound";
 import { toggleRecording } from "./takes";
 import { fps, play, seek, span, step, toggleLoop } from "./transport";
 
@@ -12,7 +14,7 @@ export const MOD = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘" : "Ctrl";
 interface Shortcut {
   keys: string;
   does: string;
-  /** Left out for those that the editor carries out itself. */
+  /** A key that the editor handles itself has no `run`. */
   run?(): void;
 }
 
@@ -20,7 +22,9 @@ export const SHORTCUTS: Record<string, Shortcut[]> = {
   Anywhere: [
     { keys: "Mod+S", does: "Save", run: save },
     { keys: "Mod+Enter", does: "Play or pause", run: () => play() },
-    { keys: "Mod+E", does: "Export", run: () => (dialog.value = "export") },
+    { keys: "Mod+E", does: "Export", run: openExportDialog },
+    { keys: "Mod+Z", does: "Undo in the script", run: () => undo(view) },
+    { keys: "Mod+Shift+Z", does: "Redo", run: () => redo(view) },
     { keys: "Mod+.", does: "Go between script and stage", run: () => (view.hasFocus ? canvas : view).focus() },
   ],
   "In the script": [
@@ -42,7 +46,7 @@ export const SHORTCUTS: Record<string, Shortcut[]> = {
     { keys: "End", does: "Go to end", run: () => step(span.value) },
     { keys: "L", does: "Loop", run: toggleLoop },
     { keys: "R", does: "Record input", run: toggleRecording },
-    { keys: "M", does: "Mute", run: () => (muted.value = !muted.value) },
+    { keys: "M", does: "Mute", run: toggleSound },
     { keys: "F", does: "Full screen", run: togglePlayerView },
     { keys: "?", does: "Show these keys", run: () => (dialog.value = "shortcuts") },
   ],
@@ -50,27 +54,51 @@ export const SHORTCUTS: Record<string, Shortcut[]> = {
 
 const KEY_NAMES: Record<string, string> = { " ": "Space", ArrowLeft: "←", ArrowRight: "→" };
 
-function chord({ key, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent): string {
-  const name = KEY_NAMES[key] ?? (key.length === 1 ? key.toUpperCase() : key);
+/** On a layout whose letters are not Latin, such as Russian, a key is known by its position. */
+function keyName({ key, code }: KeyboardEvent): string {
+  if (/^(?!\p{Script=Latin})\p{L}$/u.test(key)) return code === "Period" ? "." : code.replace("Key", "");
+  return KEY_NAMES[key] ?? (key.length === 1 ? key.toUpperCase() : key);
+}
+
+function chord(event: KeyboardEvent): string {
+  const { ctrlKey, metaKey, altKey, shiftKey } = event;
+  const name = keyName(event);
   const held = [(ctrlKey || metaKey) && "Mod", altKey && "Alt", shiftKey && name !== "?" && "Shift"];
   return [...held.filter(Boolean), name].join("+");
 }
 
-/** Whether the focused control has a use of its own for a plain key. */
+/** Whether the focused control has a use of its own for these keys. */
 function wantsKey(target: Element, keys: string): boolean {
-  if (target.closest(".cm-editor, dialog")) return true;
+  const inDialog = document.querySelector("dialog[open]") !== null;
+  if (/^Mod.*\+Z$/.test(keys)) return inDialog || target.matches("input:is([type=text], [type=number], .cm-textfield)");
+  if (keys.startsWith("Mod")) return false;
+  if (inDialog || target.closest(".cm-editor")) return true;
   return keys === "Space" ? target.matches("button, select, input:not([type=range])") : target.matches("select, input");
 }
 
+/**
+ * Ignores the second click of a double click on a button, and a held Enter or Space. Either would press whatever the
+ * first press has brought up in its place. An icon button, such as Next frame, is meant to be pressed again and again.
+ */
+function ignoreRepeatedPress(event: MouseEvent | KeyboardEvent): void {
+  const isRepeat =
+    event instanceof KeyboardEvent ? event.repeat && ["Enter", " "].includes(event.key) : event.detail > 1;
+  const pressable = event instanceof KeyboardEvent ? "button:not(.icon), form" : "button:not(.icon), button.close";
+  if (!isRepeat || !(event.target as Element).closest?.(pressable)) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 export function listenForShortcuts(): void {
+  for (const type of ["mousedown", "click", "keydown"] as const) addEventListener(type, ignoreRepeatedPress, true);
   // After a click on a button, keys belong to the stage: Space must not press that button again.
   addEventListener("click", ({ target, detail }) => {
-    if (detail > 0 && (target as Element).closest(".timeline button, .inspector button")) focusStage();
+    if (detail > 0 && (target as Element).closest(".timeline button, .inspector button, .stage button")) focusStage();
   });
   addEventListener("keydown", (event) => {
     const keys = chord(event);
     if (keys === "Escape" && event.target === canvas) return playerView.value ? togglePlayerView() : canvas.blur();
-    if (event.defaultPrevented || (!keys.startsWith("Mod") && wantsKey(event.target as Element, keys))) return;
+    if (event.defaultPrevented || wantsKey(event.target as Element, keys)) return;
     const run = Object.values(SHORTCUTS)
       .flat()
       .find((shortcut) => shortcut.keys === keys)?.run;

@@ -13,6 +13,12 @@ export const waveform = signal<Requests["waveform"][1] | null>(null);
 /** Browsers keep a page silent until the user has pressed something. */
 export const blocked = signal(false);
 
+export const silent = computed(() => muted.value || blocked.value);
+
+export function toggleSound(): void {
+  muted.value = !silent.value;
+}
+
 const track = computed(() => piece.value?.audio ?? null);
 const samples = signal<AudioBuffer | null>(null);
 let speakers: AudioContext | undefined;
@@ -45,7 +51,7 @@ function openSpeakers(): AudioContext {
 effect(() => {
   const buffer = samples.value;
   const context = speakers;
-  if (!buffer || !context || !running.value || muted.value || blocked.value) return;
+  if (!buffer || !context || !running.value || silent.value) return;
   void clock.value; // Every jump of the clock starts the sound afresh.
 
   let source: AudioBufferSourceNode | undefined;

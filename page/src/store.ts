@@ -1,9 +1,9 @@
-/** What the server last said, as signals. */
+/** Holds the server's latest notifications as signals. */
 import { computed, effect, signal, type Signal } from "@preact/signals";
 import { on } from "./connection";
-import type { ExportStatus, Hello, Notifications, Piece, Report, Shown, Verdict } from "./protocol";
+import type { Hello, Notifications, Piece, Problems, Report, Shown } from "./protocol";
 
-const KEPT_OUTPUTS = 100;
+export const KEPT_OUTPUTS = 200;
 export const KEPT_TIMINGS = 60;
 const NOTICE_MS = 5000;
 
@@ -15,22 +15,24 @@ function latest<K extends keyof Notifications>(type: K): Signal<Notifications[K]
 
 export const hello: Signal<Hello | null> = latest("hello");
 export const piece: Signal<Piece | null> = latest("piece");
-export const verdict: Signal<Verdict | null> = latest("verdict");
-export const exportStatus: Signal<ExportStatus | null> = latest("export");
+export const params = latest("params");
+export const runProblems: Signal<Problems | null> = latest("problems");
+
+export const isInteractive = computed(() => Object.values(piece.value?.listens ?? {}).includes(true));
 
 /** The script's name without its extension, from which the names of exports and recordings are made. */
 export const stem = computed(() => hello.value?.name.replace(/\.[^.]*$/, "") ?? "");
 
-/** Newest first. */
+/** The frames that have shown something, newest first. Only the newest may have no lines. */
 export const outputs = signal<Shown[]>([]);
-export const liveState = signal<Report["state"]>([]);
+export const liveState = signal<Report["state"]>({ rows: [], omitted: 0 });
 export const timings = signal<Report["timings"]>([]);
 
 on("report", (report) => {
   if (report.shown.length > 0) {
     // What was shown at or after a frame that comes round again is out of date.
     const merged = report.shown.reduce(
-      (log, next) => [next, ...log.filter((old) => old.frame < next.frame)],
+      (log, next) => [next, ...log.filter((old) => old.frame < next.frame && old.lines.length > 0)],
       outputs.value,
     );
     outputs.value = merged.slice(0, KEPT_OUTPUTS);
@@ -59,7 +61,7 @@ export function sentence(message: string): string {
   return message.replace(/^[a-z](?=[a-z'-]*[,:]?(?: |$))/, (letter) => letter.toUpperCase());
 }
 
-/** A setting that this browser remembers. */
+/** Returns a setting that this browser remembers. */
 export function preference<T>(name: string, initial: T): Signal<T> {
   const value = signal<T>(JSON.parse(localStorage.getItem(name) ?? "null") ?? initial);
   effect(() => localStorage.setItem(name, JSON.stringify(value.value)));

@@ -1,29 +1,59 @@
-/** The commands that replace the take. Each asks first, if no file holds it. */
-import { signal } from "@preact/signals";
-import { request, send } from "./connection";
-import { notifyFailure } from "./store";
+/** The commands that save or replace the take. Each that would lose it asks first, unless a file holds it. */
+import { computed, signal } from "@preact/signals";
+import { ask, askToReplace } from "./confirmation";
+import { command, on, request } from "./connection";
+import { notice, notifyFailure } from "./store";
 import { clock, record } from "./transport";
 
-/** What is waiting for the user's word that the take may go. */
-export const threat = signal<{ verb: string; go(): void } | null>(null);
+const inputIsSaved = signal(true);
+on("take", ({ saved }) => (inputIsSaved.value = saved));
 
-function unlessUnsaved(verb: string, go: () => void): void {
-  if (clock.value.input === "live") return go();
-  request("is_take_saved", {}).then((saved) => (saved ? go() : (threat.value = { verb, go })), notifyFailure);
+/** Live input is no take, so it never counts as unsaved. */
+export const takeIsUnsaved = computed(() => clock.value.input !== "live" && !inputIsSaved.value);
+
+/** The names of the recordings beside the script. */
+export const recordings = signal<string[]>([]);
+
+export function listRecordings(): void {
+  request("recordings", {}).then((names) => (recordings.value = names), notifyFailure);
+}
+
+function unlessUnsaved(action: string, proceed: () => void): void {
+  if (!takeIsUnsaved.value) return proceed();
+  ask({
+    title: "This take is not saved",
+    text: "Save it, or it will be lost.",
+    action,
+    proceed,
+    offersSavingTake: true,
+  });
+}
+
+export function saveTake(name: string, onSaved?: () => void, replace = false): void {
+  request("save_recording", { name, replace }).then((outcome) => {
+    if (outcome === "exists") return askToReplace(name, () => saveTake(name, onSaved, true));
+    notice.value = `Saved ${name}`;
+    listRecordings();
+    onSaved?.();
+  }, notifyFailure);
 }
 
 export function toggleRecording(): void {
   if (clock.value.input === "recording") record(false);
-  else unlessUnsaved("record", () => record(true));
+  else unlessUnsaved("Discard and record", () => record(true));
+}
+
+export function discardTake(): void {
+  unlessUnsaved("Discard it", () => command("discard_take", {}));
 }
 
 export function replaySaved(name: string): void {
-  unlessUnsaved(`replay ${name}`, () => request("load_recording", { name }).catch(notifyFailure));
+  unlessUnsaved(`Discard and replay ${name}`, () => request("load_recording", { name }).catch(notifyFailure));
 }
 
-/** A finished take outlasts this, but one that is being recorded does not. */
+/** A finished take survives a reset, but one that is being recorded does not. */
 export function resetState(): void {
-  const reset = () => send("reset", {});
-  if (clock.value.input === "recording") unlessUnsaved("reset", reset);
+  const reset = () => command("reset", {});
+  if (clock.value.input === "recording") unlessUnsaved("Discard and reset", reset);
   else reset();
 }

@@ -1,51 +1,79 @@
-/** Where the playhead is, and the commands that move it. The worker keeps the true clock; this follows it. */
-import { computed, effect, signal } from "@preact/signals";
-import { link, on, send } from "./connection";
+/**
+ * The transport's state, and the commands that change it.
+ *
+ * The worker keeps the true clock. `frame` is what it has reached, and is only extrapolated while it says that it is
+ * running. What the user has asked for is laid over its state until it acknowledges the command, so that the buttons
+ * and the playhead answer at once however busy the worker is.
+ */
+import { batch, computed, effect, signal } from "@preact/signals";
+import { acknowledged, command, link, on } from "./connection";
 import type { Clock } from "./protocol";
-import { piece } from "./store";
+import { notice, piece } from "./store";
 
 const GROWTH_SECONDS = 5;
-/** How often `frame` is counted on during play. Nobody reads faster, and the playhead glides by itself. */
+/** `frame` is updated this often during play. Nobody reads faster, and the playhead glides by itself. */
 const READOUT_MS = 80;
 
 export const clock = signal<Clock & { since: number }>({
   frame: 0,
   elapsed: 0,
+  target: null,
   playing: false,
   running: false,
   loop: true,
   input: "live",
+  input_ahead: false,
   since: 0,
 });
+
+const requested = signal<{ playing?: boolean; target?: number }>({});
+effect(() => void (acknowledged.value && (requested.value = {})));
+
+/** Whether the worker is stuck in one frame, or is being restarted. */
+export const stalled = signal(false);
+/** The frame that the worker has reached. */
 export const frame = signal(0);
+/** The frame that a seek is on its way to. */
+export const target = computed(() => requested.value.target ?? clock.value.target);
+export const playhead = computed(() => target.value ?? frame.value);
+/** Whether the user wants the piece to play. An error, a seek or a stall still keeps it from `running`. */
+export const playing = computed(() => requested.value.playing ?? clock.value.playing);
+export const running = computed(
+  () => clock.value.running && playing.value && target.value === null && !stalled.value && link.value === "open",
+);
 export const fps = computed(() => piece.value?.fps ?? 60);
-export const running = computed(() => clock.value.running && link.value === "open");
 
 const furthest = signal(0);
 /** The frames that the timeline spans: the piece's, or more if play has run past its end or an edit has cut it short. */
 export const span = computed(() => {
   const frames = piece.value?.frames ?? 1;
   const growth = Math.round(GROWTH_SECONDS * fps.value);
-  const reach = piece.value?.ends ? frame.value : furthest.value;
+  const reach = Math.max(playhead.value, piece.value?.ends ? 0 : furthest.value);
   return reach < frames ? frames : (Math.floor(reach / growth) + 1) * growth;
 });
 
-/** The frame last asked for. Until the worker gets there, its older answers must not pull the playhead back. */
-let sought: { frame: number; expires: number } | null = null;
-const SEEK_PATIENCE_MS = 400;
+on("clock", (message) =>
+  batch(() => {
+    clock.value = { ...message, since: performance.now() - message.elapsed * 1000 };
+    stalled.value = false;
+    if (running.value) follow();
+    else place(message.frame);
+  }),
+);
 
-on("clock", (message) => {
-  clock.value = { ...message, since: performance.now() - message.elapsed * 1000 };
-  if (sought && sought.frame !== message.frame && performance.now() < sought.expires) return;
-  sought = null;
-  place(message.frame);
-});
+on("stall", (message) =>
+  batch(() => {
+    stalled.value = message.frame !== null;
+    if (message.frame !== null) place(message.frame);
+  }),
+);
 
 function place(index: number): void {
   frame.value = index;
   furthest.value = piece.value?.ends ? index : Math.max(furthest.value, index);
 }
 
+/** Returns the piece's time at this instant, for the sound and the playhead's animation. */
 export function seconds(): number {
   const { frame, since } = clock.peek();
   return frame / fps.peek() + (running.peek() ? (performance.now() - since) / 1000 : 0);
@@ -62,33 +90,34 @@ effect(() => {
   return () => clearInterval(timer);
 });
 
-export function play(on = !clock.value.playing): void {
-  sought = null;
-  send("play", { on });
+export function play(on = !playing.value): void {
+  if (running.value) follow();
+  if (command("play", { on })) requested.value = { ...requested.value, playing: on };
 }
 
 export function seek(index: number): void {
   const target = Math.max(0, Math.min(Math.round(index), span.value - 1));
-  sought = { frame: target, expires: performance.now() + SEEK_PATIENCE_MS };
-  frame.value = target;
-  send("seek", { frame: target });
+  if (command("seek", { frame: target })) requested.value = { ...requested.value, target };
 }
 
 export function step(frames: number): void {
-  if (running.value && !sought) follow();
-  const from = frame.value;
   play(false);
-  seek(from + frames);
+  seek(playhead.value + frames);
 }
 
 export function toggleLoop(): void {
-  send("loop", { on: !clock.value.loop });
+  if (clock.value.loop !== null) command("loop", { on: !clock.value.loop });
+  else notice.value = "An interactive piece loops once it has a `duration` or a take.";
+}
+
+/** Plays the script again from frame 0 up to the current frame, as an export would. */
+export function replay(): void {
+  command("replay", {});
 }
 
 export function record(on: boolean): void {
-  sought = null;
   if (on) furthest.value = 0;
-  send("record", { on });
+  command("record", { on });
 }
 
 export function timecode(index: number): string {

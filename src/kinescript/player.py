@@ -67,13 +67,18 @@ class Player:
         """The next frame: 0 at first."""
         return self._take.step()
 
-    def seek(self, index: int, until: Callable[[], bool] | None = None) -> Frame:
-        """Any frame; `step` goes on from there. If `until` turns true on the way, the frame reached by then."""
+    def seek(
+        self, index: int, until: Callable[[], bool] | None = None, passing: Callable[[Frame], None] | None = None
+    ) -> Frame:
+        """Any frame; `step` goes on from there. If `until` turns true on the way, the frame reached by then.
+
+        With `passing`, no frame on the way is skipped, and each is given to it, perhaps without pixels.
+        """
         index = operator.index(index)
         if not 0 <= index < 2**53:
             raise ValueError(f"frames are numbered from 0, so there is no frame {index}")
         self._is_live &= index >= self._stage.run.frame
-        return self._take.seek(index, until)
+        return self._take.seek(index, until, passing)
 
     def send(self, record: Mapping[str, Any]) -> None:
         """Add a live input event, no earlier than the latest frame. Recorded events that lay ahead are dropped."""
@@ -110,19 +115,25 @@ class Player:
         self._take.options = self._take.options | PlayOptions(scale=scale)
         return self._take.redraw(settings)
 
-    def reset(self) -> Frame:
-        """Forget all input and state, and play frame 0."""
-        self._stage.events.clear()
+    def reset(self, keep_input: bool = False) -> Frame:
+        """Forget all state, and all input unless it is to be kept, and play frame 0."""
+        if not keep_input:
+            self._stage.events.clear()
+        self._is_live = False
         self._take.rewind()
         return self.step()
 
-    def state(self) -> list[dict[str, Any]]:
-        """The props and states as they stand, each with its `kind`, `name`, `line` and `value` as `show` prints it."""
+    def state(self, as_drawn: bool = False) -> list[dict[str, Any]]:
+        """The props and states as they stand, each with its `kind`, `name`, `line` and `value` as `show` prints it.
+
+        With `as_drawn`, a state has the value that the latest frame read, not the one that `next` has given it since.
+        """
         run, program = self._stage.run, self._take.program
+        drawn = self._stage.drawn_slots if as_drawn else {}
         stored = [("prop", d.span, run.props[d.variable]) for d in program.definitions if d.kind == "prop"]
         declared = {site.key: site.span for site in program.sites if site.key}  # An edit may have moved them.
         stored += [
-            ("state", span, run.slots[slot])
+            ("state", span, drawn.get(slot, run.slots[slot]))
             for slot, site in run.state_sites.items()
             if (span := declared.get(site.key))
         ]

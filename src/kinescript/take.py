@@ -63,15 +63,19 @@ class Take:
             self.checkpoints.add(stage.snapshot(), self.painter.snapshot())
         return frame
 
-    def seek(self, index: int, until: Callable[[], bool] | None = None) -> Frame:
+    def seek(
+        self, index: int, until: Callable[[], bool] | None = None, passing: Callable[[Frame], None] | None = None
+    ) -> Frame:
         run = self._stage.run
-        if index != run.frame and (frame := self._jump(index)):
+        if index != run.frame and not passing and (frame := self._jump(index)):
             return frame
         checkpoint = self.checkpoints.before(index)
-        if not checkpoint.frame <= run.frame <= index:
+        if run.frame > index or (run.frame < checkpoint.frame and not passing):
             self._restore(checkpoint)
         while run.frame < index and not (until and until()):
-            self.step(wanted=False)
+            frame = self.step(wanted=False)
+            if passing:
+                passing(frame)
         return self.step()
 
     def rewind(self) -> None:

@@ -45,7 +45,9 @@ class Server:
         return [child for child in children if "spawn_main" in _command_of(child)]
 
     def stop(self):
-        """Gives what it wrote to standard error."""
+        """Ends the server as Ctrl-C does, and returns what it wrote to standard error."""
+        if self._complaints.closed:
+            return ""
         self.process.terminate()
         self.process.communicate(timeout=PATIENCE)
         with self._complaints as complaints:
@@ -124,8 +126,26 @@ class Studio:
 
     @property
     def frame(self):
-        """Where the playhead is."""
+        """The frame at which the playhead stands."""
         return int(self.page.get_by_role("slider", name="Time").get_attribute("aria-valuenow"))
+
+    def settled_frame(self):
+        """Waits until the worker has reached the playhead of a paused piece, and returns that frame."""
+        self.page.locator(".timeline[aria-busy=false]").wait_for()
+        return self.frame
+
+    def wait_for_wrap(self):
+        frames = [self.frame]
+        self.until(lambda: frames.append(self.frame) or frames[-1] < frames[-2])
+
+    def double_click(self, button):
+        """Clicks twice in one place, with time between for the page to answer the first click."""
+        box = button.bounding_box()
+        self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        for count in (1, 2):
+            self.page.mouse.down(click_count=count)
+            self.page.mouse.up(click_count=count)
+            self.page.wait_for_timeout(80)
 
     def pause(self):
         self.wait_for_picture()
@@ -143,7 +163,7 @@ class Studio:
         self.page.locator(".stage:not(.blank) canvas[data-frame]").wait_for()
 
     def color(self, x=0.5, y=0.5):
-        """Of the stage, at a share of its width and height."""
+        """Returns the stage's colour at a fraction of its width and height."""
         script = "(c, [x, y]) => [...c.getContext('2d').getImageData(x * c.width, y * c.height, 1, 1).data]"
         return tuple(self.stage.evaluate(script, [x, y])[:3])
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kinescript.curves import FCurve
-from kinescript.studio.curve_editing import move_point, plot
+from kinescript.studio.server.curve_editing import move_point, plot
 
 
 def keys(text):

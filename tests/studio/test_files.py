@@ -3,7 +3,7 @@ import stat
 
 import pytest
 
-from kinescript.studio.files import ScriptFile
+from kinescript.studio.server.files import ScriptFile
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@
 from types import SimpleNamespace
 
 import kinescript as ks
-from kinescript.studio.inbox import Inbox
-from kinescript.studio.screen import MOST_UNPAINTED, Screen
+from kinescript.studio.worker.inbox import Inbox
+from kinescript.studio.worker.presenter import MOST_UNPAINTED, Presenter
 
 
 def test_the_inbox_tells_of_an_edit_until_it_is_taken():
@@ -13,15 +13,15 @@ def test_the_inbox_tells_of_an_edit_until_it_is_taken():
     assert inbox and not inbox.has_edit
     inbox.put({"type": "edit"})
     assert inbox.has_edit
-    assert [command["type"] for command in inbox.take(0)] == ["drawn", "edit"]
+    assert [command["type"] for command in inbox.take()] == ["drawn", "edit"]
     assert not inbox and not inbox.has_edit
 
 
 def test_one_picture_of_an_edit_goes_to_a_page_that_is_behind():
     sent = []
-    screen = Screen(SimpleNamespace(send=lambda message, *attachments: sent.append(message)))
+    presenter = Presenter(SimpleNamespace(send=lambda message, *attachments: sent.append(message)))
     player = ks.compile("draw::rect($FRAME_INDEX, 0, 4, 4)").play(size=(16, 16))
     for is_edit, expected in ((False, MOST_UNPAINTED), (True, MOST_UNPAINTED + 1)):
         for _ in range(4):
-            screen.show(player.step(), player.settings, is_edit)
+            presenter.present(player.step(), player.settings, is_edit)
         assert len(sent) == expected

@@ -20,6 +20,7 @@ def test_saving_and_conflicts(open_studio):
     studio.script.write_text("// theirs")
     expect(page.get_by_role("alert")).to_contain_text("changed on disk")
     page.keyboard.press("ControlOrMeta+s")
+    studio.button("Keep it").click()
     assert (studio.text, studio.script.read_text()) == (mine, "// theirs")
     studio.button("Use the file").click()
     expect(studio.editor).to_have_text("// theirs")

@@ -159,8 +159,7 @@ def test_a_take_is_not_replaced_until_it_is_saved_or_given_up(open_studio):
 
     page.get_by_label("Replay a saved recording").select_option("piece.jsonl")
     question.get_by_role("button", name="Discard and replay piece.jsonl").click()
-    expect(replaying).to_have_text(take)
-    page.wait_for_timeout(200)  # The two takes may have as many events, so the text does not tell that it is loaded.
+    expect(replaying).to_have_text(take.replace("not saved", "saved"))
     studio.button("Record again").click()
     studio.button("Stop").wait_for()
     expect(question).to_have_count(0)
@@ -190,7 +189,7 @@ def test_record_replay_scrub_save_and_export(open_studio):
     studio.scrub_to(frames[2])
     studio.wait_for_color(black)
     page.get_by_label("Replay a saved recording").select_option("piece.jsonl")
-    studio.wait_for_color(blue)
+    studio.until(lambda: studio.frame == 0)
     for frame, color in [(frames[1], red), (0, black), (frames[2], blue)]:
         studio.scrub_to(frame)
         page.mouse.click(*studio.point(0.2, 0.2))  # A take is not disturbed.
@@ -209,14 +208,13 @@ def test_record_replay_scrub_save_and_export(open_studio):
 def test_an_export_shows_progress_can_be_cancelled_and_asks_before_replacing(open_studio):
     script = "canvas { duration: 3600, fps: 1 }\nparam size = 9\ndraw::circle(x: $TIME_SEC, y: 90, radius: size)"
     studio = open_studio(script, "--set", "size=40")
-    page, dialog = studio.page, studio.page.get_by_role("dialog")
+    page, dialog = studio.page, studio.page.get_by_role("dialog", name="Export")
     (studio.folder / "piece.mp4").write_text("earlier")
     studio.pause()
     studio.scrub_to(50)
     studio.button("Export…").click()
     studio.button("Export").click()
-    expect(dialog).to_contain_text("piece.mp4 exists already")
-    studio.button("Replace it").click()
+    page.get_by_role("dialog", name="piece.mp4 exists already").get_by_role("button", name="Replace it").click()
     studio.until(lambda: page.get_by_role("progressbar").evaluate("bar => bar.value > 0"))
     studio.button("Cancel").click()
     expect(dialog).to_contain_text("Cancelled")

@@ -13,7 +13,7 @@ const CHANNELS =
 
 const probe = new OffscreenCanvas(1, 1).getContext("2d")!;
 
-/** Any CSS colour as `#rrggbb` and two more digits if it is translucent; null if it is no colour. */
+/** Returns a CSS colour as `#rrggbb`, with two more digits if it is translucent, or null if it is no colour. */
 export function cssToHex(css: string): string | null {
   probe.fillStyle = "rgb(1 2 3 / 0.004)";
   const unchanged = probe.fillStyle;
@@ -26,6 +26,11 @@ export function cssToHex(css: string): string | null {
   return `#${[r, g, b, alpha * 255].map((byte) => Math.round(byte).toString(16).padStart(2, "0")).join("")}`;
 }
 
+/** Gives a picked `#rrggbb` the alpha of the colour that it replaces, unless that would leave it invisible. */
+export function withAlphaOf(previous: string, picked: string): string {
+  return picked + previous.slice(7).replace("00", "");
+}
+
 function read(literal: string): string | null {
   if (literal.startsWith('"')) return cssToHex(literal.slice(1, -1));
   const parts = CHANNELS.exec(literal);
@@ -35,7 +40,7 @@ function read(literal: string): string | null {
 }
 
 function write(literal: string, hex: string): string {
-  if (literal.startsWith('"')) return `"${hex}${read(literal)?.slice(7) ?? ""}"`;
+  if (literal.startsWith('"')) return `"${withAlphaOf(read(literal) ?? "", hex)}"`;
   const rgb = [1, 3, 5].map((i) => parseInt(hex.slice(i, i + 2), 16) / 255) as Triple;
   const [a, b, c] = (literal.includes("hsl") ? toHsl(rgb) : rgb).map((channel) => Number(channel.toFixed(3)));
   return literal.replace(
@@ -68,13 +73,15 @@ class Swatch extends WidgetType {
   toDOM(view: EditorView): HTMLElement {
     const input = Object.assign(document.createElement("input"), { type: "color", className: "swatch", tabIndex: -1 });
     input.setAttribute("aria-label", "Pick a colour");
-    let rewriter: Rewriter | null = null;
+    let pick: { original: string; rewriter: Rewriter } | null = null;
     input.oninput = () => {
-      const from = view.posAtDOM(input);
-      const literal = input.dataset.literal!;
-      (rewriter ??= new Rewriter(view, from, from + literal.length)).write(write(literal, input.value));
+      const [from, literal] = [view.posAtDOM(input), input.dataset.literal!];
+      pick ??= { original: literal, rewriter: new Rewriter(view, from, from + literal.length) };
+      // Escape in the picker goes back to the first colour, which then gets its own spelling again.
+      const isUnchanged = read(pick.original)?.startsWith(input.value);
+      pick.rewriter.write(isUnchanged ? pick.original : write(pick.original, input.value));
     };
-    input.onchange = input.onblur = () => (rewriter = null);
+    input.onclick = input.onchange = () => (pick = null);
     this.updateDOM(input);
     return input;
   }

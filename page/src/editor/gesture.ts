@@ -1,3 +1,4 @@
+/** Lets a drag or a colour picker edit the script. */
 import { isolateHistory } from "@codemirror/commands";
 import { Transaction } from "@codemirror/state";
 import type { EditorView } from "@codemirror/view";

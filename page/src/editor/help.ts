@@ -1,6 +1,12 @@
 /** Completion, hover and the signature of the call being typed, all answered by the server. */
-import { autocompletion, completionStatus, type CompletionContext } from "@codemirror/autocomplete";
-import { StateEffect, StateField, type EditorState, type Extension } from "@codemirror/state";
+import {
+  autocompletion,
+  closeCompletion,
+  completionStatus,
+  selectedCompletion,
+  type CompletionContext,
+} from "@codemirror/autocomplete";
+import { Prec, StateEffect, StateField, type EditorState, type Extension } from "@codemirror/state";
 import { EditorView, hoverTooltip, keymap, showTooltip, type Tooltip, type ViewUpdate } from "@codemirror/view";
 import { request } from "../connection";
 import type { Signature } from "../protocol";
@@ -84,7 +90,18 @@ function closeSignature(view: EditorView): boolean {
   return true;
 }
 
+/** Enter after a whole word starts a new line, rather than accept a completion that would change nothing. */
+function closeIfTyped(view: EditorView): boolean {
+  const { state } = view;
+  const { head } = state.selection.main;
+  const typed = /[\p{ID_Continue}$@#:]+$/u.exec(state.sliceDoc(state.doc.lineAt(head).from, head))?.[0];
+  const insert = selectedCompletion(state)?.apply;
+  if (typeof insert === "string" && (typed === insert || typed?.endsWith(`:${insert}`))) closeCompletion(view);
+  return false;
+}
+
 export const help: Extension = [
+  Prec.highest(keymap.of([{ key: "Enter", run: closeIfTyped }])),
   autocompletion({ override: [complete], icons: false }),
   hoverTooltip(hover, { hideOnChange: true, hoverTime: 400 }),
   signatureField,

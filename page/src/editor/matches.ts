@@ -1,3 +1,4 @@
+/** Decorates the script by regular expression. */
 import type { Extension } from "@codemirror/state";
 import { MatchDecorator, ViewPlugin } from "@codemirror/view";
 

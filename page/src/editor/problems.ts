@@ -6,19 +6,19 @@ import { computed, effect } from "@preact/signals";
 import { request } from "../connection";
 import { revision } from "../draft";
 import type { Problem } from "../protocol";
-import { verdict } from "../store";
+import { runProblems } from "../store";
 import { toUnits } from "./offsets";
 import { element, prose } from "./prose";
 
 const TYPING_PAUSE_MS = 200;
 
 const rerun = StateEffect.define();
-const lastProblem = computed(() => verdict.value?.problem ?? null);
+const lastProblem = computed(() => runProblems.value?.problem ?? null);
 
 async function findProblems(text: string): Promise<Diagnostic[]> {
-  const judged = verdict.value?.revision === revision.value;
-  const running = judged ? lastProblem.value : null;
-  if (judged && !running) return []; // It runs, so there is no need to compile it again.
+  const isCurrent = runProblems.value?.revision === revision.value;
+  const running = isCurrent ? lastProblem.value : null;
+  if (isCurrent && !running) return []; // It runs, so there is no need to compile it again.
   const found = await request("diagnostics", { text }).catch(() => []);
   return (found.length > 0 || !running ? found : [running]).flatMap((problem) => diagnostic(problem, text));
 }

@@ -1,18 +1,18 @@
 /** The whole page. */
 import { retired } from "../connection";
-import { deleted, save, unsaved } from "../draft";
+import { deleted, disk, revert, save, unsaved } from "../draft";
 import { curveAtCursor } from "../editor/curves";
 import { view } from "../editor/editor";
+import { exportStatus, openExportDialog } from "../exports";
 import { dialog, editorShare, playerView, toggleTheme } from "../layout";
 import { MOD, SHORTCUTS } from "../shortcuts";
-import { exportStatus, hello, piece } from "../store";
-import { threat } from "../takes";
+import { hello, piece } from "../store";
+import { Confirmations } from "./Confirmation";
 import { Dialog, drag, IconButton, Mount } from "./controls";
 import { CurveEditor } from "./CurveEditor";
 import { ExportDialog } from "./ExportDialog";
 import { Inspector } from "./Inspector";
 import { Banner, ProblemBar, Toast } from "./Notices";
-import { UnsavedTakeDialog } from "./Recording";
 import { Stage } from "./Stage";
 import { Timeline } from "./Timeline";
 
@@ -30,7 +30,7 @@ export function App() {
       </main>
       {dialog.value === "export" && piece.value && <ExportDialog piece={piece.value} />}
       {dialog.value === "shortcuts" && <ShortcutsDialog />}
-      {threat.value && <UnsavedTakeDialog {...threat.value} />}
+      <Confirmations />
       <Toast />
     </div>
   );
@@ -50,18 +50,18 @@ function Header() {
       ) : (
         <span class="saved">Saved</span>
       )}
+      {unsaved.value && disk.value.text !== null && (
+        <button class="revert" title="Go back to the file's text" onClick={revert}>
+          Revert
+        </button>
+      )}
       {deleted.value && <span class="deleted">The file has gone</span>}
       <p class="format">
         {piece.value && `${piece.value.width} × ${piece.value.height} · ${+piece.value.fps.toFixed(3)} fps`}
       </p>
       <IconButton icon="keys" label="Keyboard shortcuts" shortcut="?" onClick={() => (dialog.value = "shortcuts")} />
       <IconButton icon="theme" label="Switch between light and dark" onClick={toggleTheme} />
-      <button
-        class="primary"
-        title={`Export (${MOD}+E)`}
-        disabled={!piece.value}
-        onClick={() => (dialog.value = "export")}
-      >
+      <button class="primary" title={`Export (${MOD}+E)`} disabled={!piece.value} onClick={openExportDialog}>
         {progress || "Export…"}
       </button>
     </header>

@@ -2,9 +2,11 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
 import { useRef } from "preact/hooks";
 import { request } from "../connection";
+import { text as script } from "../draft";
 import { curveAtCursor } from "../editor/curves";
 import { view } from "../editor/editor";
 import { Rewriter } from "../editor/gesture";
+import { toCharacters } from "../editor/offsets";
 import type { CurvePlot, CurvePoint } from "../protocol";
 import { notifyFailure, sentence } from "../store";
 import { drag, Prose, roundStep, ticks, useSize } from "./controls";
@@ -65,10 +67,15 @@ export function CurveEditor() {
   useSignalEffect(() => {
     const curve = curveAtCursor.value;
     if (!curve) return;
-    request("plot_curve", { text: curve.text }).then(
-      (result) => ((plot.value = result), (fault.value = "")),
-      (error) => (fault.value = sentence(error.message)),
+    let isCurrent = true;
+    const answer = curve.isSelfContained
+      ? request("plot_curve", { text: curve.text })
+      : request("plot_curve_call", { script: script.value, offset: toCharacters(script.value, curve.from) });
+    answer.then(
+      (result) => isCurrent && ((plot.value = result), (fault.value = "")),
+      (error) => isCurrent && (fault.value = sentence(error.message)),
     );
+    return () => (isCurrent = false);
   });
 
   const advice = plot.value?.points.length

@@ -1,11 +1,13 @@
-/** Chooses what to export, and follows the export. Closing the dialog leaves it running. */
-import { effect, signal, useSignal } from "@preact/signals";
-import { request } from "../connection";
+/** The dialog that chooses what to export, and shows the export's progress. */
+import { signal, useSignal } from "@preact/signals";
+import { useRef } from "preact/hooks";
+import { cancelExport, exportStatus, startExport } from "../exports";
 import { dialog } from "../layout";
 import type { ExportStatus, Piece } from "../protocol";
-import { exportStatus, hello, inputLog, notice, notifyFailure, sentence, stem } from "../store";
+import { hello, inputLog, sentence, stem } from "../store";
 import { clock, frame, span } from "../transport";
 import { Dialog, Prose } from "./controls";
+import { StaleStage } from "./StageStatus";
 
 const NOTES: Record<string, string> = {
   ".mp4": "H.264 video that plays everywhere",
@@ -23,52 +25,60 @@ const scale = signal(1);
 const transparent = signal(false);
 const chosenName = signal<string | null>(null);
 
-// With the dialog closed, nothing else would tell how an export ended.
-let wasRunning = false;
-effect(() => {
-  const status = exportStatus.value;
-  if (wasRunning && dialog.peek() !== "export") {
-    if (status?.phase === "done") notice.value = `Saved ${status.name}`;
-    if (status?.phase === "failed") notice.value = `Could not export ${status.name}: ${status.message}`;
-  }
-  wasRunning = status?.phase === "running";
-});
+/** Rounds a half to the even neighbour, as the exporter does. */
+function pixels(length: number): number {
+  return Math.max(1, length % 1 === 0.5 ? 2 * Math.round(length / 2) : Math.round(length));
+}
 
 export function ExportDialog({ piece }: { piece: Piece }) {
   const { formats } = hello.value!;
-  const { suffix, alpha, still } = formats[chosenFormat.value]!;
-  const name = (chosenName.value ?? stem.value) + suffix;
-  const seconds = useSignal(piece.ends || span.peek() === piece.frames ? piece.duration : span.peek() / piece.fps);
+  const { suffix, alpha, still, max_fps } = formats[chosenFormat.value]!;
+  const typedName = chosenName.value ?? stem.value;
+  const formatOf = (name: string) => formats.findIndex((format) => name.toLowerCase().endsWith(format.suffix));
+  const hasSuffix = formatOf(typedName) === chosenFormat.value;
+  const length = piece.ends || span.peek() === piece.frames ? piece.duration : span.peek() / piece.fps;
+  const typedLength = useSignal<string | null>(null);
   const inputChoice = useSignal<boolean | null>(null);
   // A still is of what the stage shows, but a video takes only input that was recorded for it.
   const withInput = inputChoice.value ?? (still || clock.value.input !== "live");
-  const taken = useSignal<string | null>(null);
   const status = exportStatus.value;
+  const isRunning = status?.phase === "running";
+  const startButton = useRef<HTMLButtonElement>(null);
 
-  async function start(): Promise<void> {
-    exportStatus.value = null;
-    const outcome = await request("export", {
-      name,
-      replace: taken.value === name,
-      with_input: withInput,
-      options: {
-        scale: scale.value,
-        transparent: alpha && transparent.value,
-        ...(still ? { duration: piece.duration, at: frame.value / piece.fps } : { duration: seconds.value }),
-      },
-    });
-    taken.value = outcome === "exists" ? name : null;
+  /** A name that ends in a format's suffix chooses that format. */
+  function rename(name: string): void {
+    chosenName.value = name;
+    if (formatOf(name) >= 0) chosenFormat.value = formatOf(name);
+  }
+
+  function choose(format: number): void {
+    if (hasSuffix) chosenName.value = typedName.slice(0, -suffix.length);
+    chosenFormat.value = format;
   }
 
   function submit(event: Event): void {
     event.preventDefault();
-    start().catch(({ message }) => (exportStatus.value = { phase: "failed", name, message }));
+    if (isRunning) return;
+    startButton.current!.focus(); // The fields are about to be disabled, which would drop the focus.
+    const time = still
+      ? { duration: piece.duration, at: frame.value / piece.fps }
+      : { duration: Number(typedLength.value ?? length) };
+    startExport({
+      name: hasSuffix ? typedName : typedName + suffix,
+      with_input: withInput,
+      options: { scale: scale.value, transparent: alpha && transparent.value, ...time },
+    });
+  }
+
+  function cancel(): void {
+    startButton.current!.focus();
+    cancelExport();
   }
 
   return (
     <Dialog title="Export" onClose={() => (dialog.value = null)}>
       <form class="export" onSubmit={submit}>
-        <fieldset disabled={status?.phase === "running"}>
+        <fieldset disabled={isRunning}>
           <div class="segments" role="radiogroup" aria-label="Format">
             {formats.map((format, index) => (
               <label>
@@ -76,29 +86,27 @@ export function ExportDialog({ piece }: { piece: Piece }) {
                   type="radio"
                   name="format"
                   checked={index === chosenFormat.value}
-                  onChange={() => (chosenFormat.value = index)}
+                  onChange={() => choose(index)}
                 />
                 {format.name}
               </label>
             ))}
           </div>
-          <p class="note">{NOTES[suffix]}</p>
+          <p class="note">
+            {NOTES[suffix]}
+            {max_fps && piece.fps > max_fps && `, at ${max_fps} frames a second, the most that it holds`}
+          </p>
           <label class="field">
             <span>Name</span>
-            <input
-              type="text"
-              required
-              value={chosenName.value ?? stem.value}
-              onInput={(e) => (chosenName.value = e.currentTarget.value)}
-            />
-            <span class="unit">{suffix}</span>
+            <input type="text" required value={typedName} onInput={(e) => rename(e.currentTarget.value)} />
+            <span class="unit">{!hasSuffix && suffix}</span>
           </label>
           <label class="field">
             <span>Size</span>
             <select value={scale.value} onChange={(e) => (scale.value = Number(e.currentTarget.value))}>
               {SCALES.map((k) => (
                 <option value={k}>
-                  {Math.round(piece.width * k)} × {Math.round(piece.height * k)}
+                  {pixels(piece.width * k)} × {pixels(piece.height * k)}
                 </option>
               ))}
             </select>
@@ -111,8 +119,8 @@ export function ExportDialog({ piece }: { piece: Piece }) {
               min={0.001}
               step="any"
               disabled={still}
-              value={+seconds.value.toFixed(3)}
-              onChange={(e) => (seconds.value = e.currentTarget.valueAsNumber)}
+              value={typedLength.value ?? +length.toFixed(3)}
+              onInput={(e) => (typedLength.value = e.currentTarget.value)}
             />
             <span class="unit">seconds</span>
           </label>
@@ -138,19 +146,18 @@ export function ExportDialog({ piece }: { piece: Piece }) {
             </label>
           )}
         </fieldset>
+        {piece.stale === "edit" && <StaleStage />}
         <footer>
-          <div role="status">
-            {taken.value === name ? `${name} exists already.` : status && <Status status={status} />}
-          </div>
-          {status?.phase === "running" ? (
-            <button key="cancel" type="button" onClick={() => request("cancel_export", {}).catch(notifyFailure)}>
+          <div role="status">{status && <Status status={status} />}</div>
+          {isRunning && (
+            <button type="button" onClick={cancel}>
               Cancel
             </button>
-          ) : (
-            <button key="start" class="primary" autofocus>
-              {taken.value === name ? "Replace it" : "Export"}
-            </button>
           )}
+          {/* This button stays in place and keeps the focus, so that a second press cannot land on Cancel. */}
+          <button ref={startButton} class="primary" aria-disabled={isRunning} autofocus>
+            Export
+          </button>
         </footer>
       </form>
     </Dialog>

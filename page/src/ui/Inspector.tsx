@@ -1,7 +1,7 @@
 /** The panels under the stage. */
 import type { TargetedKeyboardEvent } from "preact";
-import { KEPT_TIMINGS, liveState, outputs, preference, timings } from "../store";
-import { resetState } from "../takes";
+import { isInteractive, KEPT_OUTPUTS, KEPT_TIMINGS, liveState, outputs, preference, timings } from "../store";
+import { resetState, takeIsUnsaved } from "../takes";
 import { fps, timecode } from "../transport";
 import { Params } from "./Params";
 import { Recording } from "./Recording";
@@ -33,6 +33,8 @@ export function Inspector() {
               role="tab"
               aria-selected={name === chosen.value}
               tabIndex={name === chosen.value ? 0 : -1}
+              class={name === "Input" && takeIsUnsaved.value ? "unsaved" : ""}
+              title={name === "Input" && takeIsUnsaved.value ? "The take is not saved" : undefined}
               onClick={() => (chosen.value = name)}
             >
               {name}
@@ -64,12 +66,14 @@ function Output() {
           <pre>{entry.lines.join("\n")}</pre>
         </li>
       ))}
+      {outputs.value.length === KEPT_OUTPUTS && <li>Earlier output is not kept.</li>}
     </ol>
   );
 }
 
 function State() {
-  if (liveState.value.length === 0)
+  const { rows, omitted } = liveState.value;
+  if (rows.length === 0 && !isInteractive.value)
     return (
       <p class="empty">
         <Prose text="Each `state` and `prop` appears here with its live value." />
@@ -79,7 +83,7 @@ function State() {
     <div class="state">
       <table>
         <tbody>
-          {liveState.value.map(({ name, kind, value }) => (
+          {rows.map(({ name, kind, value }) => (
             <tr>
               <th>
                 <span>{kind}</span> {name}
@@ -88,13 +92,14 @@ function State() {
             </tr>
           ))}
         </tbody>
+        {omitted > 0 && <caption>and {omitted.toLocaleString("en")} more</caption>}
       </table>
       <button onClick={resetState}>Reset state</button>
     </div>
   );
 }
 
-/** Recent pictures' times as bars, whose full height is the time that one frame may take. */
+/** Shows recent pictures' times as bars, whose full height is the time that one frame may take. */
 function FrameTime() {
   const recent = timings.value.slice(-10);
   if (recent.length === 0) return null;

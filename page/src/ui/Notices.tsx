@@ -1,13 +1,13 @@
-/** What the page has to tell: errors under the script, and questions and passing notes over everything. */
+/** Shows errors under the script, banners about the connection and the file, and toasts. */
 import { link } from "../connection";
-import { conflict, resolveConflict, revision } from "../draft";
+import { conflict, disk, revert, revision, saveOverConflict } from "../draft";
 import { lineOf, reveal } from "../editor/editor";
-import { hello, notice, sentence, verdict } from "../store";
+import { hello, notice, sentence, runProblems } from "../store";
 import { timecode } from "../transport";
 import { Prose } from "./controls";
 
 export function ProblemBar() {
-  const { problem, warnings = [] } = verdict.value ?? {};
+  const { problem, warnings = [] } = runProblems.value ?? {};
   const offset = problem?.span?.[0];
   void revision.value; // The line that an offset is on depends on the text.
   return (
@@ -60,12 +60,15 @@ export function Banner() {
       </div>
     );
   }
-  if (conflict.value === null) return null;
+  if (!conflict.value) return null;
+  const { error } = disk.value;
   return (
     <div class="banner" role="alert">
-      <p>{hello.value?.name} changed on disk, and you have unsaved edits.</p>
-      <button onClick={() => resolveConflict("disk")}>Use the file</button>
-      <button onClick={() => resolveConflict("mine")}>Save mine over it</button>
+      <p>
+        {hello.value?.name} changed on disk, and {error ? `cannot be read: ${error}` : "you have unsaved edits"}.
+      </p>
+      {!error && <button onClick={revert}>Use the file</button>}
+      <button onClick={saveOverConflict}>Save mine over it</button>
     </div>
   );
 }

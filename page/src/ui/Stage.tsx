@@ -1,11 +1,12 @@
-/** The picture. The worker draws it at the very size at which it is shown, so no pixel is ever resampled. */
+/** Shows the picture, which the worker draws at the exact size of the canvas, so that no pixel is resampled. */
 import { signal, useSignalEffect } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { link, send } from "../connection";
 import { forwardInput } from "../input";
 import { canvas, focusStage } from "../pictures";
-import { piece, verdict } from "../store";
+import { piece, runProblems } from "../store";
 import { Mount, useSize } from "./controls";
+import { StageStatus } from "./StageStatus";
 
 /** A new size can mean replaying a kept canvas, so it is asked for only once resizing rests. */
 const RESIZE_REST_MS = 120;
@@ -48,9 +49,10 @@ export function Stage() {
   return (
     <div class={`stage ${piece.value ? "" : "blank"}`} ref={room}>
       <Mount node={canvas} class="picture" />
+      {piece.value && <StageStatus />}
       {!piece.value && (
         <p class="waiting">
-          {verdict.value?.problem ? "The picture appears once the script runs." : "Getting ready to draw…"}
+          {runProblems.value?.problem ? "The picture appears once the script runs." : "Getting ready to draw…"}
         </p>
       )}
     </div>

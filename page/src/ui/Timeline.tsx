@@ -1,25 +1,45 @@
 /** The transport buttons, and the ruler to scrub along with the waveform and the input on it. */
 import { computed } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { acknowledged } from "../connection";
 import { playerView, togglePlayerView } from "../layout";
-import { blocked, muted, waveform } from "../sound";
-import { inputLog, piece } from "../store";
+import { silent, toggleSound, waveform } from "../sound";
+import { inputLog, isInteractive, piece } from "../store";
 import { toggleRecording } from "../takes";
-import { clock, fps, frame, play, running, seconds, seek, span, step, timecode, toggleLoop } from "../transport";
+import {
+  clock,
+  fps,
+  frame,
+  play,
+  playhead,
+  playing,
+  running,
+  seconds,
+  seek,
+  span,
+  step,
+  target,
+  timecode,
+  toggleLoop,
+} from "../transport";
 import { drag, IconButton, roundStep, ticks, useSize } from "./controls";
 
 const PIXELS_PER_LABEL = 64;
 const WAVE_HEIGHT = 30;
 const PIXELS_PER_BAR = 2;
 
+const isBusy = computed(() => !acknowledged.value || target.value !== null);
 const time = computed(() => timecode(frame.value));
+const playheadTime = computed(() => timecode(playhead.value));
 
 export function Timeline() {
-  const { playing, loop, input } = clock.value;
-  const interactive = Object.values(piece.value?.listens ?? {}).includes(true);
-  const silent = muted.value || blocked.value;
+  const { loop, input } = clock.value;
   return (
-    <section class="timeline" aria-label="Timeline">
+    <section
+      class={`timeline ${piece.value?.listens.pointer ? "over-controls" : ""}`}
+      aria-label="Timeline"
+      aria-busy={isBusy}
+    >
       <div class="transport">
         <p class="time">
           <b>{time}</b> <span>/ {timecode(span.value)}</span> <span class="frame">frame {frame}</span>
@@ -28,16 +48,16 @@ export function Timeline() {
           <IconButton icon="start" label="Go to start" shortcut="Home" onClick={() => seek(0)} />
           <IconButton icon="back" label="Previous frame" shortcut="←" onClick={() => step(-1)} />
           <IconButton
-            icon={playing ? "pause" : "play"}
-            label={playing ? "Pause" : "Play"}
+            icon={playing.value ? "pause" : "play"}
+            label={playing.value ? "Pause" : "Play"}
             shortcut="Space"
             onClick={() => play()}
           />
           <IconButton icon="forward" label="Next frame" shortcut="→" onClick={() => step(1)} />
-          <IconButton icon="loop" label="Loop" shortcut="L" pressed={loop} onClick={toggleLoop} />
+          <IconButton icon="loop" label="Loop" shortcut="L" pressed={loop === true} onClick={toggleLoop} />
         </div>
         <div class="buttons extras">
-          {(interactive || input === "recording") && (
+          {(isInteractive.value || input === "recording") && (
             <IconButton
               icon="record"
               label="Record input"
@@ -48,10 +68,10 @@ export function Timeline() {
           )}
           {piece.value?.audio && (
             <IconButton
-              icon={silent ? "muted" : "sound"}
-              label={silent ? "Turn sound on" : "Mute"}
+              icon={silent.value ? "muted" : "sound"}
+              label={silent.value ? "Turn sound on" : "Mute"}
               shortcut="M"
-              onClick={() => (muted.value = !silent)}
+              onClick={toggleSound}
             />
           )}
           <IconButton
@@ -76,10 +96,12 @@ function Track() {
     const { left } = track.current!.getBoundingClientRect();
     const follow = ({ clientX }: PointerEvent) => seek(((clientX - left) / width) * span.value);
     if (press.button !== 0) return;
-    const wasPlaying = clock.value.playing;
+    const wasPlaying = playing.value;
     play(false);
     follow(press);
-    drag(press, follow, () => wasPlaying && play(true));
+    // Playing on from the last frame would start the piece again, which only a loop should do.
+    const isOver = () => !clock.value.loop && piece.value?.ends && playhead.value >= span.value - 1;
+    drag(press, follow, () => wasPlaying && !isOver() && play(true));
   }
 
   return (
@@ -91,8 +113,8 @@ function Track() {
       aria-label="Time"
       aria-valuemin={0}
       aria-valuemax={span.value - 1}
-      aria-valuenow={frame}
-      aria-valuetext={time}
+      aria-valuenow={playhead}
+      aria-valuetext={playheadTime}
       onPointerDown={scrub}
     >
       {width > 0 && (
@@ -102,25 +124,32 @@ function Track() {
           <InputMarks pixelsPerSecond={pixelsPerSecond} />
         </svg>
       )}
+      <SeekProgress />
       <Playhead width={width} />
     </div>
   );
 }
 
-/** During play the browser animates it, at no cost to the page's own thread. */
+function SeekProgress() {
+  return target.value === null ? null : (
+    <div class="reached" style={{ width: `${(100 * frame.value) / span.value}%` }} />
+  );
+}
+
+/** During play the browser animates the playhead, at no cost to the page's own thread. */
 function Playhead({ width }: { width: number }) {
-  const playhead = useRef<HTMLDivElement>(null);
-  const resting = running.value ? null : frame.value;
+  const marker = useRef<HTMLDivElement>(null);
+  const resting = running.value ? null : playhead.value;
   const duration = (1000 * span.value) / fps.value;
   useLayoutEffect(() => {
     // Whole pixels keep it crisp, and leave nothing to redraw in between.
     const easing = `steps(${Math.max(1, Math.round(width * devicePixelRatio))})`;
-    const glide = playhead.current!.animate({ translate: ["0px", `${width}px`] }, { duration, easing, fill: "both" });
+    const glide = marker.current!.animate({ translate: ["0px", `${width}px`] }, { duration, easing, fill: "both" });
     if (resting !== null) glide.pause();
     glide.currentTime = 1000 * (resting === null ? seconds() : resting / fps.value);
     return () => glide.cancel();
   }, [clock.value, resting, duration, width]);
-  return <div class="playhead" ref={playhead} />;
+  return <div class="playhead" ref={marker} />;
 }
 
 interface Scale {

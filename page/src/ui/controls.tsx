@@ -1,4 +1,4 @@
-/** Small pieces that the rest of the page is made of. */
+/** The small components and helpers that the rest of the page is made of. */
 import { useSignal, type Signal } from "@preact/signals";
 import type { ComponentChildren, RefObject } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
@@ -46,15 +46,53 @@ export function Prose({ text }: { text: string }) {
   return <>{text.split("`").map((part, i) => (i % 2 ? <code>{part}</code> : part))}</>;
 }
 
+/** The second press of the double click that opened a dialog must not take the focus from its default button. */
+function keepFocus(event: MouseEvent): void {
+  if (event.detail > 1 && !(event.target as Element).closest("input, code")) event.preventDefault();
+}
+
 export function Dialog({ title, onClose, children }: { title: string; onClose(): void; children: ComponentChildren }) {
   const dialog = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => dialog.current?.showModal(), []);
+  useLayoutEffect(() => {
+    const opener = document.activeElement as HTMLElement | null;
+    dialog.current?.showModal();
+    // A dialog that is unmounted, rather than closed, would leave the focus nowhere.
+    return () => queueMicrotask(() => document.activeElement === document.body && opener?.focus());
+  }, []);
   return (
-    <dialog ref={dialog} aria-label={title} onClose={onClose}>
+    <dialog ref={dialog} aria-label={title} onClose={onClose} onMouseDown={keepFocus}>
       <h2>{title}</h2>
       {children}
       <IconButton icon="close" label="Close" onClick={() => dialog.current?.close()} />
     </dialog>
+  );
+}
+
+interface TextBoxProps {
+  type: "text" | "number";
+  value: string;
+  onCommit(typed: string): void;
+  id?: string;
+  class?: string;
+  title?: string;
+  step?: number | "any";
+  "aria-label"?: string;
+}
+
+/** An input that is committed by Enter or by leaving it. Until then, no new `value` replaces what is being typed. */
+export function TextBox({ type, value, onCommit, ...rest }: TextBoxProps) {
+  const typed = useSignal<string | null>(null);
+  const shown = typed.value ?? value;
+  return (
+    <input
+      {...rest}
+      type={type as "text"}
+      value={shown}
+      style={{ "--length": shown.length }}
+      onInput={(e) => (typed.value = e.currentTarget.value)}
+      onChange={(e) => (onCommit(e.currentTarget.value), (typed.value = null))}
+      onBlur={() => (typed.value = null)}
+    />
   );
 }
 
@@ -93,7 +131,7 @@ export function drag(press: PointerEvent, move: (event: PointerEvent) => void, e
   addEventListener("pointercancel", release, released);
 }
 
-/** The smallest of 1, 2, 5, 10, 20, … (or their tenths, and so on) that is at least `least`. */
+/** Returns the smallest of 1, 2, 5, 10, 20, … (or their tenths, and so on) that is at least `least`. */
 export function roundStep(least: number): number {
   const power = 10 ** Math.floor(Math.log10(least));
   return power * ([1, 2, 5].find((factor) => power * factor >= least) ?? 10);

@@ -42,6 +42,7 @@ def _project(script: Path, playing: Playing) -> "Project":
     from kinescript.runtime.host import read_source
     from kinescript.runtime.recording import read_recording
     from kinescript.runtime.settings import PlayOptions, overrides
+    from kinescript.studio.params import encode
     from kinescript.studio.project import Project
 
     read_source(script)
@@ -51,7 +52,7 @@ def _project(script: Path, playing: Playing) -> "Project":
     # A script that does not run is opened all the same, unless `--set` needs to know its params.
     if params:
         declared = playing.load(script)[0].play(**options, params=params).params
-        params = {name: read(declared[name].default) for name, read in params.items()}
+        params = {name: encode(declared[name].value) for name in params}
     options.pop("scale", None)  # The stage is drawn at the screen's scale, and an export asks for its own.
     options.setdefault("clock", datetime.now())  # An export then tells the time as the stage did.
     events = read_recording(events) if isinstance(events, Path) else events
@@ -65,7 +66,7 @@ async def _serve(project: "Project", port: int | None, open_browser: bool) -> No
     import webbrowser
 
     from kinescript.cli.signals import STOPS
-    from kinescript.studio.server import serving
+    from kinescript.studio.server.app import serving
 
     stopped, loop = asyncio.Event(), asyncio.get_running_loop()
     for number in STOPS:

@@ -70,6 +70,8 @@ class Stage:
         self.due_blocks: tuple[str, ...] = ("on_init",)
         self.steps_taken = 0
         """In the latest frame."""
+        self.drawn_slots: dict[int, Any] = {}
+        """The slots that the latest frame was drawn with, if it went on to write any."""
         self._auditor, self._unaudited = Auditor(), 0
         self._gestures = Gestures()
         self._rehearsal: Rehearsal | None = None
@@ -151,6 +153,7 @@ class Stage:
         run.reached = set()
         scene = self._perform(rehearsing=False)
         run.animator.move(scene, forget_missing=True)
+        self.drawn_slots = run.slots.copy() if run.pending or run.transitions else {}
         self._commit()
         self._carry_out_transitions()
         self._drop_unreached()

@@ -1,6 +1,5 @@
 """What happens before the first frame: the canvas, params, constants and props get their values."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -86,7 +85,7 @@ def _set_canvas(stage: Stage, definition: Definition, canvas: dict[str, Any], op
 
 
 def _apply(stage: Stage, canvas: dict[str, Any], options: PlayOptions) -> Settings:
-    last_event = stage.events[-1].t if stage.events else -math.inf
+    last_event = stage.events[-1] if stage.events else None
     settings = settle(canvas, options, "render" in stage.program.traits, last_event, stage.run.started)
     show_to_script(stage, settings)
     return settings
@@ -107,8 +106,10 @@ def _param(stage: Stage, definition: Definition, declared: Value, given: Mapping
     value, is_set = default, False
     try:
         if name in given:
-            wanted = given[name](default) if callable(given[name]) else given[name]  # As `--set` gives it.
-            value = _fitted(from_python(wanted, stage.run.limits.elements), default, low, high)
+            like = float(default) if float in (type(low), type(high)) else default  # `1 in 0.5..3` takes fractions.
+            wanted = given[name](like) if callable(given[name]) else given[name]  # As `--set` gives it.
+            value = _fitted(from_python(wanted, stage.run.limits.elements), like, low, high)
+            value = int(value) if type(default) is int and value == int(value) else value
             is_set = True
     except (TypeError, ValueError) as error:
         if not forgiving:

@@ -1,6 +1,6 @@
 """A child process, and the messages that pass between it and the server.
 
-A message is a JSON object, perhaps with bytes attached. Both travel over one socket pair, behind their lengths.
+A message is a JSON object, perhaps with bytes attached. Both travel over one socket pair, prefixed by their lengths.
 """
 
 import asyncio
@@ -17,7 +17,7 @@ Message: TypeAlias = dict[str, Any]
 
 LENGTHS = Struct("<II")
 BUFFER_SIZE = 4 << 20
-"""Room for a whole picture, so that the worker need not wait for the server to read."""
+"""The socket's buffer holds a whole picture, so the worker need not wait for the server to read."""
 
 _sending = threading.Lock()
 
@@ -28,7 +28,7 @@ def _pack(message: Message, attached: int = 0) -> bytes:
 
 
 class Parent:
-    """The child's end. It blocks."""
+    """The child process's connection to the server. Its methods block."""
 
     def __init__(self, connection: socket.socket) -> None:
         self._socket = connection
@@ -39,14 +39,14 @@ class Parent:
                 self._socket.sendall(part)
 
     def messages(self) -> Iterator[Message]:
-        """Until the server hangs up."""
+        """Yields messages until the server closes the connection."""
         with suppress(ConnectionError), self._socket.makefile("rb") as stream:
             while len(lengths := stream.read(LENGTHS.size)) == LENGTHS.size:
                 yield json.loads(stream.read(LENGTHS.unpack(lengths)[0]))
 
 
 class Child:
-    """The server's end, of a new process that runs `main(parent, *arguments)`. It never blocks."""
+    """The server's handle on a new process that runs `main(parent, *arguments)`. Its methods never block."""
 
     def __init__(self, main: Callable[..., None], *arguments: object) -> None:
         self._socket, theirs = socket.socketpair()
@@ -63,20 +63,20 @@ class Child:
         self._outbox.put_nowait(_pack(message))
 
     async def messages(self) -> AsyncIterator[tuple[Message, bytearray]]:
-        """Until the process ends."""
+        """Yields each message with its attached bytes, until the process ends."""
         with suppress(ConnectionError):
             while True:
                 length, attached = LENGTHS.unpack(await self._read(LENGTHS.size))
                 yield json.loads(await self._read(length)), await self._read(attached)
 
-    async def close(self, patience: float = 0.0) -> None:
-        """Hang up, and kill the process unless it ends within `patience` seconds."""
+    async def close(self, timeout: float = 0.0) -> None:
+        """Closes the connection, and kills the process unless it ends within `timeout` seconds."""
         self._sender.cancel()
         self._socket.close()
-        await asyncio.to_thread(self._reap, patience)
+        await asyncio.to_thread(self._reap, timeout)
 
-    def _reap(self, patience: float) -> None:
-        self.process.join(patience)
+    def _reap(self, timeout: float) -> None:
+        self.process.join(timeout)
         self.process.kill()
         self.process.join()
 

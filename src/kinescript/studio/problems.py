@@ -1,22 +1,26 @@
-"""Errors as the page shows them."""
+"""Turns exceptions into what the page shows."""
 
 from pathlib import Path
 
 from kinescript.diagnostics import Fault, ScriptError
 from kinescript.studio.channel import Message
 
+USER_ERRORS = (ScriptError, Fault, OSError, ValueError, TypeError)
+"""A bad script, file or param raises one of these."""
 
-def unplaced(message: str, hint: str | None = None) -> Message:
+
+def unlocated(message: str, hint: str | None = None) -> Message:
+    """Returns a problem that has no place in the script."""
     return {"message": message, "hint": hint, "elsewhere": None, "span": None, "frame": None}
 
 
 def as_problem(error: Exception, text: str | None) -> Message:
-    """An error with its place in `text`. One in an imported file is placed at the call that led there."""
+    """Locates an error in `text`. An error in an imported file is placed at the call that led there."""
     if not isinstance(error, ScriptError):
-        return unplaced(str(error), error.hint if isinstance(error, Fault) else None)
+        return unlocated(in_one_line(error), error.hint if isinstance(error, Fault) else None)
     spans = (error.span, *(call.span for call in error.stack))
     here = next((span for span in spans if span.source.text == text), None)
-    return unplaced(error.message, error.hint) | {
+    return unlocated(error.message, error.hint) | {
         "elsewhere": None if here is error.span else str(error.span),
         "span": here and (here.start, here.end),
         "frame": error.frame,
@@ -26,4 +30,7 @@ def as_problem(error: Exception, text: str | None) -> Message:
 def in_one_line(error: Exception) -> str:
     if isinstance(error, ScriptError):
         return f"{error.message} ({Path(error.file).name}, line {error.line})"
+    if isinstance(error, OSError) and error.strerror:
+        reason = error.strerror.lower()
+        return f"cannot use {Path(error.filename).name}: {reason}" if error.filename else reason
     return str(error)

@@ -1,4 +1,4 @@
-"""What the studio was started with."""
+"""The script and the options that the studio was started with."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,11 +10,12 @@ import kinescript
 @dataclass(frozen=True)
 class Project:
     script: Path
-    """Absolute."""
+    """The absolute path of the script's file."""
     allow: tuple[Path, ...] = ()
     options: dict[str, Any] = field(default_factory=dict)
-    """For `Sketch.play` and `Sketch.render`, without the params and the events, which the page can change."""
+    """The options of `Sketch.play` and `Sketch.render`, except for the params and events, which the page changes."""
     params: dict[str, Any] = field(default_factory=dict)
+    """The initial params, in the form that `params.encode` gives."""
     events: list[dict[str, Any]] = field(default_factory=list)
 
     @property

@@ -2,22 +2,26 @@
 
 import _thread
 import asyncio
+import shutil
 import signal
 import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from kinescript.diagnostics import Fault, ScriptError
+from kinescript.export.output import Output
+from kinescript.studio import params
 from kinescript.studio.channel import Child, Message, Parent
-from kinescript.studio.problems import in_one_line
+from kinescript.studio.problems import USER_ERRORS, in_one_line
 from kinescript.studio.project import Project
+from kinescript.studio.server.files import unused_name
+from kinescript.studio.server.watcher import Stamp, stamp_of
 
-TIDYING_SECONDS = 10.0
+CLEANUP_SECONDS = 10.0
 
 
 class Exporter:
-    """One export at a time. `tell` hears how it is going."""
+    """Runs one export at a time, and passes its status to `tell`."""
 
     def __init__(self, project: Project, tell: Callable[[Message], None]) -> None:
         self._project = project
@@ -29,7 +33,7 @@ class Exporter:
     def start(self, text: str, path: Path, options: dict[str, Any]) -> None:
         if self._child:
             raise ValueError("another export is still running")
-        self._child = Child(_export, self._project, text, path, options)
+        self._child = Child(_export, self._project, text, path, stamp_of(path), options)
         self._announce(path, phase="running", done=0, total=0)
         self._task = asyncio.create_task(self._follow(self._child, path))
 
@@ -40,7 +44,7 @@ class Exporter:
     async def close(self) -> None:
         self.cancel()
         if self._task:
-            await asyncio.wait([self._task], timeout=TIDYING_SECONDS)
+            await asyncio.wait([self._task], timeout=CLEANUP_SECONDS)
 
     async def _follow(self, child: Child, path: Path) -> None:
         outcome: Message = {"phase": "failed", "message": "the export's process ended unexpectedly"}
@@ -53,16 +57,16 @@ class Exporter:
         finally:
             self._child = None
             self._announce(path, **outcome)
-            await child.close(TIDYING_SECONDS)
+            await child.close(CLEANUP_SECONDS)
 
     def _announce(self, path: Path, /, **status: object) -> None:
         self.status = {"type": "export", "name": path.name, **status}
         self._tell(self.status)
 
 
-def _export(parent: Parent, project: Project, text: str, path: Path, options: dict[str, Any]) -> None:
+def _export(parent: Parent, project: Project, text: str, path: Path, seen: Stamp, options: dict[str, Any]) -> None:
     def interrupt(*_: object) -> None:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # A second one would cut the tidying short.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # A second interrupt would cut the cleanup short.
         raise KeyboardInterrupt
 
     def await_cancel() -> None:
@@ -76,11 +80,28 @@ def _export(parent: Parent, project: Project, text: str, path: Path, options: di
     try:
         signal.signal(signal.SIGINT, interrupt)
         threading.Thread(target=await_cancel, daemon=True).start()
-        result = project.compile(text).render(path, **project.options | options, progress=progress)
-        outcome = {"phase": "done", "path": str(path), "warnings": list(result.warnings)}
+        options = project.options | options | {"params": params.decode(options["params"]), "progress": progress}
+        outcome = {"phase": "done", **_render(project, text, path, seen, options)}
     except KeyboardInterrupt:
         outcome = {"phase": "cancelled"}
-    except (ScriptError, Fault, OSError, ValueError) as error:
+    except USER_ERRORS as error:
         outcome = {"phase": "failed", "message": in_one_line(error)}
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent.send(outcome)
+
+
+def _render(project: Project, text: str, path: Path, seen: Stamp, options: dict[str, Any]) -> Message:
+    """Replaces only the file that the user saw. If another has appeared since, the export gets a new name."""
+    output = Output(path, range(1), numbered=False)
+    with output.staging():
+        draft = output.staged().with_name(path.name)
+        try:
+            warnings = list(project.compile(text).render(draft, **options).warnings)
+        except OSError as error:
+            raise OSError(in_one_line(error).replace(str(draft), path.name)) from None
+        if stamp_of(path) in (seen, None):
+            draft.rename(output.staged())
+        else:
+            warnings.append(f"{path.name} was written by something else during the export, so it was left alone")
+            path = Path(shutil.move(draft, unused_name(path)))
+    return {"name": path.name, "path": str(path), "warnings": warnings}

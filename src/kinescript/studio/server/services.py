@@ -1,4 +1,4 @@
-"""What the page asks about a text. The answers are worked out on a thread, so pictures flow meanwhile."""
+"""Answers the page's questions about a text. The work is done on a thread, so pictures flow meanwhile."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -6,8 +6,8 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
-from kinescript.studio import curve_editing
 from kinescript.studio.project import Project
+from kinescript.studio.server import curve_calls, curve_editing
 
 EDITOR_QUESTIONS = ("diagnostics", "complete", "hover", "signature")
 
@@ -19,6 +19,7 @@ def requests(project: Project) -> dict[str, Callable[..., Awaitable[object]]]:
             for question in EDITOR_QUESTIONS
         },
         "plot_curve": curve_editing.plot,
+        "plot_curve_call": partial(curve_calls.plot_call, project),
         "move_curve_point": curve_editing.move_point,
     }
     return {name: partial(asyncio.to_thread, answer) for name, answer in answers.items()}

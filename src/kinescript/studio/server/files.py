@@ -1,11 +1,13 @@
-"""The only files that the studio writes: its script, and exports and recordings beside it."""
+"""Reads and writes the only files that the studio may change: its script, and exports and recordings beside it."""
 
 import os
 import shutil
 from codecs import BOM_UTF8
 from collections.abc import Collection
+from itertools import count
 from pathlib import Path, PureWindowsPath
 
+from kinescript.diagnostics import ScriptError
 from kinescript.export.output import FRAME_NUMBER, Output
 from kinescript.runtime.host import read_source
 
@@ -19,7 +21,7 @@ class ScriptFile:
         self._line_end = b"\n"
 
     def read(self) -> str | None:
-        """None if the file has gone."""
+        """Returns the text, or None if the file has been deleted."""
         try:
             content = self.path.read_bytes()
         except FileNotFoundError:
@@ -31,14 +33,21 @@ class ScriptFile:
         return read_source(self.path).text
 
     def save(self, text: str, base: str | None) -> bool:
-        """Write `text`, unless the file holds something other than the `base` that it was made from."""
-        if self.read() not in (base, text, None):
+        """Writes `text`, unless the file no longer holds the `base` that the user has seen.
+
+        A file that is not text is replaced only if `base` is None.
+        """
+        try:
+            is_as_seen = self.read() in (base, text, None)
+        except ScriptError:
+            is_as_seen, self._bom, self._line_end = base is None, b"", b"\n"
+        if not is_as_seen:
             return False
         write_whole(self.path, self._bom + text.encode().replace(b"\n", self._line_end))
         return True
 
     def neighbour(self, name: str, suffixes: Collection[str]) -> Path:
-        """The file of this name in the script's folder."""
+        """Returns the path of a file in the script's folder, and refuses any name that would lead elsewhere."""
         # Windows has the most ways to spell a way out of a folder.
         if PureWindowsPath(name).name != name or name.startswith(".") or not name.isprintable():
             raise ValueError("give a plain file name; the file goes in the script's folder")
@@ -52,8 +61,14 @@ class ScriptFile:
         return path
 
 
+def unused_name(path: Path) -> Path:
+    """Returns `path` if nothing is there, and otherwise the first free one of `name-2.ext`, `name-3.ext` and so on."""
+    candidates = (path.with_stem(f"{path.stem}-{number}") if number > 1 else path for number in count(1))
+    return next(candidate for candidate in candidates if not os.path.lexists(candidate))
+
+
 def write_whole(path: Path, content: bytes) -> None:
-    """Whatever happens, the file has either all of its old content or all of the new, and keeps its permissions."""
+    """Replaces a file's content atomically, and keeps its permissions."""
     if path.exists() and not os.access(path, os.W_OK):
         raise PermissionError(f"{path.name} is read-only")
     output = Output(path, range(1), numbered=False)

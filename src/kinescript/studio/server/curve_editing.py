@@ -20,7 +20,7 @@ MOST_COMMANDS = 200
 """A longer curve has more points than there is room to drag."""
 
 NOISE_DIGITS = 10
-"""Decimals that survive the sums and differences between relative and absolute."""
+"""This many decimals survive the conversion between relative and absolute coordinates."""
 
 
 @dataclass(eq=False)
@@ -41,7 +41,7 @@ class _Command:
     letter: str
     words: list[Word]
     start: _Point
-    """The same object as the `end` of the command before."""
+    """This is the same object as the `end` of the previous command."""
     end: _Point
     handles: list[_Handle] = field(default_factory=list)
 
@@ -51,17 +51,17 @@ class _Command:
 
 
 def plot(text: str) -> Message:
-    """The curve as a line, and the points that can be dragged."""
+    """Returns the curve as a polyline, and the points that can be dragged."""
     curve, commands = _read(text)
     points = [
         {"x": point.x, "y": point.y, "anchor": (point.key.x, point.key.y) if isinstance(point, _Handle) else None}
         for _, point in _points(commands)
     ]
-    return {"line": list(_line(curve)), "points": points}
+    return {"line": list(polyline(curve)), "points": points}
 
 
 def move_point(text: str, index: int, x: float, y: float, decimals: tuple[int, int]) -> str:
-    """The text with one of `plot`'s points as near to (x, y) as it can go, and the other keys where they were."""
+    """Rewrites the text so that one of `plot`'s points is as near to (x, y) as it can go. Other keys stay put."""
     _, commands = _read(text)
     before = list(_numbers(commands))
     command, point = list(_points(commands))[index]
@@ -81,9 +81,7 @@ def move_point(text: str, index: int, x: float, y: float, decimals: tuple[int, i
 
 
 def _read(text: str) -> tuple[FCurve, list[_Command]]:
-    """The curve, and its commands if it is a plain one. `text` is as it stands between a script's quotes."""
-    if "\\(" in text:
-        raise ValueError("this curve's text is put together when the script runs")
+    """Returns the curve, and its commands if it is a plain one. `text` stands between a script's quotes."""
     # The blanks keep every word at its offset.
     text = re.sub(r"\\[nt]", lambda escape: " \n" if escape[0] == "\\n" else "  ", text)
     curve = FCurve(text)
@@ -141,7 +139,7 @@ def _move_key(commands: list[_Command], index: int, x: float, y: float) -> None:
 
 
 def _joined(commands: list[_Command], index: int, kind: str) -> tuple[int, int]:
-    """The first and last key that commands of this kind tie to one. The first is -1 for the pen's fixed start."""
+    """Returns the first and last key that commands of `kind` tie to key `index`. The pen's fixed start is -1."""
     first = last = index
     while first >= 0 and commands[first].kind == kind:
         first -= 1
@@ -165,7 +163,7 @@ def _shift(commands: list[_Command], first: int, last: int, dx: float, dy: float
 
 
 def _numbers(commands: list[_Command]) -> Iterator[tuple[Word, str]]:
-    """What each number of the text has to be for the points to be where they are."""
+    """Yields each number of the text, with the spelling that puts the points where they now are."""
     previous_width = 0.0
     for command in commands:
         start, end = command.start, command.end
@@ -202,7 +200,7 @@ def _between(least: float, value: float, most: float) -> float:
     return max(least, min(value, most))
 
 
-def _line(curve: FCurve) -> Iterator[tuple[float, float]]:
+def polyline(curve: FCurve) -> Iterator[tuple[float, float]]:
     if curve.segment_count == 0:
         yield from ((0.0, curve(0.0)), (1.0, curve(0.0)))
     elif curve.segment_count > MOST_COMMANDS:

@@ -6,15 +6,14 @@ from pathlib import Path
 
 POLL_SECONDS = 0.1
 SECONDS_PER_FILE = 0.001
-"""With a great many files the looks are further apart, so that they stay a small share of a core."""
+"""With a great many files the polls are further apart, so that they stay a small share of a core."""
 SETTLE_SECONDS = 0.02
 
 Stamp = tuple[int, int, int] | None
 
 
 class Watcher:
-    """It polls: for a few known files that costs next to nothing, and it works alike for files and folders that
-    are replaced or do not exist yet, and on network drives."""
+    """Polls the files, which is cheap for a few and also works for missing folders and on network drives."""
 
     def __init__(self, changed: Callable[[set[Path]], None]) -> None:
         self._changed = changed
@@ -22,8 +21,8 @@ class Watcher:
         self._task = asyncio.create_task(self._poll())
 
     def watch(self, files: Iterable[Path]) -> None:
-        """These files from now on."""
-        self._stamps = {file: self._stamps[file] if file in self._stamps else _stamp(file) for file in files}
+        """Replaces the set of watched files."""
+        self._stamps = {file: self._stamps[file] if file in self._stamps else stamp_of(file) for file in files}
 
     def close(self) -> None:
         self._task.cancel()
@@ -31,16 +30,17 @@ class Watcher:
     async def _poll(self) -> None:
         while True:
             await asyncio.sleep(max(POLL_SECONDS, SECONDS_PER_FILE * len(self._stamps)))
-            touched = {file: now for file, before in self._stamps.items() if (now := _stamp(file)) != before}
+            touched = {file: now for file, before in self._stamps.items() if (now := stamp_of(file)) != before}
             if not touched:
                 continue
-            await asyncio.sleep(SETTLE_SECONDS)  # A file that is still being written is left for the next look.
-            settled = {file: stamp for file, stamp in touched.items() if _stamp(file) == stamp}
+            await asyncio.sleep(SETTLE_SECONDS)  # A file that is still being written is left for the next poll.
+            settled = {file: stamp for file, stamp in touched.items() if stamp_of(file) == stamp}
             self._stamps |= settled
             self._changed(set(settled))
 
 
-def _stamp(file: Path) -> Stamp:
+def stamp_of(file: Path) -> Stamp:
+    """Returns a value that changes whenever the file does. A missing file has None."""
     try:
         status = file.stat()
     except OSError:

@@ -1,4 +1,4 @@
-"""The piece's sound for the page. It is decoded as for an export, so the two agree whatever the browser can read."""
+"""Serves the piece's sound, decoded as for an export, so that the two agree whatever the browser can read."""
 
 import io
 import wave
@@ -9,7 +9,7 @@ from kinescript import audio
 from kinescript.studio.channel import Message
 
 PEAKS = 4000
-"""More than a timeline has pixels."""
+"""The waveform has more peaks than a timeline has pixels."""
 
 
 @dataclass(frozen=True)

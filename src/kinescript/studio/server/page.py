@@ -1,4 +1,4 @@
-"""The server's end of one open page. Nothing here waits, so a slow page holds up nobody."""
+"""The server's end of one open page. Nothing here waits, so a slow page never blocks the server."""
 
 import asyncio
 from contextlib import suppress
@@ -22,7 +22,7 @@ class Page:
         self._outbox.put_nowait(message)
 
     def open_pictures(self) -> "asyncio.Queue[bytearray | None]":
-        """Where pictures go from now on. None ends them."""
+        """Returns the queue that receives the pictures from now on. A None in it ends the stream."""
         self.show(None)
         self._pictures = asyncio.Queue()
         return self._pictures

@@ -1,25 +1,26 @@
-"""What the page is shown of the frames that go by. It is sent only what has changed, and only as fast as it paints."""
+"""Sends the page its pictures and the panels' contents: only what has changed, and only as fast as the page paints."""
 
 import math
+from collections import deque
 from time import perf_counter
 
 from kinescript.frame import Frame
 from kinescript.player import Player
 from kinescript.runtime.settings import Settings
 from kinescript.studio.channel import Message, Parent
-from kinescript.studio.pictures import Pixels, changed_rows, patch, same_picture
+from kinescript.studio.worker.pictures import Pixels, changed_rows, patch, same_picture
 
 MOST_UNPAINTED = 2
 """One picture may travel while another is painted. More would only add to the delay after a keystroke."""
 
 REPORT_SECONDS = 0.1
 REPORT_SHARE = 0.05
-"""Of the worker's time, at most, for a script with a great deal of state."""
+"""Reports take at most this share of the worker's time, however much state the script has."""
 MOST_ROWS = 200
 LONGEST_LINE = 1000
 
 
-class Screen:
+class Presenter:
     def __init__(self, parent: Parent) -> None:
         self._parent = parent
         self._unpainted = 0
@@ -27,41 +28,45 @@ class Screen:
         self._settings: Settings | None = None
         self._pixels: Pixels | None = None
         self._script_seconds = 0.0
-        self._lines: list[str] | None = None
-        self._shown: list[Message] = []
+        self._last_lines: list[str] | None = None
+        self._output: deque[Message] = deque(maxlen=MOST_ROWS + 1)
         self._timings: list[tuple[float, float]] = []
-        self._state: list[Message] | None = None
+        self._state: Message | None = None
         self._next_report = 0.0
         self._report_is_due = False
 
-    def start_afresh(self) -> None:
-        """For a page that has been shown nothing."""
+    def resend_all(self) -> None:
+        """Forgets what has been sent, for a page that has just connected."""
         self._unpainted = 0
-        self._frame = self._pixels = self._lines = self._state = None
+        self._frame = self._pixels = self._last_lines = self._state = None
 
     def note_painted(self) -> None:
         self._unpainted = max(0, self._unpainted - 1)
 
     def note_played(self, frame: Frame, seconds: float) -> None:
-        """A frame that came in its turn, whether or not its picture will be dropped, and the script's time for it."""
+        """Notes a frame that play has reached, and the time that the script took for it."""
         self._script_seconds, self._report_is_due = seconds, True
-        if frame.shown != self._lines:
-            self.note(frame)
+        self.log_new_output(frame)
 
-    def note(self, frame: Frame) -> None:
-        """A frame that came from a seek or an edit."""
-        self._lines, self._report_is_due = frame.shown, True
+    def log_new_output(self, frame: Frame) -> None:
+        """Logs what a frame has shown, unless the frame before it showed the same."""
+        if frame.shown != self._last_lines:
+            self.log_output(frame)
+
+    def log_output(self, frame: Frame) -> None:
+        """Logs what a frame has shown. The page then drops what it has for this frame and for later ones."""
+        self._last_lines, self._report_is_due = frame.shown, True
         lines = [line[:LONGEST_LINE] for line in frame.shown[:MOST_ROWS]]
         if len(frame.shown) > MOST_ROWS:
             lines.append(f"and {len(frame.shown) - MOST_ROWS:,} more")
-        self._shown = [*self._shown[-MOST_ROWS:], {"frame": frame.index, "lines": lines}]
+        self._output.append({"frame": frame.index, "lines": lines})
 
-    def show(self, frame: Frame, settings: Settings, is_edit: bool = False) -> None:
-        """An edit's picture may be one too many: the page has had the compile's time to paint, though unheard."""
+    def present(self, frame: Frame, settings: Settings, is_edit: bool = False) -> None:
+        """Sends a frame's picture. That of an edit may exceed the backlog, as the page painted during the compile."""
         if frame is self._frame or self._unpainted >= MOST_UNPAINTED + is_edit:
             return
-        if self._lines is None:
-            self.note(frame)
+        if self._last_lines is None:
+            self.log_output(frame)
         unchanged = (
             self._frame and settings == self._settings and same_picture(self._frame.scene, frame.scene, settings.keep)
         )
@@ -79,16 +84,19 @@ class Screen:
 
     @property
     def next_report(self) -> float:
-        """When `report` will have something to do, by `perf_counter`."""
+        """The moment, by `perf_counter`, at which `report` will have something to do."""
         return self._next_report if self._report_is_due else math.inf
 
-    def report(self, frame: Frame, player: Player) -> None:
+    def report(self, frame: Frame, player: Player, seeking: bool) -> None:
+        """Sends the output, the state and the timings that have gathered since the last report."""
         began = perf_counter()
         if began < self.next_report:
             return
-        state = player.state()[:MOST_ROWS]
-        if self._shown or self._timings or state != self._state:
-            news = {"shown": self._shown, "timings": self._timings, "state": state}
-            self._parent.send({"type": "report", "frame": frame.index, **news})
-        self._shown, self._timings, self._state, self._report_is_due = [], [], state, False
+        rows = player.state(as_drawn=True)
+        state = {"rows": rows[:MOST_ROWS], "omitted": max(0, len(rows) - MOST_ROWS)}
+        if self._output or self._timings or state != self._state:
+            news = {"shown": list(self._output), "timings": self._timings, "state": state}
+            self._parent.send({"type": "report", "frame": frame.index, "seeking": seeking, **news})
+        self._output.clear()
+        self._timings, self._state, self._report_is_due = [], state, False
         self._next_report = began + max(REPORT_SECONDS, (perf_counter() - began) / REPORT_SHARE)

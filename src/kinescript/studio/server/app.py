@@ -10,13 +10,13 @@ from aiohttp import WSMsgType, web
 from aiohttp.typedefs import Handler
 
 from kinescript.limits import MAX_SOURCE_SIZE
-from kinescript.studio.guard import LOOPBACK, add_headers, guard
-from kinescript.studio.page import Page
 from kinescript.studio.project import Project
-from kinescript.studio.session import Session
+from kinescript.studio.server.guard import LOOPBACK, add_headers, guard
+from kinescript.studio.server.page import Page
+from kinescript.studio.server.session import Session
 
-STATIC = Path(__file__).parent / "static"
-FONTS = Path(__file__).parents[1] / "text" / "data"
+STATIC = Path(__file__).parents[1] / "static"
+FONTS = Path(__file__).parents[2] / "text" / "data"
 FILES = {
     "": (STATIC / "index.html", "text/html; charset=utf-8"),
     "studio.js": (STATIC / "studio.js", "text/javascript"),
@@ -27,7 +27,7 @@ FILES = {
 }
 
 USUAL_PORTS = range(7420, 7430)
-"""Tried in turn. A browser keeps unsaved text and settings for each port, so it pays to get the same one again."""
+"""These are tried in turn. A browser keeps unsaved text for each port, so it pays to get the same one again."""
 
 LARGEST_MESSAGE = 16 * MAX_SOURCE_SIZE
 """A save holds two texts, and JSON may take six bytes for a character."""
@@ -37,7 +37,7 @@ SESSION = web.AppKey("session", Session)
 
 @asynccontextmanager
 async def serving(project: Project, port: int | None = None) -> AsyncIterator[str]:
-    """Run the studio for the length of the block, which is given its address. Port 0 is any free one."""
+    """Runs the studio for the length of the block, and yields its address. Port 0 means any free port."""
     if not FILES[""][0].exists():
         raise FileNotFoundError("the studio's page has not been built; `pip install` builds it")
     token = secrets.token_urlsafe(18)
@@ -82,10 +82,10 @@ async def _add_slash(request: web.Request) -> web.Response:
 async def _socket(request: web.Request) -> web.WebSocketResponse:
     socket = web.WebSocketResponse(compress=False, max_msg_size=LARGEST_MESSAGE, timeout=1)
     await socket.prepare(request)
-    with request.app[SESSION].attached(Page(socket)) as hear:
+    with request.app[SESSION].attached(Page(socket)) as on_message:
         async for message in socket:
             if message.type is WSMsgType.TEXT:
-                hear(message.data)
+                on_message(message.data)
     return socket
 
 

@@ -1,4 +1,4 @@
-"""What a new worker must be told to carry on where the last one stopped."""
+"""The state that outlives a worker, and from which the next one carries on."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -7,40 +7,40 @@ from kinescript.studio.channel import Message
 
 
 @dataclass
-class Memory:
-    """The server keeps one up to date from the messages that pass it, and a worker starts from a copy."""
+class SessionState:
+    """The server updates one from the messages that pass through it, and each worker starts from a copy."""
 
     text: str | None = None
     revision: int = 0
     good_text: str | None = None
     """The last text that ran, which stays on the stage while `text` is broken."""
-    box: tuple[int, int] | None = None
-    """The screen pixels that the picture has to fit."""
+    viewport: tuple[int, int] | None = None
+    """The width and height, in device pixels, that the picture must fit."""
     params: dict[str, Any] = field(default_factory=dict)
-    events: list[dict[str, Any]] = field(default_factory=list)
-    watched: bool = False
+    events: list[Message] = field(default_factory=list)
+    attached: bool = False
     """Whether a page is open. Time stands still while none is."""
     frame: int = 0
     playing: bool = True
-    loop: bool | None = None
-    """None until the user has chosen."""
+    loop: bool = True
     input: Literal["live", "recording", "replay"] = "live"
 
-    def note(self, message: Message) -> None:
+    def update(self, message: Message) -> None:
         match message["type"]:
             case "edit":
                 self.text, self.revision = message["text"], message["revision"]
             case "fit":
-                self.box = message["width"], message["height"]
-            case "watched":
-                self.watched = message["on"]
+                self.viewport = message["width"], message["height"]
+            case "attached":
+                self.attached = message["on"]
             case "loop":
                 self.loop = message["on"]
-            case "accepted":
+            case "loaded":
                 self.good_text, self.params = message["text"], message["params"]
             case "input":
                 self.events[message["keep"] :] = message["events"]
             case "clock":
-                self.frame, self.playing, self.input = message["frame"], message["playing"], message["input"]
-            case "report":
+                self.playing, self.input = message["playing"], message["input"]
+                self.frame = message["frame"] if message["target"] is None else message["target"]
+            case "report" if not message["seeking"]:
                 self.frame = message["frame"]

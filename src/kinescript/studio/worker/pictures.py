@@ -12,16 +12,16 @@ from kinescript.raster.history import covers_canvas, needs_history
 from kinescript.scene.display_list import DisplayList
 
 HEADER = Struct("<5I")
-"""The frame's index, the picture's width and height, the band's top row and its number of rows."""
+"""The header holds the frame's index, the picture's width and height, and the band's top row and height."""
 
 BAND = 16
-"""Rows compared at a time, inwards from the top and the bottom, so a busy picture is hardly compared at all."""
+"""This many rows are compared at a time, inwards from the top and the bottom, so a busy picture costs little."""
 
 Pixels = NDArray[np.uint8]
 
 
 def same_picture(one: DisplayList, other: DisplayList, keep: bool) -> bool:
-    """Whether it is sure, without drawing, that two frames look alike."""
+    """Whether two display lists are certain to give the same pixels."""
     return (
         one.rows.shape == other.rows.shape
         and one.rows[-1:].tobytes() == other.rows[-1:].tobytes()  # Most scenes that differ are told apart here.
@@ -50,7 +50,7 @@ def changed_rows(before: Pixels | None, after: Pixels) -> range:
 
 
 def patch(index: int, pixels: Pixels, rows: range) -> tuple[bytes, memoryview]:
-    """What `page/src/pictures.ts` reads."""
+    """Encodes a band of rows as `page/src/pictures.ts` reads it."""
     height, width, _ = pixels.shape
     band = np.ascontiguousarray(pixels[rows.start : rows.stop])
     return HEADER.pack(index, width, height, rows.start, len(rows)), band.data.cast("B")

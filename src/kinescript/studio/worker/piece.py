@@ -1,0 +1,223 @@
+"""The script that is on the stage: its player, which is kept through edits, with its params and its input.
+
+An export always plays from frame 0, while a live edit carries state and pixels over from the old script. `Piece`
+therefore also tracks whether the stage may differ from an export; see `Piece.staleness`.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from pathlib import Path
+from time import perf_counter
+from typing import Any, Literal
+
+from kinescript.diagnostics import Source
+from kinescript.frame import Frame
+from kinescript.player import Player
+from kinescript.raster.history import covers_canvas, needs_history
+from kinescript.runtime.host import Host
+from kinescript.runtime.program import Program
+from kinescript.sketch import Folder, Sketch
+from kinescript.studio import params as stored_params
+from kinescript.studio.channel import Message
+from kinescript.studio.project import Project
+from kinescript.studio.worker.input_log import InputLog
+
+POINTER_TRAITS = frozenset({"click", "button", "drag", "hover", "input"})
+STATEFUL_TRAITS = frozenset({"slot", "write", "animate"})
+
+RESCALE_SECONDS = 0.3
+"""Kept pixels are redrawn at a new size by replaying from frame 0, but only if that should take less than this."""
+
+
+class WatchedSketch(Sketch):
+    """A sketch that adds each of its hosts to a list, so that the files it asked for are known even if it fails."""
+
+    def __init__(self, project: Project, text: str, hosts: list[Host], edit_of: Program | None = None) -> None:
+        self._hosts = hosts
+        super().__init__(Source(text, project.script.name), project.folder, project.allow, edit_of=edit_of)
+
+    def new_host(self, allow: Iterable[Folder] = (), strict: bool = False) -> Host:
+        self._hosts.append(super().new_host(allow, strict))
+        return self._hosts[-1]
+
+
+class Piece:
+    """A piece always has a frame: a method that raises leaves the last good one, and the script that made it."""
+
+    def __init__(
+        self, project: Project, sketch: Sketch, params: dict[str, Any], events: list[Message], viewport: tuple[int, int]
+    ) -> None:
+        self._project = project
+        try:
+            self.player: Player = sketch.play(**project.options, events=events, params=stored_params.decode(params))
+            self.params = params
+        except (ValueError, TypeError):  # The params were set for another text, and do not fit this one.
+            self.player, self.params = sketch.play(**project.options, events=events), {}
+        self.input = InputLog(self.player, events)
+        self.frame: Frame = self.player.step()
+        self._edited_at: int | None = None
+        """The frame at which an edit last inherited state or pixels."""
+        self._fresh_marks = self.program.marks
+        """The call sites' identities, as a compile from scratch last gave them."""
+        self._play_seconds, self._frames_played = 0.0, 1
+        self.fit(viewport)
+
+    @property
+    def program(self) -> Program:
+        return self.player.sketch.program
+
+    @property
+    def fps(self) -> float:
+        return float(self.player.settings.fps)
+
+    @property
+    def frames(self) -> int:
+        return max(1, round(self.player.settings.duration * self.fps))
+
+    @property
+    def has_fixed_length(self) -> bool:
+        stated = "duration" in self._project.options or _canvas_texts(self.program, "duration")
+        return bool(stated) or self.player.settings.audio is not None
+
+    @property
+    def listens(self) -> dict[str, bool]:
+        """The kinds of input that the script uses. The page sends no other, and so keeps its own keys."""
+        traits, blocks = self.program.traits, " ".join(routine.event for routine in self.program.routines)
+        polls_keys = "input" in traits and ("keyboard::" in self.program.source.text or bool(self.program.imports))
+        return {
+            "pointer": not traits.isdisjoint(POINTER_TRAITS) or "pointer" in blocks,
+            "keys": polls_keys or "key" in traits or "key" in blocks,
+            "scroll": "scroll" in blocks,
+        }
+
+    @property
+    def has_output(self) -> bool:
+        """Whether the script calls `show`."""
+        return _calls_show(self.program)
+
+    @property
+    def files(self) -> set[Path]:
+        audio = self.player.settings.audio
+        return {*self.program.imports.values(), *files_of(self.player.host), *([audio] if audio else [])}
+
+    @property
+    def uses_earlier_pixels(self) -> bool:
+        scene = self.frame.scene
+        return needs_history(scene) or (self.player.settings.keep and not covers_canvas(scene))
+
+    def staleness(self) -> Literal["edit", "size"] | None:
+        """Returns why the stage may not be what a replay from frame 0 would draw."""
+        if self._edited_at is not None or self._has_inherited_random_numbers():
+            return "edit"
+        return "size" if self._is_rescale_deferred else None
+
+    def edit(self, sketch: Sketch) -> None:
+        """Swaps in a new script. If the canvas has a new size, the piece may be left at frame 0."""
+        defaults = {name: param.default for name, param in self.player.params.items()}
+        was_stateful = self._is_stateful()
+        try:
+            if _canvas_texts(sketch.program, "width", "height") != _canvas_texts(self.program, "width", "height"):
+                if self.uses_earlier_pixels:
+                    self.rewind()
+                # A larger canvas at a small one's scale might pass the limit on pixels.
+                self.frame = self.player.rescale(min(1, self.player.settings.scale))
+            self.frame = self.player.reload(sketch)
+            self._note_edit(was_stateful)
+        finally:
+            self.fit(self.viewport)
+        params = self.player.params
+        # Whoever edits a param's value in the text means that value, and no longer the slider's.
+        outdated = [
+            name
+            for name in self.params
+            if name not in params or params[name].default != defaults[name] or not params[name].is_set
+        ]
+        if outdated:
+            self.set_params(dict.fromkeys(outdated))
+
+    def set_params(self, values: dict[str, Any]) -> None:
+        """Overrides some params. A value of None gives a param back to the script."""
+        was_stateful = self._is_stateful()
+        self.frame = self.player.set_params(stored_params.decode(values))
+        given = {name: value for name, value in (self.params | values).items() if value is not None}
+        self.params = {name: value for name, value in given.items() if name in self.player.params}
+        self._note_edit(was_stateful)
+        self.fit(self.viewport)
+
+    def fit(self, viewport: tuple[int, int]) -> None:
+        """Draws at the viewport's size, unless that needs a long replay. The page then scales the picture."""
+        settings, self.viewport, self._is_rescale_deferred = self.player.settings, viewport, False
+        scale = min(viewport[0] / settings.width, viewport[1] / settings.height)
+        if scale == settings.scale:
+            return
+        seconds_per_frame = self._play_seconds / self._frames_played * max(1, scale / settings.scale) ** 2
+        if self.frame.index * seconds_per_frame > RESCALE_SECONDS and self.uses_earlier_pixels:
+            self._is_rescale_deferred = True
+        else:
+            self.frame = self.player.rescale(scale)
+
+    def seek(
+        self, index: int, until: Callable[[], bool] | None = None, passing: Callable[[Frame], None] | None = None
+    ) -> None:
+        """Goes to a frame, or as far as it gets before `until` turns true. The arguments are `Player.seek`'s."""
+        began, first = perf_counter(), self.frame.index
+        if index <= first:
+            self.input.note_rewind()
+        if (index == 0 and self._is_rescale_deferred) or (index < first and index < (self._edited_at or 0)):
+            self.rewind()  # Either seek must start from frame 0 anyway.
+            first = 0
+        self.frame = self.player.seek(index, until, passing)
+        if self.frame.index > first:
+            self._play_seconds += perf_counter() - began
+            self._frames_played += self.frame.index - first
+
+    def rewind(self, keep_input: bool = True) -> None:
+        """Goes to frame 0, and forgets the checkpoints that hold state from before an edit."""
+        self.frame, self._edited_at = self.player.reset(keep_input), None
+        self.input = InputLog(self.player, self.input.events if keep_input else [])
+        self.fit(self.viewport)
+
+    def describe(self) -> Message:
+        settings = self.player.settings
+        return {
+            "width": settings.width,
+            "height": settings.height,
+            "fps": self.fps,
+            "duration": settings.duration,
+            "frames": self.frames,
+            "listens": self.listens,
+            "stale": self.staleness(),
+        }
+
+    def describe_params(self) -> list[Message]:
+        params = self.player.params.values()
+        return [stored_params.describe(param) | {"overridden": param.name in self.params} for param in params]
+
+    def _is_stateful(self) -> bool:
+        return not self.program.traits.isdisjoint(STATEFUL_TRAITS) or self.uses_earlier_pixels
+
+    def _note_edit(self, was_stateful: bool) -> None:
+        inherits = self.frame.index > 0 and (was_stateful or self._edited_at) and self._is_stateful()
+        self._edited_at = self.frame.index if inherits else None
+
+    def _has_inherited_random_numbers(self) -> bool:
+        """`random()` depends on its call site's identity, which an edit keeps even if the site has moved."""
+        if "random" not in self.program.traits:
+            return False
+        marks = self.program.marks
+        if [mark.label for mark in marks] != [mark.label for mark in self._fresh_marks]:
+            self._fresh_marks = self._project.compile(self.program.source.text).program.marks
+        return [mark.key for mark in marks] != [mark.key for mark in self._fresh_marks]
+
+
+def files_of(host: Host) -> set[Path]:
+    return {*host.opened.values(), *host.wanted}
+
+
+@lru_cache(maxsize=1)
+def _calls_show(program: Program) -> bool:
+    return any(site.builtin == "show" for site in program.sites)
+
+
+def _canvas_texts(program: Program, *names: str) -> dict[str, str]:
+    return {each.name: each.span.text for each in program.definitions if each.kind == "canvas" and each.name in names}
