@@ -19,8 +19,11 @@ from calls import PRELUDE, call, make_assets
 from harness import SMALL, Campaign
 
 import kinescript as ks
+import kinescript.raster.memory
 from kinescript.library.registry import Role, builtins
-from kinescript.raster import brushes, buffers, planner, stores, structs
+from kinescript.raster import buffers, coarse, fine, retained
+from kinescript.raster.abi.structs import CACHE_LINE
+from kinescript.raster.memory import address
 
 from generated_programs import program  # isort: skip (`harness` puts tests/ on the path)
 
@@ -41,13 +44,13 @@ FRAMES = 3
 
 
 def fenced(size: int, zeroed: bool = False) -> np.ndarray:
-    """Stands in for `structs.aligned`. Memory that is not to be zeroed is filled with a pattern instead."""
+    """Stands in for `memory.aligned`. Memory that is not to be zeroed is filled with a pattern instead."""
     room = -(-size // mmap.PAGESIZE) * mmap.PAGESIZE
     memory = np.frombuffer(mmap.mmap(-1, room + 2 * mmap.PAGESIZE), np.uint8)
     for page in (0, room + mmap.PAGESIZE):
-        if ctypes.CDLL(None).mprotect(ctypes.c_void_p(structs.address(memory) + page), mmap.PAGESIZE, NO_ACCESS):
+        if ctypes.CDLL(None).mprotect(ctypes.c_void_p(address(memory) + page), mmap.PAGESIZE, NO_ACCESS):
             raise OSError("cannot protect a page")
-    start = mmap.PAGESIZE + (room - size) // structs.CACHE_LINE * structs.CACHE_LINE
+    start = mmap.PAGESIZE + (room - size) // CACHE_LINE * CACHE_LINE
     if not zeroed and size < 1 << 20:
         memory[start : start + size] = next(PATTERNS)
     return memory[start : start + size]
@@ -74,9 +77,9 @@ def scene(chance: random.Random, statements: list[str], depth: int = 2) -> str:
 
 def main() -> None:
     campaign = Campaign(__doc__)
-    structs.aligned = buffers.aligned = stores.aligned = fenced
-    planner.WORK_PER_SHARE = brushes.TILES_PER_THREAD = 1  # Or such small scenes would never be shared out,
-    planner.FIRST_ARENA, planner.FIRST_POINTS = 1 << 12, 1 << 4  # nor come near the end of their memory.
+    kinescript.raster.memory.aligned = buffers.aligned = retained.aligned = fenced
+    coarse.WORK_PER_THREAD = fine.TILES_PER_THREAD = 1  # Or such small scenes would never be shared out,
+    coarse.FIRST_ARENA, coarse.FIRST_POINTS = 1 << 12, 1 << 4  # nor come near the end of their memory.
     chance, folder = random.Random(campaign.options.seed), campaign.folder
     make_assets(folder)
 

@@ -7,13 +7,13 @@ import pytest
 from scipy import ndimage
 
 from kinescript.raster import effects
-from kinescript.raster.band_layout import washes_size
-from kinescript.raster.chain import Chain
+from kinescript.raster.abi.bands import TileForm, fills_size
+from kinescript.raster.abi.geometry import TILE, tiles_in
+from kinescript.raster.chain import FilterChain
 from kinescript.raster.effects.cells import PATTERNS
 from kinescript.raster.effects.table import EFFECTS
-from kinescript.raster.layout import TILE, tiles_in
-from kinescript.raster.passes import Passes, Workshop
-from kinescript.raster.stores import Store
+from kinescript.raster.passes import RenderContext, ScenePasses
+from kinescript.raster.retained import RetainedBands
 from kinescript.scene import effects as kinds
 from kinescript.scene.display_list import DisplayList
 from kinescript.scene.resources import Bitmap
@@ -55,14 +55,15 @@ def noise(height=HEIGHT, width=WIDTH):
 def stored(surface):
     """Planes as the rasteriser's bands. A tile of one colour is flat, as it would be had it been painted."""
     _, height, width = surface.shape
-    bands, tiles, store = tiles_in(height), tiles_in(width), Store(width, height)
+    bands, tiles, store = tiles_in(height), tiles_in(width), RetainedBands(width, height)
     padded = np.pad(surface, ((0, 0), (0, -height % TILE), (0, -width % TILE)), constant_values=9)
     columns = padded.reshape(4, bands, TILE, tiles, TILE).transpose(1, 3, 4, 0, 2)
     corners = columns[:, :, 0, :, 0]
     flat = (columns == corners[:, :, None, :, None]).all(axis=(2, 3, 4))[..., None]
-    washes = np.pad(np.concatenate([corners * flat, ~flat], axis=2), ((0, 0), (0, -tiles % TILE), (0, 0)))
-    memory, start = store.memory.view(np.float32).reshape(bands, -1), washes_size(tiles) // 4
-    memory[:, :start] = washes.reshape(bands, -1, TILE, 5).swapaxes(2, 3).reshape(bands, -1)
+    forms = np.where(flat, TileForm.FLAT, TileForm.MATERIALISED).astype(np.int32).view(np.float32)
+    fills = np.pad(np.concatenate([corners * flat, ~flat, forms], axis=2), ((0, 0), (0, -tiles % TILE), (0, 0)))
+    memory, start = store.memory.view(np.float32).reshape(bands, -1), fills_size(tiles) // 4
+    memory[:, :start] = fills.reshape(bands, -1, TILE, 6).swapaxes(2, 3).reshape(bands, -1)
     memory[:, start : start + columns[0].size] = np.where(flat[..., None, None], np.nan, columns).reshape(bands, -1)
     return store
 
@@ -70,10 +71,10 @@ def stored(surface):
 def after(option, *values, surface=None, matrix=UNIT, threads=1, window=None):
     surface = noise() if surface is None else surface
     _, height, width = surface.shape
-    workshop, store = Workshop(width, height, threads), stored(surface)
-    plan = Passes(workshop, DisplayList(np.zeros(0, ROW), np.empty(0), []), math.inf, {}, 0).plan(UNIT)
+    context, store = RenderContext(width, height, threads), stored(surface)
+    coarse = ScenePasses(context, DisplayList(np.zeros(0, ROW), np.empty(0), []), math.inf, {}, 0).bin(UNIT)
     left, top, right, bottom = window = window or (0, 0, width, height)
-    chain = Chain(workshop.brushes, workshop.scratch, plan, window, store=store.address)
+    chain = FilterChain(context.fine, context.scratch, coarse, window, retained=store.address)
     effects.apply(rows(option, *values), chain, matrix, [MAP])
     chain.sweep(result := np.empty((4, bottom - top, right - left), np.float32))
     return result

@@ -12,9 +12,11 @@ from raster.scenes import HEIGHT, WIDTH, Scene, bitmap
 from raster.test_resources import NOISE, word
 
 from kinescript.diagnostics import Fault
-from kinescript.raster import buffers, planner, routines
-from kinescript.raster.crew_layout import FINISHED, PAUSED
-from kinescript.raster.layout import LEAD, PAINT_BANDS, TILE, Page
+from kinescript.raster import buffers, coarse, routines
+from kinescript.raster.abi.geometry import TILE
+from kinescript.raster.abi.items import BinPage
+from kinescript.raster.abi.pool import JobOutcome
+from kinescript.raster.abi.routines import RoutineId
 from kinescript.raster.renderer import Renderer
 from kinescript.scene import rows
 from kinescript.scene.resources import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
@@ -95,7 +97,7 @@ IMAGE = bitmap(NOISE)
 
 @pytest.mark.filterwarnings("error")
 def test_awkward_scenes_leave_the_renderer_sound(monkeypatch):
-    monkeypatch.setattr(planner, "MEMORY_BUDGET", 1 << 24)  # So that runaway dashes are refused at once.
+    monkeypatch.setattr(coarse, "MEMORY_BUDGET", 1 << 24)  # So that runaway dashes are refused at once.
     random, renderer = np.random.default_rng(0), Renderer(WIDTH, HEIGHT)
     plain = Scene().add(rows.POLYGON, 0, 0, 1, numbers=[0, 0, 99, 70, 99, 0, 0, 70] * 2)
     expected = plain.add(rows.POLYGON, 0, 0, 1, numbers=[0, 9, 99, 60], width=3).pixels()
@@ -124,12 +126,12 @@ def test_too_much_coverage_is_refused():
 
 
 def test_a_plan_may_use_most_of_its_budget(monkeypatch):
-    monkeypatch.setattr(planner, "MEMORY_BUDGET", 7 << 20)  # Doubling would stop at 4 MB, and these take 5.
+    monkeypatch.setattr(coarse, "MEMORY_BUDGET", 7 << 20)  # Doubling would stop at 4 MB, and these take 5.
     assert Scene().add(rows.POLYGON, 0, 0, 1, numbers=[0, 0, 9, 9] * 12_000, width=1).ink().any()
 
 
 def test_memory_has_budgets(monkeypatch):
-    monkeypatch.setattr(planner, "MEMORY_BUDGET", 1 << 20)
+    monkeypatch.setattr(coarse, "MEMORY_BUDGET", 1 << 20)
     monkeypatch.setattr(buffers, "SURFACE_BUDGET", 1 << 20)
     with pytest.raises(Fault, match="too intricate"):
         Scene().add(rows.POLYGON, 0, 0, 1, numbers=[0, 0, 9, 9] * 50_000, width=1).ink()
@@ -144,14 +146,16 @@ def test_an_interrupt_stops_a_heavy_frame_between_bands(monkeypatch):
     scene = Scene()
     for _ in range(3000):
         scene.add(rows.BACKGROUND, opacity=0.5)
-    paint_bands, answers = routines.entry(PAINT_BANDS), []
+    paint_bands, answers = routines.entry(RoutineId.PAINT_BANDS), []
 
     def interrupted(*arguments):
         answers.append(paint_bands(*arguments))
         raise KeyboardInterrupt
 
     entry = routines.entry
-    monkeypatch.setattr(routines, "entry", lambda number: interrupted if number == PAINT_BANDS else entry(number))
+    monkeypatch.setattr(
+        routines, "entry", lambda number: interrupted if number == RoutineId.PAINT_BANDS else entry(number)
+    )
     with pytest.raises(KeyboardInterrupt):
         scene.ink(1000, 1000, threads=1)
     assert answers == [1]
@@ -161,19 +165,19 @@ def test_an_interrupt_leaves_no_helper_painting(monkeypatch):
     scene = Scene()
     for _ in range(3000):
         scene.add(rows.BACKGROUND, opacity=0.5)
-    entry, lead, answers = routines.entry, routines.entry(LEAD), []
+    entry, lead, answers = routines.entry, routines.entry(RoutineId.RUN_JOB), []
 
     def interrupted(*arguments):
         answers.append(lead(*arguments))
-        if answers[-1] == PAUSED and answers.count(PAUSED) == 1:
+        if answers[-1] == JobOutcome.PAUSED and answers.count(JobOutcome.PAUSED) == 1:
             raise KeyboardInterrupt
         return answers[-1]
 
-    monkeypatch.setattr(routines, "entry", lambda number: interrupted if number == LEAD else entry(number))
+    monkeypatch.setattr(routines, "entry", lambda number: interrupted if number == RoutineId.RUN_JOB else entry(number))
     with pytest.raises(KeyboardInterrupt):
         scene.ink(1000, 1000, threads=3)
-    assert answers[-1] == FINISHED
-    assert answers.count(PAUSED) <= 3
+    assert answers[-1] == JobOutcome.FINISHED
+    assert answers.count(JobOutcome.PAUSED) <= 3
 
 
 def test_a_warm_start_does_not_import_numba():
@@ -191,8 +195,8 @@ def test_a_warm_start_does_not_import_numba():
 @pytest.mark.parametrize("pages", [0.97, 0.99, 1.01, 1.03])
 def test_a_shape_in_every_band_stays_within_the_arena(pages, monkeypatch):
     bands = 256
-    monkeypatch.setattr(planner, "FIRST_ARENA", round(pages * bands * sizeof(Page)))
+    monkeypatch.setattr(coarse, "FIRST_ARENA", round(pages * bands * sizeof(BinPage)))
     renderer = Renderer(1, bands * TILE, threads=1)
     assert renderer.draw(Scene().add(rows.BACKGROUND).list()).min() == 255
-    (share,) = renderer._workshop.planner(0).shares
-    assert share.used <= share.arena_size
+    (state,) = renderer._context.coarse_at(0).states
+    assert state.used <= state.arena_size

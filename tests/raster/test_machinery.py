@@ -6,7 +6,7 @@ from kinescript import kernel
 from kinescript.raster import routines
 from kinescript.threads import in_parallel
 
-SMALL_ROUTINE = "discs.cover_disc"
+SMALL_ROUTINE = "shapes.discs.cover_disc"
 
 
 def test_every_share_runs_once_even_when_calls_nest():

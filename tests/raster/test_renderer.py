@@ -69,8 +69,8 @@ def test_a_backdrop_painted_first_looks_like_one_put_behind(effect):
 
 @pytest.mark.parametrize("background", [None, (0.2, 0.4, 0.6, 1)])
 @pytest.mark.parametrize("mode", range(len(rows.BLEND_MODES)))
-def test_striped_tiles_look_like_any_others(mode, background):
-    def bars(turn):  # A rectangle that is turned at all makes no stripes.
+def test_tiles_that_are_constant_along_y_look_like_any_others(mode, background):
+    def bars(turn):  # A rectangle that is turned at all makes no such tiles.
         scene = Scene().add(rows.BLEND, option=mode)
         for x, width, color in [(3.3, 40, RED), (9.5, 1, BLUE), (30.2, 69, (0, 1, 0, 0.5)), (-5, 200, (1, 1, 0, 0.2))]:
             scene.add(rows.RECT, x, -10, width, 200, 0, turn, color=color)

@@ -60,25 +60,25 @@ def word(*numbers, count=0):
 
 
 @pytest.mark.parametrize("size", [9, 16.3, 40, 200])
-def test_stamps_look_like_outlines_and_move_as_smoothly(size):
+def test_masks_look_like_outlines_and_move_as_smoothly(size):
     for step in range(11):
         text = word(1, 2, 1 << 30, count=MANY_GLYPHS)
-        stamped, drawn = (  # Text that is turned at all is drawn from outlines.
+        masked, drawn = (  # Text that is turned at all is drawn from outlines.
             Scene().add(rows.ROTATE, turn).add(rows.TEXT, 10 + step / 10, 45 + step / 7, size, 1, resource=text).ink()
             for turn in (0, 1e-9)
         )
-        assert stamped == pytest.approx(drawn, abs=0.08)
+        assert masked == pytest.approx(drawn, abs=0.08)
         for place in np.indices(drawn.shape):
-            assert np.average(place, weights=stamped) == pytest.approx(np.average(place, weights=drawn), abs=0.03)
+            assert np.average(place, weights=masked) == pytest.approx(np.average(place, weights=drawn), abs=0.03)
 
 
-@pytest.mark.parametrize(("weight", "stamps"), [(700, 2), (635, 0)])
-def test_a_title_at_a_passing_weight_makes_no_stamps(monkeypatch, weight, stamps):
-    made, add_stamp = [], glyphs.add_stamp
-    monkeypatch.setattr(glyphs, "add_stamp", lambda *arguments: made.append(add_stamp(*arguments)))
+@pytest.mark.parametrize(("weight", "masks"), [(700, 2), (635, 0)])
+def test_a_title_at_a_passing_weight_makes_no_masks(monkeypatch, weight, masks):
+    made, add_mask = [], glyphs.add_mask
+    monkeypatch.setattr(glyphs, "add_mask", lambda *arguments: made.append(add_mask(*arguments)))
     player = ks.compile(f'draw::text("Hi", 10, 60, size: 64, weight: {weight})').play(size=(200, 150), transparent=True)
     assert player.step().pixels[:, :, 3].max() == 255
-    assert len(made) == stamps
+    assert len(made) == masks
 
 
 def test_pixels_do_not_depend_on_what_is_cached(monkeypatch):

@@ -1,4 +1,4 @@
-"""A display list as kernels read it, and the answers to what they ask about its resources."""
+"""Lays a display list out for the kernels, and supplies the glyphs and mips that they ask for."""
 
 from array import array
 from collections.abc import Iterable
@@ -8,35 +8,37 @@ from typing import Any
 import numpy as np
 
 from kinescript.raster import glyphs
+from kinescript.raster.abi.binning import HostRequest, RequestKind
+from kinescript.raster.abi.passes import RenderPass
 from kinescript.raster.bitmaps import mips_of, provide_mip
-from kinescript.raster.glyphs import Entries, Rasterise, pack_path
-from kinescript.raster.layout import WANT_GLYPH, WANT_MIP, WANT_STAMP, Pass, Request
-from kinescript.raster.structs import address
+from kinescript.raster.glyphs import CacheTable, Rasterise, pack_path
+from kinescript.raster.memory import address
 from kinescript.scene.display_list import DisplayList
 from kinescript.scene.resources import GLYPH, Bitmap, GlyphRun, Path
 
 MANY_GLYPHS = 200
+"""A scene with this many glyphs is text-heavy: a glyph mask is likely to be used again within it."""
 
 
 class GlyphCache:
-    """One renderer's glyph tables."""
+    """One renderer's caches of glyph artwork and glyph masks."""
 
     def __init__(self, rasterise: Rasterise) -> None:
         self.rasterise = rasterise
-        self.artwork = Entries()
-        self.stamps = Entries()
+        self.artwork = CacheTable()
+        self.glyph_masks = CacheTable()
 
 
-class Assets:
+class SceneAssets:
     """Keeps alive everything whose address the kernels hold while one scene is drawn."""
 
     def __init__(self, scene: DisplayList, cache: GlyphCache) -> None:
         self.scene = scene
         self._cache = cache
-        self._rows = np.ascontiguousarray(scene.rows)
+        self._commands = np.ascontiguousarray(scene.rows)
         self._numbers = np.ascontiguousarray(scene.numbers)
         self._held: list[object] = []
-        self._stamping = True
+        self._use_masks = True
         if scene.resources:
             self._pack(scene.resources)
 
@@ -49,10 +51,10 @@ class Assets:
         self._offsets = array("q", accumulate(map(len, parts), initial=0))
         self._resources = np.frombuffer(bytearray().join(parts), np.uint8)
         if self._cache.artwork.size > glyphs.BUDGET:
-            self._cache.artwork = Entries()
+            self._cache.artwork = CacheTable()
 
     def _pack_other(self, resource: Path | Bitmap, packed: dict[object, bytes]) -> bytes:
-        """A path or a bitmap is stood for by the address of its `Outline` or `Picture`."""
+        """Pack a path or a bitmap as the address of its `PackedPath` or `Texture`."""
         if resource not in packed:
             if isinstance(resource, Bitmap):
                 mips = mips_of(resource)
@@ -65,31 +67,34 @@ class Assets:
             packed[resource] = array("Q", [place]).tobytes()
         return packed[resource]
 
-    def describe(self, job: Pass) -> None:
-        job.rows, job.numbers = address(self._rows), address(self._numbers)
+    def describe(self, rpass: RenderPass) -> None:
+        """Point a pass at the scene's commands and resources."""
+        rpass.commands, rpass.numbers = address(self._commands), address(self._numbers)
         if self.scene.resources:
-            job.resources, job.offsets = address(self._resources), self._offsets.buffer_info()[0]  # type: ignore[assignment]
-            job.glyphs, job.wordy = self._cache.artwork.address, self._offsets[-1] >= MANY_GLYPHS * GLYPH.itemsize
-            job.stamps = self._cache.stamps.address if self._stamping else None  # type: ignore[assignment]
+            rpass.resources, rpass.offsets = address(self._resources), self._offsets.buffer_info()[0]  # type: ignore[assignment]
+            rpass.glyphs = self._cache.artwork.address
+            rpass.text_heavy = self._offsets[-1] >= MANY_GLYPHS * GLYPH.itemsize
+            rpass.glyph_masks = self._cache.glyph_masks.address if self._use_masks else None  # type: ignore[assignment]
 
-    def provide(self, requests: Iterable[Request]) -> None:
+    def provide(self, requests: Iterable[HostRequest]) -> None:
+        """Make the mips, glyphs and glyph masks that the coarse pass found missing."""
         cache = self._cache
-        stamps = {}
-        for (kind, key), row in {(request.kind, request.key): request.row for request in requests}.items():
-            if kind == WANT_MIP:
+        glyph_masks = {}
+        for (kind, key), command in {(request.kind, request.key): request.command for request in requests}.items():
+            if kind == RequestKind.MIP:
                 provide_mip(key)
                 continue
-            source = self.scene.resources[self._rows["resource"][row]].source
-            if kind == WANT_GLYPH:
+            source = self.scene.resources[self._commands["resource"][command]].source
+            if kind == RequestKind.GLYPH:
                 glyphs.add_glyph(cache.artwork, key, source)
-            elif kind == WANT_STAMP:
-                stamps[key] = source
+            elif kind == RequestKind.GLYPH_MASK:
+                glyph_masks[key] = source
 
-        # Pixels must not depend on what is cached, so only what a pass asks of an empty table can be too much.
-        if cache.stamps.size + sum(map(glyphs.stamp_cost, stamps)) > glyphs.BUDGET:
-            self._stamping = cache.stamps.size > 0
-            self._held.append(cache.stamps)
-            cache.stamps = Entries()
+        # Pixels must not depend on what is cached, so masks are given up only if they overflow an empty cache.
+        if cache.glyph_masks.size + sum(map(glyphs.mask_cost, glyph_masks)) > glyphs.BUDGET:
+            self._use_masks = cache.glyph_masks.size > 0
+            self._held.append(cache.glyph_masks)
+            cache.glyph_masks = CacheTable()
         else:
-            for key, source in stamps.items():
-                glyphs.add_stamp(cache.stamps, key, source, cache.rasterise)
+            for key, source in glyph_masks.items():
+                glyphs.add_mask(cache.glyph_masks, key, source, cache.rasterise)

@@ -1,4 +1,4 @@
-"""Bitmaps as the image shader reads them: by columns, and shrunk ahead of time to about the size they are drawn at."""
+"""Mipmaps: copies of a bitmap, stored by columns, each made when it is first drawn at about that size."""
 
 from itertools import count
 from threading import Lock
@@ -7,38 +7,38 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from kinescript.raster.resource_layout import MIP_LEVELS, MIP_PADDING, MIP_STEPS, Mip, Picture
-from kinescript.raster.structs import address, location
+from kinescript.raster.abi.resources import MIP_LEVELS, MIP_PADDING, MIP_STEPS, Mip, Texture
+from kinescript.raster.memory import address, location
 from kinescript.scene.resources import Bitmap
 
-KEYS_PER_PICTURE = MIP_LEVELS * MIP_LEVELS
+KEYS_PER_TEXTURE = MIP_LEVELS * MIP_LEVELS
 BUDGET_IN_BITMAPS = 3
-"""Every even shrinking of a bitmap fits in this. Only one that is squeezed in many ways starts again."""
+"""All of a bitmap's uniformly scaled mips fit in this. Only many different aspect ratios can overflow it."""
 SMALLEST_BUDGET = 1 << 20
 SPEEDUP_GAP = 3.0
-"""Pillow averages whole boxes of pixels down to this many times the size, before it filters properly."""
+"""Pillow box-filters down to this many times the final size before it applies the slower filter."""
 
 _serials = count(1)
-_by_bitmap: WeakKeyDictionary[Bitmap, "Mips"] = WeakKeyDictionary()
-_by_serial: WeakValueDictionary[int, "Mips"] = WeakValueDictionary()
+_by_bitmap: WeakKeyDictionary[Bitmap, "Mipmap"] = WeakKeyDictionary()
+_by_serial: WeakValueDictionary[int, "Mipmap"] = WeakValueDictionary()
 _lock = Lock()
 
 
-class Mips:
-    """The copies of one bitmap. They are only ever added to, so kernels can read them while this is alive."""
+class Mipmap:
+    """The mips of one bitmap. They are only ever added to, so kernels can read them while this object is alive."""
 
     def __init__(self, bitmap: Bitmap) -> None:
         self._pixels = bitmap.pixels
         self._made: list[tuple[Mip, NDArray[np.uint32]]] = []
         height, width, _ = bitmap.pixels.shape
         serial = next(_serials)
-        self._picture = Picture(key=serial * KEYS_PER_PICTURE, width=width, height=height, opaque=bitmap.opaque)
-        self.address = location(self._picture)
+        self._texture = Texture(key=serial * KEYS_PER_TEXTURE, width=width, height=height, opaque=bitmap.opaque)
+        self.address = location(self._texture)
         self.room = max(BUDGET_IN_BITMAPS * bitmap.pixels.nbytes, SMALLEST_BUDGET)
         _by_serial[serial] = self
 
     def add(self, index: int) -> None:
-        if self._picture.mips[index]:
+        if self._texture.mips[index]:
             return
         pixels = self._shrunk(*divmod(index, MIP_LEVELS)).view(np.uint32)[:, :, 0]
         height, width = pixels.shape
@@ -49,7 +49,7 @@ class Mips:
         columns[-1, -1] = columns[-2, -2]
         mip = Mip(pixels=address(memory), width=width, height=height, stride=height + 1)
         self._made.append((mip, memory))
-        self._picture.mips[index] = location(mip)
+        self._texture.mips[index] = location(mip)
         self.room -= memory.nbytes
 
     def _shrunk(self, level_x: int, level_y: int) -> NDArray[np.uint8]:
@@ -64,16 +64,16 @@ class Mips:
         return np.frombuffer(shrunk.tobytes(), np.uint8).reshape(size[1], size[0], 4)
 
 
-def mips_of(bitmap: Bitmap) -> Mips:
-    """They last as long as the bitmap does, unless they outgrow their budget."""
+def mips_of(bitmap: Bitmap) -> Mipmap:
+    """Return a bitmap's mipmap, which lives as long as the bitmap unless it outgrows its budget."""
     with _lock:
         mips = _by_bitmap.get(bitmap)
         if mips is None or mips.room < 0:
-            mips = _by_bitmap[bitmap] = Mips(bitmap)
+            mips = _by_bitmap[bitmap] = Mipmap(bitmap)
         return mips
 
 
 def provide_mip(key: int) -> None:
-    serial, index = divmod(key, KEYS_PER_PICTURE)
+    serial, index = divmod(key, KEYS_PER_TEXTURE)
     with _lock:
         _by_serial[serial].add(index)

@@ -1,4 +1,4 @@
-"""Large arrays that are used again from frame to frame, because a fresh one costs a page fault every 4 kB."""
+"""Pools of large buffers. They are reused from frame to frame, because fresh memory costs a page fault every 4 kB."""
 
 import weakref
 from math import prod
@@ -7,38 +7,43 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinescript.diagnostics import Fault
-from kinescript.raster.layout import NOT_PLAIN, tiles_in
-from kinescript.raster.structs import LANES, address, aligned
+from kinescript.raster.abi.geometry import tiles_in
+from kinescript.raster.abi.passes import NOT_FLAT
+from kinescript.raster.abi.structs import LANES
+from kinescript.raster.memory import address, aligned
 
 SPARE_FRAMES = 8
 SEED_STEP = 0x278DDE6E5FD29F05
-"""Large, so that no two seeds differ by as little as two serial numbers do."""
+"""The step between seeds is large, so that two seeds never differ by as little as two serial numbers do."""
 SURFACE_BUDGET = 1 << 30
 SURFACE_BUDGET_IN_CANVASES = 6
 SURFACE_PIXEL_SIZE = 16
 
-Surface = NDArray[np.float32]
+FloatArray = NDArray[np.float32]
 
 
-class Output:
-    """A frame's bytes, and what is known of its tiles, so that they need not be painted or written again."""
+class FrameBuffer:
+    """A frame's RGBA bytes, and what is known about each tile, so that an unchanged one is not written again."""
 
     def __init__(self, width: int, height: int) -> None:
         self._shape = (height, width, 4)
         self._memory = aligned(prod(self._shape))
-        self._plain = np.full((tiles_in(height), tiles_in(tiles_in(width)), LANES), NOT_PLAIN, np.int32)
+        self._flat_colors = np.full((tiles_in(height), tiles_in(tiles_in(width)), LANES), NOT_FLAT, np.int32)
         self._fingerprints = np.zeros((tiles_in(height), tiles_in(width) + 1), np.int64)
         self._bytes = self._memory.data.toreadonly()
         self._lease: weakref.ref[NDArray[np.uint8]] | None = None
         self._conditions: object = None
         self._seed = 0
-        self.pixels, self.plain = address(self._memory), address(self._plain)
+        self.pixels, self.flat_colors = address(self._memory), address(self._flat_colors)
         self.fingerprints = address(self._fingerprints)
         self.is_comparable = False
-        """Whether it had fingerprints to go by when it was last painted."""
+        """Whether the buffer had valid fingerprints when it was last painted."""
 
     def seed(self, conditions: object) -> int:
-        """Call this before painting, with what else the pixels depend on; or None, if there will be no fingerprints."""
+        """Return the fingerprint of an empty tile, which changes with `conditions`. Call this before painting.
+
+        `conditions` is whatever the pixels depend on besides the shapes, or None if the pass has no fingerprints.
+        """
         self.is_comparable = conditions is not None and self._conditions is not None
         if conditions != self._conditions:
             self._conditions, self._seed = conditions, (self._seed + SEED_STEP) % 2**62
@@ -49,27 +54,29 @@ class Output:
         return self._lease is None or self._lease() is None
 
     def lend(self) -> NDArray[np.uint8]:
-        """The pixels, read-only. The output is in use for as long as they, or any view of them, exist."""
+        """Return the pixels, read-only. The buffer is in use for as long as they, or any view of them, exist."""
         lease = np.frombuffer(self._bytes, np.uint8)
         self._lease = weakref.ref(lease)
         return lease.reshape(self._shape)
 
 
-class Outputs:
+class FrameBufferPool:
+    """Hands out a frame buffer whose pixels nobody holds any longer."""
+
     def __init__(self, width: int, height: int) -> None:
         self._size = width, height
-        self._outputs: list[Output] = []
+        self._outputs: list[FrameBuffer] = []
 
-    def take(self) -> Output:
+    def take(self) -> FrameBuffer:
         for output in self._outputs:
             if output.is_free:
                 return output
-        self._outputs = [*self._outputs[1 - SPARE_FRAMES :], Output(*self._size)]
+        self._outputs = [*self._outputs[1 - SPARE_FRAMES :], FrameBuffer(*self._size)]
         return self._outputs[-1]
 
 
-class Surfaces:
-    """Hands out memory for a frame's layers and shadows, from what the last frame's had, under a budget."""
+class SurfacePool:
+    """Hands out memory for a frame's layers and shadows, within a budget, reusing the last frame's."""
 
     def __init__(self, width: int, height: int) -> None:
         self._budget = max(SURFACE_BUDGET, SURFACE_BUDGET_IN_CANVASES * width * height * SURFACE_PIXEL_SIZE)
@@ -77,7 +84,7 @@ class Surfaces:
         self._taken = self._spent = 0
 
     def restart(self) -> None:
-        """Take back all that were handed out."""
+        """Take back all the memory that was handed out."""
         del self._blocks[self._taken :]
         self._taken = self._spent = 0
 
@@ -89,8 +96,8 @@ class Surfaces:
                 "put many things in one `layer` or `shadow`, rather than each in its own",
             )
 
-    def take(self, count: int) -> Surface:
-        """So many floats, whose values are arbitrary."""
+    def take(self, count: int) -> FloatArray:
+        """Return `count` uninitialised floats."""
         size = count * 4
         self.spend(size)
         if self._taken == len(self._blocks):

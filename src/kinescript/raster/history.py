@@ -1,16 +1,16 @@
-"""What a frame's pixels owe to earlier frames, read from its display list alone."""
+"""Tells from a display list alone whether a frame's pixels depend on earlier frames."""
 
-from kinescript.raster.layout import STOP_SIZE
+from kinescript.raster.abi.passes import STOP_SIZE
 from kinescript.scene import rows
 from kinescript.scene.display_list import DisplayList
 
-OPENING_ROWS = 16
-"""How far into a list to look for the row that wipes the canvas."""
+OPENING_COMMANDS = 16
+"""How far into a list to look for a command that wipes the canvas."""
 HALF_LIFE = 2
 
 
 def needs_history(scene: DisplayList) -> bool:
-    """Whether a layer has a trail, or a scramble lets earlier frames show."""
+    """Return whether a layer has a trail, or a scramble lets earlier frames show."""
     if scene.scramble and not scene.scramble.is_opaque:
         return True
     layers = scene.rows["kind"] == rows.LAYER
@@ -18,9 +18,9 @@ def needs_history(scene: DisplayList) -> bool:
 
 
 def covers_canvas(scene: DisplayList) -> bool:
-    """Whether the scene starts afresh, so that what a kept canvas held does not matter."""
+    """Return whether the scene wipes the canvas, so that what a kept canvas held does not matter."""
     depth, blended = 0, False
-    for index, kind in enumerate(scene.rows["kind"][:OPENING_ROWS].tolist()):
+    for index, kind in enumerate(scene.rows["kind"][:OPENING_COMMANDS].tolist()):
         if kind == rows.BLEND:
             blended = blended or scene.rows["option"][index] != 0
         elif rows.GROUP <= kind <= rows.END and kind != rows.MATTE:
@@ -33,9 +33,9 @@ def covers_canvas(scene: DisplayList) -> bool:
 
 
 def _is_opaque(scene: DisplayList, index: int) -> bool:
-    row = scene.rows[index]
-    values = row["values"]
-    if not row["flags"] & rows.HAS_GRADIENT:
+    command = scene.rows[index]
+    values = command["values"]
+    if not command["flags"] & rows.HAS_GRADIENT:
         return bool(values[rows.OPACITY] >= 1 and values[rows.ALPHA] >= 1)
     gradient = scene.rows[index - 1]
     alphas = scene.numbers[gradient["start"] : gradient["start"] + gradient["count"]][STOP_SIZE - 1 :: STOP_SIZE]

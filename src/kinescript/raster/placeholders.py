@@ -1,27 +1,34 @@
-"""Fills in the items that stand for layers and shadows in a plan, once their own passes are drawn."""
+"""Fills in the draw items that stand for layers and shadows, once their offscreen passes are drawn."""
 
 from kinescript.raster import routines
-from kinescript.raster.effect_layout import Haze, Sheet
-from kinescript.raster.layout import SHADE_HAZE, SHADE_SHEET, SHADE_STORE, TILE, Placeholder, tiles_in
-from kinescript.raster.stores import Store
-from kinescript.raster.structs import location
+from kinescript.raster.abi.filters import DownsampledBlur, OffscreenSurface
+from kinescript.raster.abi.geometry import TILE, tiles_in
+from kinescript.raster.abi.items import Placeholder
+from kinescript.raster.abi.routines import RoutineId
+from kinescript.raster.memory import location
+from kinescript.raster.retained import RetainedBands
 from kinescript.raster.windows import Window, intersection, shifted, window_of
 
-Paint = Sheet | Haze
+Paint = OffscreenSurface | DownsampledBlur
 
 
 def show(place: object, paint: Paint, dx: int, dy: int, clip: Window) -> Window | None:
-    """Move a paint by whole tiles, and have the placeholder at `place` show it. Gives its bounds."""
+    """Offset a paint by whole tiles, and have the placeholder at the address `place` show it. Returns its bounds."""
     paint.window = window = shifted(window_of(paint.window), dx, dy)  # type: ignore[assignment]
     bounds = intersection(window, clip) if place else None
     if bounds:
-        _fill_in(place, bounds, SHADE_HAZE if isinstance(paint, Haze) else SHADE_SHEET, location(paint))
+        _fill_in(
+            place,
+            bounds,
+            RoutineId.SHADE_BLUR if isinstance(paint, DownsampledBlur) else RoutineId.SHADE_SURFACE,
+            location(paint),
+        )
     return bounds
 
 
-def show_store(place: object, store: Store, clip: Window) -> None:
-    """As `show`, for stored bands that lie exactly over the pass's own."""
-    _fill_in(place, clip, SHADE_STORE, store.address)
+def show_retained(place: object, retained: RetainedBands, clip: Window) -> None:
+    """Have a placeholder show retained bands, which must lie exactly over the pass's own."""
+    _fill_in(place, clip, RoutineId.SHADE_RETAINED, retained.address)
 
 
 def _fill_in(place: object, bounds: Window, shader: int, paint: int) -> None:

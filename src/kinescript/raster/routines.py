@@ -18,25 +18,21 @@ import llvmlite
 import llvmlite.binding as llvm
 
 from kinescript import kernel
-from kinescript.raster.layout import ROUTINES
+from kinescript.raster.abi.routines import RoutineId
 
 _HERE = Path(__file__).parent
 _SOURCES = (
-    _HERE / "kernels",
-    _HERE / "kernels" / "effects",
-    *(
-        _HERE / f"{name}.py"
-        for name in ("structs", "layout", "band_layout", "crew_layout", "effect_layout", "resource_layout")
-    ),
+    *sorted(package.parent for package in (_HERE / "kernels").rglob("__init__.py")),
+    _HERE / "abi",
     *(kernel.PACKAGE / "scene" / f"{name}.py" for name in ("rows", "resources")),
 )
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p)  # Such a call releases the GIL.
 _CHECKSUM_SIZE = 32
-_ALL = (1 << len(ROUTINES)) - 1
+_ALL = sum(1 << routine for routine in RoutineId if routine.module)
 
 Entry = Callable[[Any, Any], int]
 
-table = (ctypes.c_void_p * len(ROUTINES))()
+table = (ctypes.c_void_p * len(RoutineId))()
 """The address of each routine that is loaded, through which they call one another."""
 
 _loaded = 0
@@ -49,15 +45,15 @@ def require(wanted: int) -> None:
     global _loaded
     if not wanted & ~_loaded & _ALL:
         return
-    for number, name in enumerate(ROUTINES):
-        if (wanted & ~_loaded) >> number & 1:
-            table[number] = address_of(name)
+    for routine in RoutineId:
+        if (wanted & ~_loaded & _ALL) >> routine & 1:
+            table[routine] = address_of(f"{routine.module}.{routine.name.lower()}")
     with _lock:
         _loaded |= wanted
 
 
 def address_of(name: str) -> int:
-    """Of a function in `kernels`, which is loaded if need be."""
+    """Return the address of a function in `kernels`, loading it if need be."""
     if name not in _addresses:
         with _lock:
             if name not in _addresses:
@@ -70,14 +66,14 @@ def address_of(name: str) -> int:
 
 @cache
 def entry(number: int) -> Entry:
-    """A routine, for Python to call with two addresses."""
+    """Return a routine as a function that Python can call with two addresses."""
     require(1 << number)
     return ctypes.cast(table[number], _SIGNATURE)  # type: ignore[arg-type]
 
 
 @cache
 def named(name: str) -> Entry:
-    """As `entry`, for a function in `kernels` that no other routine calls."""
+    """Return a kernel as `entry` does, by its name. This is for those that no other routine calls."""
     return ctypes.cast(address_of(name), _SIGNATURE)
 
 
@@ -95,7 +91,7 @@ def _object_code(name: str) -> bytes:
             return code
 
     kernel.announce_compile()
-    from kinescript.raster.kernels.compiler import compile_routine
+    from kinescript.raster.kernels.dsl.compiler import compile_routine
 
     code = compile_routine(name, _symbol(name), _machine())
     if path:
@@ -108,7 +104,7 @@ def _object_code(name: str) -> bytes:
 
 @cache
 def processor() -> tuple[str, str]:
-    """Its name and its features, as LLVM spells them."""
+    """Return the processor's name and features, as LLVM spells them."""
     try:
         features = llvm.get_host_cpu_features().flatten()
     except RuntimeError:  # LLVM cannot tell on every system; the processor's name then implies them.

@@ -1,12 +1,12 @@
-"""Rectangles of whole pixels."""
+"""Windows: rectangles of whole pixels, as Python's side of the rasteriser handles them."""
 
-from kinescript.raster.layout import TILE, Bounds, tiles_in
+from kinescript.raster.abi.geometry import TILE, PixelBounds, tiles_in
 
 Window = tuple[int, int, int, int]
-"""Left, top, right, bottom."""
+"""The left, top, right and bottom. The last two are exclusive."""
 
 
-def window_of(bounds: Bounds) -> Window:
+def window_of(bounds: PixelBounds) -> Window:
     return bounds.left, bounds.top, bounds.right, bounds.bottom
 
 
@@ -23,7 +23,7 @@ def grown(window: Window, margin: int) -> Window:
 
 
 def on_tiles(window: Window) -> Window:
-    """Grown to whole tiles."""
+    """Round a window outwards to whole tiles."""
     return window[0] & -TILE, window[1] & -TILE, tiles_in(window[2]) * TILE, tiles_in(window[3]) * TILE
 
 

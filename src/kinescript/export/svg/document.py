@@ -17,7 +17,7 @@ from kinescript.export.svg.geometry import Attributes, Row, box, matrix_text, sc
 from kinescript.export.svg.markup import Definitions, element, hex_color, image, numbers, unless_opaque
 from kinescript.export.svg.shapes import Shapes
 from kinescript.raster.history import HALF_LIFE, covers_canvas, needs_history
-from kinescript.raster.stores import Kept
+from kinescript.raster.retained import RetainedState
 from kinescript.runtime.settings import Settings
 from kinescript.scene import rows
 from kinescript.scene.display_list import DisplayList
@@ -93,7 +93,7 @@ class Group:
 
 
 class Document:
-    def __init__(self, scene: DisplayList, settings: Settings, kept: Kept | None) -> None:
+    def __init__(self, scene: DisplayList, settings: Settings, kept: RetainedState | None) -> None:
         self.size = settings.pixel_width / settings.scale, settings.pixel_height / settings.scale
         self._scene = scene
         self._settings = settings

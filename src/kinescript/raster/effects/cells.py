@@ -5,10 +5,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from kinescript.raster.effect_layout import Cells
-from kinescript.raster.effects.mosaic import sample_upright
-from kinescript.raster.effects.table import SMALLEST, Target, effect, premultiplied
+from kinescript.raster.abi.filters import CellLattice
+from kinescript.raster.effects.pixelate import sample_aligned
+from kinescript.raster.effects.table import SMALLEST, EffectTarget, effect
 from kinescript.raster.effects.warps import begin_warp
+from kinescript.raster.fine import premultiplied
 from kinescript.scene import effects
 from kinescript.scene.rows import ALPHA, BLUE, GREEN, RED
 
@@ -16,7 +17,7 @@ ROOT_3 = math.sqrt(3)
 
 
 class Pattern(NamedTuple):
-    """A lattice and its shape. The fields are those of `Cells`."""
+    """A lattice and its shape. The fields are those of `CellLattice`."""
 
     stage: str
     pitch: tuple[float, float]
@@ -36,7 +37,7 @@ def _circles(size: float, _: float, gap: float) -> Pattern:
 
 
 def _stars(points: int, inner: float, size: float, _: float, gap: float) -> Pattern:
-    """`inner` is the radius between the tips, as a share of the tips' own."""
+    """Return a pattern of stars. `inner` is the radius between the tips, as a fraction of the tips' own."""
     radius, half = size / 2, math.pi / points
     edge = radius * (inner * math.cos(half) - 1), radius * inner * math.sin(half)
     return Pattern("stars", (size + gap, size + gap), radius, edge, points)
@@ -72,30 +73,30 @@ PATTERNS: dict[int, PatternOf] = {
 
 
 def _pattern(pattern_of: PatternOf, width: float, height: float, gap: float) -> tuple[Pattern, bool]:
-    """The pattern for some arguments, and whether it has gaps."""
+    """Return the pattern for some arguments, and whether it has gaps."""
     pattern = pattern_of(max(width, SMALLEST), max(height, SMALLEST), max(gap, 0))
     return pattern, gap > 0 or not pattern.tessellates
 
 
 def _reach(pattern_of: PatternOf, *values: float) -> float | None:
-    """Coloured gaps fill the bounds, wherever the picture is."""
+    """Return one cell's size, or None if the gaps are coloured: they then fill the bounds, wherever the picture is."""
     pattern, has_gaps = _pattern(pattern_of, *values[:3])
     return None if has_gaps and values[-1] > 0 else math.hypot(*pattern.pitch)
 
 
-def _pixelate(pattern_of: PatternOf, target: Target, *values: float) -> None:
+def _pixelate(pattern_of: PatternOf, target: EffectTarget, *values: float) -> None:
     width, height, gap, angle, wide, tall, *gap_color = values
     pattern, has_gaps = _pattern(pattern_of, width, height, gap)
     if pattern_of is _rectangles and not (angle or target.matrix[1] or target.matrix[2]):
         sizes = max(width, SMALLEST), max(height, SMALLEST), max(gap, 0)
-        sample_upright(target, *sizes, wide, tall, premultiplied(*gap_color))
+        sample_aligned(target, *sizes, wide, tall, premultiplied(*gap_color))
         return
     halves = abs(wide) / 2, abs(tall) / 2
     lasts = [max(half - 0.5 / target.scale, 0) for half in halves]
     warp = begin_warp(target, wide / 2, tall / 2)
     grid = *halves, *lasts, math.cos(angle), math.sin(angle), *pattern.pitch
     shape = pattern.points, pattern.tip, *pattern.edge, target.scale
-    target.chain.add(f"cells.{pattern.stage}", Cells(warp, *grid, *shape, has_gaps, (premultiplied(*gap_color),)))
+    target.chain.add(f"cells.{pattern.stage}", CellLattice(warp, *grid, *shape, has_gaps, (premultiplied(*gap_color),)))
 
 
 for _option, _pattern_of in PATTERNS.items():

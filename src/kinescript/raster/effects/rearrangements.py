@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinescript.diagnostics import Fault
-from kinescript.raster.effect_layout import RGBA
-from kinescript.raster.layout import TILE, tiles_in
+from kinescript.raster.abi.filters import RGBA
+from kinescript.raster.abi.geometry import TILE, tiles_in
 
-Plane = NDArray[Any]
+PerPixel = NDArray[Any]
 """A number for each pixel, or an array that broadcasts to that."""
-Point = tuple[Plane, Plane]
+Positions = tuple[PerPixel, PerPixel]
 
 BYTE_SHIFTS = {
     1: ((-100, 100, 0, 3), 24),
@@ -54,46 +54,46 @@ class Grid:
         self.u, self.v = self.x - (width - 1) / 2, self.y - (height - 1) / 2
 
     @cached_property
-    def lens(self) -> Plane:
-        """A bell that is 1 at the centre."""
+    def lens(self) -> PerPixel:
+        """Return a bell curve that is 1 at the centre."""
         reach = max(1, 0.35 * min(self.width, self.height))
-        bell: Plane = np.exp(-((self.u / reach) ** 2)) * np.exp(-((self.v / reach) ** 2))
+        bell: PerPixel = np.exp(-((self.u / reach) ** 2)) * np.exp(-((self.v / reach) ** 2))
         return bell
 
     @cached_property
-    def checker(self) -> Plane:
-        """1 in even blocks and -1 in odd ones."""
+    def checker(self) -> PerPixel:
+        """Return 1 in even blocks and -1 in odd ones."""
         return np.where((self.x // BLOCK + self.y // BLOCK) % 2, -1, 1)
 
-    def moved(self, dx: Plane | int = 0, dy: Plane | int = 0) -> Point:
+    def moved(self, dx: PerPixel | int = 0, dy: PerPixel | int = 0) -> Positions:
         return self.x + dx, self.y + dy
 
-    def zoomed(self, factor: Plane | float) -> Point:
+    def zoomed(self, factor: PerPixel | float) -> Positions:
         return (self.width - 1) / 2 + self.u * factor, (self.height - 1) / 2 + self.v * factor
 
-    def swirled(self, way: int) -> Point:
+    def swirled(self, way: int) -> Positions:
         angle = way * (0.035 + 0.04 * self.lens)
         cos, sin = np.cos(angle), np.sin(angle)
         return self.moved(self.u * (cos - 1) - self.v * sin, self.u * sin + self.v * (cos - 1))
 
-    def rippled(self) -> Point:
+    def rippled(self) -> Positions:
         radius = np.hypot(self.u, self.v)
         return self.zoomed(1 + 4 * np.sin(0.1 * radius) / np.maximum(radius, 1))
 
-    def in_blocks(self, move: Callable[[Plane, Plane, Plane], Point]) -> Point:
+    def in_blocks(self, move: Callable[[PerPixel, PerPixel, PerPixel], Positions]) -> Positions:
         """`move` takes and gives a point counted from the centre of its block. It is also given `checker`."""
         u, v = self.x % BLOCK - (BLOCK - 1) / 2, self.y % BLOCK - (BLOCK - 1) / 2
         from_u, from_v = move(u, v, self.checker)
         return self.moved(from_u - u, from_v - v)
 
-    def scattered(self) -> Point:
+    def scattered(self) -> Positions:
         column, row = self.x.astype(np.uint32) // BLOCK, self.y.astype(np.uint32) // BLOCK
         hashed = column * np.uint32(1664525) + row * np.uint32(1013904223) + np.uint32(2246822519)
         hashed = (hashed ^ hashed >> 16).astype(np.int64)
         return self.moved(hashed % 17 - 8, (hashed >> 8) % 17 - 8)
 
 
-MOVES: dict[int, Callable[[Grid], list[Point]]] = {
+MOVES: dict[int, Callable[[Grid], list[Positions]]] = {
     18: lambda g: [g.moved(3), g.moved(), g.moved(-3), g.moved()],
     19: lambda g: [g.moved(4 - g.y % 2 * 8)],
     20: lambda g: [g.moved(4 * g.checker, 4 * g.checker)],
@@ -121,20 +121,21 @@ MOVES: dict[int, Callable[[Grid], list[Point]]] = {
 """Where a whole pixel is read from, or else each of its channels."""
 
 
-class Source(NamedTuple):
+class ChannelSource(NamedTuple):
     """Where one channel, or all four, of each pixel is read from."""
 
-    dx: Plane
-    dy: Plane
-    channel: Plane
-    """`BLANK` where the place is off the canvas."""
+    dx: PerPixel
+    dy: PerPixel
+    channel: PerPixel
+    """The channel to read, or `BLANK` where the place is off the canvas."""
 
 
 @lru_cache(maxsize=4)
 def source_table(type_: int, width: int, height: int, scale: float) -> NDArray[np.int32]:
-    """The `sources` of `Scrambling`, for a canvas of so many pixels.
+    """Return `Scrambling.sources` for a canvas of this size in pixels.
 
-    The types are defined on the canvas at scale 1. At another scale a pixel moves as the one that it lies in there.
+    The types are defined on the canvas at scale 1. At another scale, a pixel moves as the one that contains it there
+    does.
     """
     if width * height > MOST_PIXELS * min(scale, 1) ** 2:
         raise Fault(f"`effect::scramble` works on at most {MOST_PIXELS:,} pixels", "make the canvas smaller")
@@ -146,12 +147,12 @@ def source_table(type_: int, width: int, height: int, scale: float) -> NDArray[n
     rows = np.minimum((y + 0.5) / scale, grid.height - 1).astype(np.intp)
     row_starts = (y // TILE * pitch * TILE + y % TILE) * RGBA
 
-    def enlarged(plane: Plane) -> Plane:
+    def enlarged(plane: PerPixel) -> PerPixel:
         plane = plane[rows] if plane.shape[0] > 1 else plane
         return plane.take(columns, axis=1) if plane.shape[1] > 1 else plane
 
-    def moved(start: Plane, step: Plane, end: int) -> Plane:
-        place: Plane = start + enlarged(step if scale == 1 else _nearest(step * scale))
+    def moved(start: PerPixel, step: PerPixel, end: int) -> PerPixel:
+        place: PerPixel = start + enlarged(step if scale == 1 else _nearest(step * scale))
         return place.clip(0, end - 1)
 
     sources = _byte_sources(grid, *BYTE_SHIFTS[type_]) if type_ in BYTE_SHIFTS else _moved_sources(grid, type_)
@@ -163,24 +164,24 @@ def source_table(type_: int, width: int, height: int, scale: float) -> NDArray[n
     return table
 
 
-def _byte_sources(grid: Grid, offsets: tuple[int, ...], still_rows: int) -> list[Source]:
+def _byte_sources(grid: Grid, offsets: tuple[int, ...], still_rows: int) -> list[ChannelSource]:
     moves = (grid.y < grid.height - still_rows) & ((grid.y > 0) | (grid.x == grid.width - 1))
     sources = []
     for own, offset in enumerate(offsets):
         dy, x = np.divmod(grid.x + grid.width - 1 + offset // RGBA, grid.width)
         channel = np.where((grid.y < -dy) | (grid.y >= grid.height - dy), np.int32(BLANK), np.int32(offset % RGBA))
-        sources.append(Source((x - grid.x) * moves, dy * moves, np.where(moves, channel, own)))
+        sources.append(ChannelSource((x - grid.x) * moves, dy * moves, np.where(moves, channel, own)))
     return sources
 
 
-def _moved_sources(grid: Grid, type_: int) -> list[Source]:
+def _moved_sources(grid: Grid, type_: int) -> list[ChannelSource]:
     sources = []
     for (x, y), channel in zip(MOVES[type_](grid), CHANNEL_ORDERS.get(type_, range(RGBA)), strict=False):
         x, y = _nearest(x).clip(0, grid.width - 1), _nearest(y).clip(0, grid.height - 1)
-        sources.append(Source(x - grid.x, y - grid.y, np.full((1, 1), channel, np.int32)))
+        sources.append(ChannelSource(x - grid.x, y - grid.y, np.full((1, 1), channel, np.int32)))
     return sources
 
 
-def _nearest(values: Plane) -> Plane:
-    """Halves round up."""
+def _nearest(values: PerPixel) -> PerPixel:
+    """Round to the nearest whole number, with halves going up."""
     return np.floor(values + 0.5).astype(np.int32) if values.dtype.kind == "f" else values.astype(np.int32)

@@ -4,12 +4,13 @@ import math
 
 import numpy as np
 
-from kinescript.raster.chain import Chain
-from kinescript.raster.effect_layout import Scrambling
+from kinescript.raster.abi.filters import Scrambling
+from kinescript.raster.abi.structs import LANES
+from kinescript.raster.chain import FilterChain
 from kinescript.raster.effects.rearrangements import source_table
-from kinescript.raster.effects.table import premultiplied
-from kinescript.raster.stores import Feedback
-from kinescript.raster.structs import LANES, address
+from kinescript.raster.fine import premultiplied
+from kinescript.raster.memory import address
+from kinescript.raster.retained import Feedback
 from kinescript.scene.display_list import Scramble
 
 REFRESH_RATE = 60
@@ -19,7 +20,7 @@ MOST_REFRESHES = 256
 ROUNDING = 1e-9
 
 
-def scramble(chain: Chain, settings: Scramble, earlier: Feedback | None, dt: float, scale: float) -> Feedback:
+def scramble(chain: FilterChain, settings: Scramble, earlier: Feedback | None, dt: float, scale: float) -> Feedback:
     """Scramble a whole canvas that has no backdrop. The result is complete after the chain's next sweep."""
     table = source_table(settings.type, *chain.window[2:], scale)
     size = table[0].size
@@ -32,7 +33,7 @@ def scramble(chain: Chain, settings: Scramble, earlier: Feedback | None, dt: flo
     pixels = address(history), address(straight), address(result)
     sources = address(table), len(table), size // LANES
     scrambling = Scrambling(*pixels, *sources, min(refreshes, MOST_REFRESHES), (color,))
-    chain.add("scramble.lay_on_history", scrambling, history, straight, result, table)
+    chain.add("scramble.over_history", scrambling, history, straight, result, table)
     chain.sweep()
     chain.add("scramble.rearrange", scrambling)
     return Feedback(result, due - refreshes)

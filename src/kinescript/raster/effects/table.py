@@ -1,30 +1,29 @@
-"""The table of effects, and what each is given to work on."""
+"""The registry of effects, and the target that each is given to work on."""
 
 import math
 from collections.abc import Callable
 from ctypes import Array, c_float
 from typing import NamedTuple, TypeVar
 
-from kinescript.raster.brushes import Premultiplied
-from kinescript.raster.chain import Chain
-from kinescript.raster.effect_layout import Frame
-from kinescript.raster.planner import Transform
+from kinescript.raster.abi.filters import EffectSpace
+from kinescript.raster.chain import FilterChain
+from kinescript.raster.coarse import Transform
 from kinescript.scene.resources import Bitmap
 
 F = TypeVar("F", bound=Callable[..., None])
 
 SMALLEST = 1e-6
-"""Lengths that are divided by are at least this."""
+"""A length that is used as a divisor is at least this."""
 
 
-class Target(NamedTuple):
-    """A chain, and the matrix from an effect's own coordinates to its pixels."""
+class EffectTarget(NamedTuple):
+    """A filter chain, and the matrix from an effect's own coordinates to the chain's pixels."""
 
-    chain: Chain
+    chain: FilterChain
     matrix: Transform
     is_last: bool
     bitmap: Bitmap | None
-    """The row's resource, if it has one."""
+    """The command's resource, if it has one."""
 
     @property
     def scale(self) -> float:
@@ -40,18 +39,19 @@ class Target(NamedTuple):
         determinant = a * d - b * c
         return finite(d / determinant, -b / determinant, -c / determinant, a / determinant)
 
-    def frame(self, x: float, y: float) -> Frame:
-        """Around a point. Its column and row are whole numbers at the centres of pixels."""
+    def space(self, x: float, y: float) -> EffectSpace:
+        """Return the effect's coordinates with their origin at (x, y). Whole positions are the centres of pixels."""
         dx, dy = self.vector(x, y)
-        return Frame(self.from_pixels(), *finite(dx + self.matrix[4] - 0.5, dy + self.matrix[5] - 0.5))
+        return EffectSpace(self.from_pixels(), *finite(dx + self.matrix[4] - 0.5, dy + self.matrix[5] - 0.5))
 
 
 def finite(*numbers: float) -> tuple[float, ...]:
-    """Small enough for float32."""
+    """Clamp numbers to the range of float32."""
     return tuple([min(max(number, -1e30), 1e30) for number in numbers])
 
 
 def singles(*numbers: float) -> Array[c_float]:
+    """Pack numbers as float32, to be a stage's settings."""
     return (c_float * len(numbers))(*finite(*numbers))
 
 
@@ -59,30 +59,25 @@ def within_unit(value: float) -> float:
     return min(max(value, 0.0), 1.0)
 
 
-def premultiplied(*color: float) -> Premultiplied:
-    red, green, blue, alpha = map(within_unit, color)
-    return red * alpha, green * alpha, blue * alpha, alpha
-
-
-class Effect(NamedTuple):
+class EffectSpec(NamedTuple):
     run: Callable[..., None]
     columns: tuple[int, ...]
     reach: Callable[..., float | None] | None
 
 
-EFFECTS: dict[int, Effect] = {}
+EFFECTS: dict[int, EffectSpec] = {}
 
 
 def effect(
     option: int, reach: Callable[..., float | None] | None = lambda *_: 0.0, columns: tuple[int, ...] = ()
 ) -> Callable[[F], F]:
-    """Declare `function(target, *values)` as an effect. The values are a row's first ones, or those in `columns`.
+    """Register `function(target, *values)` as an effect. It gets a command's first values, or those in `columns`.
 
-    `reach` takes the same values, and gives how far the effect spreads a picture; None stands for anywhere.
+    `reach` takes the same values, and returns how far the effect can spread a picture. None means anywhere.
     """
 
     def declare(function: F) -> F:
-        EFFECTS[option] = Effect(function, columns or tuple(range(function.__code__.co_argcount - 1)), reach)
+        EFFECTS[option] = EffectSpec(function, columns or tuple(range(function.__code__.co_argcount - 1)), reach)
         return function
 
     return declare

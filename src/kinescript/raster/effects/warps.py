@@ -1,31 +1,31 @@
-"""Effects that move pixels about."""
+"""Effects that resample the picture at displaced positions."""
 
 import math
 
-from kinescript.raster.brushes import NOTHING
-from kinescript.raster.chain import new_sheet, sheet_size
-from kinescript.raster.effect_layout import TEXEL_RIM, Warp
-from kinescript.raster.effects.table import SMALLEST, Target, effect, finite
-from kinescript.raster.layout import TILE
-from kinescript.raster.structs import address
+from kinescript.raster.abi.filters import TEXEL_RIM, Warp
+from kinescript.raster.abi.geometry import TILE
+from kinescript.raster.chain import new_surface, surface_size
+from kinescript.raster.effects.table import SMALLEST, EffectTarget, effect, finite
+from kinescript.raster.fine import TRANSPARENT
+from kinescript.raster.memory import address
 from kinescript.scene import effects
 
 
 @effect(effects.SWIRL, reach=None)
-def swirl(target: Target, x: float, y: float, radius: float, angle: float) -> None:
+def swirl(target: EffectTarget, x: float, y: float, radius: float, angle: float) -> None:
     if radius > SMALLEST and angle:
         _warp(target, x, y, "swirl", 1 / radius, angle / math.tau)
 
 
 @effect(effects.RIPPLE, reach=lambda x, y, wavelength, amplitude, phase: abs(amplitude))
-def ripple(target: Target, x: float, y: float, wavelength: float, amplitude: float, phase: float) -> None:
+def ripple(target: EffectTarget, x: float, y: float, wavelength: float, amplitude: float, phase: float) -> None:
     if wavelength > SMALLEST and amplitude:
         _warp(target, x, y, "ripple", 1 / wavelength, amplitude, phase % 1)
 
 
 @effect(effects.KALEIDOSCOPE, reach=None)
 def kaleidoscope(
-    target: Target, x: float, y: float, segments: float, branches: float, angle: float, radius: float
+    target: EffectTarget, x: float, y: float, segments: float, branches: float, angle: float, radius: float
 ) -> None:
     segments, cos, sin = max(segments, 1), math.cos(angle), math.sin(angle)
     if branches <= 1:
@@ -36,17 +36,17 @@ def kaleidoscope(
 
 
 @effect(effects.MIRROR_X, reach=None)
-def mirror_x(target: Target, x: float) -> None:
+def mirror_x(target: EffectTarget, x: float) -> None:
     _warp(target, x, 0, "mirror", False)
 
 
 @effect(effects.MIRROR_Y, reach=None)
-def mirror_y(target: Target, y: float) -> None:
+def mirror_y(target: EffectTarget, y: float) -> None:
     _warp(target, 0, y, "mirror", True)
 
 
 @effect(effects.DISPLACE, reach=lambda amount, wide, tall: abs(amount) * math.sqrt(2))
-def displace(target: Target, amount: float, wide: float, tall: float) -> None:
+def displace(target: EffectTarget, amount: float, wide: float, tall: float) -> None:
     if target.bitmap and amount and wide and tall:
         pixels = target.bitmap.pixels
         height, width, _ = pixels.shape
@@ -55,22 +55,22 @@ def displace(target: Target, amount: float, wide: float, tall: float) -> None:
         target.chain.add("warps.displace", warp, pixels)
 
 
-def _warp(target: Target, x: float, y: float, name: str, *numbers: float) -> None:
+def _warp(target: EffectTarget, x: float, y: float, name: str, *numbers: float) -> None:
     warp = begin_warp(target, x, y, *numbers)
     target.chain.add(f"warps.{name}", warp)
 
 
-def begin_warp(target: Target, x: float, y: float, *numbers: float) -> Warp:
-    """End a sweep by setting the picture aside, so that the next can read it anywhere around the centre (x, y)."""
+def begin_warp(target: EffectTarget, x: float, y: float, *numbers: float) -> Warp:
+    """End a sweep by saving the picture, so that the next can sample it anywhere. (x, y) is the warp's centre."""
     chain = target.chain
     pitch = chain.tiles * TILE + 2 * TEXEL_RIM
     texels = chain.memory("texels", chain.bands * TILE + 3, pitch, 2)
     texels[0] = texels[-2:] = 0
-    picture = new_sheet(chain.window, chain.memory("tints", sheet_size(chain.window, with_words=False)))
+    picture = new_surface(chain.window, chain.memory("colors", surface_size(chain.window, with_words=False)))
     first = address(texels[1, TEXEL_RIM:])
-    warp = Warp(picture, first, pitch, target.frame(x, y), finite(*target.matrix[:4]), finite(*numbers))
-    chain.give_alpha()
-    chain.trim(NOTHING)
+    warp = Warp(picture, first, pitch, target.space(x, y), finite(*target.matrix[:4]), finite(*numbers))
+    chain.add_alpha()
+    chain.trim(TRANSPARENT)
     chain.add("sampling.write_texels", warp)
     chain.sweep()
     return warp

@@ -1,0 +1,1 @@
+"""The memory layouts and constants that Python and the kernels share. Nothing here imports Numba."""
