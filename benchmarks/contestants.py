@@ -20,7 +20,7 @@ class Outcome(NamedTuple):
     shown: list[str]
     pixels: Pixels
     """Of the last frame."""
-    plain: list[str]
+    not_compiled: list[str]
     """Why hot loops were not compiled."""
 
 
@@ -44,13 +44,13 @@ class Contestant:
         """Play some frames that do not count, each of which waits for the compiler."""
         for _ in range(count):
             self.play(1)
-            self.player.native.settle()
+            self.player.jit.wait()
         self.script.clear()
         self.whole.clear()
 
     def outcome(self) -> Outcome:
-        plain = [verdict.reason for verdict in self.player.native.verdicts() if not verdict.is_native]
-        return Outcome(self.script, self.whole, self.frame.shown, self.frame.pixels, plain)
+        not_compiled = [report.reason for report in self.player.jit.reports() if not report.is_native]
+        return Outcome(self.script, self.whole, self.frame.shown, self.frame.pixels, not_compiled)
 
 
 class _Host(BaseManager):

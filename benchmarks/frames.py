@@ -150,7 +150,9 @@ def compare(folder: Path, scenes: list[Path], keep_in: Path | None) -> bool:
             matches, likeness = agreement(result, peer, folder, keep_in)
         print_result(result, likeness)
         all_match &= matches
-        notes += [f"\nA hot loop in {scene.name} was not compiled, because {why}." for why in result.parallel.plain]
+        notes += [
+            f"\nA hot loop in {scene.name} was not compiled, because {why}." for why in result.parallel.not_compiled
+        ]
         if not result.parallel.shown:
             ratios.append(result.ratios(result.average))
     if ratios:

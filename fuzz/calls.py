@@ -19,7 +19,7 @@ from harness import SMALL, Campaign
 from PIL import Image
 
 import kinescript as ks
-from kinescript.compiler.arguments import options_of
+from kinescript.compiler.emit.arguments import options_of
 from kinescript.curves import Curve
 from kinescript.library.registry import Builtin, Parameter, Role, builtins
 from kinescript.runtime.values import Array, Callee, Color, Drawable, Gradient, Record

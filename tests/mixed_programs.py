@@ -1,4 +1,4 @@
-"""Random scripts that keep values of many kinds, and pass them through loops, recursion and the plain tier in turn."""
+"""Random scripts that pass values of many kinds through loops, recursion and the baseline tier in turn."""
 
 import random
 

@@ -1,7 +1,10 @@
 """Plays a script in both tiers, which must agree in everything."""
 
+from unittest.mock import patch
+
 import kinescript as ks
-from kinescript.native import tier
+from kinescript.jit.policy import entry
+from kinescript.jit.variant import Variant
 
 
 def content(resource):
@@ -19,18 +22,23 @@ def outcome(player):
     return frame.shown, scene.rows.tobytes(), scene.numbers.tobytes(), resources, player.steps_taken, player.state()
 
 
-def compare_tiers(source, frames=5, folder=None, **options):
-    """Gives the verdicts on its hot loops, and the last outcome."""
+def compare_tiers(source, frames=5, folder=None, compiles=True, **options):
+    """Return the JIT's reports and the last outcome. `compiles` says whether any frame should run native code."""
     sketch = ks.compile(source, folder)
-    native, plain = (sketch.play(fps=10, size=(64, 64), pixels=False, native=on, **options) for on in (True, False))
-    usual, tier.HEAT_TO_COMPILE = tier.HEAT_TO_COMPILE, 0
-    try:
+    native, baseline = (sketch.play(fps=10, size=(64, 64), pixels=False, native=on, **options) for on in (True, False))
+    finished, enter = [], Variant.enter
+
+    def counted(*arguments):
+        outputs = enter(*arguments)
+        finished.append(True)
+        return outputs
+
+    with patch.object(entry, "HEAT_TO_COMPILE", 0), patch.object(Variant, "enter", counted):
         for _ in range(frames):
-            last = outcome(plain)
+            last = outcome(baseline)
             assert outcome(native) == last
-            native.native.settle()
-    finally:
-        tier.HEAT_TO_COMPILE = usual
-    verdicts = native.native.verdicts()
-    assert not any("internal" in (verdict.reason or "") for verdict in verdicts), verdicts
-    return verdicts, last
+            native.jit.wait()
+    reports = native.jit.reports()
+    assert bool(finished) == compiles, reports
+    assert not any("internal" in (report.reason or "") for report in reports), reports
+    return reports, last

@@ -8,8 +8,8 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from kinescript.frame import Frame
+from kinescript.jit.policy.controller import Jit
 from kinescript.limits import Limits, make_stack_room
-from kinescript.native.tier import NativeTier
 from kinescript.runtime import startup
 from kinescript.runtime.host import Host
 from kinescript.runtime.printing import in_brief
@@ -38,8 +38,8 @@ class Player:
         self._stage.events = in_time_order(read_recording(events) if isinstance(events, str | PathLike) else events)
         self._is_live = False
         """Whether the events that are not yet delivered came from `send`."""
-        self.native = NativeTier(self._stage.run, enabled=options.get("native") is not False)
-        self._take = Take(self._stage, self.native, sketch.program, host, options, forgiving=False)
+        self.jit = Jit(self._stage.run, enabled=options.get("native") is not False)
+        self._take = Take(self._stage, self.jit, sketch.program, host, options, forgiving=False)
 
     @property
     def settings(self) -> Settings:
@@ -152,8 +152,8 @@ class Player:
         try:
             history = earlier.history_before() if earlier.painter.has_history else None
             initial_props = earlier.initial_props()
-            with self.native.editing():
-                take = Take(self._stage, self.native, program, host, options, forgiving)
+            with self.jit.editing():
+                take = Take(self._stage, self.jit, program, host, options, forgiving)
                 frame = take.carry_on_from(earlier, initial_props, history)
         except BaseException:
             earlier.host.wanted |= host.wanted | set(host.opened.values())  # Mending one of these may mend the edit.

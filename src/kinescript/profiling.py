@@ -11,7 +11,7 @@ from types import FrameType
 from typing import Unpack
 
 from kinescript.diagnostics import Source
-from kinescript.native.tier import Verdict
+from kinescript.jit.policy.entry import RegionReport
 from kinescript.painter import Painter
 from kinescript.runtime.program import SITES
 from kinescript.runtime.settings import PlayOptions
@@ -40,7 +40,7 @@ class Profile:
     stages: Counter[str] = field(default_factory=Counter)
     lines: Counter[tuple[Source, int]] = field(default_factory=Counter)
     """In samples. A line's share takes in the built-ins that it calls, but not the script's own functions."""
-    verdicts: list[Verdict] = field(default_factory=list)
+    reports: list[RegionReport] = field(default_factory=list)
 
     def note(self, frame: FrameType | None) -> None:
         stage, span = "other", None
@@ -68,9 +68,9 @@ class Profile:
         for (source, line), samples in self.lines.most_common(LINES_LISTED):
             excerpt = "".join(filter(str.isprintable, source.line(line).strip()[:EXCERPT_WIDTH]))
             report.append(row(samples, f"{source.name}:{line}  {excerpt}"))
-        report += ["Hot loops:"] * bool(self.verdicts)
-        for loop, is_native, reason, place in self.verdicts:
-            why = f"plain, because {reason}" + (f" (at {place})" if place else "")
+        report += ["Hot loops:"] * bool(self.reports)
+        for loop, is_native, reason, place in self.reports:
+            why = f"not compiled, because {reason}" + (f" (at {place})" if place else "")
             report.append(f"  {loop or 'a built-in'}  {'native' if is_native else why}")
         return "\n".join(report)
 
@@ -78,12 +78,12 @@ class Profile:
 def profile(sketch: Sketch, start: float = 0.0, most_seconds: float = 5.0, **options: Unpack[PlayOptions]) -> Profile:
     """Play from `start` to the end, or for as long as `most_seconds` allows, and sample what is running."""
     player = sketch.play(**options)
-    player.native.light_script = 0  # As one piece, all its time would fall on its first line.
+    player.jit.keep_loops_apart()  # As one piece, all its time would fall on its first line.
     first = round(start * player.settings.fps)
     player.seek(first)
     for _ in range(WARM_UP_FRAMES):  # Compiling is paid once, so it is no part of a frame's time.
         player.step().pixels  # noqa: B018
-        player.native.settle()
+        player.jit.wait()
     player.seek(first)
     result, frames = Profile(0), round(player.settings.duration * player.settings.fps) - first
     with _sampling(result):
@@ -91,7 +91,7 @@ def profile(sketch: Sketch, start: float = 0.0, most_seconds: float = 5.0, **opt
         while result.frames == 0 or (result.frames < frames - 1 and result.seconds < most_seconds):
             player.step().pixels  # noqa: B018
             result.frames, result.seconds = result.frames + 1, perf_counter() - began
-    result.verdicts = player.native.verdicts()
+    result.reports = player.jit.reports()
     return result
 
 

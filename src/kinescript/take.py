@@ -8,7 +8,7 @@ from time import perf_counter
 from kinescript.checkpoints import Checkpoint, Checkpoints
 from kinescript.diagnostics import Fault, ScriptError
 from kinescript.frame import Frame
-from kinescript.native.tier import NativeTier
+from kinescript.jit.policy.controller import Jit
 from kinescript.painter import BLANK, History, Painter
 from kinescript.runtime import startup
 from kinescript.runtime.host import Host
@@ -27,11 +27,11 @@ SHUTTER = 0.5
 
 class Take:
     def __init__(
-        self, stage: Stage, native: NativeTier, program: Program, host: Host, options: PlayOptions, forgiving: bool
+        self, stage: Stage, jit: Jit, program: Program, host: Host, options: PlayOptions, forgiving: bool
     ) -> None:
         self.program, self.host, self.options = program, host, options
-        self._stage, self._native = stage, native
-        self._namespace = native.bind(program)
+        self._stage, self._jit = stage, jit
+        self._namespace = jit.bind(program)
         self._draws = options.get("pixels") is not False
         stage.load(program, self._namespace, host)
         stage.restore(stage.blank)
@@ -176,7 +176,7 @@ class Take:
     def _finish(self, before: Snapshot, output: Output, wanted: bool) -> Frame:
         draw = self.painter.take(before.frame, output.scenes, wanted) if self._draws else None
         self.before = before
-        self._native.end_frame()
+        self._jit.end_frame()
         return Frame(before.frame, self.settings.time_of(before.frame), output, draw)
 
     def _jump(self, index: int) -> Frame | None:

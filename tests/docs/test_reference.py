@@ -10,7 +10,7 @@ from script_cases import check_script
 
 import kinescript as ks
 from kinescript.cli.app import run
-from kinescript.compiler.arguments import CLASSES, options_of
+from kinescript.compiler.emit.arguments import CLASSES, options_of
 from kinescript.library.registry import Role, builtins
 from kinescript.runtime.values import Value
 from kinescript.syntax.lexer import tokenize

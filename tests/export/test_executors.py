@@ -11,7 +11,7 @@ import pytest
 from export.media import MOVING, names_in
 
 import kinescript as ks
-from kinescript.native import tier
+from kinescript.jit.policy import queue
 
 forks = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 
@@ -52,8 +52,8 @@ def test_a_forked_worker_leaves_its_parents_garbage_alone(tmp_path):
 
 
 @forks
-def test_a_fork_waits_for_the_native_compiler():
-    compiling = tier._compiler().submit(time.sleep, 0.3)
+def test_a_fork_waits_for_the_jit():
+    compiling = queue._compiler().submit(time.sleep, 0.3)
     with forked() as executor:
         executor.submit(int)
         assert compiling.done()

@@ -77,5 +77,5 @@ def test_a_hot_loop_over_images_runs_natively(tmp_path, decodings):
             draw::image(sprites[i % 2], x: i, width: size.width, height: 4)
             draw image("\($FRAME_INDEX + i % 2).png", fit: "contain")
         }"""
-    verdicts, last = compare_tiers(source, folder=tmp_path)
-    assert len(last[3]) == 100 and verdicts and not any(verdict.reason for verdict in verdicts)
+    reports, last = compare_tiers(source, folder=tmp_path)
+    assert len(last[3]) == 100 and reports and not any(report.reason for report in reports)

@@ -136,5 +136,5 @@ def test_gradients_and_blends_have_defaults():
     ],
 )
 def test_colours_and_lengths_stay_native(body):
-    verdicts, _ = compare_tiers(f"{STEP}for i in 0..200 {{ {body} }}")
-    assert verdicts and not any(verdict.reason for verdict in verdicts), verdicts
+    reports, _ = compare_tiers(f"{STEP}for i in 0..200 {{ {body} }}")
+    assert reports and not any(report.reason for report in reports), reports

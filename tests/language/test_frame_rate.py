@@ -74,8 +74,8 @@ def test_what_goes_out_of_reach_between_two_frames_starts_afresh():
 def test_a_hot_loop_of_scenes_goes_native():
     source = """prop sum = 0.0 show(sum)
         for i in 0..400 { during(i / 40, i / 40 + 0.004, fn (t, left) { after(0.001, fn () { sum += random() }) }) }"""
-    verdicts, last = compare_tiers(source, frames=8)
-    assert verdicts and not any(verdict.reason for verdict in verdicts)
+    reports, last = compare_tiers(source, frames=8)
+    assert reports and not any(report.reason for report in reports)
     assert last[0] != ["0"]
 
 

@@ -113,7 +113,7 @@ def test_nothing_measures_less_than_zero(drawable):
 
 
 def test_sizes_stop_in_native_code_too():
-    verdicts, _ = compare_tiers(
+    reports, _ = compare_tiers(
         overshooting("""for i in 0..40 {
             let r = animatable(v) - i
             draw::circle(9, 9, r, gradient: color::radial_gradient(9, 9, r, [[0, red]]), stroke_width: r)
@@ -121,7 +121,7 @@ def test_sizes_stop_in_native_code_too():
             draw at(0, 0, v, r, inset(r, centered(drawable { measurement r, v draw fill(red, r) })))
         }""")
     )
-    assert verdicts and not any(verdict.reason for verdict in verdicts)
+    assert reports and not any(report.reason for report in reports)
 
 
 def test_a_rectangle_flips():

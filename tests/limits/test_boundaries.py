@@ -5,7 +5,8 @@ from generated_programs import each
 
 import kinescript as ks
 from kinescript import limits
-from kinescript.compiler import builder, check, gates
+from kinescript.compiler import check
+from kinescript.compiler.emit import builder, regions
 from kinescript.diagnostics import Source
 from kinescript.runtime import host, recording
 from kinescript.runtime.json_text import parse_json
@@ -161,12 +162,12 @@ def steps_of(source, frame=0):
 
 
 @pytest.mark.parametrize("count", [1, 2, 3, 5, 8, 13, 21, 34])
-def test_a_gate_for_the_native_tier_costs_no_step(count, monkeypatch):
+def test_a_jit_entry_costs_no_step(count, monkeypatch):
     body = each("draw row(items, gap: sin(x + N)) let shadeN = gray(x + down(1))", count)
     script = f"fn down(n) {{ return n == 0 ? 0 : down(n - 1) }} drawable d(x, items) {{ {body} }} draw d(1, [])"
-    gated = steps_of(script)
-    monkeypatch.setattr(gates, "MOST_GATES", 0)
-    assert gated == steps_of(script)
+    with_entries = steps_of(script)
+    monkeypatch.setattr(regions, "MAX_REGIONS", 0)
+    assert with_entries == steps_of(script)
 
 
 def test_a_moving_colour_costs_less_than_a_moving_number():

@@ -133,7 +133,9 @@ def test_compiling_is_linear(name):
     assert calls(240) < 4.2 * calls(60)
 
 
-def test_a_built_in_that_native_code_cannot_follow_stays_plain():
-    (verdict,), last = compare_tiers('let a = [] for i in 0..50 { a = fcurve("M0 L1,\\(i)")(1) } show(a)')
-    assert not verdict.is_native
+def test_a_built_in_that_native_code_cannot_follow_is_not_compiled():
+    (report,), last = compare_tiers(
+        'let a = [] for i in 0..50 { a = fcurve("M0 L1,\\(i)")(1) } show(a)', compiles=False
+    )
+    assert not report.is_native
     assert last[0] == ["49"]

@@ -1,44 +1,45 @@
-"""Tree to Python code: resolve names, find effects, give sites their keys, and emit."""
+"""The compiler, from a script's syntax tree to a Python module.
+
+`analysis` finds what each name means and what each function may do, and `emit` then writes the Python. The result is a
+`runtime.program.Program`, which also tells the JIT which regions it may compile.
+"""
 
 import gc
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from kinescript.compiler.builder import ANY
-from kinescript.compiler.effects import Effects
-from kinescript.compiler.emitter import Emitter
-from kinescript.compiler.globals import order_definitions
-from kinescript.compiler.keys import assign_keys
-from kinescript.compiler.loader import analyse
-from kinescript.compiler.model import Analysis, Symbol
+from kinescript.compiler.analysis.effects import Effects
+from kinescript.compiler.analysis.globals import order_definitions
+from kinescript.compiler.analysis.keys import assign_keys
+from kinescript.compiler.analysis.loader import analyse
+from kinescript.compiler.analysis.model import Analysis
+from kinescript.compiler.emit.program import EmittedModule, emit_module
 from kinescript.diagnostics import ScriptError, Source
 from kinescript.runtime.host import Host
 from kinescript.runtime.program import Mark, Program
 
-ATTEMPTS_AT_KINDS = 3
-
 
 def check(source: Source, folder: Path | None = None, allow: Iterable[str | Path] = ()) -> list[ScriptError]:
-    """Every compile error, in source order."""
+    """Return every compile error, in source order."""
     analysis = analyse(source, Host(folder, allow))
     _emit(analysis, ())
     return _in_order(analysis.errors)
 
 
 def compile_program(source: Source, host: Host, previous: Sequence[Mark] = ()) -> Program:
-    """`previous` is the marks of the program that this is a live edit of."""
+    """Compile a script, or raise its first error. In a live edit, `previous` is the old program's marks."""
     with _collector_paused():
         analysis = analyse(source, host)
-        emitter = _emit(analysis, previous)
-        if emitter is None or analysis.errors:
+        module = _emit(analysis, previous)
+        if module is None or analysis.errors:
             raise _in_order(analysis.errors)[0]
-        return emitter.program(dict(host.opened))
+        return module.link(dict(host.opened))
 
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Compiling makes many small objects and frees none, which Python's collector would keep looking through."""
+    """Pause the cycle collector, which would keep scanning the many objects that compiling makes and keeps."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -48,28 +49,13 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _emit(analysis: Analysis, previous: Sequence[Mark]) -> Emitter | None:
-    """Emit until no assignment widens the kind of a variable."""
+def _emit(analysis: Analysis, previous: Sequence[Mark]) -> EmittedModule | None:
+    """Finish the analysis and emit, unless there are errors. New errors are added to `analysis.errors`."""
     if analysis.errors:
         return None
-    ordered = order_definitions(analysis)
+    definitions = order_definitions(analysis)
     effects = Effects(analysis)
-    marks = assign_keys(analysis, effects, previous)
-    kinds: dict[Symbol, type] = {}
-    attempts = 0
-    while not analysis.errors:
-        emitter = Emitter(analysis, effects, marks, kinds)
-        try:
-            emitter.emit_program(ordered)
-        except ScriptError as too_large:
-            emitter.errors.append(too_large)
-        analysis.errors += emitter.errors
-        if not emitter.widened:
-            return emitter
-        attempts += 1
-        if attempts == ATTEMPTS_AT_KINDS:
-            kinds = {symbol: ANY for symbol in kinds if symbol.is_assigned}
-    return None
+    return emit_module(analysis, effects, assign_keys(analysis, effects, previous), definitions)
 
 
 def _in_order(errors: list[ScriptError]) -> list[ScriptError]:

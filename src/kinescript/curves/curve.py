@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 class Curve(ABC):
     """An immutable function of time, compared by structure.
 
-    The native tier translates the source of `at`, so it and all that it calls keep to plain arithmetic.
+    The JIT translates the source of `at`, so it and all that it calls keep to plain arithmetic.
     """
 
     __slots__ = ()

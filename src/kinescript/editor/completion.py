@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from kinescript.compiler.model import Symbol
+from kinescript.compiler.analysis.model import Symbol
 from kinescript.editor.document import Document
 from kinescript.editor.entries import entry_of
 from kinescript.editor.lookup import callee_at

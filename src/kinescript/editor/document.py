@@ -5,8 +5,8 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
-from kinescript.compiler.loader import analyse
-from kinescript.compiler.model import Analysis, Module, Symbol
+from kinescript.compiler.analysis.loader import analyse
+from kinescript.compiler.analysis.model import Analysis, Module, Symbol
 from kinescript.diagnostics import Source, Span
 from kinescript.editor.place import Place
 from kinescript.library.registry import Builtin, builtins

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal, get_args, get_origin
 
-from kinescript.compiler.arguments import describe, describe_range
-from kinescript.compiler.model import Symbol
+from kinescript.compiler.analysis.model import Symbol
+from kinescript.compiler.emit.arguments import describe, describe_range
 from kinescript.diagnostics import Span
 from kinescript.library.registry import Builtin, Parameter, Role
 from kinescript.limits import Limits

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kinescript.compiler.model import Symbol
+from kinescript.compiler.analysis.model import Symbol
 from kinescript.diagnostics import Source, Span
 from kinescript.editor.document import Document
 from kinescript.editor.entries import Argument, Entry, entry_of

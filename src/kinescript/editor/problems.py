@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kinescript.compiler import check
-from kinescript.compiler.model import Module
+from kinescript.compiler.analysis.model import Module
 from kinescript.diagnostics import ScriptError
 from kinescript.editor.document import Document
 from kinescript.syntax import tree

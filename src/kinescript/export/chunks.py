@@ -98,7 +98,7 @@ class _Session:
                     **job.options, audio=self._audio
                 )
             player = self._player
-            player.native.end = job.clip.frames.stop
+            player.jit.expect_end(job.clip.frames.stop)
             writer = job.format.load()(job.clip, player)
 
             def pictures(indices: range) -> Iterator[Any]:

@@ -56,7 +56,7 @@ def render(sketch: "Sketch", path: str | os.PathLike[str], **options: Unpack[Ren
     pool = _pool(options, playing)
     player, notes = _play(sketch, format, playing)
     clip = _clip(player, format, still, options)
-    player.native.end = clip.frames.stop
+    player.jit.expect_end(clip.frames.stop)
     frames = _spread(clip.frames, SHEET_TILES) if sheet else clip.frames
 
     output = Output(path, clip.frames, numbered)

@@ -7,7 +7,7 @@ import math
 from typing import Annotated
 
 from kinescript.diagnostics import Fault
-from kinescript.library.registry import Gives, Range, builtin, remembered
+from kinescript.library.registry import Gives, Range, builtin, memoised
 from kinescript.limits import MAX_NAME
 from kinescript.runtime.conversions import finite, to_float, wrong_kind
 from kinescript.runtime.graphemes import boundaries
@@ -37,7 +37,7 @@ def length(value: Annotated[Value, "An array, a string or a record."]) -> int:
     return len(value)
 
 
-@remembered()
+@memoised()
 def _count_graphemes(string: str) -> int:
     return len(boundaries(string)) - 1
 

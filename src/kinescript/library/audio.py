@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 from kinescript.audio import BINS
 from kinescript.diagnostics import Fault
-from kinescript.library.registry import Range, builtin, remembered
+from kinescript.library.registry import Range, builtin, memoised
 from kinescript.runtime.run import Run
 from kinescript.runtime.values import Array, Samples
 
@@ -53,7 +53,7 @@ def _heard(run: Run, question: str | int, ask: Callable[["Moment"], Any], in_sil
 
 
 @builtin("audio::bands")
-@remembered(Samples([float]), timely=True)
+@memoised(Samples([float]), reads_time=True)
 def bands(run: Run, count: Annotated[int, "How many bands.", Range(least=1, most=BINS)]) -> Array:
     """The spectrum as bars, each from 0 to 1, evenly spaced in pitch from 40 Hz to 16 kHz.
 
@@ -72,7 +72,7 @@ def bands(run: Run, count: Annotated[int, "How many bands.", Range(least=1, most
 
 
 @builtin("audio::tempo")
-@remembered(timely=True)
+@memoised(reads_time=True)
 def tempo(run: Run) -> float:
     """The tempo around this time, in beats a minute, or 0 if the track has no beat.
 
@@ -83,7 +83,7 @@ def tempo(run: Run) -> float:
 
 
 @builtin("audio::beat_phase")
-@remembered(timely=True)
+@memoised(reads_time=True)
 def beat_phase(run: Run) -> float:
     """How far it is from the last beat to the next: 0 on a beat, rising towards 1.
 
@@ -96,7 +96,7 @@ def beat_phase(run: Run) -> float:
 
 
 @builtin("audio::detect::get_waveform")
-@remembered(Samples([float]), timely=True)
+@memoised(Samples([float]), reads_time=True)
 def get_waveform(run: Run) -> Array:
     """The 1024 samples around this time, from -1 to 1, at 48 kHz.
 
@@ -109,7 +109,7 @@ def get_waveform(run: Run) -> Array:
 
 
 @builtin("audio::detect::get_spectrum")
-@remembered(Samples([float]), timely=True)
+@memoised(Samples([float]), reads_time=True)
 def get_spectrum(run: Run) -> Array:
     """1024 amplitudes from 0 to 1, 23.4 Hz apart. A sine at full scale reads 1.
 
@@ -121,7 +121,7 @@ def get_spectrum(run: Run) -> Array:
 
 
 @builtin("audio::detect::get_frequency")
-@remembered(Samples([int]), timely=True)
+@memoised(Samples([int]), reads_time=True)
 def get_frequency(run: Run) -> Array:
     """1024 ints from 0 to 255, 23.4 Hz apart: smoothed decibels, as from Web Audio's `getByteFrequencyData`.
 
@@ -134,7 +134,7 @@ def get_frequency(run: Run) -> Array:
 
 
 @builtin("audio::detect::get_level")
-@remembered(timely=True)
+@memoised(reads_time=True)
 def get_level(run: Run) -> float:
     """The loudness from 0 to 1: the RMS, rising in 25 ms and falling in 150 ms.
 
@@ -145,7 +145,7 @@ def get_level(run: Run) -> float:
 
 
 @builtin("audio::detect::get_band_level")
-@remembered(timely=True)
+@memoised(reads_time=True)
 def get_band_level(
     run: Run,
     low_hz: Annotated[float, "The band's lowest frequency.", Range(least=0)],
@@ -203,7 +203,7 @@ def get_onset(run: Run) -> bool:
 
 
 @builtin("audio::detect::get_onset_strength")
-@remembered(timely=True)
+@memoised(reads_time=True)
 def get_onset_strength(run: Run) -> float:
     """How strong the onset since the last frame was, up to 1 for the track's strongest, or 0 if there was none.
 
@@ -216,7 +216,7 @@ def get_onset_strength(run: Run) -> float:
 
 
 @builtin("audio::detect::get_beat")
-@remembered(timely=True)
+@memoised(reads_time=True)
 def get_beat(run: Run) -> bool:
     """Whether a beat fell since the last frame. Beats are the pulse that a listener would tap, and go on through rests.
 

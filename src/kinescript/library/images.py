@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from kinescript.diagnostics import Fault
 from kinescript.library.parameters import Opacity
-from kinescript.library.registry import REQUIRED, Role, builtin, remembered
+from kinescript.library.registry import REQUIRED, Role, builtin, memoised
 from kinescript.runtime.host import Host
 from kinescript.runtime.run import END_ROW, Run
 from kinescript.runtime.values import WHITE, Identity, Size
@@ -36,13 +36,13 @@ def _open_image(path: Path) -> ImageFile:
     return open_image(path)
 
 
-@remembered()
+@memoised()
 def _size(run: Run, source: str | ImageFile) -> tuple[float, float]:
     file = _file(run, source, "path")
     return float(file.width), float(file.height)
 
 
-@remembered()
+@memoised()
 def sized_bitmap(run: Run, source: str | ImageFile, argument: str) -> tuple[Bitmap, int, int]:
     file, shelf = _file(run, source, argument), _shelves.get(run.host)
     if shelf is None:
@@ -109,7 +109,7 @@ def draw_image(
 
 
 @builtin("asset::bitmap", constant=True)
-@remembered()
+@memoised()
 def load_bitmap(run: Run, id: Annotated[str, "A PNG, JPEG or WebP file."]) -> ImageFile:
     """Loads a picture as a value, for `image` and `draw::image`.
 

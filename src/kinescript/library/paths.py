@@ -26,7 +26,7 @@ from kinescript.library.parameters import (
     TrimEnd,
     TrimStart,
 )
-from kinescript.library.registry import STOPS_AT_ZERO, Role, builtin, remembered
+from kinescript.library.registry import STOPS_AT_ZERO, Role, builtin, memoised
 from kinescript.library.shape_rows import add_ends, add_shape, radians
 from kinescript.paths import build, data, measure, morph
 from kinescript.runtime.arguments import pack_points
@@ -59,14 +59,14 @@ def _path(run: Run, path: Path | str, argument: str) -> Path:
         raise
 
 
-@remembered()
+@memoised()
 def _drawn(run: Run, path: Path | str) -> Path:
     path = _path(run, path, "path")
     run.charge(len(path.verbs) // 4)
     return path
 
 
-@remembered(measure.Course(float, bool, int, array("d"), array("d"), array("d")))  # type: ignore[arg-type]
+@memoised(measure.Course(float, bool, int, array("d"), array("d"), array("d")))  # type: ignore[arg-type]
 def _course(run: Run, path: Path | str) -> measure.Course:
     run.charge(STEPS_PER_MEASURE if isinstance(path, Path) else STEPS_PER_PATH // 4)
     return measure.course(_path(run, path, "p"))
@@ -89,7 +89,7 @@ def _moving(run: Run, identity: int, path: Path) -> Path:
     return path if run.animator.numbers.path_is_still(key, first, count, path_id) else _moved(run, key, first, path)
 
 
-@remembered()
+@memoised()
 def _outline_of(path: Path) -> tuple[float, int, int]:
     movable = path.twin or path
     return float(id(path)), hash_text(movable.verbs.tobytes().decode()), movable.points.size
@@ -111,7 +111,7 @@ def _rounded(number: float) -> float:
     return _rounded_exactly(number)
 
 
-@remembered()
+@memoised()
 def _rounded_exactly(number: float) -> float:
     return round(number, DECIMALS) + 0.0
 
@@ -155,7 +155,7 @@ def draw_path(
 
 
 @builtin("path::parse", constant=True)
-@remembered()
+@memoised()
 def parse(run: Run, data: Annotated[str, "What the `d` attribute of an SVG path holds."]) -> Path:
     """Reads SVG path data.
 
@@ -166,7 +166,7 @@ def parse(run: Run, data: Annotated[str, "What the `d` attribute of an SVG path 
 
 
 @builtin("path::data", constant=True)
-@remembered()
+@memoised()
 def path_data(run: Run, p: AnyPath) -> str:
     """Writes a path as SVG path data, to three decimals.
 
@@ -182,7 +182,7 @@ def path_data(run: Run, p: AnyPath) -> str:
 
 
 @builtin("path::from_points", constant=True)
-@remembered()
+@memoised()
 def from_points(
     run: Run,
     points: Annotated[Array, "An array of `[x, y]`."],
@@ -202,7 +202,7 @@ def from_points(
 
 
 @builtin("path::circle", constant=True)
-@remembered()
+@memoised()
 def circle(
     run: Run,
     x: Annotated[float, "The x of the centre."] = 0.0,
@@ -250,7 +250,7 @@ def angle(run: Run, p: AnyPath, fraction: Fraction) -> float:
 
 
 @builtin("path::bounds", constant=True)
-@remembered(dict.fromkeys(("x", "y", "width", "height"), float))
+@memoised(dict.fromkeys(("x", "y", "width", "height"), float))
 def bounds(run: Run, p: AnyPath) -> Record:
     """The tightest `{x, y, width, height}` around a path.
 
@@ -270,7 +270,7 @@ def bounds(run: Run, p: AnyPath) -> Record:
 
 
 @builtin("path::transform", constant=True)
-@remembered()
+@memoised()
 def transform(
     run: Run,
     p: AnyPath,
@@ -289,7 +289,7 @@ def transform(
 
 
 @builtin("path::fit", constant=True)
-@remembered()
+@memoised()
 def fit(
     run: Run,
     p: AnyPath,
@@ -311,7 +311,7 @@ def fit(
 
 
 @builtin("path::morph", constant=True)
-@remembered()
+@memoised()
 def morph_paths(
     run: Run,
     a: Annotated[Path | str, "The path at 0."],

@@ -98,8 +98,9 @@ class Builtin:
     constant: bool
     """Whether it depends on nothing but its arguments, although it takes the run."""
     traits: frozenset[str]
-    """Those of `compiler.effects`; also "acts" if its result may be dropped, "slow" if a call should cost a step,
-    and "lone_argument_is_last"."""
+    """Those of `compiler.analysis.effects`, and also "acts" if its result may be dropped, "slow" if a call should cost
+    a step, and "lone_argument_is_last".
+    """
     shortcuts: dict[str, "Builtin"] = field(default_factory=dict)
     """What stands in for it when an argument is written as a call of the built-in with that name."""
 
@@ -228,15 +229,16 @@ def constant(value: Value, doc: str, example: str, *names: str, module: str) -> 
     builtin(*names, role=Role.VALUE)(read)
 
 
-def remembered(gives: Any = None, timely: bool = False) -> Callable[[F], F]:
-    """Mark a function that the native tier calls in Python, once for each set of arguments.
+def memoised(gives: Any = None, reads_time: bool = False) -> Callable[[F], F]:
+    """Mark a function that native code calls back in Python, once for each set of arguments.
 
-    It may take the run, but only to charge steps and to reach files, and to read the time if it is `timely`. If its
-    annotation does not tell what it gives, `gives` does, with types for values: `{"words": [str], "at": (int, int)}`.
+    It may take the run, but only to charge steps, to reach files and, with `reads_time`, to read the time. If its
+    annotation does not describe its result in full, `gives` does, with types in place of values: `{"words": [str],
+    "at": (int, int)}`.
     """
 
     def mark(function: F) -> F:
-        function.remembered = gives or function.__annotations__["return"], timely  # type: ignore[attr-defined]
+        function.memoised = gives or function.__annotations__["return"], reads_time  # type: ignore[attr-defined]
         return function
 
     return mark

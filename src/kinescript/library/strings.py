@@ -12,7 +12,7 @@ from typing import Annotated, Literal
 
 from kinescript.diagnostics import Fault
 from kinescript.library.arrays import SliceEnd, SliceStart
-from kinescript.library.registry import Range, builtin, remembered
+from kinescript.library.registry import Range, builtin, memoised
 from kinescript.runtime.graphemes import boundaries, split_whole
 from kinescript.runtime.printing import to_text
 from kinescript.runtime.run import Run
@@ -49,7 +49,7 @@ def format_number(
 
 
 @builtin("string::slice", constant=True)
-@remembered()
+@memoised()
 def slice_string(run: Run, string: AString, start: SliceStart, end: SliceEnd = None) -> str:
     """A stretch of a string. Positions past either end are taken as that end.
 
@@ -62,7 +62,7 @@ def slice_string(run: Run, string: AString, start: SliceStart, end: SliceEnd = N
 
 
 @builtin("string::split", constant=True)
-@remembered([str])
+@memoised([str])
 def split(run: Run, string: AString, separator: Annotated[str, 'With "", every character stands alone.']) -> Array:
     """The pieces of a string between its separators.
 
@@ -80,7 +80,7 @@ def split(run: Run, string: AString, separator: Annotated[str, 'With "", every c
 
 
 @builtin("string::join", constant=True)
-@remembered()
+@memoised()
 def join(
     run: Run,
     items: Annotated[Array, "Values, which are written as `show` writes them."],
@@ -98,7 +98,7 @@ def join(
 
 
 @builtin("string::upper", constant=True)
-@remembered()
+@memoised()
 def upper(run: Run, string: AString) -> str:
     """A string in capitals.
 
@@ -109,7 +109,7 @@ def upper(run: Run, string: AString) -> str:
 
 
 @builtin("string::lower", constant=True)
-@remembered()
+@memoised()
 def lower(run: Run, string: AString) -> str:
     """A string in small letters.
 
@@ -120,7 +120,7 @@ def lower(run: Run, string: AString) -> str:
 
 
 @builtin("string::contains", constant=True)
-@remembered()
+@memoised()
 def contains(run: Run, string: AString, part: Part) -> bool:
     """Whether a string has another in it.
 
@@ -131,7 +131,7 @@ def contains(run: Run, string: AString, part: Part) -> bool:
 
 
 @builtin("string::replace", constant=True)
-@remembered()
+@memoised()
 def replace(run: Run, string: AString, old: Part, new: Annotated[str, "What to put in its place."]) -> str:
     """A string with every occurrence of a text replaced.
 
@@ -145,7 +145,7 @@ def replace(run: Run, string: AString, old: Part, new: Annotated[str, "What to p
 
 
 @builtin("string::pad", constant=True)
-@remembered()
+@memoised()
 def pad(
     run: Run,
     value: Annotated[Value, "A string, or a value to write as `show` does."],

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias, get_args
 
 from kinescript.diagnostics import Fault
 from kinescript.library.parameters import Opacity, PaintColor, PaintGradient
-from kinescript.library.registry import STOPS_AT_ZERO, Range, Role, builtin, remembered
+from kinescript.library.registry import STOPS_AT_ZERO, Range, Role, builtin, memoised
 from kinescript.library.shape_rows import add_shape
 from kinescript.runtime.conversions import to_choice
 from kinescript.runtime.host import Host
@@ -211,7 +211,7 @@ def draw_text(
 
 
 @builtin("text::layout", constant=True)
-@remembered({**dict.fromkeys(("width", "height", "ascent", "descent"), float), "glyphs": [_LETTER]})
+@memoised({**dict.fromkeys(("width", "height", "ascent", "descent"), float), "glyphs": [_LETTER]})
 def layout(
     run: Run,
     content: Content,
@@ -248,7 +248,7 @@ def layout(
 
 
 @builtin("path::text", constant=True)
-@remembered()
+@memoised()
 def outline(
     run: Run,
     string: Content,
@@ -302,7 +302,7 @@ def _moving(
     return weight, tracking, None if line_height is None else run.animator.size(identity + 4, line_height)
 
 
-@remembered()
+@memoised()
 def _lines(run: Run, string: str, look: Look) -> tuple[GlyphRun, float]:
     """The string, and its width in ems."""
     run.charge(len(string))
@@ -310,7 +310,7 @@ def _lines(run: Run, string: str, look: Look) -> tuple[GlyphRun, float]:
     return label, label.width
 
 
-@remembered()
+@memoised()
 def _line(run: Run, string: str, look: Look) -> tuple[GlyphRun, float, float, float]:
     """The string on one line, its width and cap height in ems, and how far along it its origin lies."""
     run.charge(len(string))
@@ -321,7 +321,7 @@ def _line(run: Run, string: str, look: Look) -> tuple[GlyphRun, float, float, fl
     return label, label.width, setting.metrics.cap_height, setting.anchor
 
 
-@remembered()
+@memoised()
 def _paragraph(run: Run, string: str, width: float, look: Look) -> tuple[GlyphRun, float, float, float, float]:
     """The string wrapped, its width, height and first baseline in ems, and how far along a line its origin lies."""
     run.charge(len(string))

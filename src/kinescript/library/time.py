@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from typing import Annotated
 
 from kinescript.diagnostics import Fault
-from kinescript.library.registry import Gives, Range, Role, builtin, remembered
+from kinescript.library.registry import Gives, Range, Role, builtin, memoised
 from kinescript.runtime.run import CLOCK, TIMER, Run, Timer, moment_at
 from kinescript.runtime.values import SAME_TIME, Callee, Identity, may_set_timers
 
@@ -87,7 +87,7 @@ def frame_count(run: Run) -> int:
 
 
 def _calendar(name: str, doc: str, part: Callable[[datetime], int]) -> None:
-    @remembered(timely=True)
+    @memoised(reads_time=True)
     def read(run: Run) -> int:
         return part(run.started + timedelta(seconds=run.time))
 

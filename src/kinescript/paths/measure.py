@@ -40,7 +40,7 @@ _WEIGHTS = (5 / 18, 8 / 18, 5 / 18)
 
 
 class Course(NamedTuple):
-    """A ruler's tables, for one place at a time. The native tier reads these methods, so they use no NumPy."""
+    """A ruler's tables, for one place at a time. The JIT reads these methods, so they use no NumPy."""
 
     length: float
     closed: bool

@@ -1,4 +1,4 @@
-"""Emitted Python, as lines. The plain tier wants it as code, and the native tier, later and if at all, as a tree."""
+"""Emitted Python, as lines. The baseline tier wants it as code, and the JIT, later and if at all, as a tree."""
 
 import ast
 from dataclasses import dataclass, field
@@ -13,6 +13,9 @@ ELSE = "else:"
 class Listing:
     lines: list[tuple[int, str]]
     """The depth and the text of each. One that ends in a colon opens a block, which is never empty."""
+    temporaries: frozenset[str] = frozenset()
+    """The variables that hold intermediate results. None is live across a loop iteration, and of those assigned in a
+    branch, only the one that its last line assigns is read after it."""
     _statements: dict[int, ast.stmt] = field(default_factory=dict, init=False)
 
     def compiled(self) -> CodeType:

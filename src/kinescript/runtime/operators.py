@@ -1,6 +1,6 @@
 """The operators' rules. Emitted code handles the common cases itself, and comes here for the rest.
 
-The native tier translates these functions too, so what runs without error is plain arithmetic.
+The JIT translates these functions too, so what runs without error is plain arithmetic.
 """
 
 from typing import NoReturn
@@ -132,7 +132,7 @@ def _all_equal(budget: Budget, left: Array, right: Array, depth: int) -> bool:
         return False
     check_depth(depth + 1)
     budget.charge(len(left))
-    for position in range(len(left)):  # noqa: SIM110 (the native tier reads no generators)
+    for position in range(len(left)):  # noqa: SIM110 (the JIT reads no generators)
         if not equal(budget, left[position], right[position], depth + 1):
             return False
     return True

@@ -5,7 +5,7 @@ the variable, not in the container: `owned[name]` is there while the variable ow
 kind of entry for each part that it owns. So only variables that are written into pay anything, and forgetting
 every entry (as a snapshot does) is always safe.
 
-`store` and `append` have stand-ins in `native.prelude`, which must keep to the same rules.
+`store` and `append` have stubs in `jit.translate.stubs`, which must keep to the same rules.
 """
 
 from typing import Any, TypeAlias
@@ -85,7 +85,7 @@ def _own(run: Run, owned: Owned, name: Any, container: Value, has_parts: bool) -
         if type(container) is dict:
             _count_copy(run, len(container) * FIELD_SIZE)
         elif type(container) is not list and isinstance(container, Packed) and container.is_new:
-            container.is_new = False  # Had the plain tier written it, the variable might own it still.
+            container.is_new = False  # Had the baseline tier written it, the variable might own it still.
         else:
             _count_copy(run, len(container))
         owned[name] = parts

@@ -50,26 +50,29 @@ RegionKind = Literal["loop", "recursion", "drawing", "script"]
 
 @dataclass(frozen=True, eq=False)
 class Region:
-    """A loop or another piece of script that may go native: the very statements that the plain tier runs."""
+    """A piece of script that the JIT may compile, given as the very statements that the baseline tier runs."""
 
     listing: Listing
     lines: list[int]
+    """The line on which each of its top-level statements begins."""
     inputs: tuple[str, ...]
+    """The variables from outside that it reads or writes, in the order in which its JIT entry is passed them."""
     outputs: tuple[str, ...]
+    """Those of the inputs that it writes."""
     span: Span | None
     kind: RegionKind = "loop"
 
 
-class PlainLoop:
-    """The gate of a loop that never goes native."""
+class BaselineEntry:
+    """The JIT entry of a region that is never compiled."""
 
-    watched = False
+    is_hot = False
 
     def __init__(self, region: Region, namespace: dict[str, Any]) -> None:
         pass
 
-    def ran(self, steps: int) -> None:
-        """Told of each plain run that was long enough to matter."""
+    def record(self, steps: int) -> None:
+        """Note an execution in the baseline tier that took more than HOT_STEPS."""
 
 
 class Mark(NamedTuple):
@@ -96,23 +99,23 @@ class Program:
     imports: dict[str, Path]
     """Every imported file, by its path from the script's folder."""
     code: CodeType
-    """Defines the functions, when run in a namespace that holds `support`, `run` and the loops."""
+    """Defines the functions, when run in a namespace that holds `support`, `run` and the JIT entries."""
     support: dict[str, Any]
     definitions: tuple[Definition, ...]
     routines: tuple[Routine, ...]
     regions: dict[str, Region]
     marks: tuple[Mark, ...]
     traits: frozenset[str]
-    """See `compiler.effects`."""
+    """See `compiler.analysis.effects`."""
 
     @property
     def sites(self) -> list[Site]:
         sites: list[Site] = self.support[SITES]
         return sites
 
-    def bind(self, run: Any, make_loop: Callable[[Region, dict[str, Any]], object]) -> dict[str, Any]:
+    def bind(self, run: Any, make_entry: Callable[[Region, dict[str, Any]], object]) -> dict[str, Any]:
         namespace = self.support | {"run": run}
-        namespace |= {name: make_loop(region, namespace) for name, region in self.regions.items()}
+        namespace |= {name: make_entry(region, namespace) for name, region in self.regions.items()}
         exec(self.code, namespace)
         return namespace
 

@@ -113,10 +113,10 @@ class Run(Budget):
         self.ink = BLACK
         self.devices = Devices()
         self.animator = Animator(self)
-        self.accelerate: Callable[..., Value] = _plainly
+        self.accelerate: Callable[..., Value] = _call_directly
         """Calls a built-in's loop, natively if that is hot."""
         self.packed: dict[int, Any] = {}
-        """The native tier's copies of lists, by the list's `id`."""
+        """The JIT's copies of lists, by the list's `id`."""
 
         # The moment.
         self.frame = 0
@@ -133,7 +133,7 @@ class Run(Budget):
         """States, clocks, timers and followers, by identity. A slot is replaced, never changed."""
         self.state_sites: dict[int, Site] = {}
         self.latest_creation = 0
-        """The last frame in which the plain tier made a slot."""
+        """The last frame in which the baseline tier made a slot."""
         self._declared: dict[int, Declared] | None = None
         self.one_shots: list[tuple[float, Callback]] = []
         self.passes = 0
@@ -350,5 +350,5 @@ def _discard(row: bytes) -> None:
     pass
 
 
-def _plainly(loop: Callable[..., Value], *arguments: Value) -> Value:
+def _call_directly(loop: Callable[..., Value], *arguments: Value) -> Value:
     return loop(*arguments)

@@ -49,7 +49,7 @@ class PlayOptions(TypedDict, total=False):
     """Whether a warning, such as a missing glyph, is an error."""
     threads: int | None
     native: bool | None
-    """False keeps hot loops in the plain tier. The frames are the same."""
+    """False keeps hot loops in the baseline tier. The frames are the same."""
     motion_blur: int | None
     """How many moments of a 180° shutter each frame is the mean of."""
     pixels: bool | None

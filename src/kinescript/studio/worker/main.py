@@ -48,7 +48,7 @@ def main(parent: Parent, project: Project, state: SessionState) -> None:
     threading.Thread(target=listen, daemon=True).start()
     with on_compile(lambda: parent.send({"type": "compiling"})):
         _ = project.compile(WARM_UP).play(size=(16, 16)).step().pixels  # This runs while the browser starts.
-        import_module("kinescript.native.variant")  # The first hot loop would import it between two frames.
+        import_module("kinescript.jit.variant")  # The first hot loop would import it between two frames.
         gc.freeze()  # No collection needs to walk the libraries' objects again.
         gc.set_threshold(20_000, 0, 0)  # Replaced programs are freed a few at a time, not dozens in one long pause.
         Worker(parent, project, state, inbox).run()
@@ -184,7 +184,7 @@ class Worker:
         gc.disable()  # Collecting would double an edit's delay, so it waits until the picture is out.
         try:
             if playback:
-                playback.piece.player.native.hold(TYPING_SECONDS)
+                playback.piece.player.jit.postpone(TYPING_SECONDS)
                 sketch = WatchedSketch(self._project, state.text, self._hosts, playback.piece.program)
                 playback.change(lambda: playback.piece.edit(sketch))
                 self._present(playback, is_edit=True)  # This comes before the frames that the compile has delayed.
@@ -209,7 +209,7 @@ class Worker:
             except USER_ERRORS as error:
                 self._notify(in_one_line(error))
         for name, value in list(self._pending_params.items()):
-            piece.player.native.hold(TYPING_SECONDS)
+            piece.player.jit.postpone(TYPING_SECONDS)
             try:
                 playback.change(partial(piece.set_params, {name: value}))
                 self._param_errors.pop(name, None)

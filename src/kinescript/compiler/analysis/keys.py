@@ -1,0 +1,89 @@
+"""Gives each site the key that it adds to identities.
+
+A key is a hash of what the site is, the named functions around it, and how many like it come before. After a live edit,
+a site that can be recognised keeps its old key instead, and with it its state and animations.
+
+Random numbers must depend on the text alone, so a site on the way to `random()` is *fixed*, and never inherits a key.
+Its hash includes the text of its statement, less the numbers, so that edits of other statements do not change it.
+"""
+
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Sequence
+from itertools import count
+
+from kinescript.compiler.analysis.effects import Effects
+from kinescript.compiler.analysis.model import Analysis
+from kinescript.library.registry import Builtin
+from kinescript.runtime.identity import hash_text
+from kinescript.runtime.program import Mark
+from kinescript.syntax import tree
+
+TEXT_COMPARED = 400
+"""How many characters of a site, and of its line, serve to recognise it."""
+BRACE = re.compile(r"[{};]|//")
+NUMBERS_AND_SPACE = re.compile(r"[-\d.\s]")
+
+MATCHERS: tuple[Callable[[Mark], object], ...] = (
+    lambda mark: (mark.label, mark.text, mark.line),
+    lambda mark: (mark.label, mark.text),
+    # Editing a state's first value is a request to see it, so such a state starts afresh.
+    lambda mark: (mark.label, mark.text if mark.label.rpartition("/")[2].startswith("state ") else ""),
+)
+"""The ways to recognise a site after an edit, from the strictest to the loosest."""
+
+
+def assign_keys(analysis: Analysis, effects: Effects, previous: Sequence[Mark]) -> dict[tree.Node, Mark]:
+    seen: Counter[str] = Counter()
+    marks = {}
+    fixed = {node for node in analysis.labels if effects.mentions_random and _leads_to_random(node, analysis, effects)}
+    for node, label in analysis.labels.items():
+        source, start, end = node.span
+        line_start = source.text.rfind("\n", max(0, start - TEXT_COMPARED), start) + 1 or max(0, start - TEXT_COMPARED)
+        line = source.text[line_start : start + TEXT_COMPARED].partition("\n")[0]
+        text = source.text[start : min(end, start + TEXT_COMPARED)]
+        if node in fixed:
+            before, after = line[: start - line_start], line[start - line_start :]
+            label += NUMBERS_AND_SPACE.sub("", BRACE.split(before)[-1] + BRACE.split(after)[0])
+        seen[label] += 1
+        marks[node] = Mark(label, " ".join(text.split()), line.strip(), hash_text(f"{label}#{seen[label]}"))
+    if previous:
+        _carry_over(marks, fixed, previous)
+    return marks
+
+
+def _carry_over(marks: dict[tree.Node, Mark], fixed: set[tree.Node], previous: Sequence[Mark]) -> None:
+    """Give each recognised site its previous key, and each other site a key that no previous site had."""
+    taken = {marks[node].key for node in fixed}
+    unmatched = [node for node in marks if node not in fixed]
+    for matcher in MATCHERS:
+        waiting: defaultdict[object, deque[int]] = defaultdict(deque)
+        for mark in previous:
+            if mark.key not in taken:
+                waiting[matcher(mark)].append(mark.key)
+        candidates, unmatched = unmatched, []
+        for node in candidates:
+            if keys := waiting[matcher(marks[node])]:
+                marks[node] = marks[node]._replace(key=keys.popleft())
+                taken.add(marks[node].key)
+            else:
+                unmatched.append(node)
+    taken.update(mark.key for mark in previous)
+    for node in unmatched:
+        mark = marks[node]
+        key = next(key for key in (hash_text(f"{mark.key}+{n}") for n in count()) if key not in taken)
+        marks[node] = mark._replace(key=key)
+        taken.add(key)
+
+
+def _leads_to_random(node: tree.Node, analysis: Analysis, effects: Effects) -> bool:
+    if isinstance(node, tree.Call) and isinstance(callee := analysis.callee_of(node), Builtin) and callee.calls_back:
+        # Such a built-in passes its identity on to the functions that it is given.
+        functions = [argument.value for argument in node.arguments]
+        written = [analysis.bodies[function] for function in functions if isinstance(function, tree.FunctionLiteral)]
+        is_all_written = len(written) == sum(parameter.gives is not None for parameter in callee.parameters)
+        return any("random" in body.traits for body in written) or (not is_all_written and effects.values_use_random)
+    if isinstance(node, tree.For | tree.While | tree.NamedBlock):
+        inner = (part for part in tree.walk(node) if isinstance(part, tree.Call | tree.DrawableLiteral))
+        return any(_leads_to_random(part, analysis, effects) for part in inner)
+    return "random" in effects.of(node)

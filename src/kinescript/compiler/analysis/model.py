@@ -1,0 +1,132 @@
+"""The results of name resolution, as side tables over the syntax tree, which is never changed."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from kinescript.diagnostics import ScriptError, Span
+from kinescript.library.registry import Builtin
+from kinescript.syntax import tree
+
+
+@dataclass(eq=False)
+class Body:
+    """A piece of script that becomes one Python function."""
+
+    kind: str
+    """One of "main", "function", "drawable", "block" (such as `on_frame`) and "initialiser" (of a prop or param)."""
+    name: str
+    """What messages and call stacks call it."""
+    node: tree.Node
+    parent: "Body | None"
+    path: str
+    """The file and the named functions that enclose it."""
+    captures: dict["Symbol", None] = field(default_factory=dict)
+    """The variables of enclosing bodies that it uses, as an ordered set."""
+    own_name: "Symbol | None" = None
+    """The symbol that its `fn` or `drawable` declaration binds, if it has one."""
+    has_measurement: bool = False
+    nodes: list[tree.Node] = field(default_factory=list)
+    """Its calls, names, assignments and other nodes, without those of the functions nested in it."""
+    traits: set[str] = field(default_factory=set)
+    """What it may do, with all that it may call; see `effects`."""
+
+
+@dataclass(eq=False)
+class Symbol:
+    """A name that the script declares."""
+
+    word: tree.Word
+    kind: str
+    """The declaration's keyword, or "parameter", or "element" for a loop's variable."""
+    body: Body
+    declaration: tree.Declaration | None = None
+    visible: Span | None = None
+    """The text in which the name is in scope, unless it is global."""
+    is_global: bool = False
+    """Whether every function can use it without capturing it."""
+    is_constant: bool = False
+    """Whether it is a param, or a `let` or a function that depends only on other constants."""
+    is_assigned: bool = False
+    is_mutated: bool = False
+    """Whether a part of its value is ever assigned or pushed onto."""
+    escapes: bool = False
+    """Whether its value is ever read other than to look inside it."""
+
+    @property
+    def name(self) -> str:
+        return self.word.text
+
+    @property
+    def storage_key(self) -> str:
+        """The key of a prop or a param among the others, which a live edit does not change."""
+        return f"{self.body.path}::{self.name}" if self.body.path else self.name
+
+    @property
+    def function(self) -> tree.FunctionLiteral | None:
+        """The function that the symbol always holds, if there is one."""
+        value = self.declaration.value if self.declaration and self.kind in ("fn", "let") else None
+        return value if isinstance(value, tree.FunctionLiteral) and not self.is_assigned else None
+
+
+class Use(NamedTuple):
+    """One reference to a symbol."""
+
+    node: tree.Name
+    symbol: Symbol
+    body: Body
+    is_early: bool
+    """Whether the reference stands above the declaration."""
+
+
+@dataclass(eq=False)
+class TopLevelItem:
+    """A top-level statement, or one entry of `canvas`."""
+
+    node: tree.Statement | tree.Entry
+    body: Body
+    symbol: Symbol | None = None
+    uses: list[Use] = field(default_factory=list)
+    """Its references to other top-level names."""
+    depends_on_time: bool = False
+    """Whether it draws, keeps state, or uses a built-in that is not a pure function."""
+
+
+@dataclass(eq=False)
+class Module:
+    """One file of the program."""
+
+    name: str
+    """The file's path from the script's folder, which is empty for the script itself."""
+    script: tree.Script
+    main: Body
+    items: list[TopLevelItem] = field(default_factory=list)
+    imports: dict[str, "Module"] = field(default_factory=dict)
+    globals: dict[str, Symbol] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class Analysis:
+    """All that is known about a script and its imports."""
+
+    modules: list[Module] = field(default_factory=list)
+    """The files, each after those that it imports, so the script itself is last."""
+    targets: dict[tree.Name, Symbol | Builtin] = field(default_factory=dict)
+    """What each use of a name refers to."""
+    symbols: dict[tree.Word, Symbol] = field(default_factory=dict)
+    """The symbol that each declared word introduces."""
+    bodies: dict[tree.Node, Body] = field(default_factory=dict)
+    labels: dict[tree.Node, str] = field(default_factory=dict)
+    """Every site that may have an identity, in source order, with a label for what and where it is."""
+    errors: list[ScriptError] = field(default_factory=list)
+
+    def target_of(self, expression: tree.Node) -> Symbol | Builtin | None:
+        """Return what a name, or `next` and a name, refers to. Any other expression has no target."""
+        name = expression.name if isinstance(expression, tree.Next) else expression
+        return self.targets.get(name) if isinstance(name, tree.Name) else None
+
+    def callee_of(self, call: tree.Call) -> Body | Builtin | None:
+        """Return what a call always calls, or None if that is known only at run time."""
+        target = self.target_of(call.callee) if isinstance(call.callee, tree.Name) else None
+        if isinstance(target, Symbol):
+            return self.bodies[target.function] if target.function else None
+        return target if target and target.is_callable else None

@@ -1,0 +1,111 @@
+"""Emits the checks of a built-in's arguments, its invocation, and the wrapper that makes it a function value."""
+
+from kinescript.compiler.analysis.model import Body
+from kinescript.compiler.emit import operators
+from kinescript.compiler.emit.arguments import check_range, convert, kind_of, stop_at_zero
+from kinescript.compiler.emit.builder import WORK_PER_STEP, AnyNumber, Operand, as_tuple
+from kinescript.compiler.emit.emitter import Emitter
+from kinescript.compiler.emit.frames import emit_return, python_function
+from kinescript.diagnostics import Fault, Span
+from kinescript.library.registry import Builtin, Parameter, Role
+from kinescript.runtime.identity import hash_text
+from kinescript.runtime.program import Site
+from kinescript.runtime.values import Color, Drawable, Function, Signature
+from kinescript.syntax import tree
+
+NOTHING = Operand("None")
+"""The result of a call that has none, or that has an error."""
+
+
+def signature_of(callee: Body | Builtin) -> Signature:
+    if isinstance(callee, Builtin):
+        required = frozenset(parameter.name for parameter in callee.parameters if parameter.default is ...)
+        return Signature(callee.name, tuple(parameter.name for parameter in callee.parameters), required)
+    assert isinstance(callee.node, tree.FunctionLiteral)
+    parameters = callee.node.parameters
+    required = frozenset(parameter.name.text for parameter in parameters if parameter.default is None)
+    name = callee.own_name.name if callee.own_name else ""
+    span = callee.own_name.word.span if callee.own_name else callee.node.span
+    return Signature(
+        name, tuple(parameter.name.text for parameter in parameters), required, span, "timer" in callee.traits
+    )
+
+
+def checked_argument(emitter: Emitter, builtin: Builtin, parameter: Parameter, value: Operand, span: Span) -> Operand:
+    """Check and convert one argument of a built-in."""
+    what = f"`{parameter.name}`" if parameter.annotation is not Drawable else f"what `{builtin.name}` draws"
+    try:
+        value = convert(emitter.out, value, parameter.annotation, what, span)
+        # Arithmetic hands an overflow on, and colours check their own channels.
+        is_numeric = builtin.returns in (float, int | float, Color)
+        is_arithmetic = builtin.role is Role.FUNCTION and is_numeric and builtin.is_constant
+        if parameter.annotation in (float, int | float) and not is_arithmetic:
+            value = operators.finite(emitter.out, value, span)
+        if parameter.stops_at_zero:
+            value = stop_at_zero(emitter.out, value)
+        return check_range(emitter.out, value, parameter.range, what, span) if parameter.range else value
+    except Fault as fault:
+        emitter.report(fault, span)
+        return NOTHING
+
+
+def invoke_builtin(
+    emitter: Emitter,
+    builtin: Builtin,
+    values: dict[str, Operand],
+    identity: str,
+    site: Site,
+    drawn_at_once: bool = False,
+) -> Operand:
+    """Emit a call whose arguments have been checked. A drawable is the tuple (function, arguments, site)."""
+    out = emitter.out
+    parameters = list(builtin.own_parameters)
+    while parameters and parameters[-1].name not in values:
+        parameters.pop()
+    arguments: list[str | Operand] = [*["run"] * builtin.takes_run, *[identity] * builtin.takes_identity]
+    arguments += [values.get(parameter.name) or out.constant(parameter.default) for parameter in parameters]
+    if builtin.role is Role.DRAWABLE and not drawn_at_once:
+        out.spend(8 + len(arguments))
+        return out.compute(
+            as_tuple(out.name_of(builtin.function), as_tuple(*arguments), out.name_of(site)), tuple, site
+        )
+    code = out.apply(builtin.function, *arguments)
+    if builtin.role is Role.FUNCTION:
+        out.spend(_work_of(builtin))
+        kind = kind_of(builtin.returns)
+        if kind is AnyNumber:  # As with `+`, any float among the arguments makes the result one.
+            kinds = {value.kind for value in values.values()}
+            kind = float if float in kinds else int if kinds == {int} else AnyNumber
+        return out.compute(code, kind, site)
+    out.emit("run.steps -= 1", site)  # Charging for each command bounds the display list.
+    out.emit(f"if not run.measuring: {code}" if drawn_at_once else code, site)
+    return NOTHING
+
+
+def _work_of(builtin: Builtin) -> int:
+    if "slot" in builtin.traits:  # A clock, timer or follower is kept, and looked up in every run.
+        return 3 * WORK_PER_STEP
+    return WORK_PER_STEP if "slow" in builtin.traits else 4 if builtin.returns is Color else 1
+
+
+def builtin_as_value(emitter: Emitter, builtin: Builtin, span: Span) -> Operand:
+    """Return a built-in as a function value. Its wrapper, which checks arguments, is emitted on first use."""
+    out, name, value = emitter.out, emitter.global_name("f", builtin), emitter.global_name("g", builtin)
+    if name not in emitter.function_names:
+        body = Body("function", f"`{builtin.name}`", tree.Node(span), None, "")
+        with python_function(emitter, body, name, len(builtin.parameters)) as names:
+            for parameter, given in zip(builtin.parameters, names, strict=True):
+                with out.compound(f"if {given} is not ...", None) as line:
+                    out.emit(
+                        f"{given} = {checked_argument(emitter, builtin, parameter, Operand(given), span).code}", None
+                    )
+                if parameter.default is not ...:
+                    with out.into(line.otherwise):
+                        out.emit(f"{given} = {out.constant(parameter.default).code}", None)
+            values = {p.name: Operand(given) for p, given in zip(builtin.parameters, names, strict=True)}
+            identity = f"identity ^ {hash_text(builtin.name)}"  # One call site may reach different built-ins.
+            emit_return(emitter, invoke_builtin(emitter, builtin, values, identity, Site(span, builtin.name)).code)
+        with out.into(out.module):
+            signature = out.name_of(signature_of(builtin)._replace(span=span))
+            out.emit(f"{value} = {out.apply(Function, as_tuple(name, signature, '()'))}", None)
+    return Operand(value, Function)

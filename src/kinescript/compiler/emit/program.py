@@ -1,0 +1,150 @@
+"""Emits a whole program: a function for each definition, block and global function, and `main` for the
+script itself.
+"""
+
+from contextlib import nullcontext
+from pathlib import Path
+from typing import NamedTuple
+
+from kinescript.compiler.analysis.effects import Effects
+from kinescript.compiler.analysis.model import Analysis, Module, TopLevelItem
+from kinescript.compiler.emit import operators
+from kinescript.compiler.emit.builder import ANY, Operand, as_tuple
+from kinescript.compiler.emit.closures import define_function, function_value
+from kinescript.compiler.emit.emitter import Emitter, KindTable
+from kinescript.compiler.emit.expressions import emit_expression
+from kinescript.compiler.emit.frames import emit_return, python_function
+from kinescript.compiler.emit.regions import jit_region
+from kinescript.compiler.emit.statements import emit_statement
+from kinescript.diagnostics import ScriptError
+from kinescript.runtime.identity import ROOT, scope_of
+from kinescript.runtime.program import (
+    CLOSURES,
+    FUNCTION_NAMES,
+    LISTING,
+    MAIN,
+    SITES,
+    Definition,
+    Mark,
+    Program,
+    Region,
+    Routine,
+)
+from kinescript.syntax import tree
+
+SHORT_SCRIPT = 400
+"""A script with fewer nodes than this is a JIT region. A longer one would take too long to compile whole."""
+
+
+MAX_INFERENCE_ROUNDS = 3
+"""A chain of assignments can widen one more variable in every round, so inference gives up after this many."""
+
+
+class EmittedModule(NamedTuple):
+    """A finished round of emission, which `check` needs no more of and `link` turns into a program."""
+
+    emitter: Emitter
+    definitions: tuple[Definition, ...]
+    routines: tuple[Routine, ...]
+
+    def link(self, imports: dict[str, Path]) -> Program:
+        """Number the lines, compile them to bytecode, and gather all that the runtime needs."""
+        emitter = self.emitter
+        listing, sites, numbers = emitter.out.listing()
+        tables = {SITES: sites, FUNCTION_NAMES: emitter.function_names, CLOSURES: emitter.closures, LISTING: listing}
+        regions = {
+            name: Region(
+                listing, [numbers[line] for line in each.lines], each.inputs, each.outputs, each.span, each.kind
+            )
+            for name, each in emitter.regions.items()
+        }
+        return Program(
+            source=emitter.analysis.modules[-1].script.source,
+            imports=imports,
+            code=listing.compiled(),
+            support=emitter.out.support | tables,
+            definitions=self.definitions,
+            routines=self.routines,
+            regions=regions,
+            marks=tuple(emitter.marks.values()),
+            traits=emitter.effects.program,
+        )
+
+
+def emit_module(
+    analysis: Analysis, effects: Effects, marks: dict[tree.Node, Mark], ordered: list[TopLevelItem]
+) -> EmittedModule | None:
+    """Emit the program again and again, until no assignment widens the kind of a variable or there is an error."""
+    kinds, rounds = KindTable(), 0
+    while not analysis.errors:
+        emitter, kinds.has_widened = Emitter(analysis, effects, marks, kinds, emit_expression, emit_statement), False
+        try:
+            definitions = tuple(_definition(emitter, item) for item in ordered)
+            routines = [_global(emitter, item) for module in analysis.modules for item in module.items]
+            _main(emitter, analysis.modules[-1])
+        except ScriptError as too_large:
+            analysis.errors.append(too_large)
+            break
+        if not kinds.has_widened:
+            return EmittedModule(emitter, definitions, tuple(filter(None, routines)))
+        rounds += 1
+        if rounds == MAX_INFERENCE_ROUNDS:
+            kinds.give_up()
+    return None
+
+
+def _main(emitter: Emitter, script: Module) -> None:
+    """Emit the function that runs for every frame: the script's top-level statements, less its globals."""
+    main = script.main
+    nodes = [item.node for item in script.items if item.body is main and not (item.symbol and item.symbol.is_global)]
+    is_short = sum(len(body.nodes) for body in emitter.effects.reachable) < SHORT_SCRIPT
+    region = jit_region(emitter, script.script.body, nodes[0].span, "script") if nodes and is_short else nullcontext()
+    with python_function(emitter, main, MAIN), region:
+        for node in nodes:
+            assert isinstance(node, tree.Statement)
+            emitter.statement(node)
+
+
+def _definition(emitter: Emitter, item: TopLevelItem) -> Definition:
+    """Emit the function that evaluates a constant, a param, a prop or a setting of the canvas."""
+    node, symbol, routine = item.node, item.symbol, emitter.global_name("f", item)
+    assert isinstance(node, tree.Declaration | tree.Entry) and node.name is not None
+    with python_function(emitter, item.body, routine):
+        value = emitter.expression(node.value)
+        if symbol and symbol.kind != "let":
+            value = operators.finite(emitter.out, value, node.value.span)
+        result = value.code
+        if isinstance(node, tree.Declaration) and node.keyword == "param":
+            result = as_tuple(
+                value, *(emitter.expression(bound) if bound else "None" for bound in (node.low, node.high))
+            )
+        emit_return(emitter, result)
+    if symbol is None:
+        return Definition("canvas", node.name.text, node.name.text, routine, node.value.span)
+    variable = symbol.storage_key if symbol.kind == "prop" else emitter.global_name("g", symbol)
+    if symbol.kind != "prop":
+        is_inlined = symbol.kind == "let" and value.value is not ...
+        # The host may give a param any array, and that may be packed.
+        emitter.constants[symbol] = (
+            value if is_inlined else Operand(variable, ANY if value.kind is list else value.kind)
+        )
+    kind = "constant" if symbol.kind == "let" else symbol.kind
+    return Definition(kind, symbol.storage_key, variable, routine, node.name.span)
+
+
+def _global(emitter: Emitter, item: TopLevelItem) -> Routine | None:
+    """Emit an item if it is a global function or an event's block. For a block, return its routine."""
+    node = item.node
+    if isinstance(node, tree.NamedBlock) and item.body.kind == "block":
+        name = emitter.global_name("f", item.body)
+        with python_function(emitter, item.body, name):
+            emitter.statement(node.body)
+        return Routine(node.name.text, name, scope_of(ROOT) + emitter.marks[node].key, node.name.span)
+    if isinstance(node, tree.Declaration) and node.keyword == "fn" and item.symbol and item.symbol.is_global:
+        body = emitter.analysis.bodies[node.value]
+        define_function(emitter, body)
+        identity = str(scope_of(ROOT) + emitter.marks[node.value].key) if body.kind == "drawable" else ""
+        emitter.out.emit(
+            f"{emitter.global_name('g', item.symbol)} = {function_value(emitter, body, '()', identity).code}", None
+        )
+    return None

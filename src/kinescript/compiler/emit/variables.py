@@ -1,0 +1,208 @@
+"""Emits reads and writes of variables and their parts.
+
+Arrays and records are values, but a variable may write in place into one that it owns (see `runtime.ownership`). So for
+each variable that is mutated anywhere, a read that lets its value escape also gives up that ownership.
+
+    a local      a Python local           a state    a Python local, with its next value in `run.pending`
+    a constant   a literal or a global    a prop     an entry of `run.props`
+    a param      a global                 a dynamic  an entry of `run.dynamic`, which is replaced on each write
+"""
+
+from kinescript.compiler.analysis.model import Symbol
+from kinescript.compiler.analysis.resolver import pushed_value
+from kinescript.compiler.emit import operators
+from kinescript.compiler.emit.arguments import convert, kind_of
+from kinescript.compiler.emit.builder import ANY, Operand, as_tuple
+from kinescript.compiler.emit.builtins import builtin_as_value
+from kinescript.compiler.emit.emitter import Access, Emitter
+from kinescript.diagnostics import Fault, Span
+from kinescript.library.registry import Builtin, Role
+from kinescript.runtime import ownership
+from kinescript.runtime.values import Array
+from kinescript.syntax import tree
+
+
+def emit_read(emitter: Emitter, node: tree.Expression, access: Access) -> Operand:
+    """Emit the read of a variable, or of a chain of indexes on any expression."""
+    root, key_nodes = tree.root_and_keys(node)
+    is_variable = isinstance(root, tree.Name | tree.Next)
+    owner = _owner(emitter, root) if is_variable else None
+    # A key might write into an owned variable in place, so that is read after its keys.
+    base = None if owner else _read_root(emitter, root) if is_variable else emitter.expression(root)
+    keys = _keys(emitter, key_nodes)
+    value = _descend(emitter, base or _read_root(emitter, root), keys, key_nodes)
+    if owner is None or access is Access.INSPECT:
+        return value
+    if keys:
+        shared = emitter.out.apply(ownership.share, *owner, value, as_tuple(*keys))
+        emitter.out.emit(f"if {operators.not_number(value)}: {value.code} = {shared}", None)
+    else:
+        emitter.out.emit(
+            emitter.out.apply(ownership.lend if access is Access.BORROW else ownership.share, *owner, value), None
+        )
+    return value
+
+
+def _keys(emitter: Emitter, nodes: list[tree.Expression]) -> list[Operand]:
+    return [emitter.out.atom(emitter.expression(node)) for node in nodes]
+
+
+def _descend(emitter: Emitter, value: Operand, keys: list[Operand], nodes: list[tree.Expression]) -> Operand:
+    """Index a value by each key in turn."""
+    for key, node in zip(keys, nodes, strict=True):
+        value = operators.element(emitter.out, value, key, node.span)
+    return value
+
+
+def _read_root(emitter: Emitter, root: tree.Expression) -> Operand:
+    out, target = emitter.out, emitter.analysis.target_of(root)
+    assert target is not None
+    if isinstance(target, Builtin):
+        return _read_builtin(emitter, target, root.span)
+    if isinstance(root, tree.Next):
+        return out.compute(
+            f"run.pending.get({emitter.frame.slot(target)}, {emitter.frame.variable(target)})", ANY, None
+        )
+    if target.kind == "prop":
+        return out.compute(f"run.props[{out.constant(target.storage_key).code}]", ANY, root.span)
+    if target.is_global:
+        return emitter.constants.get(target) or Operand(emitter.global_name("g", target))
+    name = emitter.frame.variable(target)
+    if target.kind == "dynamic":
+        return out.compute(f"run.dynamic.get({_dynamic_key(emitter, target)}, {name})", ANY, None)
+    kind = emitter.kinds.of(target)
+    return Operand(name, kind if target.is_assigned and target.kind != "state" else out.refinements.get(name, kind))
+
+
+def _read_builtin(emitter: Emitter, builtin: Builtin, span: Span) -> Operand:
+    if builtin.is_callable:
+        return builtin_as_value(emitter, builtin, span)
+    if builtin.is_constant:
+        return emitter.out.constant(builtin.function())
+    code = emitter.out.apply(builtin.function, *["run"] * builtin.takes_run)
+    if builtin.role is Role.DYNAMIC:
+        code = f"run.dynamic.get({_dynamic_key(emitter, builtin)}, {code})"
+    return emitter.out.compute(code, kind_of(builtin.returns), span)
+
+
+def _dynamic_key(emitter: Emitter, target: Symbol | Builtin) -> str:
+    if isinstance(target, Builtin):
+        return emitter.out.constant(target.name).code
+    assert target.declaration is not None
+    return str(emitter.marks[target.declaration].key)
+
+
+def _owner(emitter: Emitter, root: tree.Expression) -> tuple[str, str] | None:
+    """Return the code for the table and the key that record a variable's ownership, or None if it needs no record."""
+    target = emitter.analysis.target_of(root)
+    if isinstance(root, tree.Next) and isinstance(target, Symbol) and target.is_mutated:
+        return "run.owned", emitter.frame.slot(target)
+    return owner_of(emitter, target) if isinstance(target, Symbol) else None
+
+
+def owner_of(emitter: Emitter, symbol: Symbol) -> tuple[str, str] | None:
+    if not symbol.is_mutated or symbol.kind in ("state", "dynamic"):
+        return None
+    if symbol.kind == "prop":
+        return "run.owned", emitter.out.constant(symbol.storage_key).code
+    if symbol.body is not emitter.frame.body:
+        return None
+    emitter.frame.uses_owned = True
+    return "owned", str(emitter.out.variables[emitter.frame.variables[symbol]] + 1)
+
+
+def declare(emitter: Emitter, symbol: Symbol, kind: type) -> str:
+    """Make the Python variable for a symbol, which the caller must assign."""
+    name = emitter.frame.variables[symbol] = emitter.out.variable()
+    emitter.kinds.widen(symbol, ANY if symbol.is_mutated else kind)
+    return name
+
+
+def bind(emitter: Emitter, symbol: Symbol, value: Operand) -> None:
+    """Declare a variable and assign its first value."""
+    emitter.out.emit(f"{declare(emitter, symbol, value.kind)} = {value.code}", None)
+    forget_ownership(emitter, symbol)
+    if symbol.kind == "dynamic":
+        _set_dynamic(emitter, symbol, emitter.frame.variable(symbol))
+
+
+def forget_ownership(emitter: Emitter, symbol: Symbol) -> None:
+    if owner := owner_of(emitter, symbol):
+        emitter.out.emit(emitter.out.apply(ownership.forget, *owner), None)
+
+
+def _set_dynamic(emitter: Emitter, target: Symbol | Builtin, code: str) -> None:
+    emitter.out.spend(emitter.dynamic_count)  # The write copies every dynamic variable.
+    emitter.out.emit(f"run.dynamic = {{**run.dynamic, {_dynamic_key(emitter, target)}: {code}}}", None)
+
+
+def emit_assignment(emitter: Emitter, node: tree.Assignment) -> None:
+    out = emitter.out
+    root, key_nodes = tree.root_and_keys(node.target)
+    keys = _keys(emitter, key_nodes)
+    owner = _owner(emitter, root)
+    pushed = pushed_value(emitter.analysis, node) if owner else None
+    if pushed and owner and not _may_change(emitter, root, pushed):
+        value = operators.finite(out, emitter.expression(pushed), pushed.span)
+        whole = _read_root(emitter, root)
+        convert(out, _descend(emitter, whole, keys, key_nodes), Array, "what is pushed onto", node.value.span)
+        code = out.apply(ownership.append, "run", *owner, whole, as_tuple(*keys), value)
+        _write_root(emitter, root, out.compute(code, ANY, node.value.span), node)
+        return
+    if node.operator:
+        current = _descend(emitter, _read_root(emitter, root), keys, key_nodes)
+        change = emitter.expression(node.value)
+        value = operators.binary(out, node.operator.text, current, change, node.span, node.value.span)
+    else:
+        value = emitter.expression(node.value)
+    if keys:
+        value = operators.finite(out, value, node.value.span)
+        out.spend(2 * len(keys))
+        arguments = *(owner or ("{}", "0")), _read_root(emitter, root), as_tuple(*keys), value
+        value = out.compute(out.apply(ownership.store, "run", *arguments), ANY, node.target.span)
+        if not owner:
+            out.emit(out.apply(ownership.share, "{}", "0", value), None)
+    elif owner:
+        out.emit(out.apply(ownership.forget, *owner), None)
+    _write_root(emitter, root, value, node)
+
+
+def _may_change(emitter: Emitter, root: tree.Expression, during: tree.Node) -> bool:
+    """Say whether evaluating `during` might write the prop or the state at `root`."""
+    target = emitter.analysis.target_of(root)
+    return isinstance(target, Symbol) and target.kind in ("prop", "state") and emitter.effects.may_write(during, target)
+
+
+def access_during(emitter: Emitter, node: tree.Expression, during: tree.Node, wanted: Access) -> Access:
+    """Return `wanted`, or ESCAPE if the variable that `node` reads might be written while `during` runs."""
+    root = tree.root_and_keys(node)[0]
+    target = emitter.analysis.target_of(root)
+    if not isinstance(target, Symbol) or not target.is_mutated:
+        return wanted
+    return (
+        Access.ESCAPE if target in emitter.effects.written_in(during) or _may_change(emitter, root, during) else wanted
+    )
+
+
+def _write_root(emitter: Emitter, root: tree.Expression, value: Operand, node: tree.Assignment) -> None:
+    out, target = emitter.out, emitter.analysis.target_of(root)
+    assert target is not None
+    if isinstance(target, Builtin):
+        try:
+            value = convert(out, value, target.returns, f"`{target.name}`", node.value.span)
+        except Fault as fault:
+            emitter.report(fault, node.value.span)
+        _set_dynamic(emitter, target, operators.finite(out, value, node.value.span).code)
+    elif target.kind == "dynamic":
+        _set_dynamic(emitter, target, value.code)
+    elif target.kind == "state":
+        out.emit(
+            f"run.pending[{emitter.frame.slot(target)}] = {operators.finite(out, value, node.value.span).code}", None
+        )
+    elif target.kind == "prop":
+        value = operators.finite(out, value, node.value.span)
+        out.emit(f"run.props[{out.constant(target.storage_key).code}] = {value.code}", None)
+        out.emit("run.wrote_prop = True", None)
+    else:
+        emitter.kinds.widen(target, value.kind)
+        out.emit(f"{emitter.frame.write(emitter.frame.variables[target], target)} = {value.code}", None)

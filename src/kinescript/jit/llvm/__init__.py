@@ -1,0 +1,1 @@
+"""LLVM: `builder` writes IR as text, and `engine` turns that text into machine code."""

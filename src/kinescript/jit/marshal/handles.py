@@ -1,0 +1,50 @@
+"""The Python objects that native code refers to by handle: strings, paths, bitmaps and shaped text."""
+
+import ctypes
+from typing import Any
+
+from kinescript.jit.types import symbols
+from kinescript.scene.resources import Bitmap, GlyphRun, Path
+
+MAX_WEIGHT = 1_000_000
+"""The table is emptied once its objects weigh more than this, in units of about 32 bytes."""
+
+
+class HandleTable(dict[int, Any]):
+    """Keeps objects alive by handle. A handle is the object's `id`, which is larger than any symbol's number."""
+
+    def __init__(self) -> None:
+        self.weight = 0
+        self.generation = ctypes.c_int64(1)
+        """Counts the times that the table was emptied. Memoised results from earlier ones are void."""
+        self.interruption: BaseException | None = None
+        """An exception such as KeyboardInterrupt that a callback caught, to be raised after the code."""
+        self.arrays: list[object] = []
+        """The memory of the arrays in memoised results."""
+        self._strings: dict[str, str] = {}
+
+    def __missing__(self, number: int) -> Any:
+        return symbols.symbols[number]
+
+    def handle_of(self, thing: Any) -> int:
+        if type(thing) is str:
+            thing = self._strings.setdefault(thing, thing)  # Equal strings share a handle, and so a memoised result.
+        if id(thing) not in self:
+            self[id(thing)] = thing
+            self.weight += 16 + _weight_of(thing)
+        return id(thing)
+
+    def forget(self) -> None:
+        """Empty the table. No native code may be running."""
+        for table in (self, self._strings, self.arrays):
+            table.clear()
+        self.weight = 0
+        self.generation.value += 1
+
+
+def _weight_of(thing: Any) -> int:
+    if isinstance(thing, GlyphRun):
+        return len(thing.glyphs) // 32
+    if isinstance(thing, Bitmap):
+        return thing.pixels.size // 256  # Bitmaps weigh little, since they are cached anyway.
+    return len(thing) // 8 if type(thing) is str else 4 * len(thing.points) if type(thing) is Path else 0
