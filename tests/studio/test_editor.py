@@ -88,3 +88,50 @@ def test_the_curve_editor_rewrites_a_plain_curve_and_plots_an_extended_one(open_
     expect(page.locator(".curve-editor .grid")).to_contain_text("4s")
     page.mouse.click(*studio.place_of("show"))
     expect(page.locator(".curve-editor")).to_have_count(0)
+
+
+NUDGES = [
+    ("for i in -10..10 { }", "10", "ArrowUp", "for i in -9..10 { }"),
+    ("fn f() { return -1 }", "1", "Shift+ArrowUp", "fn f() { return 9 }"),
+    ("let a = x-5", "5", "Shift+ArrowDown", "let a = x+5"),
+    ("let b = 1e-3", "3", "ArrowUp", "let b = 2e-3"),
+    ("let c = 0xff", "ff", "ArrowDown", "let c = 0xfe"),
+    ("let d = 1_000", "000", "ArrowUp", "let d = 1_001"),
+    ('let e = fcurve("l5-1")', "1", "ArrowUp", 'let e = fcurve("l5+0")'),
+]
+
+
+def test_editing_gestures_leave_valid_text(open_studio):
+    lines = ["let x = 2", *(before for before, *_ in NUDGES), 'draw fill("transparent") draw::circle(color: "red")']
+    studio = open_studio("\n".join([*lines, 'let g = fcurve("M0 L{k},1", constants: {k: x * 4})\n']))
+    page = studio.page
+    for before, digits, key, _ in NUDGES:
+        page.mouse.click(*studio.place_of(before, before.index(digits)))
+        page.keyboard.press(f"Alt+{key}")
+    assert studio.text.splitlines()[1 : len(NUDGES) + 1] == [after for *_, after in NUDGES]
+
+    page.mouse.click(*studio.place_of("M0 L"))
+    expect(page.locator(".curve-editor:not(.stale) .grid")).to_contain_text("8s")
+
+    swatches = page.get_by_label("Pick a colour")
+    swatches.first.fill("#2040c0")
+    expect(studio.editor).to_contain_text('fill("#2040c0")')
+    swatches.first.press("ControlOrMeta+z")
+    expect(studio.editor).to_contain_text('fill("transparent")')
+    swatches.last.evaluate(PICK_AND_ESCAPE)
+    expect(studio.editor).to_contain_text('color: "red"')
+
+    studio.append("let h = ")
+    page.keyboard.type("true")
+    expect(page.get_by_role("option", selected=True)).to_have_text("true")
+    page.wait_for_timeout(100)  # The editor ignores Enter for a moment after the list opens.
+    page.keyboard.press("Enter")
+    assert studio.text.endswith("let h = true\n")
+
+
+PICK_AND_ESCAPE = """(swatch) => {
+    for (const value of ["#00ff00", swatch.value]) {
+        swatch.value = value;
+        swatch.dispatchEvent(new Event("input"));
+    }
+}"""

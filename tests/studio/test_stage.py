@@ -112,3 +112,46 @@ def test_themes_in_a_narrow_window_of_a_browser_without_byte_streams(open_studio
     expect(root).to_have_css("background-color", "rgb(255, 255, 255)")
     for part in (studio.stage, studio.button("Pause"), studio.button("Export…"), studio.button("Full screen")):
         expect(part).to_be_in_viewport(ratio=1)
+
+
+KINDS = """param speed = 1 in 0.5..3
+param a_rather_long_name = 123456.789
+param side = #left
+param points = [{x: 1, paint: red}]
+show("\\(speed) \\(side) \\(points[0].x)")
+draw fill(input::pointer::state::is_button_down("primary") ? blue : points[0].paint)
+"""
+
+
+def test_every_kind_of_param_has_a_control_and_full_screen_passes_every_click(open_studio):
+    studio = open_studio(KINDS, "--set", "side=up", viewport={"width": 1280, "height": 720})
+    page = studio.page
+
+    def enter(label, text):
+        page.get_by_label(label, exact=True).fill(text)
+        page.keyboard.press("Enter")
+
+    expect(page.get_by_label("side", exact=True)).to_have_value("#up")
+    enter("Value of speed", "7")
+    expect(page.get_by_role("alert")).to_have_text("It must be from 0.5 to 3, not 7.0")
+    expect(page.get_by_label("Value of speed")).to_have_value("1")
+    for part in (page.get_by_text("a_rather_long_name", exact=True).last, page.locator("#param-a_rather_long_name")):
+        assert part.evaluate("part => part.scrollWidth <= part.clientWidth")
+    enter("Value of speed", "1.5")
+    enter("side", "#right")
+    enter("points", '[{x: 2, paint: "#00ff00"}]')
+    expect(page.get_by_role("alert")).to_have_count(0)
+    studio.panel("Output")
+    expect(studio.output).to_have_text("1.5 #right 2")
+    expect(studio.panel("State").get_by_role("button", name="Reset state")).to_be_visible()
+
+    studio.button("Full screen").click()
+    expect(studio.stage).to_have_attribute("width", "1280")
+    page.mouse.move(640, 100)
+    page.mouse.move(640, 660)
+    page.mouse.down()
+    studio.wait_for_color((0, 0, 255))
+    page.mouse.up()
+    page.mouse.move(640, 719)
+    page.mouse.move(640, 660, steps=8)
+    expect(page.locator(".timeline")).to_have_css("opacity", "1")

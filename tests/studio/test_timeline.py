@@ -37,6 +37,13 @@ def test_play_pause_step_scrub_and_loop(open_studio):
     expect(studio.button("Play")).to_be_visible()
     assert (studio.frame, studio.text) == (19, SUMMING)
 
+    track = page.get_by_role("slider", name="Time")
+    track.press("Home")
+    track.press("Space")
+    box = track.bounding_box()
+    studio.drag((box["x"] + 5, box["y"] + 5), box["width"], 0)
+    assert studio.settled_frame() == 19
+
 
 def test_slow_pictures_are_dropped_and_the_clock_stays_true(open_studio):
     heavy = "for i in 0..900 { draw::circle(x: $FRAME_INDEX % 900, y: 360, radius: 900, opacity: 0.001) }"

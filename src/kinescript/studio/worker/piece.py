@@ -5,12 +5,13 @@ therefore also tracks whether the stage may differ from an export; see `Piece.st
 """
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from time import perf_counter
 from typing import Any, Literal
 
-from kinescript.diagnostics import Source
+from kinescript.diagnostics import ScriptError, Source
 from kinescript.frame import Frame
 from kinescript.player import Player
 from kinescript.raster.history import covers_canvas, needs_history
@@ -206,7 +207,8 @@ class Piece:
             return False
         marks = self.program.marks
         if [mark.label for mark in marks] != [mark.label for mark in self._fresh_marks]:
-            self._fresh_marks = self._project.compile(self.program.source.text).program.marks
+            with suppress(ScriptError):  # An imported file may have broken since.
+                self._fresh_marks = self._project.compile(self.program.source.text).program.marks
         return [mark.key for mark in marks] != [mark.key for mark in self._fresh_marks]
 
 
