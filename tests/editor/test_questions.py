@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from kinescript import editor
+from kinescript.runtime.settings import CANVAS_SETTINGS
 from kinescript.syntax.lexer import tokenize
 
 WIDGETS = "// A label to press.\ndrawable button(label, size: 20) { draw text(label) }\nlet GAP = 8\n"
@@ -14,6 +15,9 @@ IMPORT = 'import "my widgets.kine" as ui\n'
 @pytest.fixture
 def ask(tmp_path):
     (tmp_path / "my widgets.kine").write_text(WIDGETS)
+    (tmp_path / "art").mkdir()
+    for name in ("art/tile.png", "art/Brand.otf", "art/parts.kine", ".hidden.png"):
+        (tmp_path / name).touch()
     return lambda question, text: question(text.replace("‸", ""), text.index("‸"), tmp_path)
 
 
@@ -38,6 +42,11 @@ def ask(tmp_path):
         ("draw::line(line_cap: ‸", '"round" "butt"', '"miter"'),
         ('draw::line(line_cap: "‸', "round butt square", "sin"),
         ('draw::line(line_cap: "ro‸")', "round", "sin"),
+        ('draw fill("to‸")', "tomato transparent", "sin"),
+        ('canvas { background: "‸" }', "tomato", "art/tile.png"),
+        ('draw::text("a", font: ["‸', "Inter monospace art/Brand.otf", "tomato art/tile.png"),
+        ('draw image("art/‸")', "art/tile.png", "art/Brand.otf .hidden.png"),
+        ('import "‸', "art/parts.kine", "art/tile.png"),
         ('let n = 1\nshow("a \\(‸', "n sin", "value"),
         ("canvas { width: 10, ‸", "height background", "width sin"),
         ("canvas { ‸, fps: 30 }", "width", "fps"),
@@ -159,3 +168,9 @@ def test_every_question_has_an_answer_while_a_script_is_typed():
         assert all(start <= end <= len(typed) for start, end in (d.span for d in editor.diagnostics(typed)))
         for question in (editor.hover, editor.signature, editor.definition):
             question(typed, token.end)
+
+
+def test_the_canvas_and_each_of_its_settings_has_a_hover(ask):
+    assert ask(editor.hover, "can‸vas { }").title == f"canvas {{ {', '.join(CANVAS_SETTINGS)} }}"
+    for name in CANVAS_SETTINGS:
+        assert ask(editor.hover, f"canvas {{ ‸{name}: 1 }}").title.startswith(name)

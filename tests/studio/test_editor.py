@@ -127,6 +127,8 @@ def test_editing_gestures_leave_valid_text(open_studio):
     page.wait_for_timeout(100)  # The editor ignores Enter for a moment after the list opens.
     page.keyboard.press("Enter")
     assert studio.text.endswith("let h = true\n")
+    page.keyboard.type('draw fill("toma')
+    expect(page.get_by_role("option", selected=True)).to_have_text("tomato")
 
 
 PICK_AND_ESCAPE = """(swatch) => {

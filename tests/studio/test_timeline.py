@@ -111,6 +111,11 @@ def test_sound_plays_from_the_playhead_and_its_waveform_is_shown(open_studio, tm
         t = np.arange(20 * 8000) / 8000
         file.writeframes((30000 * np.sin(t * 2000) * (t >= 10)).astype("<i2").tobytes())
     studio = open_studio('canvas { fps: 10, audio: "tone.wav" }', init_script=NOTE_SOUND)
+    studio.page.locator(".waveform").wait_for()
+    for label in ("Mute", "Turn sound on") if studio.button("Turn sound on").count() else ("Turn sound on",):
+        studio.page.keyboard.press("m")
+        studio.button(label).wait_for()
+    studio.page.keyboard.press("m")
     studio.pause()
     bars = studio.page.locator(".waveform").get_attribute("d").split("M")[1:]
     loud = [float(bar.partition("v")[2]) > 20 for bar in bars]

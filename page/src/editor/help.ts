@@ -14,7 +14,8 @@ import { toCharacters, toUnits } from "./offsets";
 import { element, prose } from "./prose";
 
 /** The start of a name, of a field, or of a string that is an argument. */
-const WORTH_COMPLETING = /(?:[\p{ID_Start}_$@#]\p{ID_Continue}*|::|[\p{ID_Start}\])]\.|[(,:]\s*")$/u;
+const WORTH_COMPLETING =
+  /(?:[\p{ID_Start}_$@#]\p{ID_Continue}*|::|[\p{ID_Start}\])]\.|(?:[(,:[]|import)\s*"(?:[^"]*\/)?)$/u;
 const LIKELY_KINDS: Record<string, number> = { parameter: 3, choice: 3, variable: 2, keyword: 1 };
 
 function at(state: EditorState, position: number): { text: string; offset: number } {

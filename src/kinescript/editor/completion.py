@@ -8,8 +8,9 @@ from typing import Literal
 from kinescript.compiler.analysis.model import Symbol
 from kinescript.editor.document import Document
 from kinescript.editor.entries import entry_of
-from kinescript.editor.lookup import callee_at
+from kinescript.editor.lookup import argument_at, callee_at
 from kinescript.editor.place import Bracket, Place
+from kinescript.editor.strings import files, strings_for
 from kinescript.library.registry import Builtin, builtins
 from kinescript.runtime.settings import CANVAS_SETTINGS
 from kinescript.syntax import tree
@@ -60,8 +61,8 @@ def _options(document: Document) -> Iterator[Completion]:
     if place.in_comment or _is_new_name(place) or _is_in_number(place):
         return
     if place.in_string:
-        if len(place.brackets) > 1 and place.previous.kind == QUOTE:
-            yield from _plain("choice", _choices(document, place.brackets[-2]))
+        if place.previous.kind == QUOTE:
+            yield from _plain("choice", _in_string(document))
     elif place.word.kind == TAG:
         yield from _plain("constant", _tags(place))
     elif place.previous.kind == ".":
@@ -104,8 +105,17 @@ def _in_call(document: Document, call: Bracket) -> Iterator[Completion]:
 
 
 def _choices(document: Document, call: Bracket) -> tuple[str, ...]:
-    entry, active = callee_at(document, call) if call.is_call else (None, None)
-    return entry.arguments[active].choices if entry and active is not None else ()
+    argument = argument_at(document, call)
+    return argument.choices if argument else ()
+
+
+def _in_string(document: Document) -> Iterable[str]:
+    *around, string = document.place.brackets
+    if string.before.text == "import":
+        return files(document.folder, (".kine",))
+    container = next((bracket for bracket in reversed(around) if bracket.opener.kind != "["), None)
+    argument = container and argument_at(document, container)
+    return strings_for(argument, document.folder) if argument else ()
 
 
 def _names(document: Document) -> Iterator[Completion]:

@@ -45,6 +45,24 @@ class Entry:
     aliases: tuple[str, ...] = ()
 
 
+CANVAS = Entry(
+    "canvas",
+    "constant",
+    "canvas { width, height, fps, duration, audio, background, keep }",
+    "The size, the rate and the length of the piece. The host can override each setting.",
+    (
+        Argument("width", "width: 1280", "The width of the picture.", "an int"),
+        Argument("height", "height: 720", "The height of the picture.", "an int"),
+        Argument("fps", "fps: 60", "Frames a second. 29.97 and its kin mean the exact NTSC ratios.", "a number"),
+        Argument("duration", "duration?", "The length in seconds: by default 5, or that of the sound.", "a number"),
+        Argument("audio", "audio?", "The sound file that the piece plays and hears.", "a string"),
+        Argument("background", "background?", "What lies behind everything that is drawn.", "a colour"),
+        Argument("keep", "keep?", "Whether each frame is drawn over the last one's pixels.", "a bool"),
+    ),
+    example='canvas { width: 1920, height: 1080, fps: 30, background: "#14161f" }',
+)
+
+
 def entry_of(target: Symbol | Builtin) -> Entry:
     return _builtin(target) if isinstance(target, Builtin) else _symbol(target)
 

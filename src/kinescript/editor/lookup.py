@@ -7,7 +7,7 @@ from pathlib import Path
 from kinescript.compiler.analysis.model import Symbol
 from kinescript.diagnostics import Source, Span
 from kinescript.editor.document import Document
-from kinescript.editor.entries import Argument, Entry, entry_of
+from kinescript.editor.entries import CANVAS, Argument, Entry, entry_of
 from kinescript.editor.place import Bracket
 from kinescript.library.registry import Builtin
 from kinescript.syntax import tree
@@ -50,7 +50,7 @@ def hover(text: str, offset: int, folder: Path | None = None, allow: Sequence[Pa
         return None
     if isinstance(found, Argument):
         return Hover((word.start, word.end), found.label, found.summary, "")
-    entry = entry_of(found)
+    entry = found if isinstance(found, Entry) else entry_of(found)
     return Hover((word.start, word.end), entry.title, entry.doc, entry.example)
 
 
@@ -88,9 +88,21 @@ def callee_at(document: Document, call: Bracket) -> tuple[Entry | None, int | No
     return entry, position if position < len(names) and not any(call.names) else None
 
 
+def argument_at(document: Document, bracket: Bracket, name: str | None = None) -> Argument | None:
+    """Returns the parameter of an open call, or the canvas setting, that is being given or that has `name`."""
+    entry, active = callee_at(document, bracket) if bracket.is_call else (None, None)
+    if bracket.opener.kind == "{" and bracket.before.text == "canvas":
+        entry = CANVAS
+    if entry is None:
+        return None
+    if name := name or bracket.names[-1]:
+        return next((argument for argument in entry.arguments if argument.name == name), None)
+    return None if active is None else entry.arguments[active]
+
+
 def _meaning(
     text: str, offset: int, folder: Path | None, allow: Sequence[Path]
-) -> tuple[Document, Token, Symbol | Builtin | Argument | None]:
+) -> tuple[Document, Token, Symbol | Builtin | Argument | Entry | None]:
     tokens = tokenize(Source(text).text)
     under = (i for i, t in enumerate(tokens) if t.start <= offset <= t.end and (t.kind == NAME or t.kind in RESERVED))
     index = next(under, -1)
@@ -100,10 +112,11 @@ def _meaning(
         return document, word, None
     if found := document.resolved(word.start):
         return document, word, found
+    if word.text == "canvas" and tokens[index + 1].kind == "{":
+        return document, word, CANVAS
     place = document.place
     inner = place.brackets[-1] if place.brackets else None
     if inner and not inner.is_block and not inner.item and tokens[index + 1].kind == ":":
-        entry = callee_at(document, inner)[0] if inner.is_call else None
-        return document, word, next((a for a in entry.arguments if a.name == word.text), None) if entry else None
+        return document, word, argument_at(document, inner, word.text)
     was_dropped = document.module.script.errors and place.previous.kind != "."
     return document, word, document.find(word.text) if was_dropped else None

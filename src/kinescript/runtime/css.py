@@ -130,7 +130,7 @@ def parse_color(text: str) -> Color:
         raise Fault("this string is too long to be a colour")
     if color := color_or_none(text):
         return color
-    hint = did_you_mean(text.lower(), _names()) or 'write one like "#ff8800", "tomato" or "rgba(255, 136, 0, 0.5)"'
+    hint = did_you_mean(text.lower(), color_names()) or 'write one like "#ff8800", "tomato" or "rgba(255, 136, 0, 0.5)"'
     raise Fault(f'"{text}" is not a colour', hint)
 
 
@@ -142,7 +142,7 @@ def color_or_none(text: str) -> Color | None:
             return _call(match)
         except KeyError:  # CSS has no such function, space or unit.
             return None
-    if match := _HEX.fullmatch(_names().get(clean, "") if clean.isalpha() else clean):
+    if match := _HEX.fullmatch(color_names().get(clean, "") if clean.isalpha() else clean):
         digits = match[1] if len(match[1]) > 4 else "".join(digit * 2 for digit in match[1])
         return rgba(*(byte / 255 for byte in (bytes.fromhex(digits) + b"\xff")[:4]))
     return None
@@ -165,7 +165,7 @@ def _value(number: str | None, suffix: str, divisors: dict[str, float]) -> float
 
 
 @cache
-def _names() -> dict[str, str]:
+def color_names() -> dict[str, str]:
     import webcolors
 
     return {name: webcolors.name_to_hex(name) for name in webcolors.names()} | {"transparent": "#0000"}
