@@ -1,6 +1,6 @@
 /** Holds the page's layout and theme. */
 import { effect, signal } from "@preact/signals";
-import { focusStage } from "./pictures";
+import { focusStage } from "./stage/pictures";
 import { preference } from "./store";
 
 export const dialog = signal<"export" | "shortcuts" | null>(null);

@@ -1,3 +1,4 @@
+/** Connects to the server, and builds the page once the server has sent the script. */
 import { effect } from "@preact/signals";
 import { render } from "preact";
 import { connect } from "./connection";
@@ -10,7 +11,7 @@ import { App } from "./ui/App";
 const stopWaiting = effect(() => {
   if (!hello.value) return;
   const { name, keywords } = hello.value;
-  // By then every other listener has heard the greeting, so the draft is known.
+  // By then every other listener has handled `hello`, so the draft is known.
   queueMicrotask(() => {
     stopWaiting();
     openEditor(keywords);

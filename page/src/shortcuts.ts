@@ -4,8 +4,8 @@ import { save } from "./draft";
 import { view } from "./editor/editor";
 import { openExportDialog } from "./exports";
 import { dialog, playerView, togglePlayerView } from "./layout";
-import { canvas, focusStage } from "./pictures";
-import { toggleSound } from "./sound";
+import { canvas, focusStage } from "./stage/pictures";
+import { toggleSound } from "./stage/sound";
 import { toggleRecording } from "./takes";
 import { fps, play, seek, span, step, toggleLoop } from "./transport";
 

@@ -111,7 +111,7 @@ def test_no_signature_outside_a_known_call(ask, text):
     [
         ("draw::cir‸cle()", "draw::circle(x: 0, y: 0, radius: 50", "circle"),
         ("draw::cir‸cle(x: ", "draw::circle(", "circle"),
-        ("let radius = 1\ndraw::circle(rad‸ius: radius)", "radius: 50", "Takes a number."),
+        ("let radius = 1\ndraw::circle(rad‸ius: radius)", "radius: 50", "Takes a number, which stops at 0."),
         ("// How many.\nparam bars = 12 in 2..64\nshow(‸bars)", "param bars = 12 in 2..64", "How many."),
         ("let sin = 2\nshow(sin‸)", "let sin = 2", ""),
         ("fn d‸ot(x, y: 2) { }", "fn dot(x, y: 2)", ""),

@@ -1,7 +1,7 @@
 /** A swatch before each colour literal, which opens the browser's picker and rewrites the literal in its own notation. */
 import type { Extension } from "@codemirror/state";
 import { Decoration, EditorView, WidgetType } from "@codemirror/view";
-import { Rewriter } from "./gesture";
+import { Rewriter } from "./rewriter";
 import { decorateMatches } from "./matches";
 
 type Triple = [number, number, number];

@@ -25,7 +25,7 @@ import { kinescript } from "./language";
 import { numberDragging } from "./numbers";
 import { toUnits } from "./offsets";
 import { problems } from "./problems";
-import { room } from "./room";
+import { wrapping } from "./wrapping";
 
 export const view = new EditorView();
 
@@ -47,7 +47,7 @@ export function openEditor(keywords: Hello["keywords"]): void {
     tooltips({ parent: document.body }),
     EditorState.allowMultipleSelections.of(true),
     EditorView.contentAttributes.of({ "aria-label": "Script" }),
-    room,
+    wrapping,
     problems,
     help,
     numberDragging,

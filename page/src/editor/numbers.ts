@@ -1,7 +1,7 @@
 /** Alt-drag on a number, or Alt-Up and Alt-Down at one, changes it by units of its last digit. */
 import { Prec, type EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
-import { Rewriter } from "./gesture";
+import { Rewriter } from "./rewriter";
 
 const PIXELS_PER_STEP = 3;
 const COARSE = 10;

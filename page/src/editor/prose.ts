@@ -7,7 +7,7 @@ export function element(tag: string, className: string, ...children: (Node | str
   return node;
 }
 
-/** A paragraph in which `backticks` mark code. */
+/** Returns a paragraph in which `backticks` mark code. */
 export function prose(text: string, className = ""): HTMLElement {
   return element("p", className, ...text.split("`").map((part, i) => (i % 2 ? element("code", "", part) : part)));
 }

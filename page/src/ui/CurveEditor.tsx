@@ -5,7 +5,7 @@ import { request } from "../connection";
 import { text as script } from "../draft";
 import { curveAtCursor } from "../editor/curves";
 import { view } from "../editor/editor";
-import { Rewriter } from "../editor/gesture";
+import { Rewriter } from "../editor/rewriter";
 import { toCharacters } from "../editor/offsets";
 import type { CurvePlot, CurvePoint } from "../protocol";
 import { notifyFailure, sentence } from "../store";

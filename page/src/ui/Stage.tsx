@@ -2,8 +2,8 @@
 import { signal, useSignalEffect } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { link, send } from "../connection";
-import { forwardInput } from "../input";
-import { canvas, focusStage } from "../pictures";
+import { forwardInput } from "../stage/input";
+import { canvas, focusStage } from "../stage/pictures";
 import { piece, runProblems } from "../store";
 import { Mount, useSize } from "./controls";
 import { StageStatus } from "./StageStatus";

@@ -3,7 +3,7 @@ import { computed } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { acknowledged } from "../connection";
 import { playerView, togglePlayerView } from "../layout";
-import { silent, toggleSound, waveform } from "../sound";
+import { silent, toggleSound, waveform } from "../stage/sound";
 import { inputLog, isInteractive, piece } from "../store";
 import { toggleRecording } from "../takes";
 import {

@@ -32,7 +32,7 @@ class _Point:
 @dataclass(eq=False)
 class _Handle(_Point):
     key: _Point
-    """The key that it hangs from."""
+    """The key that the handle belongs to."""
     words: list[Word]
 
 

@@ -50,7 +50,7 @@ def changed_rows(before: Pixels | None, after: Pixels) -> range:
 
 
 def patch(index: int, pixels: Pixels, rows: range) -> tuple[bytes, memoryview]:
-    """Encodes a band of rows as `page/src/pictures.ts` reads it."""
+    """Encodes a band of rows as `page/src/stage/pictures.ts` reads it."""
     height, width, _ = pixels.shape
     band = np.ascontiguousarray(pixels[rows.start : rows.stop])
     return HEADER.pack(index, width, height, rows.start, len(rows)), band.data.cast("B")

@@ -1,9 +1,9 @@
 /** Plays the soundtrack in step with the clock. */
 import { computed, effect, signal } from "@preact/signals";
-import { request } from "./connection";
-import type { Requests } from "./protocol";
-import { notifyFailure, piece, preference } from "./store";
-import { clock, running, seconds } from "./transport";
+import { request } from "../connection";
+import type { Requests } from "../protocol";
+import { notifyFailure, piece, preference } from "../store";
+import { clock, running, seconds } from "../transport";
 
 const DRIFT_SECONDS = 0.03;
 const DRIFT_CHECK_MS = 250;

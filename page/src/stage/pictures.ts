@@ -2,10 +2,10 @@
  * Paints the pictures that the server streams: raw RGBA rows, and only those that changed.
  *
  * They come over one long HTTP response, which costs Chromium a tenth of what a WebSocket does for the
- * same bytes, and less than decoding JPEG. `studio/pictures.py` writes the format.
+ * same bytes, and less than decoding JPEG. `studio/worker/pictures.py` writes the format.
  */
 import { effect } from "@preact/signals";
-import { dropConnection, link, send } from "./connection";
+import { dropConnection, link, send } from "../connection";
 import { filler } from "./streams";
 
 const HEADER_BYTES = 20;
@@ -23,7 +23,7 @@ const context = canvas.getContext("2d")!;
 const unpainted: Patch[] = [];
 const spareBuffers: ArrayBuffer[] = [];
 
-/** Without the ring that shows a keyboard user where the focus went. */
+/** Focuses the stage without the ring that shows a keyboard user where the focus went. */
 export function focusStage(): void {
   canvas.focus({ focusVisible: false, preventScroll: true } as FocusOptions);
 }
@@ -48,7 +48,7 @@ async function receive(signal: AbortSignal): Promise<never> {
   }
 }
 
-/** One picture a refresh, so that two which arrive close together are both seen. The worker sends few ahead. */
+/** Paints one picture for each refresh of the screen, so that two which arrive close together are both seen. */
 function paint(): void {
   const { frame, width, height, top, pixels } = unpainted.shift()!;
   if (unpainted.length > 0) requestAnimationFrame(paint);

@@ -5,10 +5,10 @@
  * while the stage is live, and only a press on the stage, or Enter, takes over at other times.
  */
 import { computed } from "@preact/signals";
-import { send } from "./connection";
-import type { InputEvent } from "./protocol";
-import { piece } from "./store";
-import { clock, playing } from "./transport";
+import { send } from "../connection";
+import type { InputEvent } from "../protocol";
+import { piece } from "../store";
+import { clock, playing } from "../transport";
 
 const BUTTONS = ["primary", "auxiliary", "secondary", "back", "forward"];
 const PIXELS_PER_LINE = 16;

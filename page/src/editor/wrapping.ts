@@ -20,4 +20,4 @@ const cursorInView = ViewPlugin.define((view) => {
   return { destroy: () => observer.disconnect() };
 });
 
-export const room: Extension = [EditorView.lineWrapping, hangingIndents, cursorInView];
+export const wrapping: Extension = [EditorView.lineWrapping, hangingIndents, cursorInView];
