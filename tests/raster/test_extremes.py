@@ -161,14 +161,14 @@ def test_an_interrupt_stops_a_heavy_frame_between_bands(monkeypatch):
     assert answers == [1]
 
 
-def test_an_interrupt_leaves_no_helper_painting(monkeypatch):
+def test_an_interrupt_leaves_no_worker_painting(monkeypatch):
     scene = Scene()
     for _ in range(3000):
         scene.add(rows.BACKGROUND, opacity=0.5)
-    entry, lead, answers = routines.entry, routines.entry(RoutineId.RUN_JOB), []
+    entry, run_job, answers = routines.entry, routines.entry(RoutineId.RUN_JOB), []
 
     def interrupted(*arguments):
-        answers.append(lead(*arguments))
+        answers.append(run_job(*arguments))
         if answers[-1] == JobOutcome.PAUSED and answers.count(JobOutcome.PAUSED) == 1:
             raise KeyboardInterrupt
         return answers[-1]

@@ -62,6 +62,8 @@ else:
 
 
 class _Layout(_PyCStructType):
+    """The metaclass that turns a `Struct`'s annotations into the fields of a ctypes structure."""
+
     is_lane: bool
 
     def __init__(cls, *arguments: Any) -> None:

@@ -14,9 +14,8 @@ C_INT = 0xFFFFFFFF
 
 @inlined
 def take(mailbox: Mailbox) -> bool:
-    return load_acquire(mailbox.state) == MailboxState.OFFERED and compare_exchange(
-        mailbox.state, MailboxState.OFFERED, MailboxState.TAKEN
-    )
+    offered = MailboxState.OFFERED
+    return load_acquire(mailbox.state) == offered and compare_exchange(mailbox.state, offered, MailboxState.TAKEN)
 
 
 @inlined

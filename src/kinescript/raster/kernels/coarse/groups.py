@@ -110,9 +110,8 @@ def narrow_clip(state: BinState, command: DrawCommand) -> None:
 
 @native
 def request_offscreen(state: BinState, command: DrawCommand, opened: SavedGroup) -> None:
-    made = view(
-        OffscreenRequest, request(state, RequestKind.OFFSCREEN, state.rpass.end_command, size_of(OffscreenRequest))
-    )
+    size = size_of(OffscreenRequest)
+    made = view(OffscreenRequest, request(state, RequestKind.OFFSCREEN, state.rpass.end_command, size))
     if made:
         opened.offscreen = made
         made.matrix, made.base = state.matrix, state.saved[state.base].matrix

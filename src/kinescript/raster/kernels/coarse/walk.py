@@ -31,9 +31,8 @@ def bin_commands(state: BinState) -> None:
     top = 1  # This is the height of the stack of transforms.
     for step in range(-state.inherited_count, rpass.end_command - state.first_command):
         index = state.index = state.first_command + step if step >= 0 else state.inherited[state.inherited_count + step]
-        if index >= state.end_command and not (
-            state.in_offscreen or state.box_shadow.depth
-        ):  # Follow a group to its END.
+        # An offscreen pass or a box shadow is followed to its END, even past this thread's own commands.
+        if index >= state.end_command and not (state.in_offscreen or state.box_shadow.depth):
             break
         command = rpass.commands[index]
         for line in range(0, size_of(DrawCommand), CACHE_LINE):  # Another core wrote them.

@@ -47,11 +47,8 @@ def hash_command(digest: int, state: BinState, command: DrawCommand) -> int:
     """Hash a command into a digest. Its numbers count by their values, not by where they are stored."""
     digest = hash_mix(digest, command.kind << 32 | command.flags, command.count << 32 | command.option)
     digest = hash_bytes(digest, as_u8(command.values), rows.VALUES * WORD)
-    return (
-        hash_bytes(digest, as_u8(state.rpass.numbers + command.start), command.count * WORD)
-        if command.count
-        else digest
-    )
+    numbers = as_u8(state.rpass.numbers + command.start)
+    return hash_bytes(digest, numbers, command.count * WORD) if command.count else digest
 
 
 @native
@@ -66,14 +63,12 @@ def take_fingerprint(state: BinState, command: DrawCommand) -> None:
                 digest = hash_command(digest, state, rpass.commands[index])
     if command.kind == rows.TEXT:
         start, end = rpass.offsets[command.resource], rpass.offsets[command.resource + 1]
-        digest = hash_bytes(
-            hash_mix(digest, rpass.text_heavy, bool(rpass.glyph_masks)), rpass.resources + start, end - start
-        )
+        digest = hash_mix(digest, rpass.text_heavy, bool(rpass.glyph_masks))
+        digest = hash_bytes(digest, rpass.resources + start, end - start)
     elif command.kind == rows.PATH:
         outline = view(PackedPath, resource_of(state, command))
-        digest = hash_bytes(
-            digest, as_u8(outline), size_of(PackedPath) + outline.points * size_of(Vertex) + outline.verbs
-        )
+        size = size_of(PackedPath) + outline.points * size_of(Vertex) + outline.verbs
+        digest = hash_bytes(digest, as_u8(outline), size)
     elif command.kind == rows.IMAGE:
         digest = hash_mix(digest, view(Texture, resource_of(state, command)).key, 0)
     state.fingerprint = digest

@@ -21,9 +21,8 @@ def record_occluder(state: BinState, item: DrawItem, left: float, top: float, ri
     """Record the item just submitted as an occluder, if it is opaque. It must wholly cover these bounds."""
     values, rpass = state.command.values, state.rpass
     opaque = values[OPACITY] >= 1.0 and (state.opaque != 0 if state.shader else values[ALPHA] >= 1.0)
-    if not (
-        opaque and state.blend == BlendMode.NORMAL and state.scope == NO_SCOPE and right - left >= TILE <= bottom - top
-    ):
+    hides = opaque and state.blend == BlendMode.NORMAL and state.scope == NO_SCOPE
+    if not (hides and right - left >= TILE <= bottom - top):
         return
     if not state.has_occluders:
         if not order_of(state, item):  # It could hide only earlier threads' items, which seldom pays.

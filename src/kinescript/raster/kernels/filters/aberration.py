@@ -70,9 +70,8 @@ def separate(band: Band, aberration: Aberration) -> None:
     first, end = tiles_of(surface.window)
     for tile in range(first, end):
         left = tile * TILE
-        color = common_color(
-            surface, aberration.outside, left - dx, top - dy, left + TILE - 1 + dx, top + TILE - 1 + dy
-        )
+        right, bottom = left + TILE - 1, top + TILE - 1
+        color = common_color(surface, aberration.outside, left - dx, top - dy, right + dx, bottom + dy)
         if color:
             make_flat(level, tile, color.channels)
             continue

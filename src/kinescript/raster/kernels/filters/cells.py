@@ -33,6 +33,8 @@ DistanceField = Callable[[Floats, Floats, CellLattice], Floats]
 
 
 def pixelating(lattice: Lattice, outline: DistanceField) -> Callable[[Band, CellLattice], None]:
+    """Return the stage that fills a lattice's cells with a shape."""
+
     @native
     def stage(band: Band, cells: CellLattice) -> None:
         level, warp, rows = band.levels[0], cells.warp, rows_of(band)

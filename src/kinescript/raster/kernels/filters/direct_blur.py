@@ -51,6 +51,7 @@ def read_across(band: Band, colors: Pointer[Rgba], channel: int, left: int, righ
 
 @native
 def blur_x(band: Band, blur: DirectBlur) -> None:
+    """Blur the band along x, into the surface."""
     surface, taps, line, planes = blur.picture, blur.across, band.workspace, band.workspace + LINE
     colors = view(Rgba, planes + RGBA * TILE) + 2
     first, end = tiles_of(surface.window)

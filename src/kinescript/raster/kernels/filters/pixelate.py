@@ -78,6 +78,7 @@ def average_down(band: Band, grid: PixelGrid, channel: int, out: Pointer[Floats]
 
 @native
 def paint_cells(band: Band, grid: PixelGrid) -> None:
+    """Fill the band with its cells' colours, and the gaps with theirs."""
     level, window, means, pitch = band.levels[0], band.rpass.window, band.workspace, grid.pitch
     for channel in range(grid.channels):
         average_down(band, grid, channel, means + channel * pitch)

@@ -66,12 +66,8 @@ def begin(band: Band) -> None:
     rpass, level, index = band.rpass, band.levels[0], band.index
     band.depth, band.scope, band.target = 0, NO_SCOPE, level
     level.target = 0
-    place_level(
-        level,
-        rpass.retained + index * rpass.band_size if rpass.retained else band.level_memory,
-        rpass.tiles,
-        not rpass.retained,
-    )
+    memory = rpass.retained + index * rpass.band_size if rpass.retained else band.level_memory
+    place_level(level, memory, rpass.tiles, not rpass.retained)
     if rpass.opaque:
         level.opaque, level.mask_colors = 1, band.mask_colors
         if rpass.output:

@@ -81,9 +81,7 @@ def composite_group(level: Level, matte: Level, target: Level) -> None:
         if not flat:
             materialise_tile(matte, tile)
         under = fill_of(target, tile)
-        if (
-            flat and target.opaque and under.form == TileForm.FLAT
-        ):  # This common case need not read the target's columns.
+        if flat and target.opaque and under.form == TileForm.FLAT:  # The target's columns need not be read.
             red, green, blue = splat(under.red), splat(under.green), splat(under.blue)
             for x in range(tile * TILE, (tile + 1) * TILE):
                 column, source = target.columns[x], level.columns[x]

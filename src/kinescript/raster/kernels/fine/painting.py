@@ -36,12 +36,8 @@ def paint_shape(band: Band, item: DrawItem) -> None:
             shade_span(band, item, left, right, uniform)
             continue
         first, end = (left + TILE - 1) >> TILE_SHIFT, right >> TILE_SHIFT
-        if (
-            uniform
-            and first < end
-            and all_lanes(band.uniform >= 1.0)
-            and (item.blend == BlendMode.NORMAL or item.blend == BlendMode.ERASE)
-        ):
+        can_defer = item.blend == BlendMode.NORMAL or item.blend == BlendMode.ERASE
+        if uniform and first < end and all_lanes(band.uniform >= 1.0) and can_defer:
             alpha = item.alpha if item.blend == BlendMode.NORMAL else 0.0
             defer_fill(band.target, first, end, item.red, item.green, item.blue, alpha, 1.0 - item.alpha)
             fill_span(band, item, left, first * TILE, uniform)
@@ -124,9 +120,8 @@ def fill_span(band: Band, item: DrawItem, left: int, right: int, uniform: bool) 
 def fill_tiles(band: Band, item: DrawItem, left: int, right: int, uniform: bool) -> None:
     """Paint a span in a flat colour, tile by tile."""
     level = band.target
-    may_be_mask = bool(level.masks) and (
-        item.alpha == 1.0 or item.cover == RoutineId.COVER_GLYPH_MASKS
-    )  # Translucent shapes tend to overlap.
+    # Translucent shapes tend to overlap, which would soon undo a mask tile.
+    may_be_mask = bool(level.masks) and (item.alpha == 1.0 or item.cover == RoutineId.COVER_GLYPH_MASKS)
     may_be_constant_x = bool(level.masks) and uniform
     while left < right:
         tile = left >> TILE_SHIFT
@@ -158,9 +153,8 @@ def shade_span(band: Band, item: DrawItem, left: int, right: int, uniform: bool)
     """Paint a span with the item's shader. An opaque shader writes wholly covered tiles in place."""
     level, shader, opacity, mode = band.target, band.rpass.routines[item.shader], item.alpha, item.blend
     columns, source = level.columns, band.tile
-    replaces = (
-        uniform and item.opaque and opacity == 1.0 and mode == BlendMode.NORMAL and all_lanes(band.uniform >= 1.0)
-    )
+    is_opaque = item.opaque and opacity == 1.0 and mode == BlendMode.NORMAL
+    replaces = uniform and is_opaque and all_lanes(band.uniform >= 1.0)
     for tile in range(left >> TILE_SHIFT, (right + TILE - 1) >> TILE_SHIFT):
         if is_occluded(band, tile):
             continue

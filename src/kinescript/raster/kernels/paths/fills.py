@@ -45,6 +45,8 @@ THINNEST = 1e-4
 
 
 class FillEdge(Struct):
+    """A directed edge from (x0, y0) to (x1, y1), in pixels."""
+
     reach: BandRange
     x0: F32
     y0: F32
@@ -84,9 +86,8 @@ def bin_fill(state: BinState, command: DrawCommand) -> None:
         x0, y0, x1, y1 = points[index].x, points[index].y, points[following].x, points[following].y
         if x0 != x1 or y0 != y1:
             width += minimum(abs(x1 - x0), bounds.right - bounds.left)
-            made += (
-                set_edge(edges[made], item, x0, y0, x1, y1) if whole else clip_edge(edges[made], item, x0, y0, x1, y1)
-            )
+            edge = edges[made]
+            made += set_edge(edge, item, x0, y0, x1, y1) if whole else clip_edge(edge, item, x0, y0, x1, y1)
     allocate(state, made * size_of(FillEdge))
     submit_pieces(state, item, made, size_of(FillEdge), width)
 
@@ -141,9 +142,8 @@ def clip_edge(edges: FillEdge, item: DrawItem, x0: float, y0: float, x1: float, 
     set_edge(edges, item, from_x, from_y, to_x, to_y)
     if minimum(x0, x1) >= left:
         return 1
-    return 1 + set_edge(
-        after(FillEdge, edges), item, left, start if x0 < left else to_y, left, from_y if x0 < left else end
-    )
+    side_start, side_end = (start, from_y) if x0 < left else (to_y, end)
+    return 1 + set_edge(after(FillEdge, edges), item, left, side_start, left, side_end)
 
 
 @inlined

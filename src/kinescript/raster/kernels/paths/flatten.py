@@ -85,18 +85,16 @@ def finish_outline(state: BinState, command: DrawCommand) -> None:
     if (is_trimmed(command) or is_dashed(command)) and not call_routine(state, RoutineId.TRIM_AND_DASH, as_u8(command)):
         return
     if state.point_count > 1 and not state.failure:
-        call_routine(
-            state, RoutineId.BIN_STROKE if command.flags & rows.STROKED else RoutineId.BIN_FILL, as_u8(command)
-        )
+        routine = RoutineId.BIN_STROKE if command.flags & rows.STROKED else RoutineId.BIN_FILL
+        call_routine(state, routine, as_u8(command))
 
 
 @native
 def measure_ctm(state: BinState) -> None:
     """Record the scale of `ctm` and the stroke's half width in pixels, which decide how finely curves are flattened."""
     state.zoom = max_scale(state.ctm)
-    state.half_stroke = (
-        state.command.values[rows.STROKE_WIDTH] / 2 * state.zoom if state.command.flags & rows.STROKED else 0.0
-    )
+    command = state.command
+    state.half_stroke = command.values[rows.STROKE_WIDTH] / 2 * state.zoom if command.flags & rows.STROKED else 0.0
 
 
 @inlined
@@ -153,10 +151,8 @@ def add_round(state: BinState, command: DrawCommand) -> None:
 def steps_for(state: BinState, bend: float, turning: float, tolerance: float) -> float:
     """Return how many chords a curve needs, from its greatest second derivative in pixels and the angle it turns."""
     tolerance = tolerance_for_cuts(state, tolerance)
-    return maximum(
-        sqrt((bend + state.half_stroke * turning * turning) / (8 * tolerance)),
-        turning * FEWEST_STEPS_PER_TURN / (2 * pi),
-    )
+    steps = sqrt((bend + state.half_stroke * turning * turning) / (8 * tolerance))
+    return maximum(steps, turning * FEWEST_STEPS_PER_TURN / (2 * pi))
 
 
 @inlined
@@ -172,9 +168,8 @@ def stride(state: BinState, x: float, y: float, steps: float, speed: float) -> f
     """Return the next step along a huge curve: as far as cannot bring it into sight, and at least one normal step."""
     clip = state.clip
     px, py = map_point(state.ctm, x, y)
-    away = (
-        maximum(maximum(clip.left - px, px - clip.right), maximum(clip.top - py, py - clip.bottom)) - state.half_stroke
-    )
+    away_x, away_y = maximum(clip.left - px, px - clip.right), maximum(clip.top - py, py - clip.bottom)
+    away = maximum(away_x, away_y) - state.half_stroke
     return clamp(maximum(away / speed, 1 / steps), 0.0, 1 / MANY_STEPS)
 
 
@@ -182,6 +177,7 @@ def stride(state: BinState, x: float, y: float, steps: float, speed: float) -> f
 def add_arc(
     state: BinState, x: float, y: float, radius_x: float, radius_y: float, start: float, sweep: float, role: int
 ) -> None:
+    """Add an arc of the ellipse around (x, y). Its first point has this `role`."""
     speed = maximum(radius_x, radius_y) * state.zoom * abs(sweep)
     # A flat ellipse turns at its tips much faster than its angle does.
     flatness = minimum(maximum(radius_x / radius_y, radius_y / radius_x), 16.0) if state.half_stroke else 1.0
@@ -190,9 +186,8 @@ def add_arc(
     cosine, sine, turn_cosine, turn_sine = cos(start), sin(start), cos(sweep / count), sin(sweep / count)
     add_point(state, x + radius_x * cosine, y + radius_y * sine, role)
     if steps < MANY_STEPS:
-        add_tangent(
-            state, x + radius_x * cosine, y + radius_y * sine, -radius_x * sine * sweep, radius_y * cosine * sweep
-        )
+        dx, dy = -radius_x * sine * sweep, radius_y * cosine * sweep
+        add_tangent(state, x + radius_x * cosine, y + radius_y * sine, dx, dy)
         for _ in range(count - 1):
             cosine, sine = cosine * turn_cosine - sine * turn_sine, sine * turn_cosine + cosine * turn_sine
             add_point(state, x + radius_x * cosine, y + radius_y * sine, PointRole.SMOOTH)
@@ -244,6 +239,7 @@ def add_cubic(state: BinState, controls: Pointer[Vertex], x: float, y: float) ->
 
 @native
 def add_path(state: BinState, outline: PackedPath, x: float, y: float) -> None:
+    """Add a path's contours, offset by (x, y)."""
     points = after(Vertex, outline)
     verbs = as_u8(points + outline.points)
     first = used = 0
@@ -254,9 +250,8 @@ def add_path(state: BinState, outline: PackedPath, x: float, y: float) -> None:
             used += 3
         elif verb != CLOSE:
             first = used if verb == MOVE else first
-            add_point(
-                state, x + points[used].x, y + points[used].y, PointRole.START if verb == MOVE else PointRole.CORNER
-            )
+            role = PointRole.START if verb == MOVE else PointRole.CORNER
+            add_point(state, x + points[used].x, y + points[used].y, role)
             used += 1
         else:
             add_point(state, x + points[first].x, y + points[first].y, PointRole.CLOSING)

@@ -105,13 +105,8 @@ def set_contour(state: BinState, contour: StrokeContour, first: int, end: int) -
 @inlined
 def role_at(contour: StrokeContour, index: int) -> int:
     """Return the role of a point. Either end of an open contour is START, which means a cap."""
-    return (
-        contour.points[index].role
-        if 0 < index < contour.count
-        else PointRole.CORNER
-        if contour.closed
-        else PointRole.START
-    )
+    at_end = PointRole.CORNER if contour.closed else PointRole.START
+    return contour.points[index].role if 0 < index < contour.count else at_end
 
 
 @inlined

@@ -140,19 +140,15 @@ def build_strips(
     x, y = from_slot(batch.x, 1), from_slot(batch.y, 1)
     far_x, far_y = x + ux * size, y + uy * size
 
-    suits = (
-        (start_cosine > from_slot(batch.least, 1))
-        & (end_cosine > from_slot(batch.least, 2))
-        & (iota() < contour.count - first)
-    )
+    suits = (start_cosine > from_slot(batch.least, 1)) & (end_cosine > from_slot(batch.least, 2))
+    suits &= iota() < contour.count - first
     suits &= abs(x) + abs(y) + size < FARTHEST - side
     suits &= abs(start_tilt - end_tilt) * side < size  # Its mitres do not cross.
     suits &= before_size > shortest_neighbour(start_sine, start_tilt, half)
     suits &= next_size > shortest_neighbour(end_sine, end_tilt, half)
     if not contour.closed:  # No cap cuts it.
-        suits &= (
-            minimum(gap_to(state, contour, 0, x, y), gap_to(state, contour, contour.count, far_x, far_y)) > side + 1
-        )
+        to_cap = minimum(gap_to(state, contour, 0, x, y), gap_to(state, contour, contour.count, far_x, far_y))
+        suits &= to_cap > side + 1
 
     # It touches the pixels whose centres are within its corners.
     side_reach, extra = (abs(ux) + abs(uy)) * 0.5 + (half + 0.01), maximum(abs(start_tilt), abs(end_tilt))

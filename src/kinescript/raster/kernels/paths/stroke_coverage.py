@@ -93,6 +93,7 @@ def take_slices(
 
 @inlined
 def cover_segment(band: Band, segment: StrokeSegment, left: int, right: int) -> None:
+    """Cover a general segment, with its joins and caps, and set its slices."""
     along, across, start, end, half = segment.along, segment.across, segment.start, segment.end, segment.half
     profile, features, most = profile_of(across), segment.features, as_floats(band.cells)
     before, past = 0.0 - values_down(band, along, left, 0.0), values_down(band, along, left, -segment.length)
@@ -137,9 +138,8 @@ def cover_strip(band: Band, strip: Strip, half: float, left: int, right: int, is
         else:
             other = most[x]
             most[x] = both = maximum(covered, other)
-            shared = maximum(
-                shared, minimum(covered, other) if is_thin else minimum(minimum(covered, other), 1.0 - both)
-            )
+            least = minimum(covered, other)
+            shared = maximum(shared, least if is_thin else minimum(least, 1.0 - both))
     return not all_lanes(shared < SLICE_NOISE)
 
 
@@ -157,6 +157,7 @@ def columns_of(band: Band, strip: Strip) -> tuple[int, int]:
 
 @native
 def cover_stroke(band: Band, item: DrawItem) -> None:
+    """Cover the general segments, then the strips, then slice the strips that turned out to share a pixel."""
     pieces, bounds = after(PieceList, item), item.bounds
     strips, order, half = view(Strip, pieces.memory), pieces.order, pieces.half
     low, high = shared_low, shared_high = bounds.right, bounds.left

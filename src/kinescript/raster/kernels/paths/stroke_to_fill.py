@@ -51,12 +51,8 @@ Pose = tuple[float, float, float]
 def has_exposed_fan(state: BinState, command: DrawCommand) -> bool:
     """Return whether the current stroke turns tightly beside a flat cap, or between two flat joins."""
     flat_caps, flat_joins = not command.flags & rows.ROUND_CAP, not command.flags & rows.ROUND_JOIN
-    if (
-        command.kind == rows.POLYGON
-        or command.kind == rows.LINE
-        or state.half_stroke <= THINNEST_PEN
-        or not (flat_caps or flat_joins)
-    ):
+    is_straight = command.kind == rows.POLYGON or command.kind == rows.LINE
+    if is_straight or state.half_stroke <= THINNEST_PEN or not (flat_caps or flat_joins):
         return False
     first = 0
     while first < state.point_count:

@@ -142,10 +142,8 @@ def bin_text(state: BinState, command: DrawCommand) -> None:
             state.opacity_scale = 1.0
             enter_text(state, command)
         elif use_masks and (crowded or glyph.steady != 0) and maximum(right - left, bottom - top) < widest:
-            mask = view(
-                GlyphMask,
-                look_up(state, rpass.glyph_masks, RequestKind.GLYPH_MASK, letter.glyph << MASK_SIZE_BITS | int(steps)),
-            )
+            key = letter.glyph << MASK_SIZE_BITS | int(steps)
+            mask = view(GlyphMask, look_up(state, rpass.glyph_masks, RequestKind.GLYPH_MASK, key))
             if made and abs(y - baseline) > 0.5:  # Each line is an item, so that a band sees only its own.
                 submit_masks(state, masks, made)
                 masks, made = masks + made, 0
@@ -220,6 +218,7 @@ def sample_mask(band: Band, placed: PlacedMask, left: int, right: int, overlaps:
 
 @native
 def cover_glyph_masks(band: Band, item: DrawItem) -> None:
+    """Cover a line of text. Where glyphs overlap, their coverages add up."""
     listed, left, right, coverage = after(MaskRun, item), item.bounds.left, item.bounds.right, band.coverage
     start = stop = left  # These bound the span so far. Nothing is painted between glyphs that are far apart.
     for index in range(listed.count):

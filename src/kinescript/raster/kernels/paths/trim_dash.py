@@ -140,6 +140,7 @@ def visible_part(state: BinState, start: PathPoint, end: PathPoint, margin: floa
 
 @inlined
 def dash(state: BinState, command: DrawCommand, pattern: DrawCommand) -> None:
+    """Replace the outline with its dashes, or make it paler if they are too fine to see."""
     if not pattern:
         return
     lengths, zoom = state.rpass.numbers + pattern.start, max_scale(state.ctm)
@@ -191,9 +192,8 @@ def dash_contour(state: BinState, pattern: DrawCommand, first: int, end: int, pe
                 left = maximum(lengths[entry] - (shortest if entry & 1 and lengths[entry - 1] <= 0.0 else 0.0), 0.0)
             left -= stop - position
             if drawing:
-                add_between(
-                    state, one, other, high, PointRole.CORNER if other.role == PointRole.CLOSING else other.role
-                )
+                role = PointRole.CORNER if other.role == PointRole.CLOSING else other.role
+                add_between(state, one, other, high, role)
             if high < 1.0:
                 located = drawing = False
         walked += distance

@@ -99,6 +99,7 @@ def last_before(ramps: Pointer[Ramp], count: int, offset: float) -> int:
 
 @native
 def shade_gradient(band: Band, item: DrawItem) -> int:
+    """Shade a tile, using only the ramps that its offsets can fall in."""
     gradient, start = view(GradientPaint, item.paint), band.left & -TILE
     u, v, ramps, radial = gradient.u, gradient.v, after(Ramp, gradient), gradient.radial != 0
     x, y = start + TILE / 2, band.top + TILE / 2

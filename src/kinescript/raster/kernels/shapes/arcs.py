@@ -38,6 +38,7 @@ class Arc(Struct):
 
 @native
 def bin_arc(state: BinState, command: DrawCommand) -> None:
+    """Bin an ARC, or pass it on as a path if it is distorted, tiny or has square caps."""
     ctm, values = state.ctm, command.values
     scale, start, sweep = length(ctm.a, ctm.b), values[3], values[4]
     radius, half = values[2] * scale, values[rows.STROKE_WIDTH] / 2 * scale
@@ -88,6 +89,7 @@ def dot_at(across: Floats, down: Floats, radius: float) -> Floats:
 
 @native
 def cover_arc(band: Band, item: DrawItem) -> None:
+    """Cover the whole ring, then cut away what lies beyond the arc's ends."""
     cover_disc(band, item)
     arc, coverage = after(Arc, item), band.coverage
     x0, y0, x1, y1, major, cap = arc.start_x, arc.start_y, arc.end_x, arc.end_y, arc.major, arc.cap

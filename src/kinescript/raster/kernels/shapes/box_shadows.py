@@ -35,6 +35,8 @@ LONGEST = 256
 
 
 class BoxShadow(Struct):
+    """The rounded rectangle that casts a shadow, after the shadow's offset, in pixels."""
+
     left: float
     top: float
     right: float
@@ -49,11 +51,8 @@ def bin_box_shadow(state: BinState, command: DrawCommand) -> int:
     matrix, rpass, box_shadow = state.matrix, state.rpass, state.box_shadow
     sigma = command.values[2] / 2 * abs(matrix.a)
     is_aligned = abs(matrix.a) == abs(matrix.d) and not (matrix.b or matrix.c)
-    if (
-        rpass.refused[state.index] == rpass.serial
-        or not (is_aligned and SHARPEST <= sigma < LARGEST)
-        or state.blend != BlendMode.NORMAL
-    ):
+    is_refused = rpass.refused[state.index] == rpass.serial
+    if is_refused or not (is_aligned and SHARPEST <= sigma < LARGEST) or state.blend != BlendMode.NORMAL:
         return 0
     shapes = count_shapes(state)
     left, top, right, bottom, radius = first_shape(state) if shapes else (0.0, 0.0, 0.0, 0.0, -1.0)
@@ -147,6 +146,7 @@ def blurred_span(centres: Floats, low: float, high: float, sigma: float) -> Floa
 
 @native
 def cover_box_shadow(band: Band, item: DrawItem) -> None:
+    """Write the shadow's density as coverage, so that it is painted like any shape of flat colour."""
     shape, left, right, coverage = after(BoxShadow, item), item.bounds.left, item.bounds.right, band.coverage
     radius, sigma, down = shape.radius, shape.sigma, iota() + (band.top + 0.5)
     slabs = int(clamp(radius / sigma * SLABS_PER_SIGMA + 1, 1, MOST_SLABS))

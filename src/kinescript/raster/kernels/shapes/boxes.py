@@ -109,15 +109,13 @@ def bin_box(state: BinState, command: DrawCommand) -> None:
             return
         rotate_about(ctm, values[5], (left + right) / 2, (top + bottom) / 2)
         is_rotated = not (radius > 0.0 or command.flags & rows.STROKED) and (ctm.b or ctm.c) != 0.0
-        if is_rotated and as_thin_rect(
-            state, (left + right) / 2, (top + bottom) / 2, right - left, bottom - top, False
-        ):
+        x, y = (left + right) / 2, (top + bottom) / 2
+        if is_rotated and as_thin_rect(state, x, y, right - left, bottom - top, False):
             return
         half = half if command.flags & rows.STROKED else 0.0
         wall = 2 * half if 2 * half < minimum(right - left, bottom - top) else 0.0
-        item = new_box(
-            state, left - half, top - half, right + half, bottom + half, radius + half if radius else 0.0, wall
-        )
+        outer_radius = radius + half if radius else 0.0
+        item = new_box(state, left - half, top - half, right + half, bottom + half, outer_radius, wall)
     if item:
         submit(state, item)
         if state.rpass.tracked and command.kind == rows.RECT and ctm.a > 0.0 < ctm.d and not (ctm.b or ctm.c):

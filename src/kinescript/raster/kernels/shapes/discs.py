@@ -114,6 +114,7 @@ def chord(x: float, squared: float, first: int, end: int) -> tuple[int, int]:
 
 @native
 def cover_disc(band: Band, item: DrawItem) -> None:
+    """Cover the columns on a disc's two sides. Those between are solid, or in a ring empty."""
     disc, coverage = after(Disc, item), band.coverage
     radius, hole = disc.radius, disc.hole
     if hole and radius <= SMALL_RING:
