@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from kinescript.studio.pictures import same_picture
 from PIL import Image
 
 import kinescript as ks
 from kinescript.export.svg import svg_still
 from kinescript.raster.effects.rearrangements import BYTE_SHIFTS
+from kinescript.studio.worker.pictures import same_picture
 
 WIDTH, HEIGHT = 75, 53
 SCENE = """draw::rect(5 + 9 * $FRAME_INDEX, 0, 30, 53, "#33ccff") draw::rect(0, 7 * $FRAME_INDEX, 75, 11, "#ff000066")
