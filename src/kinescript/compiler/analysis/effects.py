@@ -174,7 +174,7 @@ class Effects:
     def _written_in(self, root: tree.Node) -> set[Symbol | Builtin | None]:
         """Return the variables that are assigned anywhere under a node."""
         writes = (node for node in tree.walk(root) if isinstance(node, tree.Assignment))
-        return {self._analysis.target_of(tree.root_and_keys(write.target)[0]) for write in writes}
+        return {self._analysis.variable_of(write.target) for write in writes}
 
     def may_write(self, node: tree.Node, symbol: Symbol) -> bool:
         """Say whether running a node may assign a prop or a state."""
@@ -203,7 +203,7 @@ class Effects:
             case tree.Declaration(keyword="state"):
                 return frozenset({"identity", "slot"}), None
             case tree.Assignment():
-                target = self._analysis.target_of(tree.root_and_keys(node.target)[0])
+                target = self._analysis.variable_of(node.target)
                 if isinstance(target, Symbol) and target.kind in ("prop", "state"):
                     return frozenset({"write", _write_trait(target)}), None
         return frozenset(), None

@@ -124,6 +124,10 @@ class Analysis:
         name = expression.name if isinstance(expression, tree.Next) else expression
         return self.targets.get(name) if isinstance(name, tree.Name) else None
 
+    def variable_of(self, expression: tree.Expression) -> Symbol | Builtin | None:
+        """Return the variable at the root of a chain of indexes, such as the `a` of `a[i].x`."""
+        return self.target_of(tree.root_and_keys(expression)[0])
+
     def callee_of(self, call: tree.Call) -> Body | Builtin | None:
         """Return what a call always calls, or None if that is known only at run time."""
         target = self.target_of(call.callee) if isinstance(call.callee, tree.Name) else None

@@ -24,23 +24,21 @@ def emit_condition(emitter: Emitter, node: tree.Expression) -> Operand:
 
 def emit_conditional(emitter: Emitter, node: tree.Conditional, side: Callable[[tree.Expression], Operand]) -> Operand:
     """Emit `?:`, with `side` to emit each of its two results."""
-    test = operators.condition(emitter.out, emitter.expression(node.condition), node.condition.span)
+    test = emit_condition(emitter, node.condition)
     result = emitter.out.temporary()
-    with emitter.out.compound(f"if {test.code}", None) as line:
-        then = side(node.then)
-        emitter.out.emit(f"{result} = {then.code}", None)
+    with emitter.out.compound(f"if {test.code}") as line:
+        emitter.out.assign(result, then := side(node.then))
     with emitter.out.into(line.otherwise):
-        otherwise = side(node.otherwise)
-        emitter.out.emit(f"{result} = {otherwise.code}", None)
+        emitter.out.assign(result, otherwise := side(node.otherwise))
     return Operand(result, join_kinds(then.kind, otherwise.kind))
 
 
 def emit_logic(emitter: Emitter, node: tree.Chain) -> Operand:
-    result = emitter.out.compute(emit_condition(emitter, node.operands[0]).code, bool, None)
+    result = emitter.out.compute(emit_condition(emitter, node.operands[0]).code, bool)
     undecided = f"if {result.code}" if node.operators[0].text == "&&" else f"if not {result.code}"
     for operand in node.operands[1:]:
-        with emitter.out.compound(undecided, None):
-            emitter.out.emit(f"{result.code} = {emit_condition(emitter, operand).code}", None)
+        with emitter.out.compound(undecided):
+            emitter.out.assign(result.code, emit_condition(emitter, operand))
     return result
 
 
@@ -54,17 +52,18 @@ def _first_match(emitter: Emitter, arms: Sequence[Arm], otherwise: tree.Block | 
     out = emitter.out
     if len(arms) > MAX_ELSE_DEPTH:
         undecided = out.variable()
-        out.emit(f"{undecided} = True", None)
+        out.emit(f"{undecided} = True")
         for test, action in arms:
-            with out.compound(f"if {undecided}", None), out.compound(f"if {test().code}", None):
-                out.emit(f"{undecided} = False", None)
+            with out.compound(f"if {undecided}"), out.compound(f"if {test().code}"):
+                out.emit(f"{undecided} = False")
                 action()
         if otherwise:
-            with out.compound(f"if {undecided}", None):
+            with out.compound(f"if {undecided}"):
                 emitter.statement(otherwise)
     elif arms:
-        with out.compound(f"if {arms[0][0]().code}", None) as line:
-            arms[0][1]()
+        test, action = arms[0]
+        with out.compound(f"if {test().code}") as line:
+            action()
         with out.into(line.otherwise):
             _first_match(emitter, arms[1:], otherwise)
     elif otherwise:
@@ -74,7 +73,7 @@ def _first_match(emitter: Emitter, arms: Sequence[Arm], otherwise: tree.Block | 
 def emit_switch(emitter: Emitter, node: tree.Switch) -> None:
     value = emitter.expression(node.value)
     subject = Operand(emitter.out.variable(), value.kind)
-    emitter.out.emit(f"{subject.code} = {value.code}", None)
+    emitter.out.assign(subject.code, value)
     arms = [(partial(_matches, emitter, subject, case), partial(_case, emitter, subject, case)) for case in node.cases]
     _first_match(emitter, arms, node.default)
 
@@ -82,13 +81,11 @@ def emit_switch(emitter: Emitter, node: tree.Switch) -> None:
 def _matches(emitter: Emitter, subject: Operand, case: tree.Case) -> Operand:
     out, first = emitter.out, case.patterns[0]
     if case.bindings and isinstance(first, tree.TagLiteral):
-        return out.compute(out.apply(has_tag, subject, out.constant(first.name), str(len(case.bindings))), bool, None)
-    found = out.compute(operators.equal(out, subject, emitter.expression(first), first.span).code, bool, None)
+        return out.compute(out.apply(has_tag, subject, out.constant(first.name), str(len(case.bindings))), bool)
+    found = out.compute(operators.equal(out, subject, emitter.expression(first), first.span).code, bool)
     for pattern in case.patterns[1:]:
-        with out.compound(f"if not {found.code}", None):
-            out.emit(
-                f"{found.code} = {operators.equal(out, subject, emitter.expression(pattern), pattern.span).code}", None
-            )
+        with out.compound(f"if not {found.code}"):
+            out.assign(found.code, operators.equal(out, subject, emitter.expression(pattern), pattern.span))
     return found
 
 

@@ -93,7 +93,8 @@ class PythonBuilder:
         self._size = 0
         self._support_names: dict[int, str] = {}
 
-    def emit(self, code: str, where: Site | Span | None) -> EmittedLine:
+    def emit(self, code: str, where: Site | Span | None = None) -> EmittedLine:
+        """Append a statement. `where` is the place of its errors, which one that cannot fail does not need."""
         line = EmittedLine(code, NOWHERE if where is None else where if isinstance(where, Site) else Site(where))
         self.line_count += 1
         self._size += len(code)
@@ -102,6 +103,9 @@ class PythonBuilder:
             raise ScriptError(span, "the script is too large to compile: it reaches the limit here", hint)
         self.block.append(line)
         return line
+
+    def assign(self, target: str, value: Operand) -> None:
+        self.emit(f"{target} = {value.code}")
 
     @contextmanager
     def straight_line(self, block: list[EmittedLine]) -> Iterator[None]:
@@ -123,10 +127,10 @@ class PythonBuilder:
         """Count work towards the step limit. The next iteration or call checks the balance."""
         steps, self.unpaid_work = divmod(self.unpaid_work + work, WORK_PER_STEP)
         if steps:
-            self.emit(f"run.steps -= {steps}", None)
+            self.emit(f"run.steps -= {steps}")
 
     @contextmanager
-    def compound(self, header: str, where: Site | Span | None) -> Iterator[EmittedLine]:
+    def compound(self, header: str, where: Site | Span | None = None) -> Iterator[EmittedLine]:
         """Emit a compound statement, whose block is what the `with` block emits."""
         line = self.emit(f"{header}:", where)
         with self.into(line.body):
@@ -144,7 +148,7 @@ class PythonBuilder:
         self.temporaries.add(name := f"t{self.live_temporaries}")
         return name
 
-    def compute(self, code: str, kind: type, where: Site | Span | None) -> Operand:
+    def compute(self, code: str, kind: type, where: Site | Span | None = None) -> Operand:
         """Evaluate an expression now, into a temporary."""
         name = self.temporary()
         self.emit(f"{name} = {code}", where)
@@ -153,12 +157,10 @@ class PythonBuilder:
     def inline(self, code: str, kind: type, *parts: Operand) -> Operand:
         """Make an operand of an expression that cannot fail, to be evaluated where it is used."""
         depth = 1 + max((part.depth for part in parts), default=0)
-        return (
-            Operand(f"({code})", kind, depth=depth) if depth < MAX_EXPRESSION_DEPTH else self.compute(code, kind, None)
-        )
+        return Operand(f"({code})", kind, depth=depth) if depth < MAX_EXPRESSION_DEPTH else self.compute(code, kind)
 
     def atom(self, operand: Operand) -> Operand:
-        return self.compute(operand.code, operand.kind, None) if operand.depth else operand
+        return self.compute(operand.code, operand.kind) if operand.depth else operand
 
     def name_of(self, thing: Any) -> str:
         """Return the name of a global that holds a Python object."""

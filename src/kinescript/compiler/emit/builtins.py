@@ -23,12 +23,10 @@ def signature_of(callee: Body | Builtin) -> Signature:
         return Signature(callee.name, tuple(parameter.name for parameter in callee.parameters), required)
     assert isinstance(callee.node, tree.FunctionLiteral)
     parameters = callee.node.parameters
+    names = tuple(parameter.name.text for parameter in parameters)
     required = frozenset(parameter.name.text for parameter in parameters if parameter.default is None)
-    name = callee.own_name.name if callee.own_name else ""
-    span = callee.own_name.word.span if callee.own_name else callee.node.span
-    return Signature(
-        name, tuple(parameter.name.text for parameter in parameters), required, span, "timer" in callee.traits
-    )
+    name, span = (callee.own_name.name, callee.own_name.word.span) if callee.own_name else ("", callee.node.span)
+    return Signature(name, names, required, span, "timer" in callee.traits)
 
 
 def checked_argument(emitter: Emitter, builtin: Builtin, parameter: Parameter, value: Operand, span: Span) -> Operand:
@@ -36,7 +34,7 @@ def checked_argument(emitter: Emitter, builtin: Builtin, parameter: Parameter, v
     what = f"`{parameter.name}`" if parameter.annotation is not Drawable else f"what `{builtin.name}` draws"
     try:
         value = convert(emitter.out, value, parameter.annotation, what, span)
-        # Arithmetic hands an overflow on, and colours check their own channels.
+        # Arithmetic may pass an infinity on, to be caught where it is kept. Colours check their own channels.
         is_numeric = builtin.returns in (float, int | float, Color)
         is_arithmetic = builtin.role is Role.FUNCTION and is_numeric and builtin.is_constant
         if parameter.annotation in (float, int | float) and not is_arithmetic:
@@ -66,9 +64,8 @@ def invoke_builtin(
     arguments += [values.get(parameter.name) or out.constant(parameter.default) for parameter in parameters]
     if builtin.role is Role.DRAWABLE and not drawn_at_once:
         out.spend(8 + len(arguments))
-        return out.compute(
-            as_tuple(out.name_of(builtin.function), as_tuple(*arguments), out.name_of(site)), tuple, site
-        )
+        drawable = as_tuple(out.name_of(builtin.function), as_tuple(*arguments), out.name_of(site))
+        return out.compute(drawable, tuple, site)
     code = out.apply(builtin.function, *arguments)
     if builtin.role is Role.FUNCTION:
         out.spend(_work_of(builtin))
@@ -83,6 +80,7 @@ def invoke_builtin(
 
 
 def _work_of(builtin: Builtin) -> int:
+    """Return the work that a call counts for, in the units of `PythonBuilder.spend`."""
     if "slot" in builtin.traits:  # A clock, timer or follower is kept, and looked up in every run.
         return 3 * WORK_PER_STEP
     return WORK_PER_STEP if "slow" in builtin.traits else 4 if builtin.returns is Color else 1
@@ -95,17 +93,15 @@ def builtin_as_value(emitter: Emitter, builtin: Builtin, span: Span) -> Operand:
         body = Body("function", f"`{builtin.name}`", tree.Node(span), None, "")
         with python_function(emitter, body, name, len(builtin.parameters)) as names:
             for parameter, given in zip(builtin.parameters, names, strict=True):
-                with out.compound(f"if {given} is not ...", None) as line:
-                    out.emit(
-                        f"{given} = {checked_argument(emitter, builtin, parameter, Operand(given), span).code}", None
-                    )
+                with out.compound(f"if {given} is not ...") as line:
+                    out.assign(given, checked_argument(emitter, builtin, parameter, Operand(given), span))
                 if parameter.default is not ...:
                     with out.into(line.otherwise):
-                        out.emit(f"{given} = {out.constant(parameter.default).code}", None)
+                        out.emit(f"{given} = {out.constant(parameter.default).code}")
             values = {p.name: Operand(given) for p, given in zip(builtin.parameters, names, strict=True)}
             identity = f"identity ^ {hash_text(builtin.name)}"  # One call site may reach different built-ins.
             emit_return(emitter, invoke_builtin(emitter, builtin, values, identity, Site(span, builtin.name)).code)
         with out.into(out.module):
             signature = out.name_of(signature_of(builtin)._replace(span=span))
-            out.emit(f"{value} = {out.apply(Function, as_tuple(name, signature, '()'))}", None)
+            out.emit(f"{value} = {out.apply(Function, as_tuple(name, signature, '()'))}")
     return Operand(value, Function)

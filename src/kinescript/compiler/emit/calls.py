@@ -1,5 +1,7 @@
 """Emits calls. The arguments of a built-in or a known function are matched to its parameters at compile time."""
 
+from functools import partial
+
 from kinescript.compiler.analysis.model import Body, Symbol
 from kinescript.compiler.emit.branches import emit_conditional
 from kinescript.compiler.emit.builder import ANY, Operand, as_tuple, listed
@@ -122,9 +124,7 @@ def _builtin_argument(
 ) -> Operand:
     if isinstance(node, tree.Conditional) and parameter.annotation in (Color, Paint):
         # Each side of `on ? white : "#f80"` becomes a colour, so the result has one kind.
-        return emit_conditional(
-            emitter, node, lambda side: _builtin_argument(emitter, builtin, parameter, side, access)
-        )
+        return emit_conditional(emitter, node, partial(_builtin_argument, emitter, builtin, parameter, access=access))
     return checked_argument(emitter, builtin, parameter, emitter.expression(node, access), node.span)
 
 

@@ -23,7 +23,7 @@ def emit_closure(emitter: Emitter, node: tree.FunctionLiteral | tree.DrawableLit
     for symbol in _captured(body):
         name = emitter.frame.variable(symbol)
         if owner := owner_of(emitter, symbol):
-            emitter.out.emit(emitter.out.apply(ownership.share, *owner, name), None)
+            emitter.out.emit(emitter.out.apply(ownership.share, *owner, name))
         captured += [name, emitter.frame.slot(symbol)] if symbol.kind == "state" else [name]
     if any(symbol.kind == "state" for symbol in body.captures):
         captured.append("run.commits")
@@ -31,7 +31,7 @@ def emit_closure(emitter: Emitter, node: tree.FunctionLiteral | tree.DrawableLit
     emitter.out.spend(8 + len(captured))
     identity = emitter.identity_if_needed(node) if body.kind == "drawable" else ""
     value = function_value(emitter, body, as_tuple(*captured), identity)
-    return emitter.out.compute(value.code, value.kind, None)
+    return emitter.out.compute(value.code, value.kind)
 
 
 def function_value(emitter: Emitter, body: Body, captures: str, identity: str) -> Operand:
@@ -39,12 +39,12 @@ def function_value(emitter: Emitter, body: Body, captures: str, identity: str) -
     name = emitter.global_name("f", body)
     if body.kind == "drawable":
         return Operand(as_tuple(name, as_tuple(captures, identity), emitter.out.name_of(Site(None))), tuple)
-    return Operand(
-        emitter.out.apply(Function, as_tuple(name, emitter.out.name_of(signature_of(body)), captures)), Function
-    )
+    signature = emitter.out.name_of(signature_of(body))
+    return Operand(emitter.out.apply(Function, as_tuple(name, signature, captures)), Function)
 
 
 def define_function(emitter: Emitter, body: Body) -> None:
+    """Emit the Python function for one of the script's, and describe it for a later live edit."""
     node = body.node
     assert isinstance(node, tree.FunctionLiteral | tree.DrawableLiteral)
     parameters = node.parameters if isinstance(node, tree.FunctionLiteral) else []
@@ -56,8 +56,8 @@ def define_function(emitter: Emitter, body: Body) -> None:
         _unpack_captures(emitter, body)
         for parameter, name in zip(parameters, names, strict=True):
             if parameter.default:
-                with emitter.out.compound(f"if {name} is ...", None):
-                    emitter.out.emit(f"{name} = {emitter.expression(parameter.default).code}", None)
+                with emitter.out.compound(f"if {name} is ..."):
+                    emitter.out.assign(name, emitter.expression(parameter.default))
             symbol = emitter.analysis.symbols[parameter.name]
             emitter.frame.variables[symbol] = name
             emitter.kinds.widen(symbol, ANY)
@@ -72,14 +72,14 @@ def _unpack_captures(emitter: Emitter, body: Body) -> None:
             names.append(frame.slots.setdefault(symbol, out.variable()))
     commits = out.variable()
     if names:
-        out.emit(f"{listed(*names, *[commits] * bool(frame.slots))}, = captures", None)
+        out.emit(f"{listed(*names, *[commits] * bool(frame.slots))}, = captures")
     if frame.slots:
-        with out.compound(f"if {commits} != run.commits", None):
+        with out.compound(f"if {commits} != run.commits"):
             for symbol, slot in frame.slots.items():
-                out.emit(f"{frame.variables[symbol]} = run.slots.get({slot}, {frame.variables[symbol]})", None)
+                out.emit(f"{frame.variables[symbol]} = run.slots.get({slot}, {frame.variables[symbol]})")
     if body.own_name and body.own_name in body.captures:
         name = frame.variables[body.own_name] = out.variable()
-        out.emit(f"{name} = {function_value(emitter, body, 'captures', 'identity').code}", None)
+        out.assign(name, function_value(emitter, body, "captures", "identity"))
 
 
 def _captured(body: Body) -> list[Symbol]:

@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 from kinescript.compiler.analysis.effects import Effects
 from kinescript.compiler.analysis.model import Analysis, Body, Symbol
+from kinescript.compiler.emit import arguments
 from kinescript.compiler.emit.builder import ANY, EmittedLine, Operand, PythonBuilder, join_kinds
 from kinescript.diagnostics import Fault, ScriptError, Span
 from kinescript.runtime.identity import MASK, MULTIPLIER
@@ -148,6 +149,14 @@ class Emitter:
     def report(self, fault: Fault, span: Span) -> None:
         self.analysis.errors.append(ScriptError(span, fault.message, fault.hint or None))
 
+    def convert(self, value: Operand, annotation: object, what: str, span: Span) -> Operand:
+        """Check and convert an operand, and report a literal that does not fit."""
+        try:
+            return arguments.convert(self.out, value, annotation, what, span)
+        except Fault as fault:
+            self.report(fault, span)
+            return value
+
     def global_name(self, prefix: str, thing: object) -> str:
         """Name a global of the emitted module. The same prefix and thing always get the same name."""
         return self._global_names.setdefault((prefix, thing), f"{prefix}{len(self._global_names)}")
@@ -163,7 +172,7 @@ class Emitter:
 
     def open_scope(self, scope: IdentityScope, identity: str) -> None:
         """Emit `runtime.identity.scope_of`, in line."""
-        self.out.emit(f"{scope.variable} = (({identity}) * {MULTIPLIER}) & {MASK}", None)
+        self.out.emit(f"{scope.variable} = (({identity}) * {MULTIPLIER}) & {MASK}")
 
     def charge(self, lines: int, span: Span | None) -> None:
         """Emit the step count and the limit check for an iteration or a call whose body has `lines` lines."""

@@ -29,13 +29,12 @@ def emit_expression(emitter: Emitter, node: tree.Expression, access: Access = Ac
             return emit_conditional(emitter, node, emitter.expression)
         case tree.Bounds(field=""):
             width, height = out.constant("width").code, out.constant("height").code
-            return out.compute(f"{{{width}: run.width, {height}: run.height}}", dict, None)
+            return out.compute(f"{{{width}: run.width, {height}: run.height}}", dict)
         case tree.Bounds():
-            return out.compute(f"run.{node.field}", float, None)
+            return out.compute(f"run.{node.field}", float)
         case tree.Interpolation():
-            parts = [
-                _text(emitter, part) for part in node.parts if not isinstance(part, tree.Literal) or part.value != ""
-            ]
+            pieces = (part for part in node.parts if not isinstance(part, tree.Literal) or part.value != "")
+            parts = [_text(emitter, piece) for piece in pieces]
             out.spend(2 * len(parts))
             return out.compute(out.apply(printing.joined, "run", *parts), str, node.span)
         case tree.FunctionLiteral() | tree.DrawableLiteral():
@@ -71,11 +70,9 @@ def _allocated(emitter: Emitter, code: str, kind: type, node: tree.Node, parts: 
 
 def _text(emitter: Emitter, node: tree.Expression) -> Operand:
     value = emit_expression(emitter, node, Access.INSPECT)
-    return (
-        value
-        if value.kind is str
-        else emitter.out.compute(emitter.out.apply(printing.to_text, "run", value), str, node.span)
-    )
+    if value.kind is str:
+        return value
+    return emitter.out.compute(emitter.out.apply(printing.to_text, "run", value), str, node.span)
 
 
 def _chain(emitter: Emitter, node: tree.Chain) -> Operand:

@@ -22,21 +22,23 @@ def python_function(emitter: Emitter, body: Body, name: str, parameters: int = 0
     emitter.frame = frame = FunctionState(body, [IdentityScope(out.variable())])
     names = [out.variable() for _ in range(parameters)]
     prologue: list[EmittedLine] = []
-    with out.into(out.module), out.compound(f"def {name}({listed('captures', 'identity', *names)})", None) as line:
+    with out.into(out.module), out.compound(f"def {name}({listed('captures', 'identity', *names)})") as line:
         out.refinements, out.live_temporaries, out.unpaid_work, first_line = {}, 0, 0, out.line_count
         _save_context(emitter, body)
         yield names
         emit_return(emitter, "None")
     with out.into(prologue):
         if body.kind == "drawable" and not body.has_measurement:
-            out.emit("if run.measuring: return None", None)
+            out.emit("if run.measuring: return None")
         if body.kind in ("function", "drawable"):
-            is_long = out.line_count - first_line > 100
+            is_long = (
+                out.line_count - first_line > 100
+            )  # Counting lines is slow, and a short body costs one step anyway.
             emitter.charge(sum(1 for _ in walk(line.body)) - frame.uncharged_lines if is_long else 0, None)
         if frame.scopes[0].is_used:
             emitter.open_scope(frame.scopes[0], "identity")
         if frame.uses_owned:
-            out.emit("owned = {}", None)
+            out.emit("owned = {}")
     line.body[:0] = prologue
     emitter.frame, out.live_temporaries = outer
 
@@ -45,8 +47,8 @@ def emit_return(emitter: Emitter, result: str) -> None:
     for code, variables in reversed(emitter.frame.epilogue):
         for name in variables:
             emitter.frame.use(name)
-        emitter.out.emit(code, None)
-    emitter.out.emit(f"return {result}", None).is_return = True
+        emitter.out.emit(code)
+    emitter.out.emit(f"return {result}").is_return = True
 
 
 def _save_context(emitter: Emitter, body: Body) -> None:
@@ -59,22 +61,22 @@ def _save_context(emitter: Emitter, body: Body) -> None:
         for node in body.nodes
     )
     if body.kind == "function" and calls_script:
-        out.emit("run.depth -= 1", None)
-        out.emit("if run.depth < 0: run.overrun()", None)
+        out.emit("run.depth -= 1")
+        out.emit("if run.depth < 0: run.overrun()")
         epilogue.append(("run.depth += 1", ()))
     if any(_sets_dynamic(emitter, node) for node in body.nodes):
         saved = out.variable()
-        out.emit(f"{saved} = run.dynamic", None)
+        out.emit(f"{saved} = run.dynamic")
         epilogue.append((f"run.dynamic = {saved}", (saved,)))
     if body.kind == "drawable" and "transform" in body.traits:
         pushes = out.variable()
-        out.emit(f"{pushes} = run.enter_scope()", None)
+        out.emit(f"{pushes} = run.enter_scope()")
         epilogue.append((f"run.leave_scope({pushes})", (pushes,)))
 
 
 def _sets_dynamic(emitter: Emitter, node: tree.Node) -> bool:
     if isinstance(node, tree.Assignment):
-        target = emitter.analysis.target_of(tree.root_and_keys(node.target)[0])
+        target = emitter.analysis.variable_of(node.target)
         return isinstance(target, Builtin) or (target is not None and target.kind == "dynamic")
     return isinstance(node, tree.Declaration) and node.keyword == "dynamic"
 

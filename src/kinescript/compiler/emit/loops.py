@@ -19,11 +19,11 @@ def emit_while(emitter: Emitter, node: tree.While) -> None:
     out = emitter.out
     with jit_region(emitter, node, _header(node), "loop"):
         passes = out.variable()
-        out.emit(f"{passes} = -1", None)
-        with out.compound("while True", None):
-            out.emit(f"{passes} += 1", None)
+        out.emit(f"{passes} = -1")
+        with out.compound("while True"):
+            out.emit(f"{passes} += 1")
             with _iteration(emitter, node, passes):
-                out.emit(f"if not {emit_condition(emitter, node.condition).code}: break", None)
+                out.emit(f"if not {emit_condition(emitter, node.condition).code}: break")
                 out.emit(f"if {passes} >= run.limits.loop: run.too_many_passes(None)", _header(node))
                 emitter.statement(node.body)
 
@@ -39,8 +39,8 @@ def emit_for(emitter: Emitter, node: tree.For) -> None:
         element = declare(emitter, symbol, int if is_range else ANY)
         seen = out.variable()
         if node.key:
-            out.emit(f"{seen} = set()", None)
-        with out.compound(f"for {index}, {element} in enumerate({over})", None) as header:
+            out.emit(f"{seen} = set()")
+        with out.compound(f"for {index}, {element} in enumerate({over})") as header:
             forget_ownership(emitter, symbol)
             number = index
             if node.key:
@@ -49,7 +49,7 @@ def emit_for(emitter: Emitter, node: tree.For) -> None:
             with _iteration(emitter, node, number) as scope:
                 emitter.statement(node.body)
         if not node.index and (node.key or not scope.is_used):
-            header.text = f"for {element} in {over}:"
+            header.text = f"for {element} in {over}:"  # The index turned out to be unused.
 
 
 def _pinned(emitter: Emitter, operand: Operand) -> str:
@@ -57,7 +57,7 @@ def _pinned(emitter: Emitter, operand: Operand) -> str:
     if operand.value is not ...:
         return operand.code
     name = emitter.out.variable()
-    emitter.out.emit(f"{name} = {operand.code}", None)
+    emitter.out.assign(name, operand)
     return name
 
 

@@ -1,6 +1,4 @@
-"""Emits a whole program: a function for each definition, block and global function, and `main` for the
-script itself.
-"""
+"""Emits a whole program: a function for each definition, block and global function, and `main` for the rest."""
 
 from contextlib import nullcontext
 from pathlib import Path
@@ -41,7 +39,7 @@ MAX_INFERENCE_ROUNDS = 3
 
 
 class EmittedModule(NamedTuple):
-    """A finished round of emission, which `check` needs no more of and `link` turns into a program."""
+    """The result of the last round of emission. Checking a script stops here, and compiling it goes on to `link`."""
 
     emitter: Emitter
     definitions: tuple[Definition, ...]
@@ -52,12 +50,10 @@ class EmittedModule(NamedTuple):
         emitter = self.emitter
         listing, sites, numbers = emitter.out.listing()
         tables = {SITES: sites, FUNCTION_NAMES: emitter.function_names, CLOSURES: emitter.closures, LISTING: listing}
-        regions = {
-            name: Region(
-                listing, [numbers[line] for line in each.lines], each.inputs, each.outputs, each.span, each.kind
-            )
-            for name, each in emitter.regions.items()
-        }
+        regions = {}
+        for name, region in emitter.regions.items():
+            lines = [numbers[line] for line in region.lines]
+            regions[name] = Region(listing, lines, region.inputs, region.outputs, region.span, region.kind)
         return Program(
             source=emitter.analysis.modules[-1].script.source,
             imports=imports,
@@ -77,7 +73,8 @@ def emit_module(
     """Emit the program again and again, until no assignment widens the kind of a variable or there is an error."""
     kinds, rounds = KindTable(), 0
     while not analysis.errors:
-        emitter, kinds.has_widened = Emitter(analysis, effects, marks, kinds, emit_expression, emit_statement), False
+        emitter = Emitter(analysis, effects, marks, kinds, emit_expression, emit_statement)
+        kinds.has_widened = False
         try:
             definitions = tuple(_definition(emitter, item) for item in ordered)
             routines = [_global(emitter, item) for module in analysis.modules for item in module.items]
@@ -115,9 +112,8 @@ def _definition(emitter: Emitter, item: TopLevelItem) -> Definition:
             value = operators.finite(emitter.out, value, node.value.span)
         result = value.code
         if isinstance(node, tree.Declaration) and node.keyword == "param":
-            result = as_tuple(
-                value, *(emitter.expression(bound) if bound else "None" for bound in (node.low, node.high))
-            )
+            low, high = (emitter.expression(bound) if bound else "None" for bound in (node.low, node.high))
+            result = as_tuple(value, low, high)
         emit_return(emitter, result)
     if symbol is None:
         return Definition("canvas", node.name.text, node.name.text, routine, node.value.span)
@@ -125,9 +121,8 @@ def _definition(emitter: Emitter, item: TopLevelItem) -> Definition:
     if symbol.kind != "prop":
         is_inlined = symbol.kind == "let" and value.value is not ...
         # The host may give a param any array, and that may be packed.
-        emitter.constants[symbol] = (
-            value if is_inlined else Operand(variable, ANY if value.kind is list else value.kind)
-        )
+        known_kind = ANY if value.kind is list else value.kind
+        emitter.constants[symbol] = value if is_inlined else Operand(variable, known_kind)
     kind = "constant" if symbol.kind == "let" else symbol.kind
     return Definition(kind, symbol.storage_key, variable, routine, node.name.span)
 
@@ -144,7 +139,5 @@ def _global(emitter: Emitter, item: TopLevelItem) -> Routine | None:
         body = emitter.analysis.bodies[node.value]
         define_function(emitter, body)
         identity = str(scope_of(ROOT) + emitter.marks[node.value].key) if body.kind == "drawable" else ""
-        emitter.out.emit(
-            f"{emitter.global_name('g', item.symbol)} = {function_value(emitter, body, '()', identity).code}", None
-        )
+        emitter.out.assign(emitter.global_name("g", item.symbol), function_value(emitter, body, "()", identity))
     return None

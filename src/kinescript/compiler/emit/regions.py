@@ -40,7 +40,7 @@ def jit_region(
     emitter.frame.regions.append(region)
     with out.straight_line(region.lines):
         with _uncharged(emitter):
-            out.emit(f"{steps_before} = run.steps", None)
+            out.emit(f"{steps_before} = run.steps")
         yield
     emitter.frame.regions.pop()
 
@@ -59,17 +59,17 @@ def _emit_entry(emitter: Emitter, entry: str, region: RegionBuilder, steps_taken
     record = f"if {steps_taken} > {HOT_STEPS}: {entry}.record({steps_taken})"
     returns = _insert_before_returns(region.lines, record)
     results = out.compute(f"{entry}.is_hot and {entry}.enter({listed(*region.inputs)})", ANY, region.span).code
-    with out.compound(f"if {results}", None) as line:
+    with out.compound(f"if {results}") as line:
         if returns:
-            out.emit(f"if {results}[0] is not ...: return {results}[0]", None)
+            out.emit(f"if {results}[0] is not ...: return {results}[0]")
         if region.outputs:
-            out.emit(f"{listed('_', *region.outputs)} = {results}", None)
+            out.emit(f"{listed('_', *region.outputs)} = {results}")
         for symbol in filter(None, map(region.written.get, region.outputs)):
             forget_ownership(emitter, symbol)  # Native code may have made two parts of the value share an array.
     with out.into(line.otherwise):
         out.block += region.lines
         out.line_count += returns
-        out.emit(record, None)
+        out.emit(record)
 
 
 @contextmanager
@@ -102,7 +102,7 @@ def emit_recursive_call(
     result = out.variable()
     with _uncharged(emitter):
         atoms = [out.atom(argument).code for argument in arguments]
-        out.emit(f"{result} = None", None)
+        out.emit(f"{result} = None")
     with jit_region(emitter, node, node.span, "recursion", atoms):
         out.emit(f"{emitter.frame.write(result)} = {call(*atoms)}", node.span)
     return Operand(result)

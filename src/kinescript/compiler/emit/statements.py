@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 
 from kinescript.compiler.emit import operators
-from kinescript.compiler.emit.arguments import convert, stop_at_zero
+from kinescript.compiler.emit.arguments import stop_at_zero
 from kinescript.compiler.emit.branches import emit_if, emit_switch
 from kinescript.compiler.emit.builder import ANY, WORK_PER_STEP, Operand, as_tuple
 from kinescript.compiler.emit.calls import check_result_is_used, emit_call
@@ -43,9 +43,9 @@ def emit_statement(emitter: Emitter, node: tree.Statement) -> None:
         case tree.Return():
             emit_return(emitter, emitter.expression(node.value).code if node.value else "None")
         case tree.Break():
-            out.emit("break", None)
+            out.emit("break")
         case tree.Continue():
-            out.emit("continue", None)
+            out.emit("continue")
         case tree.If():
             emit_if(emitter, node)
         case tree.Switch():
@@ -63,27 +63,22 @@ def _state(emitter: Emitter, node: tree.Declaration) -> None:
     out, symbol = emitter.out, emitter.analysis.symbols[node.name]
     emitter.forbid_when_sealed(f"run.require_run({out.constant('state').code})", node.span)
     slot = emitter.frame.slots[symbol] = out.variable()
-    out.emit(f"{slot} = {emitter.identity(node)}", None)
+    out.emit(f"{slot} = {emitter.identity(node)}")
     site = Site(node.name.span, key=emitter.marks[node].key)
     name = out.variable()
     with out.compound(f"if {slot} not in run.slots", site) as line:
-        out.emit(f"{name} = {operators.finite(out, emitter.expression(node.value), node.value.span).code}", None)
+        out.assign(name, operators.finite(out, emitter.expression(node.value), node.value.span))
         out.spend(3 * WORK_PER_STEP)
         out.emit(f"run.create_state({slot}, {name}, {out.name_of(site)})", node.span)
     with out.into(line.otherwise):
         out.emit(f"{name} = run.slots[{slot}]", site)
-    out.emit(f"run.reached.add({slot})", None)
+    out.emit(f"run.reached.add({slot})")
     emitter.frame.variables[symbol] = name
     emitter.kinds.widen(symbol, ANY)
 
 
 def _converted(emitter: Emitter, node: tree.Expression, annotation: object, what: str) -> Operand:
-    value = emitter.expression(node)
-    try:
-        return convert(emitter.out, value, annotation, what, node.span)
-    except Fault as fault:
-        emitter.report(fault, node.span)
-        return value
+    return emitter.convert(emitter.expression(node), annotation, what, node.span)
 
 
 def _draw(emitter: Emitter, node: tree.Draw) -> None:
@@ -101,7 +96,7 @@ def _draw(emitter: Emitter, node: tree.Draw) -> None:
 
 def _measurement(emitter: Emitter, node: tree.Measurement) -> None:
     """Emit a `measurement`, which returns the size from a drawable that is only being measured."""
-    with emitter.out.compound("if run.measuring", None):
+    with emitter.out.compound("if run.measuring"):
         sides = [
             operators.finite(emitter.out, _converted(emitter, side, float, f"a measurement's {name}"), side.span)
             for name, side in (("width", node.width), ("height", node.height))
@@ -113,7 +108,7 @@ def _render(emitter: Emitter, node: tree.NamedBlock) -> None:
     pushes = emitter.out.variable()
     is_scoped = "transform" in emitter.effects.within(node)
     if is_scoped:
-        emitter.out.emit(f"{pushes} = run.enter_scope()", None)
+        emitter.out.emit(f"{pushes} = run.enter_scope()")
     emit_statement(emitter, node.body)
     if is_scoped:
-        emitter.out.emit(f"run.leave_scope({pushes})", None)
+        emitter.out.emit(f"run.leave_scope({pushes})")

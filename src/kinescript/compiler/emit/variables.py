@@ -15,7 +15,7 @@ from kinescript.compiler.emit.arguments import convert, kind_of
 from kinescript.compiler.emit.builder import ANY, Operand, as_tuple
 from kinescript.compiler.emit.builtins import builtin_as_value
 from kinescript.compiler.emit.emitter import Access, Emitter
-from kinescript.diagnostics import Fault, Span
+from kinescript.diagnostics import Span
 from kinescript.library.registry import Builtin, Role
 from kinescript.runtime import ownership
 from kinescript.runtime.values import Array
@@ -33,13 +33,12 @@ def emit_read(emitter: Emitter, node: tree.Expression, access: Access) -> Operan
     value = _descend(emitter, base or _read_root(emitter, root), keys, key_nodes)
     if owner is None or access is Access.INSPECT:
         return value
-    if keys:
-        shared = emitter.out.apply(ownership.share, *owner, value, as_tuple(*keys))
-        emitter.out.emit(f"if {operators.not_number(value)}: {value.code} = {shared}", None)
+    out = emitter.out
+    if keys:  # Only the part that was read becomes shared, and a number has nothing to share.
+        shared = out.apply(ownership.share, *owner, value, as_tuple(*keys))
+        out.emit(f"if {operators.not_number(value)}: {value.code} = {shared}")
     else:
-        emitter.out.emit(
-            emitter.out.apply(ownership.lend if access is Access.BORROW else ownership.share, *owner, value), None
-        )
+        out.emit(out.apply(ownership.lend if access is Access.BORROW else ownership.share, *owner, value))
     return value
 
 
@@ -60,16 +59,14 @@ def _read_root(emitter: Emitter, root: tree.Expression) -> Operand:
     if isinstance(target, Builtin):
         return _read_builtin(emitter, target, root.span)
     if isinstance(root, tree.Next):
-        return out.compute(
-            f"run.pending.get({emitter.frame.slot(target)}, {emitter.frame.variable(target)})", ANY, None
-        )
+        return out.compute(f"run.pending.get({emitter.frame.slot(target)}, {emitter.frame.variable(target)})", ANY)
     if target.kind == "prop":
         return out.compute(f"run.props[{out.constant(target.storage_key).code}]", ANY, root.span)
     if target.is_global:
         return emitter.constants.get(target) or Operand(emitter.global_name("g", target))
     name = emitter.frame.variable(target)
     if target.kind == "dynamic":
-        return out.compute(f"run.dynamic.get({_dynamic_key(emitter, target)}, {name})", ANY, None)
+        return out.compute(f"run.dynamic.get({_dynamic_key(emitter, target)}, {name})", ANY)
     kind = emitter.kinds.of(target)
     return Operand(name, kind if target.is_assigned and target.kind != "state" else out.refinements.get(name, kind))
 
@@ -108,7 +105,7 @@ def owner_of(emitter: Emitter, symbol: Symbol) -> tuple[str, str] | None:
     if symbol.body is not emitter.frame.body:
         return None
     emitter.frame.uses_owned = True
-    return "owned", str(emitter.out.variables[emitter.frame.variables[symbol]] + 1)
+    return "owned", str(emitter.out.variables[emitter.frame.variables[symbol]])
 
 
 def declare(emitter: Emitter, symbol: Symbol, kind: type) -> str:
@@ -120,7 +117,7 @@ def declare(emitter: Emitter, symbol: Symbol, kind: type) -> str:
 
 def bind(emitter: Emitter, symbol: Symbol, value: Operand) -> None:
     """Declare a variable and assign its first value."""
-    emitter.out.emit(f"{declare(emitter, symbol, value.kind)} = {value.code}", None)
+    emitter.out.assign(declare(emitter, symbol, value.kind), value)
     forget_ownership(emitter, symbol)
     if symbol.kind == "dynamic":
         _set_dynamic(emitter, symbol, emitter.frame.variable(symbol))
@@ -128,15 +125,16 @@ def bind(emitter: Emitter, symbol: Symbol, value: Operand) -> None:
 
 def forget_ownership(emitter: Emitter, symbol: Symbol) -> None:
     if owner := owner_of(emitter, symbol):
-        emitter.out.emit(emitter.out.apply(ownership.forget, *owner), None)
+        emitter.out.emit(emitter.out.apply(ownership.forget, *owner))
 
 
 def _set_dynamic(emitter: Emitter, target: Symbol | Builtin, code: str) -> None:
     emitter.out.spend(emitter.dynamic_count)  # The write copies every dynamic variable.
-    emitter.out.emit(f"run.dynamic = {{**run.dynamic, {_dynamic_key(emitter, target)}: {code}}}", None)
+    emitter.out.emit(f"run.dynamic = {{**run.dynamic, {_dynamic_key(emitter, target)}: {code}}}")
 
 
 def emit_assignment(emitter: Emitter, node: tree.Assignment) -> None:
+    """Emit an assignment: as a push in place, as a store into a part, or as a write of the whole variable."""
     out = emitter.out
     root, key_nodes = tree.root_and_keys(node.target)
     keys = _keys(emitter, key_nodes)
@@ -160,10 +158,10 @@ def emit_assignment(emitter: Emitter, node: tree.Assignment) -> None:
         out.spend(2 * len(keys))
         arguments = *(owner or ("{}", "0")), _read_root(emitter, root), as_tuple(*keys), value
         value = out.compute(out.apply(ownership.store, "run", *arguments), ANY, node.target.span)
-        if not owner:
-            out.emit(out.apply(ownership.share, "{}", "0", value), None)
+        if not owner:  # With no record of ownership, the new container must count as shared at once.
+            out.emit(out.apply(ownership.share, "{}", "0", value))
     elif owner:
-        out.emit(out.apply(ownership.forget, *owner), None)
+        out.emit(out.apply(ownership.forget, *owner))
     _write_root(emitter, root, value, node)
 
 
@@ -179,30 +177,24 @@ def access_during(emitter: Emitter, node: tree.Expression, during: tree.Node, wa
     target = emitter.analysis.target_of(root)
     if not isinstance(target, Symbol) or not target.is_mutated:
         return wanted
-    return (
-        Access.ESCAPE if target in emitter.effects.written_in(during) or _may_change(emitter, root, during) else wanted
-    )
+    may_be_written = target in emitter.effects.written_in(during) or _may_change(emitter, root, during)
+    return Access.ESCAPE if may_be_written else wanted
 
 
 def _write_root(emitter: Emitter, root: tree.Expression, value: Operand, node: tree.Assignment) -> None:
     out, target = emitter.out, emitter.analysis.target_of(root)
     assert target is not None
     if isinstance(target, Builtin):
-        try:
-            value = convert(out, value, target.returns, f"`{target.name}`", node.value.span)
-        except Fault as fault:
-            emitter.report(fault, node.value.span)
+        value = emitter.convert(value, target.returns, f"`{target.name}`", node.value.span)
         _set_dynamic(emitter, target, operators.finite(out, value, node.value.span).code)
     elif target.kind == "dynamic":
         _set_dynamic(emitter, target, value.code)
     elif target.kind == "state":
-        out.emit(
-            f"run.pending[{emitter.frame.slot(target)}] = {operators.finite(out, value, node.value.span).code}", None
-        )
+        out.assign(f"run.pending[{emitter.frame.slot(target)}]", operators.finite(out, value, node.value.span))
     elif target.kind == "prop":
         value = operators.finite(out, value, node.value.span)
-        out.emit(f"run.props[{out.constant(target.storage_key).code}] = {value.code}", None)
-        out.emit("run.wrote_prop = True", None)
+        out.emit(f"run.props[{out.constant(target.storage_key).code}] = {value.code}")
+        out.emit("run.wrote_prop = True")
     else:
         emitter.kinds.widen(target, value.kind)
-        out.emit(f"{emitter.frame.write(emitter.frame.variables[target], target)} = {value.code}", None)
+        out.assign(emitter.frame.write(emitter.frame.variables[target], target), value)

@@ -40,8 +40,9 @@ def double(value: float) -> str:
 
 
 class IRBuilder:
-    """Appends instructions to the basic block that `current` names. A function's `entry` block holds its allocas and
-    the loads of its inputs, and falls through to `start`.
+    """Appends instructions to the basic block that `current` names.
+
+    A function's `entry` block holds its allocas and the loads of its inputs, and falls through to `start`.
     """
 
     def __init__(self) -> None:

@@ -52,9 +52,8 @@ def input_reader(
 def output_writer(region: Region, outputs: dict[Location, Layout], memory: "array[int]") -> Callable[..., Any]:
     """Generate the function that stores the outputs in `memory` into the run, and returns the region's results."""
     source = FunctionSource()
-    slots = items_of(
-        source.variable(f"{source.constant(Struct(format_of(outputs)).unpack_from)}({source.constant(memory)})")
-    )
+    unpack = source.constant(Struct(format_of(outputs)).unpack_from)
+    slots = items_of(source.variable(f"{unpack}({source.constant(memory)})"))
     values = {location: source.variable(source.build(layout, slots)) for location, layout in outputs.items()}
     for location, value in values.items():
         if isinstance(location, RunField | PropValue):
@@ -66,9 +65,8 @@ def output_writer(region: Region, outputs: dict[Location, Layout], memory: "arra
             commit = f"{run_fields.PENDING}[{slot}] = {value}; {run_fields.OWNED}.pop({slot}, None)"
             source.lines.append(f"if {values[PendingWritten(location)]}: {commit}")
     results: list[Location] = [ReturnValue(), *(RegionVariable(region.inputs.index(name)) for name in region.outputs)]
-    return source.function(
-        "run, arguments, heap", tuple_of([values.get(location) or location.expression(source) for location in results])
-    )
+    returned = [values.get(location) or location.expression(source) for location in results]
+    return source.function("run, arguments, heap", tuple_of(returned))
 
 
 def format_of(layouts: dict[Location, Layout]) -> str:

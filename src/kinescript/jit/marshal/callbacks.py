@@ -2,7 +2,7 @@
 
 Each call site has a direct-mapped cache of results, keyed by the slots of the arguments, and only a miss calls Python.
 An argument that is a lazy string adds the numbers that it would be made from to the key. So on a hit, the string of a
-label such as "Score \\(n)" is never built at all.
+label such as "Score 12" is never built at all.
 """
 
 import ctypes
@@ -84,17 +84,17 @@ class MemoTable:
         memory, width, size = self.entries.data, self.width, 8 * self.width
         read, write = Struct("8x" + struct_format(key_slots)), Struct("q" + struct_format(result.slots)).pack_into
         generation, heap, source = objects.generation, Marshaller(objects), FunctionSource()
-        answer = source.variable(thunk.expression(source, items_of("row")))
-        call = source.function("row, heap", tuple_of([answer, tuple_of(source.flatten(result, answer))]))
+        variable = source.variable(thunk.expression(source, items_of("row")))
+        call = source.function("row, heap", tuple_of([variable, tuple_of(source.flatten(result, variable))]))
         has_arrays = "p" in key_slots + result.slots
 
         def fill(entry: int) -> None:
             steps, own = run.steps, Marshaller(objects, is_nested=True) if has_arrays else heap
             try:
-                answer, slots = call(read.unpack_from(memory, entry * size), own)
+                value, slots = call(read.unpack_from(memory, entry * size), own)
                 if own.alive:
                     objects.arrays.append(own.alive)
-                    objects.weight += rough_bytes(answer) // 32
+                    objects.weight += rough_bytes(value) // 32
                 write(memory, entry * size + read.size, steps - run.steps, *slots)
                 memory[entry * width] = generation.value
             finally:

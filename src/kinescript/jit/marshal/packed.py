@@ -80,14 +80,14 @@ class PackedArray(Packed):
         codec = self.codec
         if type(index) is slice:
             part = PackedArray(codec, self.table()[index].tobytes(), self.heap)
-            # A aggregate part should not keep alive all that the rest refers to.
+            # A small slice is unpacked, so that it does not keep alive all that the rest refers to.
             return list(part) if self.heap and 2 * len(part) < self._length else part
         if not -self._length <= index < self._length:
             raise IndexError(index)
         return codec.build(codec.struct.unpack_from(self.data, index * codec.size), self.heap)
 
     def __iter__(self) -> Iterator[Value]:
-        return iter(_built(self.data, self.codec, self.heap))
+        return iter(_build_all(self.data, self.codec, self.heap))
 
     def table(self) -> Slots:
         """Return a NumPy view with a row of slots for each element."""
@@ -95,7 +95,7 @@ class PackedArray(Packed):
 
     def element_count(self, seen: set[int]) -> int:
         heap, levels, objects = self.heap, [_InnerArrays(self.layout, self.table(), 1)], 0
-        if heap and id(heap.objects) not in seen:  # Its copies and slices have the same heap.
+        if heap and id(heap.objects) not in seen:  # Copies and slices share a heap, which counts once.
             levels += heap.alive
             objects = count_elements(heap.objects, seen) - CONTAINER_SIZE - len(heap.objects)
         return objects + sum(
@@ -151,13 +151,13 @@ def rows_in(memory: "memoryview | array[int]", element: Codec) -> Iterator[tuple
     return element.struct.iter_unpack(memory.tobytes() if type(memory) is memoryview else memory)
 
 
-def _built(memory: "memoryview | array[int]", element: Codec, heap: Heap | None) -> Iterable[Value]:
+def _build_all(memory: "memoryview | array[int]", element: Codec, heap: Heap | None) -> Iterable[Value]:
     if element.layout is FLOAT or element.layout is INT:
         return memoryview(memory).cast("B").cast("d" if element.layout is FLOAT else "q").tolist()
     return map(element.build, rows_in(memory, element), repeat(heap))
 
 
-def _packed(items: Sequence[Value], element: Codec, heap: Heap) -> "array[Any]":
+def _pack_all(items: Sequence[Value], element: Codec, heap: Heap) -> "array[Any]":
     layout = element.layout
     if (layout is FLOAT or layout is INT or layout is BOOL) and set(map(type, items)) <= {layout.cls}:
         return array("q", struct.pack(f"{len(items)}{'d' if layout is FLOAT else 'q'}", *items))
@@ -169,14 +169,14 @@ def _packed(items: Sequence[Value], element: Codec, heap: Heap) -> "array[Any]":
 class Marshaller:
     """Converts arrays for one entry into native code, and keeps alive all the memory that the code can see."""
 
-    __slots__ = ("_cache", "_fetched", "_most_converted", "alive", "copied", "objects")
+    __slots__ = ("_cache", "_fetched", "_max_converted", "alive", "copied", "objects")
 
     def __init__(self, objects: HandleTable, cache: dict[Any, Any] | None = None, is_nested: bool = False) -> None:
         self.objects = objects
         self.alive: list[Any] = []
         self.copied = 0
         """How many slots of arrays have been copied out of native memory."""
-        self._most_converted = math.inf if is_nested else MAX_CONVERTED_SLOTS
+        self._max_converted = math.inf if is_nested else MAX_CONVERTED_SLOTS
         self._cache = {} if cache is None else cache
         self._fetched: dict[tuple[int, int, Codec], Sequence[Value]] = {}
         """The arrays fetched so far, so that one which is referred to many times comes back as one object."""
@@ -189,7 +189,7 @@ class Marshaller:
                 if items.heap:
                     self.objects.update(items.heap.objects)
                 return items.address
-            if len(items.data) > self._most_converted:
+            if len(items.data) > self._max_converted:
                 raise GuardFailure  # A variant for this layout costs less than converting in every frame.
         elif type(items) is array:
             self.alive.append(items)
@@ -224,7 +224,7 @@ class Marshaller:
     def fetch_list(self, address: int, length: int, element: Codec) -> list[Value]:
         if not element.size:
             return [element.build((), self) for _ in range(length)]
-        return list(_built(memory_at(address, length * element.size), element, self)) if length else []
+        return list(_build_all(memory_at(address, length * element.size), element, self)) if length else []
 
     def fetch_packed(self, address: int, length: int, element: Codec) -> PackedArray:
         """Copy an array out of native memory as it is, with the arrays and handles that it refers to."""
@@ -293,7 +293,7 @@ class _PackedList:
     __slots__ = ("address", "data", "element", "is_fresh", "items", "parts")
 
     def __init__(self, items: Sequence[Value], element: Codec, parts: Marshaller) -> None:
-        self.items, self.element, self.data = items, element, _packed(items, element, parts)
+        self.items, self.element, self.data = items, element, _pack_all(items, element, parts)
         self.address, self.parts = self.data.buffer_info()[0], parts.alive if element.has_arrays else None
         self.is_fresh = True
 

@@ -71,12 +71,9 @@ class Arithmetic:
 
     def as_float(self, operand: AbstractValue, exactly: bool = False) -> str:
         """Return a value as a double. With `exactly`, an int is guarded to need no rounding."""
-        if (
-            isinstance(operand, Constant)
-            and type(operand.value) is int
-            and (abs(operand.value) < EXACT_INTS or not exactly)
-        ):
-            return double(float(operand.value))
+        literal = operand.value if isinstance(operand, Constant) else None
+        if type(literal) is int and (abs(literal) < EXACT_INTS or not exactly):
+            return double(float(literal))
         number = as_scalar(operand)
         if number.layout is FLOAT or number.layout is NUMBER:
             return number.value
@@ -134,7 +131,7 @@ class Arithmetic:
         ir = self.ir
         is_exact = ir.op(f"fcmp olt double {self._fabs(value)}, {double(float(EXACT_INTS))}")
         ir.guard(ir.op(f"select i1 {is_int}, i1 {is_exact}, i1 true"), OVERFLOW)
-        zero = ir.op(f"select i1 {is_int}, double 0.0, double -0.0")  # There is no int -0.
+        zero = ir.op(f"select i1 {is_int}, double 0.0, double -0.0")  # Adding 0.0 clears an int's -0.
         return Scalar(NUMBER, ir.op(f"fadd double {value}, {zero}"), is_int)
 
     def int_operation(self, operator: str, a: str, b: str, wrapping: bool) -> str:
@@ -221,10 +218,8 @@ class Arithmetic:
             signed = "" if operator in ("==", "!=") else "s"
             return Scalar(BOOL, ir.op(f"icmp {signed}{name} i64 {self.as_int(left)}, {self.as_int(right)}"))
         a, b = (self.as_float(side, exactly=not isinstance(side, Constant)) for side in (left, right))
-        if any(
-            isinstance(side, Constant) and type(side.value) is int and abs(side.value) >= EXACT_INTS
-            for side in (left, right)
-        ):
+        literals = [side.value for side in (left, right) if isinstance(side, Constant)]
+        if any(type(literal) is int and abs(literal) >= EXACT_INTS for literal in literals):
             ir.guard(ir.op(f"fcmp une double {a}, {b}"), OVERFLOW)  # Rounding the int can only have made a tie.
         return Scalar(BOOL, ir.op(f"fcmp {'u' if operator == '!=' else 'o'}{name} double {a}, {b}"))
 
@@ -244,9 +239,8 @@ class Arithmetic:
         """Call one of the C library's functions on doubles, and bail out unless the result is finite."""
         # `nobuiltin` stops LLVM from rewriting, say, pow(x, 0.5) into something that rounds differently.
         attributes = "nobuiltin nounwind willreturn memory(none)"
-        return self.require_finite(
-            self.ir.call("double", name, *(("double", v) for v in values), attributes=attributes)
-        )
+        result = self.ir.call("double", name, *(("double", value) for value in values), attributes=attributes)
+        return self.require_finite(result)
 
     def is_finite(self, value: str) -> str:
         return self.ir.op(f"fcmp olt double {self._fabs(value)}, {double(math.inf)}")

@@ -63,11 +63,8 @@ def intrinsic(*functions: Any) -> Callable[[F], F]:
 
 @intrinsic(type)
 def _type(tr: Translator, value: AbstractValue) -> AbstractValue:
-    return (
-        NumberType(Scalar(BOOL, as_scalar(value).is_int))
-        if class_of(value) is NUMBER.cls
-        else Constant(class_of(value))
-    )
+    cls = class_of(value)
+    return NumberType(Scalar(BOOL, as_scalar(value).is_int)) if cls is NUMBER.cls else Constant(cls)
 
 
 @intrinsic(isinstance)
@@ -97,9 +94,8 @@ def _hash_text(tr: Translator, text: AbstractValue) -> AbstractValue:
 
 def as_color(tr: Translator, symbol: AbstractValue) -> AbstractValue:
     """Load the colour that a symbol names, and bail out if it names none."""
-    channels: list[AbstractValue] = [
-        Scalar(FLOAT, channel) for channel in tr.memory.symbol_columns(symbol, symbols.RED, "dddd")
-    ]
+    slots = tr.memory.symbol_columns(symbol, symbols.RED, "dddd")
+    channels: list[AbstractValue] = [Scalar(FLOAT, slot) for slot in slots]
     tr.ir.guard(as_scalar(tr.math.compare(">=", channels[0], Constant(0.0))).value, ERROR)
     return Aggregate(Color, channels)
 

@@ -33,6 +33,7 @@ QUERIES: dict[object, type] = {len: int, identity.hash_text: int}
 """The functions that are called in Python for a string that is not interned, with the type of each result."""
 MAX_NUMBER_LENGTH = 25
 UNBOUNDED = FREE_CHARACTERS + 1
+"""The length of a string that may be long enough to cost steps."""
 MAX_FORMATTED = 1e15
 
 
@@ -52,13 +53,9 @@ def _lazily(
 def _max_length(string: AbstractValue) -> int:
     if isinstance(string, LazyString):
         return string.max_length
-    return (
-        len(string.value)
-        if isinstance(string, Constant)
-        else UNBOUNDED
-        if is_uninterned(string)
-        else symbols.MAX_LENGTH
-    )
+    if isinstance(string, Constant):
+        return len(string.value)
+    return UNBOUNDED if is_uninterned(string) else symbols.MAX_LENGTH
 
 
 @intrinsic(printing.to_text)
@@ -70,9 +67,8 @@ def _to_text(tr: Translator, run: AbstractValue, value: AbstractValue) -> Abstra
         return _lazily(tr, printing.to_text, [value], UNBOUNDED)
     if "d" in as_scalar(value).layout.slots:
         tr.math.require_finite(as_scalar(value).value)
-    return _lazily(
-        tr, printing.to_text, [value], 1 + symbols.MAX_LENGTH if class_of(value) is Tag else MAX_NUMBER_LENGTH
-    )
+    max_length = 1 + symbols.MAX_LENGTH if class_of(value) is Tag else MAX_NUMBER_LENGTH
+    return _lazily(tr, printing.to_text, [value], max_length)
 
 
 @intrinsic(printing.joined)

@@ -125,9 +125,8 @@ def _layout_of_arrays(arrays: Sequence[Value], in_array: bool, depth: int) -> La
     if lengths == {0}:
         return EMPTY
     if in_array and len(lengths) == 1 and len(arrays[0]) <= MAX_INLINE_LENGTH and set(map(type, arrays)) == {list}:
-        return AggregateLayout(
-            list, (), tuple(_layout_of_all(column, True, depth + 1) for column in zip(*arrays, strict=True))
-        )
+        columns = zip(*arrays, strict=True)
+        return AggregateLayout(list, (), tuple(_layout_of_all(column, True, depth + 1) for column in columns))
     elements = [each.layout for each in arrays if isinstance(each, Packed)]  # type: ignore[attr-defined]
     if unpacked := list(chain.from_iterable(each for each in arrays if isinstance(each, list))):
         elements.append(_layout_of_all(unpacked, True, depth + 1))
@@ -158,10 +157,10 @@ def join(a: Layout, b: Layout) -> Layout:
             found = ((position, merged) for position, option in enumerate(options) if (merged := _unify(option, new)))
             position, merged = next(found, (len(options), new))
             options[position : position + 1] = [merged]
-    either = UnionLayout(tuple(options))
-    if len(options) > MAX_OPTIONS or len(either.slots) > MAX_SLOTS:
+    union = UnionLayout(tuple(options))
+    if len(options) > MAX_OPTIONS or len(union.slots) > MAX_SLOTS:
         raise Unsupported("a variable or an array holds values of too many kinds")
-    return either
+    return union
 
 
 def subsumes(wider: Layout, layout: Layout) -> bool:
@@ -203,9 +202,7 @@ def _elements_of(layout: Layout) -> Sequence[Layout]:
     return layout.parts if isinstance(layout, AggregateLayout) else [layout.element]
 
 
-def _widen_constant(fixed: Constant, in_array: bool) -> Layout:
-    return (
-        _layout_of_parts([fixed.value], True, 0)
-        if type(fixed.value) in PARAMETRIC_CURVES
-        else generalise(fixed, in_array)
-    )
+def _widen_constant(constant: Constant, in_array: bool) -> Layout:
+    if type(constant.value) in PARAMETRIC_CURVES:
+        return _layout_of_parts([constant.value], True, 0)
+    return generalise(constant, in_array)

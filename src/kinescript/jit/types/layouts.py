@@ -49,14 +49,11 @@ class HandleLayout(ScalarLayout):
 
 
 STRING = HandleLayout(str)
-"""Any string. The number of a SYMBOL is a valid handle too, so that widens to this for nothing."""
-INT, FLOAT, BOOL, NUMBER = (
-    ScalarLayout(int, "q"),
-    ScalarLayout(float, "d"),
-    ScalarLayout(bool, "b"),
-    ScalarLayout(IntOrFloat, "db"),
-)
+"""Any string. A symbol's number is a valid handle too, so a SYMBOL widens to a STRING at no cost."""
+INT, FLOAT, BOOL = ScalarLayout(int, "q"), ScalarLayout(float, "d"), ScalarLayout(bool, "b")
+NUMBER = ScalarLayout(IntOrFloat, "db")
 SYMBOL, TAG = ScalarLayout(str, "q"), ScalarLayout(Tag, "q")
+"""An interned string, and an interned tag; see `symbols`."""
 NUMERIC = (INT, FLOAT, NUMBER)
 
 
@@ -107,7 +104,8 @@ class ArrayLayout:
 class UnionLayout:
     """A value of one of several kinds, as the index of its option and then the slots of every option.
 
-    The options do not overlap. Those not in use hold blanks, which are valid values, so any slot is safe to read.
+    Unlike in C, the options share no slots. Those not in use hold blanks, which are valid values, so any option is safe
+    to read.
     """
 
     options: tuple["Layout", ...]

@@ -153,13 +153,9 @@ def from_slots(layout: Layout, values: Iterator[str]) -> AbstractValue:
 
 def expand(value: AbstractValue) -> AbstractValue:
     """Turn a small constant container into an aggregate of constants, and return anything else as it is."""
-    if (
-        not isinstance(value, Constant)
-        or not isinstance(value.value, list | tuple | dict)
-        or len(value.value) > MAX_PARTS
-    ):
-        return value
-    return as_aggregate(value.value)
+    if isinstance(value, Constant) and isinstance(value.value, list | tuple | dict) and len(value.value) <= MAX_PARTS:
+        return as_aggregate(value.value)
+    return value
 
 
 def unpack(value: AbstractValue) -> list[AbstractValue]:
