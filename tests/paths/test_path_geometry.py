@@ -126,3 +126,18 @@ def test_a_hole_closes_inside_its_shape_and_stays_closed():
     assert total_area(morph(ring, far, 0.5)) == pytest.approx(10_000 - 25**2)
     assert measure.bounds(morph(ring, far, 0.5)) == pytest.approx((250, 350 + 100j))
     assert total_area(morph(ring, far, 1.2)) == pytest.approx(10_000)
+
+
+def test_a_morph_moves_a_dot_to_its_partner():
+    halfway = morph(parse("M10 10h0 M10 40h60"), parse("M50 20h0 M10 80h60"), 0.5)
+    dot, line = contours(halfway, with_dots=True)
+    assert (dot.cubics == 30 + 15j).all()
+    assert line.cubics.imag == pytest.approx(60)
+
+
+@pytest.mark.parametrize("other", [*SHAPES, "M9 9Z", "M9 9h0h0"])
+def test_a_dot_morphs_to_and_from_any_shape(other):
+    for start, end in ("M20 30h0", other), (other, "M20 30h0"):
+        halfway = morph(parse(start), parse(end), 0.5)
+        assert len(halfway.points)
+        assert np.isfinite(halfway.points).all()

@@ -79,7 +79,7 @@ def _winding(shapes: list[Shape]) -> float:
 def _shapes(path: Path) -> list[Shape]:
     """The outlines, each with its holes: the loops inside its box that run the other way."""
     shapes = []
-    for contour in contours(path):
+    for contour in contours(path, with_dots=True):
         xs, ys = contour.cubics.real, contour.cubics.imag
         enclosed = area(contour.cubics) if _is_loop(contour) else 0.0
         shapes.append(Shape(contour, enclosed, complex(xs.min(), ys.min()), complex(xs.max(), ys.max())))
