@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 from scipy import ndimage
 
 import kinescript as ks
@@ -192,3 +193,14 @@ def test_a_chain_is_the_same_whether_or_not_the_bands_hold_alpha(chain):
 def test_effects_leave_no_mark_on_a_kept_canvas(chain):
     once = f"canvas {{ keep: true }} if $FRAME_INDEX == 0 {{ {SCENE} }} {chain}"
     assert abs(picture(once, 3) - picture(f"{SCENE} {chain}", 3)).max() <= 1
+
+
+def test_a_displacement_map_is_read_as_stored_while_its_picture_is_converted(tmp_path):
+    linear = PngInfo()
+    linear.add(b"gAMA", (100_000).to_bytes(4))
+    Image.new("RGB", (4, 4), (60, 128, 0)).save(tmp_path / "plain.png")
+    Image.new("RGB", (4, 4), (60, 128, 0)).save(tmp_path / "linear.png", pnginfo=linear)
+    scene = f'{SCENE} draw::image("linear.png", 0, 60, 40, 20)'
+    plain, tagged = (picture(f'{scene} effect::displace("{name}.png")', 0, tmp_path) for name in ("plain", "linear"))
+    assert (tagged == plain).all()
+    assert tagged[70, 30, :3] == pytest.approx((133, 188, 0), abs=2)

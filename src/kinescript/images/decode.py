@@ -38,12 +38,12 @@ def read_size(path: Path) -> tuple[int, int]:
         return (image.height, image.width) if _orientation(image) in _TURNED_ON_ITS_SIDE else image.size
 
 
-def read_bitmap(path: Path) -> Bitmap:
-    """The first frame of a file."""
+def read_bitmap(path: Path, is_data: bool = False) -> Bitmap:
+    """The first frame of a file. With `is_data`, its channels are left as they are stored."""
     with _opened(path) as (image, png):
         if image.info.get("default_image") and getattr(image, "is_animated", False):
             image.seek(1)  # The picture before it is only for programs that know no APNG.
-        return to_bitmap(image, png)
+        return to_bitmap(image, png, is_data)
 
 
 @contextmanager
@@ -65,13 +65,15 @@ def _opened(path: Path) -> Iterator[tuple[Image.Image, Png | None]]:
             raise Fault(f'the image "{name}" is damaged: {error}') from error
 
 
-def to_bitmap(image: Image.Image, png: Png | None = None) -> Bitmap:
+def to_bitmap(image: Image.Image, png: Png | None = None, is_data: bool = False) -> Bitmap:
     uprighting = _UPRIGHTING.get(_orientation(image))
     color, alpha = _split(image)
     if png is not None:
         color = color.convert("L") if png.is_gray else color  # Pillow opens 16-bit grey with alpha as RGBA.
         alpha = png.keyed_alpha() or alpha
-    picture = _to_srgb(color, png.profile() if png else image.info.get("icc_profile"), png).convert("RGBA")
+    if not is_data:
+        color = _to_srgb(color, png.profile() if png else image.info.get("icc_profile"), png)
+    picture = color.convert("RGBA")
     opaque = alpha is None or alpha.getextrema() == (255, 255)
     if alpha is not None and not opaque:
         picture.putalpha(alpha)

@@ -46,7 +46,7 @@ class Shelf:
 
     def _decode(self, file: ImageFile) -> Bitmap:
         try:
-            bitmap = read_bitmap(file.path)
+            bitmap = read_bitmap(file.path, file.is_data)
         except OSError as error:
             raise Fault(f'cannot read "{file.path.name}": {error.strerror or error}') from error
         cache = self._recurring if file in self._decoded else _recent

@@ -7,7 +7,7 @@ order of their calls. Its positions ignore the transform. Whatever lies outside 
 from math import hypot
 from typing import Annotated, Literal
 
-from kinescript.library.images import sized_bitmap
+from kinescript.library.images import data_bitmap
 from kinescript.library.parameters import Opacity
 from kinescript.library.registry import STOPS_AT_ZERO, Range, Role, builtin
 from kinescript.library.shape_rows import radians
@@ -182,7 +182,7 @@ def displace(
         draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
         effect::displace(map: "photo.jpg", amount: 30)
     """
-    resource = run.keep(sized_bitmap(run, map_, "map")[0])
+    resource = run.keep(data_bitmap(run, map_, "map"))
     run.add(EFFECT, identity, amount, *run.effect_bounds, resource=resource, option=effects.DISPLACE)
 
 

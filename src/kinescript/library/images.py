@@ -1,5 +1,6 @@
 """Images."""
 
+from dataclasses import replace
 from math import copysign
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -54,6 +55,12 @@ def sized_bitmap(run: Run, source: str | ImageFile, argument: str) -> tuple[Bitm
     except Fault as fault:
         fault.argument = argument
         raise
+
+
+@memoised()
+def data_bitmap(run: Run, source: str | ImageFile, argument: str) -> Bitmap:
+    """A file's channels as they are stored, whatever colour space it names."""
+    return sized_bitmap(run, replace(_file(run, source, argument), is_data=True), argument)[0]
 
 
 @builtin("image", role=Role.DRAWABLE)

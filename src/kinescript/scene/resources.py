@@ -42,6 +42,8 @@ class ImageFile:
     """It differs once the file has changed."""
     width: int
     height: int
+    is_data: bool = False
+    """Whether its channels are numbers and not colours, so that its colour space does not apply."""
 
 
 @dataclass(frozen=True, eq=False)
