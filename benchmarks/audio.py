@@ -11,10 +11,10 @@ from pathlib import Path
 import av
 from measuring import fastest
 
-from kinescript.audio.decode import decode
-from kinescript.audio.moment import Moment
-from kinescript.audio.signal import Signal
-from kinescript.audio.track import Track
+from kinescript.media.audio.decode import decode
+from kinescript.media.audio.moment import Moment
+from kinescript.media.audio.signal import Signal
+from kinescript.media.audio.track import Track
 
 FORMATS = {"wav": "pcm_s16le", "flac": "flac", "mp3": "libmp3lame", "ogg": "libopus", "m4a": "aac"}
 LOOP_SECONDS = 16

@@ -50,7 +50,7 @@ def export_theirs(film: Film, path: Path) -> None:
     command = [MANIM_PYTHON, "-m", "manim", "render", "--disable_caching", "--progress_bar=none", "--silent"]
     command += ["--resolution=1920,1080", f"--fps={FPS}", "--media_dir", path.parent, "-o", path]
     command += [PIECES / "manim_twins.py", "MovingDots" if film.dots else "MovingSquare"]
-    font = files("kinescript.text").joinpath("data", "Inter.ttf")
+    font = files("kinescript.media.text").joinpath("data", "Inter.ttf")
     run(command, env=os.environ | {"DURATION": str(film.duration), "COUNT": str(film.dots), "FONT": str(font)})
 
 

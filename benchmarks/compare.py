@@ -24,7 +24,7 @@ import frames
 import psutil
 import scaling
 
-from kinescript.threads import core_count
+from kinescript.machine.threads import core_count
 
 HEADINGS = {
     "scenes": "Frames",

@@ -23,7 +23,7 @@ from contestants import Outcome, entered
 from measuring import HERE, at_least, figure, print_header, print_row, run
 from pictures import SHAPES, TEXT, difference, save_pair, write_images
 
-from kinescript.threads import core_count
+from kinescript.machine.threads import core_count
 
 SETS = {name: sorted((HERE / name).glob("*.kine")) for name in ("scenes", "everyday")}
 TARGET, MEAN_TARGET = 2, 8
@@ -139,7 +139,7 @@ def compare(folder: Path, scenes: list[Path], keep_in: Path | None) -> bool:
     )
     write_images(folder)
     for font in ("Inter.ttf", "JetBrainsMono.ttf"):
-        (folder / font).write_bytes(files("kinescript.text").joinpath("data", font).read_bytes())
+        (folder / font).write_bytes(files("kinescript.media.text").joinpath("data", font).read_bytes())
 
     cores = f"{core_count()} threads"
     print_header("scene", "Node", "1 thread", cores, "step", "ratio, 1 thread", f"ratio, {cores}", "difference")

@@ -10,10 +10,10 @@ from timeit import repeat
 import numpy as np
 import skia
 
+from kinescript.machine.threads import core_count
 from kinescript.raster.renderer import Renderer
-from kinescript.scene import rows
+from kinescript.scene import commands
 from kinescript.scene.display_list import DisplayList
-from kinescript.threads import core_count
 
 WIDTH, HEIGHT, COUNT = 1920, 1080, 100_000
 COLOR = (0.3, 0.7, 1.0, 0.8)
@@ -29,8 +29,8 @@ def median_milliseconds(draw: Callable[[], object], runs: int) -> float:
 
 def main() -> int:
     circles = np.random.default_rng(0).uniform((0, 0, 1.5), (WIDTH, HEIGHT, 4), (COUNT, 3))
-    listed = np.zeros(COUNT, rows.ROW)
-    listed["kind"], listed["values"][:, :3], listed["values"][:, rows.RED :] = rows.CIRCLE, circles, (*COLOR, 1)
+    listed = np.zeros(COUNT, commands.COMMAND)
+    listed["kind"], listed["values"][:, :3], listed["values"][:, commands.RED :] = commands.CIRCLE, circles, (*COLOR, 1)
     scene = DisplayList(listed, np.empty(0), [])
 
     theirs = np.zeros((HEIGHT, WIDTH, 4), np.uint8)

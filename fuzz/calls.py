@@ -22,7 +22,7 @@ import kinescript as ks
 from kinescript.compiler.emit.arguments import options_of
 from kinescript.curves import Curve
 from kinescript.library.registry import Builtin, Parameter, Role, builtins
-from kinescript.runtime.values import Array, Callee, Color, Drawable, Gradient, Record
+from kinescript.runtime.values.model import Array, Callee, Color, Drawable, Gradient, Record
 from kinescript.scene import resources
 
 from tiers import compare_tiers  # isort: skip (`harness` puts tests/ on the path)

@@ -31,7 +31,7 @@ def samples(folder: Path) -> Iterator[tuple[str, bytes]]:
         picture.save(saved := io.BytesIO(), kind, icc_profile=profile, exif=exif)
         yield IMAGE, saved.getvalue()
 
-    font, subsetter = TTFont(min(ROOT.glob("src/kinescript/text/data/*.ttf"))), subset.Subsetter()
+    font, subsetter = TTFont(min(ROOT.glob("src/kinescript/media/text/data/*.ttf"))), subset.Subsetter()
     subsetter.populate(text="Afié")
     subsetter.subset(font)
     font.save(saved := io.BytesIO())

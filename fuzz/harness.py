@@ -13,8 +13,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import kinescript as ks
-from kinescript.diagnostics import Fault
-from kinescript.kernel import on_compile
+from kinescript.base.diagnostics import Fault
+from kinescript.machine.kernel import on_compile
 
 ROOT = Path(__file__).parent.parent
 sys.path.append(str(ROOT / "tests"))  # The tests' generators serve here too.

@@ -13,13 +13,13 @@ with atheris.instrument_imports(include=["kinescript"], enable_loader_override=F
     from harness import ROOT, SMALL, Campaign
 
     import kinescript as ks
-    from kinescript import editor
+    from kinescript.base.diagnostics import Source
     from kinescript.compiler import check
-    from kinescript.diagnostics import Source
+    from kinescript.ide import editor
     from kinescript.library.registry import builtins
     from kinescript.paths import data, measure, morph
-    from kinescript.runtime.css import format_color, parse_color
-    from kinescript.runtime.recording import parse_recording, write_recording
+    from kinescript.runtime.input.recording import parse_recording, write_recording
+    from kinescript.runtime.values.css import format_color, parse_color
 
 LISTENER = """state x = 0.0
 draw at(x % 50, 0, 90, 90, stack([dragHandler(fn (d) { next x = d.vx }), hoverHandler(fn (on) { show(on) })]))

@@ -14,8 +14,8 @@ import json
 import re
 
 import kinescript as ks
+from kinescript.base.diagnostics import Source
 from kinescript.compiler import check
-from kinescript.diagnostics import Source
 
 ERROR = re.compile(r"\s*(?P<open>//<\^*|//\s*(?P<carets>\^+)) error: (?P<message>.*)")
 

@@ -7,21 +7,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from kinescript.api import Sketch, compile, load
+    from kinescript.base.diagnostics import ScriptError
+    from kinescript.base.limits import Limits
     from kinescript.curves import FCurve, MultiFCurve, efcurve
-    from kinescript.diagnostics import ScriptError
-    from kinescript.frame import Frame
-    from kinescript.limits import Limits
-    from kinescript.player import Player
-    from kinescript.sketch import Sketch, compile, load
+    from kinescript.playback.frame import Frame
+    from kinescript.playback.player import Player
 
 _HOMES = {
     "curves": ("FCurve", "MultiFCurve", "efcurve"),
-    "diagnostics": ("ScriptError",),
-    "limits": ("Limits",),
+    "base.diagnostics": ("ScriptError",),
+    "base.limits": ("Limits",),
     "notebook": ("load_ipython_extension",),
-    "frame": ("Frame",),
-    "player": ("Player",),
-    "sketch": ("Sketch", "compile", "load"),
+    "playback.frame": ("Frame",),
+    "playback.player": ("Player",),
+    "api": ("Sketch", "compile", "load"),
 }
 __all__ = ["FCurve", "Frame", "Limits", "MultiFCurve", "Player", "ScriptError", "Sketch", "compile", "efcurve", "load"]
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Unpack, cast
 
-from kinescript.diagnostics import Fault
+from kinescript.api import Sketch, compile
+from kinescript.base.diagnostics import Fault
 from kinescript.export import RenderOptions
 from kinescript.runtime.settings import PlayOptions
-from kinescript.sketch import Sketch, compile
 
 # A preview is stored in the notebook's file, so unless it is told otherwise it keeps to these.
 LONGEST_SIDE = 1280

@@ -3,8 +3,8 @@
 import av
 import numpy as np
 
-from kinescript.audio.signal import Signal
-from kinescript.audio.track import Track
+from kinescript.media.audio.signal import Signal
+from kinescript.media.audio.track import Track
 
 CODECS = {"wav": "pcm_s16le", "flac": "flac", "mp3": "libmp3lame", "ogg": "libopus", "m4a": "aac"}
 

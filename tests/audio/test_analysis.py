@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from audio import synth
 
-from kinescript.audio.moment import Moment
+from kinescript.media.audio.moment import Moment
 
 
 def at(track, time):

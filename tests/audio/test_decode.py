@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from audio import synth
 
-from kinescript import audio
-from kinescript.audio import signal
-from kinescript.audio.decode import decode
-from kinescript.audio.track import open_track
-from kinescript.diagnostics import Fault
+from kinescript.base.diagnostics import Fault
+from kinescript.media import audio
+from kinescript.media.audio import signal
+from kinescript.media.audio.decode import decode
+from kinescript.media.audio.track import open_track
 
 FORMATS = [("wav", 8000), ("wav", 44_100), ("flac", 96_000), ("mp3", 44_100), ("ogg", 48_000), ("m4a", 44_100)]
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from audio import synth
 
-from kinescript.audio import RATE
-from kinescript.audio.moment import Moment
-from kinescript.audio.track import open_track
+from kinescript.media.audio import RATE
+from kinescript.media.audio.moment import Moment
+from kinescript.media.audio.track import open_track
 
 
 def assert_at(positions, times, within=0.005):

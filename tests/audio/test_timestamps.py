@@ -6,8 +6,8 @@ import av
 import numpy as np
 import pytest
 
-from kinescript.audio.decode import decode
-from kinescript.diagnostics import Fault
+from kinescript.base.diagnostics import Fault
+from kinescript.media.audio.decode import decode
 
 RATE = 48_000
 FRAME = RATE // 50

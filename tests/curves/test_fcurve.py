@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from kinescript import FCurve, MultiFCurve, ScriptError
-from kinescript.diagnostics import Fault
+from kinescript.base.diagnostics import Fault
 
 RAMP = FCurve("H-1 M2 L4,10")
 

@@ -10,7 +10,7 @@ from PIL import Image
 from script_cases import check_script
 
 import kinescript as ks
-from kinescript.editor.reference import anchor
+from kinescript.ide.editor.reference import anchor
 
 ROOT = Path(__file__).parents[2]
 PAGES = {

@@ -12,7 +12,7 @@ import kinescript as ks
 from kinescript.cli.app import run
 from kinescript.compiler.emit.arguments import CLASSES, options_of
 from kinescript.library.registry import Role, builtins
-from kinescript.runtime.values import Value
+from kinescript.runtime.values.model import Value
 from kinescript.syntax.lexer import tokenize
 
 REFERENCE = Path(__file__).parents[2] / "docs/reference.md"

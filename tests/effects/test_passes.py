@@ -15,9 +15,9 @@ from kinescript.raster.effects.table import EFFECTS
 from kinescript.raster.passes import RenderContext, ScenePasses
 from kinescript.raster.retained import RetainedBands
 from kinescript.scene import effects as kinds
+from kinescript.scene.commands import COMMAND
 from kinescript.scene.display_list import DisplayList
 from kinescript.scene.resources import Bitmap
-from kinescript.scene.rows import ROW
 
 UNIT = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
 HEIGHT, WIDTH = 61, 83
@@ -41,7 +41,7 @@ MAP = Bitmap(np.random.default_rng(2).integers(0, 256, (5, 7, 4), np.uint8) | np
 
 
 def rows(option, *values):
-    row = np.zeros(1, ROW)
+    row = np.zeros(1, COMMAND)
     row["option"], row["values"][0, : len(values)] = option, values
     return row
 
@@ -72,7 +72,7 @@ def after(option, *values, surface=None, matrix=UNIT, threads=1, window=None):
     surface = noise() if surface is None else surface
     _, height, width = surface.shape
     context, store = RenderContext(width, height, threads), stored(surface)
-    coarse = ScenePasses(context, DisplayList(np.zeros(0, ROW), np.empty(0), []), math.inf, {}, 0).bin(UNIT)
+    coarse = ScenePasses(context, DisplayList(np.zeros(0, COMMAND), np.empty(0), []), math.inf, {}, 0).bin(UNIT)
     left, top, right, bottom = window = window or (0, 0, width, height)
     chain = FilterChain(context.fine, context.scratch, coarse, window, retained=store.address)
     effects.apply(rows(option, *values), chain, matrix, [MAP])

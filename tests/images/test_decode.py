@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageCms, ImageOps
 
-from kinescript.diagnostics import Fault
-from kinescript.images.decode import read_bitmap, read_size
+from kinescript.base.diagnostics import Fault
+from kinescript.media.images.decode import read_bitmap, read_size
 
 ORANGE = (250, 120, 10)
 

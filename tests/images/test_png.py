@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import ImageCms
 
-from kinescript.images.decode import read_bitmap
+from kinescript.media.images.decode import read_bitmap
 
 GRAY, RGB = 0, 2
 BROWN = [200, 100, 50]

@@ -7,8 +7,8 @@ from PIL import Image
 from tiers import compare_tiers
 
 import kinescript as ks
-from kinescript.images import shelf
-from kinescript.memo import Memo
+from kinescript.base.memo import Memo
+from kinescript.media.images import shelf
 
 COUNT = 12
 

@@ -1,7 +1,7 @@
 """What `--profile` says about compiled code."""
 
 import kinescript as ks
-from kinescript.profiling import profile
+from kinescript.playback.profiling import profile
 
 LIGHT = """let y = 50 + 9 * sin($TIME_SEC)
 for i in 0..300 { draw::circle(i, y, 2) }

@@ -16,8 +16,8 @@ from kinescript.jit import variant
 from kinescript.jit.marshal import callbacks
 from kinescript.jit.marshal.packed import PackedArray
 from kinescript.jit.policy import controller, entry
-from kinescript.library import text
-from kinescript.runtime.storage import count_elements
+from kinescript.library.drawing import text
+from kinescript.runtime.state.storage import count_elements
 
 GOES_NATIVE = {
     "nested ranges": "let s = 0 for i in 0..30 { for j in 20..0 step -1 { s += i * j % 7 * 0.5 } } show(s)",

@@ -10,7 +10,7 @@ from pytest import approx
 from tiers import compare_tiers
 
 import kinescript as ks
-from kinescript.runtime.css import color_or_none, format_color
+from kinescript.runtime.values.css import color_or_none, format_color
 
 SPACES = "srgb srgb-linear display-p3 display-p3-linear a98-rgb prophoto-rgb rec2020 xyz xyz-d50 xyz-d65"
 HUE, AXIS, OK_AXIS = (-400, 400), (-90, 90), (-0.3, 0.3)
@@ -68,7 +68,7 @@ def test_what_is_no_colour(text):
 
 
 def test_names_need_no_pillow():
-    code = "import sys, kinescript.runtime.css as css; print(css.parse_color('navy')[3], 'PIL' in sys.modules)"
+    code = "import sys, kinescript.runtime.values.css as css; print(css.parse_color('navy')[3], 'PIL' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "1.0 False\n"
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 import kinescript as ks
-from kinescript import checkpoints
+from kinescript.playback import checkpoints
 
 SHAPE = "draw::circle($FRAME_INDEX * 2, 8, size, black, opacity: 0.2)"
 SOURCES = [

@@ -2,8 +2,8 @@
 
 import pytest
 
+from kinescript.base.diagnostics import Source
 from kinescript.compiler import check
-from kinescript.diagnostics import Source
 
 LINES = [
     'canvas { background: "#101010" }',

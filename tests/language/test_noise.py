@@ -5,7 +5,7 @@ import math
 
 import pytest
 
-from kinescript.library.noise import noise, seeded_random, simplex
+from kinescript.library.core.noise import noise, seeded_random, simplex
 
 
 def hashed(n):

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import kinescript as ks
-from kinescript import checkpoints
-from kinescript.scene import rows
+from kinescript.playback import checkpoints
+from kinescript.scene import commands
 
 STATEFUL = """prop walk = array::filled(20, 0.0)
 on_frame { walk[$FRAME_INDEX % 20] += random() }
@@ -140,7 +140,7 @@ def test_points_and_gradients_animate():
     scene = play(source).seek(1).scene
     gradient, polygon = scene.rows
     assert (gradient["kind"], gradient["values"][2], scene.numbers[gradient["start"]]) == (
-        rows.LINEAR_GRADIENT,
+        commands.LINEAR_GRADIENT,
         1,
         0.25,
     )
@@ -152,7 +152,7 @@ def test_a_reordered_child_of_a_row_slides():
         let a = sized(8, 1, fill(red)) let b = sized(4, 1, fill(blue))
         draw row(flipped ? [b, a] : [a, b])"""
     scene = play(source).seek(1).scene
-    assert scene.rows["values"][scene.rows["kind"] == rows.ENTER, 0].tolist() == [6, 1]
+    assert scene.rows["values"][scene.rows["kind"] == commands.ENTER, 0].tolist() == [6, 1]
 
 
 def test_a_shape_that_was_away_does_not_take_up_its_animation_again():

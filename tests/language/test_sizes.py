@@ -9,7 +9,7 @@ from tiers import compare_tiers
 
 import kinescript as ks
 from kinescript.library.registry import Role, builtins
-from kinescript.runtime.values import Drawable
+from kinescript.runtime.values.model import Drawable
 
 SIZE_NAME = re.compile(r"(.+_)?(width|height|radius|size)(_.)?|blur|spacing|wavelength|trail")
 SIZES = [

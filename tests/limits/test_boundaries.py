@@ -4,12 +4,13 @@ import pytest
 from generated_programs import each
 
 import kinescript as ks
-from kinescript import limits
+from kinescript.base import limits
+from kinescript.base.diagnostics import Source
 from kinescript.compiler import check
 from kinescript.compiler.emit import builder, regions
-from kinescript.diagnostics import Source
-from kinescript.runtime import host, recording
-from kinescript.runtime.json_text import parse_json
+from kinescript.runtime import host
+from kinescript.runtime.input import recording
+from kinescript.runtime.values.json_text import parse_json
 
 NESTINGS = {
     "brackets": ("let v = ", "(", "1", ")"),

@@ -10,7 +10,7 @@ from generated_programs import each
 from tiers import compare_tiers
 
 import kinescript as ks
-from kinescript.runtime import storage
+from kinescript.runtime.state import storage
 
 LONG = 'let s = string::pad("", 20000 + $FRAME_INDEX, "x")'
 GRADIENT = "color::linear_gradient(0, 0, 1, 1, array::filled(100, [0.5, red]))"

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import kinescript as ks
-from kinescript import sketch as sketches
+from kinescript import api as sketches
 
 TABLE = pd.DataFrame({"town": ["Oslo", "Åre"], "rank": [1, 2], "coast": [True, False]})
 

@@ -7,8 +7,8 @@ from fontTools.svgLib.path.arc import EllipticalArc
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kinescript.diagnostics import Fault
-from kinescript.memo import Memo
+from kinescript.base.diagnostics import Fault
+from kinescript.base.memo import Memo
 from kinescript.paths import measure
 from kinescript.paths.data import parse, unparse
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from kinescript.raster.renderer import Renderer
-from kinescript.scene import rows
+from kinescript.scene import commands
 from kinescript.scene.display_list import DisplayList
 from kinescript.scene.resources import Bitmap
 
@@ -24,11 +24,11 @@ class Scene:
         if resource is not None:
             self.resources.append(resource)
         geometry = [*values, 0, 0, 0, 0, 0, 0][:6]
-        if flags & rows.MITER_JOIN and kind != rows.RECT and len(values) <= rows.MITER_LIMIT:
-            geometry[rows.MITER_LIMIT] = rows.DEFAULT_MITER_LIMIT
-        flags |= rows.STROKED if width else 0
+        if flags & commands.MITER_JOIN and kind != commands.RECT and len(values) <= commands.MITER_LIMIT:
+            geometry[commands.MITER_LIMIT] = commands.DEFAULT_MITER_LIMIT
+        flags |= commands.STROKED if width else 0
         head = identity, kind, flags, start, len(self.numbers) - start, index, option
-        self.rows.append(rows.pack_row(*head, *geometry, width, *color, opacity))
+        self.rows.append(commands.pack_command(*head, *geometry, width, *color, opacity))
         return self
 
     def extend(self, other):
@@ -37,7 +37,7 @@ class Scene:
         return self
 
     def list(self):
-        packed = np.frombuffer(b"".join(self.rows), rows.ROW)
+        packed = np.frombuffer(b"".join(self.rows), commands.COMMAND)
         return DisplayList(packed, np.array(self.numbers, np.float64), self.resources)
 
     def pixels(self, width=WIDTH, height=HEIGHT, **options):

@@ -8,14 +8,18 @@ from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 from raster.scenes import HEIGHT, WIDTH, Scene
 
-from kinescript.scene import rows
+from kinescript.scene import commands
 from kinescript.scene.resources import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
 
 skia = pytest.importorskip("skia")
 
 FINE = 8
-CAPS = {0: skia.Paint.kButt_Cap, rows.ROUND_CAP: skia.Paint.kRound_Cap, rows.SQUARE_CAP: skia.Paint.kSquare_Cap}
-JOINS = {0: skia.Paint.kBevel_Join, rows.ROUND_JOIN: skia.Paint.kRound_Join, rows.MITER_JOIN: skia.Paint.kMiter_Join}
+CAPS = {0: skia.Paint.kButt_Cap, commands.ROUND_CAP: skia.Paint.kRound_Cap, commands.SQUARE_CAP: skia.Paint.kSquare_Cap}
+JOINS = {
+    0: skia.Paint.kBevel_Join,
+    commands.ROUND_JOIN: skia.Paint.kRound_Join,
+    commands.MITER_JOIN: skia.Paint.kMiter_Join,
+}
 
 seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
 
@@ -37,12 +41,17 @@ caps, joins = st.sampled_from(list(CAPS)), st.sampled_from(list(JOINS))
 def start(transform):
     """A scene and a Skia matrix that scale and turn about the centre."""
     angle, scale_x, scale_y = transform
-    scene = Scene().add(rows.TRANSLATE, WIDTH / 2, HEIGHT / 2).add(rows.SCALE, scale_x, scale_y).add(rows.ROTATE, angle)
+    scene = (
+        Scene()
+        .add(commands.TRANSLATE, WIDTH / 2, HEIGHT / 2)
+        .add(commands.SCALE, scale_x, scale_y)
+        .add(commands.ROTATE, angle)
+    )
     matrix = skia.Matrix.Translate(WIDTH / 2, HEIGHT / 2).preScale(scale_x, scale_y).preRotate(math.degrees(angle))
-    return scene.add(rows.TRANSLATE, -WIDTH / 2, -HEIGHT / 2), matrix.preTranslate(-WIDTH / 2, -HEIGHT / 2)
+    return scene.add(commands.TRANSLATE, -WIDTH / 2, -HEIGHT / 2), matrix.preTranslate(-WIDTH / 2, -HEIGHT / 2)
 
 
-def pen(width, cap=0, join=rows.MITER_JOIN):
+def pen(width, cap=0, join=commands.MITER_JOIN):
     paint = skia.Paint(AntiAlias=True, Color=skia.ColorWHITE)
     if width:
         paint.setStyle(skia.Paint.kStroke_Style)
@@ -86,7 +95,7 @@ def polyline(corners, closed):
 def test_circles(transform, x, y, radius, width):
     assume(width < 2 * radius)
     scene, matrix = start(transform)
-    check(scene.add(rows.CIRCLE, x, y, radius, width=width), matrix, skia.Path.Circle(x, y, radius), pen(width))
+    check(scene.add(commands.CIRCLE, x, y, radius, width=width), matrix, skia.Path.Circle(x, y, radius), pen(width))
 
 
 @seeded
@@ -95,7 +104,7 @@ def test_ellipses(transform, x, y, rx, ry, angle, width):
     assume(width < min(rx, ry))
     scene, matrix = start(transform)
     path = turned(skia.Path.Oval((x - rx, y - ry, 2 * rx, 2 * ry)), angle, x, y)
-    check(scene.add(rows.ELLIPSE, x, y, rx, ry, angle, width=width), matrix, path, pen(width), outliers=2)
+    check(scene.add(commands.ELLIPSE, x, y, rx, ry, angle, width=width), matrix, path, pen(width), outliers=2)
 
 
 @seeded
@@ -107,7 +116,7 @@ def test_rects(transform, x, y, w, h, radius, angle, width):
     scene, matrix = start(transform)
     corner = min(max(radius, 0), abs(w) / 2, abs(h) / 2)
     path = skia.Path().addRoundRect(skia.Rect.MakeXYWH(x, y, w, h).makeSorted(), corner, corner)
-    scene.add(rows.RECT, x, y, w, h, radius, angle, width=width)
+    scene.add(commands.RECT, x, y, w, h, radius, angle, width=width)
     check(scene, matrix, turned(path, angle, x + w / 2, y + h / 2), pen(width), outliers=2)
 
 
@@ -115,7 +124,7 @@ def test_rects(transform, x, y, w, h, radius, angle, width):
 @given(transforms, points, points, widths, caps)
 def test_lines(transform, a, b, width, cap):
     scene, matrix = start(transform)
-    check(scene.add(rows.LINE, *a, *b, width=width, flags=cap), matrix, polyline([a, b], False), pen(width, cap))
+    check(scene.add(commands.LINE, *a, *b, width=width, flags=cap), matrix, polyline([a, b], False), pen(width, cap))
 
 
 @seeded
@@ -126,7 +135,7 @@ def test_arcs(transform, x, y, radius, first, sweep, width, cap):
     path = skia.Path().addArc(
         (x - radius, y - radius, 2 * radius, 2 * radius), math.degrees(first), math.degrees(sweep)
     )
-    scene.add(rows.ARC, x, y, radius, first, sweep, width=width, flags=cap)
+    scene.add(commands.ARC, x, y, radius, first, sweep, width=width, flags=cap)
     check(scene, matrix, path, pen(width, cap), worst=0.3, outliers=2)
 
 
@@ -136,7 +145,7 @@ def test_polygons(transform, corners, even_odd):
     scene, matrix = start(transform)
     path = polyline(corners, True)
     path.setFillType(skia.PathFillType.kEvenOdd if even_odd else skia.PathFillType.kWinding)
-    scene.add(rows.POLYGON, 0, 0, 1, numbers=corners, flags=rows.CLOSED | rows.EVEN_ODD * even_odd)
+    scene.add(commands.POLYGON, 0, 0, 1, numbers=corners, flags=commands.CLOSED | commands.EVEN_ODD * even_odd)
     check(scene, matrix, path, pen(0), worst=0.3, outliers=len(corners))
 
 
@@ -144,7 +153,7 @@ def test_polygons(transform, corners, even_odd):
 @given(transforms, st.lists(points, min_size=2, max_size=7, unique=True), between(1, 12), caps, joins, st.booleans())
 def test_polylines(transform, corners, width, cap, join, closed):
     scene, matrix = start(transform)
-    scene.add(rows.POLYGON, 0, 0, 1, numbers=corners, width=width, flags=cap | join | rows.CLOSED * closed)
+    scene.add(commands.POLYGON, 0, 0, 1, numbers=corners, width=width, flags=cap | join | commands.CLOSED * closed)
     check(scene, matrix, polyline(corners, closed), pen(width, cap, join), worst=0.45, outliers=len(corners))
 
 
@@ -154,7 +163,7 @@ def test_polylines(transform, corners, width, cap, join, closed):
 @pytest.mark.parametrize("way", [1, -1])
 def test_a_wide_mitred_line_has_no_notch_beside_a_short_step(step, way):
     corners = [(-60, 20), (-20, 35), (50, 35), *step, (200, 200)][::way]
-    scene = Scene().add(rows.POLYGON, 0, 0, 1, numbers=corners, width=24, flags=rows.MITER_JOIN)
+    scene = Scene().add(commands.POLYGON, 0, 0, 1, numbers=corners, width=24, flags=commands.MITER_JOIN)
     check(scene, skia.Matrix(), polyline(corners, False), pen(24), worst=0.5)
 
 
@@ -164,7 +173,7 @@ def test_a_wide_trimmed_curve_ends_square_to_itself(last):
     part = skia.Path()
     measure = skia.PathMeasure(skia.Path().moveTo(controls[0]).cubicTo(*controls[1:]), False, 100)
     measure.getSegment(0, last * measure.getLength(), part, True)
-    scene = Scene().add(rows.BEZIER, 0, 0, last, numbers=controls, width=24)
+    scene = Scene().add(commands.BEZIER, 0, 0, last, numbers=controls, width=24)
     check(scene, skia.Matrix(), part, pen(24), worst=0.4)
 
 
@@ -179,7 +188,7 @@ def curved(controls):
 def test_filled_paths(transform, controls):
     scene, matrix = start(transform)
     ours, theirs = curved(controls)
-    check(scene.add(rows.PATH, 0, 0, 1, resource=ours), matrix, theirs, pen(0), worst=0.3, outliers=3)
+    check(scene.add(commands.PATH, 0, 0, 1, resource=ours), matrix, theirs, pen(0), worst=0.3, outliers=3)
 
 
 @seeded
@@ -198,8 +207,8 @@ def test_trimmed_beziers(transform, controls, width, cap, first, last):
     measure = skia.PathMeasure(path, False, 100)
     corners = [measure.getPosTan(along * measure.getLength())[0] for along in np.linspace(first, last, 400)]
     part = skia.Path().addPoly(corners, False)
-    scene.add(rows.BEZIER, 0, first, last, numbers=controls, width=width, flags=cap)
-    check(scene, matrix, part, pen(width, cap, rows.ROUND_JOIN), worst=0.45, outliers=4)
+    scene.add(commands.BEZIER, 0, first, last, numbers=controls, width=width, flags=cap)
+    check(scene, matrix, part, pen(width, cap, commands.ROUND_JOIN), worst=0.45, outliers=4)
 
 
 @seeded
@@ -213,8 +222,10 @@ def test_trimmed_beziers(transform, controls, width, cap, first, last):
     st.booleans(),
 )
 def test_dashes(corners, width, cap, on, off, offset, closed):
-    scene = Scene().add(rows.DASH, offset, numbers=[on, off])
-    scene.add(rows.POLYGON, 0, 0, 1, numbers=corners, width=width, flags=rows.DASHED | cap | rows.CLOSED * closed)
+    scene = Scene().add(commands.DASH, offset, numbers=[on, off])
+    scene.add(
+        commands.POLYGON, 0, 0, 1, numbers=corners, width=width, flags=commands.DASHED | cap | commands.CLOSED * closed
+    )
     paint = pen(width, cap, 0)
     paint.setPathEffect(skia.DashPathEffect.Make([on, off], offset))
     check(scene, skia.Matrix(), polyline(corners, closed), paint, worst=0.45, outliers=4)
@@ -233,12 +244,12 @@ def test_gradients(transform, a, b, radial, stops):
     numbers, paint = [[offset, *color] for offset, color in zip(offsets, stops, strict=True)], pen(0)
     theirs = [skia.Color4f(*color).toColor() for color in stops]
     if radial:
-        scene.add(rows.RADIAL_GRADIENT, *a, math.dist(a, b), numbers=numbers)
+        scene.add(commands.RADIAL_GRADIENT, *a, math.dist(a, b), numbers=numbers)
         paint.setShader(skia.GradientShader.MakeRadial(a, math.dist(a, b), theirs, offsets, flags=PREMULTIPLIED))
     else:
-        scene.add(rows.LINEAR_GRADIENT, *a, *b, numbers=numbers)
+        scene.add(commands.LINEAR_GRADIENT, *a, *b, numbers=numbers)
         paint.setShader(skia.GradientShader.MakeLinear([a, b], theirs, offsets, flags=PREMULTIPLIED))
-    ours = scene.add(rows.RECT, -500, -500, 1000, 1000, 0, 0.3, flags=rows.HAS_GRADIENT).pixels() / 255
+    ours = scene.add(commands.RECT, -500, -500, 1000, 1000, 0, 0.3, flags=commands.HAS_GRADIENT).pixels() / 255
     ours[:, :, :3] *= ours[:, :, 3:]
     error = np.abs(ours - oracle(matrix, skia.Path.Circle(0, 0, 1000), paint))
     assert error.mean() < 0.004

@@ -11,7 +11,7 @@ from raster.scenes import Scene
 import kinescript as ks
 from kinescript.raster import coarse, damage
 from kinescript.raster.renderer import Renderer
-from kinescript.scene import rows
+from kinescript.scene import commands
 
 SIZE = (400, 200)
 BACKGROUND = (0.1, 0.2, 0.3, 1)
@@ -103,9 +103,9 @@ def test_a_kept_canvas_is_written_wherever_it_differs_from_the_buffer(seed):
     kept, reference = (Renderer(*SIZE, background=BACKGROUND, keep=True) for _ in range(2))
     snapshot, fresh = kept.snapshot(), []
     for _ in range(40):
-        scene = Scene().add(rows.CIRCLE, chance.uniform(0, 400), chance.uniform(0, 200), 20, opacity=0.5)
+        scene = Scene().add(commands.CIRCLE, chance.uniform(0, 400), chance.uniform(0, 200), 20, opacity=0.5)
         scene = chance.choice(
-            [scene, scene, scene, Scene(), Scene().add(rows.BACKGROUND, opacity=chance.choice([0.2, 1]))]
+            [scene, scene, scene, Scene(), Scene().add(commands.BACKGROUND, opacity=chance.choice([0.2, 1]))]
         )
         action = chance.choice(["draw", "draw", "draw", "advance", "snapshot", "restore"])
         if action == "snapshot":

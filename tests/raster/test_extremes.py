@@ -11,28 +11,28 @@ import pytest
 from raster.scenes import HEIGHT, WIDTH, Scene, bitmap
 from raster.test_resources import NOISE, word
 
-from kinescript.diagnostics import Fault
+from kinescript.base.diagnostics import Fault
 from kinescript.raster import buffers, coarse, routines
 from kinescript.raster.abi.geometry import TILE
 from kinescript.raster.abi.items import BinPage
 from kinescript.raster.abi.pool import JobOutcome
 from kinescript.raster.abi.routines import RoutineId
 from kinescript.raster.renderer import Renderer
-from kinescript.scene import rows
+from kinescript.scene import commands
 from kinescript.scene.resources import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
 
 
 @pytest.mark.parametrize("far", [1e4, 1e9, 1e300])
 def test_huge_shapes_keep_their_near_edges(far):
-    stripe = Scene().add(rows.RECT, 0, 10.5, WIDTH, 20).ink()
+    stripe = Scene().add(commands.RECT, 0, 10.5, WIDTH, 20).ink()
     for scene in (
-        Scene().add(rows.RECT, -far, 10.5, 2 * far, 20),
-        Scene().add(rows.LINE, -far, 20.5, far, 20.5, width=20),
-        Scene().add(rows.POLYGON, 0, 0, 1, numbers=[-far, 20.5, far, 20.5], width=20),
-        Scene().add(rows.POLYGON, 0, 0, 1, numbers=[-far, 10.5, far, 10.5, far, 30.5, -far, 30.5]),
+        Scene().add(commands.RECT, -far, 10.5, 2 * far, 20),
+        Scene().add(commands.LINE, -far, 20.5, far, 20.5, width=20),
+        Scene().add(commands.POLYGON, 0, 0, 1, numbers=[-far, 20.5, far, 20.5], width=20),
+        Scene().add(commands.POLYGON, 0, 0, 1, numbers=[-far, 10.5, far, 10.5, far, 30.5, -far, 30.5]),
     ):
         assert scene.ink() == pytest.approx(stripe, abs=0.01)
-    assert Scene().add(rows.CIRCLE, 0, 0, far).ink().min() == 1
+    assert Scene().add(commands.CIRCLE, 0, 0, far).ink().min() == 1
 
 
 @pytest.mark.parametrize("radius", [7e3, 1e6, 1e9])
@@ -40,12 +40,17 @@ def test_the_edge_of_a_huge_circle_is_in_its_place(radius):
     x, y = 50 + radius * 0.6, 40 + radius * 0.8
     down, across = np.indices((HEIGHT, WIDTH)) + 0.5
     expected = np.clip(radius - np.hypot(across - x, down - y) + 0.5, 0, 1)
-    assert Scene().add(rows.CIRCLE, x, y, radius).ink() == pytest.approx(expected, abs=0.12)
+    assert Scene().add(commands.CIRCLE, x, y, radius).ink() == pytest.approx(expected, abs=0.12)
 
 
 def test_dashes_cost_only_what_is_in_sight():
     def dashed(lengths):
-        return Scene().add(rows.DASH, numbers=lengths).add(rows.LINE, -1e9, 5, 1e9, 5, width=2, flags=rows.DASHED).ink()
+        return (
+            Scene()
+            .add(commands.DASH, numbers=lengths)
+            .add(commands.LINE, -1e9, 5, 1e9, 5, width=2, flags=commands.DASHED)
+            .ink()
+        )
 
     assert dashed([4, 6])[4, :20] == pytest.approx(np.tile([1] * 4 + [0] * 6, 2), abs=0.01)
     assert dashed([1e-9, 3e-9])[4] == pytest.approx(0.25, abs=0.01)
@@ -62,23 +67,25 @@ def awkward_scene(random):
 
     scene, depth = Scene(), 0
     for _ in range(12):
-        kind, flags = int(random.integers(rows.END + 1)), int(random.integers(512))
+        kind, flags = int(random.integers(commands.END + 1)), int(random.integers(512))
         values, resource = numbers(6), None
-        if kind <= rows.CLEAR:
-            if flags & rows.HAS_GRADIENT:
+        if kind <= commands.CLEAR:
+            if flags & commands.HAS_GRADIENT:
                 scene.add(
-                    int(random.choice([rows.LINEAR_GRADIENT, rows.RADIAL_GRADIENT])), *numbers(4), numbers=numbers(15)
+                    int(random.choice([commands.LINEAR_GRADIENT, commands.RADIAL_GRADIENT])),
+                    *numbers(4),
+                    numbers=numbers(15),
                 )
-            if flags & rows.DASHED:
-                scene.add(rows.DASH, *numbers(1), numbers=numbers(4))
-            if rows.POLYGON <= kind <= rows.PATH:
+            if flags & commands.DASHED:
+                scene.add(commands.DASH, *numbers(1), numbers=numbers(4))
+            if commands.POLYGON <= kind <= commands.PATH:
                 values[1:3] = (0, 1) if random.random() < 0.5 else random.uniform(-0.2, 1.2, 2)
             verbs = np.array([MOVE, CUBIC_TO, LINE_TO, CLOSE, MOVE, MOVE, CLOSE], np.uint8)
             path = Path(verbs, numbers(14).reshape(7, 2))
-            resource = {rows.PATH: path, rows.TEXT: word(1, 0, 2, count=flags), rows.IMAGE: IMAGE}.get(kind)
-            values[3] = 1 if kind == rows.TEXT else values[3]
-        depth += (kind >= rows.GROUP and kind != rows.MATTE) - 2 * (kind == rows.END)
-        width = numbers(1)[0] if flags & rows.STROKED else 0
+            resource = {commands.PATH: path, commands.TEXT: word(1, 0, 2, count=flags), commands.IMAGE: IMAGE}.get(kind)
+            values[3] = 1 if kind == commands.TEXT else values[3]
+        depth += (kind >= commands.GROUP and kind != commands.MATTE) - 2 * (kind == commands.END)
+        width = numbers(1)[0] if flags & commands.STROKED else 0
         scene.add(
             kind,
             *values,
@@ -88,7 +95,7 @@ def awkward_scene(random):
             resource=resource,
         )
     for _ in range(depth):
-        scene.add(rows.END)
+        scene.add(commands.END)
     return scene
 
 
@@ -99,45 +106,45 @@ IMAGE = bitmap(NOISE)
 def test_awkward_scenes_leave_the_renderer_sound(monkeypatch):
     monkeypatch.setattr(coarse, "MEMORY_BUDGET", 1 << 24)  # So that runaway dashes are refused at once.
     random, renderer = np.random.default_rng(0), Renderer(WIDTH, HEIGHT)
-    plain = Scene().add(rows.POLYGON, 0, 0, 1, numbers=[0, 0, 99, 70, 99, 0, 0, 70] * 2)
-    expected = plain.add(rows.POLYGON, 0, 0, 1, numbers=[0, 9, 99, 60], width=3).pixels()
+    plain = Scene().add(commands.POLYGON, 0, 0, 1, numbers=[0, 0, 99, 70, 99, 0, 0, 70] * 2)
+    expected = plain.add(commands.POLYGON, 0, 0, 1, numbers=[0, 9, 99, 60], width=3).pixels()
     for _ in range(400):
         with contextlib.suppress(Fault):
             renderer.draw(awkward_scene(random).list())
         assert (renderer.draw(plain.list()) == expected).all()
 
 
-@pytest.mark.parametrize("kind", [rows.GROUP, rows.CLIP, rows.LAYER, rows.SHADOW])
+@pytest.mark.parametrize("kind", [commands.GROUP, commands.CLIP, commands.LAYER, commands.SHADOW])
 def test_groups_nest_as_deep_as_a_script_can_draw(kind):
     scene = Scene()
     for _ in range(200):
-        scene.add(kind, 0, 0, *((50, 50) if kind == rows.CLIP else (0, 0)))
-    scene.add(rows.RECT, 10, 10, 20, 20)
+        scene.add(kind, 0, 0, *((50, 50) if kind == commands.CLIP else (0, 0)))
+    scene.add(commands.RECT, 10, 10, 20, 20)
     for _ in range(200):
-        scene.add(rows.END)
+        scene.add(commands.END)
     assert scene.ink().sum() == 400
 
 
 def test_too_much_coverage_is_refused():
-    scene = Scene().add(rows.BACKGROUND).add(rows.BACKGROUND)
+    scene = Scene().add(commands.BACKGROUND).add(commands.BACKGROUND)
     assert scene.ink(coverage_limit=2).all()
     with pytest.raises(Fault, match="more than 2 times the canvas"):
-        scene.add(rows.CIRCLE, 5, 5, 5).ink(coverage_limit=2)
+        scene.add(commands.CIRCLE, 5, 5, 5).ink(coverage_limit=2)
 
 
 def test_a_plan_may_use_most_of_its_budget(monkeypatch):
     monkeypatch.setattr(coarse, "MEMORY_BUDGET", 7 << 20)  # Doubling would stop at 4 MB, and these take 5.
-    assert Scene().add(rows.POLYGON, 0, 0, 1, numbers=[0, 0, 9, 9] * 12_000, width=1).ink().any()
+    assert Scene().add(commands.POLYGON, 0, 0, 1, numbers=[0, 0, 9, 9] * 12_000, width=1).ink().any()
 
 
 def test_memory_has_budgets(monkeypatch):
     monkeypatch.setattr(coarse, "MEMORY_BUDGET", 1 << 20)
     monkeypatch.setattr(buffers, "SURFACE_BUDGET", 1 << 20)
     with pytest.raises(Fault, match="too intricate"):
-        Scene().add(rows.POLYGON, 0, 0, 1, numbers=[0, 0, 9, 9] * 50_000, width=1).ink()
+        Scene().add(commands.POLYGON, 0, 0, 1, numbers=[0, 0, 9, 9] * 50_000, width=1).ink()
     layers = Scene()
     for _ in range(20):
-        layers.add(rows.LAYER).add(rows.BACKGROUND).add(rows.END)
+        layers.add(commands.LAYER).add(commands.BACKGROUND).add(commands.END)
     with pytest.raises(Fault, match="layers and shadows"):
         layers.ink()
 
@@ -145,7 +152,7 @@ def test_memory_has_budgets(monkeypatch):
 def test_an_interrupt_stops_a_heavy_frame_between_bands(monkeypatch):
     scene = Scene()
     for _ in range(3000):
-        scene.add(rows.BACKGROUND, opacity=0.5)
+        scene.add(commands.BACKGROUND, opacity=0.5)
     paint_bands, answers = routines.entry(RoutineId.PAINT_BANDS), []
 
     def interrupted(*arguments):
@@ -164,7 +171,7 @@ def test_an_interrupt_stops_a_heavy_frame_between_bands(monkeypatch):
 def test_an_interrupt_leaves_no_worker_painting(monkeypatch):
     scene = Scene()
     for _ in range(3000):
-        scene.add(rows.BACKGROUND, opacity=0.5)
+        scene.add(commands.BACKGROUND, opacity=0.5)
     entry, run_job, answers = routines.entry, routines.entry(RoutineId.RUN_JOB), []
 
     def interrupted(*arguments):
@@ -181,7 +188,7 @@ def test_an_interrupt_leaves_no_worker_painting(monkeypatch):
 
 
 def test_a_warm_start_does_not_import_numba():
-    Scene().add(rows.CIRCLE, 5, 5, 5).ink()
+    Scene().add(commands.CIRCLE, 5, 5, 5).ink()
     program = (
         "from raster.scenes import *; import sys; print(Scene().add(0, 5, 5, 5).ink().max(), 'numba' in sys.modules)"
     )
@@ -197,6 +204,6 @@ def test_a_shape_in_every_band_stays_within_the_arena(pages, monkeypatch):
     bands = 256
     monkeypatch.setattr(coarse, "FIRST_ARENA", round(pages * bands * sizeof(BinPage)))
     renderer = Renderer(1, bands * TILE, threads=1)
-    assert renderer.draw(Scene().add(rows.BACKGROUND).list()).min() == 255
+    assert renderer.draw(Scene().add(commands.BACKGROUND).list()).min() == 255
     (state,) = renderer._context.coarse_at(0).states
     assert state.used <= state.arena_size

@@ -7,7 +7,7 @@ import pytest
 from raster.scenes import Scene
 
 import kinescript as ks
-from kinescript.scene import rows
+from kinescript.scene import commands
 
 PLACES, CELL = 12, 24
 
@@ -40,24 +40,24 @@ def weights(add):
 
 def test_a_dot_of_any_radius_does_not_twinkle():
     for radius in np.arange(30, 350) / 100:
-        found = weights(lambda scene, x, y, radius=radius: scene.add(rows.CIRCLE, x, y, radius))
+        found = weights(lambda scene, x, y, radius=radius: scene.add(commands.CIRCLE, x, y, radius))
         assert abs(found / (math.pi * radius**2) - 1).max() < 0.03, radius
 
 
 @pytest.mark.parametrize(("radius", "width"), [(0.5, 0.3), (1, 1), (1.32, 1.32), (2, 0.3), (4, 7), (7.5, 0.5)])
 def test_small_rings_are_right_in_every_pixel(radius, width):
-    found = weights(lambda scene, x, y: scene.add(rows.CIRCLE, x, y, radius, width=width))
+    found = weights(lambda scene, x, y: scene.add(commands.CIRCLE, x, y, radius, width=width))
     assert found == pytest.approx(math.tau * radius * width, rel=0.01)
     ys, xs = (np.mgrid[: CELL * 32, : CELL * 32] + 0.5) / 32
     truth = (abs(np.hypot(xs - 11.92, ys - 14.56) - radius) < width / 2).reshape(CELL, 32, CELL, 32).mean((1, 3))
-    assert abs(Scene().add(rows.CIRCLE, 11.92, 14.56, radius, width=width).ink(CELL, CELL) - truth).max() < 0.02
+    assert abs(Scene().add(commands.CIRCLE, 11.92, 14.56, radius, width=width).ink(CELL, CELL) - truth).max() < 0.02
 
 
 @pytest.mark.parametrize(("length", "width"), [(0, 1.5), (0, 2), (0, 2.3), (0, 4), (2, 3), (6, 1.5), (6, 2)])
 def test_round_caps_add_a_disc(length, width):
     def add(scene, x, y):
         end = x + length * math.cos(x * y), y + length * math.sin(x * y)
-        scene.add(rows.LINE, x, y, *end, width=width, flags=rows.ROUND_CAP)
+        scene.add(commands.LINE, x, y, *end, width=width, flags=commands.ROUND_CAP)
 
     assert weights(add) == pytest.approx(length * width + math.pi * width**2 / 4, rel=0.03)
 
@@ -66,16 +66,20 @@ def test_round_caps_add_a_disc(length, width):
 def test_the_round_caps_of_a_dash_add_a_disc(length, width):
     def add(scene, x, y):
         end = x + 9 * math.cos(x * y), y + 9 * math.sin(x * y)
-        scene.add(rows.DASH, 0, numbers=[length, 50])
-        scene.add(rows.LINE, x, y, *end, width=width, flags=rows.ROUND_CAP | rows.DASHED)
+        scene.add(commands.DASH, 0, numbers=[length, 50])
+        scene.add(commands.LINE, x, y, *end, width=width, flags=commands.ROUND_CAP | commands.DASHED)
 
     assert weights(add) == pytest.approx(length * width + math.pi * width**2 / 4, rel=0.03)
 
 
-@pytest.mark.parametrize(("length", "width", "cap"), [(0, 4, rows.ROUND_CAP), (3, 3, rows.ROUND_CAP), (30, 0.2, 0)])
+@pytest.mark.parametrize(
+    ("length", "width", "cap"), [(0, 4, commands.ROUND_CAP), (3, 3, commands.ROUND_CAP), (30, 0.2, 0)]
+)
 def test_lines_keep_their_area_under_an_uneven_scale(length, width, cap):
     area = 0.76 * 2 * (length * width + (math.pi * width**2 / 4 if cap else 0))
     for angle in np.arange(0.1, 3, 0.2):
-        scene = Scene().add(rows.TRANSLATE, 50 + angle, 37.3).add(rows.SCALE, 0.76, 2).add(rows.ROTATE, angle)
-        scene.add(rows.LINE, -length / 2, 0, length / 2, 0, width=width, flags=cap)
+        scene = (
+            Scene().add(commands.TRANSLATE, 50 + angle, 37.3).add(commands.SCALE, 0.76, 2).add(commands.ROTATE, angle)
+        )
+        scene.add(commands.LINE, -length / 2, 0, length / 2, 0, width=width, flags=cap)
         assert scene.ink().sum() == pytest.approx(area, rel=0.03)

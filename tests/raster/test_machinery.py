@@ -2,9 +2,9 @@
 
 import pytest
 
-from kinescript import kernel
+from kinescript.machine import kernel
+from kinescript.machine.threads import in_parallel
 from kinescript.raster import routines
-from kinescript.threads import in_parallel
 
 SMALL_ROUTINE = "shapes.discs.cover_disc"
 

@@ -6,15 +6,15 @@ from raster.scenes import BLACK, BLUE, HEIGHT, RED, WIDTH, Scene
 
 from kinescript.raster.history import covers_canvas, needs_history
 from kinescript.raster.renderer import Renderer
-from kinescript.scene import effects, rows
+from kinescript.scene import commands, effects
 
 
 def dot(x, color=RED):
-    return Scene().add(rows.CIRCLE, x, 30, 8, color=color)
+    return Scene().add(commands.CIRCLE, x, 30, 8, color=color)
 
 
 def trailed(x):
-    return Scene().add(rows.LAYER, WIDTH, HEIGHT, 0.5).extend(dot(x)).add(rows.END).list()
+    return Scene().add(commands.LAYER, WIDTH, HEIGHT, 0.5).extend(dot(x)).add(commands.END).list()
 
 
 def test_a_frame_stays_valid_while_any_view_of_it_is_held():
@@ -28,7 +28,7 @@ def test_a_frame_stays_valid_while_any_view_of_it_is_held():
 
 def test_a_recycled_frame_shows_nothing_of_its_past():
     renderer = Renderer(WIDTH, HEIGHT)
-    for scene in (dot(20), Scene().add(rows.BACKGROUND, color=BLUE), dot(70), Scene()):
+    for scene in (dot(20), Scene().add(commands.BACKGROUND, color=BLUE), dot(70), Scene()):
         assert (renderer.draw(scene.list()) == scene.pixels()).all()
 
 
@@ -38,14 +38,14 @@ def test_a_frame_cannot_be_written_to():
 
 
 def test_a_kept_canvas_is_drawn_over_even_if_its_scene_started_afresh():
-    first = Scene().add(rows.BACKGROUND, color=BLACK).extend(dot(20))
+    first = Scene().add(commands.BACKGROUND, color=BLACK).extend(dot(20))
     renderer = Renderer(WIDTH, HEIGHT, keep=True)
     renderer.draw(first.list())
     renderer.advance(dot(50).list())
     assert (renderer.draw(dot(80).list()) == first.extend(dot(50)).extend(dot(80)).pixels()).all()
 
 
-@pytest.mark.parametrize("fade", [(rows.BACKGROUND,), (rows.RECT, 0, 0, WIDTH, HEIGHT)])
+@pytest.mark.parametrize("fade", [(commands.BACKGROUND,), (commands.RECT, 0, 0, WIDTH, HEIGHT)])
 def test_a_fade_reaches_the_exact_background(fade):
     renderer = Renderer(WIDTH, HEIGHT, keep=True)
     renderer.draw(dot(20).list())
@@ -57,23 +57,23 @@ def test_a_fade_reaches_the_exact_background(fade):
 
 @pytest.mark.parametrize("effect", [False, True])
 def test_a_backdrop_painted_first_looks_like_one_put_behind(effect):
-    scene = Scene().add(rows.RECT, 3.5, 2, 90, 60, color=(0, 1, 0, 0.3)).extend(dot(20))
-    scene.add(rows.GROUP, opacity=0.5).extend(dot(26, BLUE)).add(rows.END)
-    scene.add(rows.CLIP, 0, 0, 61.5, 70, 9).add(rows.CIRCLE, 60, 40, 30, color=(1, 1, 0, 0.6)).add(rows.END)
+    scene = Scene().add(commands.RECT, 3.5, 2, 90, 60, color=(0, 1, 0, 0.3)).extend(dot(20))
+    scene.add(commands.GROUP, opacity=0.5).extend(dot(26, BLUE)).add(commands.END)
+    scene.add(commands.CLIP, 0, 0, 61.5, 70, 9).add(commands.CIRCLE, 60, 40, 30, color=(1, 1, 0, 0.6)).add(commands.END)
     if effect:
-        scene.add(rows.EFFECT, 2, option=effects.BLUR)
+        scene.add(commands.EFFECT, 2, option=effects.BLUR)
     first = scene.pixels(background=(0.2, 0.4, 0.6, 1))
-    behind = scene.add(rows.BLEND, option=1).pixels(background=(0.2, 0.4, 0.6, 1))
+    behind = scene.add(commands.BLEND, option=1).pixels(background=(0.2, 0.4, 0.6, 1))
     assert abs(first - behind).max() <= 1
 
 
 @pytest.mark.parametrize("background", [None, (0.2, 0.4, 0.6, 1)])
-@pytest.mark.parametrize("mode", range(len(rows.BLEND_MODES)))
+@pytest.mark.parametrize("mode", range(len(commands.BLEND_MODES)))
 def test_tiles_that_are_constant_along_y_look_like_any_others(mode, background):
     def bars(turn):  # A rectangle that is turned at all makes no such tiles.
-        scene = Scene().add(rows.BLEND, option=mode)
+        scene = Scene().add(commands.BLEND, option=mode)
         for x, width, color in [(3.3, 40, RED), (9.5, 1, BLUE), (30.2, 69, (0, 1, 0, 0.5)), (-5, 200, (1, 1, 0, 0.2))]:
-            scene.add(rows.RECT, x, -10, width, 200, 0, turn, color=color)
+            scene.add(commands.RECT, x, -10, width, 200, 0, turn, color=color)
         return scene.extend(dot(40)).pixels(background=background)
 
     assert abs(bars(0) - bars(1e-9)).max() <= 1
@@ -113,11 +113,19 @@ def test_the_number_of_threads_changes_nothing():
     random, scene = np.random.default_rng(1), Scene()
     for index in range(400):
         x, y, color = *random.uniform(0, 600, 2), random.random(4)
-        scene.add(rows.ENTER, x, y).add(rows.ROTATE, index % 2)
-        scene.add([rows.GROUP, rows.CLIP, rows.SHADOW][index % 3], 0, 0, 6 + index % 40, 30, opacity=0.8, color=color)
-        scene.add(rows.RECT, 0, 0, 30, 30, 4).add(rows.CIRCLE, 9, 9, index % 15, color=color)
-        scene.add(rows.POLYGON, 0, 0, 1, numbers=random.uniform(5, 25, 10), width=index % 2, color=color)
-        scene.add(rows.END).add(rows.LEAVE)
+        scene.add(commands.ENTER, x, y).add(commands.ROTATE, index % 2)
+        scene.add(
+            [commands.GROUP, commands.CLIP, commands.SHADOW][index % 3],
+            0,
+            0,
+            6 + index % 40,
+            30,
+            opacity=0.8,
+            color=color,
+        )
+        scene.add(commands.RECT, 0, 0, 30, 30, 4).add(commands.CIRCLE, 9, 9, index % 15, color=color)
+        scene.add(commands.POLYGON, 0, 0, 1, numbers=random.uniform(5, 25, 10), width=index % 2, color=color)
+        scene.add(commands.END).add(commands.LEAVE)
     one = scene.pixels(640, 600, threads=1)
     assert all((scene.pixels(640, 600, threads=count) == one).all() for count in (2, 7))
 
@@ -125,13 +133,23 @@ def test_the_number_of_threads_changes_nothing():
 @pytest.mark.parametrize(
     ("scene", "covers"),
     [
-        (Scene().add(rows.ENTER).add(rows.CLEAR), True),
-        (dot(1).add(rows.BACKGROUND), True),
-        (Scene().add(rows.LINEAR_GRADIENT, numbers=[0, *RED]).add(rows.BACKGROUND, flags=rows.HAS_GRADIENT), True),
-        (Scene().add(rows.LINEAR_GRADIENT, numbers=[0] * 5).add(rows.BACKGROUND, flags=rows.HAS_GRADIENT), False),
-        (Scene().add(rows.BACKGROUND, opacity=0.99), False),
-        (Scene().add(rows.BLEND, option=1).add(rows.BACKGROUND), False),
-        (Scene().add(rows.CLIP, 0, 0, 9, 9).add(rows.CLEAR).add(rows.END), False),
+        (Scene().add(commands.ENTER).add(commands.CLEAR), True),
+        (dot(1).add(commands.BACKGROUND), True),
+        (
+            Scene()
+            .add(commands.LINEAR_GRADIENT, numbers=[0, *RED])
+            .add(commands.BACKGROUND, flags=commands.HAS_GRADIENT),
+            True,
+        ),
+        (
+            Scene()
+            .add(commands.LINEAR_GRADIENT, numbers=[0] * 5)
+            .add(commands.BACKGROUND, flags=commands.HAS_GRADIENT),
+            False,
+        ),
+        (Scene().add(commands.BACKGROUND, opacity=0.99), False),
+        (Scene().add(commands.BLEND, option=1).add(commands.BACKGROUND), False),
+        (Scene().add(commands.CLIP, 0, 0, 9, 9).add(commands.CLEAR).add(commands.END), False),
         (Scene(), False),
     ],
 )
@@ -141,4 +159,4 @@ def test_covers_canvas(scene, covers):
 
 def test_needs_history():
     assert needs_history(trailed(1))
-    assert not needs_history(Scene().add(rows.LAYER, 9, 9).add(rows.END).list())
+    assert not needs_history(Scene().add(commands.LAYER, 9, 9).add(commands.END).list())

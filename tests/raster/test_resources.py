@@ -8,7 +8,7 @@ import kinescript as ks
 from kinescript.raster import glyphs
 from kinescript.raster.assets import MANY_GLYPHS
 from kinescript.raster.renderer import Renderer
-from kinescript.scene import rows
+from kinescript.scene import commands
 from kinescript.scene.resources import CLOSE, LINE_TO, MOVE, GlyphPicture, GlyphRun, Path, pack_glyph
 
 
@@ -22,7 +22,7 @@ def square(left, top, right, bottom):
 
 
 def filled(*polygons, flags=0):
-    return Scene().add(rows.PATH, 0, 0, 1, resource=contours(*polygons), flags=flags).ink()
+    return Scene().add(commands.PATH, 0, 0, 1, resource=contours(*polygons), flags=flags).ink()
 
 
 def test_opposite_windings_leave_no_seam():
@@ -33,12 +33,14 @@ def test_opposite_windings_leave_no_seam():
 def test_a_doubled_contour_has_the_same_edge_or_by_even_odd_nothing():
     shape = square(10.5, 10.5, 60.5, 47.5)
     assert filled(shape, shape) == pytest.approx(filled(shape), abs=0.07)
-    assert filled(shape, shape, flags=rows.EVEN_ODD).max() == 0
+    assert filled(shape, shape, flags=commands.EVEN_ODD).max() == 0
 
 
 def test_strokes_side_by_side_in_one_pixel_add_up():
     hairpin = [(10, 20.25), (90, 20.25), (90, 20.75), (10, 20.75)]
-    assert Scene().add(rows.POLYGON, 0, 0, 1, numbers=hairpin, width=0.3).ink()[20, 50] == pytest.approx(0.6, abs=0.04)
+    assert Scene().add(commands.POLYGON, 0, 0, 1, numbers=hairpin, width=0.3).ink()[20, 50] == pytest.approx(
+        0.6, abs=0.04
+    )
 
 
 class Font:
@@ -64,7 +66,10 @@ def test_masks_look_like_outlines_and_move_as_smoothly(size):
     for step in range(11):
         text = word(1, 2, 1 << 30, count=MANY_GLYPHS)
         masked, drawn = (  # Text that is turned at all is drawn from outlines.
-            Scene().add(rows.ROTATE, turn).add(rows.TEXT, 10 + step / 10, 45 + step / 7, size, 1, resource=text).ink()
+            Scene()
+            .add(commands.ROTATE, turn)
+            .add(commands.TEXT, 10 + step / 10, 45 + step / 7, size, 1, resource=text)
+            .ink()
             for turn in (0, 1e-9)
         )
         assert masked == pytest.approx(drawn, abs=0.08)
@@ -85,13 +90,13 @@ def test_pixels_do_not_depend_on_what_is_cached(monkeypatch):
     monkeypatch.setattr(glyphs, "BUDGET", 12_000)
     renderer = Renderer(100, 75)
     for numbers in [(1, 2), (3, 4), (1, 5), range(1, 9), (1, 2)]:
-        scene = Scene().add(rows.TEXT, 3.3, 40.4, 16, 1, resource=word(*numbers, count=MANY_GLYPHS))
+        scene = Scene().add(commands.TEXT, 3.3, 40.4, 16, 1, resource=word(*numbers, count=MANY_GLYPHS))
         assert (renderer.draw(scene.list()) == scene.pixels()).all()
 
 
 def test_a_colour_glyph_keeps_its_colour_beside_a_gradient():
-    scene = Scene().add(rows.LINEAR_GRADIENT, 0, 0, 1, 0, numbers=[0, *RED, 1, *BLUE])
-    pixels = scene.add(rows.TEXT, 10, 50, 30, 1, resource=word(1, 0), flags=rows.HAS_GRADIENT).pixels()
+    scene = Scene().add(commands.LINEAR_GRADIENT, 0, 0, 1, 0, numbers=[0, *RED, 1, *BLUE])
+    pixels = scene.add(commands.TEXT, 10, 50, 30, 1, resource=word(1, 0), flags=commands.HAS_GRADIENT).pixels()
     assert pixels[45, [19, 45]].tolist() == [[0, 0, 255, 255], [0, 255, 0, 255]]
 
 
@@ -100,9 +105,11 @@ NOISE = np.dstack([np.random.default_rng(0).integers(0, 256, (40, 50, 3)), np.fu
 
 def test_an_image_at_its_own_size_is_exact_whichever_way_it_faces():
     image = bitmap(NOISE)
-    assert (Scene().add(rows.IMAGE, 7, 9, 50, 40, resource=image).pixels()[9:49, 7:57] == NOISE).all()
-    assert (Scene().add(rows.IMAGE, 57, 49, -50, -40, resource=image).pixels()[9:49, 7:57] == NOISE[::-1, ::-1]).all()
-    turned = Scene().add(rows.ROTATE, np.pi / 2).add(rows.IMAGE, 0, -40, 50, 40, resource=image)
+    assert (Scene().add(commands.IMAGE, 7, 9, 50, 40, resource=image).pixels()[9:49, 7:57] == NOISE).all()
+    assert (
+        Scene().add(commands.IMAGE, 57, 49, -50, -40, resource=image).pixels()[9:49, 7:57] == NOISE[::-1, ::-1]
+    ).all()
+    turned = Scene().add(commands.ROTATE, np.pi / 2).add(commands.IMAGE, 0, -40, 50, 40, resource=image)
     assert (turned.pixels()[:50, :40] == np.rot90(NOISE, -1)).all()
 
 
@@ -110,7 +117,7 @@ def test_an_image_at_its_own_size_is_exact_whichever_way_it_faces():
 def test_a_shrunk_checkerboard_is_grey(size):
     board = np.full((300, 300, 4), 255)
     board[np.indices((300, 300)).sum(0) % 2 == 0, :3] = 0
-    pixels = Scene().add(rows.IMAGE, 0, 0, *size, resource=bitmap(board)).pixels()
+    pixels = Scene().add(commands.IMAGE, 0, 0, *size, resource=bitmap(board)).pixels()
     assert pixels[: size[1], : size[0], 0] == pytest.approx(127.5, abs=6)
 
 
@@ -118,5 +125,5 @@ def test_a_shrunk_checkerboard_is_grey(size):
 def test_transparency_has_no_dark_edge(side):
     image = np.zeros((40, 40, 4))
     image[10:30, 10:30] = 255
-    pixels = Scene().add(rows.ROTATE, 0.1).add(rows.IMAGE, 10, 0, side, side, resource=bitmap(image)).pixels()
+    pixels = Scene().add(commands.ROTATE, 0.1).add(commands.IMAGE, 10, 0, side, side, resource=bitmap(image)).pixels()
     assert (pixels[pixels[:, :, 3] > 0][:, :3] == 255).all()

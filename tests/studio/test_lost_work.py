@@ -8,7 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import kinescript as ks
-from kinescript.runtime.recording import read_recording
+from kinescript.runtime.input.recording import read_recording
 
 RED, BLUE = (255, 0, 0), (0, 0, 255)
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import kinescript as ks
-from kinescript.diagnostics import Source
-from kinescript.runtime.recording import parse_recording, read_recording, write_recording
+from kinescript.base.diagnostics import Source
+from kinescript.runtime.input.recording import parse_recording, read_recording, write_recording
 
 VERSION_1 = Path(__file__).with_name("version_1.jsonl")
 LOGGER = """prop log = ""

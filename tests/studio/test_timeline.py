@@ -10,7 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import kinescript as ks
-from kinescript.runtime.recording import read_recording
+from kinescript.runtime.input.recording import read_recording
 
 SUMMING = "canvas { fps: 20, duration: 1 }\nstate sum = 0\nnext sum = sum + $FRAME_INDEX\nshow(sum)"
 

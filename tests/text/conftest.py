@@ -7,10 +7,10 @@ from fontTools.feaLib.builder import addOpenTypeFeaturesFromString
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 
+from kinescript.media.text.fonts import read_font_file
+from kinescript.media.text.installed import fold, installed
+from kinescript.media.text.typesetter import Typesetter
 from kinescript.runtime.host import Host
-from kinescript.text.fonts import read_font_file
-from kinescript.text.installed import fold, installed
-from kinescript.text.typesetter import Typesetter
 
 PACKAGES = {
     "fonts-noto-core": "Noto Sans Devanagari",

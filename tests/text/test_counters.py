@@ -4,11 +4,11 @@ import random
 
 import pytest
 
-from kinescript.text.block import ANCHORS, Block
-from kinescript.text.counters import Counters
-from kinescript.text.fallback import FontList
-from kinescript.text.fonts import read_font_file
-from kinescript.text.style import Style
+from kinescript.media.text.block import ANCHORS, Block
+from kinescript.media.text.counters import Counters
+from kinescript.media.text.fallback import FontList
+from kinescript.media.text.fonts import read_font_file
+from kinescript.media.text.style import Style
 
 ALPHABETS = ["0123456789:-x., ", "AVfil17(-) ", "<=>-!|/*12", "Toyé’“”…−%€97"]
 

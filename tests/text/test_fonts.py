@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from kinescript.diagnostics import Fault
+from kinescript.base.diagnostics import Fault
+from kinescript.media.text import installed
+from kinescript.media.text.fallback import MAX_REPORTED
+from kinescript.media.text.glyphs import GLYPHS
 from kinescript.scene.resources import GLYPH, GlyphPicture, Path
-from kinescript.text import installed
-from kinescript.text.fallback import MAX_REPORTED
-from kinescript.text.glyphs import GLYPHS
 
 
 def numbers(label):
@@ -28,7 +28,7 @@ def artwork(setting, text):
 def test_built_in_fonts_need_no_scan_and_no_heavy_import():
     code = """
 import sys
-from kinescript.text import installed, typesetter
+from kinescript.media.text import installed, typesetter
 setter = typesetter.Typesetter(None, None)
 for font in "sans-serif", "monospace", "Inter", "JetBrains Mono":
     setter[font, 400, 0.0, False, True, "left", None].outline("Café Привет →", 16.0)

@@ -9,9 +9,9 @@ import pytest
 from fontTools.ttLib import TTFont
 from pytest import approx
 
+from kinescript.media.text import fonts
+from kinescript.media.text.direction import embedding_levels, visual_order
 from kinescript.scene.resources import GLYPH, MOVE
-from kinescript.text import fonts
-from kinescript.text.direction import embedding_levels, visual_order
 
 PROSE = "We walked to the far end of the pier, in no hurry; a well-kept AVATAR waited, 12:30 sharp."
 

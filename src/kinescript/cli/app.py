@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
+from kinescript.base.diagnostics import Fault, ScriptError
 from kinescript.cli.messages import FAULT, SIGNALLED, USAGE, complain, describe
-from kinescript.diagnostics import Fault, ScriptError
 
 COMMANDS = ("new", "studio", "render", "check", "trace", "curve", "doc", "lsp")
 

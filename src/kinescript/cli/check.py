@@ -8,9 +8,9 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from kinescript import compiler
+from kinescript.base.diagnostics import ScriptError, Source, Span
 from kinescript.cli.messages import FAULT, complain, describe, reason
 from kinescript.cli.options import Allow
-from kinescript.diagnostics import ScriptError, Source, Span
 from kinescript.runtime.host import read_source
 
 EXAMPLES = """\b

@@ -18,7 +18,7 @@ def doc(
     markdown: Annotated[bool, Option("--markdown", help="Print the whole reference, as Markdown.")] = False,
 ) -> None:
     """Print a built-in's entry in the reference."""
-    from kinescript.editor import reference, terminal
+    from kinescript.ide.editor import reference, terminal
 
     if markdown and name:
         raise ValueError("`--markdown` prints the whole reference, so it takes no name")

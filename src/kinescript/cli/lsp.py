@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
+from kinescript.base.diagnostics import Fault
 from kinescript.cli.options import Allow
-from kinescript.diagnostics import Fault
 
 
 def lsp(
@@ -16,6 +16,6 @@ def lsp(
     """Run the language server on standard input and output. An editor starts it."""
     if find_spec("pygls") is None:
         raise Fault("the language server needs pygls", "install Kinescript's `lsp` extra, or run `pip install pygls`")
-    from kinescript.lsp import serve
+    from kinescript.ide.lsp import serve
 
     serve(allow or ())

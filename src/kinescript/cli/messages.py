@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable
 
-from kinescript.diagnostics import Fault, ScriptError
+from kinescript.base.diagnostics import Fault, ScriptError
 
 FAULT, USAGE, SIGNALLED = 1, 2, 128
 """Exit codes: a fault in a script or file; a mistake in the command line; and what a signal's number is added to."""

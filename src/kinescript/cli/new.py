@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from kinescript.diagnostics import Fault
+from kinescript.base.diagnostics import Fault
 
 EXAMPLES = """\b
 Examples:

@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
+from kinescript.base.limits import Limits
 from kinescript.cli.values import read_like
-from kinescript.limits import Limits
 
 if TYPE_CHECKING:
-    from kinescript.sketch import Sketch
+    from kinescript.api import Sketch
 
 Script = Annotated[Path, Argument(metavar="FILE", help="The script.", show_default=False)]
 Start = Annotated[
@@ -62,7 +62,7 @@ class Playing:
 
     def load(self, script: Path) -> tuple["Sketch", dict[str, Any]]:
         """The compiled script, and the options to play it with."""
-        from kinescript.sketch import load
+        from kinescript.api import load
 
         options = self.options()
         return load(script, allow=self.allow or ()), options
@@ -87,7 +87,7 @@ class Playing:
     def _events(self) -> Path | list[dict[str, Any]] | None:
         if not self.clicks:
             return self.recording
-        from kinescript.runtime.recording import read_recording
+        from kinescript.runtime.input.recording import read_recording
 
         events = [*(read_recording(self.recording) if self.recording else ()), *map(_click, self.clicks)]
         return sorted(events, key=lambda event: event["t"])

@@ -14,7 +14,7 @@ from kinescript.cli.options import Playing, Script, Start, with_playing
 from kinescript.cli.signals import stoppable
 from kinescript.export.formats import FORMATS
 from kinescript.export.options import Quality
-from kinescript.kernel import on_compile
+from kinescript.machine.kernel import on_compile
 
 EXAMPLES = """\b
 Examples:
@@ -70,7 +70,7 @@ def render(
             frames = "1 frame" if rendered.frames == 1 else f"{rendered.frames:,} frames"
             complain(f"wrote {rendered.path}: {frames} in {time.perf_counter() - began:.1f} s")
         if profile:
-            from kinescript import profiling
+            from kinescript.playback import profiling
 
             if start is not None:
                 options["duration"] = None  # It was the excerpt's, and is not the script's to see.

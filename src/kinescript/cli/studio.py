@@ -40,7 +40,7 @@ def studio(
 
 def _project(script: Path, playing: Playing) -> "Project":
     from kinescript.runtime.host import read_source
-    from kinescript.runtime.recording import read_recording
+    from kinescript.runtime.input.recording import read_recording
     from kinescript.runtime.settings import PlayOptions, overrides
     from kinescript.studio.params import encode
     from kinescript.studio.project import Project

@@ -2,7 +2,7 @@
 
 import json
 
-from kinescript.runtime.values import Color, Tag, Value, a_kind, is_array
+from kinescript.runtime.values.model import Color, Tag, Value, a_kind, is_array
 
 TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 

@@ -9,13 +9,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from kinescript.base.diagnostics import ScriptError, Source
 from kinescript.compiler.analysis.effects import Effects
 from kinescript.compiler.analysis.globals import order_definitions
 from kinescript.compiler.analysis.keys import assign_keys
 from kinescript.compiler.analysis.loader import analyse
 from kinescript.compiler.analysis.model import Analysis
 from kinescript.compiler.emit.program import EmittedModule, emit_module
-from kinescript.diagnostics import ScriptError, Source
 from kinescript.runtime.host import Host
 from kinescript.runtime.program import Mark, Program
 

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from kinescript.curves.solver import ROUNDS, cubic, gradient, guess, refine, search, solve
 from kinescript.curves.table import ROW, clamp, slope_in_row
-from kinescript.kernel import inlined, kernel
-from kinescript.threads import core_count, in_parallel
+from kinescript.machine.kernel import inlined, kernel
+from kinescript.machine.threads import core_count, in_parallel
 
 Floats = NDArray[np.float64]
 

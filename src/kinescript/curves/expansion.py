@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
 
+from kinescript.base.diagnostics import ScriptError, Source, Span
 from kinescript.curves.expressions import Scope
 from kinescript.curves.notation import Node, Repeat, Word, read
-from kinescript.diagnostics import ScriptError, Source, Span
 
 MAX_COMMANDS = 1_000_000
 MAX_PASSES = 1_000_000

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from hashlib import blake2b
 from typing import NamedTuple
 
+from kinescript.base.diagnostics import ScriptError, did_you_mean
 from kinescript.curves.scanner import DIGITS, Scanner
-from kinescript.diagnostics import ScriptError, did_you_mean
 
 
 class Scope(NamedTuple):

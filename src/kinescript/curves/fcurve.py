@@ -8,12 +8,12 @@ from numbers import Real
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
+from kinescript.base.diagnostics import Fault
 from kinescript.curves.curve import Curve
 from kinescript.curves.expansion import Expansion, finite, shortest
 from kinescript.curves.pen import Pen
 from kinescript.curves.segments import Segment
 from kinescript.curves.table import clamp, slope_in_row, tabulate, value_in_row
-from kinescript.diagnostics import Fault
 
 if TYPE_CHECKING:
     import numpy as np

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from kinescript.base.diagnostics import ScriptError, Source
 from kinescript.curves.expressions import Expression, ExpressionReader
 from kinescript.curves.scanner import DIGITS, Scanner
-from kinescript.diagnostics import ScriptError, Source
 
 GAP = re.compile(r"(?:[\s,]+|#[^\n]*)*+")
 BLANKS = re.compile(r"(?:\s+|#[^\n]*)++")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from kinescript.diagnostics import ScriptError, Source, Span
-from kinescript.limits import MAX_NESTING
+from kinescript.base.diagnostics import ScriptError, Source, Span
+from kinescript.base.limits import MAX_NESTING
 
 DIGITS = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 BLANK = re.compile(r"(?:\s+|#[^\n]*)*+")

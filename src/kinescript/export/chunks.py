@@ -14,13 +14,13 @@ from multiprocessing.util import Finalize
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kinescript.diagnostics import Fault, ScriptError
+from kinescript.api import compile
+from kinescript.base.diagnostics import Fault, ScriptError
 from kinescript.export.errors import ExportError
 from kinescript.export.formats import Format
 from kinescript.export.pipeline import hand_over
 from kinescript.export.writer import Clip
-from kinescript.player import Player
-from kinescript.sketch import compile
+from kinescript.playback.player import Player
 
 IDLE_SECONDS = 60
 """How long a worker keeps a job's player and files after its last chunk."""

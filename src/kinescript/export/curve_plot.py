@@ -9,10 +9,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from kinescript.api import Sketch, compile
 from kinescript.curves.fcurve import FCurve
 from kinescript.curves.segments import Point, Segment
 from kinescript.export.png import encode_png
-from kinescript.sketch import Sketch, compile
 
 SIZE = (640, 360)
 DENSITY = 2

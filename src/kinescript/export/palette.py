@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinescript.export.writer import Pixels
-from kinescript.kernel import kernel
+from kinescript.machine.kernel import kernel
 
 MAX_COLORS = 2**15
 """Distinct colours that are counted. Past that, low bits are dropped: five a channel always fit."""

@@ -18,7 +18,7 @@ from kinescript.export.timeline import run_to
 from kinescript.export.writer import Clip
 
 if TYPE_CHECKING:
-    from kinescript.player import Player
+    from kinescript.playback.player import Player
 
 ATTEMPTS = 3
 SHORTEST_CHUNK = 30

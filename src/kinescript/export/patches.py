@@ -11,7 +11,7 @@ from kinescript.export.pipeline import map_on_threads
 from kinescript.export.writer import Pixels, Writer
 
 if TYPE_CHECKING:
-    from kinescript.frame import Frame
+    from kinescript.playback.frame import Frame
 
 
 class Patch(NamedTuple):

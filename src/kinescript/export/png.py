@@ -17,7 +17,7 @@ from kinescript.export.pipeline import map_on_threads
 from kinescript.export.writer import Pixels, StillWriter
 
 if TYPE_CHECKING:
-    from kinescript.frame import Frame
+    from kinescript.playback.frame import Frame
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 RGBA = 6

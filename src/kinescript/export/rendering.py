@@ -17,12 +17,12 @@ from kinescript.export.output import FRAME_NUMBER, Output
 from kinescript.export.pipeline import hand_over
 from kinescript.export.progress import Progress, reporting
 from kinescript.export.writer import Clip, Writer
+from kinescript.machine.threads import core_count
 from kinescript.runtime.settings import PlayOptions, whole
-from kinescript.threads import core_count
 
 if TYPE_CHECKING:
-    from kinescript.player import Player
-    from kinescript.sketch import Sketch
+    from kinescript.api import Sketch
+    from kinescript.playback.player import Player
 
 SHEET_TILES = 12
 

@@ -12,7 +12,7 @@ from kinescript.export.png import encode_png
 from kinescript.export.writer import Writer
 
 if TYPE_CHECKING:
-    from kinescript.frame import Frame
+    from kinescript.playback.frame import Frame
 
 TILE_SIDE = 480
 """The longer side of a thumbnail, at most."""

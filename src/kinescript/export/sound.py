@@ -10,9 +10,9 @@ import numpy as np
 from av.container import OutputContainer
 from numpy.typing import NDArray
 
-from kinescript.audio import RATE
-from kinescript.audio.decode import decode
 from kinescript.export.writer import Clip
+from kinescript.media.audio import RATE
+from kinescript.media.audio.decode import decode
 
 BIT_RATES = {"low": 128_000, "medium": 192_000, "high": 320_000}
 

@@ -8,8 +8,8 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from kinescript.frame import Frame
-    from kinescript.player import Player
+    from kinescript.playback.frame import Frame
+    from kinescript.playback.player import Player
 
 MAX_FRAMES = 2**31 - 1
 """Video containers count frames in 32 bits."""

@@ -7,7 +7,7 @@ from kinescript.export.svg import svg_still
 from kinescript.export.writer import StillWriter
 
 if TYPE_CHECKING:
-    from kinescript.frame import Frame
+    from kinescript.playback.frame import Frame
 
 
 class SvgWriter(StillWriter[str]):

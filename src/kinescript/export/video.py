@@ -23,7 +23,7 @@ from kinescript.export.writer import Pixels, Writer
 from kinescript.export.yuv import bled, to_ten_bits, to_yuv420
 
 if TYPE_CHECKING:
-    from kinescript.frame import Frame
+    from kinescript.playback.frame import Frame
 
 BT709 = 1
 """FFmpeg's number for the primaries, the transfer curve and the matrix alike."""

@@ -14,8 +14,8 @@ from kinescript.export.options import Quality
 from kinescript.export.output import Output
 
 if TYPE_CHECKING:
-    from kinescript.frame import Frame
-    from kinescript.player import Player
+    from kinescript.playback.frame import Frame
+    from kinescript.playback.player import Player
 
 Pixels: TypeAlias = NDArray[np.uint8]
 

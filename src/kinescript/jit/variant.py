@@ -25,8 +25,8 @@ from kinescript.jit.translate.specialisation import Specialisation
 from kinescript.runtime.locating import INTERNAL
 from kinescript.runtime.program import Region
 from kinescript.runtime.run import Run
-from kinescript.runtime.values import Value
-from kinescript.scene.recorder import ROW_SIZE
+from kinescript.runtime.values.model import Value
+from kinescript.scene.recorder import COMMAND_SIZE
 
 FEW_KEYS = 80
 """Below this many keys, a set finds a repeat sooner than NumPy's sort does."""
@@ -76,8 +76,8 @@ class Variant:
                 run.repeats.restore(tally)
             raise
         if self._draws:
-            rows = (memory.ends[0] - memory.ends[2]) // ROW_SIZE
-            run.wrote_rows(rows)
+            rows = (memory.ends[0] - memory.ends[2]) // COMMAND_SIZE
+            run.wrote_commands(rows)
             self._expected_commands = rows + rows // 8 + 16
         for pool, log in self._logs:
             address, size = memory.filled(pool)
@@ -104,7 +104,7 @@ class Variant:
         if status == FINISHED:
             return True
         if status == -1:
-            self._expected_commands = 4 * (ends[1] - ends[2]) // ROW_SIZE
+            self._expected_commands = 4 * (ends[1] - ends[2]) // COMMAND_SIZE
         elif status < 0:
             memory.grow(-1 - status)
         elif self._reasons[status - 1][0] == TALLY_IS_FULL:

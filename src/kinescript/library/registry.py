@@ -25,12 +25,12 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cache, cached_property
 from importlib import import_module
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 from textwrap import dedent
 from types import NoneType, UnionType
 from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 
-from kinescript.runtime.values import Callee, Value
+from kinescript.runtime.values.model import Callee, Value
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -264,6 +264,6 @@ def refusal(name: str) -> str | None:
 def builtins() -> dict[str, Builtin]:
     """Every built-in, under each of its names."""
     package = sys.modules[__package__]
-    for module in iter_modules(package.__path__):
-        import_module(f"{__package__}.{module.name}")
+    for module in walk_packages(package.__path__, f"{__package__}."):
+        import_module(module.name)
     return _declared

@@ -9,8 +9,8 @@ from functools import cache
 
 import numpy as np
 
-from kinescript.diagnostics import Fault
-from kinescript.memo import Memo
+from kinescript.base.diagnostics import Fault
+from kinescript.base.memo import Memo
 from kinescript.paths.arcs import arc_points
 from kinescript.scene.resources import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kinescript.memo import Memo
+from kinescript.base.memo import Memo
 from kinescript.paths.cubics import Contour, Cubics, Floats, Points, area, contours, from_contours
 from kinescript.paths.measure import Ruler
 from kinescript.scene.resources import Path

@@ -6,7 +6,7 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from kinescript.diagnostics import Fault
+from kinescript.base.diagnostics import Fault
 from kinescript.raster.abi.geometry import tiles_in
 from kinescript.raster.abi.passes import NOT_FLAT
 from kinescript.raster.abi.structs import LANES

@@ -8,7 +8,7 @@ import itertools
 from ctypes import addressof, c_int32, c_int64, c_void_p, sizeof
 from typing import NamedTuple
 
-from kinescript.diagnostics import Fault
+from kinescript.base.diagnostics import Fault
 from kinescript.raster import routines
 from kinescript.raster.abi.bands import band_size
 from kinescript.raster.abi.binning import (

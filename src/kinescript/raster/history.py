@@ -1,7 +1,7 @@
 """Tells from a display list alone whether a frame's pixels depend on earlier frames."""
 
 from kinescript.raster.abi.passes import STOP_SIZE
-from kinescript.scene import rows
+from kinescript.scene import commands
 from kinescript.scene.display_list import DisplayList
 
 OPENING_COMMANDS = 16
@@ -13,7 +13,7 @@ def needs_history(scene: DisplayList) -> bool:
     """Return whether a layer has a trail, or a scramble lets earlier frames show."""
     if scene.scramble and not scene.scramble.is_opaque:
         return True
-    layers = scene.rows["kind"] == rows.LAYER
+    layers = scene.rows["kind"] == commands.LAYER
     return bool(layers.any() and (scene.rows["values"][layers, HALF_LIFE] > 0).any())
 
 
@@ -21,12 +21,12 @@ def covers_canvas(scene: DisplayList) -> bool:
     """Return whether the scene wipes the canvas, so that what a kept canvas held does not matter."""
     depth, blended = 0, False
     for index, kind in enumerate(scene.rows["kind"][:OPENING_COMMANDS].tolist()):
-        if kind == rows.BLEND:
+        if kind == commands.BLEND:
             blended = blended or scene.rows["option"][index] != 0
-        elif rows.GROUP <= kind <= rows.END and kind != rows.MATTE:
-            depth += -1 if kind == rows.END else 1
+        elif commands.GROUP <= kind <= commands.END and kind != commands.MATTE:
+            depth += -1 if kind == commands.END else 1
         elif not depth and (
-            kind == rows.CLEAR or (kind == rows.BACKGROUND and not blended and _is_opaque(scene, index))
+            kind == commands.CLEAR or (kind == commands.BACKGROUND and not blended and _is_opaque(scene, index))
         ):
             return True
     return False
@@ -35,8 +35,8 @@ def covers_canvas(scene: DisplayList) -> bool:
 def _is_opaque(scene: DisplayList, index: int) -> bool:
     command = scene.rows[index]
     values = command["values"]
-    if not command["flags"] & rows.HAS_GRADIENT:
-        return bool(values[rows.OPACITY] >= 1 and values[rows.ALPHA] >= 1)
+    if not command["flags"] & commands.HAS_GRADIENT:
+        return bool(values[commands.OPACITY] >= 1 and values[commands.ALPHA] >= 1)
     gradient = scene.rows[index - 1]
     alphas = scene.numbers[gradient["start"] : gradient["start"] + gradient["count"]][STOP_SIZE - 1 :: STOP_SIZE]
-    return bool(values[rows.OPACITY] >= 1 and len(alphas) and alphas.min() >= 1)
+    return bool(values[commands.OPACITY] >= 1 and len(alphas) and alphas.min() >= 1)

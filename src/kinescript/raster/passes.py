@@ -26,7 +26,7 @@ from kinescript.raster.placeholders import Paint, show, show_retained
 from kinescript.raster.pool import ThreadPool
 from kinescript.raster.retained import Feedback, RetainedBands, TrailKey
 from kinescript.raster.windows import Window, area, grown, intersection, on_tiles, shifted, window_of
-from kinescript.scene import rows
+from kinescript.scene import commands
 from kinescript.scene.display_list import DisplayList
 from kinescript.scene.resources import Path
 
@@ -61,8 +61,10 @@ class RenderContext:
 
     def _rasterise(self, path: Path, scale: float, x: float, y: float, width: int, height: int) -> NDArray[np.float32]:
         """Return the coverage of a glyph's outline."""
-        command = rows.pack_row(0, rows.PATH, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 1, 1, 1, 1)
-        assets = SceneAssets(DisplayList(np.frombuffer(command, rows.ROW), np.empty(0), [path]), self._no_glyphs)
+        command = commands.pack_command(0, commands.PATH, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 1, 1, 1, 1)
+        assets = SceneAssets(
+            DisplayList(np.frombuffer(command, commands.COMMAND), np.empty(0), [path]), self._no_glyphs
+        )
         matrix = (scale, 0.0, 0.0, scale, x, y)
         self._glyph_coarse.bin(assets, CommandRange(0, 1, matrix, matrix, 0, width, height), float("inf"))
         planar = np.empty((4, height, width), np.float32)
@@ -154,7 +156,7 @@ class ScenePasses:
         shown = []
         for request in coarse.offscreens:
             command = self._commands[request.request.command]
-            draw = self._draw_layer if command["kind"] == rows.LAYER else self._draw_shadow
+            draw = self._draw_layer if command["kind"] == commands.LAYER else self._draw_shadow
             shown += draw(request, command, view, depth + 1)
         if shown:
             coarse.covered += sum(map(area, shown))  # Showing them may be worth more threads.
@@ -244,7 +246,7 @@ class ScenePasses:
     def _reach(self, request: OffscreenRequest) -> int | None:
         """Return how far a layer's effects can spread it. Counting those of inner layers only errs on the safe side."""
         inside = self._commands[request.request.command : request.request.key]
-        found = inside[inside["kind"] == rows.EFFECT]
+        found = inside[inside["kind"] == commands.EFFECT]
         if not len(found):
             return 0
         return effects.reach(found, min(_scale_of(request.matrix), WIDEST_MARGIN))
@@ -262,7 +264,7 @@ class ScenePasses:
         x, y, softness = values[:3]
         dx, dy = matrix.a * x + matrix.c * y, matrix.b * x + matrix.d * y
         sigma = max(softness, 0.0) / 2 * sqrt(abs(matrix.a * matrix.d - matrix.b * matrix.c))
-        color = premultiplied(*values[rows.RED : rows.ALPHA + 1])
+        color = premultiplied(*values[commands.RED : commands.ALPHA + 1])
         if not isfinite(dx + dy + sigma):
             dx, dy, sigma, color = 0.0, 0.0, 0.0, TRANSPARENT
         margin = ceil(min(SIGMAS * sigma, WIDEST_MARGIN))

@@ -9,7 +9,7 @@ from ctypes import Array, c_void_p
 from functools import partial
 from time import sleep
 
-from kinescript import threads
+from kinescript.machine import threads
 from kinescript.raster import routines
 from kinescript.raster.abi.pool import JobOutcome, Mailbox, PoolJob
 from kinescript.raster.abi.routines import RoutineId

@@ -6,8 +6,9 @@ from threading import Lock
 import numpy as np
 from numpy.typing import NDArray
 
-from kinescript.diagnostics import Fault
-from kinescript.limits import Limits
+from kinescript.base.diagnostics import Fault
+from kinescript.base.limits import Limits
+from kinescript.machine.threads import core_count
 from kinescript.raster.abi.geometry import TILE, tiles_in
 from kinescript.raster.buffers import FloatArray, FrameBuffer, FrameBufferPool
 from kinescript.raster.coarse import TooMuchCoverage
@@ -17,7 +18,6 @@ from kinescript.raster.history import covers_canvas, needs_history
 from kinescript.raster.passes import RenderContext, ScenePasses
 from kinescript.raster.retained import RetainedBands, RetainedState
 from kinescript.scene.display_list import DisplayList
-from kinescript.threads import core_count
 
 
 class Renderer:

@@ -17,14 +17,14 @@ from typing import Any
 import llvmlite
 import llvmlite.binding as llvm
 
-from kinescript import kernel
+from kinescript.machine import kernel
 from kinescript.raster.abi.routines import RoutineId
 
 _HERE = Path(__file__).parent
 _SOURCES = (
     *sorted(package.parent for package in (_HERE / "kernels").rglob("__init__.py")),
     _HERE / "abi",
-    *(kernel.PACKAGE / "scene" / f"{name}.py" for name in ("rows", "resources")),
+    *(kernel.PACKAGE / "scene" / f"{name}.py" for name in ("commands", "resources")),
 )
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p)  # Such a call releases the GIL.
 _CHECKSUM_SIZE = 32

@@ -2,8 +2,8 @@
 
 from typing import NoReturn
 
-from kinescript.diagnostics import Fault
-from kinescript.limits import Limits
+from kinescript.base.diagnostics import Fault
+from kinescript.base.limits import Limits
 from kinescript.scene.recorder import Recorder
 
 CHARACTERS_PER_STEP = 32

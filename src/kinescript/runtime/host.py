@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from kinescript.diagnostics import Fault, ScriptError, Source, Span
+from kinescript.base.diagnostics import Fault, ScriptError, Source, Span
 
 T = TypeVar("T")
 

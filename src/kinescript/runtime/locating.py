@@ -2,7 +2,7 @@
 
 from types import TracebackType
 
-from kinescript.diagnostics import Call, Fault, ScriptError, Span
+from kinescript.base.diagnostics import Call, Fault, ScriptError, Span
 from kinescript.runtime.program import FUNCTION_NAMES, SITES, Site
 from kinescript.runtime.run import Run
 from kinescript.syntax.expressions import inside_literal

@@ -6,9 +6,9 @@ from pathlib import Path
 from types import CodeType
 from typing import Any, Literal, NamedTuple
 
-from kinescript.diagnostics import Source, Span
+from kinescript.base.diagnostics import Source, Span
 from kinescript.runtime.listing import Listing
-from kinescript.runtime.values import Signature
+from kinescript.runtime.values.model import Signature
 
 
 @dataclass(frozen=True, slots=True, eq=False)

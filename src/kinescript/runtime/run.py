@@ -8,19 +8,19 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
+from kinescript.base.diagnostics import Fault
+from kinescript.base.limits import Limits
 from kinescript.curves.curve import Curve
-from kinescript.diagnostics import Fault
-from kinescript.limits import Limits
-from kinescript.runtime.animation import Animator
-from kinescript.runtime.arguments import arrange, pack_points
+from kinescript.runtime.animation.animator import Animator
 from kinescript.runtime.budget import Budget
 from kinescript.runtime.chain import Chain
-from kinescript.runtime.conversions import to_float
-from kinescript.runtime.devices import Devices
 from kinescript.runtime.host import Host
+from kinescript.runtime.input.devices import Devices
 from kinescript.runtime.program import Site
 from kinescript.runtime.tally import Tally
-from kinescript.runtime.values import (
+from kinescript.runtime.values.arguments import arrange, pack_points
+from kinescript.runtime.values.conversions import to_float
+from kinescript.runtime.values.model import (
     BLACK,
     Array,
     Color,
@@ -33,11 +33,15 @@ from kinescript.runtime.values import (
     a_kind,
     is_array,
 )
-from kinescript.scene import rows
-from kinescript.scene.recorder import bare_row
-from kinescript.scene.rows import pack_place
+from kinescript.scene import commands
+from kinescript.scene.commands import pack_place
+from kinescript.scene.recorder import bare_command
 
-ENTER_ROW, LEAVE_ROW, END_ROW = bare_row(rows.ENTER), bare_row(rows.LEAVE), bare_row(rows.END)
+ENTER_COMMAND, LEAVE_COMMAND, END_COMMAND = (
+    bare_command(commands.ENTER),
+    bare_command(commands.LEAVE),
+    bare_command(commands.END),
+)
 PROPS_PER_STEP = 64
 
 CLOCK = Site(None)
@@ -199,9 +203,9 @@ class Run(Budget):
         outer_width, outer_height = self.width, self.height
         self.width, self.height = width, height
         self.steps -= 1  # Each row is paid for, which bounds the display list.
-        self.emit(pack_place(identity, rows.ENTER, x, y))
+        self.emit(pack_place(identity, commands.ENTER, x, y))
         self.draw(drawable)
-        self.emit(LEAVE_ROW)
+        self.emit(LEAVE_COMMAND)
         self.width, self.height = outer_width, outer_height
 
     def measure(self, drawable: Drawable, width: float, height: float) -> Size:
@@ -248,12 +252,12 @@ class Run(Budget):
 
     def enter_scope(self) -> int:
         """Begin a drawable or `render` block that may change the transform."""
-        self.emit(ENTER_ROW)
+        self.emit(ENTER_COMMAND)
         outer, self.pushes = self.pushes, 0
         return outer
 
     def leave_scope(self, outer: int) -> None:
-        self.emit(LEAVE_ROW)
+        self.emit(LEAVE_COMMAND)
         self.pushes = outer
 
     def add_paint(self, identity: int, paint: Paint) -> tuple[Color, int]:
@@ -264,7 +268,7 @@ class Run(Budget):
         stops = paint.stops
         self.charge(len(stops) // 5)
         self.add(paint.kind, identity + 1, a, b, c, d, start=self.add_numbers(stops), count=len(stops))
-        return Color((stops[1], stops[2], stops[3], stops[4])), rows.HAS_GRADIENT
+        return Color((stops[1], stops[2], stops[3], stops[4])), commands.HAS_GRADIENT
 
     def add_points(self, points: Array) -> int:
         """Pool an array of points, and give the `start` for the row that will own them."""

@@ -11,12 +11,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict
 
-from kinescript.diagnostics import Fault
-from kinescript.limits import Limits
-from kinescript.runtime.color_spaces import to_linear
-from kinescript.runtime.conversions import to_color
-from kinescript.runtime.devices import END, Event
-from kinescript.runtime.values import BLACK, INT_MAX, INT_MIN, WHITE, Color, Value
+from kinescript.base.diagnostics import Fault
+from kinescript.base.limits import Limits
+from kinescript.runtime.input.devices import END, Event
+from kinescript.runtime.values.color_spaces import to_linear
+from kinescript.runtime.values.conversions import to_color
+from kinescript.runtime.values.model import BLACK, INT_MAX, INT_MIN, WHITE, Color, Value
 
 DEFAULT_DURATION = 5.0
 AFTER_LAST_EVENT = 1.0
@@ -201,7 +201,7 @@ def settle(
     """Fill in whatever neither the script nor the host has set."""
     audio, duration = canvas.get("audio"), DEFAULT_DURATION
     if audio:
-        from kinescript.audio import duration as duration_of
+        from kinescript.media.audio import duration as duration_of
 
         try:
             duration = duration_of(audio)

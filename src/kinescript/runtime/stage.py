@@ -5,22 +5,22 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from kinescript.diagnostics import Span
-from kinescript.limits import RUNS_PER_FRAME
-from kinescript.runtime.animation import Animation
+from kinescript.base.diagnostics import Span
+from kinescript.base.limits import RUNS_PER_FRAME
+from kinescript.runtime.animation.animator import Animation
+from kinescript.runtime.animation.number_offsets import Notes
 from kinescript.runtime.chain import Chain
-from kinescript.runtime.devices import Event
-from kinescript.runtime.gestures import Gestures
 from kinescript.runtime.host import Host
 from kinescript.runtime.identity import ROOT
+from kinescript.runtime.input.devices import Event
+from kinescript.runtime.input.gestures import Gestures
 from kinescript.runtime.locating import located
-from kinescript.runtime.number_offsets import Notes
 from kinescript.runtime.program import MAIN, Definition, Program, Site
 from kinescript.runtime.run import Callback, Listener, Run, Timer, moment_at
-from kinescript.runtime.storage import Auditor
-from kinescript.runtime.values import SAME_TIME, Function, Value, span_of
+from kinescript.runtime.state.storage import Auditor
+from kinescript.runtime.values.model import SAME_TIME, Function, Value, span_of
 from kinescript.scene.display_list import DisplayList
-from kinescript.scene.hits import KINDS, Hit, by_key, topmost
+from kinescript.scene.hit_test import KINDS, Hit, by_key, topmost
 
 T = TypeVar("T")
 

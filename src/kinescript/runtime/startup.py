@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from kinescript.diagnostics import Fault, ScriptError, Span, did_you_mean
-from kinescript.runtime.conversions import from_python, to_color
+from kinescript.base.diagnostics import Fault, ScriptError, Span, did_you_mean
 from kinescript.runtime.program import Definition
 from kinescript.runtime.settings import CANVAS_SETTINGS, PlayOptions, Settings, overrides, settle
 from kinescript.runtime.stage import Stage
-from kinescript.runtime.values import Color, Value, a_kind, is_array
+from kinescript.runtime.values.conversions import from_python, to_color
+from kinescript.runtime.values.model import Color, Value, a_kind, is_array
 
 
 @dataclass(frozen=True)

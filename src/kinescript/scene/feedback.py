@@ -4,18 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from kinescript.scene import effects, rows
+from kinescript.scene import commands, effects
 from kinescript.scene.display_list import DisplayList, Scramble
-from kinescript.scene.recorder import bare_row
+from kinescript.scene.recorder import bare_command
 
-_CLEAR = np.frombuffer(bare_row(rows.CLEAR), rows.ROW)
+_CLEAR = np.frombuffer(bare_command(commands.CLEAR), commands.COMMAND)
 
 
 def lift_scramble(scene: DisplayList) -> DisplayList:
     """Turn a list's SCRAMBLE rows into its `scramble`. The last one counts, and the scene then starts transparent."""
-    is_call = (scene.rows["kind"] == rows.EFFECT) & (scene.rows["option"] == effects.SCRAMBLE)
+    is_call = (scene.rows["kind"] == commands.EFFECT) & (scene.rows["option"] == effects.SCRAMBLE)
     if not is_call.any():
         return scene
     last = scene.rows[is_call][-1]
-    scramble = Scramble(int(last["flags"]), tuple(last["values"][rows.RED : rows.ALPHA + 1].tolist()))
-    return replace(scene, rows=np.concatenate([_CLEAR, scene.rows[~is_call]], dtype=rows.ROW), scramble=scramble)
+    scramble = Scramble(int(last["flags"]), tuple(last["values"][commands.RED : commands.ALPHA + 1].tolist()))
+    return replace(
+        scene, rows=np.concatenate([_CLEAR, scene.rows[~is_call]], dtype=commands.COMMAND), scramble=scramble
+    )

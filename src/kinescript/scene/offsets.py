@@ -15,19 +15,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kinescript.scene.display_list import DisplayList
-from kinescript.scene.rows import (
+from kinescript.scene.commands import (
     ALPHA,
+    COMMAND,
     HIT,
     LAYOUT_BOX,
     LINEAR_GRADIENT,
     RADIAL_GRADIENT,
     RECT,
     RED,
-    ROW,
     SIZES,
     VALUES,
 )
+from kinescript.scene.display_list import DisplayList
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -39,7 +39,7 @@ COUNT_STRIDE = 0x1B03738712FAD5C9
 REPEAT_STRIDE = 0x5851F42D4C957F2D
 
 KEPT_INDICES = 2
-ROW_WORDS = ROW.itemsize // 8
+ROW_WORDS = COMMAND.itemsize // 8
 VALUES_START = ROW_WORDS - VALUES
 STOP_SIZE = 5
 """A gradient's numbers for each stop, of which alpha is the last."""
@@ -125,7 +125,7 @@ NO_CELLS = Cells(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0), np.e
 
 
 @dataclass(frozen=True, eq=False)
-class RowOffsets:
+class CommandOffsets:
     """What to add to the rows' `values` and to their pooled `numbers`."""
 
     values: Cells
@@ -140,8 +140,8 @@ class RowOffsets:
     def reach(self) -> float:
         return float(max(np.abs(cells.amounts).max(initial=0.0) for cells in (self.values, self.numbers)))
 
-    def without(self, other: "RowOffsets") -> "RowOffsets":
-        return RowOffsets(self.values.without(other.values), self.numbers.without(other.numbers))
+    def without(self, other: "CommandOffsets") -> "CommandOffsets":
+        return CommandOffsets(self.values.without(other.values), self.numbers.without(other.numbers))
 
     def placed_in(self, index: RowIndex, scene: DisplayList) -> "Placed":
         if index not in self._placed:
@@ -154,7 +154,7 @@ class RowOffsets:
             moves = values.amounts != 0  # Some of a colour's channels may not.
             is_whole = values is self.values and numbers is self.numbers
             self._placed[index] = Placed(
-                None if is_whole else RowOffsets(values, numbers),
+                None if is_whole else CommandOffsets(values, numbers),
                 places[moves],
                 values.amounts[moves],
                 places[_are_sizes(scene, owners, values.places)],
@@ -175,7 +175,7 @@ def _are_sizes(scene: DisplayList, rows: Ints, columns: Ints) -> NDArray[np.bool
 class Placed(NamedTuple):
     """Offsets, with the rows that they have been found in."""
 
-    remaining: RowOffsets | None
+    remaining: CommandOffsets | None
     """If some rows are missing."""
     places: Ints
     """Among the rows as one array of float64s."""
@@ -230,7 +230,7 @@ def _divide(channels: Floats, alphas: Floats) -> Floats:
     return channels / np.maximum(alphas, LEAST_ALPHA)
 
 
-def difference(before: DisplayList, after: DisplayList, indexer: Indexer) -> RowOffsets:
+def difference(before: DisplayList, after: DisplayList, indexer: Indexer) -> CommandOffsets:
     """The offsets that make `after` look like `before`."""
     old_index, index = indexer.index(before), indexer.index(after)
     old, new, keys = before.rows, after.rows, index.keys
@@ -239,7 +239,7 @@ def difference(before: DisplayList, after: DisplayList, indexer: Indexer) -> Row
         old, new, keys = old[found[found >= 0]], new[found >= 0], keys[found >= 0]
     with np.errstate(over="ignore", invalid="ignore"):
         numbers = _number_cells(old, new, keys, before.numbers, after.numbers) if len(after.numbers) else NO_CELLS
-        return RowOffsets(_value_cells(old, new, keys), numbers)
+        return CommandOffsets(_value_cells(old, new, keys), numbers)
 
 
 def _value_cells(old: Rows, new: Rows, keys: Ints) -> Cells:

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kinescript.scene.commands import COMMAND, pack_command, pack_place
 from kinescript.scene.display_list import DisplayList
-from kinescript.scene.rows import ROW, pack_place, pack_row
 
-ROW_SIZE = ROW.itemsize
+COMMAND_SIZE = COMMAND.itemsize
 CACHE_LINE = 64
 NO_STORE: NDArray[np.uint8] = np.empty(0, np.uint8)
 
@@ -55,7 +55,7 @@ class Recorder:
         """Add one row, with `a` to `f` as its geometry."""
         red, green, blue, alpha = color
         self.emit(
-            pack_row(
+            pack_command(
                 identity, kind, flags, start, count, resource, option,
                 a, b, c, d, e, f, stroke_width, red, green, blue, alpha, opacity,
             )
@@ -74,8 +74,10 @@ class Recorder:
     def room_for(self, rows: int) -> tuple[int, int]:
         """The address and size of the memory after the last row, with space for at least so many more."""
         end = self._filled + len(self._recent)
-        if end + rows * ROW_SIZE > len(self._store):
-            memory = np.empty(max(end + rows * ROW_SIZE, 2 * len(self._store), self._expected) + CACHE_LINE, np.uint8)
+        if end + rows * COMMAND_SIZE > len(self._store):
+            memory = np.empty(
+                max(end + rows * COMMAND_SIZE, 2 * len(self._store), self._expected) + CACHE_LINE, np.uint8
+            )
             address = addressof(c_char.from_buffer(memory.data))
             larger = memory[-address % CACHE_LINE :]
             if self._filled:
@@ -87,19 +89,19 @@ class Recorder:
             self._filled = end
         return self._address + end, len(self._store) - end
 
-    def wrote_rows(self, rows: int) -> None:
-        self._filled += rows * ROW_SIZE
+    def wrote_commands(self, rows: int) -> None:
+        self._filled += rows * COMMAND_SIZE
 
     def finish_list(self) -> DisplayList:
         if self._filled:
             self.room_for(0)
-            rows = self._store[: self._filled].view(ROW)
+            rows = self._store[: self._filled].view(COMMAND)
             self._expected = self._filled + self._filled // 8  # So that the next list is not moved as it grows.
         else:
-            rows = np.frombuffer(self._recent, ROW)
+            rows = np.frombuffer(self._recent, COMMAND)
         return DisplayList(rows, np.frombuffer(self.numbers, np.float64), self.resources)
 
 
-def bare_row(kind: int) -> bytes:
+def bare_command(kind: int) -> bytes:
     """A row with no arguments."""
     return pack_place(0, kind, 0.0, 0.0)

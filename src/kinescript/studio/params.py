@@ -9,13 +9,13 @@ from contextlib import suppress
 from typing import Any
 
 import kinescript
-from kinescript.diagnostics import Fault, ScriptError
-from kinescript.limits import Limits
+from kinescript.base.diagnostics import Fault, ScriptError
+from kinescript.base.limits import Limits
 from kinescript.runtime.budget import Budget
-from kinescript.runtime.css import format_color, parse_color
-from kinescript.runtime.printing import to_text
 from kinescript.runtime.startup import Param
-from kinescript.runtime.values import Color, Tag, Value, a_kind, is_array
+from kinescript.runtime.values.css import format_color, parse_color
+from kinescript.runtime.values.model import Color, Tag, Value, a_kind, is_array
+from kinescript.runtime.values.printing import to_text
 from kinescript.studio.channel import Message
 
 SCALAR_KINDS = {bool: "bool", int: "int", float: "float", str: "string"}

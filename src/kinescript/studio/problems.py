@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from kinescript.diagnostics import Fault, ScriptError
+from kinescript.base.diagnostics import Fault, ScriptError
 from kinescript.studio.channel import Message
 
 USER_ERRORS = (ScriptError, Fault, OSError, ValueError, TypeError)

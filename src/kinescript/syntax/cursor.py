@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from kinescript.diagnostics import ScriptError, Source, Span
-from kinescript.limits import MAX_NESTING
+from kinescript.base.diagnostics import ScriptError, Source, Span
+from kinescript.base.limits import MAX_NESTING
 from kinescript.syntax import habits, tree
 from kinescript.syntax.lexer import END, ERROR, NAME, RESERVED, Token, tokenize
 

@@ -4,8 +4,8 @@ import math
 from abc import ABC, abstractmethod
 from itertools import pairwise
 
-from kinescript.diagnostics import ScriptError, Span, did_you_mean
-from kinescript.limits import MAX_NAME
+from kinescript.base.diagnostics import ScriptError, Span, did_you_mean
+from kinescript.base.limits import MAX_NAME
 from kinescript.syntax import tree
 from kinescript.syntax.cursor import Cursor
 from kinescript.syntax.lexer import (

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
-from kinescript.diagnostics import ScriptError, Source, Span, did_you_mean
-from kinescript.limits import MAX_SOURCE_SIZE, make_stack_room
+from kinescript.base.diagnostics import ScriptError, Source, Span, did_you_mean
+from kinescript.base.limits import MAX_SOURCE_SIZE, make_stack_room
 from kinescript.syntax import habits, tree
 from kinescript.syntax.cursor import CLOSERS, TooDeep
 from kinescript.syntax.expressions import PRECEDENCE, ExpressionParser

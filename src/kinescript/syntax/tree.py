@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeVar, dataclass_transform
 
-from kinescript.diagnostics import ScriptError, Source, Span
+from kinescript.base.diagnostics import ScriptError, Source, Span
 
 T = TypeVar("T")
 

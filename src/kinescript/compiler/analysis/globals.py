@@ -4,8 +4,8 @@ Props and params are global. So is a `let` that depends only on constants, and a
 other top-level name is a local of the script's run, which functions capture by value.
 """
 
+from kinescript.base.diagnostics import ScriptError
 from kinescript.compiler.analysis.model import Analysis, Body, Module, Symbol, TopLevelItem, Use
-from kinescript.diagnostics import ScriptError
 from kinescript.library.registry import builtins
 from kinescript.syntax import tree
 

@@ -2,10 +2,10 @@
 
 import posixpath
 
+from kinescript.base.diagnostics import Fault, ScriptError, Source
 from kinescript.compiler.analysis.globals import find_globals
 from kinescript.compiler.analysis.model import Analysis, Body, Module
 from kinescript.compiler.analysis.resolver import Resolver
-from kinescript.diagnostics import Fault, ScriptError, Source
 from kinescript.runtime.host import Host, read_source
 from kinescript.syntax import tree
 from kinescript.syntax.parser import parse

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from kinescript.diagnostics import ScriptError, Span
+from kinescript.base.diagnostics import ScriptError, Span
 from kinescript.library.registry import Builtin
 from kinescript.syntax import tree
 

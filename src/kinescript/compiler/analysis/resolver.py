@@ -8,12 +8,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from kinescript.base.diagnostics import ScriptError, Span, did_you_mean
+from kinescript.base.limits import MAX_NESTED_LOOPS
 from kinescript.compiler.analysis.model import Analysis, Body, Module, Symbol, TopLevelItem, Use
-from kinescript.diagnostics import ScriptError, Span, did_you_mean
 from kinescript.library.registry import Builtin, Role, builtins, refusal
-from kinescript.limits import MAX_NESTED_LOOPS
-from kinescript.runtime.css import color_or_none
 from kinescript.runtime.settings import CANVAS_SETTINGS
+from kinescript.runtime.values.css import color_or_none
 from kinescript.syntax import habits, tree
 
 MAX_SUGGESTIONS = 20

@@ -5,13 +5,13 @@ from functools import cache
 from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
+from kinescript.base.diagnostics import Span
 from kinescript.compiler.emit.builder import ANY, NUMBERS, AnyNumber, Operand, PythonBuilder
 from kinescript.compiler.emit.operators import finite
 from kinescript.curves.curve import Curve
-from kinescript.diagnostics import Span
 from kinescript.library.registry import Range, without_none
-from kinescript.runtime import conversions
-from kinescript.runtime.values import (
+from kinescript.runtime.values import conversions
+from kinescript.runtime.values.model import (
     Array,
     Callee,
     Color,

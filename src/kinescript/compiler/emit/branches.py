@@ -7,7 +7,7 @@ from kinescript.compiler.emit import operators
 from kinescript.compiler.emit.builder import Operand, join_kinds
 from kinescript.compiler.emit.emitter import Emitter
 from kinescript.compiler.emit.variables import bind
-from kinescript.runtime.operators import has_tag
+from kinescript.runtime.values.operators import has_tag
 from kinescript.syntax import tree
 
 MAX_ELSE_DEPTH = 4

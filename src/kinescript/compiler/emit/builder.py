@@ -13,11 +13,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from kinescript.diagnostics import ScriptError, Span
-from kinescript.limits import MAX_COMPILED_SIZE
+from kinescript.base.diagnostics import ScriptError, Span
+from kinescript.base.limits import MAX_COMPILED_SIZE
 from kinescript.runtime.listing import ELSE, Listing
 from kinescript.runtime.program import Site
-from kinescript.runtime.values import Value
+from kinescript.runtime.values.model import Value
 
 MAX_EXPRESSION_DEPTH = 12
 MAX_REFINEMENTS = 200

@@ -1,16 +1,16 @@
 """Emits the checks of a built-in's arguments, its invocation, and the wrapper that makes it a function value."""
 
+from kinescript.base.diagnostics import Fault, Span
 from kinescript.compiler.analysis.model import Body
 from kinescript.compiler.emit import operators
 from kinescript.compiler.emit.arguments import check_range, convert, kind_of, stop_at_zero
 from kinescript.compiler.emit.builder import WORK_PER_STEP, AnyNumber, Operand, as_tuple
 from kinescript.compiler.emit.emitter import Emitter
 from kinescript.compiler.emit.frames import emit_return, python_function
-from kinescript.diagnostics import Fault, Span
 from kinescript.library.registry import Builtin, Parameter, Role
 from kinescript.runtime.identity import hash_text
 from kinescript.runtime.program import Site
-from kinescript.runtime.values import Color, Drawable, Function, Signature
+from kinescript.runtime.values.model import Color, Drawable, Function, Signature
 from kinescript.syntax import tree
 
 NOTHING = Operand("None")

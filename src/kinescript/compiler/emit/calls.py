@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from kinescript.base.diagnostics import Fault
 from kinescript.compiler.analysis.model import Body, Symbol
 from kinescript.compiler.emit.branches import emit_conditional
 from kinescript.compiler.emit.builder import ANY, Operand, as_tuple, listed
@@ -10,12 +11,11 @@ from kinescript.compiler.emit.emitter import Access, Emitter
 from kinescript.compiler.emit.regions import emit_recursive_call
 from kinescript.compiler.emit.variables import access_during
 from kinescript.curves.curve import Curve
-from kinescript.diagnostics import Fault
 from kinescript.library.registry import Builtin, Parameter, Role, refusal
-from kinescript.runtime.arguments import arrange
 from kinescript.runtime.program import Site
 from kinescript.runtime.run import cannot_draw
-from kinescript.runtime.values import Color, Paint
+from kinescript.runtime.values.arguments import arrange
+from kinescript.runtime.values.model import Color, Paint
 from kinescript.syntax import tree
 
 

@@ -11,9 +11,9 @@ from kinescript.compiler.emit.builtins import signature_of
 from kinescript.compiler.emit.emitter import Emitter
 from kinescript.compiler.emit.frames import python_function
 from kinescript.compiler.emit.variables import owner_of
-from kinescript.runtime import ownership
 from kinescript.runtime.program import Closure, Site
-from kinescript.runtime.values import Function
+from kinescript.runtime.state import ownership
+from kinescript.runtime.values.model import Function
 from kinescript.syntax import tree
 
 

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from kinescript.base.diagnostics import Fault, ScriptError, Span
 from kinescript.compiler.analysis.effects import Effects
 from kinescript.compiler.analysis.model import Analysis, Body, Symbol
 from kinescript.compiler.emit import arguments
 from kinescript.compiler.emit.builder import ANY, EmittedLine, Operand, PythonBuilder, join_kinds
-from kinescript.diagnostics import Fault, ScriptError, Span
 from kinescript.runtime.identity import MASK, MULTIPLIER
 from kinescript.runtime.program import Closure, Mark, RegionKind
 from kinescript.syntax import tree

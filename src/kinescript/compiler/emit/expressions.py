@@ -7,8 +7,8 @@ from kinescript.compiler.emit.calls import emit_call
 from kinescript.compiler.emit.closures import emit_closure
 from kinescript.compiler.emit.emitter import Access, Emitter
 from kinescript.compiler.emit.variables import emit_read
-from kinescript.runtime import printing
-from kinescript.runtime.values import Tag
+from kinescript.runtime.values import printing
+from kinescript.runtime.values.model import Tag
 from kinescript.syntax import tree
 
 

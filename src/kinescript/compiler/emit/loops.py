@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from kinescript.base.diagnostics import Fault, Span
 from kinescript.compiler.emit.arguments import convert
 from kinescript.compiler.emit.branches import emit_condition
 from kinescript.compiler.emit.builder import ANY, EmittedLine, Operand, listed
 from kinescript.compiler.emit.emitter import Access, Emitter, IdentityScope
 from kinescript.compiler.emit.regions import jit_region
 from kinescript.compiler.emit.variables import access_during, declare, forget_ownership
-from kinescript.diagnostics import Fault, Span
-from kinescript.runtime.operators import count_passes, fresh_key, range_bound
-from kinescript.runtime.values import Array
+from kinescript.runtime.values.model import Array
+from kinescript.runtime.values.operators import count_passes, fresh_key, range_bound
 from kinescript.syntax import tree
 
 

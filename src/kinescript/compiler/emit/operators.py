@@ -1,10 +1,10 @@
 """Emits operators and indexing, leaving out the checks that known kinds make needless."""
 
+from kinescript.base.diagnostics import Span
+from kinescript.base.limits import MAX_NAME
 from kinescript.compiler.emit.builder import ANY, NUMBERS, AnyNumber, Operand, PythonBuilder
-from kinescript.diagnostics import Span
-from kinescript.limits import MAX_NAME
-from kinescript.runtime import conversions, operators
-from kinescript.runtime.values import Tag
+from kinescript.runtime.values import conversions, operators
+from kinescript.runtime.values.model import Tag
 
 SMALL_INT = 2**30 - 1
 """CPython compares ints up to this size quickly, so only a larger result gets the real overflow check."""

@@ -4,6 +4,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
+from kinescript.base.diagnostics import ScriptError
 from kinescript.compiler.analysis.effects import Effects
 from kinescript.compiler.analysis.model import Analysis, Module, TopLevelItem
 from kinescript.compiler.emit import operators
@@ -14,7 +15,6 @@ from kinescript.compiler.emit.expressions import emit_expression
 from kinescript.compiler.emit.frames import emit_return, python_function
 from kinescript.compiler.emit.regions import jit_region
 from kinescript.compiler.emit.statements import emit_statement
-from kinescript.diagnostics import ScriptError
 from kinescript.runtime.identity import ROOT, scope_of
 from kinescript.runtime.program import (
     CLOSURES,

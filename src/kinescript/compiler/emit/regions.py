@@ -16,13 +16,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
+from kinescript.base.diagnostics import Span
 from kinescript.compiler.emit.builder import ANY, NOWHERE, EmittedLine, Operand, listed, walk
 from kinescript.compiler.emit.emitter import Emitter, RegionBuilder
 from kinescript.compiler.emit.variables import forget_ownership
-from kinescript.diagnostics import Span
 from kinescript.library.registry import Builtin
 from kinescript.runtime.program import HOT_STEPS, RegionKind
-from kinescript.runtime.values import Drawable
+from kinescript.runtime.values.model import Drawable
 from kinescript.syntax import tree
 
 MAX_REGIONS = 500

@@ -2,6 +2,7 @@
 
 from contextlib import nullcontext
 
+from kinescript.base.diagnostics import Fault
 from kinescript.compiler.emit import operators
 from kinescript.compiler.emit.arguments import stop_at_zero
 from kinescript.compiler.emit.branches import emit_if, emit_switch
@@ -12,10 +13,9 @@ from kinescript.compiler.emit.frames import emit_return
 from kinescript.compiler.emit.loops import emit_for, emit_while
 from kinescript.compiler.emit.regions import is_worth_a_region, jit_region
 from kinescript.compiler.emit.variables import bind, emit_assignment
-from kinescript.diagnostics import Fault
 from kinescript.library.registry import Builtin, Role
 from kinescript.runtime.program import Site
-from kinescript.runtime.values import Drawable
+from kinescript.runtime.values.model import Drawable
 from kinescript.syntax import tree
 
 

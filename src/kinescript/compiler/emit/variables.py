@@ -8,6 +8,7 @@ each variable that is mutated anywhere, a read that lets its value escape also g
     a param      a global                 a dynamic  an entry of `run.dynamic`, which is replaced on each write
 """
 
+from kinescript.base.diagnostics import Span
 from kinescript.compiler.analysis.model import Symbol
 from kinescript.compiler.analysis.resolver import pushed_value
 from kinescript.compiler.emit import operators
@@ -15,10 +16,9 @@ from kinescript.compiler.emit.arguments import convert, kind_of
 from kinescript.compiler.emit.builder import ANY, Operand, as_tuple
 from kinescript.compiler.emit.builtins import builtin_as_value
 from kinescript.compiler.emit.emitter import Access, Emitter
-from kinescript.diagnostics import Span
 from kinescript.library.registry import Builtin, Role
-from kinescript.runtime import ownership
-from kinescript.runtime.values import Array
+from kinescript.runtime.state import ownership
+from kinescript.runtime.values.model import Array
 from kinescript.syntax import tree
 
 

@@ -3,7 +3,7 @@
 from fontTools.misc.transform import Identity, Transform
 
 from kinescript.export.svg.geometry import Row
-from kinescript.scene import rows
+from kinescript.scene import commands
 
 
 class Cursor:
@@ -16,25 +16,25 @@ class Cursor:
     def follow(self, row: Row) -> None:
         x, y = row.values[:2]
         match row.kind:
-            case rows.ENTER:
+            case commands.ENTER:
                 self._pushed.append(self.matrix)
                 self.matrix = self.matrix.translate(x, y)
                 self._scopes.append((len(self._pushed), self.blend, self.matrix))
-            case rows.LEAVE:
+            case commands.LEAVE:
                 height, self.blend, _ = self._scopes.pop()
                 del self._pushed[height:]
                 self.matrix = self._pushed.pop()
-            case rows.PUSH:
+            case commands.PUSH:
                 self._pushed.append(self.matrix)
-            case rows.POP:
+            case commands.POP:
                 self.matrix = self._pushed.pop()
-            case rows.RESET:
+            case commands.RESET:
                 self.matrix = self._scopes[-1][2]
-            case rows.TRANSLATE:
+            case commands.TRANSLATE:
                 self.matrix = self.matrix.translate(x, y)
-            case rows.ROTATE:
+            case commands.ROTATE:
                 self.matrix = self.matrix.rotate(x)
-            case rows.SCALE:
+            case commands.SCALE:
                 self.matrix = self.matrix.scale(x, y)
-            case rows.BLEND:
+            case commands.BLEND:
                 self.blend = row.option

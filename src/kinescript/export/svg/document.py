@@ -19,12 +19,12 @@ from kinescript.export.svg.shapes import Shapes
 from kinescript.raster.history import HALF_LIFE, covers_canvas, needs_history
 from kinescript.raster.retained import RetainedState
 from kinescript.runtime.settings import Settings
-from kinescript.scene import rows
+from kinescript.scene import commands
 from kinescript.scene.display_list import DisplayList
 
 if TYPE_CHECKING:
-    from kinescript.frame import Frame
-    from kinescript.player import Player
+    from kinescript.playback.frame import Frame
+    from kinescript.playback.player import Player
 
 Pixels = NDArray[np.uint8]
 
@@ -107,30 +107,30 @@ class Document:
         """The document's content, or None if the whole frame can only be given as pixels."""
         shapes = Shapes(self._scene, self._definitions, self._canvas, self._settings.scale)
         cursor = Cursor()
-        groups = [Group(Row(rows.LAYER, 0, 0, [], np.empty(0), 0), 0, cursor.matrix, 0)]
+        groups = [Group(Row(commands.LAYER, 0, 0, [], np.empty(0), 0), 0, cursor.matrix, 0)]
         for index, row in enumerate(self._rows()):
             group = groups[-1]
-            if row.kind < rows.CLEAR:
+            if row.kind < commands.CLEAR:
                 group.add(shapes.markup(row, cursor.matrix), cursor.blend)
-            elif row.kind in (rows.LINEAR_GRADIENT, rows.RADIAL_GRADIENT, rows.DASH):
+            elif row.kind in (commands.LINEAR_GRADIENT, commands.RADIAL_GRADIENT, commands.DASH):
                 shapes.modify(row)
-            elif row.kind in (rows.GROUP, rows.SHADOW, rows.MASK, rows.LAYER):
+            elif row.kind in (commands.GROUP, commands.SHADOW, commands.MASK, commands.LAYER):
                 groups.append(Group(row, index, cursor.matrix, cursor.blend))
-            elif row.kind == rows.CLIP:
+            elif row.kind == commands.CLIP:
                 group.clips += (self._clip(row, cursor.matrix),)
-            elif row.kind == rows.MATTE:
+            elif row.kind == commands.MATTE:
                 group.masked = group.take_markup()
-            elif row.kind == rows.END and group.clips:
+            elif row.kind == commands.END and group.clips:
                 group.clips = group.clips[:-1]
-            elif row.kind == rows.END:
+            elif row.kind == commands.END:
                 groups.pop()
                 groups[-1].add(self._closed(group, index), group.blend)
-            elif row.kind == rows.CLEAR and not group.clips:
+            elif row.kind == commands.CLEAR and not group.clips:
                 group.items.clear()
-            elif row.kind == rows.CLEAR:
+            elif row.kind == commands.CLEAR:
                 group.erased = True
-            elif row.kind == rows.EFFECT:
-                next(outer for outer in reversed(groups) if outer.row.kind == rows.LAYER).effects.append(index)
+            elif row.kind == commands.EFFECT:
+                next(outer for outer in reversed(groups) if outer.row.kind == commands.LAYER).effects.append(index)
             else:
                 cursor.follow(row)
         if groups[0].effects or groups[0].erased:
@@ -165,7 +165,7 @@ class Document:
         return self._definitions.url(element("clipPath", shape, clipPathUnits="userSpaceOnUse"))
 
     def _closed(self, group: Group, end: int) -> str:
-        trails = group.row.kind == rows.LAYER and group.row.values[HALF_LIFE] > 0
+        trails = group.row.kind == commands.LAYER and group.row.values[HALF_LIFE] > 0
         if trails:
             self._in_trail[group.index + 1 : end] = True
             self._in_trail[group.effects] = False
@@ -174,21 +174,21 @@ class Document:
         content, row = group.take_markup(), group.row
         if not content:
             return ""
-        if row.kind == rows.MASK:
+        if row.kind == commands.MASK:
             # A shadow may be cast onto the canvas from outside it, so the mask reaches well past the edges.
             width, height = self.size
             region = box(-width, -height, 3 * width, 3 * height)
             whiten = self._filter(element("feColorMatrix", type="matrix", values=TO_WHITE), region)
             mask = element("mask", element("g", content, filter=whiten), **region, maskUnits="userSpaceOnUse")
             return element("g", group.masked, mask=self._definitions.url(mask))
-        if row.kind == rows.SHADOW:
+        if row.kind == commands.SHADOW:
             return element("g", content, filter=self._shadow(row, group.matrix))
-        opacity = unless_opaque(row.values[rows.OPACITY]) if row.kind == rows.GROUP else None
+        opacity = unless_opaque(row.values[commands.OPACITY]) if row.kind == commands.GROUP else None
         return element("g", content, opacity=opacity, style=ISOLATED)
 
     def _shadow(self, row: Row, matrix: Transform) -> str:
         dx, dy = matrix.transformVector(row.values[:2])
-        sigma, color = max(row.values[2], 0) / 2 * scale_of(matrix), row.values[rows.RED :]
+        sigma, color = max(row.values[2], 0) / 2 * scale_of(matrix), row.values[commands.RED :]
         flood = {"flood_color": hex_color(color), "flood_opacity": unless_opaque(color[3])}
         steps = (
             element("feGaussianBlur", "", **{"in": "SourceAlpha"}, stdDeviation=sigma),
@@ -211,8 +211,8 @@ class Document:
 
         table, settings = self._scene.rows, self._settings
         kinds = table["kind"][:first]
-        steering = table[:first][(kinds >= rows.ENTER) & (kinds <= rows.BLEND)]
+        steering = table[:first][(kinds >= commands.ENTER) & (kinds <= commands.BLEND)]
         own = table[first : last + 1][~self._in_trail[first : last + 1]]
         renderer = Renderer(settings.pixel_width, settings.pixel_height, settings.scale)
         renderer.restore(self._kept)
-        return renderer.draw(replace(self._scene, rows=np.concatenate([steering, own], dtype=rows.ROW)))
+        return renderer.draw(replace(self._scene, rows=np.concatenate([steering, own], dtype=commands.COMMAND)))

@@ -11,7 +11,7 @@ from kinescript.export.svg.tight_turns import backing_for
 from kinescript.paths import build, measure
 from kinescript.paths.cubics import Contour, Floats, from_contours
 from kinescript.paths.data import unparse
-from kinescript.scene import rows
+from kinescript.scene import commands
 from kinescript.scene.resources import Path
 
 Attributes = dict[str, str | float | None]
@@ -61,33 +61,37 @@ def _path_data(path: Path, scale: float) -> str:
 
 def filled_in(row: Row) -> Row:
     """An outline too wide to have a hole, as a fill. Browsers leave a hole in such a circle, and skip a flat `rect`."""
-    if row.flags & (rows.STROKED | rows.DASHED) != rows.STROKED:
+    if row.flags & (commands.STROKED | commands.DASHED) != commands.STROKED:
         return row
     x, y, c, d, _, turn, stroke, *paint = row.values
-    if row.kind == rows.CIRCLE and 0 < 2 * c < stroke:
+    if row.kind == commands.CIRCLE and 0 < 2 * c < stroke:
         geometry = [x, y, c + stroke / 2, 0, 0, 0]
-    elif row.kind == rows.RECT and c * d == 0 < stroke:
+    elif row.kind == commands.RECT and c * d == 0 < stroke:
         geometry = [min(x, x + c) - stroke / 2, min(y, y + d) - stroke / 2, abs(c) + stroke, abs(d) + stroke, 0, turn]
     else:
         return row
-    return row._replace(flags=row.flags & ~rows.STROKED, values=[*geometry, 0, *paint])
+    return row._replace(flags=row.flags & ~commands.STROKED, values=[*geometry, 0, *paint])
 
 
 def outline(row: Row, path: Path | None, scale: float) -> Outline | None:
     """None if there is nothing to draw. `path` is the resource of a PATH row."""
     a, b, c, d, e, f = row.values[:6]
-    if row.kind == rows.CIRCLE:
+    if row.kind == commands.CIRCLE:
         return Outline("circle", {"cx": a, "cy": b, "r": c}) if c > 0 else None
-    if row.kind == rows.ELLIPSE and row.flags & rows.STROKED and 0 < 2 * min(c, d) < row.values[rows.STROKE_WIDTH]:
+    if (
+        row.kind == commands.ELLIPSE
+        and row.flags & commands.STROKED
+        and 0 < 2 * min(c, d) < row.values[commands.STROKE_WIDTH]
+    ):
         circle = build.arc(0j, 1, 0, math.tau, closed=True)
         return _curve_outline(row, Path(circle.verbs, circle.points * (c, d) + (a, b)), scale, _turn(e, a, b))
-    if row.kind == rows.ELLIPSE:
+    if row.kind == commands.ELLIPSE:
         return Outline("ellipse", {"cx": a, "cy": b, "rx": c, "ry": d}, _turn(e, a, b)) if min(c, d) > 0 else None
-    if row.kind == rows.RECT:
+    if row.kind == commands.RECT:
         return Outline("rect", box(a, b, c, d, e), _turn(f, a + c / 2, b + d / 2))
-    if row.kind == rows.LINE:
+    if row.kind == commands.LINE:
         return Outline("line", {"x1": a, "y1": b, "x2": c, "y2": d})
-    if row.kind == rows.ARC:
+    if row.kind == commands.ARC:
         sweep = min(max(e, -math.tau), math.tau)
         return (
             _curve_outline(row, build.arc(complex(a, b), c, d, sweep, abs(sweep) == math.tau), scale) if c > 0 else None
@@ -97,15 +101,15 @@ def outline(row: Row, path: Path | None, scale: float) -> Outline | None:
     points = np.ascontiguousarray(row.numbers).view(np.complex128)
     if not len(points):
         return None
-    if row.kind == rows.BEZIER:
+    if row.kind == commands.BEZIER:
         return _curve_outline(row, measure.trim(from_contours([Contour(points[None], False)]), b, c), scale)
-    polygon, mean = build.polyline(points, bool(row.flags & rows.CLOSED)), complex(points.mean())
+    polygon, mean = build.polyline(points, bool(row.flags & commands.CLOSED)), complex(points.mean())
     return path_outline(measure.trim(polygon, b, c), scale, _turn(a, mean.real, mean.imag))
 
 
 def _curve_outline(row: Row, path: Path, scale: float, placement: Transform = Identity) -> Outline | None:
-    shape, width = path_outline(path, scale, placement), row.values[rows.STROKE_WIDTH]
-    backing = backing_for(path, width / 2, scale) if row.flags & rows.STROKED else None
+    shape, width = path_outline(path, scale, placement), row.values[commands.STROKE_WIDTH]
+    backing = backing_for(path, width / 2, scale) if row.flags & commands.STROKED else None
     if shape is None or backing is None:
         return shape
     # A wide pen magnifies any error in the direction of a short chord, so chords get more decimals.

@@ -19,7 +19,7 @@ from kinescript.export.svg.geometry import (
 )
 from kinescript.export.svg.markup import Definitions, element, hex_color, image, numbers, unit, unless_opaque
 from kinescript.export.svg.stops import straight_stops
-from kinescript.scene import rows
+from kinescript.scene import commands
 from kinescript.scene.display_list import DisplayList
 from kinescript.scene.resources import GLYPH, Bitmap, GlyphRun, Path, picture_resolution
 
@@ -37,23 +37,23 @@ class Shapes:
         self._dash_row: Row
 
     def modify(self, row: Row) -> None:
-        if row.kind == rows.DASH:
+        if row.kind == commands.DASH:
             self._dash_row = row
         else:
             self._gradient_row = row
 
     def markup(self, row: Row, matrix: Transform) -> str:
-        if row.kind == rows.BACKGROUND:
+        if row.kind == commands.BACKGROUND:
             return self._painted(row, Outline("rect", self._canvas), Identity)
         scale = scale_of(matrix) * self._scale
         if not (scale > 0 and math.isfinite(scale + matrix.dx + matrix.dy)):
             return ""
-        if row.kind == rows.IMAGE:
-            return self._picture(self._resources[row.resource], matrix, row.values[:4], row.values[rows.OPACITY])
-        if row.kind == rows.TEXT:
+        if row.kind == commands.IMAGE:
+            return self._picture(self._resources[row.resource], matrix, row.values[:4], row.values[commands.OPACITY])
+        if row.kind == commands.TEXT:
             return self._text(row, self._resources[row.resource], matrix, scale)
         row = filled_in(row)
-        path = self._resources[row.resource] if row.kind == rows.PATH else None
+        path = self._resources[row.resource] if row.kind == commands.PATH else None
         return self._painted(row, outline(row, path, scale), matrix)
 
     def _text(self, row: Row, run: GlyphRun, matrix: Transform, scale: float) -> str:
@@ -87,32 +87,36 @@ class Shapes:
     def _painted(self, row: Row, shape: Outline | None, matrix: Transform) -> str:
         if shape is None or _alpha(row) == 0:
             return ""
-        if row.flags & rows.HAS_GRADIENT:
+        if row.flags & commands.HAS_GRADIENT:
             paint = self._gradient(self._gradient_row, shape.placement)
         else:
-            paint = hex_color(row.values[rows.RED :])
+            paint = hex_color(row.values[commands.RED :])
         opacity = unless_opaque(_alpha(row))
-        if row.flags & rows.STROKED:
+        if row.flags & commands.STROKED:
             style = {"fill": "none", "stroke": paint, "stroke_opacity": opacity, **self._stroke(row)}
         else:
-            rule = "evenodd" if row.flags & rows.EVEN_ODD else None
+            rule = "evenodd" if row.flags & commands.EVEN_ODD else None
             style = {"fill": paint, "fill_opacity": opacity, "fill_rule": rule}
         placed = matrix_text(matrix.transform(shape.placement))
-        if shape.backing and not (row.flags & rows.HAS_GRADIENT and self._gradient_row.numbers[4::5].min() < 1):
+        if shape.backing and not (row.flags & commands.HAS_GRADIENT and self._gradient_row.numbers[4::5].min() < 1):
             both = element("path", "", **shape.backing) + element(shape.name, "", **shape.attributes)
             return element("g", both, **style | {"stroke_opacity": None}, opacity=opacity, transform=placed)
         return element(shape.name, "", **shape.attributes, **style, transform=placed)
 
     def _stroke(self, row: Row) -> Attributes:
         flags = row.flags
-        mitered = flags & rows.MITER_JOIN or row.kind == rows.RECT
-        limit = rows.DEFAULT_MITER_LIMIT if row.kind == rows.RECT else row.values[rows.MITER_LIMIT]
-        dash = self._dash_row if flags & rows.DASHED else None
+        mitered = flags & commands.MITER_JOIN or row.kind == commands.RECT
+        limit = commands.DEFAULT_MITER_LIMIT if row.kind == commands.RECT else row.values[commands.MITER_LIMIT]
+        dash = self._dash_row if flags & commands.DASHED else None
         return {
-            "stroke_width": max(row.values[rows.STROKE_WIDTH], 0),
-            "stroke_linecap": "round" if flags & rows.ROUND_CAP else "square" if flags & rows.SQUARE_CAP else None,
-            "stroke_linejoin": "round" if flags & rows.ROUND_JOIN else None if mitered else "bevel",
-            "stroke_miterlimit": min(max(limit, 1), rows.LARGEST_MITER_LIMIT) if mitered else None,
+            "stroke_width": max(row.values[commands.STROKE_WIDTH], 0),
+            "stroke_linecap": "round"
+            if flags & commands.ROUND_CAP
+            else "square"
+            if flags & commands.SQUARE_CAP
+            else None,
+            "stroke_linejoin": "round" if flags & commands.ROUND_JOIN else None if mitered else "bevel",
+            "stroke_miterlimit": min(max(limit, 1), commands.LARGEST_MITER_LIMIT) if mitered else None,
             "stroke_dasharray": numbers(dash.numbers.clip(0)) if dash else None,
             "stroke_dashoffset": dash.values[0] or None if dash else None,
         }
@@ -124,13 +128,15 @@ class Shapes:
             for offset, *color in straight_stops(row.numbers)
         )
         space = {"gradientUnits": "userSpaceOnUse", "gradientTransform": matrix_text(placement.inverse())}
-        if row.kind == rows.LINEAR_GRADIENT:
+        if row.kind == commands.LINEAR_GRADIENT:
             return self._definitions.url(element("linearGradient", stops, x1=a, y1=b, x2=c, y2=d, **space))
         return self._definitions.url(element("radialGradient", stops, cx=a, cy=b, r=max(c, 0), **space))
 
 
 def _alpha(row: Row) -> float:
-    return unit(row.values[rows.OPACITY]) * (1 if row.flags & rows.HAS_GRADIENT else unit(row.values[rows.ALPHA]))
+    return unit(row.values[commands.OPACITY]) * (
+        1 if row.flags & commands.HAS_GRADIENT else unit(row.values[commands.ALPHA])
+    )
 
 
 def _straight(bitmap: Bitmap) -> NDArray[np.uint8]:

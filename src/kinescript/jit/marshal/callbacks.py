@@ -32,7 +32,7 @@ from kinescript.jit.types.layouts import (
     struct_format,
 )
 from kinescript.runtime.run import Run
-from kinescript.runtime.storage import rough_bytes
+from kinescript.runtime.state.storage import rough_bytes
 
 ENTRIES = 1 << 16
 CALLBACK = ctypes.CFUNCTYPE(None, ctypes.c_int64)

@@ -28,7 +28,7 @@ from kinescript.jit.types.layouts import (
     UnionLayout,
     struct_format,
 )
-from kinescript.runtime.values import Packed, Value
+from kinescript.runtime.values.model import Packed, Value
 
 SlotValues = Sequence[Any]
 """The contents of one value's slots."""

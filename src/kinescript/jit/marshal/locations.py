@@ -11,7 +11,7 @@ from kinescript.jit.marshal import run_fields
 from kinescript.jit.marshal.codec import FunctionSource
 from kinescript.jit.marshal.run_fields import RunField
 from kinescript.runtime.run import Run
-from kinescript.runtime.values import Value
+from kinescript.runtime.values.model import Value
 
 Arguments = tuple[Value, ...]
 

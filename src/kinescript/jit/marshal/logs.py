@@ -15,7 +15,7 @@ from kinescript.jit.marshal.packed import Marshaller, memory_at, rows_in
 from kinescript.jit.marshal.run_fields import RunField
 from kinescript.jit.types.layouts import FLOAT, INT, AggregateLayout, Layout
 from kinescript.runtime.run import Run
-from kinescript.runtime.values import Value
+from kinescript.runtime.values.model import Value
 
 
 class WriteLog(NamedTuple):

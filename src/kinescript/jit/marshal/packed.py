@@ -33,8 +33,8 @@ from kinescript.jit.types.layouts import (
     UnionLayout,
 )
 from kinescript.jit.types.symbols import known_number
-from kinescript.runtime.storage import CONTAINER_SIZE, count_elements
-from kinescript.runtime.values import Packed, Value
+from kinescript.runtime.state.storage import CONTAINER_SIZE, count_elements
+from kinescript.runtime.values.model import Packed, Value
 
 Slots = NDArray[np.int64]
 

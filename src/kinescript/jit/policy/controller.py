@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from kinescript.diagnostics import Span
+from kinescript.base.diagnostics import Span
 from kinescript.jit.policy.entry import JitContext, JitEntry, RegionReport
 from kinescript.jit.policy.queue import SECONDS_YIELDED_PER_FRAME
 from kinescript.runtime.listing import Listing
 from kinescript.runtime.program import HOT_STEPS, BaselineEntry, Program, Region
 from kinescript.runtime.run import Run
-from kinescript.runtime.values import Function, Value, span_of
+from kinescript.runtime.values.model import Function, Value, span_of
 
 
 class Jit:

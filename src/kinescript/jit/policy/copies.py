@@ -6,7 +6,7 @@ should.
 """
 
 from kinescript.runtime.run import Run
-from kinescript.runtime.storage import count_elements
+from kinescript.runtime.state.storage import count_elements
 
 SLOTS_PER_STEP = 8
 """Copying up to this many slots for each step is ignored, since the baseline tier may keep as much."""

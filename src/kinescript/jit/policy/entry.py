@@ -11,14 +11,14 @@ from functools import cached_property, partial
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from kinescript.diagnostics import Span
+from kinescript.base.diagnostics import Span
 from kinescript.jit.errors import NEW_STATE, Bailout, GuardFailure
 from kinescript.jit.policy.copies import SLOTS_PER_STEP, CopyMonitor
 from kinescript.jit.policy.heat import HeatProfile
 from kinescript.jit.policy.queue import CompileQueue
 from kinescript.runtime.program import HOT_STEPS, BaselineEntry, Region, Site
 from kinescript.runtime.run import Run
-from kinescript.runtime.values import Value
+from kinescript.runtime.values.model import Value
 
 if TYPE_CHECKING:  # These bring in the translator, which a script that never gets hot should not pay for.
     from kinescript.jit.marshal.pools import PoolMemory

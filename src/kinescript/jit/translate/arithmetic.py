@@ -21,7 +21,7 @@ from kinescript.jit.types.layouts import (
     ScalarLayout,
 )
 from kinescript.jit.types.values import AbstractValue, Aggregate, ArrayRef, Scalar, class_of, unsupported
-from kinescript.runtime.values import INT_MAX, INT_MIN, Tag
+from kinescript.runtime.values.model import INT_MAX, INT_MIN, Tag
 
 OVERFLOW = "its ints grew too large"
 

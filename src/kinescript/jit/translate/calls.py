@@ -23,9 +23,9 @@ from kinescript.jit.types.values import (
     is_constant,
     unsupported,
 )
-from kinescript.runtime.conversions import to_color, to_paint
 from kinescript.runtime.run import Run
-from kinescript.runtime.values import Color
+from kinescript.runtime.values.conversions import to_color, to_paint
+from kinescript.runtime.values.model import Color
 
 
 def translate_call(

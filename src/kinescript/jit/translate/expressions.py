@@ -34,7 +34,7 @@ from kinescript.jit.types.values import (
     unsupported,
 )
 from kinescript.runtime.run import Run
-from kinescript.runtime.values import Color
+from kinescript.runtime.values.model import Color
 
 OPERATORS: dict[type, tuple[str, Callable[[Any, Any], Any]]] = {
     ast.Add: ("+", operator.add),

@@ -31,8 +31,8 @@ from kinescript.jit.types.values import (
     from_slots,
     static_layout,
 )
+from kinescript.runtime.animation.number_offsets import Numbers
 from kinescript.runtime.listing import Listing
-from kinescript.runtime.number_offsets import Numbers
 from kinescript.runtime.program import LISTING
 from kinescript.runtime.run import Run
 

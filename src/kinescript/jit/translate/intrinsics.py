@@ -29,13 +29,14 @@ from kinescript.jit.types.values import (
     expand,
     unsupported,
 )
-from kinescript.runtime import identity, ownership
-from kinescript.runtime.number_offsets import Numbers
+from kinescript.runtime import identity
+from kinescript.runtime.animation.number_offsets import Numbers
 from kinescript.runtime.run import Run
+from kinescript.runtime.state import ownership
 from kinescript.runtime.tally import Tally
-from kinescript.runtime.values import Color, Function
+from kinescript.runtime.values.model import Color, Function
+from kinescript.scene.commands import COMMAND, COMMAND_FORMAT, VALUES, pack_command, pack_place
 from kinescript.scene.recorder import CACHE_LINE
-from kinescript.scene.rows import ROW, ROW_FORMAT, VALUES, pack_place, pack_row
 
 PREFETCH_DISTANCE = 24
 """The display list's memory is prefetched this many commands ahead.
@@ -213,7 +214,7 @@ def _owned(tr: Translator, container: AbstractValue) -> AbstractValue:
     return aggregate if isinstance(aggregate, Aggregate) else tr.memory.make_owned(container)
 
 
-@intrinsic(pack_row)
+@intrinsic(pack_command)
 def _pack_row(tr: Translator, *fields: AbstractValue) -> AbstractValue:
     return PackedCommand(fields)
 
@@ -221,15 +222,15 @@ def _pack_row(tr: Translator, *fields: AbstractValue) -> AbstractValue:
 def emit_command(tr: Translator, row: AbstractValue) -> AbstractValue:
     """Translate `run.emit`, as stores of a command's fields straight into the display list."""
     if isinstance(row, Constant):
-        row = PackedCommand([Constant(field) for field in ROW_FORMAT.unpack(row.value)])
+        row = PackedCommand([Constant(field) for field in COMMAND_FORMAT.unpack(row.value)])
     if not isinstance(row, PackedCommand):
         raise unsupported(row)
     ir, fields = tr.ir, iter(row.fields)
-    address = ir.take(COMMANDS, ROW.itemsize // 8)
-    for line in range(PREFETCH_DISTANCE * ROW.itemsize, (PREFETCH_DISTANCE + 1) * ROW.itemsize, CACHE_LINE):
+    address = ir.take(COMMANDS, COMMAND.itemsize // 8)
+    for line in range(PREFETCH_DISTANCE * COMMAND.itemsize, (PREFETCH_DISTANCE + 1) * COMMAND.itemsize, CACHE_LINE):
         ahead = ("ptr", ir.at(address, line // 8))
         ir.call("void", "llvm.prefetch.p0", ahead, ("i32", "1"), ("i32", "3"), ("i32", "1"))
-    for dtype, offset, *_ in (ROW.fields or {}).values():
+    for dtype, offset, *_ in (COMMAND.fields or {}).values():
         for position in range(math.prod(dtype.shape)):
             place = ir.op(f"getelementptr i8, ptr {address}, i64 {offset + 8 * position}")
             if dtype.base == np.float64:

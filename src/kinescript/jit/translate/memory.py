@@ -49,7 +49,7 @@ from kinescript.jit.types.values import (
     static_layout,
     unsupported,
 )
-from kinescript.runtime.values import is_array
+from kinescript.runtime.values.model import is_array
 
 SHARED_HEADER_POINTER = f"inttoptr (i64 {SHARED_HEADER} to ptr)"
 OWNED, FILLING = 1, -1

@@ -22,12 +22,13 @@ from kinescript.jit.types.values import (
     constant_value,
     is_constant,
 )
+from kinescript.library.core.strings import format_number
 from kinescript.library.registry import memoised
-from kinescript.library.strings import format_number
-from kinescript.runtime import identity, printing
+from kinescript.runtime import identity
 from kinescript.runtime.budget import FREE_CHARACTERS
-from kinescript.runtime.css import parse_color
-from kinescript.runtime.values import Tag
+from kinescript.runtime.values import printing
+from kinescript.runtime.values.css import parse_color
+from kinescript.runtime.values.model import Tag
 
 QUERIES: dict[object, type] = {len: int, identity.hash_text: int}
 """The functions that are called in Python for a string that is not interned, with the type of each result."""

@@ -10,13 +10,13 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from kinescript.library import arrays
+from kinescript.library.core import arrays
 from kinescript.library.registry import memoised
-from kinescript.runtime import ownership
-from kinescript.runtime.arguments import to_point
-from kinescript.runtime.operators import checked_key
 from kinescript.runtime.run import PROPS_PER_STEP, Run
-from kinescript.runtime.values import Array, Value
+from kinescript.runtime.state import ownership
+from kinescript.runtime.values.arguments import to_point
+from kinescript.runtime.values.model import Array, Value
+from kinescript.runtime.values.operators import checked_key
 
 
 def owned(container: Value) -> Value:

@@ -36,7 +36,7 @@ from kinescript.jit.types.layouts import (
     keys_of,
     parts_of,
 )
-from kinescript.runtime.values import Function, Packed, Samples, Signature, Tag, Value
+from kinescript.runtime.values.model import Function, Packed, Samples, Signature, Tag, Value
 from kinescript.scene.resources import ImageFile, Path
 
 MAX_DEPTH = 16

@@ -15,7 +15,7 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from kinescript.curves.curve import Curve
-from kinescript.runtime.values import Tag, Value
+from kinescript.runtime.values.model import Tag, Value
 
 EXACT_INTS = 2**53
 """A float64 holds every int below this exactly."""

@@ -9,9 +9,9 @@ from threading import Lock
 import numpy as np
 from numpy.typing import NDArray
 
-from kinescript.runtime.css import color_or_none
 from kinescript.runtime.identity import hash_text
-from kinescript.runtime.values import Tag
+from kinescript.runtime.values.css import color_or_none
+from kinescript.runtime.values.model import Tag
 
 MAX_SYMBOLS = 200_000
 MAX_LENGTH = 64

@@ -6,7 +6,7 @@ from kinescript.raster.abi.geometry import Matrix, PixelBounds
 from kinescript.raster.abi.items import GroupScope
 from kinescript.raster.abi.resources import HashTable
 from kinescript.raster.abi.structs import CACHE_LINE, F32, I32, U8, Inline, Ints, Pointer, Ref, Struct
-from kinescript.scene.rows import VALUES
+from kinescript.scene.commands import VALUES
 
 STOP_SIZE = 5
 """The count of numbers in one stop of a gradient."""
@@ -15,7 +15,7 @@ NOT_FLAT = 0x00010203
 
 
 class DrawCommand(Struct):
-    """One command of the display list, laid out as `scene.rows.ROW`."""
+    """One command of the display list, laid out as `scene.rows.COMMAND`."""
 
     identity: int
     kind: I32

@@ -11,7 +11,7 @@ from kinescript.raster.effects.table import SMALLEST, EffectTarget, effect
 from kinescript.raster.effects.warps import begin_warp
 from kinescript.raster.fine import premultiplied
 from kinescript.scene import effects
-from kinescript.scene.rows import ALPHA, BLUE, GREEN, RED
+from kinescript.scene.commands import ALPHA, BLUE, GREEN, RED
 
 ROOT_3 = math.sqrt(3)
 

@@ -13,7 +13,7 @@ from kinescript.raster.effects.table import SMALLEST, EffectTarget, effect, with
 from kinescript.raster.fine import TRANSPARENT, Premultiplied, premultiplied
 from kinescript.raster.memory import address
 from kinescript.scene import effects
-from kinescript.scene.rows import ALPHA, BLUE, GREEN, RED
+from kinescript.scene.commands import ALPHA, BLUE, GREEN, RED
 
 OwnedAxis = tuple[GridAxis, object]
 """A `GridAxis`, and the arrays that it points at."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kinescript.diagnostics import Fault
+from kinescript.base.diagnostics import Fault
 from kinescript.raster.abi.filters import RGBA
 from kinescript.raster.abi.geometry import TILE, tiles_in
 

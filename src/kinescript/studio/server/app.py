@@ -9,14 +9,14 @@ from pathlib import Path
 from aiohttp import WSMsgType, web
 from aiohttp.typedefs import Handler
 
-from kinescript.limits import MAX_SOURCE_SIZE
+from kinescript.base.limits import MAX_SOURCE_SIZE
 from kinescript.studio.project import Project
 from kinescript.studio.server.guard import LOOPBACK, add_headers, guard
 from kinescript.studio.server.page import Page
 from kinescript.studio.server.session import Session
 
 STATIC = Path(__file__).parents[1] / "static"
-FONTS = Path(__file__).parents[2] / "text" / "data"
+FONTS = Path(__file__).parents[2] / "media" / "text" / "data"
 FILES = {
     "": (STATIC / "index.html", "text/html; charset=utf-8"),
     "studio.js": (STATIC / "studio.js", "text/javascript"),

@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
+from kinescript.base.diagnostics import ScriptError, Source
 from kinescript.curves import FCurve
-from kinescript.diagnostics import ScriptError, Source
 from kinescript.studio.channel import Message
 from kinescript.studio.project import Project
 from kinescript.studio.server.curve_editing import polyline

@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from kinescript.base.diagnostics import Source
 from kinescript.curves import FCurve
 from kinescript.curves.notation import Word, read
-from kinescript.diagnostics import Source
 from kinescript.studio.channel import Message
 
 SAMPLES = 1600

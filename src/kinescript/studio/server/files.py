@@ -7,7 +7,7 @@ from collections.abc import Collection
 from itertools import count
 from pathlib import Path, PureWindowsPath
 
-from kinescript.diagnostics import ScriptError
+from kinescript.base.diagnostics import ScriptError
 from kinescript.export.output import FRAME_NUMBER, Output
 from kinescript.runtime.host import read_source
 

@@ -26,7 +26,7 @@ def requests(project: Project) -> dict[str, Callable[..., Awaitable[object]]]:
 
 
 def _ask_editor(question: str, **arguments: Any) -> object:
-    from kinescript import editor  # It brings in the compiler, which the server can start without.
+    from kinescript.ide import editor  # It brings in the compiler, which the server can start without.
 
     answer = getattr(editor, question)(**arguments)
     return [asdict(each) for each in answer] if isinstance(answer, list) else answer and asdict(answer)

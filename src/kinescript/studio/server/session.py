@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from kinescript.diagnostics import Fault, ScriptError
+from kinescript.base.diagnostics import Fault, ScriptError
 from kinescript.export.formats import FORMATS
 from kinescript.studio.channel import Message
 from kinescript.studio.problems import in_one_line

@@ -5,7 +5,7 @@ import wave
 from dataclasses import dataclass
 from pathlib import Path
 
-from kinescript import audio
+from kinescript.media import audio
 from kinescript.studio.channel import Message
 
 PEAKS = 4000
@@ -22,7 +22,7 @@ class Soundtrack:
         return {"seconds": audio.duration(self.path), "peaks": [round(float(peak) / loudest, 3) for peak in peaks]}
 
     def wave(self) -> bytes:
-        from kinescript.audio.decode import decode
+        from kinescript.media.audio.decode import decode
 
         content = io.BytesIO()
         with wave.open(content, "wb") as file:

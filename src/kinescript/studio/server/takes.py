@@ -4,8 +4,8 @@ import asyncio
 import logging
 from collections.abc import Callable
 
-from kinescript.runtime.devices import END
-from kinescript.runtime.recording import read_recording, write_recording
+from kinescript.runtime.input.devices import END
+from kinescript.runtime.input.recording import read_recording, write_recording
 from kinescript.studio.channel import Message
 from kinescript.studio.problems import in_one_line
 from kinescript.studio.server.files import ScriptFile, unused_name, write_whole

@@ -2,10 +2,10 @@
 
 import math
 
-from kinescript.player import Player
-from kinescript.runtime.devices import END
-from kinescript.runtime.recording import in_time_order
-from kinescript.runtime.values import SAME_TIME
+from kinescript.playback.player import Player
+from kinescript.runtime.input.devices import END
+from kinescript.runtime.input.recording import in_time_order
+from kinescript.runtime.values.model import SAME_TIME
 from kinescript.studio.channel import Message
 
 TIME_DIGITS = 4

@@ -16,8 +16,8 @@ from importlib import import_module
 from time import perf_counter
 from typing import Any
 
-from kinescript.diagnostics import ScriptError
-from kinescript.kernel import on_compile
+from kinescript.base.diagnostics import ScriptError
+from kinescript.machine.kernel import on_compile
 from kinescript.runtime.host import Host
 from kinescript.studio.channel import Message, Parent
 from kinescript.studio.problems import USER_ERRORS, as_problem, in_one_line

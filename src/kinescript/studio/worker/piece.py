@@ -11,13 +11,13 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any, Literal
 
-from kinescript.diagnostics import ScriptError, Source
-from kinescript.frame import Frame
-from kinescript.player import Player
+from kinescript.api import Folder, Sketch
+from kinescript.base.diagnostics import ScriptError, Source
+from kinescript.playback.frame import Frame
+from kinescript.playback.player import Player
 from kinescript.raster.history import covers_canvas, needs_history
 from kinescript.runtime.host import Host
 from kinescript.runtime.program import Program
-from kinescript.sketch import Folder, Sketch
 from kinescript.studio import params as stored_params
 from kinescript.studio.channel import Message
 from kinescript.studio.project import Project

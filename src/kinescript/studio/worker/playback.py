@@ -12,7 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from time import perf_counter
 
-from kinescript.diagnostics import ScriptError
+from kinescript.base.diagnostics import ScriptError
 from kinescript.studio.channel import Message
 from kinescript.studio.state import SessionState
 from kinescript.studio.worker.inbox import Inbox

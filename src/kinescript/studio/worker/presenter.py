@@ -4,8 +4,8 @@ import math
 from collections import deque
 from time import perf_counter
 
-from kinescript.frame import Frame
-from kinescript.player import Player
+from kinescript.playback.frame import Frame
+from kinescript.playback.player import Player
 from kinescript.runtime.settings import Settings
 from kinescript.studio.channel import Message, Parent
 from kinescript.studio.worker.pictures import Pixels, changed_rows, patch, same_picture

@@ -26,16 +26,16 @@ from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.lanes import clamp, maximum, minimum, saturate
 from kinescript.raster.kernels.dsl.pointers import as_u8, null, size_of, view
 from kinescript.raster.kernels.shapes.boxes import new_box
-from kinescript.scene import rows
+from kinescript.scene import commands
 
 
 @native
 def bin_scope(state: BinState, command: DrawCommand) -> None:
     """Open or close a group. For an inherited command, only the state changes: another thread makes its scope."""
-    if command.kind == rows.END:
+    if command.kind == commands.END:
         close_group(state)
         return
-    if command.kind != rows.MATTE:  # A MATTE shares its MASK's END.
+    if command.kind != commands.MATTE:  # A MATTE shares its MASK's END.
         opened = state.opened[state.depth]
         opened.scope, opened.clip, opened.in_offscreen = state.scope, state.clip, state.in_offscreen
         opened.offscreen, opened.levels = null(OffscreenRequest), state.levels
@@ -44,15 +44,15 @@ def bin_scope(state: BinState, command: DrawCommand) -> None:
     if state.in_offscreen:
         return
     mine = state.index >= state.first_command
-    if mine and command.kind == rows.SHADOW and call_routine(state, RoutineId.BIN_BOX_SHADOW, as_u8(command)):
+    if mine and command.kind == commands.SHADOW and call_routine(state, RoutineId.BIN_BOX_SHADOW, as_u8(command)):
         return
-    if command.kind == rows.LAYER or command.kind == rows.SHADOW:
+    if command.kind == commands.LAYER or command.kind == commands.SHADOW:
         if mine:
             request_offscreen(state, command, state.opened[state.depth - 1])
         state.in_offscreen = 1
         return
-    opacity = saturate(command.values[rows.OPACITY]) if command.kind == rows.GROUP else 1.0
-    if command.kind == rows.CLIP:
+    opacity = saturate(command.values[commands.OPACITY]) if command.kind == commands.GROUP else 1.0
+    if command.kind == commands.CLIP:
         narrow_clip(state, command)
     state.levels += 1
     state.deepest = maximum(state.deepest, state.levels)
@@ -61,7 +61,7 @@ def bin_scope(state: BinState, command: DrawCommand) -> None:
         scope = state.rpass.scopes[state.index] = view(GroupScope, allocate(state, size_of(GroupScope)))
         scope.command, scope.kind, scope.parent, scope.depth = state.index, command.kind, state.scope, state.levels
         scope.blend, scope.opacity = state.blend, opacity
-        if command.kind == rows.CLIP:
+        if command.kind == commands.CLIP:
             state.ctm, width, height = state.matrix, command.values[2], command.values[3]
             radius = clamp(command.values[4], 0.0, minimum(abs(width), abs(height)) / 2)
             left, top = minimum(width, 0.0), minimum(height, 0.0)
@@ -116,7 +116,7 @@ def request_offscreen(state: BinState, command: DrawCommand, opened: SavedGroup)
         opened.offscreen = made
         made.matrix, made.base = state.matrix, state.saved[state.base].matrix
         made.blend, made.clip = state.blend, state.clip
-        made.shadow = new_placeholder(state) if command.kind == rows.SHADOW else null(Placeholder)
+        made.shadow = new_placeholder(state) if command.kind == commands.SHADOW else null(Placeholder)
         made.content = new_placeholder(state)
 
 

@@ -9,16 +9,16 @@ from kinescript.raster.abi.passes import RenderPass
 from kinescript.raster.abi.structs import I32, Pointer
 from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.pointers import view
-from kinescript.scene import rows
+from kinescript.scene import commands
 
 
 def _kinds(*kinds: int) -> int:
     return sum(1 << kind for kind in kinds)
 
 
-MOVES = _kinds(rows.TRANSLATE, rows.ROTATE, rows.SCALE, rows.RESET)
-SETTINGS = MOVES | _kinds(rows.PUSH, rows.POP, rows.BLEND)
-OPENINGS = _kinds(rows.GROUP, rows.CLIP, rows.SHADOW, rows.MASK, rows.LAYER)
+MOVES = _kinds(commands.TRANSLATE, commands.ROTATE, commands.SCALE, commands.RESET)
+SETTINGS = MOVES | _kinds(commands.PUSH, commands.POP, commands.BLEND)
+OPENINGS = _kinds(commands.GROUP, commands.CLIP, commands.SHADOW, commands.MASK, commands.LAYER)
 
 
 @native
@@ -29,14 +29,14 @@ def list_inherited(rpass: RenderPass) -> None:
         state = view(BinState, rpass.states[number])
         for index in range(view(BinState, rpass.states[number - 1]).first_command, state.first_command):
             kind = rpass.commands[index].kind
-            if rows.ENTER <= kind <= rows.END:
+            if commands.ENTER <= kind <= commands.END:
                 inherited[count] = index
-                if kind == rows.POP:
-                    count = undone(rpass, inherited, count, 1 << rows.PUSH, MOVES)
-                elif kind == rows.LEAVE:
-                    count = undone(rpass, inherited, count, 1 << rows.ENTER, SETTINGS)
-                elif kind == rows.END:
-                    count = undone(rpass, inherited, count, OPENINGS, 1 << rows.MATTE)
+                if kind == commands.POP:
+                    count = undone(rpass, inherited, count, 1 << commands.PUSH, MOVES)
+                elif kind == commands.LEAVE:
+                    count = undone(rpass, inherited, count, 1 << commands.ENTER, SETTINGS)
+                elif kind == commands.END:
+                    count = undone(rpass, inherited, count, OPENINGS, 1 << commands.MATTE)
                 else:
                     count += 1
         state.inherited_count = count

@@ -17,7 +17,7 @@ from kinescript.raster.kernels.dsl.lanes import bits_of, clamp
 from kinescript.raster.kernels.dsl.pointers import as_u8, null, prefetch, size_of
 from kinescript.raster.kernels.shapes.discs import bin_disc
 from kinescript.raster.kernels.shapes.seams import may_be_in_series
-from kinescript.scene import rows
+from kinescript.scene import commands
 
 LOOK_AHEAD = 24
 """The walk prefetches this many commands ahead."""
@@ -38,16 +38,20 @@ def bin_commands(state: BinState) -> None:
         for line in range(0, size_of(DrawCommand), CACHE_LINE):  # Another core wrote them.
             prefetch(as_u8(rpass.commands + (index + LOOK_AHEAD)) + line)
         kind = command.kind
-        if rpass.tracked and not state.in_offscreen and (kind <= rows.CLEAR or rows.GROUP <= kind < rows.END):
+        if (
+            rpass.tracked
+            and not state.in_offscreen
+            and (kind <= commands.CLEAR or commands.GROUP <= kind < commands.END)
+        ):
             take_fingerprint(state, command)
-        if kind <= rows.CLEAR:
+        if kind <= commands.CLEAR:
             if not state.in_offscreen:
                 bin_shape(state, command)
-        elif rows.ENTER <= kind <= rows.BLEND:
+        elif commands.ENTER <= kind <= commands.BLEND:
             top = follow_transform(state, command, top)
-        elif rows.GROUP <= kind <= rows.END:
+        elif commands.GROUP <= kind <= commands.END:
             call_routine(state, RoutineId.BIN_SCOPE, as_u8(command))
-        elif kind == rows.EFFECT and not state.in_offscreen:
+        elif kind == commands.EFFECT and not state.in_offscreen:
             request(state, RequestKind.EFFECT, 0, size_of(HostRequest))
         if state.failure:
             break
@@ -77,32 +81,32 @@ def follow_transform(state: BinState, command: DrawCommand, top: int) -> int:
     ENTER pushes two entries: what LEAVE restores, and then what RESET does.
     """
     matrix, stack, kind, x, y = state.matrix, state.saved, command.kind, command.values[0], command.values[1]
-    if kind == rows.TRANSLATE:
+    if kind == commands.TRANSLATE:
         translate(matrix, x, y)
-    elif kind == rows.PUSH:
+    elif kind == commands.PUSH:
         stack[top].matrix = matrix
         top += 1
-    elif kind == rows.POP:
+    elif kind == commands.POP:
         if top > state.base + 1:
             top -= 1
             state.matrix = stack[top].matrix
-    elif kind == rows.ROTATE:
+    elif kind == commands.ROTATE:
         rotate(matrix, cos(x), sin(x))
-    elif kind == rows.SCALE:
+    elif kind == commands.SCALE:
         matrix.a, matrix.b, matrix.c, matrix.d = matrix.a * x, matrix.b * x, matrix.c * y, matrix.d * y
-    elif kind == rows.ENTER:
+    elif kind == commands.ENTER:
         saved = stack[top]
         saved.matrix, saved.blend, saved.base = matrix, state.blend, state.base
         translate(matrix, x, y)
         stack[top + 1].matrix = matrix
         state.base = top + 1
         top += 2
-    elif kind == rows.LEAVE:
+    elif kind == commands.LEAVE:
         if state.base:
             top = state.base - 1
             saved = stack[top]
             state.matrix, state.blend, state.base = saved.matrix, saved.blend, saved.base
-    elif kind == rows.RESET:
+    elif kind == commands.RESET:
         state.matrix = stack[state.base].matrix
     else:
         state.blend = clamp(command.option, 0, BlendMode.SCREEN)
@@ -116,40 +120,40 @@ def bin_shape(state: BinState, command: DrawCommand) -> None:
     kind, flags, values, ctm = command.kind, command.flags, command.values, state.ctm
     state.command, state.ctm = command, state.matrix
     state.shader, state.opacity_scale = 0, 1.0
-    if not 0.0 < abs(determinant(ctm)) < LARGEST and kind < rows.BACKGROUND:
+    if not 0.0 < abs(determinant(ctm)) < LARGEST and kind < commands.BACKGROUND:
         return
-    if flags & rows.HAS_GRADIENT and not call_routine(state, RoutineId.PREPARE_GRADIENT, as_u8(command)):
+    if flags & commands.HAS_GRADIENT and not call_routine(state, RoutineId.PREPARE_GRADIENT, as_u8(command)):
         return
 
-    stroked = flags & rows.STROKED
-    if stroked and not values[rows.STROKE_WIDTH] > 0.0:
+    stroked = flags & commands.STROKED
+    if stroked and not values[commands.STROKE_WIDTH] > 0.0:
         return
     routine = RoutineId.BIN_OUTLINE
-    if stroked and flags & rows.DASHED:
+    if stroked and flags & commands.DASHED:
         pass
-    elif kind == rows.CIRCLE:
+    elif kind == commands.CIRCLE:
         if bin_disc(state, command):
             return
         routine = RoutineId.BIN_ELLIPSE
-    elif kind == rows.ELLIPSE:
+    elif kind == commands.ELLIPSE:
         routine = RoutineId.BIN_ELLIPSE
-    elif kind == rows.RECT or kind == rows.LINE:
+    elif kind == commands.RECT or kind == commands.LINE:
         routine = RoutineId.BIN_BOX
-    elif kind == rows.ARC:
+    elif kind == commands.ARC:
         routine = RoutineId.BIN_ARC
-    if kind >= rows.BACKGROUND or (kind == rows.RECT and is_plain_rect(state, command)):
+    if kind >= commands.BACKGROUND or (kind == commands.RECT and is_plain_rect(state, command)):
         bin_rect(state, command)
         return
-    if kind == rows.TEXT:
+    if kind == commands.TEXT:
         routine = RoutineId.BIN_TEXT
-    elif kind == rows.IMAGE:
+    elif kind == commands.IMAGE:
         routine = RoutineId.BIN_IMAGE
     call_routine(state, routine, as_u8(command))
 
 
 @inlined
 def is_plain_rect(state: BinState, command: DrawCommand) -> bool:
-    plain = not command.flags & rows.STROKED and command.values[4] <= 0.0 and command.values[5] == 0.0
+    plain = not command.flags & commands.STROKED and command.values[4] <= 0.0 and command.values[5] == 0.0
     return plain and state.ctm.b == 0.0 and state.ctm.c == 0.0
 
 
@@ -157,7 +161,7 @@ def is_plain_rect(state: BinState, command: DrawCommand) -> bool:
 def bin_rect(state: BinState, command: DrawCommand) -> None:
     """Bin an axis-aligned RECT, a BACKGROUND or a CLEAR."""
     left, top, right, bottom = -LARGEST, -LARGEST, LARGEST, LARGEST
-    if command.kind == rows.RECT:
+    if command.kind == commands.RECT:
         x, y = command.values[0], command.values[1]
         left, top, right, bottom = map_rect(state.ctm, x, y, x + command.values[2], y + command.values[3])
         if may_be_in_series(state):
@@ -167,7 +171,7 @@ def bin_rect(state: BinState, command: DrawCommand) -> None:
     if not item:
         return
     bounds = item.bounds
-    if command.kind == rows.CLEAR:
+    if command.kind == commands.CLEAR:
         item.red = item.green = item.blue = item.shader = 0
         item.alpha, item.blend = 1.0, BlendMode.ERASE
         state.has_blending = 1

@@ -24,7 +24,7 @@ from kinescript.raster.kernels.dsl.pointers import (
     size_of,
     view,
 )
-from kinescript.scene.rows import ALPHA, BLUE, GREEN, OPACITY, RED
+from kinescript.scene.commands import ALPHA, BLUE, GREEN, OPACITY, RED
 
 MIN_COLOR = 1e-12
 """No colour is less than this, so that endless fading never reaches denormals, which are slow."""

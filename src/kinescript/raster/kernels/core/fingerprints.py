@@ -18,7 +18,7 @@ from kinescript.raster.kernels.core.occlusion import AFTER_ALL
 from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.lanes import clamp, maximum
 from kinescript.raster.kernels.dsl.pointers import as_u8, as_words, folded_product, size_of, view
-from kinescript.scene import rows
+from kinescript.scene import commands
 
 # The salts are NaN bit patterns, so that no number in a command can cancel one.
 FIRST_SALT, SECOND_SALT = 0x7FF3A5C96E1D42B7, 0x7FFC5B8D2946E71F
@@ -46,7 +46,7 @@ def hash_bytes(digest: int, memory: Pointer[U8], size: int) -> int:
 def hash_command(digest: int, state: BinState, command: DrawCommand) -> int:
     """Hash a command into a digest. Its numbers count by their values, not by where they are stored."""
     digest = hash_mix(digest, command.kind << 32 | command.flags, command.count << 32 | command.option)
-    digest = hash_bytes(digest, as_u8(command.values), rows.VALUES * WORD)
+    digest = hash_bytes(digest, as_u8(command.values), commands.VALUES * WORD)
     numbers = as_u8(state.rpass.numbers + command.start)
     return hash_bytes(digest, numbers, command.count * WORD) if command.count else digest
 
@@ -57,19 +57,19 @@ def take_fingerprint(state: BinState, command: DrawCommand) -> None:
     rpass = state.rpass
     digest = hash_mix(state.group_fingerprint, state.index, state.blend)
     digest = hash_command(hash_bytes(digest, as_u8(state.matrix), size_of(Matrix)), state, command)
-    if command.flags & (rows.HAS_GRADIENT | rows.DASHED):
+    if command.flags & (commands.HAS_GRADIENT | commands.DASHED):
         for index in range(maximum(state.index - 2, 0), state.index):
-            if rows.LINEAR_GRADIENT <= rpass.commands[index].kind <= rows.DASH:
+            if commands.LINEAR_GRADIENT <= rpass.commands[index].kind <= commands.DASH:
                 digest = hash_command(digest, state, rpass.commands[index])
-    if command.kind == rows.TEXT:
+    if command.kind == commands.TEXT:
         start, end = rpass.offsets[command.resource], rpass.offsets[command.resource + 1]
         digest = hash_mix(digest, rpass.text_heavy, bool(rpass.glyph_masks))
         digest = hash_bytes(digest, rpass.resources + start, end - start)
-    elif command.kind == rows.PATH:
+    elif command.kind == commands.PATH:
         outline = view(PackedPath, resource_of(state, command))
         size = size_of(PackedPath) + outline.points * size_of(Vertex) + outline.verbs
         digest = hash_bytes(digest, as_u8(outline), size)
-    elif command.kind == rows.IMAGE:
+    elif command.kind == commands.IMAGE:
         digest = hash_mix(digest, view(Texture, resource_of(state, command)).key, 0)
     state.fingerprint = digest
 
@@ -84,7 +84,9 @@ def fingerprint_sides(state: BinState, item: DrawItem, top: float, bottom: float
     if state.shader:
         return
     fingerprint = hash_mix(hash_mix(state.group_fingerprint, state.index, state.blend), sides, item.cover)
-    fingerprint = hash_bytes(fingerprint, as_u8(state.command.values + rows.RED), (rows.VALUES - rows.RED) * WORD)
+    fingerprint = hash_bytes(
+        fingerprint, as_u8(state.command.values + commands.RED), (commands.VALUES - commands.RED) * WORD
+    )
     first, end = item.bounds.top >> TILE_SHIFT, (item.bounds.bottom + TILE - 1) >> TILE_SHIFT
     for band in range(int(clamp(top / TILE + 1, first, end)), int(clamp(bottom / TILE, first, end))):
         page = state.bins[band].last

@@ -10,7 +10,7 @@ from kinescript.raster.kernels.core.matrix import ALMOST_ONE
 from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.lanes import clamp, maximum, splat, where
 from kinescript.raster.kernels.dsl.pointers import as_ints, view
-from kinescript.scene.rows import ALPHA, OPACITY
+from kinescript.scene.commands import ALPHA, OPACITY
 
 AFTER_ALL = (1 << 31) - 1
 """An order later than any item's. A tile with this as its occluder is not painted."""

@@ -22,7 +22,7 @@ from kinescript.raster.kernels.core.tiles import (
 from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.lanes import all_lanes, fma, maximum, minimum, splat
 from kinescript.raster.kernels.dsl.pointers import call, null
-from kinescript.scene import rows
+from kinescript.scene import commands
 
 
 @native
@@ -39,20 +39,20 @@ def switch_scope(band: Band, item: DrawItem) -> None:
     for closing in range(band.depth, shared, -1):
         level, target = levels[closing], levels[levels[closing - 1].target]
         kind = level.scope.kind
-        if kind == rows.CLIP:
+        if kind == commands.CLIP:
             close_clip(band, level, target)
-        elif kind == rows.GROUP:
+        elif kind == commands.GROUP:
             composite_group(level, null(Level), target)
-        elif kind == rows.MASK and matte_ready:
+        elif kind == commands.MASK and matte_ready:
             composite_group(level, levels[closing + 1], target)
-        matte_ready = kind == rows.MATTE
+        matte_ready = kind == commands.MATTE
 
     index = wanted
     for opening in range(depth, shared, -1):
         levels[opening].scope, index = scopes[index], scopes[index].parent
     for opening in range(shared + 1, depth + 1):
         level = levels[opening]
-        is_clip = level.scope.kind == rows.CLIP
+        is_clip = level.scope.kind == commands.CLIP
         place_level(level, band.level_memory + opening * band.rpass.band_size, band.rpass.tiles, not is_clip)
         level.target = levels[opening - 1].target if is_clip else opening
         if is_clip:

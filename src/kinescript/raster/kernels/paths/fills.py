@@ -32,7 +32,7 @@ from kinescript.raster.kernels.dsl.lanes import (
 )
 from kinescript.raster.kernels.dsl.pointers import after, call, size_of, view
 from kinescript.raster.kernels.paths.pieces import BandRange, PieceList, listed_in, set_band_range, submit_pieces
-from kinescript.scene.rows import EVEN_ODD, STROKED
+from kinescript.scene.commands import EVEN_ODD, STROKED
 
 NEGLIGIBLE = 1 / 1024
 """Coverage this close to 0 or 1 is rounding error."""

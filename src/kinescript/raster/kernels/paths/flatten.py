@@ -13,7 +13,7 @@ from kinescript.raster.kernels.core.matrix import length, map_point, max_scale, 
 from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.lanes import clamp, maximum, minimum, sqrt
 from kinescript.raster.kernels.dsl.pointers import after, as_u8, view
-from kinescript.scene import rows
+from kinescript.scene import commands
 from kinescript.scene.resources import CLOSE, CUBIC_TO, MOVE
 
 TOLERANCE = 0.05
@@ -47,21 +47,21 @@ def bin_outline(state: BinState, command: DrawCommand) -> None:
     values, kind = command.values, command.kind
     x, y = values[0], values[1]
     state.point_count = 0
-    if kind == rows.POLYGON:
+    if kind == commands.POLYGON:
         add_polygon(state, command)
-    elif kind == rows.PATH:
+    elif kind == commands.PATH:
         translate(state.ctm, values[3], values[4])
         measure_ctm(state)
         add_path(state, view(PackedPath, resource_of(state, command)), 0.0, 0.0)
-    elif kind == rows.LINE:
+    elif kind == commands.LINE:
         add_point(state, x, y, PointRole.START)
         add_point(state, values[2], values[3], PointRole.CORNER)
-    elif kind == rows.BEZIER and command.count >= 8:
+    elif kind == commands.BEZIER and command.count >= 8:
         measure_ctm(state)
         controls = view(Vertex, state.rpass.numbers + command.start)
         add_point(state, controls.x, controls.y, PointRole.START)
         add_cubic(state, controls, 0.0, 0.0)
-    elif kind == rows.RECT:
+    elif kind == commands.RECT:
         add_rect(state, command)
     elif values[2] > 0.0:
         add_round(state, command)
@@ -70,12 +70,12 @@ def bin_outline(state: BinState, command: DrawCommand) -> None:
 
 @inlined
 def is_trimmed(command: DrawCommand) -> bool:
-    return rows.POLYGON <= command.kind <= rows.PATH and (command.values[1] > 0.0 or command.values[2] < 1.0)
+    return commands.POLYGON <= command.kind <= commands.PATH and (command.values[1] > 0.0 or command.values[2] < 1.0)
 
 
 @inlined
 def is_dashed(command: DrawCommand) -> bool:
-    return command.flags & rows.STROKED != 0 and command.flags & rows.DASHED != 0
+    return command.flags & commands.STROKED != 0 and command.flags & commands.DASHED != 0
 
 
 @native
@@ -85,7 +85,7 @@ def finish_outline(state: BinState, command: DrawCommand) -> None:
     if (is_trimmed(command) or is_dashed(command)) and not call_routine(state, RoutineId.TRIM_AND_DASH, as_u8(command)):
         return
     if state.point_count > 1 and not state.failure:
-        routine = RoutineId.BIN_STROKE if command.flags & rows.STROKED else RoutineId.BIN_FILL
+        routine = RoutineId.BIN_STROKE if command.flags & commands.STROKED else RoutineId.BIN_FILL
         call_routine(state, routine, as_u8(command))
 
 
@@ -94,7 +94,9 @@ def measure_ctm(state: BinState) -> None:
     """Record the scale of `ctm` and the stroke's half width in pixels, which decide how finely curves are flattened."""
     state.zoom = max_scale(state.ctm)
     command = state.command
-    state.half_stroke = command.values[rows.STROKE_WIDTH] / 2 * state.zoom if command.flags & rows.STROKED else 0.0
+    state.half_stroke = (
+        command.values[commands.STROKE_WIDTH] / 2 * state.zoom if command.flags & commands.STROKED else 0.0
+    )
 
 
 @inlined
@@ -105,7 +107,7 @@ def add_polygon(state: BinState, command: DrawCommand) -> None:
         x, y = corners[index].x, corners[index].y
         add_point(state, x, y, PointRole.CORNER if index else PointRole.START)
         sum_x, sum_y = sum_x + x, sum_y + y
-    if count and (command.flags & rows.CLOSED or not command.flags & rows.STROKED):
+    if count and (command.flags & commands.CLOSED or not command.flags & commands.STROKED):
         add_point(state, corners.x, corners.y, PointRole.CLOSING)
     rotate_about(state.ctm, command.values[0], sum_x / count, sum_y / count)
 
@@ -135,10 +137,10 @@ def add_round(state: BinState, command: DrawCommand) -> None:
     """Add a circle, an ellipse or an arc."""
     values = command.values
     x, y, radius_x, radius_y, start, sweep = values[0], values[1], values[2], values[2], 0.0, 2 * pi
-    if command.kind == rows.ELLIPSE:
+    if command.kind == commands.ELLIPSE:
         radius_y = values[3]
         rotate_about(state.ctm, values[4], x, y)
-    elif command.kind == rows.ARC:
+    elif command.kind == commands.ARC:
         start, sweep = values[3], clamp(values[4], -2 * pi, 2 * pi)
     if radius_y > 0.0 and sweep:
         measure_ctm(state)
@@ -159,7 +161,7 @@ def steps_for(state: BinState, bend: float, turning: float, tolerance: float) ->
 def tolerance_for_cuts(state: BinState, tolerance: float) -> float:
     """Tighten a tolerance for a wide stroke that is trimmed or dashed, since its ends are square to a chord."""
     command = state.command
-    has_flat_cuts = (is_trimmed(command) or is_dashed(command)) and not command.flags & rows.ROUND_CAP
+    has_flat_cuts = (is_trimmed(command) or is_dashed(command)) and not command.flags & commands.ROUND_CAP
     return tolerance / (clamp(state.half_stroke / NARROW_STROKE, 1.0, FINEST_CUT) if has_flat_cuts else 1.0)
 
 

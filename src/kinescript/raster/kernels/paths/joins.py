@@ -16,7 +16,7 @@ from kinescript.raster.kernels.dsl.lanes import clamp, maximum, minimum, sqrt
 from kinescript.raster.kernels.paths.pieces import BandRange, set_band_range
 from kinescript.raster.kernels.shapes.edges import FAR, FRINGE
 from kinescript.raster.kernels.shapes.thin_rects import flattening
-from kinescript.scene import rows
+from kinescript.scene import commands
 
 UNSEEN = 0.08
 """A mitre that sticks out by less than this many pixels can stand in for any join."""
@@ -130,15 +130,15 @@ def turn_between(one: Heading, other: Heading) -> tuple[float, float]:
 
 @inlined
 def is_mitred(command: DrawCommand, role: int) -> bool:
-    return (command.flags & rows.MITER_JOIN != 0 or command.kind == rows.RECT) and role != PointRole.SMOOTH
+    return (command.flags & commands.MITER_JOIN != 0 or command.kind == commands.RECT) and role != PointRole.SMOOTH
 
 
 @inlined
 def miter_limit(command: DrawCommand) -> float:
     """Return a mitred command's mitre limit. A rectangle's right angles are within the default."""
-    if command.kind == rows.RECT:
-        return rows.DEFAULT_MITER_LIMIT
-    limit: float = clamp(command.values[rows.MITER_LIMIT], 1.0, rows.LARGEST_MITER_LIMIT)
+    if command.kind == commands.RECT:
+        return commands.DEFAULT_MITER_LIMIT
+    limit: float = clamp(command.values[commands.MITER_LIMIT], 1.0, commands.LARGEST_MITER_LIMIT)
     return limit
 
 
@@ -147,7 +147,7 @@ def set_segment(
     state: BinState, item: DrawItem, segment: StrokeSegment, reach: BandRange, contour: StrokeContour, index: int
 ) -> float:
     """Build one segment of a contour. Returns about how many columns it covers, over all bands."""
-    ctm, half, points = state.ctm, state.command.values[rows.STROKE_WIDTH] / 2, contour.points
+    ctm, half, points = state.ctm, state.command.values[commands.STROKE_WIDTH] / 2, contour.points
     start, end, here = points[index], points[index + 1], heading(contour, index)
     ux, uy, distance = here
     # Distances are measured from the end nearer the origin, which is the more precise one.
@@ -199,8 +199,8 @@ def set_join(
     end.bevel = end.cap = FAR
     end.cut_e = end.cut_d = end.bevel_e = end.bevel_d = end.cap_e = end.cap_d = end.round = 0.0
     aspect = scale_d / scale_e
-    rounded = flags & rows.ROUND_CAP != 0 and half >= SMALLEST_ROUND
-    beyond = half + FRINGE if flags & (rows.ROUND_CAP | rows.SQUARE_CAP) else FRINGE
+    rounded = flags & commands.ROUND_CAP != 0 and half >= SMALLEST_ROUND
+    beyond = half + FRINGE if flags & (commands.ROUND_CAP | commands.SQUARE_CAP) else FRINGE
     if role != PointRole.START:
         half_cosine = sqrt(maximum(1 + cosine, 0.0) / 2)
         half_sine = sqrt(maximum(1 - cosine, 0.0) / 2) * (1.0 if sine > 0.0 else -1.0)
@@ -209,11 +209,11 @@ def set_join(
         slight = half * half_sine * half_sine < UNSEEN * half_cosine and half_cosine > SLIGHTEST
         mitred = is_mitred(state.command, role)
         rounded = False
-        beyond = (half + FRINGE) * abs(half_sine) / maximum(half_cosine, 1 / rows.LARGEST_MITER_LIMIT)
+        beyond = (half + FRINGE) * abs(half_sine) / maximum(half_cosine, 1 / commands.LARGEST_MITER_LIMIT)
         pointed = slight or (mitred and half_cosine * miter_limit(state.command) >= 1.0)
         if not pointed:
             beyond = minimum(beyond, half + FRINGE)
-            rounded = role == PointRole.SMOOTH or (flags & rows.ROUND_JOIN != 0 and not mitred)
+            rounded = role == PointRole.SMOOTH or (flags & commands.ROUND_JOIN != 0 and not mitred)
         # A sharp mitre is bevelled at its very tip, or its soft edges would run on far past that.
         if not rounded and not (pointed and half_cosine > BLUNTEST):
             end.bevel, end.bevel_e = half / half_cosine if pointed else half * half_cosine, abs(half_sine) * aspect
@@ -244,8 +244,8 @@ def set_cap(
     flags, half = state.command.flags, segment.half
     if cosine < NEARLY_STRAIGHT or gap * scale_e > 1.0 + half * abs(sine):
         return
-    extension = half if flags & rows.SQUARE_CAP else 0.0
-    if flags & rows.ROUND_CAP:
+    extension = half if flags & commands.SQUARE_CAP else 0.0
+    if flags & commands.ROUND_CAP:
         if half >= SMALLEST_ROUND:
             return
         extension = half * pi / 4  # Use a square cap with the round one's area.

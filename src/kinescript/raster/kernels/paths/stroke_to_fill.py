@@ -28,7 +28,7 @@ from kinescript.raster.kernels.paths.joins import (
     turn_between,
 )
 from kinescript.raster.kernels.paths.trim_dash import contour_end, drop_points
-from kinescript.scene import rows
+from kinescript.scene import commands
 
 THINNEST_PEN = 1.0
 """Up to this half width in pixels, a fan is too small to see."""
@@ -50,8 +50,8 @@ Pose = tuple[float, float, float]
 @inlined
 def has_exposed_fan(state: BinState, command: DrawCommand) -> bool:
     """Return whether the current stroke turns tightly beside a flat cap, or between two flat joins."""
-    flat_caps, flat_joins = not command.flags & rows.ROUND_CAP, not command.flags & rows.ROUND_JOIN
-    is_straight = command.kind == rows.POLYGON or command.kind == rows.LINE
+    flat_caps, flat_joins = not command.flags & commands.ROUND_CAP, not command.flags & commands.ROUND_JOIN
+    is_straight = command.kind == commands.POLYGON or command.kind == commands.LINE
     if is_straight or state.half_stroke <= THINNEST_PEN or not (flat_caps or flat_joins):
         return False
     first = 0
@@ -67,7 +67,7 @@ def has_exposed_fan(state: BinState, command: DrawCommand) -> bool:
 @inlined
 def contour_has_exposed_fan(state: BinState, first: int, end: int, flat_caps: bool, flat_joins: bool) -> bool:
     """Test one contour. Every wide curve comes here, so this avoids roots: it uses squares and Manhattan distance."""
-    points, half = state.points, state.command.values[rows.STROKE_WIDTH] / 2
+    points, half = state.points, state.command.values[commands.STROKE_WIDTH] / 2
     reach, limit = FAN_REACH * half, 2 * (TIGHT * half) ** 2
     walked = last_join = before_x = before_y = 0.0
     last_fan = last_fan_after_join = -LARGEST
@@ -148,10 +148,10 @@ def shortest_turn(start: float, end: float) -> float:
 @native
 def add_cap(state: BinState, pose: Pose) -> None:
     """Add a cap at a pose that faces away from the contour."""
-    (x, y, angle), flags, half = pose, state.command.flags, state.command.values[rows.STROKE_WIDTH] / 2
-    if flags & rows.ROUND_CAP:
+    (x, y, angle), flags, half = pose, state.command.flags, state.command.values[commands.STROKE_WIDTH] / 2
+    if flags & commands.ROUND_CAP:
         sweep(state, pose, (x, y, angle + pi), -1.0, 0.0)
-    elif flags & rows.SQUARE_CAP:
+    elif flags & commands.SQUARE_CAP:
         sweep(state, pose, (x + half * cos(angle), y + half * sin(angle), angle), -1.0, 1.0)
 
 
@@ -159,7 +159,7 @@ def add_cap(state: BinState, pose: Pose) -> None:
 def add_join(state: BinState, pose: Pose, turn: float, role: int) -> None:
     (x, y, angle), command, outer = pose, state.command, -1.0 if turn > 0.0 else 1.0
     turned = x, y, angle + turn
-    if role == PointRole.SMOOTH or command.flags & rows.ROUND_JOIN:
+    if role == PointRole.SMOOTH or command.flags & commands.ROUND_JOIN:
         sweep(state, pose, turned, outer, -outer if role == PointRole.SMOOTH else 0.0)
         return
     half_cosine = cos(turn / 2)
@@ -171,7 +171,7 @@ def add_join(state: BinState, pose: Pose, turn: float, role: int) -> None:
 @native
 def on_pen(state: BinState, pose: Pose, side: float) -> Offset:
     """Return the point that lies `side` half widths to the right of the pen's middle."""
-    distance = side * state.command.values[rows.STROKE_WIDTH] / 2
+    distance = side * state.command.values[commands.STROKE_WIDTH] / 2
     return pose[0] - distance * sin(pose[2]), pose[1] + distance * cos(pose[2])
 
 

@@ -26,7 +26,7 @@ from kinescript.raster.kernels.paths.joins import (
 from kinescript.raster.kernels.paths.pieces import PieceList, submit_pieces
 from kinescript.raster.kernels.paths.strips import Strip, StripBatch, build_strips
 from kinescript.raster.kernels.paths.stroke_to_fill import has_exposed_fan
-from kinescript.scene import rows
+from kinescript.scene import commands
 
 FEWEST_STRIPS = 3
 """A contour with fewer segments than this has none that lies between two joins."""
@@ -38,7 +38,7 @@ def bin_stroke(state: BinState, command: DrawCommand) -> None:
         call_routine(state, RoutineId.SWEEP_STROKE, as_u8(command))
         return
     points, count, ctm = state.points, state.point_count, state.ctm
-    half = command.values[rows.STROKE_WIDTH] / 2
+    half = command.values[commands.STROKE_WIDTH] / 2
     left = top = LARGEST
     right = bottom = -LARGEST
     most = 0  # This counts the segments.

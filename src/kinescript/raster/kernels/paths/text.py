@@ -25,7 +25,7 @@ from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.lanes import clamp, floor, fma, iota, maximum, minimum, splat, to_floats, where
 from kinescript.raster.kernels.dsl.pointers import after, as_bytes, as_u8, size_of, view
 from kinescript.raster.kernels.paths.flatten import add_path, finish_outline, measure_ctm
-from kinescript.scene import rows
+from kinescript.scene import commands
 from kinescript.scene.resources import LEAST_RESOLUTION, picture_resolution
 
 LARGEST_MASK = 200.0
@@ -137,7 +137,7 @@ def bin_text(state: BinState, command: DrawCommand) -> None:
             translate(ctm, x + glyph.left, y + glyph.top)
             scale_ctm(state, glyph.right - glyph.left, glyph.bottom - glyph.top)
             state.texture = glyph.texture
-            state.opacity_scale = 1.0 if state.shader else clamp(command.values[rows.ALPHA], 0.0, 1.0)
+            state.opacity_scale = 1.0 if state.shader else clamp(command.values[commands.ALPHA], 0.0, 1.0)
             call_routine(state, RoutineId.BIN_IMAGE, as_u8(command))
             state.opacity_scale = 1.0
             enter_text(state, command)

@@ -11,7 +11,7 @@ from kinescript.raster.kernels.core.matrix import direction, map_point, max_scal
 from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.lanes import clamp, floor, maximum, minimum, saturate
 from kinescript.raster.kernels.paths.flatten import add_point, is_dashed, is_trimmed
-from kinescript.scene import rows
+from kinescript.scene import commands
 
 FINEST_PATTERN = 0.5
 """A dash pattern that repeats in fewer pixels than this is drawn as a paler solid line."""
@@ -30,7 +30,7 @@ def trim_and_dash(state: BinState, command: DrawCommand) -> int:
         trim(state, command.values[1], command.values[2])
         drop_points(state, count)
     if is_dashed(command):
-        dash(state, command, modifier_of(state, rows.DASH, rows.DASH))
+        dash(state, command, modifier_of(state, commands.DASH, commands.DASH))
     return 1
 
 
@@ -149,7 +149,7 @@ def dash(state: BinState, command: DrawCommand, pattern: DrawCommand) -> None:
         period += maximum(lengths[index], 0.0)
         inked += 0.0 if index & 1 else maximum(lengths[index], 0.0)
     if not period * zoom >= FINEST_PATTERN:
-        if period and not command.flags & (rows.ROUND_CAP | rows.SQUARE_CAP):
+        if period and not command.flags & (commands.ROUND_CAP | commands.SQUARE_CAP):
             state.opacity_scale = inked / period
         return
     count, first = state.point_count, 0
@@ -164,7 +164,7 @@ def dash(state: BinState, command: DrawCommand, pattern: DrawCommand) -> None:
 def dash_contour(state: BinState, pattern: DrawCommand, first: int, end: int, period: float, zoom: float) -> None:
     """Dash the points from `first` to `end`. Even entries of the pattern are dashes, and odd ones are gaps."""
     points, lengths, shortest = state.points, state.rpass.numbers + pattern.start, SHORTEST_DASH / zoom
-    margin = state.command.values[rows.STROKE_WIDTH] / 2 * zoom * CLEARANCE + 1
+    margin = state.command.values[commands.STROKE_WIDTH] / 2 * zoom * CLEARANCE + 1
     output, walked = state.point_count, pattern.values[0]
     entry, left, located, drawing, starts_inked = 0, 0.0, False, False, False
     for index in range(first + 1, end):

@@ -13,7 +13,7 @@ from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.lanes import clamp, fma, maximum, saturate, splat, sqrt
 from kinescript.raster.kernels.dsl.pointers import after, as_u8, size_of, view
 from kinescript.raster.kernels.shapes.edges import values_down
-from kinescript.scene import rows
+from kinescript.scene import commands
 
 STEEPEST = 1e7
 """The rate of a hard transition, between two stops at the same offset."""
@@ -49,14 +49,14 @@ class GradientPaint(Struct):
 @native
 def prepare_gradient(state: BinState, shape: DrawCommand) -> int:
     """Make a shape's gradient the current paint. Returns 0 if the shape cannot be drawn."""
-    command = modifier_of(state, rows.LINEAR_GRADIENT, rows.RADIAL_GRADIENT)
+    command = modifier_of(state, commands.LINEAR_GRADIENT, commands.RADIAL_GRADIENT)
     count = command.count // STOP_SIZE if command else 0
     size = size_of(GradientPaint) + count * size_of(Ramp)
     if not count or not has_room(state, size):
         return 0
     gradient = view(GradientPaint, allocate(state, size))
     u, v, x, y = gradient.u, gradient.v, command.values[0], command.values[1]
-    gradient.radial, gradient.count = command.kind == rows.RADIAL_GRADIENT, count
+    gradient.radial, gradient.count = command.kind == commands.RADIAL_GRADIENT, count
     along_x, along_y, extent = 1.0, 0.0, command.values[2]
     if not gradient.radial:
         along_x, along_y, extent = direction(command.values[2] - x, command.values[3] - y)

@@ -27,7 +27,7 @@ from kinescript.raster.kernels.dsl.lanes import (
 from kinescript.raster.kernels.dsl.pointers import as_f32, as_i32, as_ints, as_u8, prefetch, size_of, view
 from kinescript.raster.kernels.shapes.boxes import new_box
 from kinescript.raster.kernels.shapes.edges import FAR, values_down
-from kinescript.scene.rows import IMAGE
+from kinescript.scene.commands import IMAGE
 
 MIP_RATIO = 2 ** (1 / MIP_STEPS)
 LOOK_AHEAD = 24

@@ -16,7 +16,7 @@ from kinescript.raster.kernels.dsl.lanes import maximum, minimum, saturate, spla
 from kinescript.raster.kernels.dsl.pointers import after, as_u8, size_of
 from kinescript.raster.kernels.shapes.discs import LARGEST_RADIUS, SMALL_RING, Disc, cover_disc, falloff, suits_formula
 from kinescript.raster.kernels.shapes.dots import SMALLEST_ROUND
-from kinescript.scene import rows
+from kinescript.scene import commands
 
 SHORTEST = 2.0
 """An arc or a gap shorter than this many pixels has both its ends in one pixel, so it is drawn as a path."""
@@ -41,11 +41,11 @@ def bin_arc(state: BinState, command: DrawCommand) -> None:
     """Bin an ARC, or pass it on as a path if it is distorted, tiny or has square caps."""
     ctm, values = state.ctm, command.values
     scale, start, sweep = length(ctm.a, ctm.b), values[3], values[4]
-    radius, half = values[2] * scale, values[rows.STROKE_WIDTH] / 2 * scale
-    hole, cap = radius - half, half if command.flags & rows.ROUND_CAP else 0.0
+    radius, half = values[2] * scale, values[commands.STROKE_WIDTH] / 2 * scale
+    hole, cap = radius - half, half if command.flags & commands.ROUND_CAP else 0.0
     ring = is_similarity(ctm) and hole >= SMALLEST_ROUND and radius + half < LARGEST_RADIUS
     ring = ring and (radius + half <= SMALL_RING or suits_formula(radius + half, hole))
-    ends = not command.flags & rows.SQUARE_CAP and not 0.0 < cap < SMALLEST_ROUND
+    ends = not command.flags & commands.SQUARE_CAP and not 0.0 < cap < SMALLEST_ROUND
     if not (ring and ends and minimum(abs(sweep), 2 * pi - abs(sweep)) * hole >= SHORTEST):
         call_routine(state, RoutineId.BIN_OUTLINE, as_u8(command))
         return

@@ -20,7 +20,7 @@ from kinescript.raster.kernels.core.spans import add_span
 from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.lanes import clamp, iota, maximum, minimum, splat, sqrt, where
 from kinescript.raster.kernels.dsl.pointers import after, as_f32, as_u8, size_of
-from kinescript.scene import rows
+from kinescript.scene import commands
 
 SIGMAS = 3.0
 SHARPEST = 0.7
@@ -28,8 +28,10 @@ SHARPEST = 0.7
 LARGEST = 1e5
 MOST_SLABS = 12
 SLABS_PER_SIGMA = 2.0
-ISOLATING = sum(1 << kind for kind in (rows.CLEAR, rows.BLEND, rows.SHADOW, rows.LAYER, rows.EFFECT))
-OPENING = sum(1 << kind for kind in (rows.GROUP, rows.CLIP, rows.MASK))
+ISOLATING = sum(
+    1 << kind for kind in (commands.CLEAR, commands.BLEND, commands.SHADOW, commands.LAYER, commands.EFFECT)
+)
+OPENING = sum(1 << kind for kind in (commands.GROUP, commands.CLIP, commands.MASK))
 LONGEST = 256
 """A shadow of more commands than this is unlikely to be a box shadow, and a wrong guess costs a second coarse pass."""
 
@@ -92,10 +94,10 @@ def count_shapes(state: BinState) -> int:
         kind = state.rpass.commands[index].kind
         if 1 << kind & ISOLATING:
             break
-        if kind == rows.END and not depth:
+        if kind == commands.END and not depth:
             return shapes
-        shapes += kind < rows.CLEAR
-        depth += (OPENING >> kind & 1) - int(kind == rows.END)
+        shapes += kind < commands.CLEAR
+        depth += (OPENING >> kind & 1) - int(kind == commands.END)
     return 0
 
 
@@ -109,22 +111,26 @@ def first_shape(state: BinState) -> tuple[float, float, float, float, float]:
         kind, values = command.kind, command.values
         left, top = x + values[0], y + values[1]
         right, bottom, radius = left + values[2], top + values[3], maximum(values[4], 0.0)
-        if kind == rows.CIRCLE:
+        if kind == commands.CIRCLE:
             radius = values[2]
             left, top, right, bottom = left - radius, top - radius, left + radius, top + radius
-        if kind == rows.ENTER or kind == rows.TRANSLATE:
+        if kind == commands.ENTER or kind == commands.TRANSLATE:
             x, y = left, top
-        elif kind == rows.CLIP and clip_radius < 0.0:
+        elif kind == commands.CLIP and clip_radius < 0.0:
             clip_left, clip_top, clip_right, clip_bottom, clip_radius = left, top, right, bottom, radius
-        elif kind == rows.RECT or kind == rows.CIRCLE:
-            if command.flags & rows.STROKED or values[5] or minimum(values[rows.ALPHA], values[rows.OPACITY]) < 1.0:
+        elif kind == commands.RECT or kind == commands.CIRCLE:
+            if (
+                command.flags & commands.STROKED
+                or values[5]
+                or minimum(values[commands.ALPHA], values[commands.OPACITY]) < 1.0
+            ):
                 break
             if clip_radius < 0.0:
                 return left, top, right, bottom, radius
             if not radius and left <= clip_left and top <= clip_top and right >= clip_right and bottom >= clip_bottom:
                 return clip_left, clip_top, clip_right, clip_bottom, clip_radius
             break
-        elif kind != rows.PUSH and kind != rows.HIT:
+        elif kind != commands.PUSH and kind != commands.HIT:
             break
     return 0.0, 0.0, 0.0, 0.0, -1.0
 

@@ -45,7 +45,7 @@ from kinescript.raster.kernels.shapes.edges import (
     values_down,
 )
 from kinescript.raster.kernels.shapes.thin_rects import add_thin_rect
-from kinescript.scene import rows
+from kinescript.scene import commands
 
 SHARPEST = 0.72
 """A corner with a radius below this many pixels is drawn square. The value avoids common stroke widths."""
@@ -74,11 +74,11 @@ class Box(Struct):
 def bin_box(state: BinState, command: DrawCommand) -> None:
     """Bin a LINE, or a RECT that is rotated, rounded or stroked."""
     values, ctm = command.values, state.ctm
-    x, y, half = values[0], values[1], values[rows.STROKE_WIDTH] / 2
+    x, y, half = values[0], values[1], values[commands.STROKE_WIDTH] / 2
     left = top = right = bottom = 0.0
-    if command.kind == rows.LINE:
+    if command.kind == commands.LINE:
         ux, uy, distance = direction(values[2] - x, values[3] - y)
-        if command.flags & rows.ROUND_CAP:
+        if command.flags & commands.ROUND_CAP:
             if is_similarity(ctm):
                 if not distance and add_disc(state, x, y, half * length(ctm.a, ctm.b), 0.0):
                     return
@@ -89,8 +89,8 @@ def bin_box(state: BinState, command: DrawCommand) -> None:
             x, y, ux, uy = values[2], values[3], -ux, -uy
         translate(ctm, x, y)
         rotate(ctm, ux, uy)
-        cap = half if command.flags & (rows.ROUND_CAP | rows.SQUARE_CAP) else 0.0
-        radius = half if command.flags & rows.ROUND_CAP else 0.0
+        cap = half if command.flags & (commands.ROUND_CAP | commands.SQUARE_CAP) else 0.0
+        radius = half if command.flags & commands.ROUND_CAP else 0.0
         if radius and radius * length(ctm.a, ctm.b) < SHARPEST:
             cap, radius = cap * pi / 4, 0.0  # Use a square cap with the round one's area.
         if radius or ((ctm.a or ctm.d) and (ctm.b or ctm.c)):
@@ -108,22 +108,22 @@ def bin_box(state: BinState, command: DrawCommand) -> None:
             call_routine(state, RoutineId.BIN_OUTLINE, as_u8(command))
             return
         rotate_about(ctm, values[5], (left + right) / 2, (top + bottom) / 2)
-        is_rotated = not (radius > 0.0 or command.flags & rows.STROKED) and (ctm.b or ctm.c) != 0.0
+        is_rotated = not (radius > 0.0 or command.flags & commands.STROKED) and (ctm.b or ctm.c) != 0.0
         x, y = (left + right) / 2, (top + bottom) / 2
         if is_rotated and as_thin_rect(state, x, y, right - left, bottom - top, False):
             return
-        half = half if command.flags & rows.STROKED else 0.0
+        half = half if command.flags & commands.STROKED else 0.0
         wall = 2 * half if 2 * half < minimum(right - left, bottom - top) else 0.0
         outer_radius = radius + half if radius else 0.0
         item = new_box(state, left - half, top - half, right + half, bottom + half, outer_radius, wall)
     if item:
         submit(state, item)
-        if state.rpass.tracked and command.kind == rows.RECT and ctm.a > 0.0 < ctm.d and not (ctm.b or ctm.c):
+        if state.rpass.tracked and command.kind == commands.RECT and ctm.a > 0.0 < ctm.d and not (ctm.b or ctm.c):
             u, v = after(Box, item).u, after(Box, item).v
             inset = maximum(v.radius, v.wall) + 1
             sides = hash_bytes(0, as_u8(u), size_of(BoxAxis))
             fingerprint_sides(state, item, v.low - v.plane.constant + inset, v.high - v.plane.constant - inset, sides)
-        if command.kind == rows.RECT and not (half or ctm.b or ctm.c):
+        if command.kind == commands.RECT and not (half or ctm.b or ctm.c):
             inset = radius * CORNER_INSET
             left, top, right, bottom = map_rect(ctm, left + inset, top + inset, right - inset, bottom - inset)
             record_occluder(state, item, left + 0.5, top + 0.5, right - 0.5, bottom - 0.5)

@@ -22,7 +22,7 @@ from kinescript.raster.kernels.dsl.lanes import clamp, maximum, saturate, splat,
 from kinescript.raster.kernels.dsl.pointers import after, size_of
 from kinescript.raster.kernels.shapes.dots import SMALLEST_ROUND, SMALLEST_UNCORRECTED, corrected_radius
 from kinescript.raster.kernels.shapes.rings import cover_small_ring
-from kinescript.scene.rows import STROKE_WIDTH, STROKED
+from kinescript.scene.commands import STROKE_WIDTH, STROKED
 
 LARGEST_DOT = 24.0
 """Up to this radius it is quicker to compute every column than to find the solid ones."""

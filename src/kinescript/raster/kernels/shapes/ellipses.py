@@ -13,7 +13,7 @@ from kinescript.raster.kernels.core.spans import add_span, row_centres
 from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.lanes import all_lanes, clamp, maximum, minimum, saturate, splat, sqrt
 from kinescript.raster.kernels.dsl.pointers import after, as_u8, size_of
-from kinescript.scene import rows
+from kinescript.scene import commands
 
 # The distance formula fails where the outline turns within a pixel, and float32 fails on huge ellipses.
 SMALLEST_RADIUS, SHARPEST_TIP, LARGEST_RADIUS = 3.0, 0.5, 8000.0
@@ -37,7 +37,7 @@ def bin_ellipse(state: BinState, command: DrawCommand) -> None:
     """Bin an ELLIPSE or a distorted CIRCLE, or pass it on as a path if it is stroked or too sharp."""
     values, ctm = command.values, state.ctm
     radius_x = values[2]
-    radius_y, angle = (values[3], values[4]) if command.kind == rows.ELLIPSE else (radius_x, 0.0)
+    radius_y, angle = (values[3], values[4]) if command.kind == commands.ELLIPSE else (radius_x, 0.0)
     if not minimum(radius_x, radius_y) > 0.0:
         return
     x, y = map_point(ctm, values[0], values[1])
@@ -47,7 +47,7 @@ def bin_ellipse(state: BinState, command: DrawCommand) -> None:
     major, area = max_scale(ctm), abs(determinant(ctm))
     minor = area / major
     smooth = minor >= SMALLEST_RADIUS and minor * minor >= major * SHARPEST_TIP and major < LARGEST_RADIUS
-    if command.flags & rows.STROKED or not smooth:
+    if command.flags & commands.STROKED or not smooth:
         state.ctm = state.matrix
         call_routine(state, RoutineId.BIN_OUTLINE, as_u8(command))
         return

@@ -17,7 +17,7 @@ from kinescript.raster.kernels.core.fingerprints import hash_mix
 from kinescript.raster.kernels.core.matrix import map_rect
 from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.lanes import bits_of, floor, maximum, minimum
-from kinescript.scene import rows
+from kinescript.scene import commands
 
 TOUCHING = 1e-4
 """Edges this close are shared, whether in a shape's own units or in pixels."""
@@ -33,8 +33,8 @@ Sides = tuple[float, float, float, float]
 @inlined
 def is_opaque_box(command: DrawCommand) -> bool:
     values = command.values
-    is_plain = not command.flags & (rows.STROKED | rows.HAS_GRADIENT) and values[4] <= 0.0 and values[5] == 0.0
-    return is_plain and values[rows.ALPHA] >= 1.0 and values[rows.OPACITY] >= 1.0
+    is_plain = not command.flags & (commands.STROKED | commands.HAS_GRADIENT) and values[4] <= 0.0 and values[5] == 0.0
+    return is_plain and values[commands.ALPHA] >= 1.0 and values[commands.OPACITY] >= 1.0
 
 
 @inlined
@@ -43,9 +43,9 @@ def nearest_rect(state: BinState, index: int, step: int) -> int:
     rpass = state.rpass
     for _ in range(FARTHEST_NEIGHBOUR):
         index += step
-        if not rpass.first_command <= index < rpass.end_command or rpass.commands[index].kind >= rows.CLEAR:
+        if not rpass.first_command <= index < rpass.end_command or rpass.commands[index].kind >= commands.CLEAR:
             break
-        if rpass.commands[index].kind == rows.RECT:
+        if rpass.commands[index].kind == commands.RECT:
             return index
     return NO_COMMAND
 

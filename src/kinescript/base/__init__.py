@@ -1,0 +1,1 @@
+"""The error record, the limits and a bounded cache, which every other package uses."""

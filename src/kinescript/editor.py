@@ -1,0 +1,3 @@
+"""The public names of `ide.editor`."""
+
+from kinescript.ide.editor import *  # noqa: F403

@@ -1,0 +1,1 @@
+"""Help for editors: completion and hover, the language server and highlighting."""

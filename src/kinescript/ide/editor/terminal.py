@@ -1,0 +1,66 @@
+"""The reference as plain text, for `kine doc`."""
+
+import textwrap
+
+from kinescript.base.diagnostics import Fault, did_you_mean
+from kinescript.ide.editor.entries import Entry, entry_of
+from kinescript.ide.editor.reference import subjects
+from kinescript.library.registry import Builtin, builtins, refusal
+
+WIDTH = 100
+NO_BREAK = "\xa0"
+
+
+def contents() -> str:
+    rows = [(each.key, f"{each.title}: {', '.join(b.name for b in each.builtins)}") for each in subjects()]
+    return (
+        f"{_table(rows, max_lines=1)}\n\n`kine doc SUBJECT` lists a subject, and `kine doc NAME` explains a built-in."
+    )
+
+
+def look_up(name: str) -> str:
+    """A built-in's entry, or a list of those of a subject, with a prefix or with a last name."""
+    known, word = builtins(), name.removesuffix("()").removesuffix("::")
+    named = known.get(word) or known.get(f"${word}")  # A shell makes `$` awkward to type.
+    subject = next((each.builtins for each in subjects() if word.lower() in (each.key, each.title.lower())), [])
+    family = list(dict.fromkeys(builtin for key, builtin in known.items() if f"::{word}::" in f"::{key}::"))
+    if named and not name.endswith("::"):
+        others = [builtin.name for builtin in dict.fromkeys(subject + family) if builtin is not named]
+        see_also = [_wrapped(f"See also: {', '.join(others)}", "")] if others else []
+        return "\n\n".join([_entry(entry_of(named)), *see_also])
+    if found := subject or family:
+        return _entry(entry_of(found[0])) if len(found) == 1 else _list(found)
+    if reason := refusal(word):
+        raise Fault(f"`{word}` is not supported", reason)
+    hint = did_you_mean(word, [*known, *(each.key for each in subjects())]) or _close_last_name(word)
+    raise Fault(f"there is no built-in `{word}`", hint or "`kine doc` lists the subjects")
+
+
+def _close_last_name(word: str) -> str | None:
+    return did_you_mean(word, {name.rpartition("::")[2] for name in builtins()})
+
+
+def _list(found: list[Builtin]) -> str:
+    return _table([(builtin.name, builtin.doc.partition("\n\n")[0]) for builtin in found], max_lines=1)
+
+
+def _entry(entry: Entry) -> str:
+    title = entry.title.replace(": ", f":{NO_BREAK}") + (f" -> {entry.gives}" if entry.gives else "")
+    parts = [
+        textwrap.fill(title, WIDTH, subsequent_indent="    ").replace(NO_BREAK, " "),
+        *(_wrapped(paragraph) for paragraph in entry.doc.split("\n\n")),
+        _table([(argument.name, argument.summary) for argument in entry.arguments]),
+        _wrapped(f"Also called {', '.join(entry.aliases)}.") if entry.aliases else "",
+        f"Example:\n{textwrap.indent(entry.example, '  ')}",
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _wrapped(text: str, indent: str = "  ") -> str:
+    return textwrap.fill(text, WIDTH, initial_indent=indent, subsequent_indent="  ")
+
+
+def _table(rows: list[tuple[str, str]], max_lines: int | None = None) -> str:
+    margin = max((len(name) for name, _ in rows), default=0) + 4
+    wrapper = textwrap.TextWrapper(WIDTH, subsequent_indent=" " * margin, max_lines=max_lines, placeholder=" ...")
+    return "\n".join(wrapper.fill(f"  {name}".ljust(margin) + text) for name, text in rows)

@@ -1,0 +1,1 @@
+"""Built-ins that compute values: maths, strings, arrays, colours, noise and data."""

@@ -1,0 +1,356 @@
+"""Arrays and records.
+
+These give new values and change nothing, so keep the result: `a = array::push(a, v)`. That form costs no copy.
+"""
+
+import math
+from typing import Annotated
+
+from kinescript.base.diagnostics import Fault
+from kinescript.base.limits import MAX_NAME
+from kinescript.library.registry import Gives, Range, builtin, memoised
+from kinescript.runtime.run import Run
+from kinescript.runtime.values.conversions import finite, to_float, wrong_kind
+from kinescript.runtime.values.graphemes import boundaries
+from kinescript.runtime.values.model import Array, Callee, Identity, Record, Value, a_kind, is_array
+from kinescript.runtime.values.operators import check_int, checked_key, count_passes, equal, fresh_key, not_a_bool
+from kinescript.runtime.values.printing import joined
+
+AnArray = Annotated[Array, "An array."]
+ARecord = Annotated[Record, "A record."]
+Count = Annotated[int, "How many elements.", Range(least=0)]
+SliceStart = Annotated[int, "The first position to take; a negative one counts from the end."]
+SliceEnd = Annotated[int | None, "The position to stop before; by default the end."]
+
+
+@builtin("length", "array::length")
+def length(value: Annotated[Value, "An array, a string or a record."]) -> int:
+    """How many elements, characters or fields there are. An emoji, or a letter with its accents, is one character.
+
+    Example:
+        show(length([4, 5, 6]))  // expect: 3
+    """
+    if type(value) is str:
+        return _count_graphemes(value)
+    if type(value) is not list and type(value) is not dict and not is_array(value):
+        wrong_kind(value, "what `length` counts", "an array, a string or a record")
+    return len(value)
+
+
+@memoised()
+def _count_graphemes(string: str) -> int:
+    return len(boundaries(string)) - 1
+
+
+@builtin("range", constant=True)
+def range_of(
+    run: Run,
+    start: Annotated[int | float, "The first number."],
+    end: Annotated[int | float, "The number to stop before."],
+    step: Annotated[int | float, "What to add each time."] = 1,
+) -> Array:
+    """An array of evenly spaced numbers, which are ints if all three arguments are. It has the same cap as a loop.
+
+    Example:
+        show(range(0, 10, step: 4))  // expect: [0, 4, 8]
+    """
+    if type(start) is int and type(end) is int and type(step) is int:
+        count = count_passes(run, start, end, step, False)
+    else:
+        count = count_passes(run, 0, math.ceil((end - start) / step - 1e-9) if step else 0, 1 if step else 0, False)
+        start = float(start)
+    run.charge_array(count)
+    numbers = []
+    for position in range(count):
+        numbers.append(start + position * step)
+    return numbers
+
+
+@builtin("array::filled", constant=True)
+def filled(run: Run, count: Count, value: Annotated[Value, "What each element is."]) -> Array:
+    """An array of one value, repeated.
+
+    Example:
+        show(array::filled(3, 0))  // expect: [0, 0, 0]
+    """
+    run.charge_array(count)
+    return [value] * count
+
+
+@builtin("array::generate", constant=True, traits=("acts",))
+def generate(
+    run: Run, identity: Identity, count: Count, f: Annotated[Callee, "Given each index.", Gives("i")]
+) -> Array:
+    """An array of what a function gives for 0, 1, 2 and so on.
+
+    Example:
+        show(array::generate(4, fn (i) { return i * i }))  // expect: [0, 1, 4, 9]
+    """
+    run.charge_array(count)
+    made: Array = run.accelerate(_generate, run, identity, count, f)
+    return made
+
+
+def _generate(run: Run, identity: int, count: int, f: Callee) -> Array:
+    made = []
+    for index in range(count):
+        made.append(finite(run.call(f, identity + index, index)))
+    return made
+
+
+@builtin("array::map", constant=True, traits=("acts",))
+def map_array(
+    run: Run,
+    identity: Identity,
+    a: AnArray,
+    f: Annotated[Callee, "Given each element.", Gives("item")],
+    key: Annotated[
+        Callee | None, "Names an element, so that its state and drawables follow it in a reorder.", Gives("item")
+    ] = None,
+) -> Array:
+    """An array of what a function gives for each element.
+
+    Example:
+        show(array::map([1, 4, 9], sqrt))  // expect: [1, 2, 3]
+    """
+    run.charge_array(len(a))
+    made: Array = (
+        run.accelerate(_map, run, identity, a, f)
+        if key is None
+        else run.accelerate(_map_by_key, run, identity, a, key, f)
+    )
+    return made
+
+
+def _map_by_key(run: Run, identity: int, a: Array, key: Callee, f: Callee) -> Array:
+    seen: set[int] = set()
+    return [
+        finite(run.call(f, identity + fresh_key(run, seen, run.call(key, identity - 1 - index, item)), item))
+        for index, item in enumerate(a)
+    ]
+
+
+def _map(run: Run, identity: int, items: Array, f: Callee) -> Array:
+    made = []
+    for index, item in enumerate(items):
+        made.append(finite(run.call(f, identity + index, item)))
+    return made
+
+
+@builtin("array::filter", constant=True)
+def filter_array(
+    run: Run, identity: Identity, a: AnArray, f: Annotated[Callee, "Says whether to keep one.", Gives("item")]
+) -> Array:
+    """The elements for which a function gives true.
+
+    Example:
+        show(array::filter([1, 2, 3, 4], fn (n) { return n % 2 == 0 }))  // expect: [2, 4]
+    """
+    run.charge(len(a))
+    kept: Array = run.accelerate(_filter, run, identity, a, f)
+    return kept
+
+
+def _filter(run: Run, identity: int, items: Array, f: Callee) -> Array:
+    kept = []
+    for index, item in enumerate(items):
+        verdict = run.call(f, identity + index, item)
+        if type(verdict) is not bool:
+            not_a_bool(verdict)
+        if verdict:
+            kept.append(item)
+    return kept
+
+
+@builtin("array::sort", constant=True)
+def sort(
+    run: Run,
+    identity: Identity,
+    a: AnArray,
+    by: Annotated[
+        Callee | None, "Gives the number or string to sort an element by; by default itself.", Gives("item")
+    ] = None,
+    descending: Annotated[bool, "Whether the largest comes first."] = False,
+) -> Array:
+    """The elements in order. Equal ones keep the order that they had.
+
+    Example:
+        show(array::sort(["pear", "fig", "plum"], by: length))  // expect: ["fig", "pear", "plum"]
+    """
+    run.charge(2 * len(a))
+    made: Array = run.accelerate(_sorted, run, identity, a, descending, by)
+    return made
+
+
+def _sorted(run: Run, identity: int, items: Array, descending: bool, by: Callee | None) -> Array:
+    keys = items if by is None else _map(run, identity, items, by)
+    return [items[position] for position in in_order(run, keys, descending)]
+
+
+def in_order(run: Run, keys: Array, descending: bool) -> list[int]:
+    """The positions of some keys, from that of the first in order."""
+    keys = list(keys)
+    kinds = set(map(type, keys))
+    if kinds == {str}:
+        run.charge(sum(map(len, keys)) // 32)
+    elif not kinds <= {int, float}:
+        odd = next((key for key in keys if type(key) not in (int, float, str)), None)
+        found = "a mixture" if kinds <= {int, float, str} else a_kind(odd)
+        raise Fault(f"only numbers or strings can be sorted, not {found}", "say what to sort `by`")
+    return sorted(range(len(keys)), key=keys.__getitem__, reverse=descending)
+
+
+@builtin("array::push", constant=True)
+def push(run: Run, a: AnArray, value: Annotated[Value, "The new last element."]) -> Array:
+    """An array with one more element.
+
+    Example:
+        let a = [1]
+        a = array::push(a, 2)
+        show(array::push(a, 3))  // expect: [1, 2, 3]
+        show(a)  // expect: [1, 2]
+    """
+    run.charge_array(len(a) + 1)
+    return [*a, value]
+
+
+@builtin("array::insert", constant=True)
+def insert(
+    run: Run, a: AnArray, index: Annotated[int, "Where it goes."], value: Annotated[Value, "The new element."]
+) -> Array:
+    """An array with one more element, before the one that was at `index`.
+
+    Example:
+        show(array::insert([1, 3], 1, 2))  // expect: [1, 2, 3]
+    """
+    run.charge_array(len(a) + 1)
+    items = list(a)
+    items.insert(index if index == len(a) else checked_key(a, index), value)
+    return items
+
+
+@builtin("array::remove", constant=True)
+def remove(run: Run, a: AnArray, index: Annotated[int, "The position of the element to leave out."]) -> Array:
+    """An array without one of its elements.
+
+    Example:
+        show(array::remove([5, 6, 7], 1))  // expect: [5, 7]
+    """
+    run.charge(len(a))
+    items = list(a)
+    del items[checked_key(a, index)]
+    return items
+
+
+@builtin("array::slice", constant=True)
+def slice_array(run: Run, a: AnArray, start: SliceStart, end: SliceEnd = None) -> Array:
+    """A stretch of an array. Positions past either end are taken as that end.
+
+    Example:
+        show(array::slice([1, 2, 3, 4], -2))  // expect: [3, 4]
+    """
+    run.charge(len(range(len(a))[start:end]))
+    return a[start:end]
+
+
+@builtin("array::reverse", constant=True)
+def reverse(run: Run, a: AnArray) -> Array:
+    """The elements from last to first.
+
+    Example:
+        show(array::reverse([1, 2, 3]))  // expect: [3, 2, 1]
+    """
+    run.charge(len(a))
+    return a[::-1]
+
+
+@builtin("array::index_of", constant=True)
+def index_of(run: Run, a: AnArray, value: Annotated[Value, "What to look for."]) -> int:
+    """The position of the first element that equals a value, or -1.
+
+    Example:
+        show(array::index_of(["a", "b"], "b"))  // expect: 1
+    """
+    for index, item in enumerate(a):
+        run.charge(1)
+        if equal(run, item, value):
+            return index
+    return -1
+
+
+@builtin("array::sum", constant=True)
+def total(run: Run, a: Annotated[Array, "An array of numbers."]) -> Value:
+    """The sum of some numbers, which is an int if they all are.
+
+    Example:
+        show(array::sum([1, 2, 3.5]))  // expect: 6.5
+    """
+    return run.accelerate(_total, run, a)
+
+
+def _total(run: Run, numbers: Array) -> Value:
+    run.charge(len(numbers))
+    result: Value = 0
+    for number in numbers:
+        if type(number) is int:
+            result += number
+            if type(result) is int:
+                check_int(result)
+        else:
+            result += number if type(number) is float else to_float(number, "each element")
+    return result
+
+
+@builtin("concatenate", constant=True)
+def concatenate(
+    run: Run, a: Annotated[Array | str, "An array or a string."], b: Annotated[Array | str, "Another of that kind."]
+) -> Value:
+    """Two arrays, or two strings, end to end.
+
+    Example:
+        show(concatenate([1], [2, 3]))  // expect: [1, 2, 3]
+    """
+    if isinstance(a, str) and isinstance(b, str):
+        return joined(run, a, b)
+    if not (is_array(a) and is_array(b)):
+        raise Fault(f"cannot concatenate {a_kind(a)} and {a_kind(b)}")
+    run.charge_array(len(a) + len(b))
+    return [*a, *b]
+
+
+@builtin("record::keys", constant=True)
+def keys(run: Run, r: ARecord) -> Array:
+    """The names of a record's fields, in order.
+
+    Example:
+        show(record::keys({x: 1, y: 2}))  // expect: ["x", "y"]
+    """
+    run.charge(len(r))
+    return list(r)
+
+
+@builtin("record::get")
+def get(
+    r: ARecord, key: Annotated[str, "A field's name."], default: Annotated[Value, "The result if there is none."]
+) -> Value:
+    """A field that may be missing.
+
+    Example:
+        show(record::get({x: 1}, "y", 0))  // expect: 0
+    """
+    return r.get(key, default)
+
+
+@builtin("record::set", constant=True)
+def set_field(
+    run: Run, r: ARecord, key: Annotated[str, "A field's name."], value: Annotated[Value, "Its value."]
+) -> Record:
+    """A record with a field added or replaced.
+
+    Example:
+        show(record::set({x: 1}, "y", 2))  // expect: {x: 1, y: 2}
+    """
+    if len(key) > MAX_NAME:
+        raise Fault(f"a field's name may have {MAX_NAME:,} characters", argument="key")
+    run.charge_array(len(r) + 1)
+    return {**r, key: value}

@@ -1,0 +1,210 @@
+"""Maths.
+
+Every result is a float, except that `min`, `max`, `abs` and `clamp` of ints are ints.
+Each function has a plain name and one that starts with `math::`.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Annotated
+
+from kinescript.library.registry import builtin, constant
+from kinescript.runtime.values.operators import check_int
+
+Number = Annotated[float, "A number."]
+IntOrFloat = Annotated[int | float, "A number."]
+Lowest = Annotated[float, "The low end."]
+
+constant(math.pi, "Half a turn, in radians.", "show(cos($PI))  // expect: -1", "$PI", module=__name__)
+constant(math.tau, "A whole turn, in radians.", "show($TAU / $PI)  // expect: 2", "$TAU", module=__name__)
+constant(math.e, "The base of natural logarithms.", "show(ln($E))  // expect: 1", "$E", module=__name__)
+
+
+def _of_one(name: str, function: Callable[[float], float], doc: str, given: float, gives: float, *others: str) -> None:
+    def of_value(value: Number) -> float:
+        return function(value)
+
+    def of_angle(rad: Annotated[float, "An angle in radians."]) -> float:
+        return function(rad)
+
+    declared = of_angle if name in ("sin", "cos", "tan") else of_value
+    declared.__doc__ = f"{doc}\n\nExample:\n    show({name}({given}))  // expect: {gives}"
+    builtin(*(spelling for each in (name, *others) for spelling in (each, f"math::{each}")))(declared)
+
+
+def _floor(value: float) -> float:
+    return value if not -1e18 < value < 1e18 else float(math.floor(value))
+
+
+def _ceil(value: float) -> float:
+    return -_floor(-value) + 0.0
+
+
+def _trunc(value: float) -> float:
+    return _floor(value) if value >= 0 else _ceil(value)
+
+
+def _round(value: float) -> float:
+    size = _floor(abs(value))
+    if abs(value) - size >= 0.5:
+        size += 1.0
+    return size if value >= 0 else 0.0 - size
+
+
+def _sign(value: float) -> float:
+    return 1.0 if value > 0 else -1.0 if value < 0 else value + 0.0
+
+
+_of_one("sin", math.sin, "The sine.", 0, 0)
+_of_one("cos", math.cos, "The cosine.", 0, 1)
+_of_one("tan", math.tan, "The tangent.", 0, 0)
+_of_one("asin", math.asin, "The angle, in radians, that has this sine.", 0, 0)
+_of_one("acos", math.acos, "The angle, in radians, that has this cosine.", 1, 0)
+_of_one("atan", math.atan, "The angle, in radians, that has this tangent.", 0, 0)
+_of_one("sqrt", math.sqrt, "The square root.", 9, 3)
+_of_one("cbrt", math.cbrt, "The cube root.", -8, -2)
+_of_one("exp", math.exp, "`$E` to this power.", 0, 1)
+_of_one("ln", math.log, "The natural logarithm.", 1, 0, "log")
+_of_one("log2", math.log2, "The logarithm to base 2.", 8, 3)
+_of_one("log10", math.log10, "The logarithm to base 10.", 100, 2)
+_of_one("sign", _sign, "-1, 0 or 1, as the number is below, at or above zero.", -7, -1)
+_of_one("floor", _floor, "Rounds down. The result is a float; `value \\ 1` makes an int.", -1.5, -2)
+_of_one("ceil", _ceil, "Rounds up.", 1.2, 2)
+_of_one("round", _round, "Rounds to the nearest whole number, and halves away from zero.", -2.5, -3)
+_of_one("trunc", _trunc, "Rounds towards zero.", -1.7, -1)
+
+
+@builtin("atan2", "math::atan2")
+def atan2(y: Annotated[float, "How far down."], x: Annotated[float, "How far to the right."]) -> float:
+    """The direction of a point from the origin, in radians.
+
+    Example:
+        show(atan2(1, 0) / $PI)  // expect: 0.5
+    """
+    return math.atan2(y, x)
+
+
+@builtin("hypot", "math::hypot")
+def hypot(x: Annotated[float, "How far across."], y: Annotated[float, "How far down."]) -> float:
+    """The distance of a point from the origin.
+
+    Example:
+        show(hypot(3, 4))  // expect: 5
+    """
+    return math.sqrt(x * x + y * y)
+
+
+@builtin("pow", "math::pow")
+def power(base: Number, exp: Annotated[float, "The power to raise it to."]) -> float:
+    """A number raised to a power.
+
+    Example:
+        show(pow(2, 10))  // expect: 1024
+    """
+    return math.pow(base, exp)
+
+
+@builtin("abs", "math::abs")
+def magnitude(value: IntOrFloat) -> int | float:
+    """The size of a number, without its sign. That of an int is an int.
+
+    Example:
+        show(abs(-2))  // expect: 2
+    """
+    return check_int(abs(value)) if type(value) is int else abs(value)
+
+
+@builtin("min", "math::min")
+def smaller(a: IntOrFloat, b: IntOrFloat) -> int | float:
+    """The smaller of two numbers. It is an int if both are.
+
+    Example:
+        for i in 0..min(3, 1) { show(i) }  // expect: 0
+    """
+    if type(a) is not type(b):
+        a, b = float(a), float(b)
+    return b if b < a else a
+
+
+@builtin("max", "math::max")
+def larger(a: IntOrFloat, b: IntOrFloat) -> int | float:
+    """The larger of two numbers. It is an int if both are.
+
+    Example:
+        show(max(3, 2))  // expect: 3
+    """
+    if type(a) is not type(b):
+        a, b = float(a), float(b)
+    return b if b > a else a
+
+
+@builtin("clamp", "math::clamp")
+def clamp(
+    value: IntOrFloat, min: Annotated[int | float, "The low end."], max: Annotated[int | float, "The high end."]
+) -> int | float:
+    """Keeps a number between two others. The result is an int if all three are.
+
+    Example:
+        show(clamp(12, 0, 10))  // expect: 10
+    """
+    if type(value) is not type(min) or type(value) is not type(max):
+        value, min, max = float(value), float(min), float(max)
+    return min if value < min else max if value > max else value
+
+
+@builtin("lerp", "math::lerp")
+def lerp(
+    a: Annotated[float, "The value at 0."],
+    b: Annotated[float, "The value at 1."],
+    amount: Annotated[float, "How far from `a` to `b`; it may go past either."],
+) -> float:
+    """A number part of the way between two others.
+
+    Example:
+        show(lerp(10, 20, 0.25))  // expect: 12.5
+    """
+    return b if amount == 1.0 else a + (b - a) * amount
+
+
+@builtin("wrap", "math::wrap")
+def wrap(value: Number, min: Lowest, max: Annotated[float, "The high end, which is never reached."]) -> float:
+    """Wraps a number round into a range.
+
+    Example:
+        show(wrap(370, 0, 360))  // expect: 10
+    """
+    wrapped = min + (value - min) % (max - min)
+    return min if wrapped == max else wrapped
+
+
+@builtin("smoothstep", "math::smoothstep")
+def smoothstep(
+    value: Number, min: Annotated[float, "Where the result leaves 0."], max: Annotated[float, "Where it reaches 1."]
+) -> float:
+    """Goes smoothly from 0 to 1 as a number goes from `min` to `max`.
+
+    Example:
+        show(smoothstep(1, 0, 4))  // expect: 0.15625
+    """
+    if min == max:
+        return 0.0 if value < min else 1.0
+    share = clamp((value - min) / (max - min), 0.0, 1.0)
+    return share * share * (3.0 - 2.0 * share)
+
+
+@builtin("map", "math::map")
+def remap(
+    value: Number,
+    input_min: Annotated[float, "The value that gives `output_min`."],
+    input_max: Annotated[float, "The value that gives `output_max`."],
+    output_min: Annotated[float, "One end of the new range."],
+    output_max: Annotated[float, "The other end."],
+    clamp: Annotated[bool, "Whether to stay inside the new range."] = False,
+) -> float:
+    """Carries a number from one range to another.
+
+    Example:
+        show(map(5, 0, 10, 100, 200))  // expect: 150
+    """
+    share = (value - input_min) / (input_max - input_min)
+    return lerp(output_min, output_max, max(min(share, 1.0), 0.0) if clamp else share)

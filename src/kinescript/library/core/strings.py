@@ -1,0 +1,173 @@
+"""Strings.
+
+A character is what a reader sees as one (a grapheme cluster): a letter with its accents, a flag or any other emoji.
+Positions and lengths count those, and a search never matches a part of one. To put a value in a string, write
+`"\\(value)"`.
+"""
+
+import re
+from decimal import ROUND_HALF_UP, Context, Decimal
+from itertools import pairwise
+from typing import Annotated, Literal
+
+from kinescript.base.diagnostics import Fault
+from kinescript.library.core.arrays import SliceEnd, SliceStart
+from kinescript.library.registry import Range, builtin, memoised
+from kinescript.runtime.run import Run
+from kinescript.runtime.values.graphemes import boundaries, split_whole
+from kinescript.runtime.values.model import Array, Value
+from kinescript.runtime.values.printing import to_text
+
+AString = Annotated[str, "A string."]
+Part = Annotated[str, "The text to look for."]
+
+MOST_DECIMALS = 20
+_SIGNED_NUMBER = re.compile(r"[-+−]\.?\d")
+
+
+@builtin("format", constant=True)
+def format_number(
+    run: Run,
+    number: Annotated[int | float, "A number."],
+    decimals: Annotated[int, "How many digits after the point.", Range(least=0, most=MOST_DECIMALS)] = 0,
+    separator: Annotated[str, "What to put between thousands."] = "",
+) -> str:
+    """A number as text, with a fixed count of decimals. Halves round away from zero.
+
+    Example:
+        show(format(1234.5, decimals: 2, separator: ","))  // expect: 1,234.50
+    """
+    exact: float | Decimal = number
+    # Python rounds a tie to even. Only an odd multiple of this power of two can be one.
+    if type(number) is int or number * (2 << decimals) % 2 == 1:
+        exact = Decimal(number).quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP, Context(prec=60))
+    if not separator:
+        return f"{exact:z.{decimals}f}"
+    text = f"{exact:z,.{decimals}f}"
+    run.charge_string(len(text) * len(separator))
+    return text.replace(",", separator)
+
+
+@builtin("string::slice", constant=True)
+@memoised()
+def slice_string(run: Run, string: AString, start: SliceStart, end: SliceEnd = None) -> str:
+    """A stretch of a string. Positions past either end are taken as that end.
+
+    Example:
+        show(string::slice("Kinescript", 0, 4))  // expect: Kine
+    """
+    cuts = boundaries(string)
+    first, last, _ = slice(start, end).indices(len(cuts) - 1)
+    return _paid(run, string[cuts[first] : cuts[last]])
+
+
+@builtin("string::split", constant=True)
+@memoised([str])
+def split(run: Run, string: AString, separator: Annotated[str, 'With "", every character stands alone.']) -> Array:
+    """The pieces of a string between its separators.
+
+    Example:
+        show(string::split("a,b", ","))  // expect: ["a", "b"]
+    """
+    run.charge_string(len(string))
+    if separator:
+        pieces = split_whole(string, separator)
+    else:
+        cuts = boundaries(string)
+        pieces = list(string) if len(cuts) > len(string) else [string[start:end] for start, end in pairwise(cuts)]
+    run.charge_array(len(pieces))
+    return pieces
+
+
+@builtin("string::join", constant=True)
+@memoised()
+def join(
+    run: Run,
+    items: Annotated[Array, "Values, which are written as `show` writes them."],
+    separator: Annotated[str, "What goes between them."] = "",
+) -> str:
+    """Some values as one string.
+
+    Example:
+        show(string::join([1, "b"], ", "))  // expect: 1, b
+    """
+    run.charge(len(items))
+    texts = [to_text(run, item) for item in items]
+    run.charge_string(sum(map(len, texts)) + len(separator) * max(len(texts) - 1, 0))
+    return separator.join(texts)
+
+
+@builtin("string::upper", constant=True)
+@memoised()
+def upper(run: Run, string: AString) -> str:
+    """A string in capitals.
+
+    Example:
+        show(string::upper("café"))  // expect: CAFÉ
+    """
+    return _paid(run, string.upper())
+
+
+@builtin("string::lower", constant=True)
+@memoised()
+def lower(run: Run, string: AString) -> str:
+    """A string in small letters.
+
+    Example:
+        show(string::lower("CAFÉ"))  // expect: café
+    """
+    return _paid(run, string.lower())
+
+
+@builtin("string::contains", constant=True)
+@memoised()
+def contains(run: Run, string: AString, part: Part) -> bool:
+    """Whether a string has another in it.
+
+    Example:
+        show(string::contains("Kinescript", "script"))  // expect: true
+    """
+    return part in _paid(run, string) and (not part or len(split_whole(string, part)) > 1)
+
+
+@builtin("string::replace", constant=True)
+@memoised()
+def replace(run: Run, string: AString, old: Part, new: Annotated[str, "What to put in its place."]) -> str:
+    """A string with every occurrence of a text replaced.
+
+    Example:
+        show(string::replace("a-b-c", "-", " "))  // expect: a b c
+    """
+    if not old:
+        raise Fault("the text to replace cannot be empty", argument="old")
+    run.charge_string(len(string) + string.count(old) * max(len(new) - len(old), 0))
+    return new.join(split_whole(string, old))
+
+
+@builtin("string::pad", constant=True)
+@memoised()
+def pad(
+    run: Run,
+    value: Annotated[Value, "A string, or a value to write as `show` does."],
+    width: Annotated[int, "The least number of characters."],
+    fill: Annotated[str, "The one character to add."] = " ",
+    side: Annotated[Literal["left", "right"], "Where to add it."] = "left",
+) -> str:
+    """A string made up to a length. Zeros on the left go after a number's sign.
+
+    Example:
+        show(string::pad(7, 3, "0"))  // expect: 007
+        show(string::pad(-7, 4, "0"))  // expect: -007
+    """
+    if len(boundaries(fill)) != 2:
+        raise Fault("`fill` must be one character", argument="fill")
+    text = to_text(run, value)
+    missing = max(width - (len(boundaries(text)) - 1), 0)
+    run.charge_string(len(text) + missing * len(fill))
+    place = len(text) if side == "right" else 1 if fill == "0" and _SIGNED_NUMBER.match(text) else 0
+    return text[:place] + fill * missing + text[place:]
+
+
+def _paid(run: Run, string: str) -> str:
+    run.charge_string(len(string))
+    return string

@@ -1,0 +1,1 @@
+"""Built-ins that add commands to the display list."""

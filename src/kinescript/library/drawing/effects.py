@@ -1,0 +1,355 @@
+"""Effects.
+
+An effect applies to a copy of the finished frame, or of the `layer` that it is called in, and several apply in the
+order of their calls. Its positions ignore the transform. Whatever lies outside the canvas is transparent.
+"""
+
+from math import hypot
+from typing import Annotated, Literal
+
+from kinescript.library.drawing.parameters import Opacity
+from kinescript.library.drawing.shape_commands import radians
+from kinescript.library.media.images import data_bitmap
+from kinescript.library.registry import STOPS_AT_ZERO, Range, Role, builtin
+from kinescript.runtime.run import Run
+from kinescript.runtime.values.model import BLACK, Color, Identity
+from kinescript.scene import effects
+from kinescript.scene.commands import EFFECT
+from kinescript.scene.resources import ImageFile
+
+X = Annotated[float | None, "The x of the centre; by default the middle of the frame or layer."]
+Y = Annotated[float | None, "The y of the centre; by default the middle of the frame or layer."]
+Radius = Annotated[
+    float | None, "How far it reaches; by default half the shorter side of the frame or layer.", STOPS_AT_ZERO
+]
+Degrees = Annotated[float | None, "The angle, clockwise, in degrees."]
+Radians = Annotated[float | None, "The same in radians."]
+Factor = Annotated[float, "1 changes nothing; less weakens it and more strengthens it."]
+Share = Annotated[float, "From 0, which changes nothing, to 1."]
+
+FARTHEST = 1e300
+"""Rows hold only finite numbers."""
+
+
+def _center(run: Run, x: float | None, y: float | None) -> tuple[float, float]:
+    width, height = run.effect_bounds
+    return width / 2 if x is None else x, height / 2 if y is None else y
+
+
+def _radius(run: Run, radius: float | None) -> float:
+    return min(map(abs, run.effect_bounds)) / 2 if radius is None else radius
+
+
+@builtin("effect::bloom", role=Role.DRAWING)
+def bloom(
+    run: Run,
+    identity: Identity,
+    threshold: Annotated[float, "How bright a pixel's brightest channel must be to glow, from 0 to 1."] = 0.8,
+    intensity: Annotated[float, "How much of the glow is added."] = 1.2,
+    radius: Annotated[float, "How far it spreads: the Gaussian's σ.", STOPS_AT_ZERO] = 12.0,
+) -> None:
+    """Makes bright parts glow.
+
+    Example:
+        draw::background() draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::bloom(threshold: 0.3, radius: 20)
+    """
+    run.add(EFFECT, identity, threshold, intensity, radius, option=effects.BLOOM)
+
+
+@builtin("effect::vignette", role=Role.DRAWING)
+def vignette(
+    run: Run,
+    identity: Identity,
+    x: X = None,
+    y: Y = None,
+    radius: Radius = None,
+    softness: Annotated[float, "The share of the radius over which it sets in."] = 0.5,
+    amount: Annotated[float, "How dark it gets, from 0 to 1."] = 0.5,
+) -> None:
+    """Darkens the picture away from a centre.
+
+    Example:
+        draw fill(color::linear_gradient(0, 0, @width, 0, [[0, "navy"], [1, "gold"]]))
+        effect::vignette(radius: @width * 0.6, amount: 0.8)
+    """
+    run.add(EFFECT, identity, *_center(run, x, y), _radius(run, radius), softness, amount, option=effects.VIGNETTE)
+
+
+@builtin("effect::kaleidoscope", role=Role.DRAWING)
+def kaleidoscope(
+    run: Run,
+    identity: Identity,
+    x: X = None,
+    y: Y = None,
+    segments: Annotated[float, "How many times the wedge and its mirror image go round."] = 8.0,
+    branches: Annotated[float, "More than 1 closes the wedge with a third mirror, that many times nearer."] = 1.0,
+    deg: Degrees = None,
+    rad: Radians = None,
+) -> None:
+    """Repeats one wedge of the picture, mirrored, around a centre. The wedge begins at the angle.
+
+    Example:
+        draw::rect(x: 0, y: @height / 2 - 20, width: @width, height: 40, color: "teal")
+        effect::kaleidoscope(segments: 6)
+    """
+    x, y = _center(run, x, y)
+    width, height = run.effect_bounds
+    furthest = hypot(max(abs(x), abs(width - x)), max(abs(y), abs(height - y)))
+    run.add(
+        EFFECT,
+        identity,
+        x,
+        y,
+        segments,
+        branches,
+        radians(deg, rad),
+        min(furthest, FARTHEST),
+        option=effects.KALEIDOSCOPE,
+    )
+
+
+@builtin("effect::mirror", role=Role.DRAWING)
+def mirror(
+    run: Run,
+    identity: Identity,
+    axis: Annotated[Literal["x", "y", "both"], "Left onto right, top onto bottom, or both."] = "x",
+) -> None:
+    """Reflects one half of the picture onto the other.
+
+    Example:
+        draw fill(color::linear_gradient(0, 0, @width, 0, [[0, "navy"], [1, "gold"]]))
+        effect::mirror(axis: "x")
+    """
+    x, y = _center(run, None, None)
+    if axis != "y":
+        run.add(EFFECT, identity, x, option=effects.MIRROR_X)
+    if axis != "x":
+        run.add(EFFECT, identity + 1, y, option=effects.MIRROR_Y)
+
+
+@builtin("effect::swirl", role=Role.DRAWING)
+def swirl(
+    run: Run,
+    identity: Identity,
+    x: X = None,
+    y: Y = None,
+    radius: Radius = None,
+    deg: Degrees = None,
+    rad: Radians = None,
+) -> None:
+    """Twists the picture: by the whole angle at the centre, and not at all at the radius.
+
+    Example:
+        draw::rect(x: 0, y: @height / 2 - 20, width: @width, height: 40, color: "teal")
+        effect::swirl(deg: 180)
+    """
+    run.add(EFFECT, identity, *_center(run, x, y), _radius(run, radius), radians(deg, rad), option=effects.SWIRL)
+
+
+@builtin("effect::ripple", role=Role.DRAWING)
+def ripple(
+    run: Run,
+    identity: Identity,
+    x: X = None,
+    y: Y = None,
+    wavelength: Annotated[float, "The distance from one ring to the next.", STOPS_AT_ZERO] = 40.0,
+    amplitude: Annotated[float, "How far a ring moves the picture."] = 8.0,
+    phase: Annotated[float, "In turns. As it grows, the rings travel outwards."] = 0.0,
+) -> None:
+    """Bends the picture in rings, like water around a stone.
+
+    Example:
+        draw::rect(x: 0, y: @height / 2 - 20, width: @width, height: 40, color: "teal")
+        effect::ripple(phase: $TIME_SEC)
+    """
+    run.add(EFFECT, identity, *_center(run, x, y), wavelength, amplitude, phase, option=effects.RIPPLE)
+
+
+@builtin("effect::displace", role=Role.DRAWING)
+def displace(
+    run: Run,
+    identity: Identity,
+    map_: Annotated[str | ImageFile, "A PNG, JPEG or WebP file, or an `asset::bitmap`."],
+    amount: Annotated[float, "How far full red or green moves the picture."] = 20.0,
+) -> None:
+    """Bends the picture by a map that is stretched over it.
+
+    Red moves the picture left, and green moves it up. Half of each moves nothing, and less moves it the other way.
+    Where the map is translucent, it has that much less effect.
+
+    Example:
+        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::displace(map: "photo.jpg", amount: 30)
+    """
+    resource = run.keep(data_bitmap(run, map_, "map"))
+    run.add(EFFECT, identity, amount, *run.effect_bounds, resource=resource, option=effects.DISPLACE)
+
+
+@builtin("effect::chromatic_aberration", role=Role.DRAWING)
+def chromatic_aberration(
+    run: Run,
+    identity: Identity,
+    amount: Annotated[float, "How far each of them moves."] = 5.0,
+    deg: Degrees = None,
+    rad: Radians = None,
+) -> None:
+    """Moves red along the angle and blue the other way, as a cheap lens does.
+
+    Example:
+        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::chromatic_aberration(amount: 4)
+    """
+    run.add(EFFECT, identity, amount, radians(deg, rad), option=effects.CHROMATIC_ABERRATION)
+
+
+@builtin("effect::scanlines", role=Role.DRAWING)
+def scanlines(
+    run: Run,
+    identity: Identity,
+    spacing: Annotated[float, "The distance from one stripe to the next.", STOPS_AT_ZERO] = 4.0,
+    amount: Annotated[float, "How dark they get, from 0 to 1."] = 0.3,
+    deg: Degrees = None,
+    rad: Radians = None,
+) -> None:
+    """Darkens the picture in soft stripes, which are level at an angle of 0. The top edge is bright.
+
+    Example:
+        draw fill(color::linear_gradient(0, 0, @width, 0, [[0, "navy"], [1, "gold"]]))
+        effect::scanlines(spacing: 6)
+    """
+    run.add(EFFECT, identity, spacing, amount, radians(deg, rad), option=effects.SCANLINES)
+
+
+@builtin("effect::scramble", role=Role.DRAWING, traits=("scramble",))
+def scramble(
+    run: Run,
+    identity: Identity,
+    type_: Annotated[int, "Which rearrangement.", Range(least=1, most=40)] = 1,
+    refresh_color: Annotated[Color, "Laid over the earlier frames 60 times a second. Opaque leaves no trails."] = BLACK,
+) -> None:
+    """Lays the frame over the earlier ones and rearranges their pixels, so that trails drift and break up.
+
+    It applies to the whole frame, before any other effect, even when it is called in a layer. The last call counts.
+    Types 1 to 24 mostly split and swap the channels, 25 to 34 flow, and 35 to 40 move blocks.
+
+    Example:
+        draw::circle(x: @width / 2 + 100 * sin($TIME_SEC * 3), y: @height / 2, radius: 20, color: "aqua")
+        effect::scramble(type: 30, refresh_color: color::rgb(a: 0.05))
+    """
+    run.add(EFFECT, identity, color=refresh_color, flags=type_, option=effects.SCRAMBLE)
+
+
+@builtin("effect::posterize", role=Role.DRAWING)
+def posterize(run: Run, identity: Identity, levels: Annotated[float, "How many, at least 2."] = 6.0) -> None:
+    """Rounds red, green and blue to a few levels each.
+
+    Example:
+        draw fill(color::linear_gradient(0, 0, @width, 0, [[0, "navy"], [1, "gold"]]))
+        effect::posterize(levels: 4)
+    """
+    run.add(EFFECT, identity, levels, option=effects.POSTERIZE)
+
+
+@builtin("effect::filter::blur", role=Role.DRAWING)
+def blur(run: Run, identity: Identity, radius: Annotated[float, "The Gaussian's σ.", STOPS_AT_ZERO] = 0.0) -> None:
+    """Blurs the picture. A wide blur takes no longer than a narrow one.
+
+    Example:
+        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::filter::blur(radius: 8)
+    """
+    run.add(EFFECT, identity, radius, option=effects.BLUR)
+
+
+@builtin("effect::filter::brightness", role=Role.DRAWING)
+def brightness(run: Run, identity: Identity, amount: Factor = 1.0) -> None:
+    """Multiplies the colours, as CSS's `brightness()` does.
+
+    Example:
+        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::filter::brightness(amount: 1.3)
+    """
+    run.add(EFFECT, identity, amount, option=effects.BRIGHTNESS)
+
+
+@builtin("effect::filter::contrast", role=Role.DRAWING)
+def contrast(run: Run, identity: Identity, amount: Factor = 1.0) -> None:
+    """Moves the colours away from middle grey, or towards it, as CSS's `contrast()` does.
+
+    Example:
+        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::filter::contrast(amount: 1.5)
+    """
+    run.add(EFFECT, identity, amount, option=effects.CONTRAST)
+
+
+@builtin("effect::filter::saturate", role=Role.DRAWING)
+def saturate(run: Run, identity: Identity, amount: Factor = 1.0) -> None:
+    """Makes the colours more vivid, or less, as CSS's `saturate()` does.
+
+    Example:
+        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::filter::saturate(amount: 2)
+    """
+    run.add(EFFECT, identity, amount, option=effects.SATURATE)
+
+
+@builtin("effect::filter::grayscale", role=Role.DRAWING)
+def grayscale(run: Run, identity: Identity, amount: Share = 1.0) -> None:
+    """Takes the colour out, as CSS's `grayscale()` does.
+
+    Example:
+        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::filter::grayscale(amount: 1)
+    """
+    run.add(EFFECT, identity, amount, option=effects.GRAYSCALE)
+
+
+@builtin("effect::filter::invert", role=Role.DRAWING)
+def invert(run: Run, identity: Identity, amount: Share = 1.0) -> None:
+    """Turns the picture into its negative, as CSS's `invert()` does.
+
+    Example:
+        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::filter::invert(amount: 1)
+    """
+    run.add(EFFECT, identity, amount, option=effects.INVERT)
+
+
+@builtin("effect::filter::sepia", role=Role.DRAWING)
+def sepia(run: Run, identity: Identity, amount: Share = 1.0) -> None:
+    """Tints the picture like an old photograph, as CSS's `sepia()` does.
+
+    Example:
+        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::filter::sepia(amount: 0.8)
+    """
+    run.add(EFFECT, identity, amount, option=effects.SEPIA)
+
+
+@builtin("effect::filter::opacity", role=Role.DRAWING)
+def opacity(run: Run, identity: Identity, amount: Opacity = 1.0) -> None:
+    """Fades the picture, as CSS's `opacity()` does.
+
+    Example:
+        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::filter::opacity(amount: 0.5)
+    """
+    run.add(EFFECT, identity, amount, option=effects.OPACITY)
+
+
+@builtin("effect::filter::hue_rotate", role=Role.DRAWING)
+def hue_rotate(
+    run: Run,
+    identity: Identity,
+    deg: Degrees = None,
+    rad: Radians = None,
+) -> None:
+    """Turns every hue around the colour wheel, as CSS's `hue-rotate()` does.
+
+    Example:
+        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
+        effect::filter::hue_rotate(deg: 120)
+    """
+    run.add(EFFECT, identity, radians(deg, rad), option=effects.HUE_ROTATE)

@@ -1,0 +1,334 @@
+"""Paths.
+
+Wherever a path is wanted, a string of SVG path data will do.
+"""
+
+import cmath
+import math
+from array import array
+from typing import Annotated, Literal
+
+import numpy as np
+
+from kinescript.base.diagnostics import Fault
+from kinescript.library.drawing.parameters import (
+    Dash,
+    DashOffset,
+    LineCap,
+    LineJoin,
+    MiterLimit,
+    Opacity,
+    PaintColor,
+    PaintGradient,
+    Stroke,
+    StrokeColor,
+    StrokeWidth,
+    TrimEnd,
+    TrimStart,
+)
+from kinescript.library.drawing.shape_commands import add_ends, add_shape, radians
+from kinescript.library.registry import STOPS_AT_ZERO, Role, builtin, memoised
+from kinescript.paths import build, data, measure, morph
+from kinescript.runtime.identity import hash_text, scope_of
+from kinescript.runtime.run import Run
+from kinescript.runtime.values.arguments import pack_points
+from kinescript.runtime.values.conversions import finite
+from kinescript.runtime.values.model import Array, Identity, Record
+from kinescript.scene import commands
+from kinescript.scene.resources import MOVE, Path
+
+AnyPath = Annotated[Path | str, "A path, or SVG path data."]
+Fraction = Annotated[float, "A share of the length, from 0 to 1. Outside that, it goes round a closed path again."]
+
+# Steps, in rough proportion to time. A path pays when it is made for being measured later, which happens only once.
+STEPS_PER_PATH = 200
+STEPS_PER_MEASURE = 3
+STEPS_PER_MORPHED_CONTOUR = 200
+DECIMALS = 9
+"""Measures are rounded, so that half of a line of 100 shows as 50."""
+
+
+def _path(run: Run, path: Path | str, argument: str) -> Path:
+    if isinstance(path, Path):
+        return path
+    run.charge(len(path) // 4)
+    try:
+        return data.parse(path)
+    except Fault as fault:
+        fault.argument = argument
+        raise
+
+
+@memoised()
+def _drawn(run: Run, path: Path | str) -> Path:
+    path = _path(run, path, "path")
+    run.charge(len(path.verbs) // 4)
+    return path
+
+
+@memoised(measure.Course(float, bool, int, array("d"), array("d"), array("d")))  # type: ignore[arg-type]
+def _course(run: Run, path: Path | str) -> measure.Course:
+    run.charge(STEPS_PER_MEASURE if isinstance(path, Path) else STEPS_PER_PATH // 4)
+    return measure.course(_path(run, path, "p"))
+
+
+def _made(run: Run, path: Path) -> Path:
+    run.charge(STEPS_PER_PATH + len(path.verbs))
+    if not abs(path.points).max(initial=0) <= data.LARGEST:
+        raise Fault("this path's coordinates are too large")
+    return path
+
+
+def _moving(run: Run, identity: int, path: Path) -> Path:
+    """The path as `animate` has it now. Its points are not in the row, so they animate as a value."""
+    if run.measuring:
+        return path
+    key = run.nth_time(identity + 3)
+    path_id, shape, count = _outline_of(path)
+    first = scope_of(key ^ shape)  # A path with other segments counts as a value of another shape.
+    return path if run.animator.numbers.path_is_still(key, first, count, path_id) else _moved(run, key, first, path)
+
+
+@memoised()
+def _outline_of(path: Path) -> tuple[float, int, int]:
+    movable = path.twin or path
+    return float(id(path)), hash_text(movable.verbs.tobytes().decode()), movable.points.size
+
+
+def _moved(run: Run, key: int, first: int, path: Path) -> Path:
+    movable = path.twin or path
+    points = run.animator.numbers.moved_points(key, first, movable)
+    return path if np.array_equal(points, movable.points) else _made(run, Path(movable.verbs, points))
+
+
+def _rounded(number: float) -> float:
+    """As `round`, but quicker. Scaling can move a number onto a tie, but not across one."""
+    scaled = number * 10.0**DECIMALS
+    if abs(scaled) < 1e15:
+        whole = math.floor(scaled + 0.5)
+        if abs(scaled - whole) < 0.5:
+            return whole / 10.0**DECIMALS
+    return _rounded_exactly(number)
+
+
+@memoised()
+def _rounded_exactly(number: float) -> float:
+    return round(number, DECIMALS) + 0.0
+
+
+@builtin("draw::path", role=Role.DRAWING)
+def draw_path(
+    run: Run,
+    identity: Identity,
+    path: AnyPath,
+    color: PaintColor = None,
+    gradient: PaintGradient = None,
+    opacity: Opacity = 1.0,
+    stroke: Stroke = False,
+    stroke_width: StrokeWidth = 1.0,
+    stroke_color: StrokeColor = None,
+    line_cap: LineCap = "butt",
+    line_join: LineJoin = "bevel",
+    dash: Dash = None,
+    fill_rule: Annotated[Literal["nonzero", "evenodd"], "What counts as inside, as in SVG."] = "nonzero",
+    trim_start: TrimStart = 0.0,
+    trim_end: TrimEnd = 1.0,
+    dash_offset: DashOffset = 0.0,
+    x: Annotated[float, "How far to the right to draw it."] = 0.0,
+    y: Annotated[float, "How far down to draw it."] = 0.0,
+    miter_limit: MiterLimit = commands.DEFAULT_MITER_LIMIT,
+) -> None:
+    """Draws a path. Raising `trim_end` from 0 to 1 makes it draw itself on.
+
+    Example:
+        draw::path("M20 120 C80 0 140 200 200 60", stroke: true, stroke_width: 4, trim_end: $TIME_SEC)
+    """
+    path = _drawn(run, path)
+    if run.animator.watching:
+        path = _moving(run, identity, path)
+    flags = add_ends(run, identity, line_cap, line_join, dash, dash_offset) if stroke else 0
+    flags |= commands.EVEN_ODD if fill_rule == "evenodd" else 0
+    add_shape(
+        run, identity, commands.PATH, (0.0, trim_start, trim_end, x, y, miter_limit), color, gradient, opacity,
+        stroke, stroke_width, stroke_color, flags, resource=run.keep(path),
+    )  # fmt: skip
+
+
+@builtin("path::parse", constant=True)
+@memoised()
+def parse(run: Run, data: Annotated[str, "What the `d` attribute of an SVG path holds."]) -> Path:
+    """Reads SVG path data.
+
+    Example:
+        show(path::length(path::parse("M0 0 h30 v40 z")))  // expect: 120
+    """
+    return _path(run, data, "data")
+
+
+@builtin("path::data", constant=True)
+@memoised()
+def path_data(run: Run, p: AnyPath) -> str:
+    """Writes a path as SVG path data, to three decimals.
+
+    Example:
+        show(path::data("m10 10 h20"))  // expect: M10 10 L30 10
+    """
+    path = _path(run, p, "p")
+    run.charge(4 * len(path.points))
+    text = data.unparse(path)
+    if len(text) > run.limits.elements:
+        raise Fault(f"this path's data would have more than {run.limits.elements:,} characters")
+    return text
+
+
+@builtin("path::from_points", constant=True)
+@memoised()
+def from_points(
+    run: Run,
+    points: Annotated[Array, "An array of `[x, y]`."],
+    closed: Annotated[bool, "Whether to join the last point to the first."] = False,
+    smooth: Annotated[bool, "Whether to curve through the points instead of making corners."] = False,
+) -> Path:
+    """Makes a path through some points.
+
+    Example:
+        let line = path::from_points([[20, 120], [80, 40], [140, 90], [200, 20]], smooth: true)
+        draw::path(line, stroke: true, stroke_width: 3)
+    """
+    run.charge(len(points))
+    with np.errstate(all="ignore"):
+        through = build.spline if smooth else build.polyline
+        return _made(run, through(np.frombuffer(pack_points(points), np.complex128), closed))
+
+
+@builtin("path::circle", constant=True)
+@memoised()
+def circle(
+    run: Run,
+    x: Annotated[float, "The x of the centre."] = 0.0,
+    y: Annotated[float, "The y of the centre."] = 0.0,
+    radius: Annotated[float, "The distance from the centre to the edge.", STOPS_AT_ZERO] = 50.0,
+) -> Path:
+    """Makes a circle, which starts at the top and runs clockwise.
+
+    Example:
+        show(path::point(path::circle(100, 100, 50), 0))  // expect: [100, 50]
+    """
+    with np.errstate(all="ignore"):
+        return _made(run, build.arc(complex(x, y), radius, -math.pi / 2, math.tau, closed=True))
+
+
+@builtin("path::length", constant=True)
+def length(run: Run, p: AnyPath) -> float:
+    """The length of all of a path's lines and curves.
+
+    Example:
+        show(path::length("M0 0 L30 40"))  // expect: 50
+    """
+    return _rounded(_course(run, p).length)
+
+
+@builtin("path::point", constant=True)
+def point(run: Run, p: AnyPath, fraction: Fraction) -> Array:
+    """The `[x, y]` that lies some way along a path. Even steps of the fraction give an even speed.
+
+    Example:
+        show(path::point("M0 0 H100 V100", 0.75))  // expect: [100, 50]
+    """
+    x, y = _course(run, p).point(finite(fraction))
+    return [_rounded(x), _rounded(y)]
+
+
+@builtin("path::angle", constant=True)
+def angle(run: Run, p: AnyPath, fraction: Fraction) -> float:
+    """Which way a path is heading some way along it, in radians clockwise from the right.
+
+    Example:
+        show(path::angle("M0 0 H100 V100", 0.75) / $PI)  // expect: 0.5
+    """
+    return _course(run, p).angle(finite(fraction))
+
+
+@builtin("path::bounds", constant=True)
+@memoised(dict.fromkeys(("x", "y", "width", "height"), float))
+def bounds(run: Run, p: AnyPath) -> Record:
+    """The tightest `{x, y, width, height}` around a path.
+
+    Example:
+        show(path::bounds("M10 0 Q60 100 110 0"))  // expect: {x: 10, y: 0, width: 100, height: 50}
+    """
+    path = _path(run, p, "p")
+    run.charge(STEPS_PER_PATH + len(path.verbs))
+    low, high = measure.bounds(path)
+    size = high - low
+    return {
+        "x": _rounded(low.real),
+        "y": _rounded(low.imag),
+        "width": _rounded(size.real),
+        "height": _rounded(size.imag),
+    }
+
+
+@builtin("path::transform", constant=True)
+@memoised()
+def transform(
+    run: Run,
+    p: AnyPath,
+    x: Annotated[float, "How far to move it to the right."] = 0.0,
+    y: Annotated[float, "How far to move it down."] = 0.0,
+    scale: Annotated[float, "How many times as large to make it; a negative one flips it."] = 1.0,
+    deg: Annotated[float | None, "How far to turn it clockwise, in degrees."] = None,
+    rad: Annotated[float | None, "The same in radians."] = None,
+) -> Path:
+    """Scales and turns a path about (0, 0), and then moves it. Unlike `transform::scale`, it leaves strokes as wide.
+
+    Example:
+        show(path::data(path::transform("M0 0 H10", x: 5, scale: 2, deg: 90)))  // expect: M5 0 L5 20
+    """
+    return _made(run, build.transformed(_path(run, p, "p"), cmath.rect(scale, radians(deg, rad)), complex(x, y)))
+
+
+@builtin("path::fit", constant=True)
+@memoised()
+def fit(
+    run: Run,
+    p: AnyPath,
+    x: Annotated[float, "The left edge of the box."],
+    y: Annotated[float, "Its top edge."],
+    width: Annotated[float, "Its width.", STOPS_AT_ZERO],
+    height: Annotated[float, "Its height.", STOPS_AT_ZERO],
+) -> Path:
+    """Makes a path as large as fits in a box, in its middle and in proportion: for icons and logos.
+
+    Example:
+        show(path::data(path::fit("M0 0 L2 1", 0, 0, 100, 100)))  // expect: M0 25 L100 75
+    """
+    path = _path(run, p, "p")
+    low, high = measure.bounds(path)
+    sides = (width, (high - low).real), (height, (high - low).imag)
+    scale = min((room / side for room, side in sides if side), default=1.0)
+    return _made(run, build.transformed(path, scale, complex(x + width / 2, y + height / 2) - scale * (low + high) / 2))
+
+
+@builtin("path::morph", constant=True)
+@memoised()
+def morph_paths(
+    run: Run,
+    a: Annotated[Path | str, "The path at 0."],
+    b: Annotated[Path | str, "The path at 1."],
+    amount: Annotated[float, "How far from one to the other. Outside 0 to 1, it overshoots."],
+) -> Path:
+    """A path part of the way between any two others.
+
+    Outlines are paired in the order in which they are drawn, and holes with holes. If one path has more of them,
+    its smallest shrink away. Outlines with equally many segments move corner to corner.
+
+    Example:
+        let amount = oscillator::sin(period: 2)
+        draw::path(path::morph("M40 40 H160 V160 H40 Z", path::circle(100, 100, 70), amount))
+    """
+    start, end = _path(run, a, "a"), _path(run, b, "b")
+    for path in (start, end):
+        run.charge(len(path.verbs) + STEPS_PER_MORPHED_CONTOUR * int(np.count_nonzero(path.verbs == MOVE)))
+    with np.errstate(all="ignore"):
+        return _made(run, morph.morph(start, end, amount))

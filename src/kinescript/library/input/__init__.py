@@ -1,0 +1,1 @@
+"""Built-ins that read the pointer and the keyboard."""

@@ -1,0 +1,1 @@
+"""Built-ins that size and place drawables."""

@@ -1,0 +1,1 @@
+"""Built-ins that read images and sound."""

@@ -1,0 +1,228 @@
+"""Audio.
+
+The sound is the file given by `--audio` or `canvas { audio }`, analysed at the frame's time. With no file, every
+number is 0 and nothing is detected. The arrays read as 0 outside their range.
+"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
+from weakref import WeakKeyDictionary
+
+from kinescript.base.diagnostics import Fault
+from kinescript.library.registry import Range, builtin, memoised
+from kinescript.media.audio import BINS
+from kinescript.runtime.run import Run
+from kinescript.runtime.values.model import Array, Samples
+
+if TYPE_CHECKING:
+    from kinescript.media.audio.moment import Moment
+
+_SILENT_FLOATS = Samples([0.0] * BINS)
+_SILENT_INTS = Samples([0] * BINS)
+
+
+class _Frame:
+    """What one run has heard at one time, so that a call in a loop is a look-up."""
+
+    def __init__(self, run: Run, last: "_Frame | None") -> None:
+        self.key = (run.audio, run.time, run.delta)
+        self.answers: dict[str | int, Any] = {}
+        self.moment: Moment | None = None
+        if run.audio is not None:
+            from kinescript.media.audio import moment, track
+
+            same_file = last.moment if last and last.key[0] == run.audio else None
+            self.moment = moment.Moment(same_file.track if same_file else track.open_track(run.audio), *self.key[1:])
+
+
+_frames: WeakKeyDictionary[Run, _Frame] = WeakKeyDictionary()
+
+
+def _frame(run: Run) -> _Frame:
+    frame = _frames.get(run)
+    if frame is None or frame.key != (run.audio, run.time, run.delta):
+        frame = _frames[run] = _Frame(run, frame)
+    return frame
+
+
+def _heard(run: Run, question: str | int, ask: Callable[["Moment"], Any], in_silence: Any) -> Any:
+    frame = _frame(run)
+    if question not in frame.answers:
+        frame.answers[question] = ask(frame.moment) if frame.moment else in_silence
+    return frame.answers[question]
+
+
+@builtin("audio::bands")
+@memoised(Samples([float]), reads_time=True)
+def bands(run: Run, count: Annotated[int, "How many bands.", Range(least=1, most=BINS)]) -> Array:
+    """The spectrum as bars, each from 0 to 1, evenly spaced in pitch from 40 Hz to 16 kHz.
+
+    Each is scaled by the whole track, rises at once and falls smoothly, so the bars need no tuning.
+
+    Example:
+        for i, height in audio::bands(32) {
+            draw::rect(x: i * 20, y: 300, width: 16, height: -4 - 250 * height)
+        }
+    """
+    answers = _frame(run).answers
+    if count not in answers:
+        _heard(run, count, lambda moment: Samples(moment.bands(count)), Samples([0.0] * count))
+    heights: Array = answers[count]
+    return heights
+
+
+@builtin("audio::tempo")
+@memoised(reads_time=True)
+def tempo(run: Run) -> float:
+    """The tempo around this time, in beats a minute, or 0 if the track has no beat.
+
+    Example:
+        draw::text(content: "\\(round(audio::tempo())) BPM", x: 20, y: 40)
+    """
+    return float(_heard(run, "tempo", lambda moment: moment.tempo(), 0.0))
+
+
+@builtin("audio::beat_phase")
+@memoised(reads_time=True)
+def beat_phase(run: Run) -> float:
+    """How far it is from the last beat to the next: 0 on a beat, rising towards 1.
+
+    It is 0 before the first beat, and once the last is over.
+
+    Example:
+        draw::circle(x: 200, y: 200, radius: 60 + 40 * pow(1 - audio::beat_phase(), 3))
+    """
+    return float(_heard(run, "phase", lambda moment: moment.beat_phase(), 0.0))
+
+
+@builtin("audio::detect::get_waveform")
+@memoised(Samples([float]), reads_time=True)
+def get_waveform(run: Run) -> Array:
+    """The 1024 samples around this time, from -1 to 1, at 48 kHz.
+
+    Example:
+        let wave = audio::detect::get_waveform()
+        draw::polyline(points: array::generate(1024, fn (i) { return [i, 200 - 150 * wave[i]] }))
+    """
+    samples: Array = _heard(run, "waveform", lambda moment: Samples(moment.waveform()), _SILENT_FLOATS)
+    return samples
+
+
+@builtin("audio::detect::get_spectrum")
+@memoised(Samples([float]), reads_time=True)
+def get_spectrum(run: Run) -> Array:
+    """1024 amplitudes from 0 to 1, 23.4 Hz apart. A sine at full scale reads 1.
+
+    Example:
+        show(length(audio::detect::get_spectrum()))  // expect: 1024
+    """
+    amplitudes: Array = _heard(run, "spectrum", lambda moment: Samples(moment.spectrum()), _SILENT_FLOATS)
+    return amplitudes
+
+
+@builtin("audio::detect::get_frequency")
+@memoised(Samples([int]), reads_time=True)
+def get_frequency(run: Run) -> Array:
+    """1024 ints from 0 to 255, 23.4 Hz apart: smoothed decibels, as from Web Audio's `getByteFrequencyData`.
+
+    Example:
+        let levels = audio::detect::get_frequency()
+        for i in 0..128 { draw::rect(x: i * 5, y: 300, width: 4, height: -1 - levels[i]) }
+    """
+    levels: Array = _heard(run, "frequency", lambda moment: Samples(moment.frequency_bytes()), _SILENT_INTS)
+    return levels
+
+
+@builtin("audio::detect::get_level")
+@memoised(reads_time=True)
+def get_level(run: Run) -> float:
+    """The loudness from 0 to 1: the RMS, rising in 25 ms and falling in 150 ms.
+
+    Example:
+        draw::circle(x: 200, y: 200, radius: 20 + 300 * audio::detect::get_level())
+    """
+    return float(_heard(run, "level", lambda moment: moment.level(), 0.0))
+
+
+@builtin("audio::detect::get_band_level")
+@memoised(reads_time=True)
+def get_band_level(
+    run: Run,
+    low_hz: Annotated[float, "The band's lowest frequency.", Range(least=0)],
+    high_hz: Annotated[float, "The band's highest frequency.", Range(least=0)],
+) -> float:
+    """The RMS of the spectrum's amplitudes between two frequencies.
+
+    Example:
+        draw::circle(x: 200, y: 200, radius: 20 + 900 * audio::detect::get_band_level(40, 120))
+    """
+    if high_hz < low_hz:
+        raise Fault("`high_hz` must not be below `low_hz`", argument="high_hz")
+    moment = _frame(run).moment
+    return moment.band_level(low_hz, high_hz) if moment else 0.0
+
+
+@builtin("audio::detect::get_bass")
+def get_bass(run: Run) -> float:
+    """The band level from 20 to 250 Hz.
+
+    Example:
+        draw::circle(x: 200, y: 200, radius: 20 + 900 * audio::detect::get_bass())
+    """
+    return get_band_level(run, 20.0, 250.0)
+
+
+@builtin("audio::detect::get_mid")
+def get_mid(run: Run) -> float:
+    """The band level from 250 to 4000 Hz.
+
+    Example:
+        draw::circle(x: 200, y: 200, radius: 20 + 5000 * audio::detect::get_mid())
+    """
+    return get_band_level(run, 250.0, 4000.0)
+
+
+@builtin("audio::detect::get_treble")
+def get_treble(run: Run) -> float:
+    """The band level from 4000 to 16000 Hz.
+
+    Example:
+        draw::circle(x: 200, y: 200, radius: 20 + 30000 * audio::detect::get_treble())
+    """
+    return get_band_level(run, 4000.0, 16_000.0)
+
+
+@builtin("audio::detect::get_onset")
+def get_onset(run: Run) -> bool:
+    """Whether a note or a hit began since the last frame.
+
+    Example:
+        if audio::detect::get_onset() { draw fill(red) }
+    """
+    return get_onset_strength(run) > 0
+
+
+@builtin("audio::detect::get_onset_strength")
+@memoised(reads_time=True)
+def get_onset_strength(run: Run) -> float:
+    """How strong the onset since the last frame was, up to 1 for the track's strongest, or 0 if there was none.
+
+    Example:
+        prop flash = 0.0
+        on_frame { flash = max(flash * 0.9, audio::detect::get_onset_strength()) }
+        draw::circle(x: 200, y: 200, radius: 20 + 100 * flash)
+    """
+    return float(_heard(run, "onset", lambda moment: moment.onset_strength(), 0.0))
+
+
+@builtin("audio::detect::get_beat")
+@memoised(reads_time=True)
+def get_beat(run: Run) -> bool:
+    """Whether a beat fell since the last frame. Beats are the pulse that a listener would tap, and go on through rests.
+
+    Example:
+        prop beats = 0
+        on_frame { if audio::detect::get_beat() { beats += 1 } }
+        draw::text(content: "beat \\(beats % 4 + 1)", x: 20, y: 40)
+    """
+    return bool(_heard(run, "beat", lambda moment: moment.beat(), False))

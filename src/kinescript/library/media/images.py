@@ -1,0 +1,127 @@
+"""Images."""
+
+from dataclasses import replace
+from math import copysign
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+from weakref import WeakKeyDictionary
+
+from kinescript.base.diagnostics import Fault
+from kinescript.library.drawing.parameters import Opacity
+from kinescript.library.registry import REQUIRED, Role, builtin, memoised
+from kinescript.runtime.host import Host
+from kinescript.runtime.run import END_COMMAND, Run
+from kinescript.runtime.values.model import WHITE, Identity, Size
+from kinescript.scene import commands
+from kinescript.scene.resources import Bitmap, ImageFile
+
+if TYPE_CHECKING:
+    from kinescript.media.images.shelf import Shelf
+
+_shelves: "WeakKeyDictionary[Host, Shelf]" = WeakKeyDictionary()
+
+
+def _file(run: Run, source: str | ImageFile, argument: str) -> ImageFile:
+    if isinstance(source, ImageFile):
+        return source
+    try:
+        return run.host.load(source, _open_image)
+    except Fault as fault:
+        fault.argument = argument
+        raise
+
+
+def _open_image(path: Path) -> ImageFile:
+    from kinescript.media.images.shelf import open_image
+
+    return open_image(path)
+
+
+@memoised()
+def _size(run: Run, source: str | ImageFile) -> tuple[float, float]:
+    file = _file(run, source, "path")
+    return float(file.width), float(file.height)
+
+
+@memoised()
+def sized_bitmap(run: Run, source: str | ImageFile, argument: str) -> tuple[Bitmap, int, int]:
+    file, shelf = _file(run, source, argument), _shelves.get(run.host)
+    if shelf is None:
+        from kinescript.media.images.shelf import Shelf
+
+        shelf = _shelves[run.host] = Shelf()
+    try:
+        return shelf.show(file, run.passes), file.width, file.height
+    except Fault as fault:
+        fault.argument = argument
+        raise
+
+
+@memoised()
+def data_bitmap(run: Run, source: str | ImageFile, argument: str) -> Bitmap:
+    """A file's channels as they are stored, whatever colour space it names."""
+    return sized_bitmap(run, replace(_file(run, source, argument), is_data=True), argument)[0]
+
+
+@builtin("image", role=Role.DRAWABLE)
+def image(
+    run: Run,
+    identity: Identity,
+    path: Annotated[str | ImageFile, "A PNG, JPEG or WebP file, or an `asset::bitmap`."],
+    fit: Annotated[
+        Literal["stretch", "contain", "cover"], "Fill the bounds by distorting it, fit inside them, or crop to them."
+    ] = "stretch",
+) -> Size | None:
+    """A picture that fills the bounds, and measures as its size in pixels.
+
+    It is turned upright as its EXIF data says, and converted to sRGB from the colour space that it names.
+
+    Example:
+        draw at(20, 20, 200, 120, image("photo.jpg", fit: "cover"))
+    """
+    if run.measuring:
+        return _size(run, path)
+    bitmap, wide, tall = sized_bitmap(run, path, "path")
+    width, height = run.width, run.height
+    if fit != "stretch":
+        scale = (max if fit == "cover" else min)(abs(width) / wide, abs(height) / tall)
+        width, height = copysign(wide * scale, width), copysign(tall * scale, height)
+    if fit == "cover":
+        run.add(commands.CLIP, identity + 1, 0.0, 0.0, run.width, run.height)
+    left, top = (run.width - width) / 2, (run.height - height) / 2
+    run.add(commands.IMAGE, identity, left, top, width, height, color=WHITE, resource=run.keep(bitmap))
+    if fit == "cover":
+        run.emit(END_COMMAND)
+    return None
+
+
+@builtin("draw::image", role=Role.DRAWING)
+def draw_image(
+    run: Run,
+    identity: Identity,
+    asset: Annotated[str | ImageFile, "A PNG, JPEG or WebP file, or an `asset::bitmap`."],
+    x: Annotated[float, "Its left edge."] = 0.0,
+    y: Annotated[float, "Its top edge."] = 0.0,
+    width: Annotated[float, "Its width; a negative one flips it."] = REQUIRED,
+    height: Annotated[float, "Its height; a negative one flips it."] = REQUIRED,
+    opacity: Opacity = 1.0,
+) -> None:
+    """Draws a picture, stretched over a box.
+
+    Example:
+        draw::image("photo.jpg", x: 20, y: 20, width: 160, height: 120)
+    """
+    resource = run.keep(sized_bitmap(run, asset, "asset")[0])
+    run.add(commands.IMAGE, identity, x, y, width, height, color=WHITE, opacity=opacity, resource=resource)
+
+
+@builtin("asset::bitmap", constant=True)
+@memoised()
+def load_bitmap(run: Run, id: Annotated[str, "A PNG, JPEG or WebP file."]) -> ImageFile:
+    """Loads a picture as a value, for `image` and `draw::image`.
+
+    Example:
+        let photo = asset::bitmap(id: "photo.jpg")
+        draw::image(asset: photo, width: 160, height: 120)
+    """
+    return _file(run, id, "id")

@@ -1,0 +1,1 @@
+"""Built-ins for clocks, timers, curves and animation."""

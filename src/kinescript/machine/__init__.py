@@ -1,0 +1,1 @@
+"""What depends on the computer: threads, and compiling to machine code."""

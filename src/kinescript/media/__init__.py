@@ -1,0 +1,1 @@
+"""Readers of text, images and sound, each usable without the language."""

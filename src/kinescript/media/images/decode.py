@@ -1,0 +1,116 @@
+"""Reads a PNG, JPEG or WebP file as a browser would show it: upright, in sRGB."""
+
+import io
+import struct
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageCms, UnidentifiedImageError
+from PIL.ExifTags import Base
+
+from kinescript.base.diagnostics import Fault
+from kinescript.media.images.png import SIGNATURE, Png
+from kinescript.scene.resources import Bitmap
+
+MAX_PIXELS = 80_000_000
+"""Above a 61-megapixel camera's pictures. It is checked in the header, before anything is decompressed."""
+
+# What Pillow's readers raise for damaged data.
+_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, IndexError, TypeError, struct.error)
+_UPRIGHTING = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_TURNED_ON_ITS_SIDE = range(5, 9)
+
+
+def read_size(path: Path) -> tuple[int, int]:
+    """The width and height of a file's picture when it is upright, without decoding it."""
+    with _opened(path) as (image, _):
+        return (image.height, image.width) if _orientation(image) in _TURNED_ON_ITS_SIDE else image.size
+
+
+def read_bitmap(path: Path, is_data: bool = False) -> Bitmap:
+    """The first frame of a file. With `is_data`, its channels are left as they are stored."""
+    with _opened(path) as (image, png):
+        if image.info.get("default_image") and getattr(image, "is_animated", False):
+            image.seek(1)  # The picture before it is only for programs that know no APNG.
+        return to_bitmap(image, png, is_data)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[Image.Image, Png | None]]:
+    """An image that is not yet decoded. Damage that the block finds in it becomes a `Fault`."""
+    name = path.name
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        try:
+            png = Png(file.read()) if file.peek().startswith(SIGNATURE) else None
+            with png.open() if png else Image.open(file, formats=("JPEG", "WEBP")) as image:
+                if image.width * image.height > MAX_PIXELS:
+                    raise _too_large(name)
+                yield image, png
+        except Image.DecompressionBombError as error:
+            raise _too_large(name) from error
+        except UnidentifiedImageError as error:
+            raise Fault(f'"{name}" is not a PNG, JPEG or WebP image', "save it as one of those") from error
+        except _DAMAGE as error:
+            raise Fault(f'the image "{name}" is damaged: {error}') from error
+
+
+def to_bitmap(image: Image.Image, png: Png | None = None, is_data: bool = False) -> Bitmap:
+    uprighting = _UPRIGHTING.get(_orientation(image))
+    color, alpha = _split(image)
+    if png is not None:
+        color = color.convert("L") if png.is_gray else color  # Pillow opens 16-bit grey with alpha as RGBA.
+        alpha = png.keyed_alpha() or alpha
+    if not is_data:
+        color = _to_srgb(color, png.profile() if png else image.info.get("icc_profile"), png)
+    picture = color.convert("RGBA")
+    opaque = alpha is None or alpha.getextrema() == (255, 255)
+    if alpha is not None and not opaque:
+        picture.putalpha(alpha)
+        picture = picture.convert("RGBa")
+    return Bitmap(np.array(picture if uprighting is None else picture.transpose(uprighting)), opaque)
+
+
+def _too_large(name: str) -> Fault:
+    return Fault(f'the image "{name}" has more than {MAX_PIXELS:,} pixels', "scale it down to its size on screen")
+
+
+def _orientation(image: Image.Image) -> int:
+    """Like browsers, this reads EXIF alone, and not the XMP that Pillow would fall back on."""
+    exif = Image.Exif()
+    try:
+        exif.load(image.info.get("exif", b""))
+        return int(exif.get(Base.Orientation, 1))
+    except _DAMAGE:  # Damaged metadata spoils no picture.
+        return 1
+
+
+def _split(image: Image.Image) -> tuple[Image.Image, Image.Image | None]:
+    """The colours as 8-bit L, RGB or CMYK, and the alpha if there is any."""
+    if image.mode.startswith("I"):  # 16-bit grey, which Pillow's `convert` would clip instead of scaling.
+        return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)), None
+    mode = "L" if image.mode in ("1", "L", "LA") else "CMYK" if image.mode == "CMYK" else "RGB"
+    if not image.has_transparency_data:
+        return image.convert(mode), None
+    image = image.convert("RGBA")
+    return image.convert(mode), image.getchannel("A")
+
+
+def _to_srgb(image: Image.Image, profile: bytes | None, png: Png | None) -> Image.Image:
+    """Like browsers, this ignores a profile that is damaged or does not fit the image."""
+    if profile:
+        with suppress(OSError, ImageCms.PyCMSError):
+            source, target = ImageCms.ImageCmsProfile(io.BytesIO(profile)), ImageCms.createProfile("sRGB")
+            return ImageCms.profileToProfile(image, source, target, outputMode="RGB") or image
+    space = png and png.color_space()
+    return space.to_srgb(image) if space else image

@@ -1,0 +1,54 @@
+"""The decoded images of one script. Those that a frame shows count towards a limit, and the rest are a cache."""
+
+from pathlib import Path
+
+from kinescript.base.diagnostics import Fault
+from kinescript.base.memo import Memo
+from kinescript.media.images.decode import read_bitmap, read_size
+from kinescript.scene.resources import Bitmap, ImageFile
+
+FRAME_PIXELS = 250_000_000
+"""A gigabyte, decoded."""
+
+_recent: Memo[Bitmap] = Memo(budget=256 << 20)
+"""This outlives scripts, so that a live edit does not decode every photograph again."""
+
+
+def open_image(path: Path) -> ImageFile:
+    status = path.stat()
+    return ImageFile(path, (status.st_mtime_ns, status.st_ctime_ns, status.st_size), *read_size(path))
+
+
+class Shelf:
+    def __init__(self, frame_pixels: int = FRAME_PIXELS) -> None:
+        self._frame_pixels = self._room = frame_pixels
+        self._run = -1
+        self._shown: dict[ImageFile, Bitmap] = {}
+        self._shown_before: dict[ImageFile, Bitmap] = {}
+        self._decoded: set[ImageFile] = set()
+        self._recurring: Memo[Bitmap] = Memo(budget=4 * frame_pixels)
+        """Images that were needed again after `_recent` forgot them, as in a loop. A slideshow never fills it."""
+
+    def show(self, file: ImageFile, run: int) -> Bitmap:
+        """The pixels of an image that is drawn in the run of the script with this number."""
+        if run != self._run:
+            self._run, self._room = run, self._frame_pixels
+            self._shown_before, self._shown = self._shown, {}
+        bitmap = self._shown.get(file)
+        if bitmap is None:
+            if file.width * file.height > self._room:
+                message = f'with "{file.path.name}", the images of one frame exceed {self._frame_pixels:,} pixels'
+                raise Fault(message, "scale them down to their size on screen")
+            bitmap = self._shown_before.get(file) or self._recurring.get(file) or _recent.get(file)
+            bitmap = self._shown[file] = bitmap or self._decode(file)
+            self._room -= file.width * file.height
+        return bitmap
+
+    def _decode(self, file: ImageFile) -> Bitmap:
+        try:
+            bitmap = read_bitmap(file.path, file.is_data)
+        except OSError as error:
+            raise Fault(f'cannot read "{file.path.name}": {error.strerror or error}') from error
+        cache = self._recurring if file in self._decoded else _recent
+        self._decoded.add(file)
+        return cache.put(file, bitmap, bitmap.pixels.nbytes)

@@ -1,0 +1,95 @@
+"""Lines, stacked and aligned: as glyphs to draw, as letters to animate, or as one outline."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from kinescript.media.text.glyphs import GLYPHS
+from kinescript.media.text.paragraph import LINE_END, Paragraph
+from kinescript.media.text.shaping import Line
+from kinescript.media.text.style import Style
+from kinescript.scene.resources import GlyphRun, Path, pack_glyph
+
+ANCHORS = {"left": 0.0, "center": 0.5, "right": 1.0}
+"""How far along a line its origin lies."""
+
+
+@dataclass(slots=True, eq=False)
+class Label(GlyphRun):
+    """All that drawing and measuring need of a block."""
+
+    width: float
+    lines: int
+
+
+class Letter(NamedTuple):
+    """A cluster, and the left end of its baseline."""
+
+    text: str
+    x: float
+    y: float
+    width: float
+    word: int
+    line: int
+    path: Path
+    """From its own `x` and `y`."""
+
+
+class _Placed(NamedTuple):
+    line: Line
+    x: float
+    y: float
+    paragraph: str
+    start: int
+    end: int
+
+
+class Block:
+    """Text in ems. The origin is on the first baseline, at the point that `align` names."""
+
+    def __init__(self, text: str, style: Style, align: str, line_height: float, wrap: float | None = None) -> None:
+        self.width = 0.0
+        self.lines: list[_Placed] = []
+        for piece in LINE_END.split(text):
+            paragraph = Paragraph(piece, style)
+            for start, end in [(0, len(piece))] if wrap is None else paragraph.wrap(wrap):
+                line = paragraph.line(start, end)
+                x, y = -line.width * ANCHORS[align], len(self.lines) * line_height
+                self.lines.append(_Placed(line, x, y, piece, start, end))
+                # Wrapping to the width that this gives must break the lines in the same places.
+                self.width = max(self.width, line.width if wrap is None else paragraph.width_of(start, end))
+
+    def _glyphs(self) -> Iterator[tuple[int, float, float]]:
+        for line, left, baseline, *_ in self.lines:
+            for number, x, y in zip(line.numbers, line.xs, line.ys, strict=True):
+                yield number, left + x, baseline + y
+
+    def label(self) -> Label:
+        return Label(b"".join([pack_glyph(*glyph) for glyph in self._glyphs()]), GLYPHS, self.width, len(self.lines))
+
+    def outline(self, size: float) -> Path:
+        return _joined(self._glyphs(), size)
+
+    def letters(self, size: float) -> Iterator[Letter]:
+        """In reading order, and scaled to a size. A space counts as part of the word before it."""
+        word = -1
+        for row, (line, left, baseline, paragraph, start, end) in enumerate(self.lines):
+            clusters = sorted(pairwise([*line.clusters, (end, len(line.numbers), line.width)]))
+            cuts = [start, *(cluster[0] for cluster, _ in clusters[1:]), end]
+            for ((_, first, x), (_, after, right)), (begin, stop) in zip(clusters, pairwise(cuts), strict=False):
+                text = paragraph[begin:stop]
+                word += not text.isspace() and (begin == 0 or paragraph[begin - 1].isspace())
+                outline = _joined(((line.numbers[i], line.xs[i] - x, line.ys[i]) for i in range(first, after)), size)
+                yield Letter(text, (left + x) * size, baseline * size, (right - x) * size, max(word, 0), row, outline)
+
+
+def _joined(glyphs: Iterable[tuple[int, float, float]], size: float) -> Path:
+    verbs, points = [np.empty(0, np.uint8)], [np.empty((0, 2))]
+    for number, x, y in glyphs:
+        outline = GLYPHS.outline(number)
+        verbs.append(outline.verbs)
+        points.append(outline.points + np.array((x, y)))
+    return Path(np.concatenate(verbs), np.concatenate(points) * size)

@@ -1,0 +1,105 @@
+"""Sets short Latin labels, and above all those whose number changes in every frame.
+
+Such a label never hits a cache of whole strings, but it is made of few tokens: single digits, and the stretches of
+text between them. HarfBuzz shapes each pair of neighbouring tokens once, and labels are put together from the results.
+The built-in fonts are known to look no further than the next character, so in those each character is a token.
+"""
+
+import re
+from collections.abc import Callable
+from itertools import pairwise
+from struct import Struct
+from typing import TypeAlias
+
+from kinescript.media.text.block import Label
+from kinescript.media.text.glyphs import GLYPHS
+from kinescript.media.text.shaping import LATIN, Line, Shaper
+from kinescript.scene.resources import pack_glyph
+
+LONGEST = 80
+WARM_UP = 50
+"""Labels that are shaped whole, since pairs do not pay in a style that lasts one frame, as when its weight moves."""
+PAIR_BYTES, GLYPH_BYTES = 400, 150
+
+_TOKENS = re.compile("[0-9]|[^0-9]+")
+# These characters stand alone, run from left to right and are shaped as Latin.
+_PLAIN = re.compile("[ -~\xa0-\xac\xae-\u017f–—‘’“”•…€−←↑→↓]*")
+_PACKERS = [Struct("iff" * count).pack for count in range(LONGEST + 1)]
+
+
+_Token: TypeAlias = tuple[list[tuple[int, float, float]], float]
+"""Each glyph's number, x and y from the token's start, and the advance to the next token's."""
+
+
+class Counters(dict[tuple[str, str], _Token | None]):
+    """From a token and the next, or "" at the end, to the first one's glyphs. None if it alters the next one's.
+
+    `spend` hears of the bytes that each entry takes.
+    """
+
+    def __init__(self, shaper: Shaper, spend: Callable[[int], None]) -> None:
+        self._shaper = shaper
+        self._spend = spend
+        self._whole_left = WARM_UP
+        self._tokens: Callable[[str], list[str]] = list if shaper.typeface.is_built_in else _TOKENS.findall
+        self._has = set[str]()
+        """Characters that are known to be plain, and in the font."""
+
+    def label(self, text: str, anchor: float) -> Label | None:
+        """None if the text needs a paragraph's layout. `anchor` is how far along the line its origin lies."""
+        if len(text) > LONGEST or not (self._has.issuperset(text) or self._check(text)):
+            return None
+        if self._whole_left:
+            self._whole_left -= 1
+        elif self._shaper.is_pairwise and (label := self._joined(self._tokens(text), anchor)):
+            return label
+        line = self._shape(text)
+        xs = [x - line.width * anchor for x in line.xs] if anchor else line.xs
+        return Label(b"".join(map(pack_glyph, line.numbers, xs, line.ys)), GLYPHS, max(line.width, 0.0), 1)
+
+    def _check(self, text: str) -> bool:
+        if not _PLAIN.fullmatch(text) or not all(map(self._shaper.typeface.has, text)):
+            return False
+        self._has.update(text)
+        return True
+
+    def _joined(self, tokens: list[str], anchor: float) -> Label | None:
+        tokens.append("")
+        fields: list[float] = []
+        pen = 0.0
+        for pair in pairwise(tokens):
+            token = self[pair]
+            if token is None:
+                return None
+            glyphs, advance = token
+            for number, x, y in glyphs:
+                fields.append(number)
+                fields.append(pen + x)
+                fields.append(y)
+            pen += advance
+        if anchor:
+            shift = pen * anchor
+            for index in range(1, len(fields), 3):
+                fields[index] -= shift
+        return Label(_PACKERS[len(fields) // 3](*fields), GLYPHS, pen if pen > 0 else 0.0, 1)
+
+    def __missing__(self, pair: tuple[str, str]) -> _Token | None:
+        first, second = pair
+        line = self._shape(first + second)
+        glyphs = list(zip(line.numbers, line.xs, line.ys, strict=True))
+        token: _Token | None = None
+        if not second:
+            token = glyphs, line.width
+        elif alone := self[second, ""]:
+            for character, count, pen in line.clusters:
+                rest = [(number, x - pen, y) for number, x, y in glyphs[count:]] if character == len(first) else None
+                if (rest, line.width - pen) == alone:
+                    token = glyphs[:count], pen
+        self._spend(PAIR_BYTES + GLYPH_BYTES * len(glyphs))
+        self[pair] = token if token and len(token[0]) <= len(first) else None
+        return self[pair]
+
+    def _shape(self, text: str) -> Line:
+        line = Line()
+        self._shaper.add(line, text, 0, len(text), LATIN, False)
+        return line

@@ -1,0 +1,155 @@
+"""Glyph numbers, and the artwork behind them.
+
+Each typeface, at each weight in use, takes one block of numbers, so a number costs no memory of its own.
+"""
+
+from bisect import bisect_right
+from functools import lru_cache
+from io import BytesIO
+from threading import Lock
+from typing import Any
+
+import numpy as np
+import uharfbuzz as hb
+
+from kinescript.base.diagnostics import Fault
+from kinescript.base.memo import Memo
+from kinescript.media.text.fonts import EM, UNITS, Typeface
+from kinescript.paths.pen import PathPen
+from kinescript.scene.resources import LEAST_RESOLUTION, Bitmap, GlyphPicture, Path
+
+WEIGHT_STEP = 5
+"""Outlines come in steps of weight that move an edge by about a thousandth of an em. Advances are not stepped."""
+LARGEST_PICTURE = 1024
+"""The longest side of a picture that a font holds."""
+LONGEST_PAINTED = 2
+"""A painted glyph that is longer than so many ems gets fewer pixels to each."""
+NAMED_WEIGHT_STEP = 100
+MAX_NUMBER = 2**31 - 1
+
+
+class Glyphs:
+    """The one `GlyphSource`. Any thread may use it."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._first: dict[tuple[Typeface, int], int] = {}
+        self._blocks: list[tuple[Typeface, int]] = []
+        self._starts = [0]
+
+    def first_number(self, typeface: Typeface, weight: int) -> int:
+        """The number of the typeface's glyph 0. Its other glyphs follow in order."""
+        block = (typeface, typeface.nearest_weight(round(weight / WEIGHT_STEP) * WEIGHT_STEP))
+        with self._lock:
+            if block not in self._first:
+                start = self._starts[-1]
+                if start + typeface.face.glyph_count > MAX_NUMBER:
+                    raise Fault("too many fonts and weights are in use")
+                self._first[block] = start
+                self._blocks.append(block)
+                self._starts.append(start + typeface.face.glyph_count)
+            return self._first[block]
+
+    def artwork(self, glyph: int, resolution: int = LEAST_RESOLUTION) -> Path | GlyphPicture:
+        typeface, weight, index = self._locate(glyph)
+        picture = None
+        if typeface.in_color:
+            picture = _stored(typeface, weight, index) or _painted(typeface, weight, index, resolution)
+        return picture or _outline(typeface, weight, index)
+
+    def is_steady(self, glyph: int) -> bool:
+        typeface, weight, _ = self._locate(glyph)
+        return weight % NAMED_WEIGHT_STEP == 0 or weight in (typeface.lightest, typeface.boldest)
+
+    def outline(self, glyph: int) -> Path:
+        """The edge of a glyph's ink, fit to be stroked. It is empty for a glyph that is only a picture."""
+        return _silhouette(*self._locate(glyph))
+
+    def _locate(self, glyph: int) -> tuple[Typeface, int, int]:
+        block = bisect_right(self._starts, glyph) - 1
+        return *self._blocks[block], glyph - self._starts[block]
+
+
+GLYPHS = Glyphs()
+_paintings: Memo[GlyphPicture] = Memo(budget=128 << 20)
+
+
+@lru_cache(maxsize=4096)
+def _outline(typeface: Typeface, weight: int, index: int) -> Path:
+    pen = PathPen(scale=(EM, -EM))
+    typeface.at(weight).draw_glyph_with_pen(index, pen)
+    return pen.path()
+
+
+@lru_cache(maxsize=4096)
+def _silhouette(typeface: Typeface, weight: int, index: int) -> Path:
+    """Variable fonts build letters from overlapping strokes, whose inner edges a fill hides but a line would show."""
+    import pathops
+
+    shape = pathops.Path()
+    typeface.at(weight).draw_glyph_with_pen(index, shape.getPen())
+    try:
+        shape.simplify(clockwise=True)
+    except pathops.PathOpsError:
+        return _outline(typeface, weight, index)
+    pen, verbs = PathPen(scale=(EM, -EM)), pathops.PathVerb
+    commands: dict[Any, Any] = {
+        verbs.MOVE: pen.moveTo,
+        verbs.LINE: pen.lineTo,
+        verbs.QUAD: pen.qCurveTo,
+        verbs.CUBIC: pen.curveTo,
+        verbs.CLOSE: pen.closePath,
+    }
+    for verb, points in shape:
+        commands[verb](*points)
+    return pen.path()
+
+
+@lru_cache(maxsize=256)
+def _stored(typeface: Typeface, weight: int, index: int) -> GlyphPicture | None:
+    """The largest picture that the font holds of a glyph."""
+    font = typeface.at(weight)
+    box = font.get_glyph_extents(index)
+    if box and box.width and box.height and (png := font.get_glyph_color_png(index).data) and (bitmap := _decode(png)):
+        return GlyphPicture(bitmap, box.x_bearing * EM, -box.y_bearing * EM, box.width * EM, -box.height * EM)
+    return None
+
+
+def _painted(typeface: Typeface, weight: int, index: int, resolution: int) -> GlyphPicture | None:
+    """A picture of a colour glyph that is made of vectors."""
+    if not (typeface.face.glyph_has_color_paint(index) or typeface.face.get_glyph_color_layers(index)):
+        return None
+    key = typeface, weight, index, resolution
+    picture = _paintings.get(key) or _paint(typeface.at(weight), index, resolution)
+    return picture and _paintings.put(key, picture, picture.bitmap.pixels.nbytes)
+
+
+def _decode(png: bytes) -> Bitmap | None:
+    from PIL import Image
+
+    from kinescript.media.images.decode import to_bitmap
+
+    try:
+        with Image.open(BytesIO(png), formats=["PNG"]) as image:
+            return to_bitmap(image) if max(image.size) <= LARGEST_PICTURE else None
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        return None  # The frame is already being drawn, so the glyph falls back on its outline.
+
+
+def _paint(font: Any, index: int, resolution: int) -> GlyphPicture | None:
+    box = font.get_glyph_extents(index)
+    if not box or not box.width or not box.height:
+        return None
+    units_per_pixel = max(UNITS, abs(box.width) / LONGEST_PAINTED, abs(box.height) / LONGEST_PAINTED) / resolution
+    painter = hb.RasterPaint()
+    painter.scale_factor = (units_per_pixel, units_per_pixel)
+    painter.set_glyph_extents(box)
+    painter.paint_glyph(font, index)
+    image = painter.render()
+    if image is None or not image.buffer:
+        return None
+    left, bottom, width, height, stride = image.extents
+    upside_down_bgra = np.frombuffer(image.buffer, np.uint8).reshape(height, stride // 4, 4)
+    bitmap = Bitmap(np.ascontiguousarray(upside_down_bgra[::-1, :width, [2, 1, 0, 3]]), opaque=False)
+    ems = units_per_pixel * EM
+    return GlyphPicture(bitmap, left * ems, -(bottom + height) * ems, width * ems, height * ems)

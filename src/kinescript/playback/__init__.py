@@ -1,0 +1,1 @@
+"""Plays a compiled script: stepping, seeking, checkpoints and live edits."""

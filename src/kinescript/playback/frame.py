@@ -1,0 +1,36 @@
+"""What a player gives for each frame."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from kinescript.playback.painter import Pixels
+from kinescript.runtime.stage import Output
+from kinescript.scene.display_list import DisplayList
+
+
+class Frame:
+    """One frame of a sketch. It stays valid whatever the player does next."""
+
+    def __init__(self, index: int, time: float, output: Output, draw: Callable[[], Pixels] | None) -> None:
+        self.index = index
+        self.time = time
+        """In seconds: exactly `index / fps`."""
+        self.shown: list[str] = output.shown
+        """What `show` was given."""
+        self.scene: DisplayList = output.scenes[0]
+        self._draw = draw
+
+    @cached_property
+    def pixels(self) -> Pixels:
+        """Shape (height, width, 4): sRGB, straight alpha, RGBA."""
+        if self._draw is None:
+            raise ValueError("this player was made with `pixels=False`")
+        return self._draw()
+
+    def __repr__(self) -> str:
+        return f"<Frame {self.index} at {self.time:.3f} s>"
+
+    def _repr_png_(self) -> bytes | None:
+        from kinescript.export.png import encode_png
+
+        return None if self._draw is None else encode_png(self.pixels)

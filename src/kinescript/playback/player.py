@@ -1,0 +1,168 @@
+"""Plays a sketch frame by frame. Export, the studio and notebooks all get their frames here."""
+
+import operator
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from datetime import datetime
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+from kinescript.base.limits import Limits, make_stack_room
+from kinescript.jit.policy.controller import Jit
+from kinescript.playback.frame import Frame
+from kinescript.playback.session import Session
+from kinescript.runtime import startup
+from kinescript.runtime.host import Host
+from kinescript.runtime.input.recording import as_record, expand, in_time_order, read_recording
+from kinescript.runtime.program import Program
+from kinescript.runtime.run import Run
+from kinescript.runtime.settings import PlayOptions, Settings, checked_options, positive
+from kinescript.runtime.stage import Stage
+from kinescript.runtime.values.model import SAME_TIME
+from kinescript.runtime.values.printing import in_brief
+
+if TYPE_CHECKING:
+    from kinescript.api import Sketch
+
+
+class Player:
+    """A sketch being played. It has no last frame, and is made by `Sketch.play`."""
+
+    def __init__(self, sketch: "Sketch", options: PlayOptions) -> None:
+        options = checked_options(options)
+        limits, host = options.get("limits") or Limits(), _host(sketch, options)
+        make_stack_room(limits.depth)
+        self.sketch = sketch
+        self._stage = Stage(Run(limits, host, options.get("seed") or 0, options.get("clock") or datetime.now()))
+        events = options.get("events") or ()
+        self._stage.events = in_time_order(read_recording(events) if isinstance(events, str | PathLike) else events)
+        self._is_live = False
+        """Whether the events that are not yet delivered came from `send`."""
+        self.jit = Jit(self._stage.run, enabled=options.get("native") is not False)
+        self._session = Session(self._stage, self.jit, sketch.program, host, options, forgiving=False)
+
+    @property
+    def settings(self) -> Settings:
+        return self._session.settings
+
+    @property
+    def params(self) -> dict[str, startup.Param]:
+        return self._session.params
+
+    @property
+    def host(self) -> Host:
+        return self._session.host
+
+    @property
+    def events(self) -> list[dict[str, Any]]:
+        """All input, as the records of a recording."""
+        return [as_record(event) for event in self._stage.events]
+
+    @property
+    def steps_taken(self) -> int:
+        """By the latest frame, as `Limits.steps` counts them."""
+        return self._stage.steps_taken
+
+    def step(self) -> Frame:
+        """The next frame: 0 at first."""
+        return self._session.step()
+
+    def seek(
+        self, index: int, until: Callable[[], bool] | None = None, passing: Callable[[Frame], None] | None = None
+    ) -> Frame:
+        """Any frame; `step` goes on from there. If `until` turns true on the way, the frame reached by then.
+
+        With `passing`, no frame on the way is skipped, and each is given to it, perhaps without pixels.
+        """
+        index = operator.index(index)
+        if not 0 <= index < 2**53:
+            raise ValueError(f"frames are numbered from 0, so there is no frame {index}")
+        self._is_live &= index >= self._stage.run.frame
+        return self._session.seek(index, until, passing)
+
+    def send(self, record: Mapping[str, Any]) -> None:
+        """Add a live input event, no earlier than the latest frame. Recorded events that lay ahead are dropped."""
+        stage, events = self._stage, expand(record)
+        if not self._is_live:
+            del stage.events[stage.delivered :]
+        self._is_live = True
+        self._session.checkpoints.drop_after(stage.run.frame)
+        earliest = stage.run.time + 2 * SAME_TIME if stage.run.frame else 0.0
+        earliest = max(earliest, stage.events[-1].t) if stage.events else earliest
+        stage.events += [event._replace(t=max(event.t, earliest)) for event in events]
+
+    def reload(self, sketch: "Sketch") -> Frame:
+        """A live edit: the latest frame again, with the state and animations that the edit did not touch.
+
+        If the new sketch fails, the old one stays.
+        """
+        take = self._session
+        frame = self._switch(sketch.as_edit_of(take.program), _host(sketch, take.options), take.options, forgiving=True)
+        self.sketch = sketch
+        return frame
+
+    def set_params(self, values: Mapping[str, Any]) -> Frame:
+        """Change some params, as a live edit would. None gives one back to the script."""
+        take = self._session
+        current = {name: param.value for name, param in take.params.items() if param.is_set}
+        chosen = {name: value for name, value in (current | dict(values)).items() if value is not None}
+        return self._switch(take.program, take.host, take.options | PlayOptions(params=chosen), forgiving=False)
+
+    def rescale(self, scale: float) -> Frame:
+        """The latest frame again, with so many pixels to a unit."""
+        settings = replace(self.settings, scale=positive(scale, "scale"))
+        startup.check_size(self._stage, settings, None)
+        self._session.options = self._session.options | PlayOptions(scale=scale)
+        return self._session.redraw(settings)
+
+    def reset(self, keep_input: bool = False) -> Frame:
+        """Forget all state, and all input unless it is to be kept, and play frame 0."""
+        if not keep_input:
+            self._stage.events.clear()
+        self._is_live = False
+        self._session.rewind()
+        return self.step()
+
+    def state(self, as_drawn: bool = False) -> list[dict[str, Any]]:
+        """The props and states as they stand, each with its `kind`, `name`, `line` and `value` as `show` prints it.
+
+        With `as_drawn`, a state has the value that the latest frame read, not the one that `next` has given it since.
+        """
+        run, program = self._stage.run, self._session.program
+        drawn = self._stage.drawn_slots if as_drawn else {}
+        stored = [("prop", d.span, run.props[d.variable]) for d in program.definitions if d.kind == "prop"]
+        declared = {site.key: site.span for site in program.sites if site.key}  # An edit may have moved them.
+        stored += [
+            ("state", span, drawn.get(slot, run.slots[slot]))
+            for slot, site in run.state_sites.items()
+            if (span := declared.get(site.key))
+        ]
+        return [
+            {"kind": kind, "name": span.text, "line": span.source.position(span.start)[0], "value": in_brief(value)}
+            for kind, span, value in stored
+        ]
+
+    def kept_pixels(self) -> Any:
+        """The renderer's state after the latest frame, from which its trails can be drawn apart."""
+        return self._session.painter.snapshot().pixels
+
+    def _switch(self, program: Program, host: Host, options: PlayOptions, forgiving: bool) -> Frame:
+        earlier, now = self._session, self._stage.snapshot()
+        kept = earlier.painter.snapshot()
+        try:
+            history = earlier.history_before() if earlier.painter.has_history else None
+            initial_props = earlier.initial_props()
+            with self.jit.editing():
+                take = Session(self._stage, self.jit, program, host, options, forgiving)
+                frame = take.carry_on_from(earlier, initial_props, history)
+        except BaseException:
+            earlier.host.wanted |= host.wanted | set(host.opened.values())  # Mending one of these may mend the edit.
+            earlier.resume(now)
+            earlier.painter.restore(kept)
+            raise
+        self._session = take
+        return frame
+
+
+def _host(sketch: "Sketch", options: PlayOptions) -> Host:
+    return sketch.new_host(options.get("allow") or (), bool(options.get("strict")))

@@ -1,0 +1,197 @@
+"""One program played with one set of options: stepping and seeking. A live edit begins a new take on the same stage."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from time import perf_counter
+
+from kinescript.base.diagnostics import Fault, ScriptError
+from kinescript.jit.policy.controller import Jit
+from kinescript.playback.checkpoints import Checkpoint, Checkpoints
+from kinescript.playback.frame import Frame
+from kinescript.playback.painter import BLANK, History, Painter
+from kinescript.runtime import startup
+from kinescript.runtime.host import Host
+from kinescript.runtime.program import Program
+from kinescript.runtime.settings import PlayOptions, Settings
+from kinescript.runtime.stage import Output, Snapshot, Stage
+from kinescript.runtime.state.relinking import Relinker
+from kinescript.runtime.values.model import Value
+from kinescript.runtime.values.operators import equal
+from kinescript.scene.feedback import lift_scramble
+
+CHECKPOINT_BYTES = 512_000_000
+SHUTTER = 0.5
+"""The share of a frame for which the shutter is open: 180°."""
+
+
+class Session:
+    def __init__(
+        self, stage: Stage, jit: Jit, program: Program, host: Host, options: PlayOptions, forgiving: bool
+    ) -> None:
+        self.program, self.host, self.options = program, host, options
+        self._stage, self._jit = stage, jit
+        self._namespace = jit.bind(program)
+        self._draws = options.get("pixels") is not False
+        stage.load(program, self._namespace, host)
+        stage.restore(stage.blank)
+        self.settings, self.params = startup.start(stage, options, forgiving)
+        self.painter = self._new_painter()
+        self._first = self.before = stage.snapshot()
+        """`before` is the state from which the latest frame was played."""
+        budget = options.get("checkpoint_bytes")
+        self.checkpoints = Checkpoints(Checkpoint(self._first, BLANK), CHECKPOINT_BYTES if budget is None else budget)
+        self._edit: Checkpoint | None = None
+        """Where a live edit began this take, while the frames since then still build on what it carried over."""
+
+    def resume(self, state: Snapshot) -> None:
+        """Take the stage back from another take."""
+        self._stage.load(self.program, self._namespace, self.host)
+        startup.show_to_script(self._stage, self.settings)
+        self.painter.program = self.program
+        self._stage.restore(state)
+
+    def step(self, wanted: bool = True) -> Frame:
+        began, stage = perf_counter(), self._stage
+        before = stage.snapshot()
+        try:
+            frame = self._finish(before, self._play(), wanted)
+        except BaseException:
+            stage.restore(before)
+            raise
+        if self.checkpoints.is_due(stage.run.frame, perf_counter() - began):
+            self.checkpoints.add(stage.snapshot(), self.painter.snapshot())
+        return frame
+
+    def seek(
+        self, index: int, until: Callable[[], bool] | None = None, passing: Callable[[Frame], None] | None = None
+    ) -> Frame:
+        run = self._stage.run
+        if index != run.frame and not passing and (frame := self._jump(index)):
+            return frame
+        checkpoint = self.checkpoints.before(index)
+        if run.frame > index or (run.frame < checkpoint.frame and not passing):
+            self._restore(checkpoint)
+        while run.frame < index and not (until and until()):
+            frame = self.step(wanted=False)
+            if passing:
+                passing(frame)
+        return self.step()
+
+    def rewind(self) -> None:
+        """Stand before frame 0, with no memory of later ones."""
+        self.checkpoints.drop_after(0)
+        self._restore(self.checkpoints.before(0))
+
+    def redraw(self, settings: Settings) -> Frame:
+        """The latest frame again, at another scale."""
+        self.settings, before = settings, self.before
+        self.painter = self._new_painter()
+        self.checkpoints.drop_after(0)
+        self._edit = Checkpoint(before, BLANK)
+        self.resume(before)
+        frame = self.step()
+        if not self._draws or self.painter.stands_alone([frame.scene]):
+            return frame
+        self.rewind()  # Kept pixels cannot be scaled, only drawn again.
+        return self.seek(before.frame)
+
+    def initial_props(self) -> dict[str, Value]:
+        """The props as `on_init` leaves them."""
+        stage = self._stage
+        stage.restore(self._first)
+        stage.renew_allowance()
+        try:
+            stage.guarded(0, stage.run_blocks, "on_init")
+        except ScriptError:
+            return {}
+        return stage.snapshot().props
+
+    def history_before(self) -> History:
+        """What the latest frame was drawn over. Copying that in every frame would be slow, so it is replayed."""
+        before, start = self.before, self.checkpoints.before(self.before.frame)
+        if self._edit and start.frame <= self._edit.frame <= before.frame:
+            start = self._edit
+        if start.frame == before.frame:
+            return start.history
+        self._stage.restore(start.state)
+        self.painter.restore(start.history)
+        try:
+            with suppress(ScriptError):  # The edit may be what mends it.
+                while self._stage.run.frame < before.frame:
+                    self.step(wanted=False)
+        finally:
+            self.before = before
+        return self.painter.snapshot()
+
+    def carry_on_from(self, earlier: "Session", its_initial_props: dict[str, Value], history: History | None) -> Frame:
+        """Play the other's latest frame again. A prop keeps its value unless what it starts as has changed.
+
+        `history` is the other's `history_before`, if that frame changed kept pixels.
+        """
+        before, old, new, run = earlier.before, earlier.settings, self.settings, self._stage.run
+        if before.frame == 0:
+            return self.step()
+        if replace(new, duration=0) == replace(old, duration=0):
+            self.painter = earlier.painter
+            self.painter.program = self.program
+            if history:
+                self.painter.restore(history)
+        relinker = Relinker(self._namespace)
+        before = relinker.snapshot(before)
+        props = self._first.props | self.initial_props()
+        for name in props.keys() & its_initial_props.keys():
+            run.steps = run.limits.stored
+            try:
+                if equal(run, props[name], relinker.value(its_initial_props[name])):
+                    props[name] = before.props[name]
+            except Fault:
+                continue
+        frame = before.frame if new.fps == old.fps else int(old.time_of(before.frame - 1) * new.fps) + 1
+        due_blocks = ("on_resize",) if (new.width, new.height) != (old.width, old.height) else ()
+        state = before._replace(frame=frame, props=props, due_blocks=due_blocks)
+        self._edit = Checkpoint(state, history if history and self.painter is earlier.painter else BLANK)
+        self._stage.restore(state)
+        return self.step()
+
+    def _new_painter(self) -> Painter:
+        return Painter(self.settings, self.options.get("threads"), self._stage.run.limits.coverage, self.program)
+
+    def _restore(self, checkpoint: Checkpoint) -> None:
+        if self._edit and checkpoint.frame <= self._edit.frame:
+            self.checkpoints.drop_after(checkpoint.frame)  # The later ones hold what the edit carried over.
+            self._edit = None
+        self._stage.restore(checkpoint.state)
+        self.painter.restore(checkpoint.history)
+
+    def _play(self) -> Output:
+        stage, index, moments = self._stage, self._stage.run.frame, self.options.get("motion_blur") or 1
+        time, period = self.settings.time_of(index), self.settings.time_of(1)
+        shutter = [time + period * SHUTTER * moment / moments for moment in range(1, moments)]
+        output = stage.guarded(index, stage.play, time, period if index else 0.0, shutter)
+        if "scramble" in self.program.traits:
+            return output._replace(scenes=[lift_scramble(scene) for scene in output.scenes])
+        return output
+
+    def _finish(self, before: Snapshot, output: Output, wanted: bool) -> Frame:
+        draw = self.painter.take(before.frame, output.scenes, wanted) if self._draws else None
+        self.before = before
+        self._jit.end_frame()
+        return Frame(before.frame, self.settings.time_of(before.frame), output, draw)
+
+    def _jump(self, index: int) -> Frame | None:
+        """Play a frame without those before it, if it cannot depend on them."""
+        stage = self._stage
+        if index == 0 or stage.events or not self.program.traits.isdisjoint({"slot", "write", "animate"}):
+            return None
+        now, before = stage.snapshot(), self._first._replace(frame=index, due_blocks=(), shown=[])
+        frame = None
+        try:
+            stage.restore(before)
+            output = self._play()
+            if not self._draws or self.painter.stands_alone(output.scenes):
+                frame = self._finish(before, output, wanted=True)
+        finally:
+            if frame is None:
+                stage.restore(now)
+        return frame

@@ -1,0 +1,1 @@
+"""Additive animation of display lists, numbers and followers."""

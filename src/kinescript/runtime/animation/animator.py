@@ -1,0 +1,251 @@
+"""Additive animation: a value is its destination plus offsets that fade, each on its own curve.
+
+`animate` moves the rows of the display list (`scene.offsets`) and the numbers that feed back into the script
+(`number_offsets`). A follower keeps offsets of its own (`value_offsets`).
+"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from kinescript.base.diagnostics import Fault
+from kinescript.curves.curve import Curve
+from kinescript.runtime.animation.number_offsets import CHANNEL, Notes, NumberOffsets, Numbers
+from kinescript.runtime.animation.value_offsets import (
+    NEGLIGIBLE,
+    Offset,
+    differ,
+    difference,
+    reach_of,
+    shifted,
+    size_of,
+    without,
+)
+from kinescript.runtime.identity import hash_text, scope_of
+from kinescript.runtime.values.conversions import finite, to_float
+from kinescript.runtime.values.css import premultiplied, unpremultiplied
+from kinescript.runtime.values.model import SAME_TIME, Color, Value, is_array, span_of
+from kinescript.runtime.values.printing import check_depth
+from kinescript.scene import offsets as command_offsets
+from kinescript.scene.display_list import DisplayList
+from kinescript.scene.offsets import CommandOffsets, Indexer
+
+if TYPE_CHECKING:
+    from kinescript.runtime.run import Run
+
+QUIET_SECONDS = 0.25
+"""How long a script's own curve must keep an animation negligible before it counts as settled."""
+LIVE_PER_EVENT = 10
+"""This many times `Limits.events` animations may be live at once."""
+LARGEST_WEIGHT = 1e9
+COLOR = hash_text("colour")
+
+
+class Motion(NamedTuple):
+    start: float
+    curve: Value
+    reach: float
+    """The largest of its offsets."""
+    end: float | None
+    """When it has settled, if its curve knows."""
+    quiet_since: float | None
+
+
+class Animation(NamedTuple):
+    """What one call of `animate` set moving."""
+
+    motion: Motion
+    numbers: NumberOffsets
+    rows: CommandOffsets
+
+
+class Follower(NamedTuple):
+    target: Value
+    motions: Sequence[tuple[Motion, Offset]]
+
+
+class Animator:
+    def __init__(self, run: "Run") -> None:
+        self._run = run
+        self.animations: tuple[Animation, ...] = ()
+        self.watching = False
+        """Whether `value` has anything to do in this run."""
+        self.snapping = False
+        self.numbers = Numbers()
+        self._weights: list[float] = []
+        self._indexer = Indexer()
+        self._advanced: tuple[float, tuple[Animation, ...], int] = 0.0, (), 0
+        """The time and the animations that `_weights` are for, and what those cost."""
+
+    def prepare(self, is_run: bool, noting: bool, begun: Notes | None, snapping: bool) -> None:
+        """Before a run or rehearsal. In a commit phase, `begun` is the notes of the begin phase."""
+        self.snapping = snapping
+        if noting or self.animations or self.watching:
+            self._advance_all()
+            live = [animation.numbers for animation in self.animations]
+            self.watching = self.numbers.prepare(is_run, live, self._weights, begun) or noting
+
+    def _advance_all(self) -> None:
+        time, animations, steps = self._advanced
+        if time != self._run.time or animations is not self.animations:
+            self._weights, remaining, steps, is_repeatable = [], [], 0, True
+            self._advanced = 0.0, (), 0
+            for animation in self.animations:
+                weight, motion = self._advance(animation.motion)
+                is_repeatable &= animation.motion.end is not None  # A curve of the script's own may read anything.
+                if motion is not None:
+                    remaining.append(animation if motion is animation.motion else animation._replace(motion=motion))
+                    self._weights.append(weight)
+                    steps += animation.numbers.steps + animation.rows.count // 64
+            self.animations = tuple(remaining)
+            if is_repeatable:
+                self._advanced = self._run.time, self.animations, steps
+        self._run.charge(steps)
+
+    def value(self, identity: int, value: Value) -> Value:
+        """What `animatable` gives."""
+        run, value = self._run, self._in_floats(value, 0)
+        if not self.watching or run.sealed or run.measuring:
+            return value
+        key = run.nth_time(identity)
+        if type(value) is not float:
+            self.numbers.note(-key, key, 0.0, 0.0)  # It is reached, even if it has no number in it now.
+            return self._moved(scope_of(key), key, value)
+        return self.numbers.moved(key, key, value)
+
+    def number(self, identity: int, value: float) -> float:
+        if self._run.measuring:
+            return value
+        key = self._run.nth_time(identity)
+        return self.numbers.moved(key, key, value)
+
+    def size(self, identity: int, value: float) -> float:
+        """As `number`, for one that stops at 0 when its curve overshoots."""
+        return max(self.number(identity, value), 0.0)
+
+    def _moved(self, key: int, whole: int, value: Value) -> Value:
+        """Each part's key comes of the shape around it, so a value that changes its shape just appears."""
+        if type(value) is float:
+            return self.numbers.moved(key, whole, value)
+        if type(value) is Color:
+            key, channels = scope_of(key ^ COLOR), premultiplied(value)
+            red, green, blue, alpha = [self.numbers.moved(key ^ (CHANNEL * n), whole, channels[n]) for n in range(4)]
+            is_still = red == channels[0] and green == channels[1] and blue == channels[2] and alpha == channels[3]
+            return value if is_still else unpremultiplied(red, green, blue, alpha)
+        if type(value) is list:
+            key = scope_of(key ^ len(value))
+            return [self._moved(scope_of(key + position), whole, part) for position, part in enumerate(value)]
+        if type(value) is not dict:
+            return value
+        for name in value:
+            key ^= hash_text(name)
+        return {name: self._moved(scope_of(key) ^ hash_text(name), whole, part) for name, part in value.items()}
+
+    def start(self, curve: Value, before: DisplayList, after: DisplayList) -> None:
+        """After a commit phase: animate what changed. With no curve, make it stop moving instead."""
+        rows = command_offsets.difference(before, after, self._indexer)
+        numbers = self.numbers.changes()
+        if curve is None:
+            self.animations = tuple(
+                Animation(motion, own.without(numbers), moving.without(rows)) for motion, own, moving in self.animations
+            )
+        elif numbers.count or rows.count:
+            self._check_count(len(self.animations))
+            motion = self._motion(self._run.time, curve, max(rows.reach, numbers.reach))
+            self.animations += (Animation(motion, numbers, rows),)
+
+    def move(self, scene: DisplayList, forget_missing: bool) -> None:
+        """Add the live offsets to a list that was just recorded."""
+        if not any(animation.rows.count for animation in self.animations):
+            return
+        index = self._indexer.index(scene)
+        placed = [animation.rows.placed_in(index, scene) for animation in self.animations]
+        each = zip(self.animations, placed, self._weights, strict=True)
+        command_offsets.add_offsets(
+            scene,
+            [(rows, weight) for animation, rows, weight in each if abs(weight) * animation.motion.reach >= NEGLIGIBLE],
+        )
+        if forget_missing and any(rows.remaining for rows in placed):
+            self.animations = tuple(
+                animation._replace(rows=rows.remaining) if rows.remaining else animation
+                for animation, rows in zip(self.animations, placed, strict=True)
+            )
+
+    def drop_unreached(self) -> None:
+        reached = self.numbers.reached_of([animation.numbers for animation in self.animations])
+        self.animations = tuple(
+            animation if numbers is animation.numbers else animation._replace(numbers=numbers)
+            for animation, numbers in zip(self.animations, reached, strict=True)
+            if numbers.count or animation.rows.count
+        )
+
+    def follow(
+        self, follower: Follower | None, value: Value, curve: Value, first: Value
+    ) -> tuple[Value, Follower, bool]:
+        """What a follower gives now that its target is `value`, its new self, and whether that differs."""
+        value = self._in_floats(value, 0)
+        start, is_changed = self._run.time, follower is None
+        if follower is None:
+            follower, start = Follower(self._in_floats(first, 0), []), self._run.origin
+        motions = follower.motions
+        if differ(follower.target, value):
+            is_changed, change = True, difference(follower.target, value)
+            if change is not None and self.snapping:
+                motions = [(motion, without(offset, change)) for motion, offset in motions]
+            elif change is not None:
+                self._check_count(len(motions))
+                motions = [*motions, (self._motion(start, curve, reach_of(change)), change)]
+        result, remaining = value, []
+        for motion, offset in motions:
+            weight, continuing = self._advance(motion)
+            is_changed = is_changed or continuing is None or motion.end is None
+            if continuing is not None:
+                remaining.append((continuing, offset))
+                result = shifted(result, offset, weight)
+                self._run.charge(size_of(offset))
+        return result, Follower(value, remaining), is_changed
+
+    def _check_count(self, live: int) -> None:
+        most = LIVE_PER_EVENT * self._run.limits.events
+        if live >= most:
+            raise Fault(f"more than {most:,} animations are running at once", "does their curve ever settle at 1?")
+
+    def _motion(self, start: float, curve: Value, reach: float) -> Motion:
+        end = start + curve.settle_time(NEGLIGIBLE / max(reach, NEGLIGIBLE)) if isinstance(curve, Curve) else None
+        return Motion(start, curve, reach, end, None)
+
+    def _advance(self, motion: Motion) -> tuple[float, Motion | None]:
+        """The share of its offsets that a motion adds now, and its new self unless it has settled."""
+        run = self._run
+        age = run.time - motion.start
+        if motion.end is not None:
+            return (0.0, None) if run.time > motion.end else (_bounded(1.0 - motion.curve.at(age)), motion)
+        outer, run.rehearsing = run.rehearsing, True  # A curve leaves no trace.
+        progress = run.undoing_writes(run.call_sealed, "a curve", motion.curve, 0, age)
+        run.rehearsing = outer
+        try:
+            weight = _bounded(1.0 - finite(to_float(progress, "a curve's result")))
+        except Fault as fault:
+            fault.span = span_of(motion.curve)
+            raise
+        if abs(weight) * motion.reach >= NEGLIGIBLE:
+            return weight, motion._replace(quiet_since=None)
+        if motion.quiet_since is None:
+            return weight, motion._replace(quiet_since=run.time)
+        return weight, None if run.time - motion.quiet_since >= QUIET_SECONDS - SAME_TIME else motion
+
+    def _in_floats(self, value: Value, depth: int) -> Value:
+        """The value with its ints as floats. This pays for, and bounds, every later walk over it."""
+        kind = type(value)
+        if kind is float or kind is int:
+            return finite(float(value))
+        if kind is not dict and not is_array(value):
+            return value
+        check_depth(depth + 1)
+        self._run.charge(len(value))
+        if kind is dict:
+            return {name: self._in_floats(part, depth + 1) for name, part in value.items()}
+        return [self._in_floats(part, depth + 1) for part in value]
+
+
+def _bounded(weight: float) -> float:
+    return weight if -LARGEST_WEIGHT < weight < LARGEST_WEIGHT else max(-LARGEST_WEIGHT, min(weight, LARGEST_WEIGHT))

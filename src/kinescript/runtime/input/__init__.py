@@ -1,0 +1,1 @@
+"""Pointer and keyboard events, their recordings, and their delivery to handlers."""

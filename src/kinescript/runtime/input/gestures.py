@@ -1,0 +1,150 @@
+"""Delivers an input event: first to the `on_input_*` blocks, then to the handler that it concerns."""
+
+import math
+from dataclasses import dataclass
+from typing import Protocol
+
+from kinescript.runtime.input.devices import END, Event
+from kinescript.runtime.run import Callback, Listener, Run
+from kinescript.runtime.values.model import SAME_TIME, Tag, Value
+from kinescript.scene.hit_test import BUTTON, CLICK, DRAG, HOVER, KEY, NOWHERE, Hit
+
+CLICK_DISTANCE = 5.0
+SPEED_WINDOW = 0.1
+PRESSED, UNPRESSED, CLICKED = range(3)
+
+
+class Audience(Protocol):
+    run: Run
+
+    def run_blocks(self, event: str) -> None: ...
+
+    def invoke(self, callback: Callback, *arguments: Value) -> None: ...
+
+    def topmost(self, *kinds: int) -> tuple[Listener, Hit] | None:
+        """The handler of these kinds that hears an event now, with where the pointer is for it."""
+
+    def again(self, known: Listener) -> tuple[Listener, Hit] | None:
+        """A handler as it is now. One that is no longer drawn should still hear how its gesture ends."""
+
+
+@dataclass
+class Gestures:
+    """What earlier events have begun. Every field is immutable, so a shallow copy is a snapshot."""
+
+    trail: tuple[Event, ...] = ()
+    """The recent pointer events since the primary button went down."""
+    press: Event | None = None
+    held: tuple[Listener, Hit] | None = None
+    hovered: Listener | None = None
+
+    def deliver(self, audience: Audience, event: Event) -> None:
+        if event.type == END:
+            return
+        devices = audience.run.devices
+        devices.event = event
+        blocks = self._update_keys(audience.run, event) or self._update_pointer(audience.run, event)
+        for block in blocks:
+            audience.run_blocks(f"on_input_{block}")
+        devices.event = None
+        if event.type == "key_down":
+            if found := audience.topmost(KEY):
+                audience.invoke(found[0].callbacks[0], event.key)
+        elif event.type not in ("key_up", "scroll"):
+            self._hover(audience)
+            self._gesture(audience, event._replace(x=devices.x, y=devices.y))
+
+    def _update_keys(self, run: Run, event: Event) -> list[str]:
+        if event.type.startswith("key"):
+            # A key's name changes with Shift, so it is let go by its code where it has one.
+            others = tuple(
+                (key, code)
+                for key, code in run.devices.keys
+                if (code != event.code if code and event.code else key != event.key)
+            )
+            run.devices.is_repeat = event.type == "key_down" and len(others) < len(run.devices.keys)
+            run.devices.keys = (*others, (event.key, event.code)) if event.type == "key_down" else others
+        return [event.type] if event.type in ("key_down", "key_up", "scroll") else []
+
+    def _update_pointer(self, run: Run, event: Event) -> list[str]:
+        devices = run.devices
+        was_inside = devices.inside
+        blocks = [] if event.type == "leave" else [event.type]
+        if event.type == "leave":
+            devices.inside = False
+        elif event.type == "cancel":
+            devices.buttons, self.press = frozenset(), None
+        else:
+            devices.x, devices.y = event.x, event.y
+            devices.inside = 0 <= event.x < run.canvas_width and 0 <= event.y < run.canvas_height
+        if event.type == "down":
+            devices.buttons |= {event.button}
+            self.press = event if event.button == "primary" else self.press
+        elif event.type == "up":
+            devices.buttons -= {event.button}
+            if event.button == "primary" and self.press:
+                if math.hypot(event.x - self.press.x, event.y - self.press.y) <= CLICK_DISTANCE:
+                    blocks.append("click")
+                self.press = None
+        if devices.inside != was_inside:
+            blocks = ["enter", *blocks] if devices.inside else [*blocks, "leave"]
+        return [f"pointer_{block}" for block in blocks]
+
+    def _hover(self, audience: Audience) -> None:
+        found = audience.topmost(HOVER)
+        over = found[0] if found and audience.run.devices.inside else None
+        left, self.hovered = self.hovered, over
+        if (left and left.key) == (over and over.key):
+            return
+        if left:
+            audience.invoke((audience.again(left) or (left, NOWHERE))[0].callbacks[0], False)
+        if over:
+            audience.invoke((audience.again(over) or (over, NOWHERE))[0].callbacks[0], True)
+
+    def _gesture(self, audience: Audience, event: Event) -> None:
+        if event.type == "leave" or (event.button != "primary" and event.type != "move"):
+            return
+        if event.type == "down":
+            if self.held:
+                self._gesture(audience, event._replace(type="cancel"))
+            found = audience.topmost(CLICK, BUTTON, DRAG)
+            was_inside, self.trail = False, ()
+        elif self.held:
+            was_inside = self.held[1].inside
+            found = audience.again(self.held[0]) or (self.held[0], self.held[1]._replace(inside=False))
+        else:
+            return
+        if found is None:
+            return
+        listener, hit = found
+        self.held = None if listener.kind == CLICK or event.type in ("up", "cancel") else found
+        if listener.kind == CLICK:
+            audience.invoke(listener.callbacks[0])
+        elif listener.kind == DRAG:
+            audience.invoke(listener.callbacks[0], self._drag_record(event, hit))
+        else:
+            inside = hit.inside and event.type != "cancel"
+            calls = [] if inside == was_inside else [PRESSED if inside else UNPRESSED]
+            for call in calls + ([UNPRESSED, CLICKED] if inside and event.type == "up" else []):
+                audience.invoke(listener.callbacks[call])
+
+    def _drag_record(self, event: Event, hit: Hit) -> Value:
+        last = self.trail[-1] if self.trail else event
+        trail = (*self.trail, event)
+        while len(trail) > 1 and trail[1].t <= event.t - SPEED_WINDOW:
+            trail = trail[1:]
+        self.trail = trail
+        x, y, since = trail[0].x, trail[0].y, max(trail[0].t, event.t - SPEED_WINDOW)
+        if since > trail[0].t:
+            share = (since - trail[0].t) / (trail[1].t - trail[0].t)
+            x, y = x + (trail[1].x - x) * share, y + (trail[1].y - y) * share
+        seconds = event.t - since if event.t - since > SAME_TIME else math.inf
+        return {
+            "phase": Tag({"down": "start", "move": "move"}.get(event.type, "end")),
+            "x": hit.x,
+            "y": hit.y,
+            "dx": event.x - last.x,
+            "dy": event.y - last.y,
+            "vx": (event.x - x) / seconds,
+            "vy": (event.y - y) / seconds,
+        }

@@ -1,0 +1,1 @@
+"""What a script keeps from frame to frame, and who may write into it."""

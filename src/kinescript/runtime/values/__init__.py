@@ -1,0 +1,1 @@
+"""The values of scripts: their kinds, conversions, operators and printed forms."""

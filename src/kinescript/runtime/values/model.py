@@ -1,0 +1,162 @@
+"""How a script's values are held.
+
+Ints, floats, bools and strings are Python's own, a record is a dict, and `__unit` is None. An array is a
+list, or a `Packed` once native code has written it. Nobody changes a list or dict that they did not just
+make: only `ownership` writes in place. No container ever holds NaN or an infinity.
+
+Other kinds (paths, curves) are classes with a `kind_name`. One with a `fields` dict lets scripts read those.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, NewType, TypeAlias
+
+from kinescript.base.diagnostics import Span
+
+Value: TypeAlias = Any
+Array: TypeAlias = Sequence[Value]
+Record: TypeAlias = dict[str, Value]
+Size: TypeAlias = tuple[float, float]
+
+Identity = NewType("Identity", int)
+"""Finds a call again in the next run. A built-in with several things to find adds small numbers to it."""
+
+Drawable: TypeAlias = tuple[Callable[..., Size | None], tuple[Any, ...], Any]
+"""A painting function, its arguments (the second is its identity), and the `Site` that made it, for errors."""
+
+SAME_TIME = 1e-9
+"""Two times closer than this, in seconds, are the same moment."""
+
+INT_MIN, INT_MAX = -(2**63), 2**63 - 1
+
+
+class Color(tuple[float, float, float, float]):
+    """sRGB red, green, blue and straight alpha, made from one tuple: `Color((r, g, b, a))`."""
+
+    __slots__ = ()
+    kind_name = "colour"
+
+
+BLACK = Color((0.0, 0.0, 0.0, 1.0))
+WHITE = Color((1.0, 1.0, 1.0, 1.0))
+TRANSPARENT = Color((0.0, 0.0, 0.0, 0.0))
+
+
+class Gradient(NamedTuple):
+    kind: int
+    """LINEAR_GRADIENT or RADIAL_GRADIENT."""
+    geometry: tuple[float, float, float, float]
+    stops: tuple[float, ...]
+    """Offset, r, g, b, a of each stop, in order of offset."""
+
+
+Paint: TypeAlias = Color | Gradient
+
+
+@dataclass(frozen=True, slots=True)
+class Tag:
+    kind_name: ClassVar[str] = "tag"
+
+    name: str
+    payload: tuple[Value, ...] = ()
+
+
+class Signature(NamedTuple):
+    name: str
+    parameters: tuple[str, ...]
+    required: frozenset[str]
+    span: Span | None = None
+    """Where the function is written, for errors that arise when no script is running."""
+    may_set_timers: bool = False
+
+
+class Function(tuple[Callable[..., Value], Signature, tuple[Value, ...]]):
+    """Code, signature and captures. It is called as `code(captures, identity, *arguments)`, with `...` for a gap."""
+
+    __slots__ = ()
+    kind_name = "function"
+
+    @classmethod
+    def of_routine(cls, code: Callable[..., Value], span: Span | None = None) -> "Function":
+        """For an emitted block or initialiser, which takes nothing and captures nothing."""
+        return cls((code, Signature("", (), frozenset(), span), ()))
+
+
+def span_of(callee: Value) -> Span | None:
+    """Where a function is written."""
+    return callee[1].span if type(callee) is Function else None
+
+
+def may_set_timers(callee: Value) -> bool:
+    return type(callee) is Function and callee[1].may_set_timers
+
+
+def identity_of(drawable: Drawable) -> int:
+    identity: int = drawable[1][1]
+    return identity
+
+
+class Callee:
+    """As a built-in's parameter: a function or a curve, to be called through `Run.call`."""
+
+
+class Samples(list[Value]):
+    """An array of sound, which reads as 0 outside its range."""
+
+    __slots__ = ()
+    kind_name = "array"
+
+
+class Packed(Sequence[Value]):
+    """An array whose elements share one layout and lie side by side in memory, as native code leaves them."""
+
+    __slots__ = ("is_new",)
+    kind_name = "array"
+    is_new: bool
+    """Whether native code made it and it has not been copied since."""
+
+    @abstractmethod
+    def element_count(self, seen: set[int]) -> int:
+        """Its own elements and theirs, as `storage.count_elements` would count the same array of lists."""
+
+    @abstractmethod
+    def copy(self) -> "Packed": ...
+
+    @abstractmethod
+    def put(self, index: int, value: Value) -> bool:
+        """Overwrite an element in place, unless the value does not fit the layout."""
+
+    @abstractmethod
+    def as_points(self) -> bytes | None:
+        """The x and y of each element as float64s, if they are all points."""
+
+
+_KIND_NAMES = {
+    int: "int",
+    float: "float",
+    bool: "bool",
+    str: "string",
+    list: "array",
+    dict: "record",
+    tuple: "drawable",
+    Gradient: "gradient",
+    type(None): "`__unit`",
+}
+
+
+def kind_of_class(cls: type) -> str:
+    return _KIND_NAMES.get(cls) or getattr(cls, "kind_name", "curve")
+
+
+def a_kind(value: Value) -> str:
+    """The kind of a value as a message says it: "an int", "a string"."""
+    return with_article(kind_of_class(type(value)))
+
+
+def with_article(kind: str) -> str:
+    return kind if kind[0] == "`" else f"an {kind}" if kind[0] in "aeiou" else f"a {kind}"
+
+
+def is_array(value: Value) -> bool:
+    return isinstance(value, list | Packed)
