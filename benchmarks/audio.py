@@ -1,4 +1,4 @@
-"""How fast sound is decoded and analysed, and in how much memory. Run: python benchmarks/audio.py [MINUTES]"""
+"""Measures the speed and memory of decoding and analysing sound. Run: python benchmarks/audio.py [MINUTES]"""
 
 import runpy
 import sys
@@ -21,7 +21,7 @@ LOOP_SECONDS = 16
 
 
 def encode(blocks, path):
-    """In stereo, at 44.1 kHz where the codec has it, as most music is."""
+    """Encode in stereo, at 44.1 kHz if the codec supports it, since most music is."""
     with av.open(str(path), "w") as file:
         stream = file.add_stream(FORMATS[path.suffix[1:]], 48_000 if path.suffix == ".ogg" else 44_100)
         for block in blocks:
@@ -33,7 +33,7 @@ def encode(blocks, path):
 
 
 def analyse(path):
-    """The track, and the seconds taken to decode it and to do everything."""
+    """Return the track, the seconds taken to decode it, and the seconds taken in all."""
     start = time.perf_counter()
     track = Track(Signal(decode(path, "mono")))
     decoded = time.perf_counter()

@@ -1,4 +1,4 @@
-"""Whole commands, from the start of Python to its end: exports beside Manim Community, and start-up."""
+"""Times whole commands, from the start of Python to its exit: exports beside Manim Community, and start-up."""
 
 import compileall
 import os
@@ -33,7 +33,7 @@ FILMS = (
 
 
 def install_manim() -> str:
-    """Install it if need be, apart from our own dependencies, and say which it is."""
+    """Install Manim in its own environment if need be, and return its name and version."""
     if not MANIM_PYTHON.exists():
         venv.create(HERE / ".venv", with_pip=True)
     run([MANIM_PYTHON, "-m", "pip", "install", "--disable-pip-version-check", MANIM])
@@ -55,7 +55,7 @@ def export_theirs(film: Film, path: Path) -> None:
 
 
 def last_frame(film: Film, path: Path) -> Pixels:
-    import av  # Late, or it would count in the memory of the processes that scaling.py starts.
+    import av  # An earlier import would count in the memory of the processes that scaling.py starts.
 
     with av.open(str(path)) as video:
         for index, frame in enumerate(video.decode(video=0), 1):
@@ -90,7 +90,10 @@ def beside_manim(folder: Path, keep_in: Path | None) -> bool:
 
 
 def start_up(folder: Path) -> None:
-    print("Seconds for a whole command, on the moving square with a title. Medians, but for the first render.\n")
+    print(
+        "Seconds for a whole command, on the moving square with a title. Times are medians, "
+        "except for the first render.\n"
+    )
     print_header("command", "seconds", "beside", "seconds", "ratio")
     environment = os.environ | {"KINESCRIPT_CACHE": str(folder / "cache")}
     compileall.compile_dir(HERE.parent / "src", quiet=1)  # As an install leaves it, and as NumPy and Numba are.

@@ -50,7 +50,7 @@ def machine() -> str:
 
 
 def read_arguments() -> tuple[list[str], dict[str, list[Path]], Path | None]:
-    """The parts, the scenes of each set, and where to keep pictures."""
+    """Return the parts to run, the scenes of each set, and the folder in which to keep pictures."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(HEADINGS)}")
     parser.add_argument("--scene", action="append", default=[], help="only scenes that match; repeatable")

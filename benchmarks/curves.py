@@ -1,4 +1,4 @@
-"""FCurves beside SciPy's CubicSpline through the same keys. Run: python benchmarks/curves.py"""
+"""Times FCurves beside SciPy's CubicSpline through the same keys. Run: python benchmarks/curves.py"""
 
 import subprocess
 import sys
@@ -14,7 +14,7 @@ random = np.random.default_rng(0)
 
 
 def keyframes(count):
-    """Times, values and a text through them, with handles of any length and slope: no segment is easy to solve."""
+    """Return times, values and a curve's text through them, with random handles so that no segment is easy to solve."""
     widths, values = random.uniform(0.2, 2, count), random.uniform(-5, 5, count + 1)
     commands = [f"M{values[0]}"]
     for width, value in zip(widths, values[1:], strict=True):

@@ -1,4 +1,4 @@
-"""How fast exports are: `python benchmarks/export.py [formats] [overhead] [chunks] [memory]`."""
+"""Times exports. Run: python benchmarks/export.py [formats] [overhead] [chunks] [memory]"""
 
 import argparse
 import inspect
@@ -77,7 +77,7 @@ def encode(frames: list[av.VideoFrame], path: Path) -> None:
 
 
 class Replay(Executor):
-    """Does each chunk once. Asked again, it answers at once, which leaves only the sender's own work to time."""
+    """An executor that caches each chunk's result, so that a second export times only the sender's own work."""
 
     def __init__(self) -> None:
         self.results: dict[range, Any] = {}
@@ -93,7 +93,7 @@ class Replay(Executor):
 def chunks(folder: Path) -> None:
     """The serial share of a chunked 30 s MP4 with sound, and the speed-up that Amdahl's law gives for it.
 
-    Serial are sending, joining and the sound, and the runs of a script with state, which every worker repeats.
+    The serial parts are sending, joining, the sound, and the runs of a script with state, which every worker repeats.
     """
     with wave.open(str(folder / "sound.wav"), "wb") as sound:
         sound.setparams((2, 2, 48000, 0, "NONE", ""))

@@ -1,9 +1,9 @@
-"""Script plus drawing, frame by frame, beside Node with @napi-rs/canvas.
+"""Times script plus drawing, frame by frame, beside Node with @napi-rs/canvas.
 
 A scene is NAME.kine, whose first line is a comment that names it, and its twin NAME.mjs (see peer.mjs). Those in
 scenes/ each try one kind of drawing, and those in everyday/ are whole pictures of the kinds that people make.
 A scene that calls `show` is a computation: nothing is drawn, and its twin returns the same number.
-A twin that exports `period` has some frames far dearer than the rest, so it is judged by its mean over whole periods.
+A twin that exports `period` has some frames far slower than the rest, so it is judged by its mean over whole periods.
 """
 
 import json
@@ -19,9 +19,9 @@ from statistics import fmean, geometric_mean, median
 from typing import Any
 
 import numpy as np
-from contestants import Outcome, entered
 from measuring import HERE, at_least, figure, print_header, print_row, run
 from pictures import SHAPES, TEXT, difference, save_pair, write_images
+from timed_player import Outcome, in_subprocess
 
 from kinescript.machine.threads import core_count
 
@@ -29,9 +29,9 @@ SETS = {name: sorted((HERE / name).glob("*.kine")) for name in ("scenes", "every
 TARGET, MEAN_TARGET = 2, 8
 OWN_TARGETS = {"circles_100000": 30, "numeric_loop": 1}
 
-SECONDS_A_SCENE = 2.5
+SECONDS_PER_SCENE = 2.5
 ROUNDS = 6
-FRAMES_A_ROUND = range(4, 101)
+FRAMES_PER_ROUND = range(4, 101)
 WARM_UP_FRAMES = range(6, 61)
 WARM_UP_SECONDS = 1.0
 
@@ -56,7 +56,7 @@ class Race:
 
 
 def install_peer() -> str:
-    """Install the canvas if need be, and say which it is."""
+    """Install @napi-rs/canvas if need be, and return its version and Node's."""
     npm, manifest = shutil.which("npm"), HERE / "node_modules" / "@napi-rs" / "canvas" / "package.json"
     if not npm:
         raise SystemExit("The scenes need Node 20 or later, with npm.")
@@ -86,26 +86,28 @@ def affordable(seconds: float, each: float, counts: range) -> int:
 
 
 def race(scene: Path, peer: Peer, folder: Path) -> Race:
-    """All three play the same frames, in turns, so that whatever else the machine does slows them alike."""
-    with entered(scene, folder, threads=1) as single, entered(scene, folder, threads=None) as parallel:
+    """Play the same frames in all three, interleaved, so that any other load on the machine slows them alike."""
+    with in_subprocess(scene, folder, threads=1) as single, in_subprocess(scene, folder, threads=None) as parallel:
         period, each = peer("period"), min(peer("play", 2))
         warm_up = period + affordable(WARM_UP_SECONDS, each, WARM_UP_FRAMES)
         peer("play", warm_up - 2)
-        for contestant in (single, parallel):
-            contestant.warm_up(warm_up)
+        for player in (single, parallel):
+            player.warm_up(warm_up)
 
         whole_periods = period // math.gcd(period, ROUNDS)
-        count = whole_periods * math.ceil(affordable(SECONDS_A_SCENE / ROUNDS, each, FRAMES_A_ROUND) / whole_periods)
+        count = whole_periods * math.ceil(
+            affordable(SECONDS_PER_SCENE / ROUNDS, each, FRAMES_PER_ROUND) / whole_periods
+        )
         theirs = []
         for _ in range(ROUNDS):
             theirs += peer("play", count)
-            for contestant in (single, parallel):
-                contestant.play(count)
+            for player in (single, parallel):
+                player.play(count)
         return Race(scene, period, theirs, single.outcome(), parallel.outcome())
 
 
 def agreement(result: Race, peer: Peer, folder: Path, keep_in: Path | None) -> tuple[bool, str]:
-    """Whether the last frames match, and how closely."""
+    """Return whether the last frames match, and a table cell that says how closely."""
     frame = result.parallel
     if frame.shown:
         is_same = float(frame.shown[0]) == peer("result")
@@ -132,10 +134,10 @@ def print_result(result: Race, likeness: str) -> None:
 def compare(folder: Path, scenes: list[Path], keep_in: Path | None) -> bool:
     """Print the table, and say whether every pair of pictures matched."""
     print(
-        f"Milliseconds a frame at 1920×1080, beside {install_peer()}, which draws on one thread. Medians, unless "
-        "stated. *Step* is the part spent before the pixels are asked for: the script, and the drawing of a kept "
-        "canvas. *Difference* is the mean and the worst over the pictures' 8×8 blocks, in levels of 255; up to "
-        f"{SHAPES.mean} and {SHAPES.worst} is a match, or {TEXT.mean} and {TEXT.worst} with text.\n"
+        f"Milliseconds a frame at 1920×1080, beside {install_peer()}, which draws on one thread. Times are "
+        "medians unless stated. *Step* is the part spent before the pixels are asked for: the script, and the drawing "
+        "of a kept canvas. *Difference* is the mean and the worst over the pictures' 8×8 blocks, in levels of 255; "
+        f"up to {SHAPES.mean} and {SHAPES.worst} is a match, or {TEXT.mean} and {TEXT.worst} with text.\n"
     )
     write_images(folder)
     for font in ("Inter.ttf", "JetBrainsMono.ttf"):

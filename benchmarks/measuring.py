@@ -1,4 +1,4 @@
-"""What the benchmarks share: clocks, peak memory, and Markdown tables."""
+"""Helpers that the benchmarks share: timers, peak memory, and Markdown tables."""
 
 import subprocess
 import sys
@@ -24,13 +24,13 @@ def seconds(work: Callable[..., object], *arguments: Any, **options: Any) -> flo
 
 
 def fastest(work: Callable[[], object], repeat: int = 25) -> float:
-    """The least seconds of several calls, after one to warm up."""
+    """Return the shortest time of several calls, in seconds, after one call to warm up."""
     work()
     return min(timeit.repeat(work, number=1, repeat=repeat))
 
 
 def run(command: Command, **options: Any) -> str:
-    """What a command prints. Its error output is shown only if it fails."""
+    """Run a command and return its output. Its error output is shown only if it fails."""
     done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", **options)
     if done.returncode:
         sys.stderr.write(done.stdout + done.stderr)
@@ -39,7 +39,7 @@ def run(command: Command, **options: Any) -> str:
 
 
 def peak_memory_until(process: psutil.Process, is_done: Callable[[], bool]) -> int:
-    """The most bytes that a process was seen to hold."""
+    """Poll a process until `is_done`, and return its peak resident memory in bytes."""
     peak = 0
     while not is_done():
         peak = max(peak, process.memory_info().rss)
@@ -65,7 +65,7 @@ def print_row(*cells: object) -> None:
 
 
 def figure(value: float) -> str:
-    """About three significant digits."""
+    """Format a number to about three significant digits."""
     return f"{value:,.{0 if value >= 100 else 1 if value >= 10 else 2}f}"
 
 

@@ -13,13 +13,15 @@ BLOCK = 8
 
 
 class Difference(NamedTuple):
-    """In levels of 255, between means of 8×8 blocks: rasterisers shade edges differently, but agree on areas."""
+    """A difference between means of 8×8 blocks, in levels of 255. Rasterisers shade edges differently, but agree on
+    areas.
+    """
 
     mean: float
     worst: float
 
     def judged(self, tolerance: "Difference") -> tuple[bool, str]:
-        """Whether this is a match, and a table's cell for it."""
+        """Return whether this is within a tolerance, and a table cell for it."""
         matches = self.mean <= tolerance.mean and self.worst <= tolerance.worst
         return matches, f"{self.mean:.2f}, {self.worst:.0f}" + ("" if matches else " **(differ)**")
 
@@ -40,7 +42,7 @@ def difference(ours: Pixels, theirs: Pixels) -> Difference:
 
 
 def save_pair(ours: Pixels, theirs: Pixels, path: Path) -> None:
-    """Ours on the left."""
+    """Save two frames side by side, with ours on the left."""
     path.parent.mkdir(parents=True, exist_ok=True)
     Image.fromarray(np.hstack([ours[..., :3], theirs[..., :3]])).save(path, compress_level=1)
 

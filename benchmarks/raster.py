@@ -1,4 +1,4 @@
-"""Drawing alone: 100,000 small circles at 1920x1080, beside skia-python.
+"""Times the rasteriser alone: 100,000 small circles at 1920x1080, beside skia-python.
 
 Run `python benchmarks/raster.py`. It fails unless the pictures match and ours takes under a tenth of the time.
 """

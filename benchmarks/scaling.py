@@ -1,4 +1,4 @@
-"""How cost grows with the number of shapes, and whether it grows with time. Each run has a process of its own."""
+"""Measures how cost grows with the number of shapes, and with time. Each run has a process of its own."""
 
 import os
 from collections.abc import Callable
@@ -9,8 +9,8 @@ from time import perf_counter
 from typing import Any
 
 import psutil
-from contestants import Contestant
 from measuring import PIECES, at_most, figure, peak_memory_until, print_header, print_row
+from timed_player import TimedPlayer
 
 import kinescript as ks
 
@@ -20,13 +20,13 @@ GROWTH_TARGET = 11
 MEGABYTE_TARGETS = {100_000: 500}
 
 SESSION_FRAMES = 100_000
-STRETCHES = 5
-FRAMES_TO_A_MOVE, FRAMES_TO_A_CLICK, FRAMES_TO_AN_EDIT = 10, 100, 1000
+INTERVALS = 5
+FRAMES_PER_MOVE, FRAMES_PER_CLICK, FRAMES_PER_EDIT = 10, 100, 1000
 FLAT_MEMORY, FLAT_TIME = 1.1, 1.25
 
 
 def in_new_process(work: Callable[..., Any], *arguments: object) -> tuple[Any, float]:
-    """What `work` returns, and the most megabytes that its process held."""
+    """Return the result of `work`, and the peak memory of its process in megabytes."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         process = psutil.Process(pool.submit(os.getpid).result())
         future = pool.submit(work, *arguments)
@@ -35,9 +35,9 @@ def in_new_process(work: Callable[..., Any], *arguments: object) -> tuple[Any, f
 
 
 def play_crowd(count: int) -> tuple[float, float]:
-    """Seconds for the first frame's script, which is not yet compiled, and for a whole later frame."""
+    """Return the seconds for the first frame's script, in the baseline tier, and for a whole later frame."""
     limits = ks.Limits(loop=count, steps=20 * count)
-    ours = Contestant(PIECES / "crowd.kine", PIECES, params={"count": count}, limits=limits)
+    ours = TimedPlayer(PIECES / "crowd.kine", PIECES, params={"count": count}, limits=limits)
     ours.play(1)
     first = ours.script[0]
     ours.warm_up(4)
@@ -63,32 +63,32 @@ def shapes() -> None:
 
 
 def play_session() -> list[tuple[float, float, float]]:
-    """For each stretch: the median and mean milliseconds of a frame, and the megabytes held at its end."""
+    """Return, for each interval, the median and mean milliseconds of a frame and the megabytes held at its end."""
     source = (PIECES / "session.kine").read_text("utf-8")
-    player, stretches, times = ks.compile(source).play(), [], []
+    player, intervals, times = ks.compile(source).play(), [], []
     for index in range(1, SESSION_FRAMES + 1):
-        if index % FRAMES_TO_AN_EDIT == FRAMES_TO_AN_EDIT // 2:
+        if index % FRAMES_PER_EDIT == FRAMES_PER_EDIT // 2:
             player.reload(ks.compile(source.replace("pitch = 60", f"pitch = {60 + index / SESSION_FRAMES}")))
-        if index % FRAMES_TO_A_MOVE == 0:
-            kind = "move" if index % FRAMES_TO_A_CLICK else "click"
+        if index % FRAMES_PER_MOVE == 0:
+            kind = "move" if index % FRAMES_PER_CLICK else "click"
             player.send({"t": player.settings.time_of(index - 1), "type": kind, "x": index % 601, "y": 100})
         began = perf_counter()
         _ = player.step().pixels
         times.append(1000 * (perf_counter() - began))
-        if len(times) == SESSION_FRAMES // STRETCHES:
-            stretches.append((median(times), fmean(times), psutil.Process().memory_info().rss / MEGABYTE))
+        if len(times) == SESSION_FRAMES // INTERVALS:
+            intervals.append((median(times), fmean(times), psutil.Process().memory_info().rss / MEGABYTE))
             times.clear()
-    return stretches
+    return intervals
 
 
 def endurance() -> None:
     print(
-        f"An interactive, animated piece at 640×360, with a pointer move every {FRAMES_TO_A_MOVE} frames, a click "
-        f"every {FRAMES_TO_A_CLICK} and a live edit every {FRAMES_TO_AN_EDIT:,}.\n"
+        f"An interactive, animated piece at 640×360, with a pointer move every {FRAMES_PER_MOVE} frames, a click "
+        f"every {FRAMES_PER_CLICK} and a live edit every {FRAMES_PER_EDIT:,}.\n"
     )
     print_header("up to frame", "median frame, ms", "mean frame, ms", "memory, MB")
-    stretches, _ = in_new_process(play_session)
-    for number, costs in enumerate(stretches, 1):
-        print_row(f"{number * SESSION_FRAMES // STRETCHES:,}", *map(figure, costs))
-    ends = zip(stretches[0], stretches[-1], (FLAT_TIME, FLAT_TIME, FLAT_MEMORY), strict=True)
+    intervals, _ = in_new_process(play_session)
+    for number, costs in enumerate(intervals, 1):
+        print_row(f"{number * SESSION_FRAMES // INTERVALS:,}", *map(figure, costs))
+    ends = zip(intervals[0], intervals[-1], (FLAT_TIME, FLAT_TIME, FLAT_MEMORY), strict=True)
     print_row("last over first", *(at_most(last / first, target) for first, last, target in ends))

@@ -1,4 +1,4 @@
-"""Players for frames.py, each in a process of its own, so that none gains from what another has left in a cache."""
+"""Runs each player for frames.py in a process of its own, so that none gains from another's caches."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,16 +15,17 @@ import kinescript as ks
 
 class Outcome(NamedTuple):
     script: list[float]
+    """The seconds that each frame took up to the end of its step."""
     whole: list[float]
-    """The seconds that each frame took, up to its step's end and up to its pixels."""
+    """The seconds that each frame took up to its pixels."""
     shown: list[str]
     pixels: Pixels
-    """Of the last frame."""
+    """The pixels of the last frame."""
     not_compiled: list[str]
     """Why hot loops were not compiled."""
 
 
-class Contestant:
+class TimedPlayer:
     def __init__(self, scene: Path, folder: Path, **options: Any) -> None:
         sketch = ks.compile(scene.read_text("utf-8"), folder=folder, name=scene.name)
         self.player = sketch.play(size=(1920, 1080), fps=60, **options)
@@ -41,7 +42,7 @@ class Contestant:
             self.whole.append(perf_counter() - began)
 
     def warm_up(self, count: int) -> None:
-        """Play some frames that do not count, each of which waits for the compiler."""
+        """Play some frames that are not timed, and wait for the JIT after each."""
         for _ in range(count):
             self.play(1)
             self.player.jit.wait()
@@ -57,10 +58,10 @@ class _Host(BaseManager):
     pass
 
 
-_Host.register("Contestant", Contestant)
+_Host.register("TimedPlayer", TimedPlayer)
 
 
 @contextmanager
-def entered(scene: Path, folder: Path, threads: int | None) -> Iterator[Contestant]:
+def in_subprocess(scene: Path, folder: Path, threads: int | None) -> Iterator[TimedPlayer]:
     with _Host(ctx=get_context("spawn")) as host:
-        yield host.Contestant(scene, folder, threads=threads)
+        yield host.TimedPlayer(scene, folder, threads=threads)

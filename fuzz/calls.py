@@ -1,9 +1,9 @@
 """Calls every built-in with awkward arguments, of right and wrong kinds, as literals and as run-time values.
 
-    python fuzz/calls.py [plain|tiers|cost] [--seconds 60] [--seed 1]
+    python fuzz/calls.py [baseline|tiers|cost] [--seconds 60] [--seed 1]
 
-`tiers` makes each call in a hot loop and compares the tiers. `cost` gives it large arguments, and reports
-work that its steps do not pay for.
+`tiers` makes each call in a hot loop and compares the baseline tier with the JIT.
+`cost` gives each call large arguments, and reports work that its steps do not pay for.
 """
 
 import itertools
@@ -126,12 +126,12 @@ def argument(parameter: Parameter, chance: random.Random, large: bool) -> str:
     if large:
         return chance.choice(LARGE.get(kind) or AWKWARD.get(kind) or LARGE[chance.choice(list(LARGE))])
     if kind is float and chance.random() < 0.4:
-        return chance.choice(["0.5", "9", "30"])  # Or hardly any shape would touch the canvas.
+        return chance.choice(["0.5", "9", "30"])  # Otherwise hardly any shape would touch the canvas.
     return chance.choice(AWKWARD[kind] if kind in AWKWARD and chance.random() > 0.03 else ANYTHING)
 
 
 def call(builtin: Builtin, chance: random.Random, large: bool = False) -> tuple[str, str]:
-    """Declarations of the arguments that are not literals, and a statement that uses the built-in."""
+    """Return declarations of the arguments that are not literals, and a statement that uses the built-in."""
     declarations, arguments = [], []
     for parameter in builtin.parameters:
         if parameter.default is ... or chance.random() < 0.4:
@@ -160,7 +160,7 @@ def use_of(builtin: Builtin) -> str:
 
 def scripts(mode: str, chance: random.Random) -> Iterator[str]:
     every = list(dict.fromkeys(builtins().values()))
-    chosen = [b for b in every if b.parameters or mode == "plain"]
+    chosen = [b for b in every if b.parameters or mode == "baseline"]
     while True:
         for builtin in chance.sample(chosen, len(chosen)):
             declarations, statement = call(builtin, chance, large=mode == "cost")
@@ -182,7 +182,7 @@ def make_assets(folder: Path) -> None:
 
 def main() -> None:
     campaign = Campaign(__doc__)
-    mode, folder = campaign.options.target or "plain", campaign.folder
+    mode, folder = campaign.options.target or "baseline", campaign.folder
     make_assets(folder)
     options = {"params": {"surrogate": "a\ud800"}, "audio": folder / "sound.wav"}
 
@@ -190,11 +190,11 @@ def main() -> None:
         sketch = ks.compile(PRELUDE + text, folder)
         return sketch.play(fps=10, size=(64, 64), limits=limits, native=False, pixels=False, **options)
 
-    def plain(text: str) -> None:
+    def baseline(text: str) -> None:
         player = play(text, SMALL)
         for _ in range(2):
             frame = player.step()
-            assert abs(frame.scene.rows["values"]).max(initial=0) < float("inf"), "a row is not finite"
+            assert abs(frame.scene.rows["values"]).max(initial=0) < float("inf"), "a command is not finite"
 
     def cost(text: str) -> None:
         player, seconds, steps = play(text, ks.Limits()), [], []
@@ -212,7 +212,7 @@ def main() -> None:
         compare_tiers(PRELUDE + text, frames=4, folder=folder, limits=SMALL, **options)
 
     for text in scripts(mode, random.Random(campaign.options.seed)):
-        campaign.attempt(text, {"cost": cost, "tiers": tiers}.get(mode, plain))
+        campaign.attempt(text, {"cost": cost, "tiers": tiers}.get(mode, baseline))
 
 
 if __name__ == "__main__":

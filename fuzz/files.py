@@ -23,7 +23,7 @@ SOUND = 'canvas { audio: "file" } show([audio::bands(3), audio::tempo(), audio::
 
 
 def samples(folder: Path) -> Iterator[tuple[str, bytes]]:
-    """Each script, with an undamaged file for it."""
+    """Yield each script with an undamaged file for it."""
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     for kind, mode in (("PNG", "RGBA"), ("PNG", "P"), ("JPEG", "RGB"), ("JPEG", "CMYK"), ("WEBP", "RGBA")):
         (exif := Image.Exif())[0x112] = 6

@@ -1,4 +1,4 @@
-"""What every fuzzer shares: the rule that an input must keep, a clock, and a report of each kind of find."""
+"""The harness that every fuzzer shares. It checks each input's outcome, enforces a timeout, and reports findings."""
 
 import argparse
 import faulthandler
@@ -20,16 +20,16 @@ ROOT = Path(__file__).parent.parent
 sys.path.append(str(ROOT / "tests"))  # The tests' generators serve here too.
 
 SMALL = ks.Limits(steps=20_000, events=50, coverage=200)
-PATIENCE = 10
-"""Seconds of processor time for one input."""
+TIMEOUT = 10
+"""One input may take this many seconds of processor time."""
 
 
 class Hang(BaseException):
-    """Not an Exception, so that the player does not turn it into a ScriptError."""
+    """Signals a timeout. It is not an `Exception`, so that the player does not turn it into a `ScriptError`."""
 
 
 class Campaign:
-    """Tries inputs until the time is up. Each kind of find is printed once, and makes the exit status 1."""
+    """Tries inputs until the time is up. Each distinct finding is printed once, and makes the exit status 1."""
 
     def __init__(self, doc: str) -> None:
         parser = argparse.ArgumentParser(description=doc, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -48,13 +48,13 @@ class Campaign:
         signal.signal(signal.SIGPROF, _give_up)
 
     def attempt(self, text: str, function: Callable[[str], object]) -> None:
-        """Nothing may come out but a result or a script's error. It exits when the time is up."""
+        """Run one input, and report any outcome but a result or a script's error. Exit when the time is up."""
         self._tried += 1
         self._latest.seek(0)
         self._latest.truncate(self._latest.write(text.encode("utf-8", "backslashreplace")))
-        signal.setitimer(signal.ITIMER_PROF, PATIENCE)
+        signal.setitimer(signal.ITIMER_PROF, TIMEOUT)
         try:
-            with on_compile(lambda: signal.setitimer(signal.ITIMER_PROF, 10 * PATIENCE)):
+            with on_compile(lambda: signal.setitimer(signal.ITIMER_PROF, 10 * TIMEOUT)):
                 function(text)
             self._accepted += 1
         except ks.ScriptError as error:
@@ -70,7 +70,7 @@ class Campaign:
             signal.setitimer(signal.ITIMER_PROF, 0)
         if (seconds := time.monotonic() - self._began) > self.options.seconds:
             tally = f"{self._tried:,} inputs in {seconds:.0f} s, of which {self._accepted:,} gave a result"
-            print(f"{tally}; {len(self._finds)} kinds of find", flush=True)
+            print(f"{tally}; {len(self._finds)} distinct findings", flush=True)
             os._exit(bool(self._finds))  # libFuzzer takes an ordinary exit for a crash.
 
     def _report(self, text: str, error: BaseException) -> None:
@@ -83,4 +83,4 @@ class Campaign:
 
 
 def _give_up(*_: object) -> None:
-    raise Hang(f"still going after {PATIENCE} s")
+    raise Hang(f"still going after {TIMEOUT} s")

@@ -40,7 +40,7 @@ def script(text: str) -> None:
         player.reload(ks.compile(text + "\n"))
 
 
-def questions(text: str) -> None:
+def queries(text: str) -> None:
     editor.diagnostics(text)
     end = len(Source(text).text)
     for offset in {end, sum(map(ord, text)) % (end + 1)}:
@@ -88,7 +88,7 @@ def _scripts() -> list[str]:
 
 TARGETS = {
     "script": (script, _scripts()),
-    "editor": (questions, _scripts()),
+    "editor": (queries, _scripts()),
     "curve": (curve, ["M0 C0.2,0 0.2,1 0.6,1", "m1 q40%,50% 1,2 t1,1 s1,1 2,0 H5", "|h{it*a} l1,{sin(it)^2}|[3] # c"]),
     "recording": (
         recording,

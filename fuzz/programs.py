@@ -1,6 +1,8 @@
-"""Plays programs from the grammars in tests/*_programs.py in both tiers, which must agree bit for bit.
+"""Plays generated programs in the baseline tier and in the JIT, which must agree bit for bit.
 
 python fuzz/programs.py [--seconds 60] [--seed 1]
+
+The programs come from the grammars in tests/*_programs.py.
 """
 
 import itertools

@@ -8,7 +8,7 @@ def forever(body, before=""):
 
 
 def long(name, part="x", count=900_000):
-    """A string that is made afresh in each run."""
+    """Declare a long string that is built again in each run."""
     return f'let {name} = string::replace(string::pad("", {count} + $FRAME_INDEX * 0, "x"), "x", "{part}")\n'
 
 
@@ -106,7 +106,7 @@ OVER_FRAMES = {
     "waiting timers": "fn f() { } on_frame { for i in 0..900 { after(1e9, f) } }",
     "timers that multiply": "fn f() { after(0.01, f) after(0.01, f) } on_init { f() }",
     "many timers due": "fn f() { } for i in 0..9999 { for j in 0..9 { every(0.001, f) } }",
-    "endless animations of many rows": """state x = 0 for i in 0..9999 { draw::circle(x, x, x) }
+    "endless animations of many commands": """state x = 0 for i in 0..9999 { draw::circle(x, x, x) }
         every(0.01, fn () { animate(ease::in(1e9), fn () { next x += 1 }) })""",
     "endless followers of tables": "let v = follow([array::filled(9999, $TIME_SEC)], ease::in(1e9))",
     "many blocks": each("on_init { for i in 0..9999 { for j in 0..40 { } } }", 150),
@@ -121,7 +121,7 @@ OVER_FRAMES = {
 WHOLE = "draw fill(color::alpha(red, 0.5))"
 SCRIBBLE = "let v = array::generate(400000, fn (i) { return [random(1280), random(720)] })\n"
 
-# These may be drawn, too, if that is as quick.
+# These need not end in an error, as long as they are drawn within the same caps.
 DRAWN = {
     "drawn: coverage": forever(WHOLE).replace("9999", "200"),
     "drawn: huge blur": f"{WHOLE} effect::filter::blur(1e9) effect::bloom(radius: 1e9) draw shadow(fill(red), 1e9)",

@@ -1,9 +1,9 @@
-"""Draws nested scenes of awkward shapes, text and effects, and programs from the grammar, in fenced memory.
+"""Draws nested scenes of awkward shapes, text and effects, and programs from the grammar, with guard pages.
 
     python fuzz/scenes.py [--seconds 60] [--seed 1]
 
-The rasteriser's routines work through bare pointers, so each of their buffers is put between two pages that nothing may
-touch: a stray access ends the process. Each scene is played twice, and the frames must be the same: on several threads
+The rasteriser's routines work through bare pointers, so each of their buffers is put between two guard pages, and
+a stray access ends the process. Each scene is played twice, and the frames must be the same: on several threads
 into one buffer, and on one thread into fresh ones. It needs POSIX.
 """
 
@@ -39,12 +39,12 @@ WRAPPERS = [
 DRAWING = [b for b in dict.fromkeys(builtins().values()) if b.role in (Role.DRAWING, Role.DRAWABLE)]
 NO_ACCESS = 0
 PATTERNS = itertools.cycle([0x7F, 0xFF, 0x3E])
-"""As floats: huge, not a number, and plausible. Pixels that depend on one differ from play to play."""
+"""As floats, these bytes are huge, NaN and plausible. Pixels that read uninitialised memory differ between plays."""
 FRAMES = 3
 
 
-def fenced(size: int, zeroed: bool = False) -> np.ndarray:
-    """Stands in for `memory.aligned`. Memory that is not to be zeroed is filled with a pattern instead."""
+def guarded(size: int, zeroed: bool = False) -> np.ndarray:
+    """Replace `memory.aligned` with an allocation between guard pages. Memory that is not zeroed gets a pattern."""
     room = -(-size // mmap.PAGESIZE) * mmap.PAGESIZE
     memory = np.frombuffer(mmap.mmap(-1, room + 2 * mmap.PAGESIZE), np.uint8)
     for page in (0, room + mmap.PAGESIZE):
@@ -57,7 +57,7 @@ def fenced(size: int, zeroed: bool = False) -> np.ndarray:
 
 
 def statement(chance: random.Random, folder: Path) -> str:
-    """One that the runtime accepts, so that the scene reaches the rasteriser."""
+    """Return a drawing statement that the runtime accepts, so that the scene reaches the rasteriser."""
     while True:
         text = "".join(call(chance.choice(DRAWING), chance))
         try:
@@ -77,7 +77,7 @@ def scene(chance: random.Random, statements: list[str], depth: int = 2) -> str:
 
 def main() -> None:
     campaign = Campaign(__doc__)
-    kinescript.raster.memory.aligned = buffers.aligned = retained.aligned = fenced
+    kinescript.raster.memory.aligned = buffers.aligned = retained.aligned = guarded
     coarse.WORK_PER_THREAD = fine.TILES_PER_THREAD = 1  # Or such small scenes would never be shared out,
     coarse.FIRST_ARENA, coarse.FIRST_POINTS = 1 << 12, 1 << 4  # nor come near the end of their memory.
     chance, folder = random.Random(campaign.options.seed), campaign.folder

@@ -25,7 +25,7 @@ for i, item in presence(items, fn (n) { return n }, ease::out(0.3)) key item.key
 }
 for i in 0..200 { draw::circle(x + i, 90 + 40 * sin(i + $TIME_SEC), EDIT + audio::detect::get_level()) }
 """
-FRAMES, STRETCH = 100_000, 10_000
+FRAMES, INTERVAL = 100_000, 10_000
 
 
 def main() -> None:
@@ -39,8 +39,8 @@ def main() -> None:
             assert frame.pixels.any()
         if index % 250 == 0:
             player.reload(ks.compile(PIECE.replace("EDIT", str(1 + index / FRAMES)), folder))
-        if index % STRETCH == 0:
-            figures.append(((time.process_time() - began) / STRETCH * 1000, psutil.Process().memory_info().rss >> 20))
+        if index % INTERVAL == 0:
+            figures.append(((time.process_time() - began) / INTERVAL * 1000, psutil.Process().memory_info().rss >> 20))
             print(f"{index:7,} frames: {figures[-1][0]:.2f} ms each, {figures[-1][1]} MB", flush=True)
             began = time.process_time()
     assert figures[-1][0] < 1.5 * figures[1][0] and figures[-1][1] < 1.2 * figures[1][1]
