@@ -34,8 +34,8 @@ class Sketch:
         self.folder = None if folder is None else Path(folder).absolute()
         self._allow = _folders(allow)
         self._files = files
-        self._previous_marks = edit_of.marks if edit_of else ()
-        self.program = compile_program(source, self.new_host(), self._previous_marks)
+        self._previous_sites = edit_of.keyed_sites if edit_of else ()
+        self.program = compile_program(source, self.new_host(), self._previous_sites)
 
     def play(self, **options: Unpack[PlayOptions]) -> "Player":
         """A player that stands before frame 0."""
@@ -54,9 +54,9 @@ class Sketch:
 
     def as_edit_of(self, previous: Program) -> Program:
         """This script, compiled so that what it shares with another program keeps its identity."""
-        if previous.marks is self._previous_marks:
+        if previous.keyed_sites is self._previous_sites:
             return self.program
-        return compile_program(self.source, self.new_host(), previous.marks)
+        return compile_program(self.source, self.new_host(), previous.keyed_sites)
 
     def __repr__(self) -> str:
         return f"<Sketch {self.source.name}>"

@@ -42,4 +42,4 @@ def test_only_reachable_code_counts(script, traits, tmp_path):
 def test_an_unused_stateful_import_does_not_make_a_seek_replay(tmp_path):
     player = compiled("show(parts::double($FRAME_INDEX))", tmp_path).play(pixels=False)
     assert player.seek(5_000).shown == ["10000"]
-    assert player._stage.run.passes < 10
+    assert player._engine.run.executions < 10

@@ -186,7 +186,7 @@ def test_the_baseline_tier_can_do_anything_with_a_packed_array():
     for _ in range(20):
         player.step()
         player.jit.wait()
-    assert isinstance(player._stage.run.props["a"], PackedArray)
+    assert isinstance(player._engine.run.props["a"], PackedArray)
 
 
 def test_a_list_that_is_written_between_native_reads_is_read_afresh():
@@ -295,7 +295,7 @@ def test_what_the_baseline_tier_shares_does_not_fill_the_store(name, monkeypatch
         player.step()
         player.jit.wait()
     assert player.jit.reports()
-    assert count_elements(player._stage.run.props, set()) < 500_000
+    assert count_elements(player._engine.run.props, set()) < 500_000
 
 
 def test_an_unfinished_walk_over_a_packed_array_can_be_collected():
@@ -304,7 +304,7 @@ def test_an_unfinished_walk_over_a_packed_array_can_be_collected():
     for _ in range(4):
         player.step()
         player.jit.wait()
-    (packed,) = player._stage.run.props.values()
+    (packed,) = player._engine.run.props.values()
     assert type(packed) is PackedArray
     walk = iter(packed)
     cycle = [walk]

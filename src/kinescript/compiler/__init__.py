@@ -17,7 +17,7 @@ from kinescript.compiler.analysis.loader import analyse
 from kinescript.compiler.analysis.model import Analysis
 from kinescript.compiler.emit.program import EmittedModule, emit_module
 from kinescript.runtime.host import Host
-from kinescript.runtime.program import Mark, Program
+from kinescript.runtime.program import KeyedSite, Program
 
 
 def check(source: Source, folder: Path | None = None, allow: Iterable[str | Path] = ()) -> list[ScriptError]:
@@ -27,8 +27,8 @@ def check(source: Source, folder: Path | None = None, allow: Iterable[str | Path
     return _in_order(analysis.errors)
 
 
-def compile_program(source: Source, host: Host, previous: Sequence[Mark] = ()) -> Program:
-    """Compile a script, or raise its first error. In a live edit, `previous` is the old program's marks."""
+def compile_program(source: Source, host: Host, previous: Sequence[KeyedSite] = ()) -> Program:
+    """Compile a script, or raise its first error. In a live edit, `previous` is the old program's keyed_sites."""
     with _collector_paused():
         analysis = analyse(source, host)
         module = _emit(analysis, previous)
@@ -49,7 +49,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _emit(analysis: Analysis, previous: Sequence[Mark]) -> EmittedModule | None:
+def _emit(analysis: Analysis, previous: Sequence[KeyedSite]) -> EmittedModule | None:
     """Finish the analysis and emit, unless there are errors. New errors are added to `analysis.errors`."""
     if analysis.errors:
         return None

@@ -7,7 +7,7 @@ ERROR = "it met an error"
 NEW_STATE = "it reaches a state for the first time"
 
 
-TALLY_IS_FULL = "it counts too many identities"
+VISITS_ARE_FULL = "it counts too many identities"
 UNKNOWN_CALL = "it calls a built-in that the JIT does not know"
 
 

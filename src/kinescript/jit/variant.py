@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from kinescript.jit.errors import TALLY_IS_FULL, Bailout
+from kinescript.jit.errors import VISITS_ARE_FULL, Bailout
 from kinescript.jit.llvm.builder import ARENA, COMMANDS, FINISHED, KEYS
 from kinescript.jit.llvm.engine import compile_ir
 from kinescript.jit.marshal import run_fields
@@ -42,7 +42,7 @@ class Variant:
         self._logs = [
             (pool, LogReader(log, spec.logs[log])) for log, pool in pools.items() if isinstance(log, WriteLog)
         ]
-        self._uses_tally = run_fields.TALLY in self.layouts
+        self._counts_visits = run_fields.VISIT_COUNTS in self.layouts
         self._output = array("q", [0]) * (1 + len(format_of(outputs)))
         self._output_address = self._output.buffer_info()[0]
         self._read, self._write = input_reader(self.layouts, outputs), output_writer(region, outputs, self._output)
@@ -62,22 +62,22 @@ class Variant:
         if self._constants.objects:
             objects.update(self._constants.objects)
         heap = Marshaller(objects, run.packed)
-        tally = run.repeats.saved() if self._uses_tally else None
+        visits = run.visits.saved() if self._counts_visits else None
         try:
             while not self._call(run, self._read(run, arguments, heap), memory):
-                if self._uses_tally:
-                    run.repeats.restore(tally)
+                if self._counts_visits:
+                    run.visits.restore(visits)
             if self._pools:
                 self._validate(run, memory, heap)
         except struct.error:
             raise Bailout("its range ends past the largest int") from None
         except Bailout:
-            if self._uses_tally:
-                run.repeats.restore(tally)
+            if self._counts_visits:
+                run.visits.restore(visits)
             raise
         if self._draws:
             rows = (memory.ends[0] - memory.ends[2]) // COMMAND_SIZE
-            run.wrote_commands(rows)
+            run.recorder.wrote_commands(rows)
             self._expected_commands = rows + rows // 8 + 16
         for pool, log in self._logs:
             address, size = memory.filled(pool)
@@ -91,7 +91,7 @@ class Variant:
         """Run the machine code once. If it runs out of room, make more and return False."""
         ends = memory.ends
         if self._draws:
-            memory.use(0, *run.room_for(self._expected_commands))
+            memory.use(0, *run.recorder.room_for(self._expected_commands))
         for pool in self._pools:
             if ends[3 * pool + 2]:
                 ends[3 * pool] = ends[3 * pool + 2]
@@ -107,15 +107,15 @@ class Variant:
             self._expected_commands = 4 * (ends[1] - ends[2]) // COMMAND_SIZE
         elif status < 0:
             memory.grow(-1 - status)
-        elif self._reasons[status - 1][0] == TALLY_IS_FULL:
-            run.repeats.grow()
+        elif self._reasons[status - 1][0] == VISITS_ARE_FULL:
+            run.visits.grow()
         else:
             raise Bailout(*self._reasons[status - 1])
         return False
 
     def _validate(self, run: Run, memory: PoolMemory, heap: Marshaller) -> None:
         """Make the checks that are cheaper once, at the end, than inside the code."""
-        if self._arena and memory.filled(self._arena)[1] > 8 * run.copies:
+        if self._arena and memory.filled(self._arena)[1] > 8 * run.budget.copies:
             raise Bailout("it may copy more than the limit allows")
         for pool, log in self._logs:
             if log.needs_check:

@@ -11,11 +11,11 @@ The compiler's checks, the reference page and the editor's completion all come f
         '''
 
 - Leading `run: Run` and `identity: Identity` parameters are supplied by the compiler.
-- Every other parameter is `Annotated[type, "its doc"]`, perhaps with a `Range` or `Gives`. It arrives checked
+- Every other parameter is `Annotated[type, "its doc"]`, perhaps with a `Range` or `CalledWith`. It arrives checked
   and converted: `float` takes ints too, `Color` takes CSS strings and records, `Literal[...]` is a choice of
   strings, and `T | None = None` may be left out. A trailing underscore is dropped from its name (`from_`).
 - A size is marked `STOPS_AT_ZERO`, and so never arrives negative, or else its doc says that it flips.
-- Errors are `Fault`s. A built-in that loops calls `run.charge` first.
+- Errors are `Fault`s. A built-in that loops calls `run.budget.charge` first.
 - The first line of the module's docstring is the subject's title in the reference.
 """
 
@@ -40,7 +40,7 @@ REQUIRED: Any = ...
 
 class Role(Enum):
     FUNCTION = auto()
-    """Gives a value, or does something if it returns None."""
+    """CalledWith a value, or does something if it returns None."""
     DRAWING = auto()
     """Adds rows to the display list. Its floats are checked to be finite."""
     DRAWABLE = auto()
@@ -70,7 +70,7 @@ STOPS_AT_ZERO = object()
 """Marks a size. A spring overshoots on its way to 0, so a negative size counts as 0 and is no error."""
 
 
-class Gives:
+class CalledWith:
     """What a built-in passes to the function in one of its parameters."""
 
     def __init__(self, *names: str) -> None:
@@ -86,7 +86,7 @@ class Parameter:
     default: Value
     """`...` if the parameter is required."""
     range: Range | None
-    gives: Gives | None
+    called_with: CalledWith | None
     stops_at_zero: bool
 
 
@@ -122,7 +122,7 @@ class Builtin:
         return any(parameter.annotation is Callee for parameter in self.parameters)
 
     @cached_property
-    def only_looks(self) -> bool:
+    def only_inspects(self) -> bool:
         """Whether it is sure to keep no part of its arguments."""
         plain_result = self.role is Role.FUNCTION and self.returns in (None, int, float, int | float, bool, str)
         return (plain_result or self.role is Role.DRAWING) and not self.calls_back
@@ -175,9 +175,9 @@ def _parameter(name: str, hint: Any, default: Value) -> Parameter:
     annotation, *notes = get_args(hint) if get_origin(hint) is Annotated else (hint,)
     doc = next((note for note in reversed(notes) if isinstance(note, str)), "")
     bounds = next((note for note in notes if isinstance(note, Range)), None)
-    gives = next((note for note in notes if isinstance(note, Gives)), None)
+    called_with = next((note for note in notes if isinstance(note, CalledWith)), None)
     return Parameter(
-        name.removesuffix("_"), without_none(annotation), doc, default, bounds, gives, STOPS_AT_ZERO in notes
+        name.removesuffix("_"), without_none(annotation), doc, default, bounds, called_with, STOPS_AT_ZERO in notes
     )
 
 

@@ -4,7 +4,7 @@ from bisect import bisect_right, insort
 from typing import NamedTuple
 
 from kinescript.playback.painter import History
-from kinescript.runtime.stage import Snapshot
+from kinescript.runtime.state.snapshot import Snapshot
 from kinescript.runtime.state.storage import rough_bytes
 
 FIRST_SPACING = 0.025

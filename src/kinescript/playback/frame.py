@@ -4,20 +4,20 @@ from collections.abc import Callable
 from functools import cached_property
 
 from kinescript.playback.painter import Pixels
-from kinescript.runtime.stage import Output
+from kinescript.runtime.engine import FrameOutput
 from kinescript.scene.display_list import DisplayList
 
 
 class Frame:
     """One frame of a sketch. It stays valid whatever the player does next."""
 
-    def __init__(self, index: int, time: float, output: Output, draw: Callable[[], Pixels] | None) -> None:
+    def __init__(self, index: int, time: float, output: FrameOutput, draw: Callable[[], Pixels] | None) -> None:
         self.index = index
         self.time = time
         """In seconds: exactly `index / fps`."""
         self.shown: list[str] = output.shown
         """What `show` was given."""
-        self.scene: DisplayList = output.scenes[0]
+        self.scene: DisplayList = output.display_lists[0]
         self._draw = draw
 
     @cached_property

@@ -12,12 +12,12 @@ from kinescript.jit.policy.controller import Jit
 from kinescript.playback.frame import Frame
 from kinescript.playback.session import Session
 from kinescript.runtime import startup
+from kinescript.runtime.engine import Engine
 from kinescript.runtime.host import Host
 from kinescript.runtime.input.recording import as_record, expand, in_time_order, read_recording
 from kinescript.runtime.program import Program
 from kinescript.runtime.run import Run
 from kinescript.runtime.settings import PlayOptions, Settings, checked_options, positive
-from kinescript.runtime.stage import Stage
 from kinescript.runtime.values.model import SAME_TIME
 from kinescript.runtime.values.printing import in_brief
 
@@ -33,13 +33,13 @@ class Player:
         limits, host = options.get("limits") or Limits(), _host(sketch, options)
         make_stack_room(limits.depth)
         self.sketch = sketch
-        self._stage = Stage(Run(limits, host, options.get("seed") or 0, options.get("clock") or datetime.now()))
+        self._engine = Engine(Run(limits, host, options.get("seed") or 0, options.get("clock") or datetime.now()))
         events = options.get("events") or ()
-        self._stage.events = in_time_order(read_recording(events) if isinstance(events, str | PathLike) else events)
+        self._engine.events = in_time_order(read_recording(events) if isinstance(events, str | PathLike) else events)
         self._is_live = False
         """Whether the events that are not yet delivered came from `send`."""
-        self.jit = Jit(self._stage.run, enabled=options.get("native") is not False)
-        self._session = Session(self._stage, self.jit, sketch.program, host, options, forgiving=False)
+        self.jit = Jit(self._engine.run, enabled=options.get("native") is not False)
+        self._session = Session(self._engine, self.jit, sketch.program, host, options, forgiving=False)
 
     @property
     def settings(self) -> Settings:
@@ -56,12 +56,12 @@ class Player:
     @property
     def events(self) -> list[dict[str, Any]]:
         """All input, as the records of a recording."""
-        return [as_record(event) for event in self._stage.events]
+        return [as_record(event) for event in self._engine.events]
 
     @property
     def steps_taken(self) -> int:
         """By the latest frame, as `Limits.steps` counts them."""
-        return self._stage.steps_taken
+        return self._engine.steps_taken
 
     def step(self) -> Frame:
         """The next frame: 0 at first."""
@@ -77,19 +77,19 @@ class Player:
         index = operator.index(index)
         if not 0 <= index < 2**53:
             raise ValueError(f"frames are numbered from 0, so there is no frame {index}")
-        self._is_live &= index >= self._stage.run.frame
+        self._is_live &= index >= self._engine.run.frame
         return self._session.seek(index, until, passing)
 
     def send(self, record: Mapping[str, Any]) -> None:
         """Add a live input event, no earlier than the latest frame. Recorded events that lay ahead are dropped."""
-        stage, events = self._stage, expand(record)
+        engine, events = self._engine, expand(record)
         if not self._is_live:
-            del stage.events[stage.delivered :]
+            del engine.events[engine.delivered :]
         self._is_live = True
-        self._session.checkpoints.drop_after(stage.run.frame)
-        earliest = stage.run.time + 2 * SAME_TIME if stage.run.frame else 0.0
-        earliest = max(earliest, stage.events[-1].t) if stage.events else earliest
-        stage.events += [event._replace(t=max(event.t, earliest)) for event in events]
+        self._session.checkpoints.drop_after(engine.run.frame)
+        earliest = engine.run.time + 2 * SAME_TIME if engine.run.frame else 0.0
+        earliest = max(earliest, engine.events[-1].t) if engine.events else earliest
+        engine.events += [event._replace(t=max(event.t, earliest)) for event in events]
 
     def reload(self, sketch: "Sketch") -> Frame:
         """A live edit: the latest frame again, with the state and animations that the edit did not touch.
@@ -111,14 +111,14 @@ class Player:
     def rescale(self, scale: float) -> Frame:
         """The latest frame again, with so many pixels to a unit."""
         settings = replace(self.settings, scale=positive(scale, "scale"))
-        startup.check_size(self._stage, settings, None)
+        startup.check_size(self._engine, settings, None)
         self._session.options = self._session.options | PlayOptions(scale=scale)
         return self._session.redraw(settings)
 
     def reset(self, keep_input: bool = False) -> Frame:
         """Forget all state, and all input unless it is to be kept, and play frame 0."""
         if not keep_input:
-            self._stage.events.clear()
+            self._engine.events.clear()
         self._is_live = False
         self._session.rewind()
         return self.step()
@@ -128,8 +128,8 @@ class Player:
 
         With `as_drawn`, a state has the value that the latest frame read, not the one that `next` has given it since.
         """
-        run, program = self._stage.run, self._session.program
-        drawn = self._stage.drawn_slots if as_drawn else {}
+        run, program = self._engine.run, self._session.program
+        drawn = self._engine.drawn_slots if as_drawn else {}
         stored = [("prop", d.span, run.props[d.variable]) for d in program.definitions if d.kind == "prop"]
         declared = {site.key: site.span for site in program.sites if site.key}  # An edit may have moved them.
         stored += [
@@ -147,13 +147,13 @@ class Player:
         return self._session.painter.snapshot().pixels
 
     def _switch(self, program: Program, host: Host, options: PlayOptions, forgiving: bool) -> Frame:
-        earlier, now = self._session, self._stage.snapshot()
+        earlier, now = self._session, self._engine.snapshot()
         kept = earlier.painter.snapshot()
         try:
             history = earlier.history_before() if earlier.painter.has_history else None
             initial_props = earlier.initial_props()
             with self.jit.editing():
-                take = Session(self._stage, self.jit, program, host, options, forgiving)
+                take = Session(self._engine, self.jit, program, host, options, forgiving)
                 frame = take.carry_on_from(earlier, initial_props, history)
         except BaseException:
             earlier.host.wanted |= host.wanted | set(host.opened.values())  # Mending one of these may mend the edit.

@@ -14,9 +14,9 @@ from kinescript.api import Sketch
 from kinescript.base.diagnostics import Source
 from kinescript.jit.policy.entry import RegionReport
 from kinescript.playback.painter import Painter
+from kinescript.runtime.engine import Engine
 from kinescript.runtime.program import SITES
 from kinescript.runtime.settings import PlayOptions
-from kinescript.runtime.stage import Stage
 
 SAMPLE_SECONDS = 0.0002
 WARM_UP_FRAMES = 8
@@ -24,10 +24,10 @@ LINES_LISTED = 10
 EXCERPT_WIDTH = 70
 
 STAGES = {
-    Stage.run_blocks.__code__: "`on_*` blocks",
-    Stage._deliver_until.__code__: "events and timers, with their rehearsals",
-    Stage._carry_out_transitions.__code__: "`animate` calls of the run",
-    Stage._perform.__code__: "the run",
+    Engine.run_blocks.__code__: "`on_*` blocks",
+    Engine._deliver_until.__code__: "events and timers, with their rehearsals",
+    Engine._apply_changes.__code__: "`animate` calls of the run",
+    Engine._execute.__code__: "the run",
     Painter._guarded.__code__: "drawing",
 }
 """A sample belongs to the outermost of these that it finds."""

@@ -1,4 +1,4 @@
-"""One program played with one set of options: stepping and seeking. A live edit begins a new take on the same stage."""
+"""One program played with one set of options. A live edit begins a new session on the same engine."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,11 +11,12 @@ from kinescript.playback.checkpoints import Checkpoint, Checkpoints
 from kinescript.playback.frame import Frame
 from kinescript.playback.painter import BLANK, History, Painter
 from kinescript.runtime import startup
+from kinescript.runtime.engine import Engine, FrameOutput
 from kinescript.runtime.host import Host
 from kinescript.runtime.program import Program
 from kinescript.runtime.settings import PlayOptions, Settings
-from kinescript.runtime.stage import Output, Snapshot, Stage
 from kinescript.runtime.state.relinking import Relinker
+from kinescript.runtime.state.snapshot import Snapshot
 from kinescript.runtime.values.model import Value
 from kinescript.runtime.values.operators import equal
 from kinescript.scene.feedback import lift_scramble
@@ -27,17 +28,17 @@ SHUTTER = 0.5
 
 class Session:
     def __init__(
-        self, stage: Stage, jit: Jit, program: Program, host: Host, options: PlayOptions, forgiving: bool
+        self, engine: Engine, jit: Jit, program: Program, host: Host, options: PlayOptions, forgiving: bool
     ) -> None:
         self.program, self.host, self.options = program, host, options
-        self._stage, self._jit = stage, jit
+        self._engine, self._jit = engine, jit
         self._namespace = jit.bind(program)
         self._draws = options.get("pixels") is not False
-        stage.load(program, self._namespace, host)
-        stage.restore(stage.blank)
-        self.settings, self.params = startup.start(stage, options, forgiving)
+        engine.load(program, self._namespace, host)
+        engine.restore(engine.blank)
+        self.settings, self.params = startup.start(engine, options, forgiving)
         self.painter = self._new_painter()
-        self._first = self.before = stage.snapshot()
+        self._first = self.before = engine.snapshot()
         """`before` is the state from which the latest frame was played."""
         budget = options.get("checkpoint_bytes")
         self.checkpoints = Checkpoints(Checkpoint(self._first, BLANK), CHECKPOINT_BYTES if budget is None else budget)
@@ -45,28 +46,28 @@ class Session:
         """Where a live edit began this take, while the frames since then still build on what it carried over."""
 
     def resume(self, state: Snapshot) -> None:
-        """Take the stage back from another take."""
-        self._stage.load(self.program, self._namespace, self.host)
-        startup.show_to_script(self._stage, self.settings)
+        """Take the engine back from another take."""
+        self._engine.load(self.program, self._namespace, self.host)
+        startup.publish_settings(self._engine, self.settings)
         self.painter.program = self.program
-        self._stage.restore(state)
+        self._engine.restore(state)
 
     def step(self, wanted: bool = True) -> Frame:
-        began, stage = perf_counter(), self._stage
-        before = stage.snapshot()
+        began, engine = perf_counter(), self._engine
+        before = engine.snapshot()
         try:
             frame = self._finish(before, self._play(), wanted)
         except BaseException:
-            stage.restore(before)
+            engine.restore(before)
             raise
-        if self.checkpoints.is_due(stage.run.frame, perf_counter() - began):
-            self.checkpoints.add(stage.snapshot(), self.painter.snapshot())
+        if self.checkpoints.is_due(engine.run.frame, perf_counter() - began):
+            self.checkpoints.add(engine.snapshot(), self.painter.snapshot())
         return frame
 
     def seek(
         self, index: int, until: Callable[[], bool] | None = None, passing: Callable[[Frame], None] | None = None
     ) -> Frame:
-        run = self._stage.run
+        run = self._engine.run
         if index != run.frame and not passing and (frame := self._jump(index)):
             return frame
         checkpoint = self.checkpoints.before(index)
@@ -98,14 +99,14 @@ class Session:
 
     def initial_props(self) -> dict[str, Value]:
         """The props as `on_init` leaves them."""
-        stage = self._stage
-        stage.restore(self._first)
-        stage.renew_allowance()
+        engine = self._engine
+        engine.restore(self._first)
+        engine.begin_frame()
         try:
-            stage.guarded(0, stage.run_blocks, "on_init")
+            engine.guarded(0, engine.run_blocks, "on_init")
         except ScriptError:
             return {}
-        return stage.snapshot().props
+        return engine.snapshot().props
 
     def history_before(self) -> History:
         """What the latest frame was drawn over. Copying that in every frame would be slow, so it is replayed."""
@@ -114,11 +115,11 @@ class Session:
             start = self._edit
         if start.frame == before.frame:
             return start.history
-        self._stage.restore(start.state)
+        self._engine.restore(start.state)
         self.painter.restore(start.history)
         try:
             with suppress(ScriptError):  # The edit may be what mends it.
-                while self._stage.run.frame < before.frame:
+                while self._engine.run.frame < before.frame:
                     self.step(wanted=False)
         finally:
             self.before = before
@@ -129,7 +130,7 @@ class Session:
 
         `history` is the other's `history_before`, if that frame changed kept pixels.
         """
-        before, old, new, run = earlier.before, earlier.settings, self.settings, self._stage.run
+        before, old, new, run = earlier.before, earlier.settings, self.settings, self._engine.run
         if before.frame == 0:
             return self.step()
         if replace(new, duration=0) == replace(old, duration=0):
@@ -141,9 +142,9 @@ class Session:
         before = relinker.snapshot(before)
         props = self._first.props | self.initial_props()
         for name in props.keys() & its_initial_props.keys():
-            run.steps = run.limits.stored
+            run.budget.steps = run.limits.stored
             try:
-                if equal(run, props[name], relinker.value(its_initial_props[name])):
+                if equal(run.budget, props[name], relinker.value(its_initial_props[name])):
                     props[name] = before.props[name]
             except Fault:
                 continue
@@ -151,47 +152,47 @@ class Session:
         due_blocks = ("on_resize",) if (new.width, new.height) != (old.width, old.height) else ()
         state = before._replace(frame=frame, props=props, due_blocks=due_blocks)
         self._edit = Checkpoint(state, history if history and self.painter is earlier.painter else BLANK)
-        self._stage.restore(state)
+        self._engine.restore(state)
         return self.step()
 
     def _new_painter(self) -> Painter:
-        return Painter(self.settings, self.options.get("threads"), self._stage.run.limits.coverage, self.program)
+        return Painter(self.settings, self.options.get("threads"), self._engine.run.limits.coverage, self.program)
 
     def _restore(self, checkpoint: Checkpoint) -> None:
         if self._edit and checkpoint.frame <= self._edit.frame:
             self.checkpoints.drop_after(checkpoint.frame)  # The later ones hold what the edit carried over.
             self._edit = None
-        self._stage.restore(checkpoint.state)
+        self._engine.restore(checkpoint.state)
         self.painter.restore(checkpoint.history)
 
-    def _play(self) -> Output:
-        stage, index, moments = self._stage, self._stage.run.frame, self.options.get("motion_blur") or 1
+    def _play(self) -> FrameOutput:
+        engine, index, moments = self._engine, self._engine.run.frame, self.options.get("motion_blur") or 1
         time, period = self.settings.time_of(index), self.settings.time_of(1)
         shutter = [time + period * SHUTTER * moment / moments for moment in range(1, moments)]
-        output = stage.guarded(index, stage.play, time, period if index else 0.0, shutter)
+        output = engine.guarded(index, engine.play, time, period if index else 0.0, shutter)
         if "scramble" in self.program.traits:
-            return output._replace(scenes=[lift_scramble(scene) for scene in output.scenes])
+            return output._replace(display_lists=[lift_scramble(scene) for scene in output.display_lists])
         return output
 
-    def _finish(self, before: Snapshot, output: Output, wanted: bool) -> Frame:
-        draw = self.painter.take(before.frame, output.scenes, wanted) if self._draws else None
+    def _finish(self, before: Snapshot, output: FrameOutput, wanted: bool) -> Frame:
+        draw = self.painter.take(before.frame, output.display_lists, wanted) if self._draws else None
         self.before = before
         self._jit.end_frame()
         return Frame(before.frame, self.settings.time_of(before.frame), output, draw)
 
     def _jump(self, index: int) -> Frame | None:
         """Play a frame without those before it, if it cannot depend on them."""
-        stage = self._stage
-        if index == 0 or stage.events or not self.program.traits.isdisjoint({"slot", "write", "animate"}):
+        engine = self._engine
+        if index == 0 or engine.events or not self.program.traits.isdisjoint({"slot", "write", "animate"}):
             return None
-        now, before = stage.snapshot(), self._first._replace(frame=index, due_blocks=(), shown=[])
+        now, before = engine.snapshot(), self._first._replace(frame=index, due_blocks=(), shown=[])
         frame = None
         try:
-            stage.restore(before)
+            engine.restore(before)
             output = self._play()
-            if not self._draws or self.painter.stands_alone(output.scenes):
+            if not self._draws or self.painter.stands_alone(output.display_lists):
                 frame = self._finish(before, output, wanted=True)
         finally:
             if frame is None:
-                stage.restore(now)
+                engine.restore(now)
         return frame

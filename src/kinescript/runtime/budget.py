@@ -4,7 +4,6 @@ from typing import NoReturn
 
 from kinescript.base.diagnostics import Fault
 from kinescript.base.limits import Limits
-from kinescript.scene.recorder import Recorder
 
 CHARACTERS_PER_STEP = 32
 FREE_CHARACTERS = 255
@@ -12,16 +11,16 @@ FREE_CHARACTERS = 255
 RAISE_ELEMENTS = "`--max-elements` raises the limit"
 
 
-class Budget(Recorder):
+class Budget:
     """Emitted code counts `steps` and `depth` down itself, and calls `overrun` when one is below zero."""
 
-    __slots__ = ("copies", "depth", "frame_is_spent", "limits", "steps")
+    __slots__ = ("copies", "depth", "events_left", "frame_is_spent", "limits", "steps")
 
     def __init__(self, limits: Limits) -> None:
-        super().__init__()
         self.limits = limits
         self.steps = limits.steps
         self.depth = limits.depth
+        self.events_left = limits.events
         self.copies = 0
         """Elements that writes to shared arrays may still copy."""
         self.frame_is_spent = False
@@ -47,6 +46,12 @@ class Budget(Recorder):
             )
         if length > FREE_CHARACTERS:
             self.charge(length // CHARACTERS_PER_STEP)
+
+    def count_event(self) -> None:
+        self.events_left -= 1
+        if self.events_left < 0:
+            hint = "does one start another without end, or is the frame rate very low? `--max-events` raises the limit"
+            raise Fault(f"more than {self.limits.events:,} events, timers and `animate` calls fall in one frame", hint)
 
     def overrun(self) -> NoReturn:
         if self.depth < 0:

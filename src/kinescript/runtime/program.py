@@ -31,12 +31,12 @@ class Definition(NamedTuple):
     name: str
     variable: str
     """Its name in the program's namespace, or among the props."""
-    routine: str
-    """Gives its value; for a param, with its lowest and highest."""
+    initialiser: str
+    """CalledWith its value; for a param, with its lowest and highest."""
     span: Span
 
 
-class Routine(NamedTuple):
+class EventBlock(NamedTuple):
     """An `on_*` block."""
 
     event: str
@@ -75,7 +75,7 @@ class BaselineEntry:
         """Note an execution in the baseline tier that took more than HOT_STEPS."""
 
 
-class Mark(NamedTuple):
+class KeyedSite(NamedTuple):
     """A site that has an identity, described so that a live edit can recognise it."""
 
     label: str
@@ -102,9 +102,9 @@ class Program:
     """Defines the functions, when run in a namespace that holds `support`, `run` and the JIT entries."""
     support: dict[str, Any]
     definitions: tuple[Definition, ...]
-    routines: tuple[Routine, ...]
+    event_blocks: tuple[EventBlock, ...]
     regions: dict[str, Region]
-    marks: tuple[Mark, ...]
+    keyed_sites: tuple[KeyedSite, ...]
     traits: frozenset[str]
     """See `compiler.analysis.effects`."""
 
@@ -114,7 +114,7 @@ class Program:
         return sites
 
     def bind(self, run: Any, make_entry: Callable[[Region, dict[str, Any]], object]) -> dict[str, Any]:
-        namespace = self.support | {"run": run}
+        namespace = self.support | {"run": run, "budget": run.budget}
         namespace |= {name: make_entry(region, namespace) for name, region in self.regions.items()}
         exec(self.code, namespace)
         return namespace

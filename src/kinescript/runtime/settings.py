@@ -80,7 +80,7 @@ class Settings:
         return max(1, round(self.height * self.scale))
 
     @property
-    def ink(self) -> Color:
+    def foreground(self) -> Color:
         """The default colour of shapes and text: whichever of black and white has more contrast."""
         red, green, blue = map(to_linear, self.background[:3])
         return BLACK if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179 else WHITE
@@ -195,7 +195,7 @@ def overrides(options: PlayOptions) -> dict[str, Any]:
     return audio | {name: check(given[name], name) for name, check in CANVAS_SETTINGS.items() if name in given}
 
 
-def settle(
+def resolve_settings(
     canvas: Mapping[str, Any], options: PlayOptions, has_render: bool, last_event: Event | None, clock: datetime
 ) -> Settings:
     """Fill in whatever neither the script nor the host has set."""

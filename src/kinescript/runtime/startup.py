@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from kinescript.base.diagnostics import Fault, ScriptError, Span, did_you_mean
+from kinescript.runtime.engine import Engine
 from kinescript.runtime.program import Definition
-from kinescript.runtime.settings import CANVAS_SETTINGS, PlayOptions, Settings, overrides, settle
-from kinescript.runtime.stage import Stage
+from kinescript.runtime.settings import CANVAS_SETTINGS, PlayOptions, Settings, overrides, resolve_settings
 from kinescript.runtime.values.conversions import from_python, to_color
 from kinescript.runtime.values.model import Color, Value, a_kind, is_array
 
@@ -33,71 +33,76 @@ class _UnsetProps(dict[str, Value]):
         return _UnsetProps(self)
 
 
-def start(stage: Stage, options: PlayOptions, forgiving: bool = False) -> tuple[Settings, dict[str, Param]]:
+def start(engine: Engine, options: PlayOptions, forgiving: bool = False) -> tuple[Settings, dict[str, Param]]:
     """Evaluate the program's definitions. If `forgiving`, a param that no longer fits falls back to its default."""
-    run, definitions = stage.run, stage.program.definitions
+    run, definitions = engine.run, engine.program.definitions
     given, canvas, params = options.get("params") or {}, overrides(options), {}
     names = [definition.name for definition in definitions if definition.kind == "param"]
     for name in given.keys() - set(names) if not forgiving else ():
         hint = did_you_mean(name, names) or (f"its params are {', '.join(names)}" if names else "it has no params")
         raise ValueError(f"the script has no param `{name}`: {hint}")
 
-    stage.renew_allowance()
+    engine.begin_frame()
     run.props = _UnsetProps()
-    settings, size_span = _apply(stage, canvas, options), None
+    settings, size_span = _apply(engine, canvas, options), None
     for definition in definitions:
         if definition.kind == "canvas":
             if definition.name not in canvas:
-                settings = _set_canvas(stage, definition, canvas, options)
-                size_span = definition.span if _is_too_large(stage, settings) and not size_span else size_span
+                settings = _set_canvas(engine, definition, canvas, options)
+                size_span = definition.span if _is_too_large(engine, settings) and not size_span else size_span
             continue
-        value = stage.evaluate(definition)
+        value = engine.evaluate(definition)
         if definition.kind == "param":
-            params[definition.name] = _param(stage, definition, value, given, forgiving)
+            params[definition.name] = _param(engine, definition, value, given, forgiving)
             value = params[definition.name].value
-        (run.props if definition.kind == "prop" else stage.namespace)[definition.variable] = value
+        (run.props if definition.kind == "prop" else engine.namespace)[definition.variable] = value
     run.props, run.pending = dict(run.props), {}
-    check_size(stage, settings, size_span)
+    check_size(engine, settings, size_span)
     places = {d.name: d.span.start for d in definitions if d.kind == "param"}
     return settings, dict(sorted(params.items(), key=lambda item: places[item[0]]))
 
 
-def _is_too_large(stage: Stage, settings: Settings) -> bool:
-    return max(settings.pixel_width, settings.pixel_height) > stage.run.limits.canvas
+def _is_too_large(engine: Engine, settings: Settings) -> bool:
+    return max(settings.pixel_width, settings.pixel_height) > engine.run.limits.canvas
 
 
-def check_size(stage: Stage, settings: Settings, span: Span | None) -> None:
-    if _is_too_large(stage, settings):
+def check_size(engine: Engine, settings: Settings, span: Span | None) -> None:
+    if _is_too_large(engine, settings):
         size = f"{settings.pixel_width:,} by {settings.pixel_height:,}"
-        message = f"a canvas may be {stage.run.limits.canvas:,} pixels a side, and this one is {size}"
+        message = f"a canvas may be {engine.run.limits.canvas:,} pixels a side, and this one is {size}"
         raise ScriptError(span, message, "`--max-canvas` raises the limit") if span else ValueError(message)
 
 
-def _set_canvas(stage: Stage, definition: Definition, canvas: dict[str, Any], options: PlayOptions) -> Settings:
-    name, value = definition.name, stage.evaluate(definition)
+def _set_canvas(engine: Engine, definition: Definition, canvas: dict[str, Any], options: PlayOptions) -> Settings:
+    name, value = definition.name, engine.evaluate(definition)
     try:
         canvas[name] = CANVAS_SETTINGS[name](value, name)
         if name == "audio":
-            canvas[name] = stage.run.host.locate(value)
-        return _apply(stage, canvas, options)
+            canvas[name] = engine.run.host.locate(value)
+        return _apply(engine, canvas, options)
     except (Fault, TypeError, ValueError) as error:
         raise ScriptError(definition.span, str(error), getattr(error, "hint", None)) from None
 
 
-def _apply(stage: Stage, canvas: dict[str, Any], options: PlayOptions) -> Settings:
-    last_event = stage.events[-1] if stage.events else None
-    settings = settle(canvas, options, "render" in stage.program.traits, last_event, stage.run.started)
-    show_to_script(stage, settings)
+def _apply(engine: Engine, canvas: dict[str, Any], options: PlayOptions) -> Settings:
+    last_event = engine.events[-1] if engine.events else None
+    settings = resolve_settings(canvas, options, "render" in engine.program.traits, last_event, engine.run.started)
+    publish_settings(engine, settings)
     return settings
 
 
-def show_to_script(stage: Stage, settings: Settings) -> None:
-    run = stage.run
+def publish_settings(engine: Engine, settings: Settings) -> None:
+    run = engine.run
     run.canvas_width, run.canvas_height = float(settings.width), float(settings.height)
-    run.scale, run.duration, run.ink, run.audio = settings.scale, settings.duration, settings.ink, settings.audio
+    run.scale, run.duration, run.foreground, run.audio = (
+        settings.scale,
+        settings.duration,
+        settings.foreground,
+        settings.audio,
+    )
 
 
-def _param(stage: Stage, definition: Definition, declared: Value, given: Mapping[str, Any], forgiving: bool) -> Param:
+def _param(engine: Engine, definition: Definition, declared: Value, given: Mapping[str, Any], forgiving: bool) -> Param:
     name, (default, low, high) = definition.name, declared
     if low is not None and not {type(default), type(low), type(high)} <= {int, float}:
         raise ScriptError(definition.span, "a param with a range must be a number, and so must its bounds")
@@ -108,7 +113,7 @@ def _param(stage: Stage, definition: Definition, declared: Value, given: Mapping
         if name in given:
             like = float(default) if float in (type(low), type(high)) else default  # `1 in 0.5..3` takes fractions.
             wanted = given[name](like) if callable(given[name]) else given[name]  # As `--set` gives it.
-            value = _fitted(from_python(wanted, stage.run.limits.elements), like, low, high)
+            value = _fitted(from_python(wanted, engine.run.limits.elements), like, low, high)
             value = int(value) if type(default) is int and value == int(value) else value
             is_set = True
     except (TypeError, ValueError) as error:

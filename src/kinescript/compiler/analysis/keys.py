@@ -1,4 +1,4 @@
-"""Gives each site the key that it adds to identities.
+"""CalledWith each site the key that it adds to identities.
 
 A key is a hash of what the site is, the named functions around it, and how many like it come before. After a live edit,
 a site that can be recognised keeps its old key instead, and with it its state and animations.
@@ -16,7 +16,7 @@ from kinescript.compiler.analysis.effects import Effects
 from kinescript.compiler.analysis.model import Analysis
 from kinescript.library.registry import Builtin
 from kinescript.runtime.identity import hash_text
-from kinescript.runtime.program import Mark
+from kinescript.runtime.program import KeyedSite
 from kinescript.syntax import tree
 
 TEXT_COMPARED = 400
@@ -24,18 +24,18 @@ TEXT_COMPARED = 400
 BRACE = re.compile(r"[{};]|//")
 NUMBERS_AND_SPACE = re.compile(r"[-\d.\s]")
 
-MATCHERS: tuple[Callable[[Mark], object], ...] = (
-    lambda mark: (mark.label, mark.text, mark.line),
-    lambda mark: (mark.label, mark.text),
+MATCHERS: tuple[Callable[[KeyedSite], object], ...] = (
+    lambda site: (site.label, site.text, site.line),
+    lambda site: (site.label, site.text),
     # Editing a state's first value is a request to see it, so such a state starts afresh.
-    lambda mark: (mark.label, mark.text if mark.label.rpartition("/")[2].startswith("state ") else ""),
+    lambda site: (site.label, site.text if site.label.rpartition("/")[2].startswith("state ") else ""),
 )
 """The ways to recognise a site after an edit, from the strictest to the loosest."""
 
 
-def assign_keys(analysis: Analysis, effects: Effects, previous: Sequence[Mark]) -> dict[tree.Node, Mark]:
+def assign_keys(analysis: Analysis, effects: Effects, previous: Sequence[KeyedSite]) -> dict[tree.Node, KeyedSite]:
     seen: Counter[str] = Counter()
-    marks = {}
+    keyed_sites = {}
     fixed = {node for node in analysis.labels if effects.mentions_random and _leads_to_random(node, analysis, effects)}
     for node, label in analysis.labels.items():
         source, start, end = node.span
@@ -46,33 +46,33 @@ def assign_keys(analysis: Analysis, effects: Effects, previous: Sequence[Mark]) 
             before, after = line[: start - line_start], line[start - line_start :]
             label += NUMBERS_AND_SPACE.sub("", BRACE.split(before)[-1] + BRACE.split(after)[0])
         seen[label] += 1
-        marks[node] = Mark(label, " ".join(text.split()), line.strip(), hash_text(f"{label}#{seen[label]}"))
+        keyed_sites[node] = KeyedSite(label, " ".join(text.split()), line.strip(), hash_text(f"{label}#{seen[label]}"))
     if previous:
-        _carry_over(marks, fixed, previous)
-    return marks
+        _carry_over(keyed_sites, fixed, previous)
+    return keyed_sites
 
 
-def _carry_over(marks: dict[tree.Node, Mark], fixed: set[tree.Node], previous: Sequence[Mark]) -> None:
+def _carry_over(keyed_sites: dict[tree.Node, KeyedSite], fixed: set[tree.Node], previous: Sequence[KeyedSite]) -> None:
     """Give each recognised site its previous key, and each other site a key that no previous site had."""
-    taken = {marks[node].key for node in fixed}
-    unmatched = [node for node in marks if node not in fixed]
+    taken = {keyed_sites[node].key for node in fixed}
+    unmatched = [node for node in keyed_sites if node not in fixed]
     for matcher in MATCHERS:
         waiting: defaultdict[object, deque[int]] = defaultdict(deque)
-        for mark in previous:
-            if mark.key not in taken:
-                waiting[matcher(mark)].append(mark.key)
+        for site in previous:
+            if site.key not in taken:
+                waiting[matcher(site)].append(site.key)
         candidates, unmatched = unmatched, []
         for node in candidates:
-            if keys := waiting[matcher(marks[node])]:
-                marks[node] = marks[node]._replace(key=keys.popleft())
-                taken.add(marks[node].key)
+            if keys := waiting[matcher(keyed_sites[node])]:
+                keyed_sites[node] = keyed_sites[node]._replace(key=keys.popleft())
+                taken.add(keyed_sites[node].key)
             else:
                 unmatched.append(node)
-    taken.update(mark.key for mark in previous)
+    taken.update(site.key for site in previous)
     for node in unmatched:
-        mark = marks[node]
-        key = next(key for key in (hash_text(f"{mark.key}+{n}") for n in count()) if key not in taken)
-        marks[node] = mark._replace(key=key)
+        site = keyed_sites[node]
+        key = next(key for key in (hash_text(f"{site.key}+{n}") for n in count()) if key not in taken)
+        keyed_sites[node] = site._replace(key=key)
         taken.add(key)
 
 
@@ -81,7 +81,7 @@ def _leads_to_random(node: tree.Node, analysis: Analysis, effects: Effects) -> b
         # Such a built-in passes its identity on to the functions that it is given.
         functions = [argument.value for argument in node.arguments]
         written = [analysis.bodies[function] for function in functions if isinstance(function, tree.FunctionLiteral)]
-        is_all_written = len(written) == sum(parameter.gives is not None for parameter in callee.parameters)
+        is_all_written = len(written) == sum(parameter.called_with is not None for parameter in callee.parameters)
         return any("random" in body.traits for body in written) or (not is_all_written and effects.values_use_random)
     if isinstance(node, tree.For | tree.While | tree.NamedBlock):
         inner = (part for part in tree.walk(node) if isinstance(part, tree.Call | tree.DrawableLiteral))

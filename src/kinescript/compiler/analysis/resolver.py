@@ -189,7 +189,7 @@ class Resolver:
         self._visit(call.callee)
         callee = self.analysis.target_of(call.callee)
         for argument in call.arguments:
-            self._visit(argument.value, only_inspects=isinstance(callee, Builtin) and callee.only_looks)
+            self._visit(argument.value, only_inspects=isinstance(callee, Builtin) and callee.only_inspects)
 
     def _declaration(self, node: tree.Declaration) -> None:
         if node.keyword in ("prop", "param"):

@@ -127,7 +127,7 @@ class PythonBuilder:
         """Count work towards the step limit. The next iteration or call checks the balance."""
         steps, self.unpaid_work = divmod(self.unpaid_work + work, WORK_PER_STEP)
         if steps:
-            self.emit(f"run.steps -= {steps}")
+            self.emit(f"budget.steps -= {steps}")
 
     @contextmanager
     def compound(self, header: str, where: Site | Span | None = None) -> Iterator[EmittedLine]:

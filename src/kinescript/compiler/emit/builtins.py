@@ -74,7 +74,7 @@ def invoke_builtin(
             kinds = {value.kind for value in values.values()}
             kind = float if float in kinds else int if kinds == {int} else AnyNumber
         return out.compute(code, kind, site)
-    out.emit("run.steps -= 1", site)  # Charging for each command bounds the display list.
+    out.emit("budget.steps -= 1", site)  # Charging for each command bounds the display list.
     out.emit(f"if not run.measuring: {code}" if drawn_at_once else code, site)
     return NOTHING
 

@@ -105,14 +105,16 @@ def _call_builtin(
     values, spans = {}, {}
     for argument in node.arguments:
         parameter, span = parameters[argument], argument.value.span
-        access = access_during(emitter, argument.value, node, Access.INSPECT if builtin.only_looks else Access.ESCAPE)
+        access = access_during(
+            emitter, argument.value, node, Access.INSPECT if builtin.only_inspects else Access.ESCAPE
+        )
         values[parameter.name] = _builtin_argument(emitter, builtin, parameter, argument.value, access)
         inner = emitter.analysis.callee_of(argument.value) if isinstance(argument.value, tree.Call) else None
         if isinstance(inner, Builtin):
             builtin = builtin.shortcuts.get(inner.name, builtin)
         spans[parameter.name] = span
-        if parameter.gives:
-            _check_callback(emitter, node.callee.span.text, parameter.gives.names, argument.value)
+        if parameter.called_with:
+            _check_callback(emitter, node.callee.span.text, parameter.called_with.names, argument.value)
     if builtin.role is Role.DRAWING and emitter.frame.body.kind == "block":
         emitter.report(cannot_draw(emitter.frame.body.name), node.callee.span)
     site = Site(node.span, node.callee.span.text, spans)

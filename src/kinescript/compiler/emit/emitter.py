@@ -10,7 +10,7 @@ from kinescript.compiler.analysis.model import Analysis, Body, Symbol
 from kinescript.compiler.emit import arguments
 from kinescript.compiler.emit.builder import ANY, EmittedLine, Operand, PythonBuilder, join_kinds
 from kinescript.runtime.identity import MASK, MULTIPLIER
-from kinescript.runtime.program import Closure, Mark, RegionKind
+from kinescript.runtime.program import Closure, KeyedSite, RegionKind
 from kinescript.syntax import tree
 
 LINES_PER_STEP = 250
@@ -119,7 +119,7 @@ class Emitter:
 
     analysis: Analysis
     effects: Effects
-    marks: dict[tree.Node, Mark]
+    keyed_sites: dict[tree.Node, KeyedSite]
     kinds: KindTable
     emit_expression: Callable[["Emitter", tree.Expression, Access], Operand]
     emit_statement: Callable[["Emitter", tree.Statement], None]
@@ -165,7 +165,7 @@ class Emitter:
         """Return the code for a site's identity: the innermost scope plus the site's key."""
         scope = self.frame.scopes[-1]
         scope.is_used = True
-        return f"{self.frame.use(scope.variable)} + {self.marks[node].key}"
+        return f"{self.frame.use(scope.variable)} + {self.keyed_sites[node].key}"
 
     def identity_if_needed(self, node: tree.Node) -> str:
         return self.identity(node) if self.effects.needs_identity(self.effects.of(node)) else "0"
@@ -176,10 +176,10 @@ class Emitter:
 
     def charge(self, lines: int, span: Span | None) -> None:
         """Emit the step count and the limit check for an iteration or a call whose body has `lines` lines."""
-        self.out.emit(f"run.steps -= {1 + lines // LINES_PER_STEP}", span)
-        self.out.emit("if run.steps < 0: run.overrun()", span)
+        self.out.emit(f"budget.steps -= {1 + lines // LINES_PER_STEP}", span)
+        self.out.emit("if budget.steps < 0: budget.overrun()", span)
 
-    def forbid_when_sealed(self, failure: str, span: Span) -> None:
+    def forbid_when_restricted(self, failure: str, span: Span) -> None:
         """Emit `failure` for the case that this code runs in a handler, which the script and drawables never do."""
         if self.frame.body.kind not in ("main", "drawable"):
-            self.out.emit(f"if run.sealed: {failure}", span)
+            self.out.emit(f"if run.restricted: {failure}", span)

@@ -36,7 +36,7 @@ def emit_expression(emitter: Emitter, node: tree.Expression, access: Access = Ac
             pieces = (part for part in node.parts if not isinstance(part, tree.Literal) or part.value != "")
             parts = [_text(emitter, piece) for piece in pieces]
             out.spend(2 * len(parts))
-            return out.compute(out.apply(printing.joined, "run", *parts), str, node.span)
+            return out.compute(out.apply(printing.joined, "budget", *parts), str, node.span)
         case tree.FunctionLiteral() | tree.DrawableLiteral():
             return emit_closure(emitter, node)
     return _container(emitter, node)
@@ -72,7 +72,7 @@ def _text(emitter: Emitter, node: tree.Expression) -> Operand:
     value = emit_expression(emitter, node, Access.INSPECT)
     if value.kind is str:
         return value
-    return emitter.out.compute(emitter.out.apply(printing.to_text, "run", value), str, node.span)
+    return emitter.out.compute(emitter.out.apply(printing.to_text, "budget", value), str, node.span)
 
 
 def _chain(emitter: Emitter, node: tree.Chain) -> Operand:

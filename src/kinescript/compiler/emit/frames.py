@@ -61,9 +61,9 @@ def _save_context(emitter: Emitter, body: Body) -> None:
         for node in body.nodes
     )
     if body.kind == "function" and calls_script:
-        out.emit("run.depth -= 1")
-        out.emit("if run.depth < 0: run.overrun()")
-        epilogue.append(("run.depth += 1", ()))
+        out.emit("budget.depth -= 1")
+        out.emit("if budget.depth < 0: budget.overrun()")
+        epilogue.append(("budget.depth += 1", ()))
     if any(_sets_dynamic(emitter, node) for node in body.nodes):
         saved = out.variable()
         out.emit(f"{saved} = run.dynamic")

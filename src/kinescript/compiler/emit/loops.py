@@ -24,7 +24,7 @@ def emit_while(emitter: Emitter, node: tree.While) -> None:
             out.emit(f"{passes} += 1")
             with _iteration(emitter, node, passes):
                 out.emit(f"if not {emit_condition(emitter, node.condition).code}: break")
-                out.emit(f"if {passes} >= run.limits.loop: run.too_many_passes(None)", _header(node))
+                out.emit(f"if {passes} >= budget.limits.loop: budget.too_many_passes(None)", _header(node))
                 emitter.statement(node.body)
 
 
@@ -45,7 +45,7 @@ def emit_for(emitter: Emitter, node: tree.For) -> None:
             number = index
             if node.key:
                 key = emitter.expression(node.key)
-                number = out.compute(out.apply(fresh_key, "run", seen, key), int, node.key.span).code
+                number = out.compute(out.apply(fresh_key, "budget", seen, key), int, node.key.span).code
             with _iteration(emitter, node, number) as scope:
                 emitter.statement(node.body)
         if not node.index and (node.key or not scope.is_used):
@@ -77,10 +77,10 @@ def _range(emitter: Emitter, node: tree.Range) -> list[str]:
     start, end = _bound(emitter, node.start), _bound(emitter, node.end)
     if node.step or node.inclusive:
         step = _bound(emitter, node.step) if node.step else "1"
-        passes = out.apply(count_passes, "run", start, end, step, str(node.inclusive))
+        passes = out.apply(count_passes, "budget", start, end, step, str(node.inclusive))
         end = _pinned(emitter, out.compute(f"{start} + {passes} * {step}", int, node.span))
         return [start, end, step]
-    out.emit(f"if {end} - {start} > run.limits.loop: run.too_many_passes({end} - {start})", node.span)
+    out.emit(f"if {end} - {start} > budget.limits.loop: budget.too_many_passes({end} - {start})", node.span)
     return [start, end]
 
 

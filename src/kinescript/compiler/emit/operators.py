@@ -113,10 +113,10 @@ def _numbers_or_strings(out: PythonBuilder, operator: str, left: Operand, right:
     """Emit `+` or a comparison for operands that may be strings."""
     not_numbers = f"{not_number(left)} or {not_number(right)}"
     if operator != "+":
-        check = out.apply(operators.check_strings, "run", out.constant(operator), left, right)
+        check = out.apply(operators.check_strings, "budget", out.constant(operator), left, right)
         out.emit(f"if {not_numbers}: {check}", span)
         return out.inline(f"{left.code} {operator} {right.code}", bool, left, right)
-    joined = out.apply(operators.join_strings, "run", left, right)
+    joined = out.apply(operators.join_strings, "budget", left, right)
     if str in (left.kind, right.kind):
         return out.compute(joined, str, span)
     total = out.compute(f"{joined} if {not_numbers} else {left.code} + {right.code}", AnyNumber, span)
@@ -134,7 +134,7 @@ def equal(out: PythonBuilder, left: Operand, right: Operand, span: Span) -> Oper
     if right.kind in NUMBERS:
         left = out.atom(left)
         return out.inline(f"type({left.code}) is not bool and {left.code} == {right.code}", bool, left, right)
-    return out.compute(out.apply(operators.equal, "run", left, right), bool, span)
+    return out.compute(out.apply(operators.equal, "budget", left, right), bool, span)
 
 
 def element(out: PythonBuilder, base: Operand, key: Operand, span: Span) -> Operand:

@@ -23,10 +23,10 @@ from kinescript.runtime.program import (
     MAIN,
     SITES,
     Definition,
-    Mark,
+    EventBlock,
+    KeyedSite,
     Program,
     Region,
-    Routine,
 )
 from kinescript.syntax import tree
 
@@ -43,7 +43,7 @@ class EmittedModule(NamedTuple):
 
     emitter: Emitter
     definitions: tuple[Definition, ...]
-    routines: tuple[Routine, ...]
+    event_blocks: tuple[EventBlock, ...]
 
     def link(self, imports: dict[str, Path]) -> Program:
         """Number the lines, compile them to bytecode, and gather all that the runtime needs."""
@@ -60,30 +60,30 @@ class EmittedModule(NamedTuple):
             code=listing.compiled(),
             support=emitter.out.support | tables,
             definitions=self.definitions,
-            routines=self.routines,
+            event_blocks=self.event_blocks,
             regions=regions,
-            marks=tuple(emitter.marks.values()),
+            keyed_sites=tuple(emitter.keyed_sites.values()),
             traits=emitter.effects.program,
         )
 
 
 def emit_module(
-    analysis: Analysis, effects: Effects, marks: dict[tree.Node, Mark], ordered: list[TopLevelItem]
+    analysis: Analysis, effects: Effects, keyed_sites: dict[tree.Node, KeyedSite], ordered: list[TopLevelItem]
 ) -> EmittedModule | None:
     """Emit the program again and again, until no assignment widens the kind of a variable or there is an error."""
     kinds, rounds = KindTable(), 0
     while not analysis.errors:
-        emitter = Emitter(analysis, effects, marks, kinds, emit_expression, emit_statement)
+        emitter = Emitter(analysis, effects, keyed_sites, kinds, emit_expression, emit_statement)
         kinds.has_widened = False
         try:
             definitions = tuple(_definition(emitter, item) for item in ordered)
-            routines = [_global(emitter, item) for module in analysis.modules for item in module.items]
+            event_blocks = [_global(emitter, item) for module in analysis.modules for item in module.items]
             _main(emitter, analysis.modules[-1])
         except ScriptError as too_large:
             analysis.errors.append(too_large)
             break
         if not kinds.has_widened:
-            return EmittedModule(emitter, definitions, tuple(filter(None, routines)))
+            return EmittedModule(emitter, definitions, tuple(filter(None, event_blocks)))
         rounds += 1
         if rounds == MAX_INFERENCE_ROUNDS:
             kinds.give_up()
@@ -127,17 +127,17 @@ def _definition(emitter: Emitter, item: TopLevelItem) -> Definition:
     return Definition(kind, symbol.storage_key, variable, routine, node.name.span)
 
 
-def _global(emitter: Emitter, item: TopLevelItem) -> Routine | None:
+def _global(emitter: Emitter, item: TopLevelItem) -> EventBlock | None:
     """Emit an item if it is a global function or an event's block. For a block, return its routine."""
     node = item.node
     if isinstance(node, tree.NamedBlock) and item.body.kind == "block":
         name = emitter.global_name("f", item.body)
         with python_function(emitter, item.body, name):
             emitter.statement(node.body)
-        return Routine(node.name.text, name, scope_of(ROOT) + emitter.marks[node].key, node.name.span)
+        return EventBlock(node.name.text, name, scope_of(ROOT) + emitter.keyed_sites[node].key, node.name.span)
     if isinstance(node, tree.Declaration) and node.keyword == "fn" and item.symbol and item.symbol.is_global:
         body = emitter.analysis.bodies[node.value]
         define_function(emitter, body)
-        identity = str(scope_of(ROOT) + emitter.marks[node.value].key) if body.kind == "drawable" else ""
+        identity = str(scope_of(ROOT) + emitter.keyed_sites[node.value].key) if body.kind == "drawable" else ""
         emitter.out.assign(emitter.global_name("g", item.symbol), function_value(emitter, body, "()", identity))
     return None

@@ -7,9 +7,9 @@ and writes `v2`, the result is:
     if t1:                                      # Native code ran the region.
         _, v2 = t1                              # The first element is what a `return` gave, or `...`.
     else:
-        v3 = run.steps
+        v3 = budget.steps
         ...                                     # The region's own statements, which are also what the JIT compiles.
-        if v3 - run.steps > 12: jit0.record(v3 - run.steps)
+        if v3 - budget.steps > 12: jit0.record(v3 - budget.steps)
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -40,7 +40,7 @@ def jit_region(
     emitter.frame.regions.append(region)
     with out.straight_line(region.lines):
         with _uncharged(emitter):
-            out.emit(f"{steps_before} = run.steps")
+            out.emit(f"{steps_before} = budget.steps")
         yield
     emitter.frame.regions.pop()
 
@@ -51,7 +51,7 @@ def jit_region(
     entry = emitter.global_name("jit", node)
     emitter.regions[entry] = region
     with _uncharged(emitter):
-        _emit_entry(emitter, entry, region, f"{steps_before} - run.steps")
+        _emit_entry(emitter, entry, region, f"{steps_before} - budget.steps")
 
 
 def _emit_entry(emitter: Emitter, entry: str, region: RegionBuilder, steps_taken: str) -> None:

@@ -61,10 +61,10 @@ def emit_statement(emitter: Emitter, node: tree.Statement) -> None:
 def _state(emitter: Emitter, node: tree.Declaration) -> None:
     """Emit a `state` declaration, whose first value is evaluated only if its identity has no slot yet."""
     out, symbol = emitter.out, emitter.analysis.symbols[node.name]
-    emitter.forbid_when_sealed(f"run.require_run({out.constant('state').code})", node.span)
+    emitter.forbid_when_restricted(f"run.require_run({out.constant('state').code})", node.span)
     slot = emitter.frame.slots[symbol] = out.variable()
     out.emit(f"{slot} = {emitter.identity(node)}")
-    site = Site(node.name.span, key=emitter.marks[node].key)
+    site = Site(node.name.span, key=emitter.keyed_sites[node].key)
     name = out.variable()
     with out.compound(f"if {slot} not in run.slots", site) as line:
         out.assign(name, operators.finite(out, emitter.expression(node.value), node.value.span))
@@ -82,7 +82,7 @@ def _converted(emitter: Emitter, node: tree.Expression, annotation: object, what
 
 
 def _draw(emitter: Emitter, node: tree.Draw) -> None:
-    emitter.forbid_when_sealed("run.refuse_drawing()", node.span)
+    emitter.forbid_when_restricted("run.refuse_drawing()", node.span)
     drawable = node.drawable
     if isinstance(drawable, tree.Call) and isinstance(callee := emitter.analysis.callee_of(drawable), Builtin):
         if callee.role is Role.DRAWABLE:

@@ -86,7 +86,7 @@ def _dynamic_key(emitter: Emitter, target: Symbol | Builtin) -> str:
     if isinstance(target, Builtin):
         return emitter.out.constant(target.name).code
     assert target.declaration is not None
-    return str(emitter.marks[target.declaration].key)
+    return str(emitter.keyed_sites[target.declaration].key)
 
 
 def _owner(emitter: Emitter, root: tree.Expression) -> tuple[str, str] | None:

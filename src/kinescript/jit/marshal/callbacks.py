@@ -89,16 +89,16 @@ class MemoTable:
         has_arrays = "p" in key_slots + result.slots
 
         def fill(entry: int) -> None:
-            steps, own = run.steps, Marshaller(objects, is_nested=True) if has_arrays else heap
+            steps, own = run.budget.steps, Marshaller(objects, is_nested=True) if has_arrays else heap
             try:
                 value, slots = call(read.unpack_from(memory, entry * size), own)
                 if own.alive:
                     objects.arrays.append(own.alive)
                     objects.weight += rough_bytes(value) // 32
-                write(memory, entry * size + read.size, steps - run.steps, *slots)
+                write(memory, entry * size + read.size, steps - run.budget.steps, *slots)
                 memory[entry * width] = generation.value
             finally:
-                run.steps = steps
+                run.budget.steps = steps
 
         server = _serve(fill, objects)
         next(server)

@@ -74,7 +74,7 @@ class LogReader:
 
 
 _FORMATS = {
-    **dict.fromkeys((run_fields.NUMBERS, run_fields.NOTES), "bytes"),
+    **dict.fromkeys((run_fields.NUMBERS, run_fields.NUMBER_LOG), "bytes"),
     **dict.fromkeys((run_fields.SLOTS, run_fields.PENDING, run_fields.TIMERS), "pairs"),
     **{field: "packed" if field in run_fields.HANDLER_LISTS else "values" for field in run_fields.LISTS},
     run_fields.RESOURCES: "handles",

@@ -47,18 +47,20 @@ def _fields(*recorders: object) -> tuple[RunField, ...]:
 
 _run = cast(Run, _PathRecorder())
 
-COMPONENTS = _fields(_run.devices, _run.animator, _run.animator.numbers, _run.repeats)
+COMPONENTS = _fields(_run.budget, _run.recorder, _run.devices, _run.animator, _run.animator.numbers, _run.visits)
 """The objects inside the run whose own fields native code may use. Each comes after the object that holds it."""
 
-STEPS, MEASURING, SEALED = _fields(_run.steps, _run.measuring, _run.sealed)
+STEPS, MEASURING, RESTRICTED = _fields(_run.budget.steps, _run.measuring, _run.restricted)
 WRITABLE = (
-    *(STEPS, MEASURING, SEALED),
-    *_fields(_run.depth, _run.pushes, _run.width, _run.height, _run.effect_bounds, _run.dynamic),
-    *_fields(_run.wrote_prop, _run.events_left, _run.scene_start, _run.next_scene, _run.origin, _run.moment),
+    *(STEPS, MEASURING, RESTRICTED),
+    *_fields(_run.budget.depth, _run.pushes, _run.width, _run.height, _run.effect_bounds, _run.dynamic),
+    *_fields(
+        _run.wrote_prop, _run.budget.events_left, _run.interval_start, _run.next_interval, _run.origin, _run.moment
+    ),
 )
 """The fields that native code may assign."""
 
-MODES = (MEASURING, _field(_run.measuring_writes), SEALED, _field(_run.animator.snapping))
+MODES = (MEASURING, _field(_run.measuring_writes), RESTRICTED, _field(_run.animator.snapping))
 """The fields that a variant is specialised on by value, because so much code branches on them."""
 WATCHING = _field(_run.animator.watching)
 """One more mode in a program that never calls `animate`, where it cannot change."""
@@ -66,20 +68,20 @@ CLOCK = _fields(_run.time, _run.delta)
 """The extra keys of a memoised function that reads the time."""
 
 PROPS, SLOTS, PENDING, REACHED, TIMERS = _fields(_run.props, _run.slots, _run.pending, _run.reached, _run.timers)
-HANDLER_LISTS = _fields(_run.listeners, _run.alarms)
+HANDLER_LISTS = _fields(_run.listeners, _run.timer_callbacks)
 """The lists whose items stay packed, since an event needs only one or two of them."""
-LISTS = (*HANDLER_LISTS, *_fields(_run.shown, _run.transitions))
+LISTS = (*HANDLER_LISTS, *_fields(_run.shown, _run.changes))
 TABLES = (PROPS, SLOTS, PENDING, REACHED, TIMERS, *LISTS)
 """The containers whose use in Python source is translated; see `translate.tables`."""
 
-STATE_SITES, RESOURCES, NUMBERS = _fields(_run.state_sites, _run.resources, _run.numbers)
-NOTES = _field(_run.animator.numbers.notes.packed)
+STATE_SITES, RESOURCES, NUMBERS = _fields(_run.state_sites, _run.recorder.resources, _run.recorder.numbers)
+NUMBER_LOG = _field(_run.animator.numbers.log.packed)
 """Only intrinsics write to these four containers."""
 
-TALLY = _field(_run.repeats.cells)
+VISIT_COUNTS = _field(_run.visits.cells)
 """The one thing that native code writes in place. A variant restores it after a bailout."""
 
-EMIT, ACCELERATE, HOST, LIMITS = _fields(_run.emit, _run.accelerate, _run.host, _run.limits)
+EMIT, ACCELERATE, HOST = _fields(_run.recorder.emit, _run.accelerate, _run.host)
 """The fields that the translator treats specially; see `translate.attributes`."""
 OWNED, DECLARED_BY = _fields(_run.owned, _run.declared_by)
 

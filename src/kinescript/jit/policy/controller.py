@@ -14,7 +14,7 @@ from kinescript.runtime.values.model import Function, Value, span_of
 
 
 class Jit:
-    """Gives each region of a program its JIT entry, and tells the entries when a frame has ended."""
+    """CalledWith each region of a program its JIT entry, and tells the entries when a frame has ended."""
 
     def __init__(self, run: Run, enabled: bool) -> None:
         self._context = JitContext(run)
@@ -80,13 +80,13 @@ class Jit:
         entry = self._entries.get(key)
         if entry and entry.is_hot and (outputs := entry.enter(None, *arguments)):
             return outputs[1]
-        before = run.steps
+        before = run.budget.steps
         result = function(*arguments)
-        if before - run.steps > HOT_STEPS:
+        if before - run.budget.steps > HOT_STEPS:
             if entry is None:
                 region = _region_of_call(len(arguments), span_of(callee))
                 entry = self._entries[key] = JitEntry(self._context, region, {"function": function})
-            entry.record(before - run.steps)
+            entry.record(before - run.budget.steps)
         return result
 
 

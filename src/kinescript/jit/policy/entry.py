@@ -179,12 +179,12 @@ class JitEntry(BaselineEntry):
         """Run the first variant whose guards hold, if there is one."""
         context, run = self._context, self._context.run
         for variant in self._variants:
-            began, before = perf_counter(), run.steps
+            began, before = perf_counter(), run.budget.steps
             try:
                 outputs = variant.enter(run, arguments, context.memory)
             except GuardFailure:
                 continue
-            steps = before - run.steps
+            steps = before - run.budget.steps
             self._check_speed(perf_counter() - began, steps)
             if variant.duplicated > SLOTS_PER_STEP * steps and self._copies.are_piling_up(run, variant.duplicated):
                 self._back_off("the script keeps many copies of the arrays that it passes on", None)

@@ -18,14 +18,14 @@ class HeatProfile(Generic[E]):
     def __init__(self, run: Run) -> None:
         self._run = run
         self._executions: list[tuple[int, int, int, int, E]] = []
-        """For each, in the order in which they ended: `run.passes`, the step counter at its start, its steps, its
+        """For each, in the order in which they ended: `run.executions`, the step counter at its start, its steps, its
         heat and its region. They are bare tuples because a frame may have thousands."""
 
     def record(self, region: E, steps: int, heat: int, absorbs_inner: bool) -> None:
         """Note an execution that has just ended. With `absorbs_inner`, the regions inside it gain no heat from it."""
         if absorbs_inner:
             del self._executions[self._first_within(steps) :]
-        self._executions.append((self._run.passes, self._run.steps + steps, steps, heat, region))
+        self._executions.append((self._run.executions, self._run.budget.steps + steps, steps, heat, region))
 
     def inner_steps(self, latest: int) -> list[int]:
         """Return the steps of each execution that lies within the `latest` steps."""
@@ -33,7 +33,7 @@ class HeatProfile(Generic[E]):
 
     def _first_within(self, latest: int) -> int:
         executions, position = self._executions, len(self._executions)
-        current, began = self._run.passes, self._run.steps + latest
+        current, began = self._run.executions, self._run.budget.steps + latest
         while position and executions[position - 1][0] == current and executions[position - 1][1] <= began:
             position -= 1
         return position

@@ -3,6 +3,7 @@
 from inspect import getattr_static
 from types import FunctionType
 
+from kinescript.base.limits import Limits
 from kinescript.jit.marshal import run_fields
 from kinescript.jit.marshal.run_fields import RunField
 from kinescript.jit.translate import intrinsics, stubs
@@ -23,6 +24,7 @@ from kinescript.jit.types.values import (
     expand,
     unsupported,
 )
+from kinescript.runtime.budget import Budget
 from kinescript.runtime.program import BaselineEntry
 from kinescript.runtime.run import Run
 
@@ -99,10 +101,8 @@ def _run_attribute(tr: Translator, component: RunRef, name: str) -> AbstractValu
             return BoundMethod(stubs.accelerate, component)
         case run_fields.HOST:
             return Poison("it reads a file or warns")
-        case run_fields.LIMITS:
-            return Constant(sampled)
-    if isinstance(sampled, Run):  # A component refers back to the run.
-        return RUN
+    if isinstance(sampled, Run | Budget | Limits):
+        return lift(sampled)
     if field in run_fields.COMPONENTS:
         return RunRef(f"{field.path}.", type(sampled))
     if field in run_fields.TABLES:

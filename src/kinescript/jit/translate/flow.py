@@ -29,7 +29,7 @@ Variables = dict[Hashable, AbstractValue]
 RESULT = "result"
 """The variable that carries an expression's value across a join."""
 EMIT = "emit"
-"""The variable that stands for `run.emit`, which is always known at compile time."""
+"""The variable that stands for `run.recorder.emit`, which is always known at compile time."""
 
 
 class Unreachable(Exception):

@@ -31,7 +31,7 @@ from kinescript.jit.types.values import (
     from_slots,
     static_layout,
 )
-from kinescript.runtime.animation.number_offsets import Numbers
+from kinescript.runtime.animation.number_offsets import AnimatedNumbers
 from kinescript.runtime.listing import Listing
 from kinescript.runtime.program import LISTING
 from kinescript.runtime.run import Run
@@ -39,7 +39,7 @@ from kinescript.runtime.run import Run
 MAX_INLINE_DEPTH = 120
 MAX_SELF_INLINING = 3
 """A function nested in itself more often than this counts as recursive. A panel in a panel is not."""
-ALWAYS_OUTLINED = (Numbers.moved, Run.nth_time)
+ALWAYS_OUTLINED = (AnimatedNumbers.moved, Run.visit_key)
 """These are long, and every box and label calls them."""
 
 

@@ -30,13 +30,13 @@ from kinescript.jit.types.values import (
     unsupported,
 )
 from kinescript.runtime import identity
-from kinescript.runtime.animation.number_offsets import Numbers
+from kinescript.runtime.animation.number_offsets import AnimatedNumbers
 from kinescript.runtime.run import Run
 from kinescript.runtime.state import ownership
-from kinescript.runtime.tally import Tally
 from kinescript.runtime.values.model import Color, Function
+from kinescript.runtime.visits import VisitCounter
 from kinescript.scene.commands import COMMAND, COMMAND_FORMAT, VALUES, pack_command, pack_place
-from kinescript.scene.recorder import CACHE_LINE
+from kinescript.scene.recorder import CACHE_LINE, Recorder
 
 PREFETCH_DISTANCE = 24
 """The display list's memory is prefetched this many commands ahead.
@@ -173,9 +173,9 @@ INTRINSICS |= {
     Run.slot: lambda tr, run, identity, site: tr.tables.slot(identity, site),
     Run.replace_slot: lambda tr, run, identity, value, site: tr.tables.replace_slot(identity, value, site),
     Run.create_state: lambda tr, run, identity, value, site: tr.tables.create_state(identity, value, site),
-    Run.keep: lambda tr, run, resource: tr.tables.keep_resource(resource),
-    Numbers.note: lambda tr, numbers, *note: tr.tables.note_number(*note),
-    Tally.grow: lambda tr, tally: tr.tables.grow_tally(),
+    Recorder.keep: lambda tr, recorder, resource: tr.tables.keep_resource(resource),
+    AnimatedNumbers.record: lambda tr, numbers, *note: tr.tables.log_number(*note),
+    VisitCounter.grow: lambda tr, visits: tr.tables.grow_visit_counter(),
 }
 
 
@@ -220,7 +220,7 @@ def _pack_row(tr: Translator, *fields: AbstractValue) -> AbstractValue:
 
 
 def emit_command(tr: Translator, row: AbstractValue) -> AbstractValue:
-    """Translate `run.emit`, as stores of a command's fields straight into the display list."""
+    """Translate `run.recorder.emit`, as stores of a command's fields straight into the display list."""
     if isinstance(row, Constant):
         row = PackedCommand([Constant(field) for field in COMMAND_FORMAT.unpack(row.value)])
     if not isinstance(row, PackedCommand):

@@ -9,11 +9,11 @@ from kinescript.jit.llvm.builder import TYPES
 from kinescript.jit.marshal import run_fields
 from kinescript.jit.marshal.callbacks import MemoTable, Thunk, layout_of_result
 from kinescript.jit.translate.flow import ControlFlow
-from kinescript.jit.translate.virtuals import RUN
+from kinescript.jit.translate.virtuals import BUDGET, RUN
 from kinescript.jit.types.layouts import INT, STRING, Constant, Layout, slots_in
 from kinescript.jit.types.values import AbstractValue, LazyString, Scalar, from_slots, slots_of, static_layout
+from kinescript.runtime.budget import Budget
 from kinescript.runtime.identity import MULTIPLIER
-from kinescript.runtime.run import Run
 
 CASTS = {"d": "bitcast", "b": "zext", "q": "bitcast", "h": "bitcast", "p": "ptrtoint"}
 """The instruction that turns each kind of slot into an i64 of the key."""
@@ -36,8 +36,8 @@ class MemoisedCalls:
         """Emit a call that reaches Python only for new arguments. A cached call still costs its steps."""
         clock = [self.flow.inputs.load(field) for field in run_fields.CLOCK if reads_time]
         steps, result = self._look_up(LazyString(function, arguments, 0), layout_of_result(gives), clock)
-        if RUN in arguments:
-            self._call(Constant(Run.charge), [RUN, steps], {}, "charge")
+        if RUN in arguments or BUDGET in arguments:
+            self._call(Constant(Budget.charge), [BUDGET, steps], {}, "charge")
         return result
 
     def _look_up(
@@ -85,6 +85,8 @@ class MemoisedCalls:
                 parts.append(self._thunk(argument, leaves))
             elif argument is RUN:
                 parts.append(Constant(self.spec.live_run))
+            elif argument is BUDGET:
+                parts.append(Constant(self.spec.live_run.budget))
             else:
                 parts.append(static_layout(argument))
                 leaves.append(argument)

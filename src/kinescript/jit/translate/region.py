@@ -85,8 +85,8 @@ def _attempt(tr: Translator, region: Region) -> dict[Location, Layout] | None:
 
 
 def _emit_of(tr: Translator) -> AbstractValue:
-    """Return what `run.emit` is on entry, which the run's modes decide."""
-    if constant_value(tr.flow.inputs.load(run_fields.SEALED)):
+    """Return what `run.recorder.emit` is on entry, which the run's modes decide."""
+    if constant_value(tr.flow.inputs.load(run_fields.RESTRICTED)):
         return BoundMethod(Run.refuse_drawing, RUN)
     return Intrinsic(
         intrinsics.nothing if constant_value(tr.flow.inputs.load(run_fields.MEASURING)) else intrinsics.emit_command

@@ -129,7 +129,7 @@ def _assign(tr: Translator, target: ast.expr, value: AbstractValue) -> None:
             if isinstance(container, TableRef):
                 tr.tables.write(container.field, key, value)
             elif isinstance(container, ArrayRef) and container.layout.cls is array:
-                tr.memory.overwrite(container, key, value)  # Only the run's tally is written like this.
+                tr.memory.overwrite(container, key, value)  # Only the run's visit counter is written like this.
             else:
                 raise unsupported(container)
         case _:

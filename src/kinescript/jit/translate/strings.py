@@ -10,7 +10,6 @@ from kinescript.jit.llvm.builder import double
 from kinescript.jit.translate.arithmetic import as_scalar
 from kinescript.jit.translate.intrinsics import intrinsic
 from kinescript.jit.translate.translator import Translator
-from kinescript.jit.translate.virtuals import RUN
 from kinescript.jit.types import symbols
 from kinescript.jit.types.layouts import BOOL, FLOAT, NUMERIC, STRING, TAG, Constant
 from kinescript.jit.types.values import (
@@ -47,8 +46,8 @@ def _lazily(
 ) -> AbstractValue:
     """Defer a call that makes a string, if it is sure neither to fail nor to cost steps. Otherwise make it now."""
     if max_length > min(FREE_CHARACTERS, tr.spec.sample.limits.elements):
-        return tr.memo.call_memoised(function, [RUN, *arguments], str)
-    return LazyString(function, [RUN, *arguments], max_length)
+        return tr.memo.call_memoised(function, arguments, str)
+    return LazyString(function, arguments, max_length)
 
 
 def _max_length(string: AbstractValue) -> int:
@@ -60,35 +59,35 @@ def _max_length(string: AbstractValue) -> int:
 
 
 @intrinsic(printing.to_text)
-def _to_text(tr: Translator, run: AbstractValue, value: AbstractValue) -> AbstractValue:
+def _to_text(tr: Translator, budget: AbstractValue, value: AbstractValue) -> AbstractValue:
     if not isinstance(value, Aggregate) and class_of(value) is str:
         return value
     is_simple = isinstance(value, Constant) and type(value.value) in (int, float, bool)
     if not is_simple and not (isinstance(value, Scalar) and value.layout in (*NUMERIC, BOOL, TAG)):
-        return _lazily(tr, printing.to_text, [value], UNBOUNDED)
+        return _lazily(tr, printing.to_text, [budget, value], UNBOUNDED)
     if "d" in as_scalar(value).layout.slots:
         tr.math.require_finite(as_scalar(value).value)
     max_length = 1 + symbols.MAX_LENGTH if class_of(value) is Tag else MAX_NUMBER_LENGTH
-    return _lazily(tr, printing.to_text, [value], max_length)
+    return _lazily(tr, printing.to_text, [budget, value], max_length)
 
 
 @intrinsic(printing.joined)
-def _joined(tr: Translator, run: AbstractValue, *parts: AbstractValue) -> AbstractValue:
+def _joined(tr: Translator, budget: AbstractValue, *parts: AbstractValue) -> AbstractValue:
     if len(parts) == 1 and isinstance(parts[0], LazyString):
         return parts[0]
-    return _lazily(tr, printing.joined, list(parts), sum(map(_max_length, parts)))
+    return _lazily(tr, printing.joined, [budget, *parts], sum(map(_max_length, parts)))
 
 
 @intrinsic(format_number)
 def _format(tr: Translator, run: AbstractValue, number: AbstractValue, *options: AbstractValue) -> AbstractValue:
     if not all(map(is_constant, options)):
-        return _lazily(tr, format_number, [number, *options], UNBOUNDED)
+        return _lazily(tr, format_number, [run, number, *options], UNBOUNDED)
     size = tr.math.as_float(tr.math.absolute(number))
     tr.ir.guard(tr.ir.op(f"fcmp olt double {size}, {double(MAX_FORMATTED)}"), "it formats a huge number")
     decimals, separator = (*map(constant_value, options), *(format_number.__defaults__ or ())[len(options) :])
     if class_of(number) is float:
         number = _round_as_printed(tr, number, decimals)
-    return _lazily(tr, format_number, [number, *options], (MAX_NUMBER_LENGTH + decimals) * max(1, len(separator)))
+    return _lazily(tr, format_number, [run, number, *options], (MAX_NUMBER_LENGTH + decimals) * max(1, len(separator)))
 
 
 def _round_as_printed(tr: Translator, number: AbstractValue, decimals: int) -> AbstractValue:

@@ -17,6 +17,7 @@ from kinescript.runtime.state import ownership
 from kinescript.runtime.values.arguments import to_point
 from kinescript.runtime.values.model import Array, Value
 from kinescript.runtime.values.operators import checked_key
+from kinescript.scene.recorder import Recorder
 
 
 def owned(container: Value) -> Value:
@@ -57,7 +58,7 @@ def append(run: Run, _owned: Any, name: Any, root: Value, keys: tuple[Value, ...
     return with_appended(root, value)
 
 
-def add_numbers(run: Run, numbers: tuple[float, ...]) -> Any:
+def add_numbers(recorder: Recorder, numbers: tuple[float, ...]) -> Any:
     start = next_number()
     for number in numbers:
         add_number(number)
@@ -76,7 +77,7 @@ def add_points(run: Run, points: Array) -> Any:
 def slice_array(run: Run, a: Array, start: int, end: int | None = None) -> Array:
     first = _position(start, len(a))
     last = len(a) if end is None else _position(end, len(a))
-    run.charge(max(0, last - first))
+    run.budget.charge(max(0, last - first))
     return _between(a, first, last)
 
 
@@ -137,18 +138,18 @@ def _in_order_by_python(run: Run, keys: Array, descending: bool) -> list[int]:
 
 
 def reverse(run: Run, a: Array) -> Array:
-    run.charge(len(a))
+    run.budget.charge(len(a))
     return [a[len(a) - 1 - index] for index in range(len(a))]
 
 
 def insert(run: Run, a: Array, index: int, value: Value) -> Array:
-    run.charge_array(len(a) + 1)
+    run.budget.charge_array(len(a) + 1)
     position = index if index == len(a) else checked_key(a, index)
     return [*_between(a, 0, position), value, *_between(a, position, len(a))]
 
 
 def remove(run: Run, a: Array, index: int) -> Array:
-    run.charge(len(a))
+    run.budget.charge(len(a))
     return [*_between(a, 0, checked_key(a, index)), *_between(a, index + 1, len(a))]
 
 
@@ -206,7 +207,7 @@ def hypot(x: float, y: float) -> float:
 
 
 def measure_undoing(run: Run, paint: Callable[..., Value], arguments: tuple[Value, ...]) -> Value:
-    run.charge(len(run.props) // PROPS_PER_STEP)
+    run.budget.charge(len(run.props) // PROPS_PER_STEP)
     return paint(*arguments)
 
 
@@ -218,7 +219,7 @@ STUBS: dict[Any, Any] = {
     ownership.store: store,
     ownership.append: append,
     Run.measure_undoing: measure_undoing,
-    Run.add_numbers: add_numbers,
+    Recorder.add_numbers: add_numbers,
     Run.add_points: add_points,
     arrays.slice_array: slice_array,
     arrays.in_order: in_order,

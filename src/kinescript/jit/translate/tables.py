@@ -12,7 +12,7 @@ import bisect
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
-from kinescript.jit.errors import NEW_STATE, TALLY_IS_FULL, Unsupported
+from kinescript.jit.errors import NEW_STATE, VISITS_ARE_FULL, Unsupported
 from kinescript.jit.llvm.builder import KEYS
 from kinescript.jit.marshal import run_fields
 from kinescript.jit.marshal.locations import PendingState, PendingWritten, PropValue, StoredStates, TableLength
@@ -214,14 +214,14 @@ class RunTables:
         self.log(WriteLog(run_fields.RESOURCES), Scalar(INT, handle))
         return self.math.binary("-", self.size(run_fields.RESOURCES), Constant(1), wrapping=True)
 
-    def note_number(self, key: AbstractValue, whole: AbstractValue, *values: AbstractValue) -> AbstractValue:
+    def log_number(self, key: AbstractValue, whole: AbstractValue, *values: AbstractValue) -> AbstractValue:
         parts: list[AbstractValue] = [Scalar(INT, self.math.as_int(each)) for each in (key, whole)]
         parts += [Scalar(FLOAT, self.math.as_float(each)) for each in values]
-        return self.log(WriteLog(run_fields.NOTES), Aggregate(tuple, parts))
+        return self.log(WriteLog(run_fields.NUMBER_LOG), Aggregate(tuple, parts))
 
-    def grow_tally(self) -> AbstractValue:
-        """Bail out for a reason on which the variant grows the tally and runs the code again."""
-        self.ir.guard("false", TALLY_IS_FULL)
+    def grow_visit_counter(self) -> AbstractValue:
+        """Bail out for a reason on which the variant grows the visit counter and runs the code again."""
+        self.ir.guard("false", VISITS_ARE_FULL)
         return NONE
 
     def next_number(self) -> AbstractValue:

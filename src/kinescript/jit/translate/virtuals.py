@@ -7,6 +7,7 @@ from typing import Any
 from kinescript.jit.marshal.run_fields import RunField
 from kinescript.jit.types.layouts import Constant
 from kinescript.jit.types.values import AbstractValue, Scalar, VirtualValue
+from kinescript.runtime.budget import Budget
 from kinescript.runtime.run import Run
 
 
@@ -18,12 +19,13 @@ class RunRef(VirtualValue):
     cls: type
 
 
-RUN = RunRef("", Run)
+RUN, BUDGET = RunRef("", Run), RunRef("budget.", Budget)
+"""The two objects that emitted code and built-ins pass around."""
 
 
 def lift(value: Any) -> AbstractValue:
     """Return the abstract value of a Python object that is known at compile time."""
-    return RUN if isinstance(value, Run) else Constant(value)
+    return RUN if isinstance(value, Run) else BUDGET if isinstance(value, Budget) else Constant(value)
 
 
 @dataclass(eq=False)
@@ -67,7 +69,7 @@ class Enumerated(VirtualValue):
 
 @dataclass(eq=False)
 class PackedCommand(VirtualValue):
-    """A display-list command on its way from being packed to `run.emit`."""
+    """A display-list command on its way from being packed to `run.recorder.emit`."""
 
     fields: Sequence[AbstractValue]
 

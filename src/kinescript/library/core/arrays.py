@@ -8,7 +8,7 @@ from typing import Annotated
 
 from kinescript.base.diagnostics import Fault
 from kinescript.base.limits import MAX_NAME
-from kinescript.library.registry import Gives, Range, builtin, memoised
+from kinescript.library.registry import CalledWith, Range, builtin, memoised
 from kinescript.runtime.run import Run
 from kinescript.runtime.values.conversions import finite, to_float, wrong_kind
 from kinescript.runtime.values.graphemes import boundaries
@@ -55,11 +55,13 @@ def range_of(
         show(range(0, 10, step: 4))  // expect: [0, 4, 8]
     """
     if type(start) is int and type(end) is int and type(step) is int:
-        count = count_passes(run, start, end, step, False)
+        count = count_passes(run.budget, start, end, step, False)
     else:
-        count = count_passes(run, 0, math.ceil((end - start) / step - 1e-9) if step else 0, 1 if step else 0, False)
+        count = count_passes(
+            run.budget, 0, math.ceil((end - start) / step - 1e-9) if step else 0, 1 if step else 0, False
+        )
         start = float(start)
-    run.charge_array(count)
+    run.budget.charge_array(count)
     numbers = []
     for position in range(count):
         numbers.append(start + position * step)
@@ -73,20 +75,20 @@ def filled(run: Run, count: Count, value: Annotated[Value, "What each element is
     Example:
         show(array::filled(3, 0))  // expect: [0, 0, 0]
     """
-    run.charge_array(count)
+    run.budget.charge_array(count)
     return [value] * count
 
 
 @builtin("array::generate", constant=True, traits=("acts",))
 def generate(
-    run: Run, identity: Identity, count: Count, f: Annotated[Callee, "Given each index.", Gives("i")]
+    run: Run, identity: Identity, count: Count, f: Annotated[Callee, "Given each index.", CalledWith("i")]
 ) -> Array:
     """An array of what a function gives for 0, 1, 2 and so on.
 
     Example:
         show(array::generate(4, fn (i) { return i * i }))  // expect: [0, 1, 4, 9]
     """
-    run.charge_array(count)
+    run.budget.charge_array(count)
     made: Array = run.accelerate(_generate, run, identity, count, f)
     return made
 
@@ -103,9 +105,9 @@ def map_array(
     run: Run,
     identity: Identity,
     a: AnArray,
-    f: Annotated[Callee, "Given each element.", Gives("item")],
+    f: Annotated[Callee, "Given each element.", CalledWith("item")],
     key: Annotated[
-        Callee | None, "Names an element, so that its state and drawables follow it in a reorder.", Gives("item")
+        Callee | None, "Names an element, so that its state and drawables follow it in a reorder.", CalledWith("item")
     ] = None,
 ) -> Array:
     """An array of what a function gives for each element.
@@ -113,7 +115,7 @@ def map_array(
     Example:
         show(array::map([1, 4, 9], sqrt))  // expect: [1, 2, 3]
     """
-    run.charge_array(len(a))
+    run.budget.charge_array(len(a))
     made: Array = (
         run.accelerate(_map, run, identity, a, f)
         if key is None
@@ -125,7 +127,7 @@ def map_array(
 def _map_by_key(run: Run, identity: int, a: Array, key: Callee, f: Callee) -> Array:
     seen: set[int] = set()
     return [
-        finite(run.call(f, identity + fresh_key(run, seen, run.call(key, identity - 1 - index, item)), item))
+        finite(run.call(f, identity + fresh_key(run.budget, seen, run.call(key, identity - 1 - index, item)), item))
         for index, item in enumerate(a)
     ]
 
@@ -139,14 +141,14 @@ def _map(run: Run, identity: int, items: Array, f: Callee) -> Array:
 
 @builtin("array::filter", constant=True)
 def filter_array(
-    run: Run, identity: Identity, a: AnArray, f: Annotated[Callee, "Says whether to keep one.", Gives("item")]
+    run: Run, identity: Identity, a: AnArray, f: Annotated[Callee, "Says whether to keep one.", CalledWith("item")]
 ) -> Array:
     """The elements for which a function gives true.
 
     Example:
         show(array::filter([1, 2, 3, 4], fn (n) { return n % 2 == 0 }))  // expect: [2, 4]
     """
-    run.charge(len(a))
+    run.budget.charge(len(a))
     kept: Array = run.accelerate(_filter, run, identity, a, f)
     return kept
 
@@ -168,7 +170,7 @@ def sort(
     identity: Identity,
     a: AnArray,
     by: Annotated[
-        Callee | None, "Gives the number or string to sort an element by; by default itself.", Gives("item")
+        Callee | None, "CalledWith the number or string to sort an element by; by default itself.", CalledWith("item")
     ] = None,
     descending: Annotated[bool, "Whether the largest comes first."] = False,
 ) -> Array:
@@ -177,7 +179,7 @@ def sort(
     Example:
         show(array::sort(["pear", "fig", "plum"], by: length))  // expect: ["fig", "pear", "plum"]
     """
-    run.charge(2 * len(a))
+    run.budget.charge(2 * len(a))
     made: Array = run.accelerate(_sorted, run, identity, a, descending, by)
     return made
 
@@ -192,7 +194,7 @@ def in_order(run: Run, keys: Array, descending: bool) -> list[int]:
     keys = list(keys)
     kinds = set(map(type, keys))
     if kinds == {str}:
-        run.charge(sum(map(len, keys)) // 32)
+        run.budget.charge(sum(map(len, keys)) // 32)
     elif not kinds <= {int, float}:
         odd = next((key for key in keys if type(key) not in (int, float, str)), None)
         found = "a mixture" if kinds <= {int, float, str} else a_kind(odd)
@@ -210,7 +212,7 @@ def push(run: Run, a: AnArray, value: Annotated[Value, "The new last element."])
         show(array::push(a, 3))  // expect: [1, 2, 3]
         show(a)  // expect: [1, 2]
     """
-    run.charge_array(len(a) + 1)
+    run.budget.charge_array(len(a) + 1)
     return [*a, value]
 
 
@@ -223,7 +225,7 @@ def insert(
     Example:
         show(array::insert([1, 3], 1, 2))  // expect: [1, 2, 3]
     """
-    run.charge_array(len(a) + 1)
+    run.budget.charge_array(len(a) + 1)
     items = list(a)
     items.insert(index if index == len(a) else checked_key(a, index), value)
     return items
@@ -236,7 +238,7 @@ def remove(run: Run, a: AnArray, index: Annotated[int, "The position of the elem
     Example:
         show(array::remove([5, 6, 7], 1))  // expect: [5, 7]
     """
-    run.charge(len(a))
+    run.budget.charge(len(a))
     items = list(a)
     del items[checked_key(a, index)]
     return items
@@ -249,7 +251,7 @@ def slice_array(run: Run, a: AnArray, start: SliceStart, end: SliceEnd = None) -
     Example:
         show(array::slice([1, 2, 3, 4], -2))  // expect: [3, 4]
     """
-    run.charge(len(range(len(a))[start:end]))
+    run.budget.charge(len(range(len(a))[start:end]))
     return a[start:end]
 
 
@@ -260,7 +262,7 @@ def reverse(run: Run, a: AnArray) -> Array:
     Example:
         show(array::reverse([1, 2, 3]))  // expect: [3, 2, 1]
     """
-    run.charge(len(a))
+    run.budget.charge(len(a))
     return a[::-1]
 
 
@@ -272,8 +274,8 @@ def index_of(run: Run, a: AnArray, value: Annotated[Value, "What to look for."])
         show(array::index_of(["a", "b"], "b"))  // expect: 1
     """
     for index, item in enumerate(a):
-        run.charge(1)
-        if equal(run, item, value):
+        run.budget.charge(1)
+        if equal(run.budget, item, value):
             return index
     return -1
 
@@ -289,7 +291,7 @@ def total(run: Run, a: Annotated[Array, "An array of numbers."]) -> Value:
 
 
 def _total(run: Run, numbers: Array) -> Value:
-    run.charge(len(numbers))
+    run.budget.charge(len(numbers))
     result: Value = 0
     for number in numbers:
         if type(number) is int:
@@ -311,10 +313,10 @@ def concatenate(
         show(concatenate([1], [2, 3]))  // expect: [1, 2, 3]
     """
     if isinstance(a, str) and isinstance(b, str):
-        return joined(run, a, b)
+        return joined(run.budget, a, b)
     if not (is_array(a) and is_array(b)):
         raise Fault(f"cannot concatenate {a_kind(a)} and {a_kind(b)}")
-    run.charge_array(len(a) + len(b))
+    run.budget.charge_array(len(a) + len(b))
     return [*a, *b]
 
 
@@ -325,7 +327,7 @@ def keys(run: Run, r: ARecord) -> Array:
     Example:
         show(record::keys({x: 1, y: 2}))  // expect: ["x", "y"]
     """
-    run.charge(len(r))
+    run.budget.charge(len(r))
     return list(r)
 
 
@@ -352,5 +354,5 @@ def set_field(
     """
     if len(key) > MAX_NAME:
         raise Fault(f"a field's name may have {MAX_NAME:,} characters", argument="key")
-    run.charge_array(len(r) + 1)
+    run.budget.charge_array(len(r) + 1)
     return {**r, key: value}

@@ -175,7 +175,7 @@ def radial_gradient(
 
 
 def _stops(run: Run, stops: Array) -> tuple[float, ...]:
-    run.charge(5 * len(stops))
+    run.budget.charge(5 * len(stops))
     numbers: list[float] = []
     in_order = True
     for stop in stops:

@@ -44,7 +44,7 @@ def format_number(
     if not separator:
         return f"{exact:z.{decimals}f}"
     text = f"{exact:z,.{decimals}f}"
-    run.charge_string(len(text) * len(separator))
+    run.budget.charge_string(len(text) * len(separator))
     return text.replace(",", separator)
 
 
@@ -69,13 +69,13 @@ def split(run: Run, string: AString, separator: Annotated[str, 'With "", every c
     Example:
         show(string::split("a,b", ","))  // expect: ["a", "b"]
     """
-    run.charge_string(len(string))
+    run.budget.charge_string(len(string))
     if separator:
         pieces = split_whole(string, separator)
     else:
         cuts = boundaries(string)
         pieces = list(string) if len(cuts) > len(string) else [string[start:end] for start, end in pairwise(cuts)]
-    run.charge_array(len(pieces))
+    run.budget.charge_array(len(pieces))
     return pieces
 
 
@@ -91,9 +91,9 @@ def join(
     Example:
         show(string::join([1, "b"], ", "))  // expect: 1, b
     """
-    run.charge(len(items))
-    texts = [to_text(run, item) for item in items]
-    run.charge_string(sum(map(len, texts)) + len(separator) * max(len(texts) - 1, 0))
+    run.budget.charge(len(items))
+    texts = [to_text(run.budget, item) for item in items]
+    run.budget.charge_string(sum(map(len, texts)) + len(separator) * max(len(texts) - 1, 0))
     return separator.join(texts)
 
 
@@ -140,7 +140,7 @@ def replace(run: Run, string: AString, old: Part, new: Annotated[str, "What to p
     """
     if not old:
         raise Fault("the text to replace cannot be empty", argument="old")
-    run.charge_string(len(string) + string.count(old) * max(len(new) - len(old), 0))
+    run.budget.charge_string(len(string) + string.count(old) * max(len(new) - len(old), 0))
     return new.join(split_whole(string, old))
 
 
@@ -161,13 +161,13 @@ def pad(
     """
     if len(boundaries(fill)) != 2:
         raise Fault("`fill` must be one character", argument="fill")
-    text = to_text(run, value)
+    text = to_text(run.budget, value)
     missing = max(width - (len(boundaries(text)) - 1), 0)
-    run.charge_string(len(text) + missing * len(fill))
+    run.budget.charge_string(len(text) + missing * len(fill))
     place = len(text) if side == "right" else 1 if fill == "0" and _SIGNED_NUMBER.match(text) else 0
     return text[:place] + fill * missing + text[place:]
 
 
 def _paid(run: Run, string: str) -> str:
-    run.charge_string(len(string))
+    run.budget.charge_string(len(string))
     return string

@@ -64,9 +64,9 @@ def show(run: Run, value: Annotated[Value, "Anything."]) -> None:
     Example:
         show([1.0, "a", #left])  // expect: [1, "a", #left]
     """
-    text = to_text(run, value)
-    run.charge(1)
-    run.charge_string(len(text))
+    text = to_text(run.budget, value)
+    run.budget.charge(1)
+    run.budget.charge_string(len(text))
     if not (run.rehearsing or run.measuring):
         run.shown.append(text)
 

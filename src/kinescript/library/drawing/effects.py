@@ -54,7 +54,7 @@ def bloom(
         draw::background() draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
         effect::bloom(threshold: 0.3, radius: 20)
     """
-    run.add(EFFECT, identity, threshold, intensity, radius, option=effects.BLOOM)
+    run.recorder.add(EFFECT, identity, threshold, intensity, radius, option=effects.BLOOM)
 
 
 @builtin("effect::vignette", role=Role.DRAWING)
@@ -73,7 +73,9 @@ def vignette(
         draw fill(color::linear_gradient(0, 0, @width, 0, [[0, "navy"], [1, "gold"]]))
         effect::vignette(radius: @width * 0.6, amount: 0.8)
     """
-    run.add(EFFECT, identity, *_center(run, x, y), _radius(run, radius), softness, amount, option=effects.VIGNETTE)
+    run.recorder.add(
+        EFFECT, identity, *_center(run, x, y), _radius(run, radius), softness, amount, option=effects.VIGNETTE
+    )
 
 
 @builtin("effect::kaleidoscope", role=Role.DRAWING)
@@ -96,7 +98,7 @@ def kaleidoscope(
     x, y = _center(run, x, y)
     width, height = run.effect_bounds
     furthest = hypot(max(abs(x), abs(width - x)), max(abs(y), abs(height - y)))
-    run.add(
+    run.recorder.add(
         EFFECT,
         identity,
         x,
@@ -123,9 +125,9 @@ def mirror(
     """
     x, y = _center(run, None, None)
     if axis != "y":
-        run.add(EFFECT, identity, x, option=effects.MIRROR_X)
+        run.recorder.add(EFFECT, identity, x, option=effects.MIRROR_X)
     if axis != "x":
-        run.add(EFFECT, identity + 1, y, option=effects.MIRROR_Y)
+        run.recorder.add(EFFECT, identity + 1, y, option=effects.MIRROR_Y)
 
 
 @builtin("effect::swirl", role=Role.DRAWING)
@@ -144,7 +146,9 @@ def swirl(
         draw::rect(x: 0, y: @height / 2 - 20, width: @width, height: 40, color: "teal")
         effect::swirl(deg: 180)
     """
-    run.add(EFFECT, identity, *_center(run, x, y), _radius(run, radius), radians(deg, rad), option=effects.SWIRL)
+    run.recorder.add(
+        EFFECT, identity, *_center(run, x, y), _radius(run, radius), radians(deg, rad), option=effects.SWIRL
+    )
 
 
 @builtin("effect::ripple", role=Role.DRAWING)
@@ -163,7 +167,7 @@ def ripple(
         draw::rect(x: 0, y: @height / 2 - 20, width: @width, height: 40, color: "teal")
         effect::ripple(phase: $TIME_SEC)
     """
-    run.add(EFFECT, identity, *_center(run, x, y), wavelength, amplitude, phase, option=effects.RIPPLE)
+    run.recorder.add(EFFECT, identity, *_center(run, x, y), wavelength, amplitude, phase, option=effects.RIPPLE)
 
 
 @builtin("effect::displace", role=Role.DRAWING)
@@ -182,8 +186,8 @@ def displace(
         draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
         effect::displace(map: "photo.jpg", amount: 30)
     """
-    resource = run.keep(data_bitmap(run, map_, "map"))
-    run.add(EFFECT, identity, amount, *run.effect_bounds, resource=resource, option=effects.DISPLACE)
+    resource = run.recorder.keep(data_bitmap(run, map_, "map"))
+    run.recorder.add(EFFECT, identity, amount, *run.effect_bounds, resource=resource, option=effects.DISPLACE)
 
 
 @builtin("effect::chromatic_aberration", role=Role.DRAWING)
@@ -200,7 +204,7 @@ def chromatic_aberration(
         draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
         effect::chromatic_aberration(amount: 4)
     """
-    run.add(EFFECT, identity, amount, radians(deg, rad), option=effects.CHROMATIC_ABERRATION)
+    run.recorder.add(EFFECT, identity, amount, radians(deg, rad), option=effects.CHROMATIC_ABERRATION)
 
 
 @builtin("effect::scanlines", role=Role.DRAWING)
@@ -218,7 +222,7 @@ def scanlines(
         draw fill(color::linear_gradient(0, 0, @width, 0, [[0, "navy"], [1, "gold"]]))
         effect::scanlines(spacing: 6)
     """
-    run.add(EFFECT, identity, spacing, amount, radians(deg, rad), option=effects.SCANLINES)
+    run.recorder.add(EFFECT, identity, spacing, amount, radians(deg, rad), option=effects.SCANLINES)
 
 
 @builtin("effect::scramble", role=Role.DRAWING, traits=("scramble",))
@@ -237,7 +241,7 @@ def scramble(
         draw::circle(x: @width / 2 + 100 * sin($TIME_SEC * 3), y: @height / 2, radius: 20, color: "aqua")
         effect::scramble(type: 30, refresh_color: color::rgb(a: 0.05))
     """
-    run.add(EFFECT, identity, color=refresh_color, flags=type_, option=effects.SCRAMBLE)
+    run.recorder.add(EFFECT, identity, color=refresh_color, flags=type_, option=effects.SCRAMBLE)
 
 
 @builtin("effect::posterize", role=Role.DRAWING)
@@ -248,7 +252,7 @@ def posterize(run: Run, identity: Identity, levels: Annotated[float, "How many, 
         draw fill(color::linear_gradient(0, 0, @width, 0, [[0, "navy"], [1, "gold"]]))
         effect::posterize(levels: 4)
     """
-    run.add(EFFECT, identity, levels, option=effects.POSTERIZE)
+    run.recorder.add(EFFECT, identity, levels, option=effects.POSTERIZE)
 
 
 @builtin("effect::filter::blur", role=Role.DRAWING)
@@ -259,7 +263,7 @@ def blur(run: Run, identity: Identity, radius: Annotated[float, "The Gaussian's 
         draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
         effect::filter::blur(radius: 8)
     """
-    run.add(EFFECT, identity, radius, option=effects.BLUR)
+    run.recorder.add(EFFECT, identity, radius, option=effects.BLUR)
 
 
 @builtin("effect::filter::brightness", role=Role.DRAWING)
@@ -270,7 +274,7 @@ def brightness(run: Run, identity: Identity, amount: Factor = 1.0) -> None:
         draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
         effect::filter::brightness(amount: 1.3)
     """
-    run.add(EFFECT, identity, amount, option=effects.BRIGHTNESS)
+    run.recorder.add(EFFECT, identity, amount, option=effects.BRIGHTNESS)
 
 
 @builtin("effect::filter::contrast", role=Role.DRAWING)
@@ -281,7 +285,7 @@ def contrast(run: Run, identity: Identity, amount: Factor = 1.0) -> None:
         draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
         effect::filter::contrast(amount: 1.5)
     """
-    run.add(EFFECT, identity, amount, option=effects.CONTRAST)
+    run.recorder.add(EFFECT, identity, amount, option=effects.CONTRAST)
 
 
 @builtin("effect::filter::saturate", role=Role.DRAWING)
@@ -292,7 +296,7 @@ def saturate(run: Run, identity: Identity, amount: Factor = 1.0) -> None:
         draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
         effect::filter::saturate(amount: 2)
     """
-    run.add(EFFECT, identity, amount, option=effects.SATURATE)
+    run.recorder.add(EFFECT, identity, amount, option=effects.SATURATE)
 
 
 @builtin("effect::filter::grayscale", role=Role.DRAWING)
@@ -303,7 +307,7 @@ def grayscale(run: Run, identity: Identity, amount: Share = 1.0) -> None:
         draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
         effect::filter::grayscale(amount: 1)
     """
-    run.add(EFFECT, identity, amount, option=effects.GRAYSCALE)
+    run.recorder.add(EFFECT, identity, amount, option=effects.GRAYSCALE)
 
 
 @builtin("effect::filter::invert", role=Role.DRAWING)
@@ -314,7 +318,7 @@ def invert(run: Run, identity: Identity, amount: Share = 1.0) -> None:
         draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
         effect::filter::invert(amount: 1)
     """
-    run.add(EFFECT, identity, amount, option=effects.INVERT)
+    run.recorder.add(EFFECT, identity, amount, option=effects.INVERT)
 
 
 @builtin("effect::filter::sepia", role=Role.DRAWING)
@@ -325,7 +329,7 @@ def sepia(run: Run, identity: Identity, amount: Share = 1.0) -> None:
         draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
         effect::filter::sepia(amount: 0.8)
     """
-    run.add(EFFECT, identity, amount, option=effects.SEPIA)
+    run.recorder.add(EFFECT, identity, amount, option=effects.SEPIA)
 
 
 @builtin("effect::filter::opacity", role=Role.DRAWING)
@@ -336,7 +340,7 @@ def opacity(run: Run, identity: Identity, amount: Opacity = 1.0) -> None:
         draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
         effect::filter::opacity(amount: 0.5)
     """
-    run.add(EFFECT, identity, amount, option=effects.OPACITY)
+    run.recorder.add(EFFECT, identity, amount, option=effects.OPACITY)
 
 
 @builtin("effect::filter::hue_rotate", role=Role.DRAWING)
@@ -352,4 +356,4 @@ def hue_rotate(
         draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
         effect::filter::hue_rotate(deg: 120)
     """
-    run.add(EFFECT, identity, radians(deg, rad), option=effects.HUE_ROTATE)
+    run.recorder.add(EFFECT, identity, radians(deg, rad), option=effects.HUE_ROTATE)

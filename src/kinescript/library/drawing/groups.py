@@ -29,10 +29,10 @@ def shadow(
     """
     if run.measuring:
         return run.measure(d, run.width, run.height)
-    run.charge(1)
-    run.add(commands.SHADOW, identity, x, y, blur, color=color)
+    run.budget.charge(1)
+    run.recorder.add(commands.SHADOW, identity, x, y, blur, color=color)
     run.draw(d)
-    run.emit(END_COMMAND)
+    run.recorder.emit(END_COMMAND)
     return None
 
 
@@ -51,12 +51,12 @@ def mask(
     """
     if run.measuring:
         return run.measure(d, run.width, run.height)
-    run.charge(1)
-    run.add(commands.MASK, identity)
+    run.budget.charge(1)
+    run.recorder.add(commands.MASK, identity)
     run.draw(d)
-    run.emit(MATTE_ROW)
+    run.recorder.emit(MATTE_ROW)
     run.draw(shape)
-    run.emit(END_COMMAND)
+    run.recorder.emit(END_COMMAND)
     return None
 
 
@@ -82,9 +82,9 @@ def layer(
         return run.measure(d, run.width, run.height)
     outer, run.effect_bounds = run.effect_bounds, (run.width, run.height)
     # A layer that is drawn twice has two trails.
-    run.charge(1)
-    run.add(commands.LAYER, run.nth_time(identity) or 1, run.width, run.height, trail)
+    run.budget.charge(1)
+    run.recorder.add(commands.LAYER, run.visit_key(identity) or 1, run.width, run.height, trail)
     run.draw(d)
-    run.emit(END_COMMAND)
+    run.recorder.emit(END_COMMAND)
     run.effect_bounds = outer
     return None

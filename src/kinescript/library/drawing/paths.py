@@ -51,7 +51,7 @@ DECIMALS = 9
 def _path(run: Run, path: Path | str, argument: str) -> Path:
     if isinstance(path, Path):
         return path
-    run.charge(len(path) // 4)
+    run.budget.charge(len(path) // 4)
     try:
         return data.parse(path)
     except Fault as fault:
@@ -62,18 +62,18 @@ def _path(run: Run, path: Path | str, argument: str) -> Path:
 @memoised()
 def _drawn(run: Run, path: Path | str) -> Path:
     path = _path(run, path, "path")
-    run.charge(len(path.verbs) // 4)
+    run.budget.charge(len(path.verbs) // 4)
     return path
 
 
 @memoised(measure.Course(float, bool, int, array("d"), array("d"), array("d")))  # type: ignore[arg-type]
 def _course(run: Run, path: Path | str) -> measure.Course:
-    run.charge(STEPS_PER_MEASURE if isinstance(path, Path) else STEPS_PER_PATH // 4)
+    run.budget.charge(STEPS_PER_MEASURE if isinstance(path, Path) else STEPS_PER_PATH // 4)
     return measure.course(_path(run, path, "p"))
 
 
 def _made(run: Run, path: Path) -> Path:
-    run.charge(STEPS_PER_PATH + len(path.verbs))
+    run.budget.charge(STEPS_PER_PATH + len(path.verbs))
     if not abs(path.points).max(initial=0) <= data.LARGEST:
         raise Fault("this path's coordinates are too large")
     return path
@@ -83,7 +83,7 @@ def _moving(run: Run, identity: int, path: Path) -> Path:
     """The path as `animate` has it now. Its points are not in the row, so they animate as a value."""
     if run.measuring:
         return path
-    key = run.nth_time(identity + 3)
+    key = run.visit_key(identity + 3)
     path_id, shape, count = _outline_of(path)
     first = scope_of(key ^ shape)  # A path with other segments counts as a value of another shape.
     return path if run.animator.numbers.path_is_still(key, first, count, path_id) else _moved(run, key, first, path)
@@ -150,7 +150,7 @@ def draw_path(
     flags |= commands.EVEN_ODD if fill_rule == "evenodd" else 0
     add_shape(
         run, identity, commands.PATH, (0.0, trim_start, trim_end, x, y, miter_limit), color, gradient, opacity,
-        stroke, stroke_width, stroke_color, flags, resource=run.keep(path),
+        stroke, stroke_width, stroke_color, flags, resource=run.recorder.keep(path),
     )  # fmt: skip
 
 
@@ -174,7 +174,7 @@ def path_data(run: Run, p: AnyPath) -> str:
         show(path::data("m10 10 h20"))  // expect: M10 10 L30 10
     """
     path = _path(run, p, "p")
-    run.charge(4 * len(path.points))
+    run.budget.charge(4 * len(path.points))
     text = data.unparse(path)
     if len(text) > run.limits.elements:
         raise Fault(f"this path's data would have more than {run.limits.elements:,} characters")
@@ -195,7 +195,7 @@ def from_points(
         let line = path::from_points([[20, 120], [80, 40], [140, 90], [200, 20]], smooth: true)
         draw::path(line, stroke: true, stroke_width: 3)
     """
-    run.charge(len(points))
+    run.budget.charge(len(points))
     with np.errstate(all="ignore"):
         through = build.spline if smooth else build.polyline
         return _made(run, through(np.frombuffer(pack_points(points), np.complex128), closed))
@@ -258,7 +258,7 @@ def bounds(run: Run, p: AnyPath) -> Record:
         show(path::bounds("M10 0 Q60 100 110 0"))  // expect: {x: 10, y: 0, width: 100, height: 50}
     """
     path = _path(run, p, "p")
-    run.charge(STEPS_PER_PATH + len(path.verbs))
+    run.budget.charge(STEPS_PER_PATH + len(path.verbs))
     low, high = measure.bounds(path)
     size = high - low
     return {
@@ -329,6 +329,6 @@ def morph_paths(
     """
     start, end = _path(run, a, "a"), _path(run, b, "b")
     for path in (start, end):
-        run.charge(len(path.verbs) + STEPS_PER_MORPHED_CONTOUR * int(np.count_nonzero(path.verbs == MOVE)))
+        run.budget.charge(len(path.verbs) + STEPS_PER_MORPHED_CONTOUR * int(np.count_nonzero(path.verbs == MOVE)))
     with np.errstate(all="ignore"):
         return _made(run, morph.morph(start, end, amount))

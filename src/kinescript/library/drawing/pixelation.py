@@ -23,7 +23,7 @@ Tips = Annotated[float, "The diameter of the circle through the tips.", STOPS_AT
 def _add_cells(
     run: Run, identity: int, shape: int, width: float, height: float, gap: float, gap_color: Color, angle: float
 ) -> None:
-    run.add(EFFECT, identity, width, height, gap, angle, *run.effect_bounds, color=gap_color, option=shape)
+    run.recorder.add(EFFECT, identity, width, height, gap, angle, *run.effect_bounds, color=gap_color, option=shape)
 
 
 @builtin("effect::pixelate", role=Role.DRAWING)

@@ -25,9 +25,11 @@ def add_ends(run: Run, identity: int, cap: str, join: str, dash: Array | None, d
     flags |= 0 if join == "bevel" else commands.ROUND_JOIN if join == "round" else commands.MITER_JOIN
     if dash is None or len(dash) == 0:
         return flags
-    run.charge(len(dash))
+    run.budget.charge(len(dash))
     lengths = _dash_lengths(dash)
-    run.add(commands.DASH, identity + 2, dash_offset, start=run.add_numbers(lengths), count=len(lengths))
+    run.recorder.add(
+        commands.DASH, identity + 2, dash_offset, start=run.recorder.add_numbers(lengths), count=len(lengths)
+    )
     return flags | commands.DASHED
 
 
@@ -58,13 +60,13 @@ def add_shape(
         flags |= STROKED
         paint = stroke_color if stroke_color is not None else BLACK if paint is None else paint
     elif paint is None:
-        paint = run.ink
+        paint = run.foreground
     if type(paint) is not Color:
         paint, gradient_flag = run.add_paint(identity, paint)
         flags |= gradient_flag
     a, b, c, d, e, f = geometry
     red, green, blue, alpha = paint
-    run.emit(
+    run.recorder.emit(
         pack_command(
             identity, kind, flags, start, count, resource, 0,
             a, b, c, d, e, f, stroke_width, red, green, blue, alpha, opacity,

@@ -53,7 +53,7 @@ def clear(run: Run) -> None:
     Example:
         render { draw::clear() draw::circle(x: $TIME_SEC * 100, y: 100) }
     """
-    run.add(commands.CLEAR, 0)
+    run.recorder.add(commands.CLEAR, 0)
 
 
 @builtin("draw::background", role=Role.DRAWING)
@@ -199,7 +199,7 @@ def polygon(
     Example:
         draw::polygon(points: [[100, 20], [180, 160], [20, 160]], color: "gold")
     """
-    run.charge(len(points))
+    run.budget.charge(len(points))
     flags = commands.CLOSED | (add_ends(run, identity, line_cap, line_join, dash, dash_offset) if stroke else 0)
     geometry = (radians(rotation_deg, rotation_rad), 0.0, 1.0, 0.0, 0.0, miter_limit)
     add_shape(
@@ -277,7 +277,7 @@ def _add_line(
     width: float,
     flags: int,
 ) -> None:
-    run.charge(len(points))
+    run.budget.charge(len(points))
     add_shape(
         run, identity, kind, geometry, color, gradient, opacity, False, width, None,
         flags | commands.STROKED, run.add_points(points), 2 * len(points),

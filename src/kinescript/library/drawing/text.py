@@ -98,7 +98,7 @@ def text_color(run: Run) -> Paint:
         __textColor = "tomato"
         draw centered(text("Red"))
     """
-    return run.ink
+    return run.foreground
 
 
 @builtin("__textAlignment", role=Role.DYNAMIC)
@@ -140,7 +140,16 @@ def text(
     if run.measuring:
         return _measured(size, width, cap_height)
     place = (run.width * anchor, run.height, size, 1.0, 0.0, 0.0)
-    add_shape(run, identity, TEXT, place, color or run.dynamic.get("__textColor"), None, 1.0, resource=run.keep(label))
+    add_shape(
+        run,
+        identity,
+        TEXT,
+        place,
+        color or run.dynamic.get("__textColor"),
+        None,
+        1.0,
+        resource=run.recorder.keep(label),
+    )
     return None
 
 
@@ -173,7 +182,16 @@ def multiline(
     if run.measuring:
         return _measured(size, width, height)
     place = (run.width * anchor, _measured(size, 0.0, baseline)[1], size, 1.0, 0.0, 0.0)
-    add_shape(run, identity, TEXT, place, color or run.dynamic.get("__textColor"), None, 1.0, resource=run.keep(label))
+    add_shape(
+        run,
+        identity,
+        TEXT,
+        place,
+        color or run.dynamic.get("__textColor"),
+        None,
+        1.0,
+        resource=run.recorder.keep(label),
+    )
     return None
 
 
@@ -207,7 +225,9 @@ def draw_text(
     label, width = _lines(run, content, (font, weight, tracking, tabular, ligatures, align, line_height))
     if max_width is not None and width * size > max_width:
         size = max_width / width if max_width > 0 else 0.0
-    add_shape(run, identity, TEXT, (x, y, size, 1.0, 0.0, 0.0), color, gradient, opacity, resource=run.keep(label))
+    add_shape(
+        run, identity, TEXT, (x, y, size, 1.0, 0.0, 0.0), color, gradient, opacity, resource=run.recorder.keep(label)
+    )
 
 
 @builtin("text::layout", constant=True)
@@ -241,8 +261,8 @@ def layout(
         }
         show(title.glyphs[1].text)  // expect: a
     """
-    run.charge_array(len(content))
-    run.charge(len(content) * STEPS_PER_OUTLINE)
+    run.budget.charge_array(len(content))
+    run.budget.charge(len(content) * STEPS_PER_OUTLINE)
     setting = _setting(run, (font, weight, _in_ems(tracking, size), tabular, ligatures, align, line_height))
     return setting.layout(content, size, None if width is None else _in_ems(width, size))
 
@@ -267,7 +287,7 @@ def outline(
         transform::translate(100, 300)
         draw::path(path::text("Ink", 200, font: "sans-serif"), stroke: true, trim_end: min($TIME_SEC / 2, 1))
     """
-    run.charge(len(string) * STEPS_PER_OUTLINE)
+    run.budget.charge(len(string) * STEPS_PER_OUTLINE)
     return _setting(run, (font, weight, _in_ems(tracking, size), tabular, ligatures, align, line_height)).outline(
         string, size
     )
@@ -305,7 +325,7 @@ def _moving(
 @memoised()
 def _lines(run: Run, string: str, look: Look) -> tuple[GlyphRun, float]:
     """The string, and its width in ems."""
-    run.charge(len(string))
+    run.budget.charge(len(string))
     label = _setting(run, look)[string]
     return label, label.width
 
@@ -313,7 +333,7 @@ def _lines(run: Run, string: str, look: Look) -> tuple[GlyphRun, float]:
 @memoised()
 def _line(run: Run, string: str, look: Look) -> tuple[GlyphRun, float, float, float]:
     """The string on one line, its width and cap height in ems, and how far along it its origin lies."""
-    run.charge(len(string))
+    run.budget.charge(len(string))
     setting = _setting(run, look)
     label = setting[string]
     if label.lines > 1:
@@ -324,7 +344,7 @@ def _line(run: Run, string: str, look: Look) -> tuple[GlyphRun, float, float, fl
 @memoised()
 def _paragraph(run: Run, string: str, width: float, look: Look) -> tuple[GlyphRun, float, float, float, float]:
     """The string wrapped, its width, height and first baseline in ems, and how far along a line its origin lies."""
-    run.charge(len(string))
+    run.budget.charge(len(string))
     setting = _setting(run, look)
     label = setting.wrapped(string, width)
     # As in CSS, half of the space between lines lies above the first.
@@ -335,7 +355,7 @@ def _paragraph(run: Run, string: str, width: float, look: Look) -> tuple[GlyphRu
 def _setting(run: Run, look: Look) -> "Setting":
     font, weight = look[0], look[1]
     if look[2] or look[6] is not None:
-        run.charge(STEPS_PER_SPACING)
+        run.budget.charge(STEPS_PER_SPACING)
     if type(font) is not str or weight % 1.0:
         # Whole weights are finer than the eye, and let text whose weight moves find what was set before.
         look = (font if type(font) is str else _font_names(font), weight // 1, *look[2:])

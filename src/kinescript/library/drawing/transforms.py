@@ -28,7 +28,7 @@ def push(run: Run) -> None:
         draw::circle()
         transform::pop()
     """
-    run.emit(PUSH_ROW)
+    run.recorder.emit(PUSH_ROW)
     run.pushes += 1
 
 
@@ -39,7 +39,7 @@ def pop(run: Run) -> None:
     Example:
         transform::push() transform::scale(2) draw::circle() transform::pop()
     """
-    run.emit(POP_ROW)
+    run.recorder.emit(POP_ROW)
     if run.pushes == 0:
         raise Fault("there is no saved transform to pop", "each `transform::pop` needs a `transform::push` before it")
     run.pushes -= 1
@@ -52,7 +52,7 @@ def reset(run: Run) -> None:
     Example:
         transform::scale(9) transform::identity() draw::circle()
     """
-    run.emit(RESET_ROW)
+    run.recorder.emit(RESET_ROW)
 
 
 @builtin("transform::translate", role=Role.DRAWING, traits=TRAITS)
@@ -67,7 +67,7 @@ def translate(
     Example:
         transform::translate(x: @width / 2, y: @height / 2) draw::circle()
     """
-    run.add(commands.TRANSLATE, identity, x, y)
+    run.recorder.add(commands.TRANSLATE, identity, x, y)
 
 
 @builtin("transform::rotate_z", "transform::rotate", role=Role.DRAWING, traits=TRAITS)
@@ -79,7 +79,7 @@ def rotate(
     Example:
         transform::rotate_z(deg: 30) draw::rect()
     """
-    run.add(commands.ROTATE, identity, radians(deg, rad))
+    run.recorder.add(commands.ROTATE, identity, radians(deg, rad))
 
 
 @builtin("transform::scale", role=Role.DRAWING, traits=(*TRAITS, "lone_argument_is_last"))
@@ -98,7 +98,7 @@ def scale(
     x, y = x * all, y * all
     if x - x != 0.0 or y - y != 0.0:
         raise Fault("the scale is too large")
-    run.add(commands.SCALE, identity, x, y)
+    run.recorder.add(commands.SCALE, identity, x, y)
 
 
 @builtin("gfx::blend", role=Role.DRAWING, traits=TRAITS)
@@ -116,4 +116,4 @@ def blend(
     """
     for option, name in enumerate(commands.BLEND_MODES):
         if name == mode:
-            run.add(commands.BLEND, 0, option=option)
+            run.recorder.add(commands.BLEND, 0, option=option)

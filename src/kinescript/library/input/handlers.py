@@ -6,8 +6,9 @@ event, and a gesture stays with the handler that took the press.
 
 from typing import Annotated
 
-from kinescript.library.registry import Gives, Role, builtin
-from kinescript.runtime.run import Listener, Run
+from kinescript.library.registry import CalledWith, Role, builtin
+from kinescript.runtime.callbacks import Listener
+from kinescript.runtime.run import Run
 from kinescript.runtime.values.model import Callee, Identity, Size
 from kinescript.scene import commands, hit_test
 
@@ -16,14 +17,14 @@ def _listen(run: Run, identity: int, kind: int, functions: tuple[Callee, ...]) -
     """An event finds its handler in a rehearsal, so a run has nothing to note."""
     if run.rehearsing and not run.measuring:
         callbacks = tuple(run.callback(function, identity + 1 + n) for n, function in enumerate(functions))
-        key = run.nth_time(identity)
+        key = run.visit_key(identity)
         run.listeners.append(Listener(kind, key, callbacks))
-        run.add(commands.HIT, key, run.width, run.height, flags=kind, option=len(run.listeners) - 1)
+        run.recorder.add(commands.HIT, key, run.width, run.height, flags=kind, option=len(run.listeners) - 1)
 
 
 @builtin("clickHandler", role=Role.DRAWABLE, traits=("identity", "click"))
 def click_handler(
-    run: Run, identity: Identity, f: Annotated[Callee, "Called with no arguments.", Gives()]
+    run: Run, identity: Identity, f: Annotated[Callee, "Called with no arguments.", CalledWith()]
 ) -> Size | None:
     """Calls a function when the primary button is pressed.
 
@@ -40,9 +41,9 @@ def click_handler(
 def button_handler(
     run: Run,
     identity: Identity,
-    pressed: Annotated[Callee, "Called on the press, and when the held pointer comes back in.", Gives()],
-    unpressed: Annotated[Callee, "Called when the held pointer leaves, and on a release inside.", Gives()],
-    clicked: Annotated[Callee, "Called after a release inside.", Gives()],
+    pressed: Annotated[Callee, "Called on the press, and when the held pointer comes back in.", CalledWith()],
+    unpressed: Annotated[Callee, "Called when the held pointer leaves, and on a release inside.", CalledWith()],
+    clicked: Annotated[Callee, "Called after a release inside.", CalledWith()],
 ) -> Size | None:
     """Behaves as a button does: sliding off it before letting go cancels the click.
 
@@ -56,7 +57,9 @@ def button_handler(
 
 @builtin("dragHandler", role=Role.DRAWABLE, traits=("identity", "drag"))
 def drag_handler(
-    run: Run, identity: Identity, f: Annotated[Callee, "Called with `{phase, x, y, dx, dy, vx, vy}`.", Gives("drag")]
+    run: Run,
+    identity: Identity,
+    f: Annotated[Callee, "Called with `{phase, x, y, dx, dy, vx, vy}`.", CalledWith("drag")],
 ) -> Size | None:
     """Follows the pointer from a press to its release.
 
@@ -75,7 +78,7 @@ def drag_handler(
 def hover_handler(
     run: Run,
     identity: Identity,
-    f: Annotated[Callee, "Called with true on the way in, and false on the way out.", Gives("inside")],
+    f: Annotated[Callee, "Called with true on the way in, and false on the way out.", CalledWith("inside")],
 ) -> Size | None:
     """Calls a function when the pointer enters or leaves.
 
@@ -91,7 +94,7 @@ def hover_handler(
 def key_handler(
     run: Run,
     identity: Identity,
-    f: Annotated[Callee, 'Called with the key, spelt as in browsers: "a", "Enter".', Gives("key")],
+    f: Annotated[Callee, 'Called with the key, spelt as in browsers: "a", "Enter".', CalledWith("key")],
 ) -> Size | None:
     """Calls a function when a key goes down. The one drawn last hears it, wherever the pointer is.
 

@@ -82,7 +82,7 @@ def sized(
     height: Annotated[float, "The height that it measures as.", STOPS_AT_ZERO],
     d: Content,
 ) -> Size | None:
-    """Gives a drawable a size of its own, for `centered`, `row` and `column` to lay out.
+    """CalledWith a drawable a size of its own, for `centered`, `row` and `column` to lay out.
 
     Example:
         draw centered(sized(120, 40, fill(red)))
@@ -191,10 +191,10 @@ def clip(run: Run, identity: Identity, d: Content, corner_radius: CornerRadius =
     """
     if run.measuring:
         return run.measure(d, run.width, run.height)
-    run.charge(1)
-    run.add(commands.CLIP, identity, 0.0, 0.0, run.width, run.height, corner_radius)
+    run.budget.charge(1)
+    run.recorder.add(commands.CLIP, identity, 0.0, 0.0, run.width, run.height, corner_radius)
     run.draw(d)
-    run.emit(END_COMMAND)
+    run.recorder.emit(END_COMMAND)
     return None
 
 
@@ -209,10 +209,10 @@ def opacity(
     """
     if run.measuring:
         return run.measure(d, run.width, run.height)
-    run.charge(1)
-    run.add(commands.GROUP, identity, opacity=amount)
+    run.budget.charge(1)
+    run.recorder.add(commands.GROUP, identity, opacity=amount)
     run.draw(d)
-    run.emit(END_COMMAND)
+    run.recorder.emit(END_COMMAND)
     return None
 
 
@@ -241,13 +241,13 @@ def scaled(
 def _about_centre(run: Run, identity: int, kind: int, a: float, b: float, d: Drawable) -> Size | None:
     if run.measuring:
         return run.measure(d, run.width, run.height)
-    run.charge(4)
-    run.add(commands.ENTER, identity + 1, run.width / 2, run.height / 2)
-    run.add(kind, identity, a, b)
-    run.add(commands.ENTER, identity + 2, -run.width / 2, -run.height / 2)
+    run.budget.charge(4)
+    run.recorder.add(commands.ENTER, identity + 1, run.width / 2, run.height / 2)
+    run.recorder.add(kind, identity, a, b)
+    run.recorder.add(commands.ENTER, identity + 2, -run.width / 2, -run.height / 2)
     run.draw(d)
-    run.emit(LEAVE_COMMAND)
-    run.emit(LEAVE_COMMAND)
+    run.recorder.emit(LEAVE_COMMAND)
+    run.recorder.emit(LEAVE_COMMAND)
     return None
 
 

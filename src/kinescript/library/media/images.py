@@ -51,7 +51,7 @@ def sized_bitmap(run: Run, source: str | ImageFile, argument: str) -> tuple[Bitm
 
         shelf = _shelves[run.host] = Shelf()
     try:
-        return shelf.show(file, run.passes), file.width, file.height
+        return shelf.show(file, run.executions), file.width, file.height
     except Fault as fault:
         fault.argument = argument
         raise
@@ -87,11 +87,13 @@ def image(
         scale = (max if fit == "cover" else min)(abs(width) / wide, abs(height) / tall)
         width, height = copysign(wide * scale, width), copysign(tall * scale, height)
     if fit == "cover":
-        run.add(commands.CLIP, identity + 1, 0.0, 0.0, run.width, run.height)
+        run.recorder.add(commands.CLIP, identity + 1, 0.0, 0.0, run.width, run.height)
     left, top = (run.width - width) / 2, (run.height - height) / 2
-    run.add(commands.IMAGE, identity, left, top, width, height, color=WHITE, resource=run.keep(bitmap))
+    run.recorder.add(
+        commands.IMAGE, identity, left, top, width, height, color=WHITE, resource=run.recorder.keep(bitmap)
+    )
     if fit == "cover":
-        run.emit(END_COMMAND)
+        run.recorder.emit(END_COMMAND)
     return None
 
 
@@ -111,8 +113,8 @@ def draw_image(
     Example:
         draw::image("photo.jpg", x: 20, y: 20, width: 160, height: 120)
     """
-    resource = run.keep(sized_bitmap(run, asset, "asset")[0])
-    run.add(commands.IMAGE, identity, x, y, width, height, color=WHITE, opacity=opacity, resource=resource)
+    resource = run.recorder.keep(sized_bitmap(run, asset, "asset")[0])
+    run.recorder.add(commands.IMAGE, identity, x, y, width, height, color=WHITE, opacity=opacity, resource=resource)
 
 
 @builtin("asset::bitmap", constant=True)

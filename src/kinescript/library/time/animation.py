@@ -6,16 +6,17 @@ Animations add up, so one that is interrupted never jumps.
 from typing import Annotated, NamedTuple
 
 from kinescript.curves.curve import Curve
-from kinescript.library.registry import Gives, builtin
+from kinescript.library.registry import CalledWith, builtin
 from kinescript.runtime.animation.animator import Follower
 from kinescript.runtime.animation.value_offsets import NEGLIGIBLE
+from kinescript.runtime.callbacks import QueuedChange
 from kinescript.runtime.program import Site
-from kinescript.runtime.run import Run, Transition
+from kinescript.runtime.run import Run
 from kinescript.runtime.values.model import Array, Callee, Color, Identity, Value
 from kinescript.runtime.values.operators import fresh_key
 
-Progress = Annotated[Callee, "A curve, or any function from seconds to progress, that settles at 1.", Gives("t")]
-Change = Annotated[Callee, "Writes states and props, and takes no arguments.", Gives()]
+Progress = Annotated[Callee, "A curve, or any function from seconds to progress, that settles at 1.", CalledWith("t")]
+Change = Annotated[Callee, "Writes states and props, and takes no arguments.", CalledWith()]
 
 _FOLLOWERS = tuple(Site(None, key=key) for key in range(2, 6))
 """Of numbers, colours, records and the rest, so that native code finds each among its like."""
@@ -23,8 +24,8 @@ _FOLLOWERS = tuple(Site(None, key=key) for key in range(2, 6))
 
 def _queue(run: Run, identity: int, curve: Callee | None, change: Callee) -> None:
     if not (run.rehearsing or run.measuring):
-        run.count_event()
-        run.transitions.append(Transition(curve, run.callback(change, identity)))
+        run.budget.count_event()
+        run.changes.append(QueuedChange(curve, run.callback(change, identity)))
 
 
 @builtin("animate", traits=("animate", "later"))
@@ -87,7 +88,7 @@ def follow(
     run.require_run("follow")
     if run.measuring:
         return run.animatable(identity, v)
-    slot = run.nth_time(identity)
+    slot = run.visit_key(identity)
     run.reached.add(slot)
     kind = _FOLLOWERS[
         0 if type(v) is float or type(v) is int else 1 if type(v) is Color else 2 if type(v) is dict else 3
@@ -113,7 +114,7 @@ def presence(
     run: Run,
     identity: Identity,
     items: Annotated[Array, "What is there now."],
-    key: Annotated[Callee, "Gives an item's name: an int, a string or a tag.", Gives("item")],
+    key: Annotated[Callee, "CalledWith an item's name: an int, a string or a tag.", CalledWith("item")],
     enter: Progress,
     leave: Annotated[Callee | None, "The curve for leaving; by default `enter`."] = None,
 ) -> Array:
@@ -129,13 +130,13 @@ def presence(
         }
     """
     run.require_run("presence")
-    slot = identity if run.measuring else run.nth_time(identity)
+    slot = identity if run.measuring else run.visit_key(identity)
     known: dict[int, _Guest] = run.slots.get(slot, {})
-    run.charge(len(items) + len(known))
+    run.budget.charge(len(items) + len(known))
     present, seen = [], set[int]()
     for position, item in enumerate(items):
         name = run.call(key, identity + position, item)
-        number = fresh_key(run, seen, name)
+        number = fresh_key(run.budget, seen, name)
         present.append((number, _Guest(name, item, False, known[number].amount if number in known else None)))
 
     guests, result = {}, []

@@ -10,14 +10,15 @@ from datetime import datetime, timedelta
 from typing import Annotated
 
 from kinescript.base.diagnostics import Fault
-from kinescript.library.registry import Gives, Range, Role, builtin, memoised
-from kinescript.runtime.run import CLOCK, TIMER, Run, Timer, moment_at
+from kinescript.library.registry import CalledWith, Range, Role, builtin, memoised
+from kinescript.runtime.callbacks import Timer
+from kinescript.runtime.run import CLOCK, TIMER, Run, moment_at
 from kinescript.runtime.values.model import SAME_TIME, Callee, Identity, may_set_timers
 
 WAITING_PER_EVENT = 100
 """This many times `Limits.events` one-shot timers may be waiting."""
 
-Action = Annotated[Callee, "Called with no arguments, as an event.", Gives()]
+Action = Annotated[Callee, "Called with no arguments, as an event.", CalledWith()]
 Low = Annotated[float, "The lowest value."]
 High = Annotated[float, "The highest value."]
 Period = Annotated[float, "The seconds that one cycle takes."]
@@ -117,7 +118,7 @@ def elapsed_seconds(run: Run, identity: Identity) -> float:
 def tick(
     run: Run,
     identity: Identity,
-    f: Annotated[Callee, "Given the seconds since its last call; at first 0.", Gives("dt")],
+    f: Annotated[Callee, "Given the seconds since its last call; at first 0.", CalledWith("dt")],
 ) -> None:
     """Calls a function once in each run, where it stands.
 
@@ -133,7 +134,7 @@ def tick(
     elif identity not in run.reached:
         last = run.clock(identity, run.time)
         run.replace_slot(identity, run.time, CLOCK)
-        run.call_sealed("a `tick` function", f, identity, run.time - last)
+        run.call_restricted("a `tick` function", f, identity, run.time - last)
 
 
 @builtin("during", traits=("slot",))
@@ -142,7 +143,7 @@ def during(
     identity: Identity,
     start: Annotated[float, "When it begins, in seconds; inside another scene, in that scene's time."],
     end: Annotated[float, "When it is over."],
-    f: Annotated[Callee, "Given the seconds since `start` and the seconds until `end`.", Gives("t", "left")],
+    f: Annotated[Callee, "Given the seconds since `start` and the seconds until `end`.", CalledWith("t", "left")],
 ) -> None:
     """A scene: calls a function while `start <= time < end`. The clocks and timers in it start at exactly `start`.
 
@@ -151,19 +152,19 @@ def during(
     Example:
         during(0, 2, fn (t, left) { draw opacity(min(t, left) * 4, centered(text("Title"))) })
     """
-    time = run.time - run.scene_start
+    time = run.time - run.interval_start
     if not start <= time + SAME_TIME < end:
         if time + SAME_TIME < start and may_set_timers(f):
-            run.next_scene = min(run.next_scene, run.scene_start + start)
+            run.next_interval = min(run.next_interval, run.interval_start + start)
         return
-    outer = run.scene_start, run.origin, run.moment
-    run.scene_start += start
-    if run.clock(identity, float(run.passes)) == run.passes:  # It is reached for the first time.
-        run.origin = min(run.scene_start, run.time)
+    outer = run.interval_start, run.origin, run.moment
+    run.interval_start += start
+    if run.clock(identity, float(run.executions)) == run.executions:  # It is reached for the first time.
+        run.origin = min(run.interval_start, run.time)
         if time - start < run.delta:  # Its states' first values must not depend on which frame comes first.
             run.moment = moment_at(run.origin)
     run.call(f, identity, max(time - start, 0.0), end - time)
-    run.scene_start, run.origin, run.moment = outer
+    run.interval_start, run.origin, run.moment = outer
 
 
 @builtin("after", traits=("slot", "clock", "timer", "later"))
@@ -176,7 +177,7 @@ def after(run: Run, identity: Identity, seconds: Annotated[float, "How long to w
         state shown = false
         after(0.5, fn () { animate(ease::out(1), fn () { next shown = true }) })
     """
-    if not run.sealed:
+    if not run.restricted:
         _keep_timer(run, identity, seconds, f, repeats=False)
     elif not run.rehearsing:
         if len(run.one_shots) >= (most := WAITING_PER_EVENT * run.limits.events):
@@ -215,8 +216,8 @@ def _keep_timer(run: Run, identity: int, seconds: float, f: Callee, repeats: boo
     if repeats or not timer.fired:
         position = 0
         if run.rehearsing:  # A timer finds its function in a rehearsal, as an event does.
-            run.alarms.append(run.callback(f, identity))
-            position = len(run.alarms) - 1
+            run.timer_callbacks.append(run.callback(f, identity))
+            position = len(run.timer_callbacks) - 1
         run.timers[identity] = position
 
 

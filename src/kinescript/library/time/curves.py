@@ -52,13 +52,13 @@ def fcurve(
     key = (text, seed, *_numbers(run, constants)) if constants else (text, seed)
     if known := _made.get(key):
         curve, steps = known
-        run.charge(steps)
+        run.budget.charge(steps)
         return curve
     try:
         # Reading drops a BOM and shortens CRLF, which would move the offsets of errors.
         expansion = Expansion(text.replace("\r\n", " \n").replace("\ufeff", " "), constants, seed)
         steps = max(0, expansion.work - min(len(text), FREE_WORK))
-        run.charge(steps)
+        run.budget.charge(steps)
         curve = FCurve.from_expansion(expansion)
     except ScriptError as error:
         raise Fault(error.message, error.hint, "text", (error.span.start, error.span.end)) from None
@@ -67,7 +67,7 @@ def fcurve(
 
 
 def _numbers(run: Run, constants: Record) -> list[tuple[str, float]]:
-    run.charge(len(constants))
+    run.budget.charge(len(constants))
     for name, value in constants.items():
         if type(value) not in (int, float):
             raise Fault(f"the constant `{name}` must be a number, not {a_kind(value)}", argument="constants")
@@ -205,7 +205,7 @@ def sample(
         show(curve::sample(move, 2.5, loop: true))  // expect: {x: 25, y: 7.5}
     """
     named = {"": curves} if isinstance(curves, Curve) else curves
-    run.charge(len(named))
+    run.budget.charge(len(named))
     for name, curve in named.items():
         if not isinstance(curve, Curve):
             raise Fault(f"the field `{name}` must be a curve, not {a_kind(curve)}", argument="curves")
@@ -290,7 +290,7 @@ def _transformed(run: Run, transform: Callable[..., FCurve], curve: Curve, *argu
     if not isinstance(curve, FCurve):
         raise Fault("only a curve made by `fcurve` can be transformed", "`delayed` works on any curve", "curve")
     steps = STEPS_A_SEGMENT * curve.segment_count
-    run.charge(steps)
+    run.budget.charge(steps)
     key = (transform, curve, *arguments)
     if known := _made.get(key):
         return known[0]

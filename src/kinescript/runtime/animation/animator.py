@@ -5,11 +5,11 @@
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 from kinescript.base.diagnostics import Fault
 from kinescript.curves.curve import Curve
-from kinescript.runtime.animation.number_offsets import CHANNEL, Notes, NumberOffsets, Numbers
+from kinescript.runtime.animation.number_offsets import CHANNEL, AnimatedNumbers, NumberLog, NumberOffsets
 from kinescript.runtime.animation.value_offsets import (
     NEGLIGIBLE,
     Offset,
@@ -20,6 +20,7 @@ from kinescript.runtime.animation.value_offsets import (
     size_of,
     without,
 )
+from kinescript.runtime.budget import Budget
 from kinescript.runtime.identity import hash_text, scope_of
 from kinescript.runtime.values.conversions import finite, to_float
 from kinescript.runtime.values.css import premultiplied, unpremultiplied
@@ -28,9 +29,6 @@ from kinescript.runtime.values.printing import check_depth
 from kinescript.scene import offsets as command_offsets
 from kinescript.scene.display_list import DisplayList
 from kinescript.scene.offsets import CommandOffsets, Indexer
-
-if TYPE_CHECKING:
-    from kinescript.runtime.run import Run
 
 QUIET_SECONDS = 0.25
 """How long a script's own curve must keep an animation negligible before it counts as settled."""
@@ -63,20 +61,34 @@ class Follower(NamedTuple):
     motions: Sequence[tuple[Motion, Offset]]
 
 
+class AnimationContext(Protocol):
+    """The part of the `Run` that the animator uses."""
+
+    budget: Budget
+    time: float
+    origin: float
+    measuring: bool
+    restricted: str | None
+
+    def visit_key(self, identity: int) -> int: ...
+
+    def sample_curve(self, curve: Value, time: float) -> Value: ...
+
+
 class Animator:
-    def __init__(self, run: "Run") -> None:
+    def __init__(self, run: AnimationContext) -> None:
         self._run = run
         self.animations: tuple[Animation, ...] = ()
         self.watching = False
         """Whether `value` has anything to do in this run."""
         self.snapping = False
-        self.numbers = Numbers()
+        self.numbers = AnimatedNumbers()
         self._weights: list[float] = []
         self._indexer = Indexer()
         self._advanced: tuple[float, tuple[Animation, ...], int] = 0.0, (), 0
         """The time and the animations that `_weights` are for, and what those cost."""
 
-    def prepare(self, is_run: bool, noting: bool, begun: Notes | None, snapping: bool) -> None:
+    def prepare(self, is_run: bool, noting: bool, begun: NumberLog | None, snapping: bool) -> None:
         """Before a run or rehearsal. In a commit phase, `begun` is the notes of the begin phase."""
         self.snapping = snapping
         if noting or self.animations or self.watching:
@@ -99,23 +111,23 @@ class Animator:
             self.animations = tuple(remaining)
             if is_repeatable:
                 self._advanced = self._run.time, self.animations, steps
-        self._run.charge(steps)
+        self._run.budget.charge(steps)
 
     def value(self, identity: int, value: Value) -> Value:
         """What `animatable` gives."""
         run, value = self._run, self._in_floats(value, 0)
-        if not self.watching or run.sealed or run.measuring:
+        if not self.watching or run.restricted or run.measuring:
             return value
-        key = run.nth_time(identity)
+        key = run.visit_key(identity)
         if type(value) is not float:
-            self.numbers.note(-key, key, 0.0, 0.0)  # It is reached, even if it has no number in it now.
+            self.numbers.record(-key, key, 0.0, 0.0)  # It is reached, even if it has no number in it now.
             return self._moved(scope_of(key), key, value)
         return self.numbers.moved(key, key, value)
 
     def number(self, identity: int, value: float) -> float:
         if self._run.measuring:
             return value
-        key = self._run.nth_time(identity)
+        key = self._run.visit_key(identity)
         return self.numbers.moved(key, key, value)
 
     def size(self, identity: int, value: float) -> float:
@@ -201,11 +213,11 @@ class Animator:
             if continuing is not None:
                 remaining.append((continuing, offset))
                 result = shifted(result, offset, weight)
-                self._run.charge(size_of(offset))
+                self._run.budget.charge(size_of(offset))
         return result, Follower(value, remaining), is_changed
 
     def _check_count(self, live: int) -> None:
-        most = LIVE_PER_EVENT * self._run.limits.events
+        most = LIVE_PER_EVENT * self._run.budget.limits.events
         if live >= most:
             raise Fault(f"more than {most:,} animations are running at once", "does their curve ever settle at 1?")
 
@@ -219,9 +231,7 @@ class Animator:
         age = run.time - motion.start
         if motion.end is not None:
             return (0.0, None) if run.time > motion.end else (_bounded(1.0 - motion.curve.at(age)), motion)
-        outer, run.rehearsing = run.rehearsing, True  # A curve leaves no trace.
-        progress = run.undoing_writes(run.call_sealed, "a curve", motion.curve, 0, age)
-        run.rehearsing = outer
+        progress = run.sample_curve(motion.curve, age)
         try:
             weight = _bounded(1.0 - finite(to_float(progress, "a curve's result")))
         except Fault as fault:
@@ -241,7 +251,7 @@ class Animator:
         if kind is not dict and not is_array(value):
             return value
         check_depth(depth + 1)
-        self._run.charge(len(value))
+        self._run.budget.charge(len(value))
         if kind is dict:
             return {name: self._in_floats(part, depth + 1) for name, part in value.items()}
         return [self._in_floats(part, depth + 1) for part in value]

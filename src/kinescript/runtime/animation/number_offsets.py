@@ -20,7 +20,7 @@ from kinescript.scene.resources import Path
 
 NOTE = np.dtype([("key", "i8"), ("whole", "i8"), ("destination", "f8"), ("given", "f8")])
 """What a run notes of each number. `whole` is the key of the value that it is a part of, or else its own."""
-pack_note = Struct("qqdd").pack
+pack_entry = Struct("qqdd").pack
 Noted = NDArray[np.void]
 
 CHANNEL = 1 << 60
@@ -60,7 +60,7 @@ class NumberOffsets:
 NO_OFFSETS = NumberOffsets(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
 
 
-class Notes:
+class NumberLog:
     """Of one run or rehearsal."""
 
     def __init__(self) -> None:
@@ -94,28 +94,28 @@ class _Merged:
         return array("d", shifts.tobytes())
 
 
-class Numbers:
+class AnimatedNumbers:
     """What a run or rehearsal asks for the numbers that it meets."""
 
     def __init__(self) -> None:
-        self.notes = Notes()
+        self.log = NumberLog()
         self._keys, self._amounts = array("q"), array("d")
         """In order: what to add to each number, or in a commit phase what to hold it at."""
         self._holding = False
-        self._begun = Notes()
+        self._begun = NumberLog()
         self._begun_paths = bytearray()
-        """Notes that the begin phase left out, of paths that have turned out to change."""
+        """NumberLog that the begin phase left out, of paths that have turned out to change."""
         self._merged = _Merged([])
-        self._reached: list[Notes] = []
+        self._reached: list[NumberLog] = []
         """Of the frame's run, and of the begin phases since."""
         self._last_reached: tuple[list[NumberOffsets], Ints] = [], NO_OFFSETS.keys
 
-    def prepare(self, is_run: bool, live: list[NumberOffsets], weights: list[float], begun: Notes | None) -> bool:
+    def prepare(self, is_run: bool, live: list[NumberOffsets], weights: list[float], begun: NumberLog | None) -> bool:
         """Says whether any number is held or moved."""
-        self.notes, self._holding = Notes(), begun is not None
+        self.log, self._holding = NumberLog(), begun is not None
         if is_run:
             self._reached = []
-        self._reached.append(begun or self.notes)
+        self._reached.append(begun or self.log)
         if begun:
             self._begun, self._begun_paths = begun, bytearray()
             self._keys = array("q", begun.in_order["key"].tobytes())
@@ -133,17 +133,17 @@ class Numbers:
         while position < len(keys) and keys[position] == key:
             given = self._amounts[position] if self._holding else finite(given + self._amounts[position])
             position += 1
-        self.note(key, whole, destination, given)
+        self.record(key, whole, destination, given)
         return given
 
-    def note(self, key: int, whole: int, destination: float, given: float) -> None:
-        self.notes.packed += pack_note(key, whole, destination, given)
+    def record(self, key: int, whole: int, destination: float, given: float) -> None:
+        self.log.packed += pack_entry(key, whole, destination, given)
 
     def path_is_still(self, whole: int, first: int, count: int, path_id: float) -> bool:
         """Its coordinates have so many keys from `first`, but are noted only once they move."""
         position = bisect_left(self._keys, first)
         is_still = position == len(self._keys) or self._keys[position] >= first + count
-        self.note(whole, whole, 0.0, path_id if is_still else MOVING)
+        self.record(whole, whole, 0.0, path_id if is_still else MOVING)
         return is_still and not (self._holding and self._begun_path_id(whole, path_id) != path_id)
 
     def _begun_path_id(self, whole: int, otherwise: float) -> float:
@@ -168,16 +168,16 @@ class Numbers:
             if np.array_equal(before.verbs, path.verbs):
                 given = before.points.ravel()
                 self._begun_paths += _noted(whole, first, given, given)
-        self.notes.packed += _noted(whole, first, destinations, given)
+        self.log.packed += _noted(whole, first, destinations, given)
         return given.reshape(-1, 2)
 
     def changes(self) -> NumberOffsets:
         """After a commit phase: the offsets that make its numbers look like those of the begin phase."""
-        if not self._begun.packed or not self.notes.packed:
+        if not self._begun.packed or not self.log.packed:
             return NO_OFFSETS
         before, after = (
             np.frombuffer(self._begun.packed + self._begun_paths, NOTE),
-            np.frombuffer(self.notes.packed, NOTE),
+            np.frombuffer(self.log.packed, NOTE),
         )
         if not np.array_equal(before["key"], after["key"]):
             before, after = _in_order(before), _in_order(after)

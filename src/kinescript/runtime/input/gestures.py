@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Protocol
 
-from kinescript.runtime.input.devices import END, Event
-from kinescript.runtime.run import Callback, Listener, Run
+from kinescript.runtime.callbacks import Callback, Listener
+from kinescript.runtime.input.devices import END, Devices, Event
 from kinescript.runtime.values.model import SAME_TIME, Tag, Value
 from kinescript.scene.hit_test import BUTTON, CLICK, DRAG, HOVER, KEY, NOWHERE, Hit
 
@@ -14,8 +14,11 @@ SPEED_WINDOW = 0.1
 PRESSED, UNPRESSED, CLICKED = range(3)
 
 
-class Audience(Protocol):
-    run: Run
+class EventHost(Protocol):
+    @property
+    def devices(self) -> Devices: ...
+
+    def is_on_canvas(self, x: float, y: float) -> bool: ...
 
     def run_blocks(self, event: str) -> None: ...
 
@@ -38,36 +41,36 @@ class Gestures:
     held: tuple[Listener, Hit] | None = None
     hovered: Listener | None = None
 
-    def deliver(self, audience: Audience, event: Event) -> None:
+    def deliver(self, host: EventHost, event: Event) -> None:
         if event.type == END:
             return
-        devices = audience.run.devices
+        devices = host.devices
         devices.event = event
-        blocks = self._update_keys(audience.run, event) or self._update_pointer(audience.run, event)
+        blocks = self._update_keys(devices, event) or self._update_pointer(host, event)
         for block in blocks:
-            audience.run_blocks(f"on_input_{block}")
+            host.run_blocks(f"on_input_{block}")
         devices.event = None
         if event.type == "key_down":
-            if found := audience.topmost(KEY):
-                audience.invoke(found[0].callbacks[0], event.key)
+            if found := host.topmost(KEY):
+                host.invoke(found[0].callbacks[0], event.key)
         elif event.type not in ("key_up", "scroll"):
-            self._hover(audience)
-            self._gesture(audience, event._replace(x=devices.x, y=devices.y))
+            self._hover(host)
+            self._gesture(host, event._replace(x=devices.x, y=devices.y))
 
-    def _update_keys(self, run: Run, event: Event) -> list[str]:
+    def _update_keys(self, devices: Devices, event: Event) -> list[str]:
         if event.type.startswith("key"):
             # A key's name changes with Shift, so it is let go by its code where it has one.
             others = tuple(
                 (key, code)
-                for key, code in run.devices.keys
+                for key, code in devices.keys
                 if (code != event.code if code and event.code else key != event.key)
             )
-            run.devices.is_repeat = event.type == "key_down" and len(others) < len(run.devices.keys)
-            run.devices.keys = (*others, (event.key, event.code)) if event.type == "key_down" else others
+            devices.is_repeat = event.type == "key_down" and len(others) < len(devices.keys)
+            devices.keys = (*others, (event.key, event.code)) if event.type == "key_down" else others
         return [event.type] if event.type in ("key_down", "key_up", "scroll") else []
 
-    def _update_pointer(self, run: Run, event: Event) -> list[str]:
-        devices = run.devices
+    def _update_pointer(self, host: EventHost, event: Event) -> list[str]:
+        devices = host.devices
         was_inside = devices.inside
         blocks = [] if event.type == "leave" else [event.type]
         if event.type == "leave":
@@ -76,7 +79,7 @@ class Gestures:
             devices.buttons, self.press = frozenset(), None
         else:
             devices.x, devices.y = event.x, event.y
-            devices.inside = 0 <= event.x < run.canvas_width and 0 <= event.y < run.canvas_height
+            devices.inside = host.is_on_canvas(event.x, event.y)
         if event.type == "down":
             devices.buttons |= {event.button}
             self.press = event if event.button == "primary" else self.press
@@ -90,28 +93,28 @@ class Gestures:
             blocks = ["enter", *blocks] if devices.inside else [*blocks, "leave"]
         return [f"pointer_{block}" for block in blocks]
 
-    def _hover(self, audience: Audience) -> None:
-        found = audience.topmost(HOVER)
-        over = found[0] if found and audience.run.devices.inside else None
+    def _hover(self, host: EventHost) -> None:
+        found = host.topmost(HOVER)
+        over = found[0] if found and host.devices.inside else None
         left, self.hovered = self.hovered, over
         if (left and left.key) == (over and over.key):
             return
         if left:
-            audience.invoke((audience.again(left) or (left, NOWHERE))[0].callbacks[0], False)
+            host.invoke((host.again(left) or (left, NOWHERE))[0].callbacks[0], False)
         if over:
-            audience.invoke((audience.again(over) or (over, NOWHERE))[0].callbacks[0], True)
+            host.invoke((host.again(over) or (over, NOWHERE))[0].callbacks[0], True)
 
-    def _gesture(self, audience: Audience, event: Event) -> None:
+    def _gesture(self, host: EventHost, event: Event) -> None:
         if event.type == "leave" or (event.button != "primary" and event.type != "move"):
             return
         if event.type == "down":
             if self.held:
-                self._gesture(audience, event._replace(type="cancel"))
-            found = audience.topmost(CLICK, BUTTON, DRAG)
+                self._gesture(host, event._replace(type="cancel"))
+            found = host.topmost(CLICK, BUTTON, DRAG)
             was_inside, self.trail = False, ()
         elif self.held:
             was_inside = self.held[1].inside
-            found = audience.again(self.held[0]) or (self.held[0], self.held[1]._replace(inside=False))
+            found = host.again(self.held[0]) or (self.held[0], self.held[1]._replace(inside=False))
         else:
             return
         if found is None:
@@ -119,14 +122,14 @@ class Gestures:
         listener, hit = found
         self.held = None if listener.kind == CLICK or event.type in ("up", "cancel") else found
         if listener.kind == CLICK:
-            audience.invoke(listener.callbacks[0])
+            host.invoke(listener.callbacks[0])
         elif listener.kind == DRAG:
-            audience.invoke(listener.callbacks[0], self._drag_record(event, hit))
+            host.invoke(listener.callbacks[0], self._drag_record(event, hit))
         else:
             inside = hit.inside and event.type != "cancel"
             calls = [] if inside == was_inside else [PRESSED if inside else UNPRESSED]
             for call in calls + ([UNPRESSED, CLICKED] if inside and event.type == "up" else []):
-                audience.invoke(listener.callbacks[call])
+                host.invoke(listener.callbacks[call])
 
     def _drag_record(self, event: Event, hit: Hit) -> Value:
         last = self.trail[-1] if self.trail else event

@@ -46,7 +46,7 @@ def append(run: Run, owned: Owned, name: Any, root: Value, keys: tuple[Value, ..
         root, parts = _own(run, owned, name, root, True)
         return _put(root, parts, key, append(run, parts, key, root[key], keys[1:], value))
     if len(root) >= run.limits.elements:
-        run.charge_array(len(root) + 1)
+        run.budget.charge_array(len(root) + 1)
     root = _own(run, owned, name, root, False)[0]
     if type(root) is not list:
         root = list(root)
@@ -103,7 +103,7 @@ def _put(container: Value, parts: Owned, key: Any, value: Value) -> Value:
 
 
 def _count_copy(run: Run, elements: int) -> None:
-    run.copies -= elements
-    if run.copies < 0:
+    run.budget.copies -= elements
+    if run.budget.copies < 0:
         hint = "an array is copied on the first write after it was assigned or passed on; avoid doing both in a loop"
         raise Fault("the script copies too many elements in one run", hint)

@@ -6,7 +6,7 @@ from typing import Any
 
 from kinescript.base.limits import MAX_VALUE_DEPTH
 from kinescript.runtime.program import CLOSURES, Closure
-from kinescript.runtime.stage import Snapshot
+from kinescript.runtime.state.snapshot import Snapshot
 from kinescript.runtime.values.model import Function, Packed, Tag, Value, is_array
 
 LONG_ARRAY = 1000

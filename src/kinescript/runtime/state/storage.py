@@ -48,7 +48,7 @@ def count_elements(value: Any, seen: set[int]) -> int:
     return total
 
 
-class Auditor:
+class StorageMeter:
     """Counts what is kept, now and then. A large value that it has counted before is not counted again."""
 
     def __init__(self) -> None:

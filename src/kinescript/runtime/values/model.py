@@ -78,7 +78,7 @@ class Function(tuple[Callable[..., Value], Signature, tuple[Value, ...]]):
     kind_name = "function"
 
     @classmethod
-    def of_routine(cls, code: Callable[..., Value], span: Span | None = None) -> "Function":
+    def of_block(cls, code: Callable[..., Value], span: Span | None = None) -> "Function":
         """For an emitted block or initialiser, which takes nothing and captures nothing."""
         return cls((code, Signature("", (), frozenset(), span), ()))
 

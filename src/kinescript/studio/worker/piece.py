@@ -58,7 +58,7 @@ class Piece:
         self.frame: Frame = self.player.step()
         self._edited_at: int | None = None
         """The frame at which an edit last inherited state or pixels."""
-        self._fresh_marks = self.program.marks
+        self._fresh_sites = self.program.keyed_sites
         """The call sites' identities, as a compile from scratch last gave them."""
         self._play_seconds, self._frames_played = 0.0, 1
         self.fit(viewport)
@@ -83,7 +83,7 @@ class Piece:
     @property
     def listens(self) -> dict[str, bool]:
         """The kinds of input that the script uses. The page sends no other, and so keeps its own keys."""
-        traits, blocks = self.program.traits, " ".join(routine.event for routine in self.program.routines)
+        traits, blocks = self.program.traits, " ".join(block.event for block in self.program.event_blocks)
         polls_keys = "input" in traits and ("keyboard::" in self.program.source.text or bool(self.program.imports))
         return {
             "pointer": not traits.isdisjoint(POINTER_TRAITS) or "pointer" in blocks,
@@ -205,11 +205,11 @@ class Piece:
         """`random()` depends on its call site's identity, which an edit keeps even if the site has moved."""
         if "random" not in self.program.traits:
             return False
-        marks = self.program.marks
-        if [mark.label for mark in marks] != [mark.label for mark in self._fresh_marks]:
+        keyed_sites = self.program.keyed_sites
+        if [site.label for site in keyed_sites] != [site.label for site in self._fresh_sites]:
             with suppress(ScriptError):  # An imported file may have broken since.
-                self._fresh_marks = self._project.compile(self.program.source.text).program.marks
-        return [mark.key for mark in marks] != [mark.key for mark in self._fresh_marks]
+                self._fresh_sites = self._project.compile(self.program.source.text).program.keyed_sites
+        return [site.key for site in keyed_sites] != [site.key for site in self._fresh_sites]
 
 
 def files_of(host: Host) -> set[Path]:

@@ -6,7 +6,7 @@ FIRST_BUCKETS = 127
 """Odd, so that every bit of an identity helps to choose its bucket."""
 
 
-class Tally:
+class VisitCounter:
     """A hash table in plain memory, which both tiers write into.
 
     `cells` holds an identity and its count for each bucket, and last how many buckets are taken.

@@ -7,17 +7,17 @@ from typing import Any, NamedTuple, TypeVar
 
 from kinescript.base.diagnostics import Span
 from kinescript.base.limits import RUNS_PER_FRAME
-from kinescript.runtime.animation.animator import Animation
-from kinescript.runtime.animation.number_offsets import Notes
-from kinescript.runtime.chain import Chain
+from kinescript.runtime.animation.number_offsets import NumberLog
+from kinescript.runtime.callbacks import Callback, ChunkedList, Listener, Timer
 from kinescript.runtime.host import Host
 from kinescript.runtime.identity import ROOT
-from kinescript.runtime.input.devices import Event
+from kinescript.runtime.input.devices import Devices, Event
 from kinescript.runtime.input.gestures import Gestures
 from kinescript.runtime.locating import located
-from kinescript.runtime.program import MAIN, Definition, Program, Site
-from kinescript.runtime.run import Callback, Listener, Run, Timer, moment_at
-from kinescript.runtime.state.storage import Auditor
+from kinescript.runtime.program import MAIN, Definition, Program
+from kinescript.runtime.run import Run, moment_at
+from kinescript.runtime.state.snapshot import Snapshot
+from kinescript.runtime.state.storage import StorageMeter
 from kinescript.runtime.values.model import SAME_TIME, Function, Value, span_of
 from kinescript.scene.display_list import DisplayList
 from kinescript.scene.hit_test import KINDS, Hit, by_key, topmost
@@ -29,40 +29,20 @@ SOUND_PER_FRAME = 4_000
 """Elements in the arrays of sound that a frame hands out for no steps."""
 
 
-class Snapshot(NamedTuple):
-    """Everything that the next frame depends on. Values are shared with the run, which never changes them."""
-
-    frame: int
-    time: float
-    delivered: int
-    unaudited: int
-    due_blocks: tuple[str, ...]
-    props: dict[str, Value]
-    slots: dict[int, Any]
-    state_sites: dict[int, Site]
-    one_shots: list[tuple[float, Callback]]
-    timers: dict[int, int]
-    next_scene: float
-    shown: list[str]
-    animations: tuple[Animation, ...]
-    devices: dict[str, Any]
-    gestures: dict[str, Any]
-
-
 class Rehearsal(NamedTuple):
     time: float
     moment: int
     scene: DisplayList
-    notes: Notes
+    numbers: NumberLog
 
 
-class Output(NamedTuple):
+class FrameOutput(NamedTuple):
     shown: list[str]
-    scenes: list[DisplayList]
+    display_lists: list[DisplayList]
     """The frame's own, then those of later moments while the shutter is open."""
 
 
-class Stage:
+class Engine:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.events: list[Event] = []
@@ -72,7 +52,7 @@ class Stage:
         """In the latest frame."""
         self.drawn_slots: dict[int, Any] = {}
         """The slots that the latest frame was drawn with, if it went on to write any."""
-        self._auditor, self._unaudited = Auditor(), 0
+        self._meter, self._unmetered = StorageMeter(), 0
         self._gestures = Gestures()
         self._rehearsal: Rehearsal | None = None
         self._calls: Counter[tuple[int, int]] = Counter()
@@ -93,14 +73,14 @@ class Stage:
             frame=run.frame,
             time=run.time,
             delivered=self.delivered,
-            unaudited=self._unaudited,
+            unmetered=self._unmetered,
             due_blocks=self.due_blocks,
             props=run.props.copy(),
             slots=run.slots.copy(),
             state_sites=run.state_sites.copy(),
             one_shots=run.one_shots.copy(),
             timers=run.timers.copy(),
-            next_scene=run.next_scene,
+            next_interval=run.next_interval,
             shown=run.shown.copy(),
             animations=run.animator.animations,
             devices=vars(run.devices).copy(),
@@ -109,20 +89,20 @@ class Stage:
 
     def restore(self, saved: Snapshot) -> None:
         run = self.run
-        run.frame, run.time, run.next_scene = saved.frame, saved.time, saved.next_scene
-        self.delivered, self._unaudited, self.due_blocks = saved.delivered, saved.unaudited, saved.due_blocks
+        run.frame, run.time, run.next_interval = saved.frame, saved.time, saved.next_interval
+        self.delivered, self._unmetered, self.due_blocks = saved.delivered, saved.unmetered, saved.due_blocks
         run.props, run.slots = saved.props.copy(), saved.slots.copy()
         run.set_state_sites(saved.state_sites.copy())
         run.one_shots, run.timers, run.shown = saved.one_shots[:], saved.timers.copy(), saved.shown[:]
         run.animator.animations = saved.animations
         vars(run.devices).update(saved.devices)
         vars(self._gestures).update(saved.gestures)
-        run.pending, run.transitions, self._rehearsal = {}, [], None
+        run.pending, run.changes, self._rehearsal = {}, [], None
         run.owned.clear()
         run.commits += 1
 
-    def renew_allowance(self) -> None:
-        self.steps_taken, self.run.events_left, self._blame = 0, self.run.limits.events, self._beginning
+    def begin_frame(self) -> None:
+        self.steps_taken, self.run.budget.events_left, self._blame = 0, self.run.limits.events, self._beginning
         self.run.moment, self.run.event = self.run.frame, 0
         self._calls.clear()
 
@@ -135,13 +115,13 @@ class Stage:
 
     def evaluate(self, definition: Definition) -> Value:
         self._blame = definition.span
-        callee = Function.of_routine(self.namespace[definition.routine])
-        return self.guarded(None, self._metered, self.run.call_sealed, f"a {definition.kind}'s value", callee, ROOT)
+        callee = Function.of_block(self.namespace[definition.initialiser])
+        return self.guarded(None, self._metered, self.run.call_restricted, f"a {definition.kind}'s value", callee, ROOT)
 
-    def play(self, time: float, delta: float, shutter: list[float]) -> Output:
+    def play(self, time: float, delta: float, shutter: list[float]) -> FrameOutput:
         """The frame `run.frame`. After an error, the caller restores a snapshot."""
         run = self.run
-        self.renew_allowance()
+        self.begin_frame()
         run.delta, self._rehearsal = delta, None
         blocks, self.due_blocks = self.due_blocks, ()
         for block in blocks:
@@ -149,53 +129,57 @@ class Stage:
         self._deliver_until(time)
         run.time, run.moment = time, run.frame
         self.run_blocks("on_frame")
-        later = [self._glimpse(moment) for moment in shutter]
+        later = [self._subframe(moment) for moment in shutter]
         run.reached = set()
-        scene = self._perform(rehearsing=False)
+        scene = self._execute(rehearsing=False)
         run.animator.move(scene, forget_missing=True)
-        self.drawn_slots = run.slots.copy() if run.pending or run.transitions else {}
+        self.drawn_slots = run.slots.copy() if run.pending or run.changes else {}
         self._commit()
-        self._carry_out_transitions()
+        self._apply_changes()
         self._drop_unreached()
-        self._unaudited += SOUND_PER_FRAME if run.audio else 0
+        self._unmetered += SOUND_PER_FRAME if run.audio else 0
         shown, run.shown = run.shown, []
         run.frame += 1
-        return Output(shown, [scene, *later])
+        return FrameOutput(shown, [scene, *later])
 
     def _metered(self, function: Callable[..., T], *arguments: Any, within: Callback | None = None) -> T:
         """Call script code from a clean start."""
         run, limits = self.run, self.run.limits
-        if self._unaudited > limits.stored // 4:
-            self._unaudited = 0
-            self._auditor.check(run, self.program, self.namespace)
+        if self._unmetered > limits.stored // 4:
+            self._unmetered = 0
+            self._meter.check(run, self.program, self.namespace)
         allowance = min(limits.steps, RUNS_PER_FRAME * limits.steps - self.steps_taken)
-        run.steps, run.depth, run.frame_is_spent = allowance, limits.depth, allowance < limits.steps
-        run.copies = COPIES_PER_STEP * limits.steps
+        run.budget.steps, run.budget.depth, run.budget.frame_is_spent = (
+            allowance,
+            limits.depth,
+            allowance < limits.steps,
+        )
+        run.budget.copies = COPIES_PER_STEP * limits.steps
         run.effect_bounds = run.canvas_width, run.canvas_height
         run.dynamic, (run.width, run.height) = (within.dynamic, within.bounds) if within else ({}, run.effect_bounds)
-        run.pushes, run.scene_start, run.origin = 0, 0.0, run.time
+        run.pushes, run.interval_start, run.origin = 0, 0.0, run.time
         run.measuring = run.rehearsing = False
-        run.sealed = None
-        run.passes += 1
+        run.restricted = None
+        run.executions += 1
         result = function(*arguments)
-        self.steps_taken += allowance - run.steps
-        self._unaudited += 1 + allowance - run.steps + (COPIES_PER_STEP * limits.steps - run.copies) // 4
+        self.steps_taken += allowance - run.budget.steps
+        self._unmetered += 1 + allowance - run.budget.steps + (COPIES_PER_STEP * limits.steps - run.budget.copies) // 4
         return result
 
-    def _perform(self, rehearsing: bool, begun: Rehearsal | None = None, snapping: bool = False) -> DisplayList:
+    def _execute(self, rehearsing: bool, begun: Rehearsal | None = None, snapping: bool = False) -> DisplayList:
         """A run or a rehearsal. With `begun`, it is a commit phase."""
         run = self.run
         event, run.event = run.event, 0
-        run.timers, run.next_scene = {}, math.inf
+        run.timers, run.next_interval = {}, math.inf
         if rehearsing:
-            run.alarms, run.listeners = Chain(), Chain()
-        run.repeats.clear()
-        run.start_list()
+            run.timer_callbacks, run.listeners = ChunkedList(), ChunkedList()
+        run.visits.clear()
+        run.recorder.start_list()
         noting = rehearsing and "animate" in self.program.traits
-        self._metered(run.animator.prepare, not rehearsing, noting, begun.notes if begun else None, snapping)
+        self._metered(run.animator.prepare, not rehearsing, noting, begun.numbers if begun else None, snapping)
         self._metered(self._rehearse_main if rehearsing else self.namespace[MAIN], (), ROOT)
         run.event = event
-        return run.finish_list()
+        return run.recorder.finish_list()
 
     def _rehearse_main(self, *arguments: Value) -> None:
         self.run.rehearsing = True
@@ -207,11 +191,11 @@ class Stage:
         run = self.run
         if self._rehearsal is None or (self._rehearsal.time, self._rehearsal.moment) != (run.time, run.moment):
             earlier, run.reached = run.reached, set()
-            scene = self._perform(rehearsing=True)
+            scene = self._execute(rehearsing=True)
             self._out_of_reach = earlier - run.reached
             run.reached |= self._out_of_reach
-            self._rehearsal = Rehearsal(run.time, run.moment, scene, run.animator.numbers.notes)
-            self._rehearsal.notes.resources = scene.resources
+            self._rehearsal = Rehearsal(run.time, run.moment, scene, run.animator.numbers.log)
+            self._rehearsal.numbers.resources = scene.resources
         return self._rehearsal
 
     def _moved_copy(self, scene: DisplayList) -> DisplayList:
@@ -220,11 +204,11 @@ class Stage:
             self.run.animator.move(scene, forget_missing=False)
         return scene
 
-    def _glimpse(self, time: float) -> DisplayList:
+    def _subframe(self, time: float) -> DisplayList:
         """What would be drawn at a later time, leaving no trace."""
         saved, steps_taken = self.snapshot(), self.steps_taken
         self.run.time = time
-        scene = self._moved_copy(self._perform(rehearsing=True))
+        scene = self._moved_copy(self._execute(rehearsing=True))
         self.restore(saved)
         self.steps_taken = steps_taken
         return scene
@@ -249,30 +233,37 @@ class Stage:
         self._calls[callback.identity, run.moment] += 1
         run.event = self._calls[callback.identity, run.moment]
         run.wrote_prop = False
-        self._metered(run.call_sealed, place, function, callback.identity, *arguments, within=callback)
+        self._metered(run.call_restricted, place, function, callback.identity, *arguments, within=callback)
         return self._commit()
 
-    def _carry_out_transitions(self) -> None:
+    def _apply_changes(self) -> None:
         run = self.run
-        while run.transitions:
-            curve, change = run.transitions.pop(0)
+        while run.changes:
+            curve, change = run.changes.pop(0)
             begun = self._rehearse()
             if self._call(change, "the function given to `animate` or `snap`"):
-                after = self._perform(rehearsing=True, begun=begun, snapping=curve is None)
+                after = self._execute(rehearsing=True, begun=begun, snapping=curve is None)
                 run.animator.start(curve, begun.scene, after)
 
     def invoke(self, callback: Callback, *arguments: Value, place: str = "a handler", is_event: bool = True) -> None:
         wrote = self._call(callback, place, *arguments)
-        self._carry_out_transitions()
+        self._apply_changes()
         if wrote and is_event and "slot" in self.program.traits:
             self._rehearse()  # Clocks that the event has brought into reach start now, not at the next frame.
 
+    @property
+    def devices(self) -> Devices:
+        return self.run.devices
+
+    def is_on_canvas(self, x: float, y: float) -> bool:
+        return 0 <= x < self.run.canvas_width and 0 <= y < self.run.canvas_height
+
     def run_blocks(self, event: str) -> None:
         bounds = self.run.canvas_width, self.run.canvas_height
-        for routine in self.program.routines:
-            if routine.event == event:
-                function = Function.of_routine(self.namespace[routine.function], routine.span)
-                callback = Callback(function, routine.identity, {}, bounds)
+        for block in self.program.event_blocks:
+            if block.event == event:
+                function = Function.of_block(self.namespace[block.function], block.span)
+                callback = Callback(function, block.identity, {}, bounds)
                 self.invoke(callback, place=f"`{event}`", is_event=event.startswith("on_input"))
 
     def topmost(self, *kinds: int) -> tuple[Listener, Hit] | None:
@@ -290,23 +281,23 @@ class Stage:
     def _deliver_until(self, end: float) -> None:
         run = self.run
         run.reached, self._out_of_reach = set(), set()
-        while run.timers or run.one_shots or self.delivered < len(self.events) or run.next_scene < end:
+        while run.timers or run.one_shots or self.delivered < len(self.events) or run.next_interval < end:
             dues = [run.slots[identity].due for identity in run.timers]
             timer_due = min(dues, default=math.inf)
             shot_due = run.one_shots[0][0] if run.one_shots else math.inf
             input_due = self.events[self.delivered].t if self.delivered < len(self.events) else math.inf
             due = min(timer_due, shot_due, input_due)
-            if starts_scene := run.next_scene < min(due, end) - SAME_TIME:
-                due = run.next_scene
+            if starts_interval := run.next_interval < min(due, end) - SAME_TIME:
+                due = run.next_interval
             if due > end + SAME_TIME:
                 return
             if due > run.time + SAME_TIME and self._rehearsal:
                 self._forget(self._out_of_reach)  # As a frame would have, had one fallen between the two events.
             run.time = min(max(run.time, due), end)
             run.moment = moment_at(run.time)
-            run.count_event()
+            run.budget.count_event()
             self.steps_taken += len(run.timers)  # For the search above.
-            if starts_scene:
+            if starts_interval:
                 self._rehearse()  # This finds the scene's timers.
             elif due == timer_due:
                 self._fire(list(run.timers)[dues.index(due)])
@@ -327,7 +318,8 @@ class Stage:
         if identity in run.timers and timer.due <= run.time + SAME_TIME:
             run.slots[identity] = timer._replace(fired=timer.fired + 1)
             self.invoke(
-                run.alarms[run.timers[identity] if timer.repeats else run.timers.pop(identity)], place="a timer"
+                run.timer_callbacks[run.timers[identity] if timer.repeats else run.timers.pop(identity)],
+                place="a timer",
             )
 
     def _forget(self, identities: set[int]) -> None:
