@@ -11,6 +11,8 @@ from PIL import Image
 from scipy import ndimage
 
 import kinescript as ks
+from kinescript.paths import measure
+from kinescript.paths.data import parse
 
 RAINBOW = '[[0, "red"], [0.5, srgb(0, 1, 0, 0.2)], [1, "navy"]]'
 ZIGZAG = "[[20, 120], [60, 30], [100, 110], [180, 40]]"
@@ -138,3 +140,12 @@ def test_only_pixels_are_embedded(page, tmp_path, name):
 @pytest.mark.parametrize("name", ["shadow", "layer effect", "text"])
 def test_scaled_and_transparent(page, tmp_path, name):
     assert "g" in compare(page, tmp_path, (VECTORS | WITH_ONE_IMAGE)[name], scale=1.5, transparent=True)
+
+
+@pytest.mark.parametrize(
+    "call", ['path("M50 40z", stroke: true', "line(50, 40, 50, 40", "polyline([[50, 40], [50, 40]]"]
+)
+def test_a_square_dot_has_the_length_that_inkscape_needs(page, tmp_path, call):
+    compare(page, tmp_path, f'draw::{call}, stroke_width: 20, line_cap: "square")')
+    (path,) = ElementTree.parse(tmp_path / "a.svg").iterfind(".//{*}path")
+    assert 0.01 < measure.length(parse(path.get("d"))) < 0.1

@@ -9,12 +9,15 @@ from fontTools.misc.transform import Identity, Transform
 from kinescript.export.svg.markup import numbers
 from kinescript.export.svg.tight_turns import backing_for
 from kinescript.paths import build, measure
-from kinescript.paths.cubics import Contour, Floats, from_contours
+from kinescript.paths.cubics import Contour, Floats, contours, from_contours, lines
 from kinescript.paths.data import unparse
 from kinescript.scene import commands
 from kinescript.scene.resources import Path
 
 Attributes = dict[str, str | float | None]
+
+DOT_REACH = 0.03
+"""In pixels: too little to see, but enough to outlast the rounding of path data."""
 
 
 class Row(NamedTuple):
@@ -89,6 +92,8 @@ def outline(row: Row, path: Path | None, scale: float) -> Outline | None:
         return Outline("ellipse", {"cx": a, "cy": b, "rx": c, "ry": d}, _turn(e, a, b)) if min(c, d) > 0 else None
     if row.kind == commands.RECT:
         return Outline("rect", box(a, b, c, d, e), _turn(f, a + c / 2, b + d / 2))
+    if row.kind == commands.LINE and (a, b) == (c, d):
+        return path_outline(_lengthen_dots(row, build.polyline(np.full(2, complex(a, b)), False), scale), scale)
     if row.kind == commands.LINE:
         return Outline("line", {"x1": a, "y1": b, "x2": c, "y2": d})
     if row.kind == commands.ARC:
@@ -104,17 +109,30 @@ def outline(row: Row, path: Path | None, scale: float) -> Outline | None:
     if row.kind == commands.BEZIER:
         return _curve_outline(row, measure.trim(from_contours([Contour(points[None], False)]), b, c), scale)
     polygon, mean = build.polyline(points, bool(row.flags & commands.CLOSED)), complex(points.mean())
-    return path_outline(measure.trim(polygon, b, c), scale, _turn(a, mean.real, mean.imag))
+    polygon = _lengthen_dots(row, measure.trim(polygon, b, c), scale)
+    return path_outline(polygon, scale, _turn(a, mean.real, mean.imag))
 
 
 def _curve_outline(row: Row, path: Path, scale: float, placement: Transform = Identity) -> Outline | None:
-    shape, width = path_outline(path, scale, placement), row.values[commands.STROKE_WIDTH]
+    shape, width = path_outline(_lengthen_dots(row, path, scale), scale, placement), row.values[commands.STROKE_WIDTH]
     backing = backing_for(path, width / 2, scale) if row.flags & commands.STROKED else None
     if shape is None or backing is None:
         return shape
     # A wide pen magnifies any error in the direction of a short chord, so chords get more decimals.
     # The backing is a pixel narrower, so that the stroke's soft edges are not painted twice.
     return shape._replace(backing={"d": _path_data(backing, 100 * scale), "stroke_width": width - 1 / scale})
+
+
+def _lengthen_dots(row: Row, path: Path, scale: float) -> Path:
+    """Inkscape draws no square cap on a contour of no length, so each becomes a very short level line."""
+    if not (row.flags & commands.SQUARE_CAP and row.flags & commands.STROKED):
+        return path
+    parts, reach = contours(path, with_dots=True), DOT_REACH / scale
+    dots = [index for index, part in enumerate(parts) if (part.cubics == part.cubics[0, 0]).all()]
+    for index in dots:
+        point = parts[index].cubics[0, :1]
+        parts[index] = Contour(lines(point - reach, point + reach), False)
+    return from_contours(parts) if dots else path
 
 
 def _turn(angle: float, x: float, y: float) -> Transform:
