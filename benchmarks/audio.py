@@ -11,8 +11,8 @@ from pathlib import Path
 import av
 from measuring import fastest
 
+from kinescript.media.audio.analyser import Analyser
 from kinescript.media.audio.decode import decode
-from kinescript.media.audio.moment import Moment
 from kinescript.media.audio.signal import Signal
 from kinescript.media.audio.track import Track
 
@@ -55,7 +55,7 @@ def main(folder, minutes):
 
     print(f"\n{'each frame':<18}{'µs':>5}")
     for name, *arguments in [("waveform",), ("spectrum",), ("frequency_bytes",), ("bands", 64), ("level",), ("beat",)]:
-        taken = fastest(lambda n=name, a=arguments: getattr(Moment(track, 30, 1 / 60), n)(*a), repeat=99)
+        taken = fastest(lambda n=name, a=arguments: getattr(Analyser(track, 30, 1 / 60), n)(*a), repeat=99)
         print(f"{name:<18}{taken * 1e6:>5.0f}")
 
     mix = encode(music(60 * minutes), folder / "mix.wav")

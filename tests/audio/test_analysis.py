@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from audio import synth
 
-from kinescript.media.audio.moment import Moment
+from kinescript.media.audio.analyser import Analyser
 
 
 def at(track, time):
-    return Moment(track, time, 1 / 60)
+    return Analyser(track, time, 1 / 60)
 
 
 @pytest.fixture(scope="module")

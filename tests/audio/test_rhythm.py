@@ -7,7 +7,7 @@ import pytest
 from audio import synth
 
 from kinescript.media.audio import RATE
-from kinescript.media.audio.moment import Moment
+from kinescript.media.audio.analyser import Analyser
 from kinescript.media.audio.track import open_track
 
 
@@ -93,7 +93,7 @@ def test_each_song_of_a_mix_has_its_own_tempo():
 def test_each_onset_and_beat_falls_in_exactly_one_frame(fps):
     hits = [(k / 2, synth.click(RATE) * (0.2 if k % 2 else 1)) for k in range(8)]
     track = synth.track(synth.mix(hits, 4, RATE))
-    frames = [Moment(track, float(k / fps), float(1 / fps) if k else 0.0) for k in range(int(4 * fps))]
+    frames = [Analyser(track, float(k / fps), float(1 / fps) if k else 0.0) for k in range(int(4 * fps))]
     expected = [np.ceil(float(Fraction(k, 2) * fps)) for k in range(8)]
     assert [k for k, frame in enumerate(frames) if frame.beat()] == expected
     assert [k for k, frame in enumerate(frames) if frame.onset_strength()] == expected

@@ -1,8 +1,7 @@
-"""Samples a curve's table at many times, with the solver of single samples compiled.
+"""Samples a curve's table at many times at once, by compiling the scalar solver with Numba.
 
-Times go through in blocks. The solver's rounds run over a whole block in vector registers, and the few samples
-that they leave unsolved are then taken one by one. A block that lies in the same one row as the last keeps its
-coefficients.
+Times are processed in blocks. Each round of the solver is vectorised over a whole block, and the few samples that have
+not converged are then solved one by one. Consecutive blocks within one segment reuse its coefficients.
 """
 
 from array import array
@@ -19,10 +18,10 @@ from kinescript.machine.threads import core_count, in_parallel
 Floats = NDArray[np.float64]
 
 BLOCK = 256
-"""Small enough that a block's coefficients stay in the first-level cache."""
+"""A block is small enough for its coefficients to stay in the L1 cache."""
 
-SAMPLES_A_THREAD = 100_000
-"""Fewer do not pay for waking one."""
+SAMPLES_PER_THREAD = 100_000
+"""With fewer samples than this, waking a thread costs more than it saves."""
 
 # These stay plain Python functions for other callers. A loop is vectorised only if all that it calls is inlined.
 for _function in (clamp, cubic, gradient, guess, refine, search, slope_in_row, solve):
@@ -31,10 +30,10 @@ for _function in (clamp, cubic, gradient, guess, refine, search, slope_in_row, s
 
 def values(edges: "array[float]", rows: "array[float]", low: float, high: float, times: Floats) -> Floats:
     flat, result = _flat(times), np.empty(times.size)
-    threads = max(1, min(core_count(), flat.size // SAMPLES_A_THREAD))
+    threads = max(1, min(core_count(), flat.size // SAMPLES_PER_THREAD))
 
-    def work(share: int) -> None:
-        part = slice(flat.size * share // threads, flat.size * (share + 1) // threads)
+    def work(thread: int) -> None:
+        part = slice(flat.size * thread // threads, flat.size * (thread + 1) // threads)
         _values(np.frombuffer(edges), np.frombuffer(rows), low, high, flat[part], result[part])
 
     in_parallel(threads, work)
@@ -48,7 +47,7 @@ def slopes(edges: "array[float]", rows: "array[float]", times: Floats) -> Floats
 
 
 def _flat(times: Floats) -> Floats:
-    """Always the same type to Numba, so that each kernel is compiled once."""
+    """Return a flat, read-only view, so that Numba sees one array type and compiles each kernel once."""
     flat = np.require(times, requirements=("C", "A")).reshape(-1).view()
     flat.flags.writeable = False
     return flat
@@ -56,7 +55,7 @@ def _flat(times: Floats) -> Floats:
 
 @inlined
 def _find_rows(edges: Floats, times: Floats, found: NDArray[np.uint32]) -> None:
-    """`bisect_right` for all the times at once, a level at a time, so that no branch is mispredicted."""
+    """Run `bisect_right` for all the times together, level by level, so that no branch is mispredicted."""
     found[:] = 0
     count = len(edges) + 1
     while count > 1:

@@ -1,4 +1,4 @@
-"""What the runtime needs of every curve."""
+"""The interface that the runtime uses for every kind of curve."""
 
 from abc import ABC, abstractmethod
 
@@ -14,22 +14,22 @@ class Curve(ABC):
 
     @abstractmethod
     def at(self, time: float) -> float:
-        """The value at one time."""
+        """Return the value at a time."""
 
     @abstractmethod
     def slope_at(self, time: float) -> float:
-        """The rate of change just after a time. It is infinite at a vertical tangent."""
+        """Return the derivative just after a time. It is infinite at a vertical tangent."""
 
     @abstractmethod
     def settle_time(self, tolerance: float) -> float:
-        """A time after which the value stays within `tolerance` (> 0) of 1. A `Fault` if it ends elsewhere."""
+        """Return a time after which the value stays within `tolerance` (> 0) of 1, or raise a `Fault` if none does."""
 
     @property
     def segment_count(self) -> int:
-        """What keeping or comparing it costs."""
+        """The number of segments, by which the runtime charges for storing or comparing the curve."""
         return 0
 
     @property
     def fields(self) -> dict[str, float]:
-        """What scripts can read."""
+        """The fields that scripts can read, such as `duration`."""
         return {}

@@ -1,4 +1,8 @@
-"""Unrolls a curve's repeats. Their size is worked out first, so that too much work is refused before it is done."""
+"""Unrolls a curve's repeats.
+
+Nested repeats multiply, so a short text can stand for billions of commands. The size of the expansion is therefore
+computed first, from the tree, and a text that exceeds a limit is refused before any of it is unrolled.
+"""
 
 import math
 from collections.abc import Callable, Iterator, Mapping
@@ -6,16 +10,16 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 
 from kinescript.base.diagnostics import ScriptError, Source, Span
-from kinescript.curves.expressions import Scope
+from kinescript.curves.expressions import Iteration
 from kinescript.curves.notation import Node, Repeat, Word, read
 
 MAX_COMMANDS = 1_000_000
 MAX_PASSES = 1_000_000
 MAX_WORK = 20_000_000
-"""Words, operands and passes together: long expressions could otherwise make a million passes last for days."""
+"""This caps words, operands and passes together, since long expressions could make a million passes last for days."""
 
 LARGEST = 1e100
-"""The largest number in a curve. No sum or product of the solver's can then overflow."""
+"""No number in a curve may be larger than this, so that the solver's sums and products cannot overflow."""
 
 
 @dataclass(slots=True)
@@ -31,31 +35,31 @@ class _Size:
 
 
 @dataclass(slots=True)
-class _Outline:
-    """What sizing needs of a sequence: the size of its own words, and the repeats among them."""
+class _SizeTree:
+    """A sequence of nodes, reduced to the size of its own words and the repeats nested in it."""
 
     own: _Size
-    repeats: list[tuple[Repeat, "_Outline"]]
+    repeats: list[tuple[Repeat, "_SizeTree"]]
     varies: bool
     """Whether its size can differ between passes."""
 
     @classmethod
-    def of(cls, nodes: list[Node]) -> "_Outline":
-        outline = cls(_Size(), [], False)
+    def of(cls, nodes: list[Node]) -> "_SizeTree":
+        sizes = cls(_Size(), [], False)
         for node in nodes:
             if isinstance(node, Word):
-                outline.own.commands += bool(node.letter)
-                outline.own.work += node.expression.size if node.expression else 1
+                sizes.own.commands += bool(node.letter)
+                sizes.own.work += node.expression.size if node.expression else 1
                 continue
             body = cls.of(node.body)
-            outline.own.work += node.times.size if node.times else 1 + sum(item.size for item in node.items)
-            outline.repeats.append((node, body))
-            outline.varies |= body.varies or bool(node.times and node.times.varies)
-        return outline
+            sizes.own.work += node.times.size if node.times else 1 + sum(item.size for item in node.items)
+            sizes.repeats.append((node, body))
+            sizes.varies |= body.varies or bool(node.times and node.times.varies)
+        return sizes
 
 
 class Expansion:
-    """A curve's text, read and found to be within the limits."""
+    """A curve's text, parsed and checked against the limits."""
 
     def __init__(
         self, text: str, constants: Mapping[str, float] | None = None, seed: int = 0, name: str = "<curve>"
@@ -68,26 +72,26 @@ class Expansion:
         numbers = {key: finite(value, f"the constant `{key}`") for key, value in (constants or {}).items()}
         self._nodes: list[Node] = read(self.source, numbers, int(seed))
         size = _Size()
-        self._measure(_Outline.of(self._nodes), Scope(), 1, size, None)
+        self._measure(_SizeTree.of(self._nodes), Iteration(), 1, size, None)
         self.work: int = size.work
-        """How many words, operands and passes `walk` goes through."""
+        """The number of words, operands and passes that `walk` visits."""
 
     def walk(self, visit: Callable[[Word, float], None], between: Callable[[], None] = lambda: None) -> None:
         """Call `visit` with each word of the expansion and its value, and `between` at the edges of passes."""
 
-        def unroll(nodes: list[Node], scope: Scope) -> None:
+        def unroll(nodes: list[Node], iteration: Iteration) -> None:
             for node in nodes:
                 if isinstance(node, Repeat):
-                    for inner in self._passes(node, scope):
+                    for inner in self._passes(node, iteration):
                         between()
                         unroll(node.body, inner)
                     between()
                     continue
-                value = node.value * node.expression.evaluate(scope) if node.expression else node.value
+                value = node.value * node.expression.evaluate(iteration) if node.expression else node.value
                 self.check_size(node, value)
                 visit(node, value)
 
-        unroll(self._nodes, Scope())
+        unroll(self._nodes, Iteration())
 
     def __str__(self) -> str:
         writer = _Writer(self.source.text)
@@ -101,19 +105,19 @@ class Expansion:
     def error(self, node: Node, message: str, hint: str | None = None) -> ScriptError:
         return ScriptError(Span(self.source, node.start, node.end), message, hint)
 
-    def _measure(self, outline: _Outline, scope: Scope, times: int, total: _Size, around: Repeat | None) -> None:
+    def _measure(self, sizes: _SizeTree, iteration: Iteration, times: int, total: _Size, around: Repeat | None) -> None:
         """Add `times` passes over a sequence to the total. Only a size that varies is counted pass by pass."""
-        total.add(outline.own, times)
+        total.add(sizes.own, times)
         self._check(total, around)
-        for repeat, body in outline.repeats:
-            count = self._count(repeat, scope)
+        for repeat, body in sizes.repeats:
+            count = self._count(repeat, iteration)
             total.add(_Size(passes=count, work=count), times)
             self._check(total, repeat)
             if body.varies:
-                for inner in self._passes(repeat, scope):
+                for inner in self._passes(repeat, iteration):
                     self._measure(body, inner, times, total, repeat)
             elif count:
-                self._measure(body, scope, times * count, total, repeat)
+                self._measure(body, iteration, times * count, total, repeat)
 
     def _check(self, size: _Size, repeat: Repeat | None) -> None:
         if size.commands > MAX_COMMANDS:
@@ -126,10 +130,10 @@ class Expansion:
             return
         raise self.error(repeat or self._nodes[-1], f"this curve expands to more than {excess}")
 
-    def _count(self, repeat: Repeat, scope: Scope) -> int:
+    def _count(self, repeat: Repeat, iteration: Iteration) -> int:
         if repeat.times is None:
             return len(repeat.items)
-        value = repeat.times.evaluate(scope)
+        value = repeat.times.evaluate(iteration)
         count = round(value)
         if count < 0 or abs(value - count) > 1e-9:
             span = Span(self.source, repeat.times.start, repeat.times.end)
@@ -137,12 +141,12 @@ class Expansion:
             raise ScriptError(span, f"a repeat's count must be a whole number, 0 or more, not {shortest(value)}", hint)
         return count
 
-    def _passes(self, repeat: Repeat, scope: Scope) -> Iterator[Scope]:
-        for number in range(self._count(repeat, scope)):
+    def _passes(self, repeat: Repeat, iteration: Iteration) -> Iterator[Iteration]:
+        for number in range(self._count(repeat, iteration)):
             if repeat.times is None:
-                yield Scope(repeat.items[number].evaluate(scope), float(number), (*scope.passes, number))
+                yield Iteration(repeat.items[number].evaluate(iteration), float(number), (*iteration.passes, number))
             else:
-                yield Scope(float(number), scope.position, (*scope.passes, number))
+                yield Iteration(float(number), iteration.position, (*iteration.passes, number))
 
 
 class _Writer:
@@ -168,12 +172,12 @@ class _Writer:
 
 
 def shortest(value: float) -> str:
-    """A number in the fewest digits that read back exactly."""
+    """Format a number in the fewest digits that parse back exactly."""
     return repr(value + 0.0).removesuffix(".0")
 
 
 def finite(value: object, what: str) -> float:
-    """A caller's number as a float."""
+    """Convert a caller's argument to a finite float. `what` names it in the error."""
     if not isinstance(value, Real):
         raise TypeError(f"{what} must be a number, not {type(value).__name__}")
     if not math.isfinite(value):

@@ -1,6 +1,7 @@
-"""The arithmetic inside a curve's text, read into closures.
+"""Compiles the arithmetic inside a curve's text to closures, by recursive descent.
 
-It is orx's expression language, not the scripts': all floats, other argument orders, and `_` as a bracket.
+This is orx-fcurve's expression language, which differs from Kinescript's: every number is a float, functions take their
+arguments in another order, and a pair of underscores can serve as brackets.
 """
 
 import math
@@ -15,17 +16,17 @@ from kinescript.base.diagnostics import ScriptError, did_you_mean
 from kinescript.curves.scanner import DIGITS, Scanner
 
 
-class Scope(NamedTuple):
-    """Where in the repeats an expression is evaluated."""
+class Iteration(NamedTuple):
+    """The loop variables with which an expression is evaluated."""
 
     it: float = 0.0
     position: float | None = None
-    """What the text calls `index`."""
+    """The value of `index`, if an enclosing repeat runs over a list."""
     passes: tuple[int, ...] = ()
-    """The pass of each repeat around it, outermost first."""
+    """The current pass of each enclosing repeat, outermost first."""
 
 
-Evaluate = Callable[[Scope], float]
+Evaluate = Callable[[Iteration], float]
 
 
 class Expression(NamedTuple):
@@ -33,7 +34,7 @@ class Expression(NamedTuple):
     start: int
     end: int
     size: int
-    """Its operands, as a measure of the work of evaluating it."""
+    """The number of operands, which measures the cost of evaluating the expression."""
     varies: bool
     """Whether it can differ between passes."""
 
@@ -47,7 +48,7 @@ def _smoothstep(low: float, high: float, x: float) -> float:
     return t * t * (3.0 - 2.0 * t)
 
 
-# Each function with its number of arguments; None is one or more.
+# Each function is listed with its arity. None stands for one or more arguments.
 FUNCTIONS: dict[str, tuple[Callable[..., float], int | None]] = {
     "abs": (abs, 1),
     "acos": (math.acos, 1),
@@ -95,11 +96,11 @@ class ExpressionReader:
         self._variables = 0
         self._randoms = 0
         self._uses_of_index: list[list[int]] = []
-        """For each open repeat, the places of the `index`es that no list inside it defines."""
+        """For each open repeat, the offsets of the uses of `index` that no inner list defines."""
 
     @contextmanager
     def repeat_body(self) -> Iterator[list[int]]:
-        """Defines `it`, and collects the uses of `index`."""
+        """Define `it` for the body of a repeat, and collect the body's uses of `index`."""
         self._uses_of_index.append([])
         yield self._uses_of_index[-1]
         self._uses_of_index.pop()
@@ -112,11 +113,11 @@ class ExpressionReader:
             raise self._unknown("index", uses_of_index[0])
 
     def bracketed(self) -> Expression:
-        """One `{…}` or `_…_`."""
+        """Parse one `{…}` or `_…_`."""
         return self._read(self._operand)
 
     def bare(self, in_list: bool = False) -> Expression:
-        """A count or a list item. In a list, `1 -2` is two items and `1 - 2` is one."""
+        """Parse a count or a list item. In a list, `1 -2` is two items and `1 - 2` is one."""
         return self._read(lambda: self._chain(SUMS, in_list))
 
     def _read(self, read: Callable[[], Evaluate]) -> Expression:
@@ -127,22 +128,22 @@ class ExpressionReader:
         return Expression(evaluate, start, end, self._operands - operands, self._variables > variables)
 
     def _chain(self, operators: Mapping[str, Callable[[float, float], float]], in_list: bool = False) -> Evaluate:
-        """Operators of one precedence, kept flat so that a long sum needs no stack."""
+        """Parse a run of operators of one precedence. It is evaluated in a loop, so a long sum needs no stack."""
         scanner = self._scanner
         first = self._chain(PRODUCTS) if operators is SUMS else self._signed()
         rest = []
         while (symbol := scanner.peek()) in operators:
             if in_list and NEXT_ITEM.match(scanner.text, scanner.position):
                 break
-            place = scanner.position
+            position = scanner.position
             scanner.position += 1
-            apply = self._checked(operators[symbol], symbol, place)
+            apply = self._checked(operators[symbol], symbol, position)
             rest.append((apply, self._chain(PRODUCTS) if operators is SUMS else self._signed()))
 
-        def evaluate(scope: Scope) -> float:
-            value = first(scope)
+        def evaluate(iteration: Iteration) -> float:
+            value = first(iteration)
             for apply, operand in rest:
-                value = apply(value, operand(scope))
+                value = apply(value, operand(iteration))
             return value
 
         return evaluate if rest else first
@@ -153,7 +154,7 @@ class ExpressionReader:
             negative ^= sign == "-"
             self._scanner.position += 1
         operand = self._operand()
-        return (lambda scope: -operand(scope)) if negative else operand
+        return (lambda iteration: -operand(iteration)) if negative else operand
 
     def _operand(self) -> Evaluate:
         scanner = self._scanner
@@ -169,7 +170,7 @@ class ExpressionReader:
             return inner
         if digits := scanner.match(NUMBER):
             value = self._checked(lambda: float(digits), digits, start)()
-            return lambda scope: value
+            return lambda iteration: value
         name = scanner.match(NAME_BETWEEN_UNDERSCORES if self._in_underscores else NAME)
         if not name:
             raise scanner.unexpected("a number or a name")
@@ -180,13 +181,13 @@ class ExpressionReader:
         if name in ("it", "index") and self._uses_of_index:
             self._variables += 1
             if name == "it":
-                return lambda scope: scope.it
+                return lambda iteration: iteration.it
             self._uses_of_index[-1].append(start)
-            return lambda scope: self._constants[name] if scope.position is None else scope.position
+            return lambda iteration: self._constants[name] if iteration.position is None else iteration.position
         if name not in self._constants:
             raise self._unknown(name, start)
         value = self._constants[name]
-        return lambda scope: value
+        return lambda iteration: value
 
     def _unknown(self, name: str, start: int) -> ScriptError:
         hints = {
@@ -209,25 +210,25 @@ class ExpressionReader:
         if name == "random":
             if len(arguments) not in (0, 2):
                 raise scanner.error(start, scanner.position, "`random` takes no arguments, or two")
-            name, arguments = "mix", [*(arguments or (lambda scope: 0.0, lambda scope: 1.0)), self._random()]
+            name, arguments = "mix", [*(arguments or (lambda iteration: 0.0, lambda iteration: 1.0)), self._random()]
         function, count = FUNCTIONS[name]
         if not arguments or count not in (None, len(arguments)):
             wanted = "at least 1 argument" if count is None else f"{count} argument{'s' * (count > 1)}"
             raise scanner.error(start, scanner.position, f"`{name}` takes {wanted}, not {len(arguments)}")
         apply = self._checked(function, name, start)
-        return lambda scope: apply(*[argument(scope) for argument in arguments])
+        return lambda iteration: apply(*[argument(iteration) for argument in arguments])
 
     def _random(self) -> Evaluate:
-        """A hash of the seed, the call and the pass, so sizing an expansion and making it see the same numbers."""
+        """Hash the seed, the call site and the pass, so that measuring and unrolling see the same numbers."""
         self._variables += 1
         self._randoms += 1
         call = (self._seed, self._randoms)
-        return lambda scope: (
-            (int.from_bytes(blake2b(repr(call + scope.passes).encode(), digest_size=8).digest()) >> 11) / 2**53
+        return lambda iteration: (
+            (int.from_bytes(blake2b(repr(call + iteration.passes).encode(), digest_size=8).digest()) >> 11) / 2**53
         )
 
     def _checked(self, function: Callable[..., float], name: str, start: int) -> Callable[..., float]:
-        """The function, with an error at its place in the text instead of any result that is no finite number."""
+        """Wrap a function so that any result but a finite number raises an error located in the text."""
         scanner = self._scanner
 
         def apply(*arguments: float) -> float:

@@ -9,9 +9,9 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from kinescript.base.diagnostics import Fault
+from kinescript.curves.builder import SegmentBuilder
 from kinescript.curves.curve import Curve
 from kinescript.curves.expansion import Expansion, finite, shortest
-from kinescript.curves.pen import Pen
 from kinescript.curves.segments import Segment
 from kinescript.curves.table import clamp, slope_in_row, tabulate, value_in_row
 
@@ -22,11 +22,11 @@ if TYPE_CHECKING:
 Floats: TypeAlias = "NDArray[np.float64]"
 Times: TypeAlias = "NDArray[Any] | list[Any] | tuple[Any, ...]"
 
-ARRIVED = 1e-6
-"""How near to 1 a curve must end to drive an animation; relative commands leave rounding errors."""
+END_TOLERANCE = 1e-6
+"""A progress curve must end this near to 1. Relative commands leave rounding errors."""
 
 LARGEST_TRANSFORMED = 1e300
-"""Leaves the solver room for its sums."""
+"""This bound on a transformed curve's numbers keeps the solver's sums finite."""
 
 
 class FCurve(Curve):
@@ -39,20 +39,20 @@ class FCurve(Curve):
     __slots__ = ("_edges", "_end", "_first", "_high", "_low", "_rows", "_segments", "_start")
 
     def __init__(self, text: str, constants: Mapping[str, float] | None = None, seed: int = 0) -> None:
-        self._draw(Expansion(text, constants, seed))
+        self._build(Expansion(text, constants, seed))
 
     @classmethod
     def from_expansion(cls, expansion: Expansion) -> "FCurve":
-        """For a caller that wants to know the size of the work before it is done."""
+        """Build a curve in a second step, so that the caller can charge for `expansion.work` first."""
         curve = cls.__new__(cls)
-        curve._draw(expansion)
+        curve._build(expansion)
         return curve
 
-    def _draw(self, expansion: Expansion) -> None:
+    def _build(self, expansion: Expansion) -> None:
         segments = array("d")
-        pen = Pen(expansion, segments.extend)
-        pen.draw()
-        self._lay_out(pen.start, pen.value, segments)
+        builder = SegmentBuilder(expansion, segments.extend)
+        builder.build()
+        self._lay_out(builder.start, builder.value, segments)
 
     def _lay_out(self, start: float, constant: float, segments: "array[float]") -> None:
         self._start = start
@@ -61,7 +61,7 @@ class FCurve(Curve):
         self._edges, self._rows, self._end, self._low, self._high = tabulate(start, self._first, self.segments())
 
     def segments(self) -> Iterator[Segment]:
-        """The segments, which lie end to end from `start`."""
+        """Yield the segments, which lie end to end from `start`."""
         return map(Segment, *[iter(self._segments)] * len(Segment._fields))
 
     @property
@@ -103,7 +103,7 @@ class FCurve(Curve):
 
     def settle_time(self, tolerance: float) -> float:
         last = self.at(self._end)
-        if abs(1.0 - last) > ARRIVED:
+        if abs(1.0 - last) > END_TOLERANCE:
             raise Fault(
                 f"a curve that drives an animation must end at 1, and this one ends at {last:.12g}",
                 "its value is the progress: 0 at the old place, and 1 at the new",
@@ -148,25 +148,25 @@ class FCurve(Curve):
         return arrays.slopes(self._edges, self._rows, time)
 
     def reverse(self) -> "FCurve":
-        """Backwards, over the same stretch of time."""
+        """Return the curve played backwards over the same interval."""
         return self._rebuilt(self._start, self._first, (s.reversed() for s in reversed(list(self.segments()))))
 
     def shift(self, seconds: float) -> "FCurve":
-        """Later in time."""
+        """Return the curve delayed by `seconds`."""
         return self._rebuilt(self._start + finite(seconds, "the shift"), self._first, self.segments())
 
     def offset(self, amount: float) -> "FCurve":
-        """With `amount` added to every value."""
+        """Return the curve with `amount` added to every value."""
         amount = finite(amount, "the offset")
         return self._mapped(lambda time: time, lambda value: value + amount)
 
     def scale(self, factor: float) -> "FCurve":
-        """With every value multiplied by `factor`."""
+        """Return the curve with every value multiplied by `factor`."""
         factor = finite(factor, "the factor")
         return self._mapped(lambda time: time, lambda value: value * factor)
 
     def change_speed(self, speed: float) -> "FCurve":
-        """`speed` times as fast: every time is divided by it."""
+        """Return the curve played `speed` times as fast: every time is divided by it."""
         speed = finite(speed, "the speed")
         if speed <= 0:
             raise ValueError(f"the speed must be above 0, not {shortest(speed)}; `reverse` plays a curve backwards")
@@ -199,13 +199,13 @@ class FCurve(Curve):
         return hash((self._start, self._first, self._end, self._low, self._high))
 
     def __str__(self) -> str:
-        """Plain commands that give the same values."""
+        """Write the curve as plain commands that give the same values."""
         value = self._first
         commands = [f"M{shortest(value)}"] + [f"H{shortest(self._start)}"] * (self._start != 0)
         for segment in self.segments():
             if segment.first != value:
                 commands.append(f"M{shortest(segment.first)}")
-            commands += map(_command, segment.proof_against_fitting())
+            commands += map(_command, segment.split_for_text())
             value = segment.last
         return " ".join(commands)
 
@@ -270,18 +270,18 @@ class MultiFCurve(Mapping[str, FCurve]):
 
 
 def efcurve(text: str, constants: Mapping[str, float] | None = None, seed: int = 0) -> str:
-    """A curve's text without its comments, expressions and repeats."""
+    """Expand a curve's text into plain commands, with no comments, expressions or repeats."""
     return str(Expansion(text, constants, seed))
 
 
 def span_of(curves: Iterable[Curve]) -> tuple[float, float]:
-    """The start and end of the time that curves cover together. Constant ones, and endless ones, do not count."""
+    """Return the interval that the curves cover together, ignoring constant and endless ones."""
     spans = [(fields["start"], fields["end"]) for curve in curves if (fields := curve.fields).get("duration")]
     return min((start for start, _ in spans), default=0.0), max((end for _, end in spans), default=0.0)
 
 
 def local_time(time: Any, start: float, end: float, loop: bool, mirror: bool, normalized: bool) -> Any:
-    """The curve's own time for a float, or an array, under the options of sampling."""
+    """Map a time, or an array of times, to the curve's own time under the sampling options."""
     duration = end - start
     if normalized:
         time = start * (1.0 - time) + end * time
@@ -293,7 +293,7 @@ def local_time(time: Any, start: float, end: float, loop: bool, mirror: bool, no
 
 
 def _as_times(time: Any) -> Any:
-    """A float, or else an array of float64 with at least one dimension."""
+    """Convert to a float, or else to a float64 array with at least one dimension."""
     if isinstance(time, Real):
         return float(time)
     import numpy as np

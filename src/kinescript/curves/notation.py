@@ -1,4 +1,4 @@
-"""Reads a curve's text, in either spelling, into command letters, numbers and repeats of those."""
+"""Parses a curve's text, in either of orx's spellings, into a tree of words (letters and numbers) and repeats."""
 
 import re
 from collections.abc import Mapping
@@ -28,14 +28,15 @@ class Word(NamedTuple):
     start: int
     end: int
     gap: str
-    """The commas before it, with one space for each run of blanks and comments."""
+    """The separator before the word, with each run of blanks and comments reduced to one space."""
 
 
 class Repeat(NamedTuple):
+    """A body that is repeated `times` times, as in `(h1 m1)[3]`, or else once for each item: `(m{it}){2, 5}`."""
+
     body: "list[Word | Repeat]"
     times: Expression | None
     items: list[Expression]
-    """What a repeat with no count runs over."""
     start: int
     end: int
 
@@ -58,7 +59,7 @@ class _Reader:
         self._expressions = expressions
 
     def sequence(self) -> list[Node]:
-        """Up to the end of the text or of the repeat around it."""
+        """Parse up to the end of the text, or of the enclosing repeat."""
         scanner, text = self._scanner, self._scanner.text
         nodes: list[Node] = []
         while True:

@@ -1,4 +1,4 @@
-"""Progress curves: each gives 0 up to time 0, and settles at 1."""
+"""Progress curves, which drive animations. Each is 0 up to time 0, and settles at 1."""
 
 import math
 from dataclasses import dataclass
@@ -7,22 +7,22 @@ from kinescript.curves.curve import Curve
 from kinescript.curves.solver import coefficients, cubic, gradient, solve
 
 UNDERFLOW = 700.0
-"""Past this exponent a decay is nothing, and the phase beside it may be too large to take a sine of."""
+"""Past this exponent the decay underflows, and the phase may be too large to take the sine of."""
 
 SHORTEST_SPRING = 1e-9
-"""Seconds. Anything stiffer is a jump all the same, and could overflow."""
+"""A spring's period is at least this many seconds. A stiffer one would look the same, and could overflow."""
 
 
 @dataclass(frozen=True, slots=True)
 class Smooth(Curve):
-    """Closes a fixed share of the remaining distance each moment."""
+    """Exponential decay towards 1: `1 - exp(-decay t)`."""
 
     decay: float
 
     @classmethod
-    def keeping(cls, share: float) -> "Smooth":
-        """The curve that keeps `share` (between 0 and 1) of the distance each millisecond."""
-        return cls(-1000.0 * math.log(share))
+    def keeping(cls, factor: float) -> "Smooth":
+        """Return the curve that multiplies the remaining distance by `factor` (between 0 and 1) each millisecond."""
+        return cls(-1000.0 * math.log(factor))
 
     def at(self, time: float) -> float:
         return 1.0 - math.exp(-self.decay * time) if time > 0.0 else 0.0
@@ -36,7 +36,7 @@ class Smooth(Curve):
 
 @dataclass(frozen=True, slots=True)
 class Spring(Curve):
-    """A unit step on a damped spring: `1 - exp(-decay t) (cos(frequency t) + lag sin(frequency t) / frequency)`."""
+    """A damped spring's step response: `1 - exp(-decay t) (cos(frequency t) + lag sin(frequency t) / frequency)`."""
 
     decay: float
     frequency: float
@@ -44,7 +44,7 @@ class Spring(Curve):
 
     @classmethod
     def tuned(cls, duration: float, bounce: float, velocity: float) -> "Spring":
-        """`duration` (> 0) is the undamped period, and `bounce` (0 up to 1) is 1 less the damping ratio."""
+        """Make a spring from its undamped period (> 0), and its bounce (0 up to 1), which is 1 - the damping ratio."""
         natural = math.tau / max(duration, SHORTEST_SPRING)
         decay = natural * (1.0 - bounce)
         return cls(decay, natural * math.sqrt(bounce * (2.0 - bounce)), decay - velocity)
@@ -76,6 +76,7 @@ class Spring(Curve):
 
 
 def _swing(frequency: float, time: float) -> float:
+    """Return `sin(frequency t) / frequency`, or its limit at critical damping."""
     return math.sin(frequency * time) / frequency if frequency > 0.0 else time
 
 
@@ -93,7 +94,7 @@ class Ease(Curve):
 
     @classmethod
     def bezier(cls, x1: float, y1: float, x2: float, y2: float, duration: float) -> "Ease":
-        """CSS's `cubic-bezier`. Both x lie in 0..1; a duration of 0 is a jump."""
+        """Make CSS's `cubic-bezier`. Both x lie in 0..1, and a duration of 0 is a jump."""
         if x1 == y1 and x2 == y2:
             return cls(duration, 0.0, 0.0, 1.0, 0.0, 0.0, 1.0)
         return cls(duration, *coefficients(x1, x2, 1.0), *coefficients(y1, y2, 1.0))
@@ -120,7 +121,7 @@ class Ease(Curve):
 
 @dataclass(frozen=True, slots=True)
 class Delayed(Curve):
-    """Another curve, started late."""
+    """Another curve, which starts after a delay."""
 
     delay: float
     curve: Curve

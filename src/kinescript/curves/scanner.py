@@ -1,4 +1,4 @@
-"""A position in a curve's text, shared by the readers of commands and of expressions."""
+"""A cursor over a curve's text, which the parsers of commands and of expressions share."""
 
 import re
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ class Scanner:
         return self.text[self.position : self.position + 1]
 
     def match(self, pattern: re.Pattern[str]) -> str:
-        """Take what the pattern matches right here, which may be nothing."""
+        """Consume and return what the pattern matches at the cursor, which may be nothing."""
         found = pattern.match(self.text, self.position)
         if not found:
             return ""

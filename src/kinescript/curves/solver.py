@@ -1,24 +1,24 @@
 """Finds the point of a Bézier segment that lies at a given time.
 
-A cubic that starts at 0 is held as the `a`, `b`, `c` of `a t³ + b t² + c t`. Time is scaled so that x(t) rises from
-0 to 1. These functions are plain Python for single samples; `arrays` hands the same ones to Numba, and both give
-the same bits.
+A segment is two cubics, x(t) and y(t), so sampling it means solving x(t) = x for t. A cubic that starts at 0 is held as
+the `a`, `b`, `c` of `a t³ + b t² + c t`, and time is scaled so that x(t) rises from 0 to 1. These functions are plain
+Python for single samples. `arrays` compiles the same ones with Numba, and both give the same bits.
 """
 
 import math
 
-CLOSE = 1e-12
-"""How near the parameter gets to its root. The value is then within about 1e-11 of the segment's height."""
+TOLERANCE = 1e-12
+"""The parameter is found to within this. The value is then accurate to about 1e-11 of the segment's height."""
 
 ROUNDS = 5
-"""Of Halley's method. They are enough except close to where time stands still, and there `search` takes over."""
+"""This many rounds of Halley's method converge, except near a vertical tangent, where `search` takes over."""
 
-FLAT = 1e-12
+EPSILON = 1e-12
 """A derivative below this is rounding error."""
 
 
 def coefficients(first: float, second: float, end: float) -> tuple[float, float, float]:
-    """The cubic whose control points are 0, `first`, `second` and `end`."""
+    """Return the coefficients of the cubic whose control values are 0, `first`, `second` and `end`."""
     return end + 3.0 * (first - second), 3.0 * (second - 2.0 * first), 3.0 * first
 
 
@@ -27,46 +27,46 @@ def cubic(a: float, b: float, c: float, t: float) -> float:
 
 
 def guess(a: float, b: float, c: float, x: float) -> float:
-    """A first t: the inverse of the cubic strays from the diagonal about as far as the cubic does, the other way."""
+    """Estimate t: a cubic's inverse deviates from the diagonal about as far as the cubic does, on the other side."""
     return x - (((a * x + b) * x + c) * x - x)
 
 
 def refine(a: float, b: float, c: float, x: float, t: float, rounds: int) -> tuple[float, bool]:
-    """Bring t nearer to where the cubic is x, by Halley's method, and tell whether a round found it there."""
+    """Improve t by up to `rounds` of Halley's method. Return it, and whether it has converged within 0..1."""
     while rounds > 0:
         lead = a * t
         level = lead + b
-        miss = (level * t + c) * t - x
+        error = (level * t + c) * t - x
         bend = level + 2.0 * lead
         slope = (bend + b) * t + c
-        if abs(miss) <= CLOSE * slope:
+        if abs(error) <= TOLERANCE * slope:
             return t, 0.0 <= t <= 1.0
-        divisor = slope * slope - miss * bend
-        t -= miss * slope / (divisor if divisor > FLAT else FLAT)
+        divisor = slope * slope - error * bend
+        t -= error * slope / (divisor if divisor > EPSILON else EPSILON)
         rounds -= 1
     return t, False
 
 
 def search(a: float, b: float, c: float, x: float) -> float:
-    """The t at which the cubic is x, by Newton's method inside a shrinking bracket. It always converges."""
+    """Solve for t by Newton's method, safeguarded by bisection, which always converges."""
     low, high, t = 0.0, 1.0, x
     for _ in range(100):
-        miss = cubic(a, b, c, t) - x
+        error = cubic(a, b, c, t) - x
         slope = (3.0 * a * t + 2.0 * b) * t + c
-        if miss == 0.0 or abs(miss) <= CLOSE * slope or high - low <= CLOSE:
+        if error == 0.0 or abs(error) <= TOLERANCE * slope or high - low <= TOLERANCE:
             break
-        if miss > 0.0:
+        if error > 0.0:
             high = t
         else:
             low = t
-        t = t - miss / slope if slope > 0.0 else low
+        t = t - error / slope if slope > 0.0 else low
         if not low < t < high:
             t = 0.5 * (low + high)
     return t
 
 
 def solve(a: float, b: float, c: float, x: float) -> float:
-    """The t in 0..1 at which the cubic is x, for x in 0..1."""
+    """Return the t in 0..1 at which the cubic equals x, for x in 0..1."""
     if a == 0.0 and b == 0.0:
         return x
     t, found = refine(a, b, c, x, guess(a, b, c, x), ROUNDS)
@@ -74,13 +74,13 @@ def solve(a: float, b: float, c: float, x: float) -> float:
 
 
 def gradient(xa: float, xb: float, xc: float, ya: float, yb: float, yc: float, x: float) -> float:
-    """dy/dx at x. Where both coordinates stand still, as at a handle of no length, higher derivatives decide."""
+    """Return dy/dx at x. Where both derivatives vanish, as at a handle of zero length, higher ones decide."""
     t = solve(xa, xb, xc, x)
-    still = FLAT * (abs(ya) + abs(yb) + abs(yc))
+    still = EPSILON * (abs(ya) + abs(yb) + abs(yc))
     run, rise = (3.0 * xa * t + 2.0 * xb) * t + xc, (3.0 * ya * t + 2.0 * yb) * t + yc
-    if run <= FLAT and abs(rise) <= still:
-        side = 1.0 if t < 1.0 - FLAT else -1.0
+    if run <= EPSILON and abs(rise) <= still:
+        side = 1.0 if t < 1.0 - EPSILON else -1.0
         run, rise = side * (3.0 * xa * t + xb), side * (3.0 * ya * t + yb)
-        if run <= FLAT and abs(rise) <= still:
+        if run <= EPSILON and abs(rise) <= still:
             run, rise = xa, ya
-    return rise / run if run > FLAT else math.copysign(math.inf, rise)
+    return rise / run if run > EPSILON else math.copysign(math.inf, rise)

@@ -1,7 +1,9 @@
-"""A curve laid out for sampling: a row of coefficients for each stretch of time, and the edges between those.
+"""Lays a curve out for sampling, as one row of coefficients for each segment and the times at which rows change.
 
-The first and last rows are the constant values before and after the curve, so every time has a row:
-`bisect_right(edges, time)`. A row is its start, its width, the cubic of time, its first value and the cubic of value.
+The first and last rows hold the constant values before and after the curve, so every time has a row, whose index is
+`bisect_right(edges, time)`. A row is nine floats:
+
+    start, width, the a, b, c of x(t), the first value, the a, b, c of y(t)
 """
 
 import math
@@ -15,7 +17,7 @@ from kinescript.curves.solver import gradient, solve
 ROW = 9
 
 
-class Table(NamedTuple):
+class SampleTable(NamedTuple):
     edges: "array[float]"
     rows: "array[float]"
     end: float
@@ -23,7 +25,7 @@ class Table(NamedTuple):
     high: float
 
 
-def tabulate(start: float, first: float, segments: Iterable[Segment]) -> Table:
+def tabulate(start: float, first: float, segments: Iterable[Segment]) -> SampleTable:
     """Lay segments end to end from `start`, where the value is `first`."""
     edges, rows = array("d"), array("d", _constant(first))
     time, reached, last, low, high = start, first, first, first, first
@@ -43,7 +45,7 @@ def tabulate(start: float, first: float, segments: Iterable[Segment]) -> Table:
             time, reached, low, high = end, last, min(low, *extremes), max(high, *extremes)
     open_row(last)
     rows.extend(_constant(last))
-    return Table(edges, rows, time, min(low, last), max(high, last))
+    return SampleTable(edges, rows, time, min(low, last), max(high, last))
 
 
 def _constant(value: float) -> tuple[float, ...]:

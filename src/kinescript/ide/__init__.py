@@ -1,1 +1,1 @@
-"""Help for editors: completion and hover, the language server and highlighting."""
+"""Editor support. `editor` answers questions about a script, `lsp` serves the answers, and `lexer` adapts Pygments."""

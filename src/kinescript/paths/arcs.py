@@ -1,24 +1,24 @@
-"""SVG's elliptical arcs as cubics. The ellipse is turned and squeezed into a unit circle, and solved there."""
+"""Converts SVG's elliptical arcs to cubics, by mapping the ellipse to the unit circle and finding the centre there."""
 
 import math
 
-WIDEST_CUBIC = math.pi / 2 + 0.001
-"""In radians. The slack keeps a quarter turn in one piece, however it was rounded."""
+MAX_SWEEP = math.pi / 2 + 0.001
+"""One cubic spans at most this many radians. The slack keeps a quarter turn in one piece in spite of rounding."""
 
 
 def arc_points(
     start: complex, end: complex, radius_x: float, radius_y: float, degrees: float, is_large: bool, is_clockwise: bool
 ) -> list[complex]:
-    """Three for each cubic. The radii are above 0, and the ends differ."""
+    """Return three points for each cubic of an arc. The radii must be above 0, and the ends must differ."""
     cos, sin = (
         (_snapped(math.cos(math.radians(degrees))), _snapped(math.sin(math.radians(degrees)))) if degrees else (1, 0)
     )
     half = (start - end) * 0.5
     along, across = cos * half.real + sin * half.imag, cos * half.imag - sin * half.real
     if (excess := along * along / (radius_x * radius_x) + across * across / (radius_y * radius_y)) > 1:
-        radius_x, radius_y = radius_x * math.sqrt(excess), radius_y * math.sqrt(excess)  # So that it just reaches.
+        radius_x, radius_y = radius_x * math.sqrt(excess), radius_y * math.sqrt(excess)  # The arc now just reaches.
 
-    # Where a step to the right, and one down, lead in the circle's plane.
+    # These are the images of the x and y unit vectors in the circle's plane.
     right, down = (
         complex(cos * (1 / radius_x), -sin * (1 / radius_y)),
         complex(sin * (1 / radius_x), cos * (1 / radius_y)),
@@ -33,7 +33,7 @@ def arc_points(
         sweep += math.tau if is_clockwise else -math.tau
 
     right, down = complex(radius_x * cos, radius_x * sin), complex(-radius_y * sin, radius_y * cos)
-    count, points = math.ceil(abs(sweep / WIDEST_CUBIC)), []
+    count, points = math.ceil(abs(sweep / MAX_SWEEP)), []
     angle, spoke = opening, complex(math.cos(opening), math.sin(opening))
     for piece in range(1, count + 1):
         before, angle = angle, opening + piece * sweep / count
@@ -45,5 +45,5 @@ def arc_points(
 
 
 def _snapped(number: float) -> float:
-    """So that an ellipse at a right angle is exactly that."""
+    """Round a sine or cosine that is almost whole, so that rotations by right angles are exact."""
     return round(number) if abs(number) < 1e-15 or abs(number) > 1 - 1e-15 else number

@@ -1,4 +1,4 @@
-"""Paths made from points, or from other paths."""
+"""Builds paths from points and circles, and transforms them."""
 
 import math
 from functools import lru_cache
@@ -15,7 +15,7 @@ def polyline(points: Points, closed: bool) -> Path:
 
 
 def spline(points: Points, closed: bool) -> Path:
-    """A centripetal Catmull-Rom spline, which passes through each point, and neither loops nor cusps between two."""
+    """Interpolate the points by a centripetal Catmull-Rom spline, which forms no loop or cusp within a segment."""
     repeats = points[1:] == points[:-1]
     if np.count_nonzero(repeats):
         points = points[np.concatenate(([True], ~repeats))]
@@ -36,7 +36,7 @@ def spline(points: Points, closed: bool) -> Path:
 
 
 def _curved(start: complex, firsts: Points, seconds: Points, ends: Points, closed: bool) -> Path:
-    """One contour of cubics, from their control points and ends."""
+    """Build one contour of cubics from their control points and ends."""
     points = np.empty(1 + 3 * len(ends), np.complex128)
     points[0], points[1::3], points[2::3], points[3::3] = start, firsts, seconds, ends
     return Path(_verbs(CUBIC_TO, len(ends), closed), real_points(points))
@@ -47,7 +47,7 @@ def _verbs(verb: int, count: int, closed: bool) -> NDArray[np.uint8]:
 
 
 def arc(center: complex, radius: float, start: float, sweep: float, closed: bool = False) -> Path:
-    """Part of a circle, in cubics of at most an eighth of a turn, which stray from it by 5e-6 of the radius."""
+    """Build a circular arc from cubics of at most 45°, whose error is 5e-6 of the radius."""
     count = max(1, math.ceil(abs(sweep) / (math.tau / 8)))
     spokes = radius * _spokes(start, sweep, count)
     if closed:
@@ -64,6 +64,6 @@ def _spokes(start: float, sweep: float, count: int) -> Points:
 
 
 def transformed(path: Path, factor: complex, shift: complex) -> Path:
-    """Multiplying by a complex factor scales and turns about the origin."""
+    """Scale and rotate a path about the origin by a complex factor, and then translate it."""
     with np.errstate(all="ignore"):  # The caller checks the result.
         return Path(path.verbs, real_points(complex_points(path) * factor + shift))

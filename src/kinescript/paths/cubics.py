@@ -1,4 +1,4 @@
-"""A path as an array of cubic Béziers, of shape (n, 4), with each point a complex number."""
+"""Represents a path as an array of cubic Béziers, of shape (n, 4), in which each point is a complex number."""
 
 from typing import NamedTuple, TypeAlias
 
@@ -30,16 +30,16 @@ def real_points(points: Points) -> Floats:
 
 
 def lines(starts: Points, ends: Points) -> Cubics:
-    """Straight cubics, on which the parameter is in proportion to length."""
+    """Return straight cubics, whose parameter is proportional to arc length."""
     cubics = starts[:, None] + (ends - starts)[:, None] * _THIRDS
     cubics[:, 3] = ends
     return cubics
 
 
 def segments(path: Path, with_dots: bool = False) -> tuple[Cubics, NDArray[np.intp]]:
-    """Every segment that is more than a point, closing lines included, and the number of the contour of each.
+    """Return every segment of nonzero length, closing lines included, and the index of each one's contour.
 
-    A dot is a contour whose segments have no length, which a stroke draws as its caps. `with_dots` keeps those too.
+    A dot is a contour of zero length, which a stroke draws as its caps. `with_dots` keeps the segments of dots too.
     """
     verbs, points = path.verbs, complex_points(path)
     counts = _POINT_COUNTS[verbs]
@@ -79,7 +79,7 @@ def from_contours(parts: list[Contour]) -> Path:
 
 
 def blossom(cubics: Cubics, r: Floats, s: Floats, t: Floats) -> Points:
-    """De Casteljau's construction with another parameter at each level. Three equal ones give a point of the curve."""
+    """Evaluate the polar form: de Casteljau's algorithm with a parameter per level. Equal ones give a curve point."""
     points = cubics.T
     for amount in (r, s, t):
         points = points[:-1] * (1 - amount) + points[1:] * amount
@@ -88,20 +88,20 @@ def blossom(cubics: Cubics, r: Floats, s: Floats, t: Floats) -> Points:
 
 
 def pieces(cubics: Cubics, start: Floats, end: Floats) -> Cubics:
-    """The part of each cubic between two parameters."""
+    """Return the part of each cubic between two parameters."""
     corners = (start, start, start), (start, start, end), (start, end, end), (end, end, end)
     return np.stack([blossom(cubics, *corner) for corner in corners], axis=1)
 
 
 def area(cubics: Cubics) -> float:
-    """Of a contour, by Green's theorem: positive if it runs clockwise on the screen."""
+    """Return a contour's signed area, by Green's theorem. It is positive if the contour runs clockwise on screen."""
     a, b, c, d = (cubics - cubics[0, 0]).T
     swept = a.conj() * (6 * b + 3 * c + d) + 3 * b.conj() * (c + d) + 6 * c.conj() * d
     return float(swept.imag.sum() / 20)
 
 
 def extent(cubics: Cubics) -> tuple[complex, complex]:
-    """The top left and bottom right corners of the tightest box around at least one cubic."""
+    """Return the top left and bottom right corners of the tight bounding box of one or more cubics."""
     corners = []
     for axis in (cubics.real, cubics.imag):
         # Extremes lie at the ends, or where the derivative, a t² + 2 b t + c, is 0.

@@ -1,6 +1,7 @@
-"""SVG path data, read and written. Scripts may build it anew for each shape in each frame, so reading is kept lean.
+"""Parses and writes SVG path data.
 
-fontTools' reader is not used, because that skips whatever it does not understand.
+A script may build new path data for every shape in every frame, so the parser is kept lean and its results are cached.
+fontTools' parser is not used, because it silently skips what it does not understand.
 """
 
 import re
@@ -27,10 +28,10 @@ _parsed: Memo[Path] = Memo(budget=32 << 20)
 
 
 def parse(data: str) -> Path:
-    """A `Fault` says which characters are wrong."""
+    """Parse path data. A mistake raises a `Fault` that gives the range of the wrong characters."""
     path = _parsed.get(data)
     if path is None:
-        path = _draw(data)
+        path = _build(data)
         _parsed.put(data, path, 500 + len(data) + path.points.nbytes)
     return path
 
@@ -41,7 +42,7 @@ def unparse(path: Path, decimals: int = 3) -> str:
     return " ".join(forms[verb] for verb in path.verbs.tolist()).format(*numbers)
 
 
-def _draw(data: str) -> Path:
+def _build(data: str) -> Path:
     verbs, points = bytearray(), list[complex]()
     here = start = control = 0j
     previous = ""
@@ -72,7 +73,7 @@ def _draw(data: str) -> Path:
                 CUBIC_TO,
                 [first, control, end]
                 if command in "CS"
-                else _raised(start if verbs[-1] == CLOSE else points[-1], first, end),
+                else _elevated(start if verbs[-1] == CLOSE else points[-1], first, end),
             )
         if command == "M":
             start = end
@@ -85,13 +86,13 @@ def _draw(data: str) -> Path:
     return Path(np.frombuffer(verbs, np.uint8), np.array(points, np.complex128).view(np.float64).reshape(-1, 2))
 
 
-def _raised(start: complex, control: complex, end: complex) -> list[complex]:
-    """A quadratic curve as a cubic."""
+def _elevated(start: complex, control: complex, end: complex) -> list[complex]:
+    """Return the last three points of the cubic that equals a quadratic."""
     return [(start + 2 * control) / 3, (end + 2 * control) / 3, end]
 
 
 def _arc(start: complex, numbers: list[float], end: complex) -> list[complex]:
-    """The points of its cubics; or just the end, for a line; or none."""
+    """Return the points of an arc's cubics. A degenerate arc gives only its end, for a line, or no points at all."""
     radius_x, radius_y, rotation, large, sweep = abs(numbers[0]), abs(numbers[1]), *numbers[2:5]
     least = min(radius_x, radius_y, abs(end - start))
     # Past these ratios, rounding leaves nothing of the ellipse to solve for.
@@ -101,7 +102,7 @@ def _arc(start: complex, numbers: list[float], end: complex) -> list[complex]:
 
 
 def _commands(data: str) -> Iterator[tuple[str, list[float]]]:
-    """Each command with its numbers, a repeated one once for each set."""
+    """Yield each command with its arguments. An implicitly repeated command is yielded once for each set."""
     at, letter = _skip(data, 0), ""
     if at < len(data) and data[at] not in "Mm":
         raise Fault("path data must begin with `M`", 'as in "M0 0 L100 50"', inside=(at, at + 1))
@@ -146,7 +147,7 @@ def _pattern(letter: str, index: int) -> re.Pattern[str]:
 
 @cache
 def _all_arguments(letter: str) -> re.Pattern[str]:
-    """Each is matched for good, so that `12` is never read as two numbers."""
+    """Return the pattern of a command's arguments. Its groups are atomic, so `12` is never read as two numbers."""
     patterns = GAP, *(_pattern(letter, index) for index in range(ARGUMENT_COUNTS[letter.upper()]))
     return re.compile("".join(f"(?>{each.pattern})" for each in patterns))
 

@@ -1,7 +1,8 @@
-"""Morphing between any two paths.
+"""Morphs between any two paths.
 
-Both are rewritten, once and without changing their shapes, to have the same verbs; a frame then only blends points.
-Outlines are paired with outlines and their holes with holes, so that a hole never leaves the shape that it is in.
+Both paths are first subdivided, without changing their shapes, until they have the same verbs. That correspondence is
+cached, so a frame only interpolates points. Outer contours are paired with outer contours, and their holes with holes,
+so that a hole never leaves the shape that it is in.
 """
 
 from collections.abc import Iterator
@@ -12,15 +13,17 @@ import numpy as np
 
 from kinescript.base.memo import Memo
 from kinescript.paths.cubics import Contour, Cubics, Floats, Points, area, contours, from_contours
-from kinescript.paths.measure import Ruler
+from kinescript.paths.measure import PathMeasure
 from kinescript.scene.resources import Path
 
 SAMPLES = 256
-"""Places on a loop at which another may start."""
+"""This many starting points are tried when one closed contour is aligned with another."""
 
 
 @dataclass(eq=False)
 class Shape:
+    """A contour with its signed area, the corners of its control box, and the holes in it."""
+
     contour: Contour
     area: float
     low: complex
@@ -36,40 +39,42 @@ class Shape:
         return abs(self.high - self.low)
 
 
-class Plan(NamedTuple):
+class Correspondence(NamedTuple):
+    """The first path, subdivided, and the vector from each of its points to the matching point of the second."""
+
     start: Path
     change: Floats
     paired: Floats
-    """1 for each point of a contour that both paths have, 0 for one that grows or vanishes."""
+    """This is 1 for the points of a contour that both paths have, and 0 for those of one that grows or vanishes."""
 
 
-_plans: Memo[Plan] = Memo(budget=64 << 20)
+_correspondences: Memo[Correspondence] = Memo(budget=64 << 20)
 
 
 def morph(a: Path, b: Path, amount: float) -> Path:
-    """Amounts outside 0..1 overshoot, as springs ask, except that what has vanished stays so."""
-    # By content, since scripts make the same paths afresh in every frame.
+    """Interpolate from a to b. Amounts outside 0..1 overshoot, for springs, but a vanished contour stays vanished."""
+    # The key is the content, since scripts make the same paths afresh in every frame.
     key = (a.verbs.tobytes(), a.points.tobytes(), b.verbs.tobytes(), b.points.tobytes())
-    plan = _plans.get(key)
-    if plan is None:
-        plan = _plan(a, b)
-        _plans.put(key, plan, 1000 + sum(map(len, key)) + 3 * plan.change.nbytes)
+    match = _correspondences.get(key)
+    if match is None:
+        match = _correspond(a, b)
+        _correspondences.put(key, match, 1000 + sum(map(len, key)) + 3 * match.change.nbytes)
     within = min(max(amount, 0), 1)
-    amounts = amount if amount == within else within + (amount - within) * plan.paired
-    blend = Path(plan.start.verbs, plan.start.points + plan.change * amounts)
+    amounts = amount if amount == within else within + (amount - within) * match.paired
+    blend = Path(match.start.verbs, match.start.points + match.change * amounts)
     return replace(b if amount else a, twin=blend) if amount in (0, 1) else blend
 
 
-def _plan(a: Path, b: Path) -> Plan:
+def _correspond(a: Path, b: Path) -> Correspondence:
     starts, ends = _shapes(a), _shapes(b)
-    # One direction for all of b: contours that overlap must keep their windings relative to each other.
+    # All of b is reversed or none of it, since overlapping contours must keep their relative windings.
     opposed = bool(starts and ends) and _winding(starts) * _winding(ends) < 0
     pairs = list(_pairs(starts, ends, opposed))
     start, end = from_contours([pair[0] for pair in pairs]), from_contours([pair[1] for pair in pairs])
     paired = np.repeat(
         [float(pair[2]) for pair in pairs], np.array([3 * len(pair[0].cubics) + 1 for pair in pairs], int)
     )
-    return Plan(start, end.points - start.points, paired[:, None])
+    return Correspondence(start, end.points - start.points, paired[:, None])
 
 
 def _winding(shapes: list[Shape]) -> float:
@@ -77,7 +82,7 @@ def _winding(shapes: list[Shape]) -> float:
 
 
 def _shapes(path: Path) -> list[Shape]:
-    """The outlines, each with its holes: the loops inside its box that run the other way."""
+    """Return the outer contours, each with its holes: the loops inside its box that wind the other way."""
     shapes = []
     for contour in contours(path, with_dots=True):
         xs, ys = contour.cubics.real, contour.cubics.imag
@@ -103,7 +108,10 @@ def _shapes(path: Path) -> list[Shape]:
 def _pairs(
     starts: list[Shape], ends: list[Shape], opposed: bool, homes: tuple[complex, complex] | None = None
 ) -> Iterator[tuple[Contour, Contour, bool]]:
-    """Contours with equal verbs, and whether both are real. One with no partner shrinks into its centre, or home."""
+    """Yield pairs of contours with equal verbs, and whether both paths have the contour.
+
+    A contour with no partner is paired with a point: its own centre or, for a hole, its parent's, which `homes` gives.
+    """
     count = min(len(starts), len(ends))
     (firsts, leaving), (seconds, coming) = _largest(starts, count), _largest(ends, count)
     for first, second in zip(firsts, seconds, strict=True):
@@ -119,7 +127,7 @@ def _pairs(
 
 
 def _largest(shapes: list[Shape], count: int) -> tuple[list[Shape], list[Shape]]:
-    """That many of the largest, and the rest, each in the order in which they were drawn."""
+    """Split shapes into the `count` largest and the rest, each in drawing order."""
     chosen = set(sorted(shapes, key=lambda shape: -shape.size)[:count])
     return [shape for shape in shapes if shape in chosen], [shape for shape in shapes if shape not in chosen]
 
@@ -137,7 +145,7 @@ def _is_loop(contour: Contour) -> bool:
 
 
 def _matched(a: Contour, b: Contour) -> tuple[Contour, Contour]:
-    """Give two contours as many cubics as each other, running so that their points have least far to go."""
+    """Give two contours equally many cubics, and choose the start and direction that move their points least."""
     if _is_loop(a) and not _is_loop(b):
         second, first = _matched(b, a)
         return first, second
@@ -152,25 +160,27 @@ def _matched(a: Contour, b: Contour) -> tuple[Contour, Contour]:
             a, shift = _reversed(a), backwards[1]
     if alike:
         return Contour(a.cubics, closed), Contour(np.roll(b.cubics, -shift, axis=0), closed)
-    first_ruler, second_ruler = Ruler(a.cubics), Ruler(_started_at(b.cubics, shift / SAMPLES))
-    fractions = np.unique(np.concatenate([r.nodes / (r.length or 1) for r in (first_ruler, second_ruler)]))
+    first_measure, second_measure = PathMeasure(a.cubics), PathMeasure(_started_at(b.cubics, shift / SAMPLES))
+    fractions = np.unique(np.concatenate([r.nodes / (r.length or 1) for r in (first_measure, second_measure)]))
     fractions = np.r_[0, fractions[1:-1][np.diff(fractions)[1:] > 1e-9], 1]
-    first, second = (Contour(ruler.cut(fractions * ruler.length), closed) for ruler in (first_ruler, second_ruler))
+    first, second = (
+        Contour(measure.cut(fractions * measure.length), closed) for measure in (first_measure, second_measure)
+    )
     return first, second
 
 
 def _landmarks(cubics: Cubics, alike: bool) -> Points:
-    """The middles of the cubics, or else evenly spaced points; either way, from their mean."""
+    """Return the cubics' midpoints if `alike`, or else evenly spaced points, relative to their mean."""
     if alike:
         points = cubics.mean(axis=1) if len(cubics) > 1 else cubics[0]
     else:
-        points = Ruler(cubics).points((np.arange(SAMPLES) + 0.5) / SAMPLES)
+        points = PathMeasure(cubics).points((np.arange(SAMPLES) + 0.5) / SAMPLES)
     centered: Points = points - points.mean()
     return centered
 
 
 def _best_shift(start: Points, end: Points, loop: bool) -> tuple[float, int]:
-    """How well two runs of points agree, and how far to roll the second for that. The first of equals wins."""
+    """Return the peak of the circular cross-correlation of two point sequences, and the first shift that reaches it."""
     fits = np.fft.ifft(np.fft.fft(end) * np.fft.fft(start).conj()).real[: len(end) if loop else 1]
     shift = int(np.argmax(fits >= fits.max() - 1e-9 * abs(fits).max()))
     return float(fits[shift]), shift
@@ -179,6 +189,6 @@ def _best_shift(start: Points, end: Points, loop: bool) -> tuple[float, int]:
 def _started_at(cubics: Cubics, fraction: float) -> Cubics:
     if not fraction:
         return cubics
-    ruler = Ruler(cubics)
-    distances = np.unique(np.r_[ruler.nodes, fraction * ruler.length])
-    return np.roll(ruler.cut(distances), -int(np.searchsorted(distances, fraction * ruler.length)), axis=0)
+    measure = PathMeasure(cubics)
+    distances = np.unique(np.r_[measure.nodes, fraction * measure.length])
+    return np.roll(measure.cut(distances), -int(np.searchsorted(distances, fraction * measure.length)), axis=0)

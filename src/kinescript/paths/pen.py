@@ -1,4 +1,4 @@
-"""Builds a `Path` one command at a time."""
+"""Builds a `Path` from the outline that a font library draws."""
 
 from collections.abc import Sequence
 from typing import TypeAlias
@@ -11,7 +11,7 @@ Point: TypeAlias = Sequence[float]
 
 
 class PathPen:
-    """A pen as fontTools and HarfBuzz expect one, hence the names. `scale` multiplies the finished path's x and y."""
+    """Implements the pen protocol of fontTools and HarfBuzz. `scale` multiplies the finished path's x and y."""
 
     def __init__(self, scale: tuple[float, float] = (1.0, 1.0)) -> None:
         self._scale = scale

@@ -1,4 +1,4 @@
-"""The parser's place in the tokens, and its ways of complaining."""
+"""The base of the parser: its position in the tokens, and the errors that it can raise there."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from kinescript.base.diagnostics import ScriptError, Source, Span
 from kinescript.base.limits import MAX_NESTING
-from kinescript.syntax import habits, tree
+from kinescript.syntax import hints, tree
 from kinescript.syntax.lexer import END, ERROR, NAME, RESERVED, Token, tokenize
 
 T = TypeVar("T")
@@ -59,7 +59,7 @@ class Cursor:
         return self.token.kind in RESERVED or (self.token.kind == NAME and self.token.text.isidentifier())
 
     def separated(self, opener: Token, item: Callable[[], T]) -> list[T]:
-        """Items with commas between them, up to and including the bracket that closes `opener`."""
+        """Parse comma-separated items, up to and including the bracket that closes `opener`."""
         items = []
         while self.token.kind not in (CLOSERS[opener.kind], END):
             items.append(item())
@@ -97,13 +97,13 @@ class Cursor:
         if token.kind == END:
             last = self.tokens[self.position - 1]
             return ScriptError(self.span_of(last), f"expected {wanted} after this, but the script ends", hint)
-        return ScriptError(self.span_of(token), f"expected {wanted}, found `{token.text[:40]}`", self._habit() or hint)
+        return ScriptError(self.span_of(token), f"expected {wanted}, found `{token.text[:40]}`", self._hint() or hint)
 
-    def _habit(self) -> str | None:
+    def _hint(self) -> str | None:
         token, before = self.token, self.tokens[self.position - 1]
         around = self.source.text[max(before.start, token.start - 2) : token.end + 1]
-        marks = (hint for mark, hint in habits.FOR_MARKS.items() if mark in around)
-        return next(marks, None) or habits.FOR_WORDS.get(token.text) or habits.FOR_WORDS.get(before.text)
+        marks = (hint for mark, hint in hints.FOR_MARKS.items() if mark in around)
+        return next(marks, None) or hints.FOR_WORDS.get(token.text) or hints.FOR_WORDS.get(before.text)
 
     def _stray(self, token: Token) -> ScriptError:
         if token.text.startswith("/*"):
@@ -122,6 +122,7 @@ class Cursor:
         return ScriptError(span, f"unexpected character {shown}", hint)
 
     def deepen(self) -> None:
+        """Count one more level of nesting. The limit keeps every recursive pass over the tree within Python's stack."""
         self.nesting += 1
         if self.nesting > MAX_NESTING:
             raise TooDeep(
@@ -141,4 +142,4 @@ class Cursor:
 
 
 class TooDeep(ScriptError):
-    """Ends parsing: what follows such a mistake is not worth reporting."""
+    """An error that ends parsing, since the errors after it would not be worth reporting."""

@@ -1,4 +1,4 @@
-"""The half of the parser that reads expressions."""
+"""The half of the parser that reads expressions. Binary operators are parsed by precedence climbing."""
 
 import math
 from abc import ABC, abstractmethod
@@ -61,7 +61,7 @@ class ExpressionParser(Cursor, ABC):
             while PRECEDENCE.get(self.token.kind) == level:
                 operators.append(self.word())
                 operands.append(self._binary(level + 1))
-            left = tree.Chain(self.span_from(start), operators, operands)
+            left = tree.OperatorChain(self.span_from(start), operators, operands)
         return left
 
     def _prefix(self) -> tree.Expression:
@@ -254,7 +254,7 @@ def _unescape(token: Token, span: Span) -> str:
 
 
 def inside_literal(literal: Span, start: int, end: int) -> Span:
-    """Where characters `start` to `end` of a string's value are written, as far as that precedes any `\\(…)`."""
+    """Map characters `start` to `end` of a string's value to their span in the source, up to any interpolation."""
     offsets: list[int] = []
     for token in tokenize(literal.text)[1:]:
         if token.kind not in (TEXT, ESCAPE, QUOTE):

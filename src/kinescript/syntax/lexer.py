@@ -1,6 +1,6 @@
-"""Text to tokens. A mistake becomes an ERROR token, so every text has tokens.
+"""Splits text into tokens. A mistake becomes an ERROR token, so tokenising never fails.
 
-A string is several tokens, because code may stand inside it: `"a\\(n)"` is QUOTE, TEXT, `\\(`, NAME, `)`, QUOTE.
+A string is several tokens, because code may be interpolated in it: `"a\\(n)"` is QUOTE, TEXT, `\\(`, NAME, `)`, QUOTE.
 """
 
 import re
@@ -15,6 +15,7 @@ SOFT_KEYWORDS = frozenset(
     {"state", "next", "prop", "param", "dynamic", "drawable", "measurement", "switch", "case", "default", "step", "key"}
     | {"canvas", "context", "import", "as", "render"}
 )
+"""These are keywords only where their construct can stand, and ordinary names elsewhere."""
 EVENT_BLOCKS = (
     "on_init",
     "on_frame",
@@ -31,7 +32,7 @@ QUOTE, TEXT, ESCAPE, INTERPOLATION = '"', "text", "escape", "\\("
 ERROR, UNCLOSED, END = "error", "unclosed", "end"
 
 MAX_SUSPECTS = 12
-"""How many strings `missing_quotes` tries, since each costs a pass over the script."""
+"""`missing_quotes` tries at most this many strings, since each costs a pass over the script."""
 
 # Python's `\w` leaves out combining marks, so take any non-ASCII character and let `isidentifier` judge.
 _WORD = r"(?:[A-Za-z_]|[^\x00-\x7f\s])(?:\w|[^\x00-\x7f\s])*"
@@ -59,9 +60,9 @@ class Token(NamedTuple):
 
 
 def tokenize(text: str, cut: int = -1) -> list[Token]:
-    """All tokens, the last of which is END. A string that runs over the line break at `cut` ends there, UNCLOSED."""
+    """Return the tokens, ending with END. A string that runs over the line break at `cut` ends there as UNCLOSED."""
     tokens: list[Token] = []
-    open_parentheses: list[int] = []  # One count for each interpolation that we are in.
+    open_parentheses: list[int] = []  # This has a count for each enclosing interpolation.
     in_string, starts_line, position = False, True, 0
     while match := (_STRING if in_string else _CODE).match(text, position):
         kind, word, position = match.lastgroup or ERROR, match.group(), match.end()
@@ -91,7 +92,7 @@ def tokenize(text: str, cut: int = -1) -> list[Token]:
 
 
 def missing_quotes(text: str, first_error: int) -> list[int]:
-    """The line breaks before which a closing quote is most likely missing, if that would explain a syntax error.
+    """Return the line breaks before which a closing quote is most likely missing, to explain a syntax error.
 
     Strings may span lines, so a missing quote turns all later code into text and all later text into code, and the
     parser fails far from the cause. The best cuts are those that leave the fewest strings running over line breaks.
@@ -105,7 +106,7 @@ def missing_quotes(text: str, first_error: int) -> list[int]:
 
 
 def _line_breaks_in_strings(tokens: list[Token]) -> list[int]:
-    """The first line break in each stretch of a string's text. One that runs to the end of the script counts too."""
+    """Return the first line break in each TEXT token. The end of the script counts as a line break."""
     return [
         token.start + (token.text + "\n").index("\n")
         for token, following in pairwise(tokens)

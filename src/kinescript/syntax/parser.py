@@ -1,11 +1,16 @@
-"""Tokens to tree. There is always a tree: after a mistake the parser reports it and resumes at the next statement."""
+"""Parses statements by recursive descent.
+
+There is always a tree: after a mistake, the parser reports it and resumes at the next statement. Most keywords are
+soft, so the parser tracks which of them the script has declared as variables, and looks ahead to tell the two uses
+apart.
+"""
 
 from collections.abc import Iterable
 from itertools import pairwise
 
 from kinescript.base.diagnostics import ScriptError, Source, Span, did_you_mean
 from kinescript.base.limits import MAX_SOURCE_SIZE, make_stack_room
-from kinescript.syntax import habits, tree
+from kinescript.syntax import hints, tree
 from kinescript.syntax.cursor import CLOSERS, TooDeep
 from kinescript.syntax.expressions import PRECEDENCE, ExpressionParser
 from kinescript.syntax.lexer import (
@@ -28,6 +33,7 @@ STATEMENT_WORDS = RESERVED - {"true", "false", "in", "else", "fn", "function"}
 
 
 def parse(source: Source) -> tree.Script:
+    """Parse a script. If it has errors that a missing quote would explain, parse it again with that string closed."""
     if len(source.text) > MAX_SOURCE_SIZE:
         message = f"the script is longer than {MAX_SOURCE_SIZE:,} characters"
         error = ScriptError(Span(source, 0, 0), message, "keep data in a JSON file, and read it with `data`")
@@ -185,14 +191,14 @@ class Parser(ExpressionParser):
         return self._assignment_or_call()
 
     def _soft_statement(self, start: int) -> tree.Statement | None:
-        """A statement that begins with a name, which is a keyword only if its construct follows."""
+        """Parse a statement that begins with a name, which is a keyword only if its construct follows."""
         word, following = self.token.text, self.peek()
         if word in ("state", "prop", "param") and (following.kind == NAME or following.kind in RESERVED):
             self.advance()
             return self._declaration(word, start)
         if word == "state" and self._at_state_with_kind():
             span = self.span_of(self.token).to(self.span_of(self.peek(3)))
-            raise ScriptError(span, "a state cannot have a kind", habits.NO_ASYNCHRONOUS_STATE)
+            raise ScriptError(span, "a state cannot have a kind", hints.NO_ASYNCHRONOUS_STATE)
         if word == "dynamic" and following.kind in ("var", "let"):
             self.move_to(self.position + 2)
             return self._declaration(word, start)
@@ -225,6 +231,7 @@ class Parser(ExpressionParser):
         return kinds == ["(", NAME, ")", NAME, "="] and not self.peek(4).starts_line
 
     def _at_prefix_keyword(self) -> bool:
+        """Whether the current word is a keyword with an operand, rather than a variable that is assigned or called."""
         following = self.peek().kind
         if self.is_variable(self.token.text) and following == "(":
             return self._after_brackets() in ("{", ",", ":", *PRECEDENCE)  # None of these can follow a call statement.
@@ -240,7 +247,7 @@ class Parser(ExpressionParser):
         return self.peek(ahead + 1).kind
 
     def _header(self) -> tree.Expression:
-        """An expression that a block follows."""
+        """Parse the expression before a block, such as the condition of an `if`."""
         outer, self.in_header = self.in_header, True
         try:
             return self.expression()
@@ -280,7 +287,7 @@ class Parser(ExpressionParser):
 
     def drawable(self) -> tree.Expression:
         if self.peek().kind == NAME:
-            # Declared just before this statement: creating a drawable does nothing that could be noticed.
+            # The declaration is hoisted above this statement, which is safe because it has no side effects.
             declaration = self._named_drawable()
             self._statements.append(declaration)
             return tree.Name(declaration.name.span, declaration.name.text)
@@ -423,13 +430,13 @@ class Parser(ExpressionParser):
 def _why_idle(expression: tree.Expression) -> str:
     if isinstance(expression, tree.DrawableLiteral):
         return "put `draw` before it"
-    if isinstance(expression, tree.Chain) and expression.operators[0].text == "==":
+    if isinstance(expression, tree.OperatorChain) and expression.operators[0].text == "==":
         return "assign with `=`"
-    if isinstance(expression, tree.Chain) and expression.span.text[1:].count("<-") == 1:
-        return habits.FOR_MARKS["<-"]
+    if isinstance(expression, tree.OperatorChain) and expression.span.text[1:].count("<-") == 1:
+        return hints.FOR_MARKS["<-"]
     if isinstance(expression, tree.Name):
-        if expression.text in habits.FOR_WORDS:
-            return habits.FOR_WORDS[expression.text]
+        if expression.text in hints.FOR_WORDS:
+            return hints.FOR_WORDS[expression.text]
         if close := did_you_mean(expression.text, sorted((RESERVED | SOFT_KEYWORDS) - {expression.text})):
             return close
     return "only a call can stand as a statement; a result needs `return` before it, and a drawable `draw`"

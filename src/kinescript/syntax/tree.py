@@ -48,7 +48,7 @@ class Block(Statement):
 
 
 class Invalid(Expression):
-    """Stands where the parser has reported an error."""
+    """A placeholder for an expression in which the parser has reported an error."""
 
 
 @node
@@ -74,7 +74,7 @@ class Next(Expression):
 @node
 class Bounds(Expression):
     field: str
-    """"width", "height", or "" for the record `@`."""
+    """This is "width", "height", or "" for the record `@`."""
 
 
 @node
@@ -108,8 +108,8 @@ class Prefix(Expression):
 
 
 @node
-class Chain(Expression):
-    """Operators of one precedence, left to right. It is flat, so a long sum is not a deep tree."""
+class OperatorChain(Expression):
+    """A run of left-associative operators of one precedence. It is flat, so a long sum is not a deep tree."""
 
     operators: list[Word]
     operands: list[Expression]
@@ -156,7 +156,7 @@ class DrawableLiteral(Expression):
 @node
 class Declaration(Statement):
     keyword: str
-    """"let", "dynamic", "state", "prop", "param", or "fn" for a named function or drawable."""
+    """This is "let", "dynamic", "state", "prop", "param", or "fn" for a named function or drawable."""
     name: Word
     value: Expression
     low: Expression | None = None
@@ -168,7 +168,7 @@ class Assignment(Statement):
     target: Expression
     """A Name or Next, perhaps under some Index nodes."""
     operator: Word | None
-    """The `+` of `+=` and `++`."""
+    """The operator of a compound assignment: `+` for both `+=` and `++`."""
     value: Expression
 
 
@@ -215,7 +215,7 @@ class If(Statement):
 
 @node
 class Case(Node):
-    """Matches any of `patterns`. A lone tag with only names in its payload declares those as `bindings`."""
+    """A case that matches any of `patterns`. A lone tag whose payload is all names declares them as `bindings`."""
 
     patterns: list[Expression]
     bindings: list[Word]
@@ -288,7 +288,7 @@ def root_and_keys(expression: Expression) -> tuple[Expression, list[Expression]]
 
 
 def walk(root: Node) -> Iterator[Node]:
-    """A node and everything inside it, in no set order."""
+    """Yield a node and all of its descendants, in no particular order."""
     waiting = [root]
     while waiting:
         current = waiting.pop()

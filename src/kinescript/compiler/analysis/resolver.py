@@ -14,7 +14,7 @@ from kinescript.compiler.analysis.model import Analysis, Body, Module, Symbol, T
 from kinescript.library.registry import Builtin, Role, builtins, refusal
 from kinescript.runtime.settings import CANVAS_SETTINGS
 from kinescript.runtime.values.css import color_or_none
-from kinescript.syntax import habits, tree
+from kinescript.syntax import hints, tree
 
 MAX_SUGGESTIONS = 20
 """Looking for a close name is slow, so only the first errors get one."""
@@ -325,7 +325,7 @@ class Resolver:
         if reason := refusal(name.text):
             self.error(name, f"`{name.text}` is not supported", reason)
             return
-        hint = habits.FOR_NAMES.get(name.text) or habits.FOR_WORDS.get(name.text)
+        hint = hints.FOR_NAMES.get(name.text) or hints.FOR_WORDS.get(name.text)
         if name.text in self.module.imports:
             hint = f"what it imports is named like `{name.text}::name`"
         elif color_or_none(name.text):

@@ -33,7 +33,7 @@ def emit_conditional(emitter: Emitter, node: tree.Conditional, side: Callable[[t
     return Operand(result, join_kinds(then.kind, otherwise.kind))
 
 
-def emit_logic(emitter: Emitter, node: tree.Chain) -> Operand:
+def emit_logic(emitter: Emitter, node: tree.OperatorChain) -> Operand:
     result = emitter.out.compute(emit_condition(emitter, node.operands[0]).code, bool)
     undecided = f"if {result.code}" if node.operators[0].text == "&&" else f"if not {result.code}"
     for operand in node.operands[1:]:

@@ -21,7 +21,7 @@ def emit_expression(emitter: Emitter, node: tree.Expression, access: Access = Ac
             return emit_read(emitter, node, access)
         case tree.Call():
             return emit_call(emitter, node)
-        case tree.Chain():
+        case tree.OperatorChain():
             return emit_logic(emitter, node) if node.operators[0].text in ("&&", "||") else _chain(emitter, node)
         case tree.Prefix():
             return operators.prefix(out, node.operator, emit_expression(emitter, node.operand), node.operand.span)
@@ -75,7 +75,7 @@ def _text(emitter: Emitter, node: tree.Expression) -> Operand:
     return emitter.out.compute(emitter.out.apply(printing.to_text, "budget", value), str, node.span)
 
 
-def _chain(emitter: Emitter, node: tree.Chain) -> Operand:
+def _chain(emitter: Emitter, node: tree.OperatorChain) -> Operand:
     first = node.operands[0]
     result = emit_expression(emitter, first)
     for operator, operand in zip(node.operators, node.operands[1:], strict=True):

@@ -1,4 +1,4 @@
-"""What may be typed at the cursor."""
+"""Suggests what may be typed at the cursor."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Literal
 
 from kinescript.compiler.analysis.model import Symbol
+from kinescript.ide.editor.context import Bracket, CursorContext
 from kinescript.ide.editor.document import Document
 from kinescript.ide.editor.entries import entry_of
 from kinescript.ide.editor.lookup import argument_at, callee_at
-from kinescript.ide.editor.place import Bracket, Place
 from kinescript.ide.editor.strings import files, strings_for
 from kinescript.library.registry import Builtin, builtins
 from kinescript.runtime.settings import CANVAS_SETTINGS
@@ -29,7 +29,7 @@ from kinescript.syntax.lexer import (
 Kind = Literal["parameter", "choice", "field", "variable", "function", "constant", "keyword"]
 
 NAMING_WORDS = frozenset({"let", "var", "fn", "function", "for", "state", "prop", "param", "drawable", "as"})
-"""What follows one of these is a new name."""
+"""Each of these words is followed by a new name, for which nothing is suggested."""
 EXPRESSION_WORDS = ("true", "false", "fn", "drawable", "next")
 
 
@@ -47,55 +47,55 @@ class Completions:
     start: int
     """An option replaces the text from here to the cursor."""
     options: list[Completion]
-    """The likeliest first. The editor narrows them down to those that match what is typed."""
+    """The options, likeliest first. The editor filters them by what has been typed."""
 
 
 def complete(text: str, offset: int, folder: Path | None = None, allow: Sequence[Path] = ()) -> Completions:
     document = Document(text, offset, folder, allow)
-    return Completions(document.place.word.start, list(_options(document)))
+    return Completions(document.context.word.start, list(_options(document)))
 
 
 def _options(document: Document) -> Iterator[Completion]:
-    place = document.place
-    inner = place.brackets[-1] if place.brackets else None
-    if place.in_comment or _is_new_name(place) or _is_in_number(place):
+    context = document.context
+    inner = context.brackets[-1] if context.brackets else None
+    if context.in_comment or _is_new_name(context) or _is_in_number(context):
         return
-    if place.in_string:
-        if place.previous.kind == QUOTE:
+    if context.in_string:
+        if context.previous.kind == QUOTE:
             yield from _plain("choice", _in_string(document))
-    elif place.word.kind == TAG:
-        yield from _plain("constant", _tags(place))
-    elif place.previous.kind == ".":
+    elif context.word.kind == TAG:
+        yield from _plain("constant", _tags(context))
+    elif context.previous.kind == ".":
         yield from _plain("field", _fields(document))
-    elif place.word.kind == BOUNDS:
+    elif context.word.kind == BOUNDS:
         yield from _bounds()
     elif inner and inner.opener.kind == "{" and not inner.is_block and not inner.item:
         if inner.before.text == "canvas":
-            taken = {*inner.names, *place.later_names()}
+            taken = {*inner.names, *context.later_names()}
             yield from (Completion(name, "parameter", f"{name}: ") for name in CANVAS_SETTINGS if name not in taken)
-    elif inner and inner.is_call and "::" not in place.typed:
+    elif inner and inner.is_call and "::" not in context.typed:
         yield from _in_call(document, inner)
     else:
         yield from _names(document)
 
 
-def _is_new_name(place: Place) -> bool:
-    if place.previous.text in NAMING_WORDS and not place.word.starts_line and not place.in_string:
-        return place.before_previous.kind != "."
-    inner = place.brackets[-1] if place.brackets else None
+def _is_new_name(context: CursorContext) -> bool:
+    if context.previous.text in NAMING_WORDS and not context.word.starts_line and not context.in_string:
+        return context.before_previous.kind != "."
+    inner = context.brackets[-1] if context.brackets else None
     return inner is not None and inner.is_parameter_list and not inner.item
 
 
-def _is_in_number(place: Place) -> bool:
-    number = place.before_previous if place.previous.kind == "." else place.previous
-    return number.kind in (INT, FLOAT) and place.previous.end == place.word.start
+def _is_in_number(context: CursorContext) -> bool:
+    number = context.before_previous if context.previous.kind == "." else context.previous
+    return number.kind in (INT, FLOAT) and context.previous.end == context.word.start
 
 
 def _in_call(document: Document, call: Bracket) -> Iterator[Completion]:
     entry, _ = callee_at(document, call)
     if entry and not call.item:
         positional = call.names[:-1].count(None)
-        taken = {*call.names, *document.place.later_names()}
+        taken = {*call.names, *document.context.later_names()}
         for argument in entry.arguments[positional:]:
             if argument.name not in taken:
                 yield Completion(argument.name, "parameter", f"{argument.name}: ", argument.accepts, argument.doc)
@@ -110,7 +110,7 @@ def _choices(document: Document, call: Bracket) -> tuple[str, ...]:
 
 
 def _in_string(document: Document) -> Iterable[str]:
-    *around, string = document.place.brackets
+    *around, string = document.context.brackets
     if string.before.text == "import":
         return files(document.folder, (".kine",))
     container = next((bracket for bracket in reversed(around) if bracket.opener.kind != "["), None)
@@ -119,25 +119,25 @@ def _in_string(document: Document) -> Iterable[str]:
 
 
 def _names(document: Document) -> Iterator[Completion]:
-    place = document.place
-    known: dict[str, Symbol | Builtin] = dict(reversed(document.symbols_like(place.typed).items()))
-    if place.previous.text == "next" and "next" not in known and not place.word.starts_line:
+    context = document.context
+    known: dict[str, Symbol | Builtin] = dict(reversed(document.symbols_like(context.typed).items()))
+    if context.previous.text == "next" and "next" not in known and not context.word.starts_line:
         yield from (_named(name, symbol) for name, symbol in document.symbols.items() if symbol.kind == "state")
         return
-    namespace = "".join(place.typed.rpartition("::")[:2]) or "$" * place.typed.startswith("$")
+    namespace = "".join(context.typed.rpartition("::")[:2]) or "$" * context.typed.startswith("$")
     for name, builtin in builtins().items():
         if namespace or name == builtin.name:  # A second spelling is offered only once it has been begun.
             known.setdefault(name, builtin)
     yield from (_named(name, target) for name, target in known.items() if name.startswith(namespace))
     if not namespace:
         yield from _bounds()
-        yield from _plain("keyword", (word for word in _keywords(place) if word not in known))
+        yield from _plain("keyword", (word for word in _keywords(context) if word not in known))
 
 
-def _keywords(place: Place) -> Iterable[str]:
-    if not place.brackets:
+def _keywords(context: CursorContext) -> Iterable[str]:
+    if not context.brackets:
         return (*sorted(RESERVED | SOFT_KEYWORDS), *EVENT_BLOCKS)
-    return sorted(RESERVED | SOFT_KEYWORDS) if place.brackets[-1].is_block else EXPRESSION_WORDS
+    return sorted(RESERVED | SOFT_KEYWORDS) if context.brackets[-1].is_block else EXPRESSION_WORDS
 
 
 def _named(name: str, target: Symbol | Builtin) -> Completion:
@@ -151,12 +151,12 @@ def _bounds() -> Iterator[Completion]:
         yield Completion(f"@{side}", "constant", f"@{side}", "a number", f"The {side} of the current bounds.")
 
 
-def _tags(place: Place) -> list[str]:
-    return sorted({t.text for t in tokenize(place.text) if t.kind == TAG and t.start != place.word.start})
+def _tags(context: CursorContext) -> list[str]:
+    return sorted({t.text for t in tokenize(context.text) if t.kind == TAG and t.start != context.word.start})
 
 
 def _fields(document: Document) -> list[str]:
-    """Values have no declared types, so these are the fields that the script and its imports mention anywhere."""
+    """Return every field that the script and its imports mention, since values have no declared types."""
     words: list[tuple[object, tree.Node]] = []
     for module in document.analysis.modules:
         for node in tree.walk(module.script.body):
@@ -164,7 +164,7 @@ def _fields(document: Document) -> list[str]:
                 words += [(entry.name.text, entry) for entry in node.entries if entry.name]
             elif isinstance(node, tree.Index) and isinstance(node.key, tree.Literal):
                 words.append((node.key.value, node.key))
-    typing = (document.source, document.place.word.start)
+    typing = (document.source, document.context.word.start)
     return sorted(
         {name for name, at in words if isinstance(name, str) and name.isidentifier() and at.span[:2] != typing}
     )

@@ -1,4 +1,4 @@
-"""A text under a cursor, and the names that are known there."""
+"""Resolves names in the text that is being edited, by running the compiler's analysis on it."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,20 +8,22 @@ from pathlib import Path
 from kinescript.base.diagnostics import Source, Span
 from kinescript.compiler.analysis.loader import analyse
 from kinescript.compiler.analysis.model import Analysis, Module, Symbol
-from kinescript.ide.editor.place import Place
+from kinescript.ide.editor.context import CursorContext
 from kinescript.library.registry import Builtin, builtins
 from kinescript.runtime.host import Host
 
 
 class Document:
+    """A text and a cursor in it. Each analysis is made on first use."""
+
     def __init__(self, text: str, offset: int, folder: Path | None, allow: Sequence[Path]) -> None:
         self.source = Source(text)
         self.offset = max(0, min(offset, len(self.source.text)))
         self.folder, self.allow = folder, allow
 
     @cached_property
-    def place(self) -> Place:
-        return Place(self.source.text, self.offset)
+    def context(self) -> CursorContext:
+        return CursorContext(self.source.text, self.offset)
 
     @cached_property
     def analysis(self) -> Analysis:
@@ -34,37 +36,37 @@ class Document:
     @cached_property
     def symbols(self) -> dict[str, Symbol]:
         """The script's own names that can be used at the cursor, the imported ones included."""
-        place = self.place
+        context = self.context
         # An unclosed bracket would swallow the statements after it.
-        around = self._analyse(Source(place.without_open_brackets())) if place.brackets else self.analysis
+        around = self._analyse(Source(context.without_open_brackets())) if context.brackets else self.analysis
         script = around.modules[-1]
         visible = {
             f"{alias}::{name}": symbol
             for alias, module in script.imports.items()
             for name, symbol in module.globals.items()
         }
-        visible |= script.globals | _visible_at(around, place.word.start)
-        if place.brackets:
+        visible |= script.globals | _visible_at(around, context.word.start)
+        if context.brackets:
             # The parser drops a statement that it cannot finish, and with it the names declared inside.
-            visible |= _visible_at(analyse(Source(place.completed_statement()), Host(None)), place.word.start)
+            visible |= _visible_at(analyse(Source(context.completed_statement()), Host(None)), context.word.start)
         return visible
 
     def symbols_like(self, name: str) -> dict[str, Symbol]:
-        """Those that may start with `name`. Only imports bring qualified ones, which spares most analyses."""
+        """Return the symbols that might start with `name`. Without imports, a qualified name needs no analysis."""
         return {} if "::" in name and "import" not in self.source.text else self.symbols
 
     def find(self, name: str) -> Symbol | Builtin | None:
-        """What a name would mean at the cursor."""
+        """Return what a name would refer to at the cursor."""
         return self.symbols_like(name).get(name) or builtins().get(name)
 
     def resolved(self, start: int) -> Symbol | Builtin | None:
-        """What the name that is used or declared at `start` means, if its statement parses."""
+        """Return what the name that is used or declared at `start` refers to, if its statement parses."""
         named = chain(self.analysis.targets.items(), self.analysis.symbols.items())
         here = (target for node, target in named if node.span[:2] == (self.source, start))
         return next(here, None)
 
     def locate(self, span: Span) -> tuple[Path | None, Span]:
-        """The imported file that a span is in, or else None and the span in this text."""
+        """Return the imported file that a span is in, or None for this text, and the span."""
         if self.folder and span.source.name != self.source.name:
             return self.folder / span.source.name, span
         return None, span._replace(source=self.source)

@@ -1,4 +1,4 @@
-"""What there is to say about a name, whether it is a built-in or the script's own."""
+"""Documentation entries, in one form for built-ins and for the script's own names."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -21,10 +21,10 @@ LONGEST_TITLE = 120
 class Argument:
     name: str
     label: str
-    """As a signature shows it: `radius: 50`, or `color?` if leaving it out means something of its own."""
+    """The parameter as a signature shows it: `radius: 50`, or `color?` if it is optional and has no default value."""
     doc: str = ""
     accepts: str = ""
-    """Such as "a number, at least 0"."""
+    """The type and range in words, such as "a number, at least 0"."""
     choices: tuple[str, ...] = ()
 
     @property
@@ -37,7 +37,7 @@ class Entry:
     name: str
     kind: Literal["function", "constant", "variable"]
     title: str
-    """Its signature or its declaration."""
+    """The name's signature or declaration."""
     doc: str = ""
     arguments: tuple[Argument, ...] = ()
     gives: str = ""
@@ -97,7 +97,7 @@ def _choices(annotation: Any) -> tuple[str, ...]:
 
 
 def _written(value: Value) -> str:
-    """A default as a script would write it."""
+    """Format a default value as a script would write it."""
     text = to_text(Budget(Limits()), [value])[1:-1]
     return f'"{text}"' if isinstance(value, Color) else text
 

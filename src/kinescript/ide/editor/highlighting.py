@@ -1,4 +1,4 @@
-"""What each piece of a text is, for colouring it. The language's own lexer and parser decide."""
+"""Classifies text for syntax highlighting, with the language's own lexer and parser."""
 
 import re
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ class Highlight(NamedTuple):
 
 
 def highlights(source: Source) -> Iterator[Highlight]:
-    """Pieces that cover the whole text, in order."""
+    """Yield spans that cover the whole text, in order."""
     tokens, names = lexer.tokenize(source.text), _plain_words(source)
     position = 0
     for index, token in enumerate(tokens):
@@ -48,7 +48,7 @@ def highlights(source: Source) -> Iterator[Highlight]:
 
 
 def _plain_words(source: Source) -> dict[int, Style]:
-    """By offset, the words that are no keywords where they stand, whatever they spell."""
+    """Return, by offset, the styles that the tree decides. A soft keyword, for one, may be a name or a label."""
     words: dict[int, Style] = {}
     for node in tree.walk(parse(source).body):
         if isinstance(node, tree.Entry) and node.name:

@@ -1,4 +1,4 @@
-"""What the name under the cursor is, where it comes from, and which call is being typed."""
+"""Hover, go to definition, and signature help."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,9 +6,9 @@ from pathlib import Path
 
 from kinescript.base.diagnostics import Source, Span
 from kinescript.compiler.analysis.model import Symbol
+from kinescript.ide.editor.context import Bracket
 from kinescript.ide.editor.document import Document
 from kinescript.ide.editor.entries import CANVAS, Argument, Entry, entry_of
-from kinescript.ide.editor.place import Bracket
 from kinescript.library.registry import Builtin
 from kinescript.syntax import tree
 from kinescript.syntax.lexer import END, NAME, RESERVED, Token, tokenize
@@ -34,7 +34,7 @@ class Signature:
     doc: str
     parameters: list[SignatureParameter]
     active: int | None
-    """The parameter whose argument the cursor is in."""
+    """The index of the parameter whose argument the cursor is in."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def definition(text: str, offset: int, folder: Path | None = None, allow: Sequen
 
 def signature(text: str, offset: int, folder: Path | None = None, allow: Sequence[Path] = ()) -> Signature | None:
     document = Document(text, offset, folder, allow)
-    call = document.place.call
+    call = document.context.call
     entry, active = callee_at(document, call) if call else (None, None)
     if call is None or entry is None:
         return None
@@ -76,7 +76,7 @@ def signature(text: str, offset: int, folder: Path | None = None, allow: Sequenc
 
 
 def callee_at(document: Document, call: Bracket) -> tuple[Entry | None, int | None]:
-    """The function that an open call calls, and the number of the parameter that its last argument is for."""
+    """Return the function of an open call, and the index of the parameter that its last argument is for."""
     target = document.find(call.before.text)
     entry = entry_of(target) if target else None
     if entry is None or entry.kind != "function":
@@ -103,6 +103,7 @@ def argument_at(document: Document, bracket: Bracket, name: str | None = None) -
 def _meaning(
     text: str, offset: int, folder: Path | None, allow: Sequence[Path]
 ) -> tuple[Document, Token, Symbol | Builtin | Argument | Entry | None]:
+    """Return the document, the word under the cursor, and whatever that word refers to."""
     tokens = tokenize(Source(text).text)
     under = (i for i, t in enumerate(tokens) if t.start <= offset <= t.end and (t.kind == NAME or t.kind in RESERVED))
     index = next(under, -1)
@@ -114,9 +115,9 @@ def _meaning(
         return document, word, found
     if word.text == "canvas" and tokens[index + 1].kind == "{":
         return document, word, CANVAS
-    place = document.place
-    inner = place.brackets[-1] if place.brackets else None
+    context = document.context
+    inner = context.brackets[-1] if context.brackets else None
     if inner and not inner.is_block and not inner.item and tokens[index + 1].kind == ":":
         return document, word, argument_at(document, inner, word.text)
-    was_dropped = document.module.script.errors and place.previous.kind != "."
+    was_dropped = document.module.script.errors and context.previous.kind != "."
     return document, word, document.find(word.text) if was_dropped else None

@@ -1,4 +1,4 @@
-"""Compile errors, each at a place in the text that is being edited."""
+"""Reports compile errors, each located in the text that is being edited."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,11 +14,11 @@ from kinescript.syntax import tree
 @dataclass(frozen=True)
 class Diagnostic:
     span: tuple[int, int]
-    """For a mistake in an imported file, that of the import."""
+    """The range of the mistake or, if that is in an imported file, of the import."""
     message: str
     hint: str | None
     elsewhere: str | None
-    """For a mistake in an imported file, its `file:line:column`."""
+    """The `file:line:column` of a mistake in an imported file."""
 
 
 def diagnostics(text: str, folder: Path | None = None, allow: Sequence[Path] = ()) -> list[Diagnostic]:

@@ -1,4 +1,4 @@
-"""The reference page, made from the built-ins' declarations."""
+"""Generates the reference page from the built-ins' declarations."""
 
 import re
 import sys
@@ -15,9 +15,9 @@ FIRST_SUBJECTS = (
     "shapes", "text", "colors", "images", "paths", "transforms", "boxes", "groups", "effects",
     "clocks", "animation", "curves", "handlers", "devices", "audio", "maths", "noise", "arrays", "strings",
 )  # fmt: skip
-"""The order of reading: what is drawn, how it moves, what drives it. Any other library module follows."""
+"""The reference lists these subjects first: what is drawn, how it moves, and what drives it."""
 SHARED_BY = 3
-"""A parameter that so many built-ins of a subject have is described once."""
+"""A parameter that at least this many built-ins of a subject have is described once."""
 
 INTRODUCTION = """\
 # Reference
@@ -34,7 +34,7 @@ that must be given. Arguments go by position, then by name. Wherever a colour is
 @dataclass(frozen=True)
 class Subject:
     key: str
-    """Its module's name."""
+    """The name of the library module that declares the built-ins."""
     title: str
     doc: str
     builtins: list[Builtin]
@@ -55,7 +55,7 @@ def markdown() -> str:
 
 
 def anchor(title: str) -> str:
-    """What a link to a heading ends in."""
+    """Return the URL fragment that links to a heading."""
     return re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
 
 

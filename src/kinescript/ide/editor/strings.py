@@ -19,7 +19,7 @@ FILE_TYPES = {
 }
 """A parameter whose description has one of these phrases takes a file with one of its suffixes."""
 
-MOST_ENTRIES = 2000
+MAX_ENTRIES = 2000
 """The search ends after this many files and folders, so that it is quick even in a home folder."""
 
 
@@ -36,7 +36,7 @@ def files(folder: Path | None, suffixes: tuple[str, ...]) -> list[str]:
     """Returns the paths, from `folder`, of the files in and below it that end in one of `suffixes`."""
     if folder is None or not suffixes:
         return []
-    found = (path for path in islice(_walk(folder), MOST_ENTRIES) if path.name.lower().endswith(suffixes))
+    found = (path for path in islice(_walk(folder), MAX_ENTRIES) if path.name.lower().endswith(suffixes))
     return sorted(path.relative_to(folder).as_posix() for path in found if os.path.isfile(path))
 
 

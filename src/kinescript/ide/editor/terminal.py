@@ -1,4 +1,4 @@
-"""The reference as plain text, for `kine doc`."""
+"""Formats the reference as plain text, for `kine doc`."""
 
 import textwrap
 
@@ -19,7 +19,7 @@ def contents() -> str:
 
 
 def look_up(name: str) -> str:
-    """A built-in's entry, or a list of those of a subject, with a prefix or with a last name."""
+    """Return a built-in's entry, or list the built-ins of a subject, of a namespace or with an unqualified name."""
     known, word = builtins(), name.removesuffix("()").removesuffix("::")
     named = known.get(word) or known.get(f"${word}")  # A shell makes `$` awkward to type.
     subject = next((each.builtins for each in subjects() if word.lower() in (each.key, each.title.lower())), [])

@@ -1,4 +1,4 @@
-"""The language server: the answers of `kinescript.ide.editor`, in the words of the Language Server Protocol."""
+"""The language server, which serves the answers of `editor` over the Language Server Protocol."""
 
 from kinescript.ide.lsp.server import serve
 

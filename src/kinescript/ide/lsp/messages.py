@@ -1,4 +1,4 @@
-"""The editor's answers as the protocol's messages."""
+"""Converts the editor's answers to the protocol's messages."""
 
 from collections.abc import Iterator
 
@@ -86,7 +86,7 @@ def semantic_tokens(positions: Positions) -> types.SemanticTokens:
 
 
 def _coloured_lines(positions: Positions) -> Iterator[tuple[int, str, str]]:
-    """Few clients take a token that spans lines."""
+    """Yield the highlighted spans split at line ends, because few clients accept a token that spans lines."""
     for start, end, style in highlights(positions.source):
         for line in positions.source.text[start:end].split("\n") if style in TOKEN_TYPES else ():
             if line:

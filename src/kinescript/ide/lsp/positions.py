@@ -1,4 +1,4 @@
-"""Between our offsets and the client's positions, whose columns are usually in UTF-16 code units.
+"""Converts between character offsets and the client's positions, whose columns are usually in UTF-16 code units.
 
 pygls's own conversion also ends lines at form feeds and U+2028, which neither the protocol nor a script does.
 """

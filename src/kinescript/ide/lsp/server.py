@@ -1,4 +1,4 @@
-"""Listens on standard input and output."""
+"""Handles the protocol's requests and notifications, on standard input and output."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -18,7 +18,7 @@ T = TypeVar("T")
 AtCursor = types.CompletionParams | types.HoverParams | types.SignatureHelpParams | types.DefinitionParams
 
 PAUSE = 0.1
-"""Seconds without a change before a text is checked, so that checking never holds up completion."""
+"""A text is checked after this many seconds without a change, so that checking never holds up completion."""
 
 
 class Server(LanguageServer):

@@ -66,10 +66,10 @@ def _drawn(run: Run, path: Path | str) -> Path:
     return path
 
 
-@memoised(measure.Course(float, bool, int, array("d"), array("d"), array("d")))  # type: ignore[arg-type]
-def _course(run: Run, path: Path | str) -> measure.Course:
+@memoised(measure.ArcLengthTable(float, bool, int, array("d"), array("d"), array("d")))  # type: ignore[arg-type]
+def _arc_lengths(run: Run, path: Path | str) -> measure.ArcLengthTable:
     run.budget.charge(STEPS_PER_MEASURE if isinstance(path, Path) else STEPS_PER_PATH // 4)
-    return measure.course(_path(run, path, "p"))
+    return measure.arc_length_table(_path(run, path, "p"))
 
 
 def _made(run: Run, path: Path) -> Path:
@@ -225,7 +225,7 @@ def length(run: Run, p: AnyPath) -> float:
     Example:
         show(path::length("M0 0 L30 40"))  // expect: 50
     """
-    return _rounded(_course(run, p).length)
+    return _rounded(_arc_lengths(run, p).length)
 
 
 @builtin("path::point", constant=True)
@@ -235,7 +235,7 @@ def point(run: Run, p: AnyPath, fraction: Fraction) -> Array:
     Example:
         show(path::point("M0 0 H100 V100", 0.75))  // expect: [100, 50]
     """
-    x, y = _course(run, p).point(finite(fraction))
+    x, y = _arc_lengths(run, p).point(finite(fraction))
     return [_rounded(x), _rounded(y)]
 
 
@@ -246,7 +246,7 @@ def angle(run: Run, p: AnyPath, fraction: Fraction) -> float:
     Example:
         show(path::angle("M0 0 H100 V100", 0.75) / $PI)  // expect: 0.5
     """
-    return _course(run, p).angle(finite(fraction))
+    return _arc_lengths(run, p).angle(finite(fraction))
 
 
 @builtin("path::bounds", constant=True)

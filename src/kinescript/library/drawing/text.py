@@ -1,11 +1,12 @@
 """Text."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias, get_args
+from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias, get_args
 
 from kinescript.base.diagnostics import Fault
 from kinescript.library.drawing.parameters import Opacity, PaintColor, PaintGradient
 from kinescript.library.drawing.shape_commands import add_shape
 from kinescript.library.registry import STOPS_AT_ZERO, Range, Role, builtin, memoised
+from kinescript.media.text.style import TextStyle
 from kinescript.runtime.host import Host
 from kinescript.runtime.run import Run
 from kinescript.runtime.values.conversions import to_choice
@@ -15,19 +16,17 @@ from kinescript.scene.resources import GlyphRun, Path
 
 if TYPE_CHECKING:
     from kinescript.media.text.fonts import Family
-    from kinescript.media.text.typesetter import Setting, Typesetter
+    from kinescript.media.text.typesetter import LabelCache, Typesetter
 
 SIZE, WEIGHT = 16.0, 400.0
 MAX_FONTS = 32
 MAX_OUTLINE_SIZE = 1_000_000
 STEPS_PER_SPACING = 16
-"""A tracking or line height may be new in every call, and then nothing that was set before helps."""
+"""Tracking or a line height costs this many steps, since it may differ in every call and so miss the caches."""
 STEPS_PER_OUTLINE = 25
-"""What a character costs when it is made into a path. One that is only drawn costs a step."""
+"""A character costs this many steps when it is made into a path, and one step when it is only drawn."""
 
 Alignment: TypeAlias = Literal["left", "center", "right"]
-Look: TypeAlias = tuple[Any, float, float, bool, bool | None, str, float | None]
-"""Font, weight, tracking in ems, tabular, ligatures, alignment and line height."""
 _ALIGNMENTS = get_args(Alignment)
 _LEFT = Tag("left")
 _LETTER = {"text": str, "x": float, "y": float, "width": float, "word": int, "line": int, "path": Path}
@@ -135,21 +134,14 @@ def text(
     """
     font, size, weight, side = _with_dynamics(run, font, size, weight, align)
     if tracking or run.animator.watching:
-        weight, tracking, _ = _moving(run, identity, size, weight, tracking, None)
-    label, width, cap_height, anchor = _line(run, string, (font, weight, tracking, tabular, ligatures, side, None))
+        weight, tracking, _ = _animated(run, identity, size, weight, tracking, None)
+    style = TextStyle(font, weight, tracking, tabular, ligatures, side, None)
+    label, width, cap_height, anchor = _line(run, string, style)
     if run.measuring:
         return _measured(size, width, cap_height)
-    place = (run.width * anchor, run.height, size, 1.0, 0.0, 0.0)
-    add_shape(
-        run,
-        identity,
-        TEXT,
-        place,
-        color or run.dynamic.get("__textColor"),
-        None,
-        1.0,
-        resource=run.recorder.keep(label),
-    )
+    fields = (run.width * anchor, run.height, size, 1.0, 0.0, 0.0)
+    paint = color or run.dynamic.get("__textColor")
+    add_shape(run, identity, TEXT, fields, paint, None, 1.0, resource=run.recorder.keep(label))
     return None
 
 
@@ -176,22 +168,14 @@ def multiline(
         draw at(40, 40, 300, 200, multiline("The quick brown fox jumps over the lazy dog.", size: 32, line_height: 1.4))
     """
     font, size, weight, side = _with_dynamics(run, font, size, weight, align)
-    weight, tracking, line_height = _moving(run, identity, size, weight, tracking, line_height)
-    look = (font, weight, tracking, tabular, ligatures, side, line_height)
-    label, width, height, baseline, anchor = _paragraph(run, string, _in_ems(run.width, size), look)
+    weight, tracking, line_height = _animated(run, identity, size, weight, tracking, line_height)
+    style = TextStyle(font, weight, tracking, tabular, ligatures, side, line_height)
+    label, width, height, baseline, anchor = _paragraph(run, string, _in_ems(run.width, size), style)
     if run.measuring:
         return _measured(size, width, height)
-    place = (run.width * anchor, _measured(size, 0.0, baseline)[1], size, 1.0, 0.0, 0.0)
-    add_shape(
-        run,
-        identity,
-        TEXT,
-        place,
-        color or run.dynamic.get("__textColor"),
-        None,
-        1.0,
-        resource=run.recorder.keep(label),
-    )
+    fields = (run.width * anchor, _measured(size, 0.0, baseline)[1], size, 1.0, 0.0, 0.0)
+    paint = color or run.dynamic.get("__textColor")
+    add_shape(run, identity, TEXT, fields, paint, None, 1.0, resource=run.recorder.keep(label))
     return None
 
 
@@ -221,8 +205,9 @@ def draw_text(
         draw::text("Hello", x: $WIDTH / 2, y: 200, size: 72, font: "sans-serif", weight: 600, align: "center")
     """
     if tracking or run.animator.watching:
-        weight, tracking, line_height = _moving(run, identity, size, weight, tracking, line_height)
-    label, width = _lines(run, content, (font, weight, tracking, tabular, ligatures, align, line_height))
+        weight, tracking, line_height = _animated(run, identity, size, weight, tracking, line_height)
+    style = TextStyle(font, weight, tracking, tabular, ligatures, align, line_height)
+    label, width = _lines(run, content, style)
     if max_width is not None and width * size > max_width:
         size = max_width / width if max_width > 0 else 0.0
     add_shape(
@@ -263,8 +248,8 @@ def layout(
     """
     run.budget.charge_array(len(content))
     run.budget.charge(len(content) * STEPS_PER_OUTLINE)
-    setting = _setting(run, (font, weight, _in_ems(tracking, size), tabular, ligatures, align, line_height))
-    return setting.layout(content, size, None if width is None else _in_ems(width, size))
+    style = TextStyle(font, weight, _in_ems(tracking, size), tabular, ligatures, align, line_height)
+    return _labels(run, style).layout(content, size, None if width is None else _in_ems(width, size))
 
 
 @builtin("path::text", constant=True)
@@ -288,15 +273,14 @@ def outline(
         draw::path(path::text("Ink", 200, font: "sans-serif"), stroke: true, trim_end: min($TIME_SEC / 2, 1))
     """
     run.budget.charge(len(string) * STEPS_PER_OUTLINE)
-    return _setting(run, (font, weight, _in_ems(tracking, size), tabular, ligatures, align, line_height)).outline(
-        string, size
-    )
+    style = TextStyle(font, weight, _in_ems(tracking, size), tabular, ligatures, align, line_height)
+    return _labels(run, style).outline(string, size)
 
 
 def _with_dynamics(
     run: Run, font: str | Array | None, size: float | None, weight: float | None, align: str | None
 ) -> tuple[str | Array, float, float, str]:
-    """A drawable's arguments, with dynamic variables for those that its call left out."""
+    """Fill in the arguments that a drawable's call left out from the dynamic variables."""
     dynamic = run.dynamic
     if align is None:
         align = "left"
@@ -310,10 +294,10 @@ def _with_dynamics(
     )
 
 
-def _moving(
+def _animated(
     run: Run, identity: int, size: float, weight: float, tracking: float, line_height: float | None
 ) -> tuple[float, float, float | None]:
-    """Weight, tracking (now in ems) and line height. They are not in the row, so they animate as values."""
+    """Animate weight, tracking and line height, which are not fields of the command. Tracking comes back in ems."""
     if not run.animator.watching:
         return weight, _in_ems(tracking, size), line_height
     animated = run.animator.number
@@ -323,47 +307,47 @@ def _moving(
 
 
 @memoised()
-def _lines(run: Run, string: str, look: Look) -> tuple[GlyphRun, float]:
-    """The string, and its width in ems."""
+def _lines(run: Run, string: str, style: TextStyle) -> tuple[GlyphRun, float]:
+    """Return the string's glyphs, and its width in ems."""
     run.budget.charge(len(string))
-    label = _setting(run, look)[string]
+    label = _labels(run, style)[string]
     return label, label.width
 
 
 @memoised()
-def _line(run: Run, string: str, look: Look) -> tuple[GlyphRun, float, float, float]:
-    """The string on one line, its width and cap height in ems, and how far along it its origin lies."""
+def _line(run: Run, string: str, style: TextStyle) -> tuple[GlyphRun, float, float, float]:
+    """Return the string's glyphs on one line, its width and cap height in ems, and its anchor."""
     run.budget.charge(len(string))
-    setting = _setting(run, look)
-    label = setting[string]
+    labels = _labels(run, style)
+    label = labels[string]
     if label.lines > 1:
-        label = setting[" ".join(string.splitlines())]
-    return label, label.width, setting.metrics.cap_height, setting.anchor
+        label = labels[" ".join(string.splitlines())]
+    return label, label.width, labels.metrics.cap_height, labels.anchor
 
 
 @memoised()
-def _paragraph(run: Run, string: str, width: float, look: Look) -> tuple[GlyphRun, float, float, float, float]:
-    """The string wrapped, its width, height and first baseline in ems, and how far along a line its origin lies."""
+def _paragraph(run: Run, string: str, width: float, style: TextStyle) -> tuple[GlyphRun, float, float, float, float]:
+    """Return the wrapped string's glyphs, its width, height and first baseline in ems, and its anchor."""
     run.budget.charge(len(string))
-    setting = _setting(run, look)
-    label = setting.wrapped(string, width)
+    labels = _labels(run, style)
+    label = labels.wrapped(string, width)
     # As in CSS, half of the space between lines lies above the first.
-    baseline = (setting.line_height + setting.metrics.ascent - setting.metrics.descent) / 2
-    return label, label.width, label.lines * setting.line_height, baseline, setting.anchor
+    baseline = (labels.line_height + labels.metrics.ascent - labels.metrics.descent) / 2
+    return label, label.width, label.lines * labels.line_height, baseline, labels.anchor
 
 
-def _setting(run: Run, look: Look) -> "Setting":
-    font, weight = look[0], look[1]
-    if look[2] or look[6] is not None:
+def _labels(run: Run, style: TextStyle) -> "LabelCache":
+    font, weight = style.font, style.weight
+    if style.tracking or style.line_height is not None:
         run.budget.charge(STEPS_PER_SPACING)
     if type(font) is not str or weight % 1.0:
-        # Whole weights are finer than the eye, and let text whose weight moves find what was set before.
-        look = (font if type(font) is str else _font_names(font), weight // 1, *look[2:])
+        # Steps of one in weight cannot be seen, and let text with an animated weight hit the caches.
+        style = TextStyle(font if type(font) is str else _font_names(font), weight // 1, *style[2:])
     typesetter = run.host.typesetter
     if typesetter is None:
         typesetter = run.host.typesetter = _new_typesetter(run.host)
-    setting: Setting = typesetter[look]
-    return setting
+    labels: LabelCache = typesetter[style]
+    return labels
 
 
 def _new_typesetter(host: Host) -> "Typesetter":

@@ -15,7 +15,7 @@ from kinescript.runtime.run import Run
 from kinescript.runtime.values.model import Array, Samples
 
 if TYPE_CHECKING:
-    from kinescript.media.audio.moment import Moment
+    from kinescript.media.audio.analyser import Analyser
 
 _SILENT_FLOATS = Samples([0.0] * BINS)
 _SILENT_INTS = Samples([0] * BINS)
@@ -27,12 +27,14 @@ class _Frame:
     def __init__(self, run: Run, last: "_Frame | None") -> None:
         self.key = (run.audio, run.time, run.delta)
         self.answers: dict[str | int, Any] = {}
-        self.moment: Moment | None = None
+        self.analyser: Analyser | None = None
         if run.audio is not None:
-            from kinescript.media.audio import moment, track
+            from kinescript.media.audio import analyser, track
 
-            same_file = last.moment if last and last.key[0] == run.audio else None
-            self.moment = moment.Moment(same_file.track if same_file else track.open_track(run.audio), *self.key[1:])
+            same_file = last.analyser if last and last.key[0] == run.audio else None
+            self.analyser = analyser.Analyser(
+                same_file.track if same_file else track.open_track(run.audio), *self.key[1:]
+            )
 
 
 _frames: WeakKeyDictionary[Run, _Frame] = WeakKeyDictionary()
@@ -45,10 +47,10 @@ def _frame(run: Run) -> _Frame:
     return frame
 
 
-def _heard(run: Run, question: str | int, ask: Callable[["Moment"], Any], in_silence: Any) -> Any:
+def _heard(run: Run, question: str | int, ask: Callable[["Analyser"], Any], in_silence: Any) -> Any:
     frame = _frame(run)
     if question not in frame.answers:
-        frame.answers[question] = ask(frame.moment) if frame.moment else in_silence
+        frame.answers[question] = ask(frame.analyser) if frame.analyser else in_silence
     return frame.answers[question]
 
 
@@ -66,7 +68,7 @@ def bands(run: Run, count: Annotated[int, "How many bands.", Range(least=1, most
     """
     answers = _frame(run).answers
     if count not in answers:
-        _heard(run, count, lambda moment: Samples(moment.bands(count)), Samples([0.0] * count))
+        _heard(run, count, lambda analyser: Samples(analyser.bands(count)), Samples([0.0] * count))
     heights: Array = answers[count]
     return heights
 
@@ -79,7 +81,7 @@ def tempo(run: Run) -> float:
     Example:
         draw::text(content: "\\(round(audio::tempo())) BPM", x: 20, y: 40)
     """
-    return float(_heard(run, "tempo", lambda moment: moment.tempo(), 0.0))
+    return float(_heard(run, "tempo", lambda analyser: analyser.tempo(), 0.0))
 
 
 @builtin("audio::beat_phase")
@@ -92,7 +94,7 @@ def beat_phase(run: Run) -> float:
     Example:
         draw::circle(x: 200, y: 200, radius: 60 + 40 * pow(1 - audio::beat_phase(), 3))
     """
-    return float(_heard(run, "phase", lambda moment: moment.beat_phase(), 0.0))
+    return float(_heard(run, "phase", lambda analyser: analyser.beat_phase(), 0.0))
 
 
 @builtin("audio::detect::get_waveform")
@@ -104,7 +106,7 @@ def get_waveform(run: Run) -> Array:
         let wave = audio::detect::get_waveform()
         draw::polyline(points: array::generate(1024, fn (i) { return [i, 200 - 150 * wave[i]] }))
     """
-    samples: Array = _heard(run, "waveform", lambda moment: Samples(moment.waveform()), _SILENT_FLOATS)
+    samples: Array = _heard(run, "waveform", lambda analyser: Samples(analyser.waveform()), _SILENT_FLOATS)
     return samples
 
 
@@ -116,7 +118,7 @@ def get_spectrum(run: Run) -> Array:
     Example:
         show(length(audio::detect::get_spectrum()))  // expect: 1024
     """
-    amplitudes: Array = _heard(run, "spectrum", lambda moment: Samples(moment.spectrum()), _SILENT_FLOATS)
+    amplitudes: Array = _heard(run, "spectrum", lambda analyser: Samples(analyser.spectrum()), _SILENT_FLOATS)
     return amplitudes
 
 
@@ -129,7 +131,7 @@ def get_frequency(run: Run) -> Array:
         let levels = audio::detect::get_frequency()
         for i in 0..128 { draw::rect(x: i * 5, y: 300, width: 4, height: -1 - levels[i]) }
     """
-    levels: Array = _heard(run, "frequency", lambda moment: Samples(moment.frequency_bytes()), _SILENT_INTS)
+    levels: Array = _heard(run, "frequency", lambda analyser: Samples(analyser.frequency_bytes()), _SILENT_INTS)
     return levels
 
 
@@ -141,7 +143,7 @@ def get_level(run: Run) -> float:
     Example:
         draw::circle(x: 200, y: 200, radius: 20 + 300 * audio::detect::get_level())
     """
-    return float(_heard(run, "level", lambda moment: moment.level(), 0.0))
+    return float(_heard(run, "level", lambda analyser: analyser.level(), 0.0))
 
 
 @builtin("audio::detect::get_band_level")
@@ -158,8 +160,8 @@ def get_band_level(
     """
     if high_hz < low_hz:
         raise Fault("`high_hz` must not be below `low_hz`", argument="high_hz")
-    moment = _frame(run).moment
-    return moment.band_level(low_hz, high_hz) if moment else 0.0
+    analyser = _frame(run).analyser
+    return analyser.band_level(low_hz, high_hz) if analyser else 0.0
 
 
 @builtin("audio::detect::get_bass")
@@ -212,7 +214,7 @@ def get_onset_strength(run: Run) -> float:
         on_frame { flash = max(flash * 0.9, audio::detect::get_onset_strength()) }
         draw::circle(x: 200, y: 200, radius: 20 + 100 * flash)
     """
-    return float(_heard(run, "onset", lambda moment: moment.onset_strength(), 0.0))
+    return float(_heard(run, "onset", lambda analyser: analyser.onset_strength(), 0.0))
 
 
 @builtin("audio::detect::get_beat")
@@ -225,4 +227,4 @@ def get_beat(run: Run) -> bool:
         on_frame { if audio::detect::get_beat() { beats += 1 } }
         draw::text(content: "beat \\(beats % 4 + 1)", x: 20, y: 40)
     """
-    return bool(_heard(run, "beat", lambda moment: moment.beat(), False))
+    return bool(_heard(run, "beat", lambda analyser: analyser.beat(), False))

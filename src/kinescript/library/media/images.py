@@ -16,9 +16,9 @@ from kinescript.scene import commands
 from kinescript.scene.resources import Bitmap, ImageFile
 
 if TYPE_CHECKING:
-    from kinescript.media.images.shelf import Shelf
+    from kinescript.media.images.cache import ImageCache
 
-_shelves: "WeakKeyDictionary[Host, Shelf]" = WeakKeyDictionary()
+_caches: "WeakKeyDictionary[Host, ImageCache]" = WeakKeyDictionary()
 
 
 def _file(run: Run, source: str | ImageFile, argument: str) -> ImageFile:
@@ -32,7 +32,7 @@ def _file(run: Run, source: str | ImageFile, argument: str) -> ImageFile:
 
 
 def _open_image(path: Path) -> ImageFile:
-    from kinescript.media.images.shelf import open_image
+    from kinescript.media.images.cache import open_image
 
     return open_image(path)
 
@@ -45,13 +45,13 @@ def _size(run: Run, source: str | ImageFile) -> tuple[float, float]:
 
 @memoised()
 def sized_bitmap(run: Run, source: str | ImageFile, argument: str) -> tuple[Bitmap, int, int]:
-    file, shelf = _file(run, source, argument), _shelves.get(run.host)
-    if shelf is None:
-        from kinescript.media.images.shelf import Shelf
+    file, cache = _file(run, source, argument), _caches.get(run.host)
+    if cache is None:
+        from kinescript.media.images.cache import ImageCache
 
-        shelf = _shelves[run.host] = Shelf()
+        cache = _caches[run.host] = ImageCache()
     try:
-        return shelf.show(file, run.executions), file.width, file.height
+        return cache.show(file, run.passes), file.width, file.height
     except Fault as fault:
         fault.argument = argument
         raise

@@ -1,6 +1,10 @@
-"""Sound: decoding a file, and what scripts can know about it at any time.
+"""Decodes sound files, and analyses them for scripts.
 
-Importing this package is cheap; its modules bring in PyAV and NumPy.
+`decode` streams a file's samples into a `Signal`. A `Track` holds the analyses of the whole signal, each computed on
+first use: spectral `features`, then `onsets`, then `beats`. An `Analyser` answers one frame's questions from those. A
+*position* is a sample's index at `RATE`, and a *hop* is the step from one spectrum to the next.
+
+Importing this package is cheap; only its modules import PyAV and NumPy.
 """
 
 from os import PathLike
@@ -18,14 +22,14 @@ BINS = 1024
 
 
 def duration(path: str | PathLike[str]) -> float:
-    """The seconds of sound in a file, by decoding it: headers are often wrong. A bad file is a `Fault`."""
+    """Return a file's length in seconds, by decoding it, since headers are often wrong. A bad file is a `Fault`."""
     from kinescript.media.audio.track import open_track
 
     return open_track(path).signal.length / RATE
 
 
 def peaks(path: str | PathLike[str], count: int) -> "NDArray[np.float32]":
-    """For drawing a waveform: the lowest and highest sample in each of `count` equal stretches, as (count, 2)."""
+    """Return the lowest and highest sample in each of `count` equal intervals, as (count, 2), to draw a waveform."""
     from kinescript.media.audio.track import open_track
 
     return open_track(path).signal.peaks(count)

@@ -1,8 +1,8 @@
 """Tracks the beat over a whole file.
 
-The tempo is judged every two seconds, by autocorrelation and spectrum together (after Peeters): the first cannot tell
-a tempo from its half, nor the second from its double. The likeliest steady path through those judgements guides
-Ellis's dynamic programme, which lays beats on accents about one period apart.
+The tempo is estimated every two seconds from the autocorrelation and the spectrum of the onset envelope together (after
+Peeters): the first cannot tell a tempo from its half, nor the second from its double. The likeliest steady path through
+those estimates guides Ellis's dynamic programming, which places beats on accents about one period apart.
 """
 
 import math
@@ -13,53 +13,53 @@ from numpy.typing import NDArray
 
 from kinescript.media.audio import RATE
 from kinescript.media.audio.signal import Doubles, Floats
-from kinescript.media.audio.spectra import HOP, HOPS_A_SECOND
+from kinescript.media.audio.spectra import HOP, HOPS_PER_SECOND
 
 Positions = NDArray[np.int64]
 
 TEMPOS = np.geomspace(45, 230, 236)
-PERIODS = 60 * HOPS_A_SECOND / TEMPOS
+PERIODS = 60 * HOPS_PER_SECOND / TEMPOS
 PREFERENCE = np.exp(-0.5 * np.square(np.log2(TEMPOS / 120) / 0.9))
-"""Listeners tap near 120 a minute, when the music allows several tempos."""
+"""This prior favours 120 beats per minute, near which listeners tap when the music allows several tempos."""
 
 SPAN = 1024
-"""Hops, about 11 s, over which a tempo is judged."""
+"""A tempo is estimated over this many hops, which is about 11 s."""
 STRIDE = 192
 
 # These were chosen on synthetic tracks.
 DRIFT_COST = 20.0
-"""For changing the tempo by a factor of e between two judgements."""
+"""The cost of changing the tempo by a factor of e between two estimates."""
 CHANGE_COST = 3.0
-"""For any change, as between the songs of a mix."""
+"""The most that any change of tempo costs, such as one between the songs of a mix."""
 TIGHTNESS = 100.0
-"""How dearly a beat pays for straying from the period."""
-FEWEST_ONSETS = 3
-FEWEST_MET = 0.2
-"""If a smaller share of the beats meet an onset, the track has no beat."""
+"""The weight of the penalty on a beat interval that differs from the period."""
+MIN_ONSETS = 3
+MIN_MET = 0.2
+"""If a smaller fraction of the beats coincide with onsets, the track has no beat."""
 SNAP = round(0.035 * RATE)
 """A beat this near an onset takes the onset's exact position."""
 
-BEATS_A_TEMPO = 8
+TEMPO_BEATS = 8
 """The tempo at a time is taken over this many beats on each side."""
 
 
 class Beats:
     def __init__(self, accent: Floats, onsets: list[int]) -> None:
         self.positions: list[int] = []
-        if len(onsets) >= FEWEST_ONSETS:
+        if len(onsets) >= MIN_ONSETS:
             pulse = np.convolve(accent.astype(np.float64), np.hanning(7))[3:-3]
             pulse /= pulse.std()
-            self.positions = _on_onsets(_lay_beats(pulse, _periods(pulse)) * HOP, np.array(onsets))
+            self.positions = _snap_to_onsets(_track_beats(pulse, _periods(pulse)) * HOP, np.array(onsets))
 
     def tempo(self, position: int) -> float:
-        """Beats a minute around a position, or 0 if the track has no beat."""
+        """Return the beats per minute around a position, or 0 if the track has no beat."""
         beats = self.positions
-        first = max(0, min(bisect_right(beats, position) - BEATS_A_TEMPO, len(beats) - 2 * BEATS_A_TEMPO - 1))
-        near = beats[first : first + 2 * BEATS_A_TEMPO + 1]
+        first = max(0, min(bisect_right(beats, position) - TEMPO_BEATS, len(beats) - 2 * TEMPO_BEATS - 1))
+        near = beats[first : first + 2 * TEMPO_BEATS + 1]
         return 60 * RATE * (len(near) - 1) / (near[-1] - near[0]) if near else 0.0
 
     def phase(self, position: int) -> float:
-        """The share of the way from the last beat to the next. It is 0 before the beats, and when they are over."""
+        """Return the fraction of the way from the last beat to the next, or 0 before and after all the beats."""
         beats = self.positions
         following = bisect_right(beats, position)
         if following == 0:
@@ -70,7 +70,7 @@ class Beats:
 
 
 def _periods(pulse: Doubles) -> Doubles:
-    """The beat's period in hops, for each STRIDE of the pulse, by Viterbi's algorithm."""
+    """Return the beat period in hops for each STRIDE of the pulse, by the Viterbi algorithm."""
     steps = np.log(TEMPOS)
     costs = np.minimum(DRIFT_COST * np.abs(steps[:, None] - steps), CHANGE_COST)
     totals = np.zeros(len(TEMPOS))
@@ -87,7 +87,7 @@ def _periods(pulse: Doubles) -> Doubles:
 
 
 def _salience(pulse: Doubles) -> Doubles:
-    """How well each tempo fits a stretch of the pulse: up to about 1, and 0 for all in silence."""
+    """Score how well each tempo fits a window of the pulse, from 0 up to about 1. Silence scores 0 for all."""
     size = 8 * SPAN
     power = np.square(np.abs(np.fft.rfft(pulse - pulse.mean(), size)))
     correlation = np.fft.irfft(power)[:SPAN]
@@ -99,8 +99,8 @@ def _salience(pulse: Doubles) -> Doubles:
     return salience
 
 
-def _lay_beats(pulse: Doubles, periods: Doubles) -> Positions:
-    """The hops of the chain of beats that gathers the most pulse, less what it pays for uneven steps."""
+def _track_beats(pulse: Doubles, periods: Doubles) -> Positions:
+    """Return the hops of the beat sequence that maximises the pulse at the beats, less penalties for uneven steps."""
     margin = 2 * math.ceil(PERIODS.max())
     scores = np.concatenate([np.zeros(margin), pulse])
     previous = np.zeros(len(scores), np.int32)
@@ -122,11 +122,11 @@ def _lay_beats(pulse: Doubles, periods: Doubles) -> Positions:
     return np.array([beat - margin for beat in reversed(beats)], np.int64)
 
 
-def _on_onsets(beats: Positions, onsets: Positions) -> list[int]:
-    """From the first beat that meets an onset to the last. Between those, the beat carries on through rests."""
+def _snap_to_onsets(beats: Positions, onsets: Positions) -> list[int]:
+    """Snap beats to nearby onsets, and drop those outside the first and last match. Beats carry on through rests."""
     nearest = onsets[np.searchsorted((onsets[:-1] + onsets[1:]) // 2, beats)]
     met = np.flatnonzero(np.abs(nearest - beats) <= SNAP)
-    if len(met) < FEWEST_ONSETS or len(met) < FEWEST_MET * (met[-1] - met[0]):
+    if len(met) < MIN_ONSETS or len(met) < MIN_MET * (met[-1] - met[0]):
         return []
     corrections = np.interp(np.arange(len(beats)), met, (nearest - beats)[met])
     placed: list[int] = (beats + corrections.round().astype(np.int64))[met[0] : met[-1] + 1].tolist()

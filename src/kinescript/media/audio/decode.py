@@ -1,4 +1,8 @@
-"""Streams a sound file's samples. The analysis and the exported soundtrack both come from here, so they agree."""
+"""Streams a sound file's samples. The analysis and the exported soundtrack both come from here, so they agree.
+
+The decoder is a chain of generators: packets, decoded frames, continuous segments (see `timestamps`), resampled blocks,
+and last the trimming of the codec's padding. FFmpeg skips much damage silently, so the stages check for it.
+"""
 
 from collections.abc import Iterator
 from itertools import chain, groupby
@@ -21,13 +25,13 @@ Block = NDArray[np.float32]
 BLOCK = 16_384
 
 LOWEST_RATE = 1000
-"""A lower one comes from a damaged header, and a small file would resample to gigabytes."""
+"""A lower sample rate means a damaged header, and would let a small file resample to gigabytes."""
 
-MOST_CHANNELS = 8
-"""7.1 surround. Beyond it, files rarely say where their speakers stand."""
+MAX_CHANNELS = 8
+"""This admits 7.1 surround. Files with more channels rarely state their speaker layout."""
 
-MOST_SILENCE = 4 * 3600 * RATE
-"""Samples that gaps in the timestamps may add up to. Without a limit, a small file could decode to terabytes."""
+MAX_SILENCE = 4 * 3600 * RATE
+"""Gaps in the timestamps may add up to this many samples. Otherwise a small file could decode to terabytes."""
 
 NO_OTHER_FILES = {"protocol_whitelist": "none"}
 """A playlist would have FFmpeg open other files and URLs on a script's behalf."""
@@ -39,26 +43,26 @@ STATES_ITS_LENGTH = ("flac", "mov", "ogg")
 """In other containers the length may be an estimate, so a file that ends early cannot be told."""
 
 PADDING = RATE // 4
-"""More than a codec adds or holds back at the end."""
+"""No codec adds or holds back this many samples at the end of a file."""
 
 STRAY_PACKETS = 2
-"""Cut frames at either end of a file do not decode, and are no damage to its sound."""
+"""This many packets may fail to decode at either end of a file, where cutting it leaves partial frames."""
 
 TAGS = (b"ID3", b"TAG", b"APETAGEX")
-"""Nor are these, which MP3s that were joined have in the middle."""
+"""Concatenated MP3s have metadata tags in the middle. A packet that starts with one of these is not damage."""
 
 OGG_OVERHEAD = 1024
-"""More bytes than the headers of the Ogg pages between two packets."""
+"""The Ogg page headers between two packets take fewer bytes than this."""
 
 
 def decode(path: str | PathLike[str], layout: Literal["mono", "stereo"] = "stereo") -> Iterator[Block]:
-    """Blocks of (channels, samples) in -1..1 at `RATE`, without the encoder's lead-in. A bad file is a `Fault`.
+    """Yield blocks of (channels, samples) in -1..1 at `RATE`, without the encoder's delay. A bad file is a `Fault`.
 
-    The sound lies where its timestamps say. Time 0 is the file's first picture, or without a video its first sample.
+    The sound is placed by its timestamps. Time 0 is the file's first video frame, or else its first sample.
     """
     path = Path(path)
     try:
-        # Opened here, so that FFmpeg never reads a name as a protocol or a pattern.
+        # The file is opened here, so that FFmpeg never reads a name as a protocol or a pattern.
         with path.open("rb") as file, av.open(file, "r", container_options=NO_OTHER_FILES, **ANY_TAGS) as container:
             for block in _blocks(container, path):
                 # FFmpeg's own mix between mono and stereo would change the loudness by 3 dB.
@@ -92,7 +96,7 @@ def _blocks(container: InputContainer, path: Path) -> Iterator[Block]:
 
 
 def _joined(frames: Iterator[tuple[float, av.AudioFrame]], path: Path) -> Iterator[Block]:
-    """Each segment at its start: a gap before it is silence, and where two overlap the earlier one is heard."""
+    """Place each segment at its start. A gap becomes silence, and where two segments overlap the earlier one wins."""
     position = silence = 0
     for start, segment in groupby(frames, itemgetter(0)):
         gap = round(start * RATE) - position
@@ -104,7 +108,7 @@ def _joined(frames: Iterator[tuple[float, av.AudioFrame]], path: Path) -> Iterat
 
 
 def _delayed(blocks: Iterator[Block], delay: int) -> Iterator[Block]:
-    """After `delay` samples of silence. A negative delay cuts that many from the start."""
+    """Prepend `delay` samples of silence. A negative delay cuts that many from the start instead."""
     for done in range(0, delay, BLOCK):
         yield np.zeros((1, min(BLOCK, delay - done)), np.float32)
     cut = max(-delay, 0)
@@ -115,12 +119,12 @@ def _delayed(blocks: Iterator[Block], delay: int) -> Iterator[Block]:
 
 
 def _check_silence(samples: int, path: Path) -> None:
-    if samples > MOST_SILENCE:
-        raise unreadable(path, f"its timestamps leave more than {MOST_SILENCE // RATE // 3600} hours of gaps")
+    if samples > MAX_SILENCE:
+        raise unreadable(path, f"its timestamps leave more than {MAX_SILENCE // RATE // 3600} hours of gaps")
 
 
 def _held_to(length: int, blocks: Iterator[Block]) -> Iterator[Block]:
-    """Without the padding of the codec's last frame. If much more follows, the length was wrong, and all is kept."""
+    """Trim the codec's padding after `length`. If much more follows, the length was wrong, and everything is kept."""
     position, excess = 0, []
     for block in blocks:
         inside, outside = np.split(block, [max(length - position, 0)], axis=1)
@@ -156,7 +160,7 @@ def _frames(container: InputContainer, stream: av.AudioStream, path: Path) -> It
         for frame in frames:
             if frame.sample_rate < LOWEST_RATE:
                 raise unreadable(path, f"its sample rate is only {frame.sample_rate} Hz")
-            if frame.layout.nb_channels > MOST_CHANNELS:
+            if frame.layout.nb_channels > MAX_CHANNELS:
                 raise unreadable(path, f"it has {frame.layout.nb_channels} channels", "mix it down to stereo")
             seconds, bad_packets = seconds + frame.samples / frame.sample_rate, 0
             frame.time_base = stream.time_base
@@ -166,7 +170,7 @@ def _frames(container: InputContainer, stream: av.AudioStream, path: Path) -> It
 
 
 def _packets(container: InputContainer, stream: av.AudioStream, path: Path) -> Iterator["av.Packet[Any] | None"]:
-    """Those that hold data, and then None, which drains a decoder. An empty packet would drain it too early."""
+    """Yield the packets that hold data, and then None to drain the decoder. An empty one would drain it too early."""
     # FFmpeg skips damage in FLAC and Ogg, which leaves a gap. FLAC has no true gaps, and those of Ogg lose no bytes.
     gap_is_damage = container.format.name == "flac"
     counts_bytes = container.format.name == "ogg" and len(container.streams) == 1
@@ -186,7 +190,7 @@ def _packets(container: InputContainer, stream: av.AudioStream, path: Path) -> I
 
 
 def _resampled(frames: Iterator[av.AudioFrame]) -> Iterator[Block]:
-    """In one or two channels. Joined files can change their format midway, and a resampler takes only one."""
+    """Resample to mono or stereo. A concatenated file can change format midway, which needs a new resampler."""
     for (_, layout, _), alike in groupby(frames, lambda f: (f.format.name, f.layout, f.sample_rate)):
         # Surround is mixed down as in ITU-R BS.775: the front pair at full level, the centre and the rear at -3 dB.
         resampler = av.AudioResampler("fltp", "mono" if layout.nb_channels == 1 else "stereo", RATE)

@@ -1,4 +1,4 @@
-"""A file's samples, decoded once and then readable in any order."""
+"""Stores a file's decoded samples for random access."""
 
 import tempfile
 import threading
@@ -15,14 +15,14 @@ Doubles = NDArray[np.float64]
 
 FULL_SCALE = 32_768
 IN_MEMORY = 32_000_000
-"""Bytes, about five minutes. A longer file goes to a nameless temporary file, which cannot outlive the process."""
+"""Past this many bytes, about five minutes, samples spill to an unnamed file that ends with the process."""
 
-OUTLINE_STEP = 256
-CHUNK = 1024 * OUTLINE_STEP
+ENVELOPE_STEP = 256
+CHUNK = 1024 * ENVELOPE_STEP
 
 
 class Signal:
-    """Mono samples, kept at 16 bits. There is silence before and after them."""
+    """Mono samples, stored at 16 bits. Reading before or after them gives silence."""
 
     def __init__(self, blocks: Iterable[Floats]) -> None:
         self.length = 0
@@ -37,10 +37,10 @@ class Signal:
         except OSError as error:
             hint = f"an hour of sound needs 350 MB in {tempfile.gettempdir()}"
             raise Fault(f"cannot keep the decoded audio: {error.strerror or error}", hint) from error
-        steps = (self.read(start, CHUNK).reshape(-1, OUTLINE_STEP) for start in range(0, self.length + 1, CHUNK))
-        outline = np.concatenate([np.stack([step.min(axis=1), step.max(axis=1)], axis=1) for step in steps])
-        self._outline = outline[: self.length // OUTLINE_STEP + 1]
-        self.peak = float(np.abs(self._outline).max())
+        steps = (self.read(start, CHUNK).reshape(-1, ENVELOPE_STEP) for start in range(0, self.length + 1, CHUNK))
+        envelope = np.concatenate([np.stack([step.min(axis=1), step.max(axis=1)], axis=1) for step in steps])
+        self._envelope = envelope[: self.length // ENVELOPE_STEP + 1]
+        self.peak = float(np.abs(self._envelope).max())
         """The largest magnitude of any sample."""
 
     def read(self, start: int, count: int) -> Floats:
@@ -56,9 +56,9 @@ class Signal:
         return samples
 
     def peaks(self, count: int) -> Floats:
-        """The lowest and highest sample in each of `count` equal stretches."""
+        """Return the lowest and highest sample in each of `count` equal intervals."""
         if count < 1:
             raise ValueError(f"the number of peaks must be at least 1, not {count}")
-        starts = np.arange(count) * len(self._outline) // count
-        lows, highs = self._outline.T
+        starts = np.arange(count) * len(self._envelope) // count
+        lows, highs = self._envelope.T
         return np.stack([np.minimum.reduceat(lows, starts), np.maximum.reduceat(highs, starts)], axis=1)

@@ -1,4 +1,8 @@
-"""Places decoded frames of sound in time, by their timestamps."""
+"""Places decoded audio frames in time.
+
+A frame's *drift* is its timestamp minus the duration of the sound before it. While the drift stays steady, frames form
+one continuous segment. A lasting jump in it is a gap, an overlap, or a restart of the container's clock.
+"""
 
 from collections import deque
 from collections.abc import Iterator
@@ -9,20 +13,20 @@ import av
 from av.container import InputContainer
 
 TOLERANCE = 0.015
-"""Seconds by which sound may stray from its timestamps. Many containers round them to a millisecond or worse."""
+"""Drift may vary by this many seconds, since many containers round timestamps to a millisecond or worse."""
 
 LOOKAHEAD = 8
 """A jump counts only if this many frames agree on it, because some formats stamp single frames early or late."""
 
 LONGEST_OVERLAP = 0.5
-"""Seconds. A longer step backwards is a clock that starts again, as in files that were joined."""
+"""A step backwards of more than this many seconds is a clock restart, as in concatenated files."""
 
 LONGEST_STREAM_GAP = 60.0
-"""Seconds. In a format whose clock may jump, such as MPEG-TS, a longer step forwards is also a new clock."""
+"""In a format whose clock may jump, such as MPEG-TS, a step forwards of more seconds is also a restart."""
 
 
 def video_start(container: InputContainer) -> float | None:
-    """The timestamp of the file's first picture, if it has a video. Cover art is not one."""
+    """Return the timestamp of the file's first video frame, if there is one. Cover art does not count."""
     for video in container.streams.video:
         if video.start_time is not None and video.time_base and video.disposition.attached_pic not in video.disposition:
             return float(video.start_time * video.time_base)
@@ -30,7 +34,7 @@ def video_start(container: InputContainer) -> float | None:
 
 
 def in_segments(frames: Iterator[av.AudioFrame], container: InputContainer) -> Iterator[tuple[float, av.AudioFrame]]:
-    """Each frame, with the start of the unbroken segment that it is part of, in seconds from the first frame."""
+    """Yield each frame with the start of its continuous segment, in seconds from the first frame."""
     clock_may_jump = container.format.flags & cast(int, av.format.Flags.ts_discont.value)
     timed = _with_drift(frames)
     ahead = deque(islice(timed, LOOKAHEAD))
@@ -52,7 +56,7 @@ def in_segments(frames: Iterator[av.AudioFrame], container: InputContainer) -> I
 
 
 def _with_drift(frames: Iterator[av.AudioFrame]) -> Iterator[tuple[float, float, av.AudioFrame]]:
-    """Each frame, after the seconds of sound that precede it and the lead of its timestamp over those."""
+    """Yield the seconds of sound before each frame, its drift, and the frame."""
     elapsed = drift = 0.0
     for frame in frames:
         if (time := frame.time) is not None:

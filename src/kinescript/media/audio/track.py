@@ -1,4 +1,4 @@
-"""One sound file's analysis. Each part is worked out when it is first asked for, and once in a process."""
+"""One sound file's analysis. Each part is computed on first use, and once per process."""
 
 import os
 from functools import cached_property
@@ -7,9 +7,9 @@ from pathlib import Path
 from kinescript.base.memo import Memo
 from kinescript.media.audio.beats import Beats
 from kinescript.media.audio.decode import decode, unreadable
+from kinescript.media.audio.features import SpectralFeatures, levels, spectral_features
 from kinescript.media.audio.onsets import Onsets, find_onsets
 from kinescript.media.audio.signal import Floats, Signal
-from kinescript.media.audio.survey import Survey, levels, survey
 
 
 class Track:
@@ -21,23 +21,23 @@ class Track:
         return levels(self.signal)
 
     @cached_property
-    def survey(self) -> Survey:
-        return survey(self.signal)
+    def features(self) -> SpectralFeatures:
+        return spectral_features(self.signal)
 
     @cached_property
     def onsets(self) -> Onsets:
-        return find_onsets(self.signal, self.survey.novelty, self.survey.accent)
+        return find_onsets(self.signal, self.features.novelty, self.features.accent)
 
     @cached_property
     def beats(self) -> Beats:
-        return Beats(self.survey.accent, self.onsets.positions)
+        return Beats(self.features.accent, self.onsets.positions)
 
 
 _tracks: Memo[Track] = Memo(3)
 
 
 def open_track(path: str | os.PathLike[str]) -> Track:
-    """The file's track, decoded again only if the file has changed. A bad file is a `Fault`."""
+    """Return a file's track, which is decoded again only if the file has changed. A bad file is a `Fault`."""
     file = Path(path).absolute()
     try:
         status = file.stat()

@@ -1,6 +1,6 @@
-"""Converts pixels to sRGB from a colour space that is given by numbers, and not by an ICC profile.
+"""Converts pixels to sRGB from a colour space that is given by primaries and a transfer function, not by a profile.
 
-Where the standards leave a choice, as in the curve of BT.709 and in tone mapping, this follows Chromium.
+Where the standards leave a choice, as in the curve of BT.709 and in tone mapping, this module follows Chromium.
 """
 
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from PIL import Image
 
 Floats: TypeAlias = NDArray[np.floating]
 Transfer: TypeAlias = Callable[[Floats], Floats]
-"""From a signal in 0..1 to linear light, in which 1 is the white of a page."""
+"""A transfer function maps a signal in 0..1 to linear light, in which 1 is reference white."""
 Chromaticities: TypeAlias = tuple[float, ...]
 """The x and y of white, red, green and blue."""
 
@@ -47,7 +47,7 @@ def _pq(signal: Floats) -> Floats:
 
 
 def _hlg(signal: Floats) -> Floats:
-    """This gives the light of the scene, which `_tone_mapped` turns into that of a display."""
+    """Return scene light. `_tone_mapped` converts it to display light."""
     return np.where(signal <= 0.5, signal**2 / 3, (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12)
 
 
@@ -83,7 +83,7 @@ class ColorSpace:
     primaries: Chromaticities = SRGB
 
     def to_srgb(self, image: Image.Image) -> Image.Image:
-        """An 8-bit L or RGB image in this space, as sRGB. Colours outside sRGB are clipped."""
+        """Convert an 8-bit L or RGB image from this space to sRGB, clipping the colours that are out of gamut."""
         light = self.transfer(np.linspace(0, 1, 256)).astype(np.float32)
         is_hdr = self.transfer in (_pq, _hlg)
         if self.primaries == SRGB and not is_hdr:
@@ -102,7 +102,7 @@ class ColorSpace:
         return Image.fromarray(pixels)
 
     def _tone_mapped(self, light: Floats) -> Floats:
-        """Half of the range goes to light up to white, and half to the highlights, by Reinhard's extended curve."""
+        """Map light up to white into the lower half of the range, and highlights into the rest, by Reinhard's curve."""
         peak = PEAK_NITS / WHITE_NITS
         if self.transfer is _hlg:
             light = light * peak * (light @ BT2020_LUMINANCE)[:, None] ** 0.2
@@ -113,7 +113,7 @@ class ColorSpace:
 
 
 def _to_cones(space: Chromaticities) -> Floats:
-    """The matrix from linear RGB to Bradford's cone responses, scaled so that the space's white is (1, 1, 1)."""
+    """Return the matrix from linear RGB to Bradford cone responses, scaled so that the space's white is (1, 1, 1)."""
     x, y = np.reshape(space, (4, 2)).T
     cones = BRADFORD @ np.array([x, y, 1 - x - y])
     primaries = cones[:, 1:] / cones[:, :1]

@@ -16,7 +16,7 @@ from kinescript.media.images.png import SIGNATURE, Png
 from kinescript.scene.resources import Bitmap
 
 MAX_PIXELS = 80_000_000
-"""Above a 61-megapixel camera's pictures. It is checked in the header, before anything is decompressed."""
+"""This admits a 61-megapixel camera's pictures. It is checked in the header, before anything is decompressed."""
 
 # What Pillow's readers raise for damaged data.
 _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, IndexError, TypeError, struct.error)
@@ -33,13 +33,13 @@ _TURNED_ON_ITS_SIDE = range(5, 9)
 
 
 def read_size(path: Path) -> tuple[int, int]:
-    """The width and height of a file's picture when it is upright, without decoding it."""
+    """Return the width and height of an image after EXIF orientation, without decoding it."""
     with _opened(path) as (image, _):
         return (image.height, image.width) if _orientation(image) in _TURNED_ON_ITS_SIDE else image.size
 
 
 def read_bitmap(path: Path, is_data: bool = False) -> Bitmap:
-    """The first frame of a file. With `is_data`, its channels are left as they are stored."""
+    """Decode the first frame of a file. With `is_data`, its channels are left as they are stored."""
     with _opened(path) as (image, png):
         if image.info.get("default_image") and getattr(image, "is_animated", False):
             image.seek(1)  # The picture before it is only for programs that know no APNG.
@@ -48,7 +48,7 @@ def read_bitmap(path: Path, is_data: bool = False) -> Bitmap:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[Image.Image, Png | None]]:
-    """An image that is not yet decoded. Damage that the block finds in it becomes a `Fault`."""
+    """Open an image without decoding it. Any damage that is found inside the `with` block becomes a `Fault`."""
     name = path.name
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:
@@ -86,7 +86,7 @@ def _too_large(name: str) -> Fault:
 
 
 def _orientation(image: Image.Image) -> int:
-    """Like browsers, this reads EXIF alone, and not the XMP that Pillow would fall back on."""
+    """Return the EXIF orientation. As in browsers, XMP is ignored, although Pillow would fall back on it."""
     exif = Image.Exif()
     try:
         exif.load(image.info.get("exif", b""))
@@ -96,7 +96,7 @@ def _orientation(image: Image.Image) -> int:
 
 
 def _split(image: Image.Image) -> tuple[Image.Image, Image.Image | None]:
-    """The colours as 8-bit L, RGB or CMYK, and the alpha if there is any."""
+    """Split an image into its colours, as 8-bit L, RGB or CMYK, and its alpha if it has any."""
     if image.mode.startswith("I"):  # 16-bit grey, which Pillow's `convert` would clip instead of scaling.
         return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)), None
     mode = "L" if image.mode in ("1", "L", "LA") else "CMYK" if image.mode == "CMYK" else "RGB"
@@ -107,7 +107,7 @@ def _split(image: Image.Image) -> tuple[Image.Image, Image.Image | None]:
 
 
 def _to_srgb(image: Image.Image, profile: bytes | None, png: Png | None) -> Image.Image:
-    """Like browsers, this ignores a profile that is damaged or does not fit the image."""
+    """Convert to sRGB. As in browsers, a profile that is damaged or does not fit the image is ignored."""
     if profile:
         with suppress(OSError, ImageCms.PyCMSError):
             source, target = ImageCms.ImageCmsProfile(io.BytesIO(profile)), ImageCms.createProfile("sRGB")

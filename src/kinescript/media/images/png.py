@@ -13,10 +13,10 @@ from kinescript.media.images.color_spaces import PRIMARIES, SRGB, TRANSFERS, Col
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 FOR_PILLOW = (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"eXIf", b"acTL", b"fcTL", b"fdAT", b"IEND")
-"""The other chunks are kept from Pillow, so that no metadata, however large or damaged, can spoil the picture."""
+"""Pillow is given only these chunks, so that no metadata, however large or damaged, can spoil the picture."""
 
 HAS_COLOR = 2
-"""A bit of the colour type."""
+"""This bit of IHDR's colour type is clear in a greyscale image."""
 LARGEST_PROFILE = 64 << 20
 GAMMA_TOLERANCE = 0.05
 """Browsers take a gamma this near 1/2.2, with no primaries beside it, to mean sRGB."""
@@ -41,18 +41,18 @@ class Png:
         return not self._header[b"IHDR"][9] & HAS_COLOR
 
     def open(self) -> Image.Image:
-        """The image, with its pixels not yet decoded."""
+        """Open the image without decoding its pixels."""
         return Image.open(io.BytesIO(self._content), formats=["PNG"])
 
     def profile(self) -> bytes | None:
-        """The ICC profile, unless cICP overrides it."""
+        """Return the ICC profile, unless cICP overrides it."""
         if b"iCCP" in self._header and not self._coded_space():
             with suppress(zlib.error):
                 return zlib.decompressobj().decompress(self._header[b"iCCP"].partition(b"\0")[2][1:], LARGEST_PROFILE)
         return None
 
     def color_space(self) -> ColorSpace | None:
-        """What applies if there is no usable profile: cICP, or else sRGB, or else gAMA with cHRM. None is sRGB."""
+        """Return the space to use if no profile applies: by cICP, else sRGB, else gAMA and cHRM. None means sRGB."""
         if coded := self._coded_space():
             return coded
         gamma, points = self._fractions(b"gAMA", 1), self._fractions(b"cHRM", 8)
@@ -63,7 +63,7 @@ class Png:
         return ColorSpace(power(1 / gamma[0]), points or SRGB)
 
     def keyed_alpha(self) -> Image.Image | None:
-        """The alpha that tRNS gives by naming one colour. Pillow compares that colour at the wrong depth."""
+        """Return the alpha of a tRNS colour key. Pillow would compare the key at the wrong bit depth."""
         depth, color_type = self._header[b"IHDR"][8:10]
         channels = {0: 1, 2: 3}.get(color_type)
         key = self._header.get(b"tRNS", b"")
@@ -80,7 +80,7 @@ class Png:
         return Image.fromarray((samples != np.frombuffer(key, ">u2") & (2**depth - 1)).any(axis=2)).convert("L")
 
     def _coded_space(self) -> ColorSpace | None:
-        """Like browsers, this takes cICP only for full-range RGB with known primaries and a known curve."""
+        """Read cICP. As in browsers, it counts only for full-range RGB with known primaries and transfer function."""
         match tuple(self._header.get(b"cICP", b"")):
             case (primaries, transfer, 0, 1) if primaries in PRIMARIES and transfer in TRANSFERS:
                 return ColorSpace(TRANSFERS[transfer], PRIMARIES[primaries])
@@ -92,7 +92,7 @@ class Png:
 
 
 def _chunks(content: bytes) -> Iterator[tuple[bytes, memoryview]]:
-    """Each chunk's name, and all of its bytes: its length, name, body and checksum."""
+    """Yield each chunk's name and all of its bytes: the length, name, body and checksum."""
     start, name = len(SIGNATURE), b""
     while start + 8 <= len(content) and name != b"IEND":
         length, name = struct.unpack_from(">I4s", content, start)

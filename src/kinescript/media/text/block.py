@@ -1,4 +1,4 @@
-"""Lines, stacked and aligned: as glyphs to draw, as letters to animate, or as one outline."""
+"""Stacks and aligns lines of text, and gives them as glyphs to draw, as letters to animate, or as one outline."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -9,24 +9,23 @@ import numpy as np
 
 from kinescript.media.text.glyphs import GLYPHS
 from kinescript.media.text.paragraph import LINE_END, Paragraph
-from kinescript.media.text.shaping import Line
-from kinescript.media.text.style import Style
+from kinescript.media.text.shaping import Line, ShaperSet
 from kinescript.scene.resources import GlyphRun, Path, pack_glyph
 
 ANCHORS = {"left": 0.0, "center": 0.5, "right": 1.0}
-"""How far along a line its origin lies."""
+"""For each alignment, the position of a line's origin as a fraction of its width."""
 
 
 @dataclass(slots=True, eq=False)
 class Label(GlyphRun):
-    """All that drawing and measuring need of a block."""
+    """A block's glyphs and size, which is all that drawing and measuring need."""
 
     width: float
     lines: int
 
 
 class Letter(NamedTuple):
-    """A cluster, and the left end of its baseline."""
+    """One cluster of glyphs, positioned at the left end of its baseline."""
 
     text: str
     x: float
@@ -35,7 +34,7 @@ class Letter(NamedTuple):
     word: int
     line: int
     path: Path
-    """From its own `x` and `y`."""
+    """The outline, relative to `x` and `y`."""
 
 
 class _Placed(NamedTuple):
@@ -48,13 +47,15 @@ class _Placed(NamedTuple):
 
 
 class Block:
-    """Text in ems. The origin is on the first baseline, at the point that `align` names."""
+    """Lines of text, laid out in ems. The origin is on the first baseline, at the point that `align` names."""
 
-    def __init__(self, text: str, style: Style, align: str, line_height: float, wrap: float | None = None) -> None:
+    def __init__(
+        self, text: str, shapers: ShaperSet, align: str, line_height: float, wrap: float | None = None
+    ) -> None:
         self.width = 0.0
         self.lines: list[_Placed] = []
         for piece in LINE_END.split(text):
-            paragraph = Paragraph(piece, style)
+            paragraph = Paragraph(piece, shapers)
             for start, end in [(0, len(piece))] if wrap is None else paragraph.wrap(wrap):
                 line = paragraph.line(start, end)
                 x, y = -line.width * ANCHORS[align], len(self.lines) * line_height
@@ -74,7 +75,7 @@ class Block:
         return _joined(self._glyphs(), size)
 
     def letters(self, size: float) -> Iterator[Letter]:
-        """In reading order, and scaled to a size. A space counts as part of the word before it."""
+        """Yield the letters in logical order, scaled to a size. A space belongs to the word before it."""
         word = -1
         for row, (line, left, baseline, paragraph, start, end) in enumerate(self.lines):
             clusters = sorted(pairwise([*line.clusters, (end, len(line.numbers), line.width)]))

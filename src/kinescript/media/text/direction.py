@@ -13,7 +13,7 @@ _MAY_RUN_LEFT = re.compile(
 
 
 def embedding_levels(paragraph: str) -> tuple[int, Sequence[int]]:
-    """The paragraph's own level, and each character's. Odd levels run from right to left."""
+    """Return the paragraph's base level, and each character's level. Odd levels run from right to left."""
     if not _MAY_RUN_LEFT.search(paragraph):
         return 0, bytes(len(paragraph))
     # Only python-bidi's compiled half knows isolates and bracket pairs, and it gives levels only in this report:
@@ -25,7 +25,7 @@ def embedding_levels(paragraph: str) -> tuple[int, Sequence[int]]:
 
 
 def visual_order(levels: Sequence[int]) -> list[int]:
-    """The indices of a line's runs from left to right, given their levels (rule L2)."""
+    """Return the indices of a line's runs from left to right, given their levels (rule L2)."""
     order = list(range(len(levels)))
     for level in range(max(levels, default=0), 0, -1):
         start = 0

@@ -1,4 +1,4 @@
-"""Which font draws a character: the script's own in order, then the built-in ones, then those installed."""
+"""Chooses the font for each grapheme: first the requested fonts in order, then the built-in, then the installed."""
 
 import re
 import unicodedata
@@ -7,18 +7,18 @@ from collections.abc import Callable, Iterable, Iterator
 from kinescript.media.text.fonts import BUILT_IN, Family, monospace, sans_serif
 from kinescript.media.text.installed import SUFFIXES, fold, installed
 
-MAX_REMEMBERED = 20_000
+MAX_CACHED = 20_000
 MAX_REPORTED = 20
-"""Missing characters that are named. A page of Chinese with no font for it would otherwise bury every other warning."""
+"""Only this many missing characters are named, or a page of Chinese with no font would bury other warnings."""
 LONGEST_GRAPHEME = 16
-"""Characters of a grapheme that have a say in its font. The longest emoji has ten."""
+"""Only this many characters of a grapheme decide its font. The longest emoji has ten."""
 
-# Unicode's Default_Ignorable_Code_Point, which shape their neighbours and need no glyph of their own.
+# Unicode's default ignorable code points affect their neighbours, and need no glyphs of their own.
 _IGNORABLE = re.compile(
     "[\xad\u034f\u061c\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff"
     "\U000e0000-\U000e0fff]"
 )
-# Emoji_Presentation, with the supplementary blocks taken whole, or a request for it.
+# This matches Emoji_Presentation, taking the supplementary blocks whole, and the emoji variation selector.
 _EMOJI = re.compile(
     "[\u231a\u231b\u23e9-\u23ec\u23f0\u23f3\u25fd\u25fe\u2614\u2615\u2648-\u2653\u267f\u2693\u26a1\u26aa\u26ab"
     "\u26bd\u26be\u26c4\u26c5\u26ce\u26d4\u26ea\u26f2\u26f3\u26f5\u26fa\u26fd\u2705\u270a\u270b\u2728\u274c\u274e"
@@ -29,7 +29,7 @@ _AS_TEXT = "\ufe0e"
 
 
 class FontList:
-    """The fonts that a script asked for. What is missing goes to `warn`, and is replaced."""
+    """The fonts that a script requested, with fallback. Missing fonts and characters are reported to `warn`."""
 
     def __init__(self, names: Iterable[str], load: Callable[[str], Family], warn: Callable[[str], None]) -> None:
         self._warn = warn
@@ -52,11 +52,11 @@ class FontList:
                 self._warn(f'the font "{bare[:100]}" is not installed, so another is used')
 
     def choose(self, grapheme: str, neighbour: Family | None = None) -> Family:
-        """The font for a grapheme. `neighbour` is tried before other installed fonts."""
+        """Return the font for a grapheme. `neighbour` is tried before the other installed fonts."""
         key = (grapheme[:LONGEST_GRAPHEME], neighbour)
         family = self._chosen.get(key)
         if family is None:
-            if len(self._chosen) >= MAX_REMEMBERED:
+            if len(self._chosen) >= MAX_CACHED:
                 self._chosen.clear()
             family = self._chosen[key] = self._search(*key)
         return family

@@ -1,4 +1,4 @@
-"""Typefaces, the families that they form, and where the built-in ones and a script's own come from."""
+"""Typefaces and font families, and the loading of built-in fonts and font files."""
 
 import struct
 from collections.abc import Callable, Sequence
@@ -11,7 +11,7 @@ import uharfbuzz as hb
 from kinescript.base.diagnostics import Fault
 
 UNITS = 65536
-"""HarfBuzz's units in an em. A power of two keeps sums of advances exact, in whatever order they are made."""
+"""HarfBuzz's scale, in units per em. A power of two keeps sums of advances exact in any order."""
 EM = 1 / UNITS
 
 MAX_FILE_SIZE = 256 << 20
@@ -19,7 +19,7 @@ _DRAWING_TABLES = {"glyf", "CFF ", "CFF2", "CBDT", "sbix"}
 
 
 class Metrics(NamedTuple):
-    """Distances from the baseline in ems, all positive, and the designer's own line spacing."""
+    """A font's vertical metrics in ems. The distances from the baseline are all positive."""
 
     ascent: float
     descent: float
@@ -44,7 +44,7 @@ class Typeface:
 
     @lru_cache(maxsize=1024)  # noqa: B019  Glyph numbers keep a typeface alive in any case.
     def at(self, weight: int) -> Any:
-        """A HarfBuzz font."""
+        """Return the HarfBuzz font for a weight."""
         return self._font(weight)
 
     def _font(self, weight: int | None) -> Any:
@@ -82,7 +82,7 @@ class Family:
         self.regular = self.nearest(400)
 
     def nearest(self, weight: float) -> Typeface:
-        """The typeface that comes closest to a weight. A tie goes away from regular, as in CSS."""
+        """Return the typeface closest to a weight. As in CSS, a tie is broken away from regular."""
         if len(self._typefaces) == 1:
             return self._typefaces[0]
 
@@ -94,7 +94,7 @@ class Family:
 
 
 def open_face(path: Path, index: int = 0) -> Any:
-    """A HarfBuzz face over the mapped file, of which only the pages in use are ever read."""
+    """Open a HarfBuzz face over a memory-mapped file, so that only the pages in use are read."""
     return hb.Face(hb.Blob.from_file_path(str(path)), index)
 
 
@@ -119,16 +119,16 @@ BUILT_IN: dict[str, Callable[[], Family]] = {
     "monospace": monospace,
     "jetbrains mono": monospace,
 }
-"""By folded name. These win over installed fonts of the same name, so that they look the same everywhere."""
+"""The built-in families, by folded name. They hide installed fonts, so that they look the same everywhere."""
 
 _files: dict[bytes, Family] = {}
 
 
 def read_font_file(path: Path) -> Family:
-    """The font in a TrueType or OpenType file, or the first of a collection."""
+    """Load a TrueType or OpenType file, or the first font of a collection."""
     if path.stat().st_size > MAX_FILE_SIZE:
         raise Fault(f'the font "{path.name}" is larger than {MAX_FILE_SIZE >> 20} MB')
-    # Read rather than mapped, as the author may overwrite it; keyed by content, so that a reload costs no memory.
+    # The file is read, not mapped, as the author may overwrite it. Keying by content lets reloads share memory.
     data = path.read_bytes()
     if data not in _files:
         if data.startswith((b"wOFF", b"wOF2")):
@@ -141,7 +141,7 @@ def read_font_file(path: Path) -> Family:
 
 
 def typeface_of(face: Any) -> Typeface | None:
-    """None for a face that has nothing to draw, or whose tags are not even text."""
+    """Wrap a face, or return None if it has no glyphs to draw or its table tags are corrupt."""
     try:
         return Typeface(face) if face.glyph_count and not _DRAWING_TABLES.isdisjoint(face.table_tags) else None
     except UnicodeError:
@@ -149,7 +149,7 @@ def typeface_of(face: Any) -> Typeface | None:
 
 
 def _is_whole(data: bytes) -> bool:
-    """Whether every table lies inside the file. HarfBuzz would draw what is left of a cut one as blanks."""
+    """Whether every table lies inside the file. HarfBuzz would draw a truncated font's glyphs as blanks."""
     try:
         start = struct.unpack_from(">I", data, 12)[0] if data.startswith(b"ttcf") else 0
         (count,) = struct.unpack_from(">H", data, start + 4)

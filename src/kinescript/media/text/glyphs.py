@@ -1,6 +1,6 @@
-"""Glyph numbers, and the artwork behind them.
+"""Numbers the glyphs of all fonts, and supplies the outline or colour picture for each number.
 
-Each typeface, at each weight in use, takes one block of numbers, so a number costs no memory of its own.
+Each typeface, at each weight in use, takes one contiguous block of numbers, so a number costs no memory of its own.
 """
 
 from bisect import bisect_right
@@ -19,17 +19,17 @@ from kinescript.paths.pen import PathPen
 from kinescript.scene.resources import LEAST_RESOLUTION, Bitmap, GlyphPicture, Path
 
 WEIGHT_STEP = 5
-"""Outlines come in steps of weight that move an edge by about a thousandth of an em. Advances are not stepped."""
+"""Outlines are quantised to this step of weight, which moves an edge by about 0.001 em. Advances are not."""
 LARGEST_PICTURE = 1024
-"""The longest side of a picture that a font holds."""
+"""A font's embedded bitmap is ignored if a side is longer than this."""
 LONGEST_PAINTED = 2
-"""A painted glyph that is longer than so many ems gets fewer pixels to each."""
+"""A vector colour glyph that is longer than this many ems is rendered at a lower resolution."""
 NAMED_WEIGHT_STEP = 100
 MAX_NUMBER = 2**31 - 1
 
 
 class Glyphs:
-    """The one `GlyphSource`. Any thread may use it."""
+    """The process's `GlyphSource`. It is thread-safe."""
 
     def __init__(self) -> None:
         self._lock = Lock()
@@ -38,7 +38,7 @@ class Glyphs:
         self._starts = [0]
 
     def first_number(self, typeface: Typeface, weight: int) -> int:
-        """The number of the typeface's glyph 0. Its other glyphs follow in order."""
+        """Return the number of the typeface's glyph 0. Its other glyphs follow in order."""
         block = (typeface, typeface.nearest_weight(round(weight / WEIGHT_STEP) * WEIGHT_STEP))
         with self._lock:
             if block not in self._first:
@@ -62,7 +62,7 @@ class Glyphs:
         return weight % NAMED_WEIGHT_STEP == 0 or weight in (typeface.lightest, typeface.boldest)
 
     def outline(self, glyph: int) -> Path:
-        """The edge of a glyph's ink, fit to be stroked. It is empty for a glyph that is only a picture."""
+        """Return a glyph's outline with overlaps removed, for stroking. It is empty for a bitmap glyph."""
         return _silhouette(*self._locate(glyph))
 
     def _locate(self, glyph: int) -> tuple[Typeface, int, int]:
@@ -83,7 +83,7 @@ def _outline(typeface: Typeface, weight: int, index: int) -> Path:
 
 @lru_cache(maxsize=4096)
 def _silhouette(typeface: Typeface, weight: int, index: int) -> Path:
-    """Variable fonts build letters from overlapping strokes, whose inner edges a fill hides but a line would show."""
+    """Remove overlaps: variable fonts build letters from strokes, whose inner edges would show when stroked."""
     import pathops
 
     shape = pathops.Path()
@@ -107,7 +107,7 @@ def _silhouette(typeface: Typeface, weight: int, index: int) -> Path:
 
 @lru_cache(maxsize=256)
 def _stored(typeface: Typeface, weight: int, index: int) -> GlyphPicture | None:
-    """The largest picture that the font holds of a glyph."""
+    """Return the largest embedded bitmap of a glyph."""
     font = typeface.at(weight)
     box = font.get_glyph_extents(index)
     if box and box.width and box.height and (png := font.get_glyph_color_png(index).data) and (bitmap := _decode(png)):
@@ -116,7 +116,7 @@ def _stored(typeface: Typeface, weight: int, index: int) -> GlyphPicture | None:
 
 
 def _painted(typeface: Typeface, weight: int, index: int, resolution: int) -> GlyphPicture | None:
-    """A picture of a colour glyph that is made of vectors."""
+    """Render a vector colour glyph (COLR) to a bitmap."""
     if not (typeface.face.glyph_has_color_paint(index) or typeface.face.get_glyph_color_layers(index)):
         return None
     key = typeface, weight, index, resolution

@@ -1,4 +1,4 @@
-"""The fonts on this machine. They are first looked at when a script names one, or uses a character that needs one."""
+"""Finds the system's fonts. They are scanned only when a script names one, or uses a character that needs one."""
 
 import os
 import sys
@@ -14,7 +14,7 @@ from kinescript.media.text.fonts import Family, Typeface, open_face, typeface_of
 SUFFIXES = (".ttf", ".otf", ".ttc", ".otc")
 SERIFS = ("noto serif", "times new roman", "times", "liberation serif", "dejavu serif", "georgia")
 
-# The families that each system means as its fallbacks, by the start of their names. Others come after.
+# Families whose names start with these are the systems' own fallbacks, and are tried first.
 _PREFERRED = (
     *("noto sans", "segoe ui", "helvetica neue", "pingfang", "hiragino sans", "apple sd gothic", "geeza pro"),
     *("kohinoor", "microsoft yahei", "yu gothic", "malgun gothic", "nirmala ui", "leelawadee", "arial", "dejavu sans"),
@@ -40,7 +40,7 @@ def fold(name: str) -> str:
 
 
 class Installed:
-    """The fonts in some folders. Making one reads only their tables of names and styles."""
+    """An index of the fonts in some folders. Building it reads only their name and style tables."""
 
     def __init__(self, roots: list[Path]) -> None:
         families: dict[str, list[Typeface]] = {}
@@ -54,12 +54,12 @@ class Installed:
             families.setdefault(fold(family), []).append(typeface)
             for name in filter(None, (face.get_name(_NAME.FONT_FAMILY), face.get_name(_NAME.FULL_NAME))):
                 styles.setdefault(fold(name), []).append(typeface)
-        self._named = {name: _plainest(typefaces) for name, typefaces in (styles | families).items()}
+        self._named = {name: _most_regular(typefaces) for name, typefaces in (styles | families).items()}
         self.fallbacks = [self._named[name] for name in sorted(families, key=_preference)]
         """Every family, in the order in which to try them for a character."""
 
     def find(self, name: str) -> Family | None:
-        """By a folded name: a family's ("dejavu serif"), or one style's ("dejavu serif italic")."""
+        """Look up a folded name, either of a family ("dejavu serif") or of one style ("dejavu serif italic")."""
         names = SERIFS if name == "serif" else (name,)
         return next((self._named[name] for name in names if name in self._named), None)
 
@@ -81,15 +81,15 @@ def _faces(roots: list[Path]) -> Iterator[Any]:
             yield from (hb.Face(first.blob, index) for index in range(1, first.count))
 
 
-def _plainest(typefaces: list[Typeface]) -> Family:
-    """Those that are most nearly upright and of normal width."""
+def _most_regular(typefaces: list[Typeface]) -> Family:
+    """Return the family of those typefaces that are closest to upright and to normal width."""
 
-    def oddness(typeface: Typeface) -> tuple[bool, float]:
+    def deviation(typeface: Typeface) -> tuple[bool, float]:
         style = typeface.default.get_style_value
         return bool(style(hb.StyleTag.ITALIC) or style(hb.StyleTag.SLANT_ANGLE)), abs(style(hb.StyleTag.WIDTH) - 100)
 
-    least = min(map(oddness, typefaces))
-    return Family([typeface for typeface in typefaces if oddness(typeface) == least])
+    least = min(map(deviation, typefaces))
+    return Family([typeface for typeface in typefaces if deviation(typeface) == least])
 
 
 def _preference(name: str) -> tuple[int, str]:

@@ -1,4 +1,8 @@
-"""A paragraph is cut into runs of one font, script and direction, and then into lines."""
+"""Itemises a paragraph into runs of one font, script and direction, and breaks it into lines.
+
+The whole paragraph is shaped once, and line breaking works on the prefix sums of its advances. Each line is then shaped
+again on its own, with its runs in visual order.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -12,26 +16,27 @@ import unicode_segmentation_rs as segmentation
 
 from kinescript.media.text.direction import embedding_levels, visual_order
 from kinescript.media.text.fonts import Family
-from kinescript.media.text.shaping import LATIN, Line
-from kinescript.media.text.style import Style
+from kinescript.media.text.shaping import LATIN, Line, ShaperSet
 
 LINE_END = re.compile("\r\n|[\n\r\v\f\x85\u2028\u2029]")
 SOFT_HYPHEN = "\xad"
 SLACK = 1e-6
-"""Ems by which a line may overrun, so that text fits a box of its own measured width in spite of rounding."""
+"""A line may overrun by this many ems, so that text fits a box of its own measured width in spite of rounding."""
 
 TAB_SIZE = 8
-"""Spaces from one tab stop to the next, as in CSS."""
+"""Tab stops are this many spaces apart, as in CSS."""
 
 _SPACES = " \t\u2002\u2003\u2009\u200b\u3000"
 # Controls other than the tab are invisible, and half of a surrogate pair is no character at all.
 _CONTROLS = {*range(0x20), *range(0x7F, 0xA0)} - {ord("\t")}
-_STAND_INS = dict.fromkeys(_CONTROLS, "\u2060") | dict.fromkeys(range(0xD800, 0xE000), "\ufffd")
+_REPLACEMENTS = dict.fromkeys(_CONTROLS, "\u2060") | dict.fromkeys(range(0xD800, 0xE000), "\ufffd")
 _TAB = "tab"
-"""Stands for the script of a run that is one tab."""
+"""Each tab is a run of its own, with this in place of a script."""
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
+    """Text in one font, script and embedding level. It ends where the next run starts."""
+
     start: int
     family: Family
     script: str
@@ -39,24 +44,24 @@ class Run(NamedTuple):
 
 
 class Paragraph:
-    """Text with no line end in it."""
+    """Text that has no hard line break."""
 
-    def __init__(self, text: str, style: Style) -> None:
-        self.text = text if text.isprintable() else text.translate(_STAND_INS)
-        self._style = style
+    def __init__(self, text: str, shapers: ShaperSet) -> None:
+        self.text = text if text.isprintable() else text.translate(_REPLACEMENTS)
+        self._shapers = shapers
         level, self._levels = embedding_levels(self.text)
         self.right_to_left = level % 2 == 1
         self._tabs = [match.start() for match in re.finditer("\t", text)] if "\t" in text else []
         self._stops: dict[int, list[float]] = {}
-        """For each start of a line that `wrap` has tried: the stops that its tabs reach."""
+        """The tab stops that a line reaches, for each line start that `wrap` has tried."""
         self._runs = list(self._find_runs())
         self._starts = [run.start for run in self._runs] + [len(text)]
 
-    def _find_runs(self) -> Iterator[Run]:
-        fonts = self._style.fonts
+    def _find_runs(self) -> Iterator[TextRun]:
+        fonts = self._shapers.fonts
         is_plain = self.text.isascii() and not self._tabs
         if is_plain and all(fonts.choose(character) is fonts.primary for character in set(self.text)):
-            yield Run(0, fonts.primary, LATIN, 0)
+            yield TextRun(0, fonts.primary, LATIN, 0)
             return
         # Spaces, digits and punctuation have no script, and go with what precedes them.
         script = next(filter(None, map(_script, self.text)), LATIN)
@@ -69,7 +74,7 @@ class Paragraph:
             if grapheme == "\t":  # Columns run the paragraph's way, whatever is in them.
                 kind, previous = (family, _TAB, int(self.right_to_left)), None
             if kind != previous:
-                yield Run(start, *kind)
+                yield TextRun(start, *kind)
             previous = kind
             start += len(grapheme)
 
@@ -78,7 +83,7 @@ class Paragraph:
         return self._shape(0, len(self.text))
 
     def line(self, start: int, end: int) -> Line:
-        """Part of the text, shaped afresh so that no kerning or ligature reaches across its ends."""
+        """Shape part of the text on its own, so that no kerning or ligature reaches across its ends."""
         if end - start == len(self.text):
             return self.whole
         return self._shape(start, end, hyphen=self._is_hyphenated(end))
@@ -89,12 +94,12 @@ class Paragraph:
         if hyphen and self.right_to_left:
             self._add_hyphen(line, end - 1)
         tab_widths = self._tab_widths(indices, start, end) if self._tabs else {}
-        for place in visual_order([self._runs[index].level for index in indices]):
-            index = indices[place]
+        for position in visual_order([self._runs[index].level for index in indices]):
+            index = indices[position]
             if index in tab_widths:
-                x = self._pen(line)
+                x = self._next_x(line)
                 line.clusters.append((self._starts[index], len(line.numbers), x))
-                line.width = x + tab_widths[index] - self._style.tracking
+                line.width = x + tab_widths[index] - self._shapers.tracking
             else:
                 self._add_run(line, index, start, end)
         if hyphen and not self.right_to_left:
@@ -104,18 +109,18 @@ class Paragraph:
     def _add_run(self, line: Line, index: int, start: int, end: int) -> None:
         run = self._runs[index]
         piece = max(start, run.start), min(end, self._starts[index + 1])
-        self._style.shaper(run.family).add(line, self.text, *piece, run.script, run.level % 2 == 1)
+        self._shapers.shaper(run.family).add(line, self.text, *piece, run.script, run.level % 2 == 1)
 
-    def _pen(self, line: Line) -> float:
-        """Where the line's next cluster would start."""
-        return line.width + self._style.tracking if line.clusters else 0.0
+    def _next_x(self, line: Line) -> float:
+        """Return the x at which the line's next cluster would start."""
+        return line.width + self._shapers.tracking if line.clusters else 0.0
 
     def _tab_widths(self, indices: range, start: int, end: int) -> dict[int, float]:
-        """By run. Stops count from where reading starts, so the runs are measured in reading order."""
+        """Return each tab's width by run index. Runs are measured in logical order, from which stops count."""
         widths, stop, column = {}, 0.0, Line()
         for index in indices:
             if self._runs[index].script == _TAB:
-                x = stop + self._pen(column)
+                x = stop + self._next_x(column)
                 stop, column = self._next_stop(x), Line()
                 widths[index] = stop - x
             else:
@@ -123,29 +128,29 @@ class Paragraph:
         return widths
 
     def _next_stop(self, x: float) -> float:
-        """As in CSS, a stop that is less than half a space away is passed over."""
+        """Return the next tab stop. As in CSS, one that is less than half a space away is skipped."""
         space = self._space_width
         return ((x + space / 2) // (TAB_SIZE * space) + 1) * TAB_SIZE * space if space > 0 else x
 
     @cached_property
     def _space_width(self) -> float:
         line = Line()
-        self._style.primary.add(line, " ", 0, 1, LATIN, False)
-        return self._pen(line)
+        self._shapers.primary.add(line, " ", 0, 1, LATIN, False)
+        return self._next_x(line)
 
     def _add_hyphen(self, line: Line, character: int) -> None:
         before = len(line.clusters)
-        self._style.shaper(self._style.fonts.choose("-")).add(line, "-", 0, 1, LATIN, False)
+        self._shapers.shaper(self._shapers.fonts.choose("-")).add(line, "-", 0, 1, LATIN, False)
         line.clusters[before:] = [(character, glyph, x) for _, glyph, x in line.clusters[before:]]
 
     def _is_hyphenated(self, end: int) -> bool:
         return 0 < end < len(self.text) and self.text[end - 1] == SOFT_HYPHEN
 
     @cached_property
-    def _reach(self) -> list[float]:
+    def _offsets(self) -> list[float]:
         """The width of the text before each character, in reading order."""
         advances = [0.0] * len(self.text)
-        end = (0, 0, self.whole.width + self._style.tracking)
+        end = (0, 0, self.whole.width + self._shapers.tracking)
         for (character, _, left), (_, _, right) in pairwise([*self.whole.clusters, end]):
             advances[character] += right - left
         return list(accumulate(advances, initial=0.0))
@@ -154,27 +159,27 @@ class Paragraph:
     def _hyphen_width(self) -> float:
         line = Line()
         self._add_hyphen(line, 0)
-        return line.width + self._style.tracking
+        return line.width + self._shapers.tracking
 
     def width_of(self, start: int, end: int) -> float:
-        """The width by which `wrap` judges a line. It differs from the shaped line's by the kerning at its ends."""
+        """Return the width that `wrap` uses for a line. It differs from the shaped width by the kerning at the ends."""
         if start == end:
             return 0.0
         hyphen = self._hyphen_width if self._is_hyphenated(end) else 0.0
         stop, rest = self._last_stop(start, end) if self._tabs else (0.0, start)
-        return stop + self._reach[end] - self._reach[rest] - self._style.tracking + hyphen
+        return stop + self._offsets[end] - self._offsets[rest] - self._shapers.tracking + hyphen
 
     def _last_stop(self, start: int, end: int) -> tuple[float, int]:
-        """The stop that a line's last tab reaches, and the character that stands there."""
+        """Return the stop that a line's last tab reaches, and the index of the character after that tab."""
         first, last = bisect_left(self._tabs, start), bisect_left(self._tabs, end)
         stops = self._stops.setdefault(start, [0.0])
         for index in range(first + len(stops) - 1, last):
             column = self._tabs[index - 1] + 1 if index > first else start
-            stops.append(self._next_stop(stops[-1] + self._reach[self._tabs[index]] - self._reach[column]))
+            stops.append(self._next_stop(stops[-1] + self._offsets[self._tabs[index]] - self._offsets[column]))
         return stops[last - first], self._tabs[last - 1] + 1 if last > first else start
 
     def wrap(self, width: float) -> Iterator[tuple[int, int]]:
-        """The start and end of each line, less its trailing spaces, filling each in turn (UAX #14)."""
+        """Break lines greedily (UAX #14), and yield the start and end of each, without its trailing spaces."""
         width += SLACK
         start = end = position = 0
         for unit in segmentation.line_break_units(self.text):
@@ -197,7 +202,7 @@ class Paragraph:
 
 @lru_cache(maxsize=8192)
 def _script(character: str) -> str | None:
-    """Its ISO 15924 code, unless many scripts share it."""
+    """Return a character's ISO 15924 script code, or None if it is common to many scripts."""
     buffer = hb.Buffer()
     buffer.add_str(character)
     buffer.guess_segment_properties()

@@ -1,15 +1,16 @@
-"""HarfBuzz's part: a piece of text in one font, script and direction becomes glyphs on a line."""
+"""Shapes text with HarfBuzz: a run in one font, script and direction becomes glyphs on a line."""
 
 from functools import cache
 
 import uharfbuzz as hb
 
+from kinescript.media.text.fallback import FontList
 from kinescript.media.text.fonts import EM, Family, Typeface
 from kinescript.media.text.glyphs import GLYPHS
 
 LATIN = "Latn"
 CONTEXT = 5
-"""Characters on each side of a piece that HarfBuzz looks at, to see whether its ends join."""
+"""HarfBuzz sees this many characters on each side of a run, to decide whether the run's ends join."""
 
 # Tracking would tear the letters of these scripts apart, so, as in CSS, they get none, and keep their ligatures.
 _JOINED = frozenset({"Arab", "Syrc", "Nkoo", "Mong", "Mand", "Phag", "Rohg", "Adlm", "Deva", "Beng", "Guru"})
@@ -21,10 +22,10 @@ _HIDE_IGNORABLES = hb.BufferFlags.REMOVE_DEFAULT_IGNORABLES
 
 
 @cache
-def _as_typed(typeface: Typeface) -> dict[str, bool]:
-    """Turns off each ligature feature by which the font redraws symbols.
+def _symbol_features_off(typeface: Typeface) -> dict[str, bool]:
+    """Return the settings that turn off each ligature feature by which a font redraws symbols.
 
-    Fonts differ: `calt` makes arrows in one, and joins handwritten letters in another.
+    The features are found by trial, because `calt` makes arrows in one font and joins handwritten letters in another.
     """
 
     def glyphs(features: dict[str, bool]) -> list[int]:
@@ -48,16 +49,12 @@ class Line:
         self.xs: list[float] = []
         self.ys: list[float] = []
         self.clusters: list[tuple[int, int, float]] = []
-        """The first character, first glyph and x of each piece that can move alone: a letter with its accents,
-        a ligature or an emoji."""
+        """The first character, first glyph and x of each cluster: a letter with its accents, a ligature or an emoji."""
         self.width = 0.0
 
 
 class Shaper:
-    """A family at one weight, tracking (in ems) and choice of figures and ligatures.
-
-    `ligatures` is None for those of letters alone.
-    """
+    """Shapes runs in one family, with the other arguments as in `TextStyle`."""
 
     def __init__(self, family: Family, weight: int, tracking: float, tabular: bool, ligatures: bool | None) -> None:
         self.typeface = family.nearest(weight)
@@ -67,13 +64,19 @@ class Shaper:
         self._glyph_count = self.typeface.face.glyph_count
         self._tracking = tracking
         self._joined_features = {"tnum": True} if tabular else {}
-        disabled = _NO_LIGATURES if tracking or ligatures is False else {} if ligatures else _as_typed(self.typeface)
+        disabled = (
+            _NO_LIGATURES
+            if tracking or ligatures is False
+            else {}
+            if ligatures
+            else _symbol_features_off(self.typeface)
+        )
         self._features = self._joined_features | disabled
         self.is_pairwise = not ligatures and ("calt" in disabled or not self.typeface.has_alternates)
-        """Whether a digit's glyph and place can be taken to depend on its neighbours alone."""
+        """Whether a digit's glyph and position depend only on its neighbours, as `PairCache` assumes."""
 
     def add(self, line: Line, text: str, start: int, end: int, script: str, right_to_left: bool) -> None:
-        """Put `text[start:end]` at the right end of a line."""
+        """Shape `text[start:end]`, and append its glyphs at the right end of a line."""
         offset = start - CONTEXT if start > CONTEXT else 0
         buffer = hb.Buffer()
         buffer.add_str(text[offset : end + CONTEXT], start - offset, end - start)
@@ -98,3 +101,20 @@ class Shaper:
             ys.append(-up * EM)
             x += advance * EM
         line.width = x
+
+
+class ShaperSet:
+    """The shapers of one style: one for the primary font, and one for each fallback font that is needed."""
+
+    def __init__(self, fonts: FontList, weight: int, tracking: float, tabular: bool, ligatures: bool | None) -> None:
+        self.fonts = fonts
+        self.tracking = tracking
+        self._settings = (weight, tracking, tabular, ligatures)
+        self.primary = Shaper(fonts.primary, *self._settings)
+        self._shapers = {fonts.primary: self.primary}
+        self.metrics = self.primary.typeface.metrics
+
+    def shaper(self, family: Family) -> Shaper:
+        if family not in self._shapers:
+            self._shapers[family] = Shaper(family, *self._settings)
+        return self._shapers[family]

@@ -1,21 +1,20 @@
-"""How text is set, apart from its size."""
+"""The style of a piece of text. The built-ins make one for every call, so this module imports no font library."""
 
-from kinescript.media.text.fallback import FontList
-from kinescript.media.text.fonts import Family
-from kinescript.media.text.shaping import Shaper
+from typing import Any, NamedTuple
 
 
-class Style:
-    def __init__(self, fonts: FontList, weight: int, tracking: float, tabular: bool, ligatures: bool | None) -> None:
-        self.fonts = fonts
-        self.tracking = tracking
-        """In ems."""
-        self._settings = (weight, tracking, tabular, ligatures)
-        self.primary = Shaper(fonts.primary, *self._settings)
-        self._shapers = {fonts.primary: self.primary}
-        self.metrics = self.primary.typeface.metrics
+class TextStyle(NamedTuple):
+    """Everything that decides how a string is laid out, apart from its size. It is the key of the text caches."""
 
-    def shaper(self, family: Family) -> Shaper:
-        if family not in self._shapers:
-            self._shapers[family] = Shaper(family, *self._settings)
-        return self._shapers[family]
+    font: Any
+    """A family's name or a font file's path, or a sequence of those to try in turn."""
+    weight: float
+    tracking: float
+    """The space added between clusters, in ems."""
+    tabular: bool
+    """Whether all digits have the same width."""
+    ligatures: bool | None
+    """Whether ligatures apply. None allows those of letters, but not those of symbols."""
+    align: str
+    line_height: float | None
+    """The distance between baselines in ems, or None for the font's own."""

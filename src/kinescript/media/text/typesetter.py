@@ -1,8 +1,8 @@
-"""One script's text, set once and kept under a byte budget.
+"""Caches one script's laid-out text, within a budget of bytes.
 
-    label = typesetter[font, weight, tracking, tabular, ligatures, align, line_height]["Hello"]
+    label = typesetter[style]["Hello"]
 
-Both look-ups are a dict's own, so text that has been seen before runs no Python code here.
+Both lookups are plain dict lookups, so text that has been seen before runs no Python code in this module.
 """
 
 from collections.abc import Callable, Hashable
@@ -10,33 +10,32 @@ from typing import Any, TypeAlias, TypeVar
 
 from kinescript.base.diagnostics import Fault
 from kinescript.media.text.block import ANCHORS, Block, Label
-from kinescript.media.text.counters import Counters
 from kinescript.media.text.fallback import FontList
 from kinescript.media.text.fonts import EM, UNITS, Family
-from kinescript.media.text.style import Style
+from kinescript.media.text.pair_cache import PairCache
+from kinescript.media.text.shaping import ShaperSet
+from kinescript.media.text.style import TextStyle
 from kinescript.scene.resources import Path
 
 T = TypeVar("T")
 
 BUDGET = 16 << 20
-MOST_FONT_LISTS = 2_000
-"""Looking for a font costs no steps."""
+MAX_FONT_LISTS = 2_000
+"""The number of different font lists is capped, because searching for a font is not charged in steps."""
 
 MAX_TRACKING = 1000
-"""In ems. It is reached only by text that shrinks to nothing while its tracking in pixels stays."""
+"""Tracking is capped at this many ems. Only text that shrinks to nothing at a fixed tracking reaches it."""
 
-# Roughly the bytes that each thing takes.
-_SETTING, _ENTRY, _LETTER = 3000, 250, 700
+# These are rough sizes in bytes.
+_LABEL_CACHE, _ENTRY, _LETTER = 3000, 250, 700
 
 Fonts: TypeAlias = str | tuple[str, ...]
-Key: TypeAlias = tuple[Fonts, float, float, bool, bool | None, str, float | None]
-"""Fonts, weight, tracking in ems, tabular figures, ligatures, alignment, and line height in ems or the font's own."""
 
 
-class Typesetter(dict[Key, "Setting"]):
-    """`load` reads a font file, and `warn` hears of what is missing.
+class Typesetter(dict[TextStyle, "LabelCache"]):
+    """Maps each style to its `LabelCache`. `load` reads a font file, and `warn` reports missing fonts.
 
-    Over budget, it forgets everything: setting a frame's text again now and then costs less than tracking each use.
+    When the budget runs out, everything is evicted: an occasional new layout costs less than tracking each use.
     """
 
     def __init__(self, load: Callable[[str], Family], warn: Callable[[str], None], budget: int = BUDGET) -> None:
@@ -45,59 +44,59 @@ class Typesetter(dict[Key, "Setting"]):
         self._budget = self._room = budget
         self._fonts: dict[Fonts, FontList] = {}
         self._font_lists: set[int] = set()
-        self._styles: dict[tuple[Fonts, int, float, bool, bool | None], tuple[Style, Counters]] = {}
+        self._shapers: dict[tuple[Fonts, int, float, bool, bool | None], tuple[ShaperSet, PairCache]] = {}
 
-    def __missing__(self, key: Key) -> "Setting":
-        fonts, weight, tracking, tabular, ligatures, align, line_height = key
+    def __missing__(self, style: TextStyle) -> "LabelCache":
+        fonts, weight, tracking, tabular, ligatures, align, line_height = style
         names = (fonts,) if isinstance(fonts, str) else fonts
-        self.spend(_SETTING + 4 * sum(map(len, names)))
+        self.spend(_LABEL_CACHE + 4 * sum(map(len, names)))
         if fonts not in self._fonts:
             self._font_lists.add(hash(fonts))
-            if len(self._font_lists) > MOST_FONT_LISTS:
+            if len(self._font_lists) > MAX_FONT_LISTS:
                 self._font_lists.remove(hash(fonts))
-                raise Fault(f"a script may name {MOST_FONT_LISTS:,} different fonts", argument="font")
+                raise Fault(f"a script may name {MAX_FONT_LISTS:,} different fonts", argument="font")
             self._fonts[fonts] = FontList(names, self._load, self._warn)
         tracking = round(min(max(tracking, -MAX_TRACKING), MAX_TRACKING) * UNITS) * EM
-        look = (fonts, round(weight), tracking, tabular, ligatures)
-        if look not in self._styles:
-            style = Style(self._fonts[fonts], *look[1:])
-            self._styles[look] = style, Counters(style.primary, self.spend)
-        setting = self[key] = Setting(self, *self._styles[look], align, line_height)
-        return setting
+        key = (fonts, round(weight), tracking, tabular, ligatures)
+        if key not in self._shapers:
+            shapers = ShaperSet(self._fonts[fonts], *key[1:])
+            self._shapers[key] = shapers, PairCache(shapers.primary, self.spend)
+        labels = self[style] = LabelCache(self, *self._shapers[key], align, line_height)
+        return labels
 
     def spend(self, size: int) -> None:
         self._room -= size
         if self._room < 0:
             self._room = self._budget - size
-            for setting in self.values():
-                setting.clear()
+            for labels in self.values():
+                labels.clear()
             self.clear()
-            self._styles.clear()
+            self._shapers.clear()
             self._fonts.clear()
 
 
-class Setting(dict[Hashable, Any]):
-    """Text in one style and alignment. Indexed by a string, it gives that string's `Label`."""
+class LabelCache(dict[Hashable, Any]):
+    """Maps each string to its `Label` in one style. It also caches wrapped text, outlines and letter layouts."""
 
-    __slots__ = ("_align", "_counters", "_style", "_typesetter", "anchor", "line_height", "metrics")
+    __slots__ = ("_align", "_pairs", "_shapers", "_typesetter", "anchor", "line_height", "metrics")
 
     def __init__(
-        self, typesetter: Typesetter, style: Style, counters: Counters, align: str, line_height: float | None
+        self, typesetter: Typesetter, shapers: ShaperSet, pairs: PairCache, align: str, line_height: float | None
     ) -> None:
         self._typesetter = typesetter
-        self._style = style
-        self._counters = counters
+        self._shapers = shapers
+        self._pairs = pairs
         self._align = align
         self.anchor = ANCHORS[align]
-        self.metrics = style.metrics
-        self.line_height = style.metrics.line_height if line_height is None else line_height
+        self.metrics = shapers.metrics
+        self.line_height = shapers.metrics.line_height if line_height is None else line_height
 
     def __missing__(self, text: str) -> Label:
-        label = self._counters.label(text, self.anchor) or self._block(text).label()
+        label = self._pairs.label(text, self.anchor) or self._block(text).label()
         return self._keep(text, label, 16 * len(text))
 
     def wrapped(self, text: str, width: float) -> Label:
-        """In lines of at most `width` ems."""
+        """Return the text wrapped to lines of at most `width` ems."""
         key = (text, width)
         return self.get(key) or self._keep(key, self._block(text, width).label(), 16 * len(text))
 
@@ -109,7 +108,7 @@ class Setting(dict[Hashable, Any]):
         return self[key]  # type: ignore[no-any-return]
 
     def layout(self, text: str, size: float, width: float | None) -> dict[str, Any]:
-        """The record that `text::layout` gives. `width` is in ems."""
+        """Return the record that `text::layout` gives. `width` is in ems."""
         key = ("layout", text, size, width)
         if key in self:
             return self[key]  # type: ignore[no-any-return]
@@ -126,7 +125,7 @@ class Setting(dict[Hashable, Any]):
         return self._keep(key, record, 4 * len(text) + sum(_LETTER + letter.path.points.nbytes for letter in letters))
 
     def _block(self, text: str, width: float | None = None) -> Block:
-        return Block(text, self._style, self._align, self.line_height, width)
+        return Block(text, self._shapers, self._align, self.line_height, width)
 
     def _keep(self, key: Hashable, value: T, size: int) -> T:
         self._typesetter.spend(_ENTRY + size)

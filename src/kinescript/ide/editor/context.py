@@ -1,4 +1,8 @@
-"""Where the cursor stands, judged from tokens alone, because half-typed text has no tree."""
+"""Finds the syntactic context of the cursor from tokens alone, because the parser drops a half-typed statement.
+
+The text is tokenised up to the cursor, while a stack records the brackets that are still open. That tells whether the
+cursor is in a call, a record, a block or a string, and which argument is being typed.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -8,9 +12,9 @@ from kinescript.syntax.lexer import END, ERROR, NAME, QUOTE, Token, tokenize
 from kinescript.syntax.parser import STATEMENT_WORDS
 
 PLACEHOLDER = "_"
-"""Typed at the cursor, it makes a whole token of `draw::`, `$` or nothing at all."""
+"""This is inserted at the cursor, so that even `draw::`, `$` or no text at all forms a whole token."""
 LOOKAHEAD = 2000
-"""How many characters past the cursor are searched for the rest of a call."""
+"""The rest of a call is searched for within this many characters after the cursor."""
 BEFORE_RECORD = frozenset({"(", "[", ",", ":", "=", "?", "==", "!=", "return", "canvas"})
 FUNCTION_WORDS = ("fn", "function", "drawable")
 NOTHING = Token(END, "", 0, 0, True)
@@ -25,9 +29,9 @@ class Bracket:
     is_call: bool = False
     is_parameter_list: bool = False
     names: list[str | None] = field(default_factory=lambda: [None])
-    """Of each item, if it has one."""
+    """The name of each item, or None for a positional one."""
     item: list[Token] = field(default_factory=list)
-    """The last item's own tokens."""
+    """The tokens of the last item, without those inside nested brackets."""
 
     @property
     def is_block(self) -> bool:
@@ -47,19 +51,21 @@ class Bracket:
         self.item.append(token)
 
 
-class Place:
+class CursorContext:
+    """The open brackets and the last tokens before an offset."""
+
     def __init__(self, text: str, offset: int) -> None:
         self.text, self.offset = text, offset
         tokens = tokenize(text[:offset] + PLACEHOLDER)[:-1]
         last = tokens[-1] if tokens else NOTHING
         self.in_comment = last.end <= offset or (last.kind == ERROR and last.text.startswith("/*"))
         self.word = NOTHING._replace(start=offset) if self.in_comment else tokens.pop()
-        """The token at the cursor, up to it, with the placeholder."""
+        """The token at the cursor, cut off there and ending in the placeholder."""
         self.brackets: list[Bracket] = []
-        """Those that are open, outermost first."""
+        """The open brackets, outermost first."""
         self.previous = self.before_previous = NOTHING
         self.statement_start = 0
-        """Of the top-level statement."""
+        """The offset of the top-level statement that the cursor is in."""
         for token in tokens:
             self._read(token)
 
@@ -78,7 +84,7 @@ class Place:
         return found if found and found.is_call else None
 
     def completed_statement(self) -> str:
-        """The top-level statement up to the cursor, at its own offset, and finished so that it is likely to parse."""
+        """Return the top-level statement up to the cursor, at its own offset, and closed so that it may parse."""
         ending = [PLACEHOLDER]
         for bracket in reversed(self.brackets):
             ending.append(f" {{}} {bracket.closer}" if bracket.is_block else bracket.closer)
@@ -86,7 +92,7 @@ class Place:
         return " " * self.statement_start + self.text[self.statement_start : self.word.start] + "".join(ending) + " {}"
 
     def without_open_brackets(self) -> str:
-        """The text, with a space for each `(` and `[` that the cursor is in."""
+        """Return the text with a space in place of each `(` and `[` that is open at the cursor."""
         letters = list(self.text)
         for bracket in self.brackets:
             if bracket.opener.kind in ("(", "["):
@@ -94,7 +100,7 @@ class Place:
         return "".join(letters)
 
     def later_names(self) -> set[str]:
-        """The names of the items that follow the cursor in the innermost bracket."""
+        """Return the names of the items that follow the cursor in the innermost bracket."""
         rest = Bracket(NOTHING, NOTHING)
         for token in _own_tokens(tokenize(self.text[self.offset : self.offset + LOOKAHEAD])):
             rest.add(token)
@@ -130,7 +136,7 @@ def _begins_statement(token: Token) -> bool:
 
 
 def _own_tokens(tokens: Iterable[Token]) -> Iterable[Token]:
-    """Those up to the end of the bracket that they stand in, without what is inside further brackets."""
+    """Yield the tokens up to the end of the current bracket, skipping the contents of nested ones."""
     depth = 0
     for token in tokens:
         depth += (token.kind in CLOSERS) - (token.kind in CLOSERS.values())

@@ -1,8 +1,8 @@
-"""Sets short Latin labels, and above all those whose number changes in every frame.
+"""A fast path for short Latin labels, above all those that show a number that changes in every frame.
 
-Such a label never hits a cache of whole strings, but it is made of few tokens: single digits, and the stretches of
-text between them. HarfBuzz shapes each pair of neighbouring tokens once, and labels are put together from the results.
-The built-in fonts are known to look no further than the next character, so in those each character is a token.
+Such a label never hits a cache of whole strings, but it is made of few distinct tokens: single digits, and the text
+between them. HarfBuzz shapes each pair of adjacent tokens once, and labels are assembled from the results. The built-in
+fonts are known to look no further than the next character, so in those every character is a token.
 """
 
 import re
@@ -18,7 +18,7 @@ from kinescript.scene.resources import pack_glyph
 
 LONGEST = 80
 WARM_UP = 50
-"""Labels that are shaped whole, since pairs do not pay in a style that lasts one frame, as when its weight moves."""
+"""This many labels are first shaped whole, since pairs do not pay in a style that lasts only one frame."""
 PAIR_BYTES, GLYPH_BYTES = 400, 150
 
 _TOKENS = re.compile("[0-9]|[^0-9]+")
@@ -31,10 +31,10 @@ _Token: TypeAlias = tuple[list[tuple[int, float, float]], float]
 """Each glyph's number, x and y from the token's start, and the advance to the next token's."""
 
 
-class Counters(dict[tuple[str, str], _Token | None]):
-    """From a token and the next, or "" at the end, to the first one's glyphs. None if it alters the next one's.
+class PairCache(dict[tuple[str, str], _Token | None]):
+    """Maps a token and its successor ("" at the end) to the token's glyphs, or to None if it alters the successor's.
 
-    `spend` hears of the bytes that each entry takes.
+    `spend` is called with the size of each new entry, in bytes.
     """
 
     def __init__(self, shaper: Shaper, spend: Callable[[int], None]) -> None:
@@ -43,10 +43,10 @@ class Counters(dict[tuple[str, str], _Token | None]):
         self._whole_left = WARM_UP
         self._tokens: Callable[[str], list[str]] = list if shaper.typeface.is_built_in else _TOKENS.findall
         self._has = set[str]()
-        """Characters that are known to be plain, and in the font."""
+        """The characters that are known to match `_PLAIN` and to be in the font."""
 
     def label(self, text: str, anchor: float) -> Label | None:
-        """None if the text needs a paragraph's layout. `anchor` is how far along the line its origin lies."""
+        """Lay out a label, or return None if it needs a `Paragraph`. `anchor` is the origin's fraction of the width."""
         if len(text) > LONGEST or not (self._has.issuperset(text) or self._check(text)):
             return None
         if self._whole_left:

@@ -1,4 +1,8 @@
-"""The decoded images of one script. Those that a frame shows count towards a limit, and the rest are a cache."""
+"""Caches decoded images, and limits how many pixels one frame may use.
+
+The images of the current and previous runs are always held. Others stay in a cache that all scripts share, and an image
+that has to be decoded twice, as in a looping sequence, moves to a larger cache of the script's own.
+"""
 
 from pathlib import Path
 
@@ -8,10 +12,10 @@ from kinescript.media.images.decode import read_bitmap, read_size
 from kinescript.scene.resources import Bitmap, ImageFile
 
 FRAME_PIXELS = 250_000_000
-"""A gigabyte, decoded."""
+"""The images of one frame may have this many pixels, which is a gigabyte when decoded."""
 
 _recent: Memo[Bitmap] = Memo(budget=256 << 20)
-"""This outlives scripts, so that a live edit does not decode every photograph again."""
+"""This cache outlives scripts, so that a live edit does not decode every photograph again."""
 
 
 def open_image(path: Path) -> ImageFile:
@@ -19,7 +23,9 @@ def open_image(path: Path) -> ImageFile:
     return ImageFile(path, (status.st_mtime_ns, status.st_ctime_ns, status.st_size), *read_size(path))
 
 
-class Shelf:
+class ImageCache:
+    """The decoded images of one script."""
+
     def __init__(self, frame_pixels: int = FRAME_PIXELS) -> None:
         self._frame_pixels = self._room = frame_pixels
         self._run = -1
@@ -27,10 +33,10 @@ class Shelf:
         self._shown_before: dict[ImageFile, Bitmap] = {}
         self._decoded: set[ImageFile] = set()
         self._recurring: Memo[Bitmap] = Memo(budget=4 * frame_pixels)
-        """Images that were needed again after `_recent` forgot them, as in a loop. A slideshow never fills it."""
+        """The images that were needed again after `_recent` evicted them. A slideshow never fills this."""
 
     def show(self, file: ImageFile, run: int) -> Bitmap:
-        """The pixels of an image that is drawn in the run of the script with this number."""
+        """Return an image's pixels, and count them towards the limit of the run with the number `run`."""
         if run != self._run:
             self._run, self._room = run, self._frame_pixels
             self._shown_before, self._shown = self._shown, {}

@@ -1,4 +1,4 @@
-"""The passes over a whole signal. Each keeps a few numbers a hop, or a few a bin, and never the spectra."""
+"""Extracts features from a whole signal. A pass keeps a few numbers per hop or per bin, and never the spectra."""
 
 import math
 from itertools import accumulate
@@ -8,17 +8,19 @@ import numpy as np
 
 from kinescript.media.audio import BINS
 from kinescript.media.audio.signal import Floats, Signal
-from kinescript.media.audio.spectra import BIN_HZ, HANN, HOPS_A_SECOND, batches, spectra, windows
+from kinescript.media.audio.spectra import BIN_HZ, HANN, HOPS_PER_SECOND, batches, spectra, windows
 
 ATTACK = 0.025
 RELEASE = 0.150
 
 FLUX_PAST = 4
-"""A spectrum is compared with the highest of those from this many hops before it to two. That calms noise, and the
-one just before overlaps it too much to differ clearly."""
+"""A spectrum is compared with the maximum of those from this many hops back to two hops back.
+
+The maximum suppresses noise. The previous hop is left out, because its window overlaps too much to differ clearly.
+"""
 
 FLUX_FLOOR = 3e-3
-"""Amplitudes below this share of the track's peak hardly count towards an onset."""
+"""Amplitudes below this fraction of the track's peak hardly count towards an onset."""
 
 QUIETEST_PEAK = 3e-3
 """A track is not amplified beyond this, or its rounding noise would count as sound."""
@@ -27,7 +29,7 @@ QUIETEST_PEAK = 3e-3
 FLUX_EDGES = np.unique(np.geomspace(1, 16_000 / BIN_HZ, 58).round().astype(np.intp))
 
 
-class Survey(NamedTuple):
+class SpectralFeatures(NamedTuple):
     loudest: Floats
     """The greatest amplitude of each bin."""
     novelty: Floats
@@ -36,8 +38,8 @@ class Survey(NamedTuple):
     """For each hop, the rise in the amplitude's square root: large at the loud onsets that carry the beat."""
 
 
-def survey(signal: Signal) -> Survey:
-    """Spectral flux after Böck and Widmer: a band must also exceed its neighbours' past, so vibrato is no onset."""
+def spectral_features(signal: Signal) -> SpectralFeatures:
+    """Compute spectral flux after Böck and Widmer: a band must also exceed its neighbours, so vibrato is no onset."""
     loudest = np.zeros(BINS, np.float32)
     novelty, accent = [], []
     gain = np.float32(1 / (FLUX_FLOOR * max(signal.peak, QUIETEST_PEAK)))
@@ -54,16 +56,16 @@ def survey(signal: Signal) -> Survey:
         risen = np.maximum(bands, before)
         novelty.append(np.log((1 + risen) / (1 + before)).mean(axis=1))
         accent.append((np.sqrt(1 + risen) - np.sqrt(1 + before)).mean(axis=1))
-    return Survey(loudest, np.concatenate(novelty), np.concatenate(accent))
+    return SpectralFeatures(loudest, np.concatenate(novelty), np.concatenate(accent))
 
 
 def levels(signal: Signal) -> Floats:
-    """For each hop, the window's RMS, followed quickly upwards and slowly downwards, and on until it has died away."""
+    """Return the RMS at each hop, through an attack and release envelope follower, until the release has died away."""
     weights = HANN / HANN.sum()
     powers = [np.einsum("hs,hs,s->h", *[windows(signal, *batch)] * 2, weights) for batch in batches(signal)]
-    silence = np.zeros(round(16 * RELEASE * HOPS_A_SECOND), np.float32)
+    silence = np.zeros(round(16 * RELEASE * HOPS_PER_SECOND), np.float32)
     targets = np.sqrt(np.concatenate([*powers, silence]))
-    up, down = (1 - math.exp(-1 / (seconds * HOPS_A_SECOND)) for seconds in (ATTACK, RELEASE))
+    up, down = (1 - math.exp(-1 / (seconds * HOPS_PER_SECOND)) for seconds in (ATTACK, RELEASE))
 
     def follow(level: float, target: float) -> float:
         return level + (target - level) * (up if target > level else down)

@@ -1,4 +1,4 @@
-"""What a track sounds like at one time. Nothing depends on what was asked before: frames come in any order."""
+"""Measures a track at one frame's time. No result depends on earlier queries, so frames may come in any order."""
 
 import math
 from bisect import bisect_right
@@ -18,12 +18,12 @@ SMOOTHING = 0.8
 LOWEST_DB, HIGHEST_DB = -100.0, -30.0
 READ_EVERY = RATE // 60
 READINGS = 56
-"""Older readings weigh less than the lowest level, even at full scale."""
+"""Smoothing sums this many readings. Older ones weigh less than LOWEST_DB, even at full scale."""
 READING_WEIGHTS = ((1 - SMOOTHING) * SMOOTHING ** np.arange(READINGS)[::-1, None]).astype(np.float32)
 
 
-class Moment:
-    """A track at `time`, in a frame that comes `delta` seconds after the last one."""
+class Analyser:
+    """Measures a track at `time`, for a frame that comes `delta` seconds after the previous one."""
 
     def __init__(self, track: Track, time: float, delta: float) -> None:
         self.track = track
@@ -46,7 +46,7 @@ class Moment:
         return as_ints
 
     def bands(self, count: int) -> list[float]:
-        heights: list[float] = bars(self._held_spectrum, self.track.survey.loudest, count).tolist()
+        heights: list[float] = bars(self._held_spectrum, self.track.features.loudest, count).tolist()
         return heights
 
     def level(self) -> float:
@@ -57,7 +57,7 @@ class Moment:
         return before + (after - before) * past / HOP
 
     def band_level(self, low_hz: float, high_hz: float) -> float:
-        """The RMS of the bins from `low_hz` to `high_hz` (0 <= low <= high), or the nearest bin if none is between."""
+        """Return the RMS of the bins from `low_hz` to `high_hz` (0 <= low <= high), or the nearest bin if none is."""
         first, last = math.ceil(low_hz / BIN_HZ), math.floor(high_hz / BIN_HZ)
         if first > last:
             first = last = round((low_hz / BIN_HZ + high_hz / BIN_HZ) / 2)
@@ -65,7 +65,7 @@ class Moment:
         return math.sqrt((self._energy_below[end] - self._energy_below[first]) / (end - first)) if first < end else 0.0
 
     def onset_strength(self) -> float:
-        """That of the strongest onset since the last frame, or 0 if there was none."""
+        """Return the strength of the strongest onset since the previous frame, or 0 if there was none."""
         onsets = self.track.onsets
         return max(onsets.strengths[self._since_last_frame(onsets.positions)], default=0.0)
 
@@ -97,7 +97,7 @@ class Moment:
 
 
 def _position(time: float) -> int:
-    """The sample at a time. The slack makes `time - delta` find the very sample that the last frame did."""
+    """Return the sample at a time. The slack makes `time - delta` give the same sample as the previous frame did."""
     return math.floor(time * RATE + 1e-3)
 
 

@@ -1,4 +1,7 @@
-"""Turns the commands of an expanded text into segments."""
+"""Interprets the commands of an expanded text as segments.
+
+As in an SVG path, each command starts at the current point, here a time and a value, and moves it on.
+"""
 
 from collections.abc import Callable
 
@@ -10,11 +13,11 @@ FORMS = {"m": "y", "h": "x", "l": "x y", "q": "x0 y0 x y", "c": "x0 y0 x1 y1 x y
 COUNTS = {letter: len(form.split()) for letter, form in FORMS.items()}
 
 ROUNDING = 1e-12
-"""How far the pen may be past an `H`, as a share of the time, so that `h0.1 h0.2 H0.3` is no error."""
+"""The current time may exceed an `H` by this relative error, so that `h0.1 h0.2 H0.3` is accepted."""
 
 
-class Pen:
-    """Draws a text, and gives each segment to `add`. Afterwards `start` and `value` tell where it began and ended."""
+class SegmentBuilder:
+    """Passes each segment to `add`. After `build`, `start` is the curve's first time and `value` its last value."""
 
     def __init__(self, expansion: Expansion, add: Callable[[Segment], None]) -> None:
         self.start = 0.0
@@ -24,12 +27,12 @@ class Pen:
         self._add = add
         self._previous: Segment | None = None
         self._control: Point | None = None
-        """The last control of the previous segment, as its reach back in time and its value. A line has none."""
+        """The previous segment's last control point, as its reach back in time and its value. A line has none."""
         self._command: Word | None = None
         self._words: list[Word] = []
         self._numbers: list[float] = []
 
-    def draw(self) -> None:
+    def build(self) -> None:
         self._expansion.walk(self._visit)
         if self._command is None and len(self._words) == 1 and not self._words[0].percent:
             self.value = self._numbers[0]
@@ -43,7 +46,7 @@ class Pen:
             return
         self._words.append(word)
         self._numbers.append(value)
-        if len(self._words) > COUNTS["c"]:  # More than any command takes: report it now.
+        if len(self._words) > COUNTS["c"]:  # No command takes so many, so report the error now.
             self._finish_command()
 
     def _finish_command(self) -> None:
@@ -93,7 +96,7 @@ class Pen:
         else:
             width = number - self._time
             if width < -ROUNDING * max(abs(self._time), abs(self.start)):
-                message = f"cannot hold until {shortest(number)}: the pen is already at {self._time:.12g}"
+                message = f"cannot hold until {shortest(number)}: the curve is already at {self._time:.12g}"
                 raise self._expansion.error(word, message, "`H` holds until a time, and `h` for a duration")
             width = max(width, 0.0)
         self._check_width(word, width)
@@ -126,14 +129,14 @@ class Pen:
             self._append(segment, (segment.in_reach, segment.in_value))
 
     def _carried_handle(self) -> Point:
-        """The control of a `T`: the previous segment's last handle, turned round and laid at the pen."""
+        """Return the control point of a `T`: the previous segment's last handle, reversed and moved to this one."""
         if self._previous is None or self._control is None:
             return 0.0, self.value
         reach, value = self._control
         return reach, self.value + self._previous.last - value
 
     def _mirrored_control(self) -> Point:
-        """The first control of an `S`: the previous segment's last control, or a line's middle, mirrored in the pen."""
+        """Return the first control point of an `S`: the previous one, or a line's midpoint, reflected in the start."""
         previous = self._previous
         if previous is None:
             return 0.0, self.value
@@ -142,7 +145,7 @@ class Pen:
 
     def _check_width(self, word: Word, width: float) -> None:
         if width < 0:
-            hint = "every x is a distance forwards from the pen"
+            hint = "every x is a duration from the current point"
             raise self._expansion.error(word, f"a segment's width cannot be negative, and this is {width:.12g}", hint)
 
     def _append(self, segment: Segment, control: Point | None) -> None:

@@ -8,7 +8,7 @@ from tiers import compare_tiers
 
 import kinescript as ks
 from kinescript.base.memo import Memo
-from kinescript.media.images import shelf
+from kinescript.media.images import cache
 
 COUNT = 12
 
@@ -18,16 +18,16 @@ def decodings(tmp_path, monkeypatch):
     """Numbered pictures, of which a frame may show four and the cache holds two; and each bitmap that is decoded."""
     for number in range(COUNT):
         Image.new("L", (10, 10), number).save(tmp_path / f"{number}.png")
-    made, read_bitmap = [], shelf.read_bitmap
+    made, read_bitmap = [], cache.read_bitmap
 
     def read(path):
         bitmap = read_bitmap(path)
         made.append(weakref.ref(bitmap))
         return bitmap
 
-    monkeypatch.setattr(shelf, "read_bitmap", read)
-    monkeypatch.setattr(shelf, "_recent", Memo(800))
-    monkeypatch.setattr(shelf.Shelf.__init__, "__defaults__", (400,))
+    monkeypatch.setattr(cache, "read_bitmap", read)
+    monkeypatch.setattr(cache, "_recent", Memo(800))
+    monkeypatch.setattr(cache.ImageCache.__init__, "__defaults__", (400,))
     return made
 
 

@@ -5,10 +5,10 @@ import random
 import pytest
 
 from kinescript.media.text.block import ANCHORS, Block
-from kinescript.media.text.counters import Counters
 from kinescript.media.text.fallback import FontList
 from kinescript.media.text.fonts import read_font_file
-from kinescript.media.text.style import Style
+from kinescript.media.text.pair_cache import PairCache
+from kinescript.media.text.shaping import ShaperSet
 
 ALPHABETS = ["0123456789:-x., ", "AVfil17(-) ", "<=>-!|/*12", "Toyé’“”…−%€97"]
 
@@ -16,16 +16,16 @@ ALPHABETS = ["0123456789:-x., ", "AVfil17(-) ", "<=>-!|/*12", "Toyé’“”…
 def compare(font, folder, alphabets, weight=400, tracking=0.0, tabular=False, ligatures=None):
     """Gives the pairs that were cached."""
     fonts = FontList([font], lambda name: read_font_file(folder / name), pytest.fail)
-    style = Style(fonts, weight, tracking, tabular, ligatures)
-    counters, chance = Counters(style.primary, lambda size: None), random.Random(1)
+    shapers = ShaperSet(fonts, weight, tracking, tabular, ligatures)
+    pairs, chance = PairCache(shapers.primary, lambda size: None), random.Random(1)
     for characters in alphabets:
-        alphabet = list(filter(style.primary.typeface.has, characters))
+        alphabet = list(filter(shapers.primary.typeface.has, characters))
         for _ in range(400):
             text = "".join(chance.choices(alphabet, k=chance.randrange(8)))
             align = chance.choice(list(ANCHORS))
-            label, expected = counters.label(text, ANCHORS[align]), Block(text, style, align, 1.0).label()
+            label, expected = pairs.label(text, ANCHORS[align]), Block(text, shapers, align, 1.0).label()
             assert (label.glyphs, label.width) == (expected.glyphs, expected.width), text
-    return counters
+    return pairs
 
 
 @pytest.mark.parametrize("font", ["sans-serif", "monospace"])

@@ -1,4 +1,4 @@
-"""Hints for what people bring from other languages."""
+"""Hints for the names and syntax that people bring from other languages."""
 
 NO_ASYNCHRONOUS_STATE = 'there is no asynchronous state: `image("a.png")` and `data("a.json")` load at once'
 
@@ -23,6 +23,7 @@ FOR_NAMES = {
     "canvas": "write `canvas { width: 640, height: 360 }`",
     **dict.fromkeys(("null", "None", "nil", "undefined"), "use a tag, such as `#null`"),
 }
+"""These hints are given for a name that is not defined."""
 
 FOR_WORDS = {
     "__notReady": "nothing is ever unready, because files load at once; remove it",
@@ -34,7 +35,7 @@ FOR_WORDS = {
     "or": "write `||`",
     "not": "write `!`",
 }
-"""For where a word cannot stand at all."""
+"""These hints are given for a word that the grammar does not allow where it stands."""
 
 FOR_MARKS = {
     "**": "use `pow(base, exp)`",
@@ -43,4 +44,4 @@ FOR_MARKS = {
     "=>": "write a function as `fn (x) { return … }`",
     "<-": NO_ASYNCHRONOUS_STATE,
 }
-"""By the two or three characters at which parsing stopped."""
+"""These hints are given for the punctuation at which parsing stopped."""
