@@ -12,6 +12,7 @@ from typing import Any
 
 from kinescript.library.core import arrays
 from kinescript.library.registry import memoised
+from kinescript.media.text.style import TextStyle, make_style
 from kinescript.runtime.run import PROPS_PER_STEP, Run
 from kinescript.runtime.state import ownership
 from kinescript.runtime.values.arguments import to_point
@@ -215,6 +216,10 @@ def accelerate(run: Run, loop: Callable[..., Value], *arguments: Value) -> Value
     return loop(*arguments)
 
 
+def text_style(fields: Any) -> TextStyle:
+    return TextStyle(*fields)
+
+
 STUBS: dict[Any, Any] = {
     ownership.store: store,
     ownership.append: append,
@@ -226,6 +231,7 @@ STUBS: dict[Any, Any] = {
     arrays.reverse: reverse,
     arrays.insert: insert,
     arrays.remove: remove,
+    make_style: text_style,
     bisect.bisect_left: bisect_left,
     bisect.bisect_right: bisect_right,
     math.hypot: hypot,

@@ -6,7 +6,7 @@ from kinescript.base.diagnostics import Fault
 from kinescript.library.drawing.parameters import Opacity, PaintColor, PaintGradient
 from kinescript.library.drawing.shape_commands import add_shape
 from kinescript.library.registry import STOPS_AT_ZERO, Range, Role, builtin, memoised
-from kinescript.media.text.style import TextStyle
+from kinescript.media.text.style import TextStyle, make_style
 from kinescript.runtime.host import Host
 from kinescript.runtime.run import Run
 from kinescript.runtime.values.conversions import to_choice
@@ -135,7 +135,7 @@ def text(
     font, size, weight, side = _with_dynamics(run, font, size, weight, align)
     if tracking or run.animator.watching:
         weight, tracking, _ = _animated(run, identity, size, weight, tracking, None)
-    style = TextStyle(font, weight, tracking, tabular, ligatures, side, None)
+    style = make_style((font, weight, tracking, tabular, ligatures, side, None))
     label, width, cap_height, anchor = _line(run, string, style)
     if run.measuring:
         return _measured(size, width, cap_height)
@@ -169,7 +169,7 @@ def multiline(
     """
     font, size, weight, side = _with_dynamics(run, font, size, weight, align)
     weight, tracking, line_height = _animated(run, identity, size, weight, tracking, line_height)
-    style = TextStyle(font, weight, tracking, tabular, ligatures, side, line_height)
+    style = make_style((font, weight, tracking, tabular, ligatures, side, line_height))
     label, width, height, baseline, anchor = _paragraph(run, string, _in_ems(run.width, size), style)
     if run.measuring:
         return _measured(size, width, height)
@@ -206,7 +206,7 @@ def draw_text(
     """
     if tracking or run.animator.watching:
         weight, tracking, line_height = _animated(run, identity, size, weight, tracking, line_height)
-    style = TextStyle(font, weight, tracking, tabular, ligatures, align, line_height)
+    style = make_style((font, weight, tracking, tabular, ligatures, align, line_height))
     label, width = _lines(run, content, style)
     if max_width is not None and width * size > max_width:
         size = max_width / width if max_width > 0 else 0.0

@@ -51,7 +51,7 @@ def sized_bitmap(run: Run, source: str | ImageFile, argument: str) -> tuple[Bitm
 
         cache = _caches[run.host] = ImageCache()
     try:
-        return cache.show(file, run.passes), file.width, file.height
+        return cache.show(file, run.executions), file.width, file.height
     except Fault as fault:
         fault.argument = argument
         raise
