@@ -9,7 +9,7 @@ from pathlib import Path
 from PIL import Image
 
 import kinescript as ks
-from kinescript.export import curve_plot
+from kinescript.api import curve_plot
 
 DOCS = Path(__file__).parent
 EXAMPLES = DOCS.parent / "examples"

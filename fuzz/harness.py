@@ -14,7 +14,7 @@ from pathlib import Path
 
 import kinescript as ks
 from kinescript.base.diagnostics import Fault
-from kinescript.machine.kernel import on_compile
+from kinescript.machine.cache import on_compile
 
 ROOT = Path(__file__).parent.parent
 sys.path.append(str(ROOT / "tests"))  # The tests' generators serve here too.

@@ -17,7 +17,7 @@ def outcome(player):
     except ks.ScriptError as error:
         assert error.__cause__ is None, error  # Only a fault of ours has one.
         return str(error)
-    scene = frame.scene
+    scene = frame.display_list
     resources = list(map(content, scene.resources))
     return frame.shown, scene.rows.tobytes(), scene.numbers.tobytes(), resources, player.steps_taken, player.state()
 

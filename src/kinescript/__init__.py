@@ -7,21 +7,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from kinescript.api import Sketch, compile, load
+    from kinescript.api.curves import FCurve, MultiFCurve
+    from kinescript.api.sketch import Sketch, compile, load
     from kinescript.base.diagnostics import ScriptError
     from kinescript.base.limits import Limits
-    from kinescript.curves import FCurve, MultiFCurve, efcurve
+    from kinescript.curves import efcurve
     from kinescript.playback.frame import Frame
     from kinescript.playback.player import Player
 
 _HOMES = {
-    "curves": ("FCurve", "MultiFCurve", "efcurve"),
+    "api.curves": ("FCurve", "MultiFCurve"),
+    "curves": ("efcurve",),
     "base.diagnostics": ("ScriptError",),
     "base.limits": ("Limits",),
     "notebook": ("load_ipython_extension",),
     "playback.frame": ("Frame",),
     "playback.player": ("Player",),
-    "api": ("Sketch", "compile", "load"),
+    "api.sketch": ("Sketch", "compile", "load"),
 }
 __all__ = ["FCurve", "Frame", "Limits", "MultiFCurve", "Player", "ScriptError", "Sketch", "compile", "efcurve", "load"]
 

@@ -7,8 +7,8 @@ import pytest
 from PIL import Image
 
 from kinescript import FCurve
+from kinescript.api.curve_plot import SIZE, layout
 from kinescript.cli.app import run
-from kinescript.export.curve_plot import SIZE, layout
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kinescript import FCurve, ScriptError, efcurve
-from kinescript.export.curve_plot import SIZE, layout
+from kinescript.api.curve_plot import SIZE, layout
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 

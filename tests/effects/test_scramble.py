@@ -193,5 +193,5 @@ def test_workers_draw_what_one_player_does(tmp_path):
 def test_the_studio_and_svg_see_it():
     players = [play(f"{SCENE} effect::scramble({type_})") for type_ in (18, 19)]
     one, other = (player.step() for player in players)
-    assert not same_picture(one.scene, other.scene, keep=False)
+    assert not same_picture(one.display_list, other.display_list, keep=False)
     assert "<image" in svg_still(one, players[0])

@@ -7,7 +7,7 @@ import pytest
 from export.media import MOVING, frames_of, image_frames, names_in, played
 
 import kinescript as ks
-from kinescript.export.palette import quantize
+from kinescript.export.formats.palette import quantize
 
 RAINBOW = """
 for x in 0..96 { for y in 0..8 {

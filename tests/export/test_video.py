@@ -7,8 +7,8 @@ from export.media import MOVING, beep, first_sound, frames_of, played, sound_of,
 from scipy import ndimage
 
 import kinescript as ks
-from kinescript.export import restless
-from kinescript.export.yuv import bled, samples, to_ten_bits, to_yuv420
+from kinescript.export.formats import x264_trial
+from kinescript.export.formats.yuv import bleed_colors, samples, to_ten_bits, to_yuv420
 
 VIDEOS = ["a.mp4", "a.webm", "a.mov"]
 SWATCHES = ["#000000", "#ffffff", "#ff0000", "#00ff00", "#0000ff", "#808080", "#14161f", "#ffbf00"]
@@ -96,16 +96,16 @@ DOTS = """for i in 0..3000 {
 
 
 @pytest.mark.parametrize(
-    ("turn", "is_restless"), [("i + $TIME_SEC * (1 + 3 * math::random(3, i))", True), ("$TIME_SEC", False)]
+    ("turn", "is_busy"), [("i + $TIME_SEC * (1 + 3 * math::random(3, i))", True), ("$TIME_SEC", False)]
 )
-def test_x264_drops_its_thrift_only_where_that_costs_little(tmp_path, monkeypatch, turn, is_restless):
+def test_x264_drops_cabac_and_b_frames_only_where_that_costs_little(tmp_path, monkeypatch, turn, is_busy):
     sketch, options = ks.compile(DOTS.replace("TURN", turn)), {"size": (640, 360), "duration": 0.4}
-    thrifty = sketch.render(tmp_path / "thrifty.mp4", **options).path
-    monkeypatch.setattr(restless, "LEAST_PIXELS", 0)
-    fitted = sketch.render(tmp_path / "fitted.mp4", **options).path
-    assert (b"cabac=0" in fitted.read_bytes()) == is_restless
-    assert fitted.stat().st_size < 1.2 * thrifty.stat().st_size
-    errors = [abs(frames_of(path) - played(sketch, range(24), size=(640, 360))).mean() for path in (fitted, thrifty)]
+    usual = sketch.render(tmp_path / "usual.mp4", **options).path
+    monkeypatch.setattr(x264_trial, "MIN_PIXELS", 0)
+    tuned = sketch.render(tmp_path / "tuned.mp4", **options).path
+    assert (b"cabac=0" in tuned.read_bytes()) == is_busy
+    assert tuned.stat().st_size < 1.2 * usual.stat().st_size
+    errors = [abs(frames_of(path) - played(sketch, range(24), size=(640, 360))).mean() for path in (tuned, usual)]
     assert errors[0] < 1.02 * errors[1]
 
 
@@ -141,7 +141,7 @@ def test_alpha_is_straight_with_no_dark_rim(tmp_path, name):
 def test_bleeding_takes_the_nearest_visible_colour():
     pixels = np.zeros((5, 9, 4), np.uint8)
     pixels[2, 1], pixels[2, 8] = (10, 20, 30, 1), (200, 0, 0, 255)
-    result = bled(pixels)
+    result = bleed_colors(pixels)
     assert (result[..., 3] == pixels[..., 3]).all()
     assert (result[:, :5, :3] == (10, 20, 30)).all() and (result[:, 5:, :3] == (200, 0, 0)).all()
 
@@ -152,7 +152,9 @@ def test_bleeding_is_by_city_blocks(shape, share):
     visible = np.random.default_rng(2).random(shape) < share
     visible[0, 0] = True
     ys, xs = np.indices(shape)
-    result = bled((np.dstack([ys, xs % 256, xs // 256, ys + 1]) * visible[..., None]).astype(np.uint8)).astype(int)
+    result = bleed_colors((np.dstack([ys, xs % 256, xs // 256, ys + 1]) * visible[..., None]).astype(np.uint8)).astype(
+        int
+    )
     from_y, from_x = result[..., 0], result[..., 1] + 256 * result[..., 2]
     nearest = ndimage.distance_transform_cdt(~visible, "taxicab")
     assert visible[from_y, from_x].all() and (result[..., 3] == (ys + 1) * visible).all()

@@ -13,7 +13,8 @@ from export.media import MOVING, beep, first_sound, frames_of, names_in, played,
 from PIL import Image
 
 import kinescript as ks
-from kinescript.export import ExportError, chunks, parallel
+from kinescript.export import ExportError
+from kinescript.export.workers import dispatcher, worker
 
 BUSY = """
 import "parts/dot.kine" as parts
@@ -53,7 +54,7 @@ def threads():
 def test_chunks_cover_every_frame_once():
     for count in (1, 29, 31, 61, 1000, 100_001):
         for workers in (1, 2, 7, 64):
-            parts = parallel.split(range(5, 5 + count), workers, 240)
+            parts = dispatcher.split(range(5, 5 + count), workers, 240)
             assert [frame for part in parts for frame in part] == list(range(5, 5 + count))
             assert all(min(count, 10) <= len(part) <= 240 for part in parts)
 
@@ -112,11 +113,11 @@ def test_workers_warnings_are_reported_once(tmp_path, threads):
 def test_large_files_are_sent_only_to_workers_that_lack_them(tmp_path, monkeypatch):
     sent = []
 
-    def spy(job, frames, parcel):
-        sent.append(parcel is not None)
-        return chunks.render_chunk(job, frames, parcel)
+    def spy(job, frames, assets):
+        sent.append(assets is not None)
+        return worker.render_chunk(job, frames, assets)
 
-    monkeypatch.setattr(parallel, "render_chunk", spy)
+    monkeypatch.setattr(dispatcher, "render_chunk", spy)
     audio = write_wav(tmp_path / "a.wav", np.zeros(600_000), 48000)
     with ThreadPoolExecutor(1) as executor:
         ks.compile(MOVING).render(tmp_path / "a.gif", audio=audio, duration=3, executor=executor, workers=1)
@@ -124,10 +125,10 @@ def test_large_files_are_sent_only_to_workers_that_lack_them(tmp_path, monkeypat
 
 
 def test_a_chunk_that_is_always_lost_ends_the_export(tmp_path, monkeypatch, threads):
-    def lose(job, frames, parcel):
+    def lose(job, frames, assets):
         raise BrokenExecutor("it is gone")
 
-    monkeypatch.setattr(parallel, "render_chunk", lose)
+    monkeypatch.setattr(dispatcher, "render_chunk", lose)
     with pytest.raises(ExportError, match="a worker failed 3 times on frames 0 to 29: it is gone"):
         ks.compile(MOVING).render(tmp_path / "a.mp4", **threads)
     assert not names_in(tmp_path)
@@ -170,7 +171,7 @@ def test_a_lost_scheduler_ends_the_export(tmp_path, small_cluster):
 def test_the_loss_of_the_last_worker_ends_the_export(tmp_path, small_cluster, monkeypatch):
     def leave(done, total):
         if done:
-            monkeypatch.setattr("kinescript.export.cluster.PATIENCE", 0)
+            monkeypatch.setattr("kinescript.export.workers.cluster.TIMEOUT_SECONDS", 0)
             small_cluster.scale(0)
 
     address = small_cluster.scheduler_address

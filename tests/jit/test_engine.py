@@ -10,8 +10,9 @@ import llvmlite.binding as llvm
 import pytest
 
 from kinescript.jit.llvm.builder import IRBuilder
-from kinescript.jit.llvm.engine import LIBM_FUNCTIONS, compile_ir, windows_symbols
+from kinescript.jit.llvm.engine import compile_ir
 from kinescript.jit.translate.arithmetic import Arithmetic
+from kinescript.machine.llvm import LIBM_FUNCTIONS, windows_symbols
 
 BINARY = ("atan2", "pow", "fmod")
 

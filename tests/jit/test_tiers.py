@@ -361,7 +361,7 @@ def test_an_interrupt_during_a_callback_is_not_lost(monkeypatch):
     monkeypatch.setattr(text, "_labels", interrupt)
     with pytest.raises(KeyboardInterrupt):
         player.step()
-    labels = [[label.glyphs for label in frame.scene.resources] for frame in (player.step(), baseline.seek(4))]
+    labels = [[label.glyphs for label in frame.display_list.resources] for frame in (player.step(), baseline.seek(4))]
     assert labels[0] == labels[1]
 
 

@@ -24,7 +24,7 @@ def play(sketch, **options):
 
 @pytest.mark.parametrize("budget", [0, 10**9])
 def test_an_edit_that_changes_nothing_changes_no_pixel(sketch, budget, monkeypatch):
-    monkeypatch.setattr(checkpoints, "FIRST_SPACING", 1e-4)
+    monkeypatch.setattr(checkpoints, "INITIAL_SPACING", 1e-4)
     straight, player = play(sketch), play(sketch, checkpoint_bytes=budget)
     frames = [straight.step().pixels.tobytes() for _ in range(12)]
     for index in (0, 1, 4, 5, 9, 2, 3, 10):

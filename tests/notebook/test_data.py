@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import kinescript as ks
-from kinescript import api as sketches
+from kinescript.playback import script as scripts
 
 TABLE = pd.DataFrame({"town": ["Oslo", "Åre"], "rank": [1, 2], "coast": [True, False]})
 
@@ -44,8 +44,8 @@ def test_a_missing_number_is_refused_by_the_params_name(gaps):
 
 def test_many_lower_thirds_come_from_one_compile(tmp_path, monkeypatch):
     example = runpy.run_path(str(Path(__file__).parents[2] / "examples/lower_thirds.py"))
-    compiled, compile_program = [], sketches.compile_program
-    monkeypatch.setattr(sketches, "compile_program", lambda *given: compiled.append(given) or compile_program(*given))
+    compiled, compile_program = [], scripts.compile_program
+    monkeypatch.setattr(scripts, "compile_program", lambda *given: compiled.append(given) or compile_program(*given))
     assert len({name for name, _ in example["places"]()}) == 200
 
     example["make"](example["places"]()[:3], tmp_path, scale=0.1, fps=2)

@@ -66,7 +66,7 @@ def scenes_of(seed, folder):
         "#", lambda _: f"($FRAME_INDEX < {turns.pop()} ? {chance.random():.3f} : {chance.random():.3f})", text
     )
     player = ks.compile(text, folder).play(size=SIZE, pixels=False)
-    return [player.step().scene for _ in range(count)]
+    return [player.step().display_list for _ in range(count)]
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -93,7 +93,7 @@ def test_what_stands_still_is_not_painted_again():
     source = "for i in 0..99 { draw::circle(4 * i, 150, 3) }\ndraw::circle($FRAME_INDEX, 20, 9)"
     player, renderer = ks.compile(source).play(size=SIZE, pixels=False), Renderer(*SIZE)
     for _ in range(2):
-        renderer.draw(player.step().scene)
+        renderer.draw(player.step().display_list)
     assert renderer._context.fine.skipped > 0.95
 
 

@@ -1,1 +1,1 @@
-"""The error record, the limits and a bounded cache, which every other package uses."""
+"""What every other package may use: errors with their places, the limits on a script, and a bounded cache."""

@@ -1,7 +1,8 @@
-"""The one error record, and how it prints.
+"""Errors as data: one record serves the terminal, the studio, notebooks and the tests.
 
-Code that knows where in a text it is raises `ScriptError`. Code that only sees values raises `Fault`,
-and the player places it at the piece of script that was running.
+A `Span` is a range of characters in a `Source`. Code that knows the span of a mistake raises `ScriptError`. Code that
+sees only values, such as a built-in, raises `Fault`, which the runtime turns into a `ScriptError` at the expression
+that was running.
 """
 
 from bisect import bisect_right
@@ -30,7 +31,7 @@ class Source:
         return starts
 
     def position(self, offset: int) -> tuple[int, int]:
-        """The line and column of an offset, counted from 1."""
+        """Return the line and column of an offset, counted from 1."""
         line = bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1] + 1
 
@@ -41,7 +42,7 @@ class Source:
 
 
 class Span(NamedTuple):
-    """The characters `start` up to `end` of a source."""
+    """The characters of a source from `start` up to, but not including, `end`."""
 
     source: Source
     start: int
@@ -68,7 +69,7 @@ class Call:
 
 
 class ScriptError(Exception):
-    """A fault in a script, a curve text or a file that one of them names."""
+    """An error in a script, a curve's text or a file that one of them names. `str()` of it is the full report."""
 
     def __init__(
         self, span: Span, message: str, hint: str | None = None, stack: Sequence[Call] = (), frame: int | None = None
@@ -104,7 +105,7 @@ class ScriptError(Exception):
         return [f"  {self.line} | {shown}", f"  {' ' * len(str(self.line))} | {caret}"]
 
     def _render_traceback_(self) -> list[str]:
-        """What IPython prints in place of a Python traceback."""
+        """Return the lines that IPython prints in place of a Python traceback."""
         return str(self).split("\n")
 
     def as_json(self) -> dict[str, Any]:
@@ -114,9 +115,9 @@ class ScriptError(Exception):
 
 
 class Fault(Exception):
-    """A script's error that does not know its place yet.
+    """An error in a script whose location is not known yet.
 
-    A built-in may name the guilty `argument`, and an `inside` range of characters if that is a string.
+    A built-in may name the `argument` that is at fault and, if that is a string, a range of characters `inside` it.
     """
 
     def __init__(
@@ -128,11 +129,11 @@ class Fault(Exception):
         self.argument = argument
         self.inside = inside
         self.span: Span | None = None
-        """Set by the runtime when the guilty piece is not the one that was running."""
+        """The runtime sets this if the expression at fault is not the one that was running."""
 
 
 def did_you_mean(name: str, candidates: Iterable[str]) -> str | None:
-    """A hint that names the closest candidate, if one is close."""
+    """Return a hint that names the closest candidate, or None if none is close."""
     from difflib import get_close_matches
 
     close = get_close_matches(name[:80], list(candidates), n=1, cutoff=0.7)
@@ -140,4 +141,5 @@ def did_you_mean(name: str, candidates: Iterable[str]) -> str | None:
 
 
 def _cells(text: str) -> int:
+    """Return the width of a text in a terminal's cells."""
     return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)

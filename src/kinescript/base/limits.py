@@ -10,9 +10,9 @@ MAX_NESTED_LOOPS = 16
 MAX_VALUE_DEPTH = 200
 MAX_SOURCE_SIZE = 4_000_000
 MAX_COMPILED_SIZE = 12_000_000
-"""Characters of emitted Python, for each of which Python's compiler takes about 200 bytes."""
+"""The most characters of emitted Python. Python's compiler needs about 200 bytes for each."""
 MAX_NAME = 10_000
-"""Characters in the name of a field or tag, which is compared at no cost in steps."""
+"""The most characters in the name of a field or tag, since comparing names is not charged in steps."""
 
 RUNS_PER_FRAME = 10
 """A frame may take this many times `Limits.steps`, over its run, rehearsals and handlers."""
@@ -23,17 +23,17 @@ class Limits:
     """The caps that keep a script from hanging or exhausting its host."""
 
     loop: int = 10_000
-    """Passes of one range or `while`."""
+    """Iterations of one `for` over a range, or of one `while`."""
     steps: int = 5_000_000
     """Steps in one run, rehearsal, block or handler."""
     depth: int = 200
-    """Calls and draws inside one another."""
+    """The depth of nested calls and draws."""
     elements: int = 1_000_000
     """Elements of one array, and characters of one string."""
     events: int = 1_000
     """Events, timers and `animate` calls in one frame."""
     coverage: int = 10_000
-    """Pixels covered in one frame, by bounding boxes, in canvases."""
+    """The total area of the bounding boxes that one frame draws, as a multiple of the canvas's."""
     canvas: int = 16_384
     """Pixels along one side of the canvas, after scaling."""
     stored: int = 20_000_000
@@ -47,5 +47,5 @@ class Limits:
 
 
 def make_stack_room(depth: int = Limits().depth) -> None:
-    """Let Python recurse far enough that our own limits on nesting and depth are met first."""
+    """Raise Python's recursion limit, so that a script reaches our limits on nesting and depth before it."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), 2000 + 40 * depth))

@@ -1,4 +1,4 @@
-"""A cache with a budget."""
+"""A least-recently-used cache whose entries have weights, such as their sizes in bytes."""
 
 import threading
 from collections import OrderedDict
@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 class Memo(Generic[T]):
-    """Keeps the values that were used last, as far as their weights fit the budget. Any thread may use it."""
+    """A thread-safe LRU cache, which evicts entries until their total weight fits its budget."""
 
     def __init__(self, budget: int) -> None:
         self._room = budget

@@ -1,4 +1,8 @@
-"""The `kine` command. Each subcommand is the function of its name in the module of its name."""
+"""The `kine` command. A subcommand such as `kine render` is the function `render` in the module `render`.
+
+Typer derives its options and help from that function's signature and docstring. Modules import the heavy parts of the
+library late, so that `kine --help` stays quick.
+"""
 
 import gc
 import io
@@ -7,7 +11,7 @@ import sys
 from typing import NoReturn
 
 BRIEF_COMMANDS = ("render", "trace", "check")
-"""These have tidied up by the time that they return, so Python need not spend a tenth of a second doing it again."""
+"""These commands clean up before they return, so they skip Python's shutdown, which takes a tenth of a second."""
 
 
 def main() -> NoReturn:

@@ -1,4 +1,4 @@
-"""Gathers the subcommands, and turns whatever ends one into a message and an exit code."""
+"""Builds the Typer application, and turns each kind of failure into a message and an exit code."""
 
 import os
 import signal
@@ -24,7 +24,7 @@ Examples:
 
 
 def run(arguments: Sequence[str]) -> int:
-    """Carry out a command line, and give its exit code."""
+    """Run a command line, and return its exit code."""
     try:
         try:
             _application(arguments)(list(arguments), prog_name="kine")
@@ -48,7 +48,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _application(arguments: Sequence[str]) -> typer.Typer:
-    """Only the command that is asked for is imported, when that is plain."""
+    """Build the application. If the first argument names a command, import only that one."""
     app = typer.Typer(
         no_args_is_help=True,
         pretty_exceptions_enable=False,

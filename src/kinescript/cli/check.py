@@ -36,7 +36,7 @@ def check(
 
 
 def _expanded(scripts: list[Path]) -> list[Path]:
-    """The shells of Windows leave `*.kine` to the program."""
+    """Expand wildcards such as `*.kine`, which the shells of Windows leave to the program."""
     matches = (([] if script.exists() else sorted(glob(str(script)))) or [str(script)] for script in scripts)
     return [Path(name) for names in matches for name in names]
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 from typer.core import TyperCommand
 
-from kinescript.curves import FCurve
+from kinescript.api.curves import FCurve
 from kinescript.curves.expansion import Expansion, finite, shortest
 
 EXAMPLES = """\b

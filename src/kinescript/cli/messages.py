@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from kinescript.base.diagnostics import Fault, ScriptError
 
 FAULT, USAGE, SIGNALLED = 1, 2, 128
-"""Exit codes: a fault in a script or file; a mistake in the command line; and what a signal's number is added to."""
+"""Exit codes for a fault in a script or file, and for a mistake in the command line. A signal's is 128 plus its number.
+"""
 
 
 def complain(text: str) -> None:
@@ -23,7 +24,7 @@ def describe(error: BaseException) -> str:
 
 
 def reason(error: BaseException) -> str:
-    """One line about an error that has no place in a script."""
+    """Return one line about an error that has no location in a script."""
     match error:
         case Fault(hint=str(hint)):
             return f"{error.message}; {hint}"

@@ -17,7 +17,7 @@ from kinescript.base.limits import Limits
 from kinescript.cli.values import read_like
 
 if TYPE_CHECKING:
-    from kinescript.api import Sketch
+    from kinescript.api.sketch import Sketch
 
 Script = Annotated[Path, Argument(metavar="FILE", help="The script.", show_default=False)]
 Start = Annotated[
@@ -31,7 +31,7 @@ Allow = Annotated[
 
 @dataclass(frozen=True)
 class Playing:
-    """A command gets these as its parameter `playing`, through `with_playing`."""
+    """The shared options. `with_playing` gathers them into a command's `playing` parameter."""
 
     size: Annotated[str | None, Option(metavar="WxH", help="The canvas that the script sees.")] = None
     scale: Annotated[float | None, Option(metavar="K", help="Pixels per unit of the canvas.")] = None
@@ -51,9 +51,9 @@ class Playing:
     ] = None
     strict: Annotated[bool, Option("--strict", help="Make warnings, such as a missing glyph, errors.")] = False
     allow: Allow = None
-    max_loop: Annotated[int, Option(metavar="N", help="Passes that one loop may make.")] = Limits().loop
+    max_loop: Annotated[int, Option(metavar="N", help="Iterations of one loop.")] = Limits().loop
     max_steps: Annotated[int, Option(metavar="N", help="Steps that one run may take.")] = Limits().steps
-    max_depth: Annotated[int, Option(metavar="N", help="Calls and draws inside one another.")] = Limits().depth
+    max_depth: Annotated[int, Option(metavar="N", help="Depth of nested calls and draws.")] = Limits().depth
     max_elements: Annotated[int, Option(metavar="N", help="Length of one array or string.")] = Limits().elements
     max_stored: Annotated[int, Option(metavar="N", help="Elements kept from frame to frame.")] = Limits().stored
     max_events: Annotated[int, Option(metavar="N", help="Events, timers and animations in a frame.")] = Limits().events
@@ -61,14 +61,14 @@ class Playing:
     max_canvas: Annotated[int, Option(metavar="N", help="Pixels along a side of the canvas.")] = Limits().canvas
 
     def load(self, script: Path) -> tuple["Sketch", dict[str, Any]]:
-        """The compiled script, and the options to play it with."""
-        from kinescript.api import load
+        """Return the compiled script, and the options to play it with."""
+        from kinescript.api.sketch import load
 
         options = self.options()
         return load(script, allow=self.allow or ()), options
 
     def options(self) -> dict[str, Any]:
-        """For `Sketch.play`. A param is given as a function of its default, whose kind is not known until then."""
+        """Return the options for `Sketch.play`. Each param is a function that parses its text, given its default."""
         options = {
             "size": None if self.size is None else _size(self.size),
             "scale": self.scale,
@@ -114,7 +114,7 @@ def with_playing(command: Callable[..., None]) -> Callable[..., None]:
 
 @contextmanager
 def _naming_flags() -> Iterator[None]:
-    """Messages name options as Python spells them; here, `motion_blur` is `--motion-blur`."""
+    """Rewrite the options that a `ValueError` names as flags, so that `motion_blur` becomes `--motion-blur`."""
     try:
         yield
     except ValueError as error:

@@ -8,13 +8,12 @@ from typing import Annotated
 
 from typer import Option
 
-from kinescript import export
 from kinescript.cli.messages import complain, warn
 from kinescript.cli.options import Playing, Script, Start, with_playing
 from kinescript.cli.signals import stoppable
 from kinescript.export.formats import FORMATS
-from kinescript.export.options import Quality
-from kinescript.machine.kernel import on_compile
+from kinescript.export.spec import Quality
+from kinescript.machine.cache import on_compile
 
 EXAMPLES = """\b
 Examples:
@@ -53,8 +52,7 @@ def render(
         sketch, options = playing.load(script)
         chosen = {"transparent": transparent, "motion_blur": motion_blur, "threads": threads, "native": not no_native}
         options |= {name: value for name, value in chosen.items() if value is not None}
-        rendered = export.render(
-            sketch,
+        rendered = sketch.render(
             output or script.with_suffix(".png" if sheet or at is not None else ".mp4").name,
             at=at,
             start=start,
@@ -73,7 +71,7 @@ def render(
             from kinescript.playback import profiling
 
             if start is not None:
-                options["duration"] = None  # It was the excerpt's, and is not the script's to see.
+                options["duration"] = None  # With `start` it is the excerpt's length, not the script's.
             complain(str(profiling.profile(sketch, start or at or 0.0, **options)))
 
 

@@ -1,4 +1,4 @@
-"""Lets a command be stopped at any moment, and still tidy up."""
+"""Lets a command be interrupted at any moment, and still clean up."""
 
 import _thread
 import signal
@@ -18,7 +18,7 @@ RETRY_SECONDS = 0.05
 
 @contextmanager
 def stoppable() -> Iterator[None]:
-    """Unwind on Ctrl-C or a request to end, and exit with 128 plus the signal's number."""
+    """Turn Ctrl-C or a termination signal into an exception, and then exit with 128 plus the signal's number."""
     received: list[int] = []
 
     def stop(number: int, frame: FrameType | None) -> None:
@@ -38,7 +38,7 @@ def stoppable() -> Iterator[None]:
     try:
         yield
     except BaseException:
-        if not received:  # Otherwise it is the interrupt, though a half-imported library may have renamed it.
+        if not received:  # After a signal, any error is the interrupt, which a library may have wrapped.
             raise
         raise typer.Exit(SIGNALLED + received[0]) from None
     finally:

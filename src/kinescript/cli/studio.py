@@ -39,6 +39,7 @@ def studio(
 
 
 def _project(script: Path, playing: Playing) -> "Project":
+    """Return what the studio starts from: the script's path, and the command line's options, params and input."""
     from kinescript.runtime.host import read_source
     from kinescript.runtime.input.recording import read_recording
     from kinescript.runtime.settings import PlayOptions, overrides
@@ -47,7 +48,7 @@ def _project(script: Path, playing: Playing) -> "Project":
 
     read_source(script)
     options = playing.options()
-    overrides(cast(PlayOptions, options))  # A bad option is told here, since no edit would mend it.
+    overrides(cast(PlayOptions, options))  # Report a bad option now, since no edit would fix it.
     params, events = options.pop("params"), options.pop("events", [])
     # A script that does not run is opened all the same, unless `--set` needs to know its params.
     if params:

@@ -4,7 +4,7 @@ import json
 
 from kinescript.cli.messages import warn
 from kinescript.cli.options import Playing, Script, Start, with_playing
-from kinescript.export.timeline import excerpt
+from kinescript.export.frame_range import excerpt
 
 EXAMPLES = """\b
 Examples:

@@ -1,4 +1,4 @@
-"""Reads the text after `--set NAME=` as a value of the kind that the param has."""
+"""Parses the text after `--set NAME=`."""
 
 import json
 
@@ -8,7 +8,7 @@ TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no"
 
 
 def read_like(text: str, default: Value) -> Value:
-    """So `007` stays text for a string param. Text that does not fit is a ValueError."""
+    """Parse text as a value of the same kind as `default`, so `007` stays a string, or raise ValueError."""
     kind = type(default)
     if kind is str or kind is Color:
         return text

@@ -5,8 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from numbers import Real
-from os import PathLike
-from typing import TYPE_CHECKING, Any, TypeAlias, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, overload
 
 from kinescript.base.diagnostics import Fault
 from kinescript.curves.builder import SegmentBuilder
@@ -42,7 +41,7 @@ class FCurve(Curve):
         self._build(Expansion(text, constants, seed))
 
     @classmethod
-    def from_expansion(cls, expansion: Expansion) -> "FCurve":
+    def from_expansion(cls, expansion: Expansion) -> Self:
         """Build a curve in a second step, so that the caller can charge for `expansion.work` first."""
         curve = cls.__new__(cls)
         curve._build(expansion)
@@ -147,44 +146,44 @@ class FCurve(Curve):
 
         return arrays.slopes(self._edges, self._rows, time)
 
-    def reverse(self) -> "FCurve":
+    def reverse(self) -> Self:
         """Return the curve played backwards over the same interval."""
         return self._rebuilt(self._start, self._first, (s.reversed() for s in reversed(list(self.segments()))))
 
-    def shift(self, seconds: float) -> "FCurve":
+    def shift(self, seconds: float) -> Self:
         """Return the curve delayed by `seconds`."""
         return self._rebuilt(self._start + finite(seconds, "the shift"), self._first, self.segments())
 
-    def offset(self, amount: float) -> "FCurve":
+    def offset(self, amount: float) -> Self:
         """Return the curve with `amount` added to every value."""
         amount = finite(amount, "the offset")
         return self._mapped(lambda time: time, lambda value: value + amount)
 
-    def scale(self, factor: float) -> "FCurve":
+    def scale(self, factor: float) -> Self:
         """Return the curve with every value multiplied by `factor`."""
         factor = finite(factor, "the factor")
         return self._mapped(lambda time: time, lambda value: value * factor)
 
-    def change_speed(self, speed: float) -> "FCurve":
+    def change_speed(self, speed: float) -> Self:
         """Return the curve played `speed` times as fast: every time is divided by it."""
         speed = finite(speed, "the speed")
         if speed <= 0:
             raise ValueError(f"the speed must be above 0, not {shortest(speed)}; `reverse` plays a curve backwards")
         return self._mapped(lambda time: time / speed, lambda value: value)
 
-    def _mapped(self, x: Callable[[float], float], y: Callable[[float], float]) -> "FCurve":
+    def _mapped(self, x: Callable[[float], float], y: Callable[[float], float]) -> Self:
         segments = (
             Segment(x(s.width), y(s.first), x(s.out_reach), y(s.out_value), x(s.in_reach), y(s.in_value), y(s.last))
             for s in self.segments()
         )
         return self._rebuilt(x(self._start), y(self._first), segments)
 
-    @staticmethod
-    def _rebuilt(start: float, constant: float, segments: Iterable[Segment]) -> "FCurve":
+    @classmethod
+    def _rebuilt(cls, start: float, constant: float, segments: Iterable[Segment]) -> Self:
         numbers = array("d", chain.from_iterable(segments))
         if max(map(abs, chain(numbers, (start, constant)))) > LARGEST_TRANSFORMED:
             raise ValueError("the transformed curve's numbers are too large")
-        curve = FCurve.__new__(FCurve)
+        curve = cls.__new__(cls)
         curve._lay_out(start, constant, numbers)
         return curve
 
@@ -212,21 +211,11 @@ class FCurve(Curve):
     def __repr__(self) -> str:
         return f"FCurve({str(self)!r})"
 
-    def plot(self, path: str | PathLike[str], title: str | None = None) -> None:
-        """Write a labelled plot, with the keys and their handles, as PNG or SVG."""
-        from kinescript.export import curve_plot
-
-        curve_plot.save(self, path, title)
-
-    def _repr_png_(self) -> bytes:
-        """The plot, for notebooks."""
-        from kinescript.export import curve_plot
-
-        return curve_plot.as_png(self)
-
 
 class MultiFCurve(Mapping[str, FCurve]):
     """Named curves, or their texts, sampled together: `MultiFCurve({"x": "L1,4", "y": "2"})(0.5)` is a dict."""
+
+    _curve_type: ClassVar[type[FCurve]] = FCurve
 
     def __init__(
         self, curves: Mapping[str, FCurve | str], constants: Mapping[str, float] | None = None, seed: int = 0
@@ -234,7 +223,7 @@ class MultiFCurve(Mapping[str, FCurve]):
         self._curves: dict[str, FCurve] = {}
         for name, curve in curves.items():
             if not isinstance(curve, FCurve):
-                curve = FCurve.from_expansion(Expansion(curve, constants, seed, f"<curve {name}>"))
+                curve = self._curve_type.from_expansion(Expansion(curve, constants, seed, f"<curve {name}>"))
             self._curves[name] = curve
 
     @property

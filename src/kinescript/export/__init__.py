@@ -1,7 +1,12 @@
-"""Writes a sketch's frames to files: `rendering` plans the work, and `formats` lists who does it."""
+"""Writes a sketch's frames to files. Start reading at `rendering.render`.
+
+`render` resolves its options to an `OutputSpec`, and picks a `Writer` from the table in `formats`. A writer works in
+three steps: it captures a *picture* from each frame, encodes pictures as *segments* of bytes, and joins the segments
+into a file. In one process, capturing and encoding overlap through `pipeline`. With `workers`, each worker encodes the
+segments of a *chunk* of frames, and this process only joins them. Either way the file goes through a `StagedOutput`, so
+a failed export replaces nothing.
+"""
 
 from kinescript.export.errors import ExportError
-from kinescript.export.options import Rendered, RenderOptions
-from kinescript.export.rendering import render
 
-__all__ = ["ExportError", "RenderOptions", "Rendered", "render"]
+__all__ = ["ExportError"]

@@ -1,4 +1,4 @@
-"""The one error of an export that is not the script's fault."""
+"""The error for a failed export that is not the script's fault."""
 
 
 class ExportError(OSError):

@@ -1,31 +1,30 @@
-"""What `render` takes and gives, and which options go together."""
+"""The options and the result of `render`, and the rules for which options go together."""
 
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeAlias, get_args
+from typing import get_args
 
 from kinescript.export.formats import FORMATS, Format, listed
 from kinescript.export.progress import Progress
+from kinescript.export.spec import Quality
 from kinescript.runtime.settings import PlayOptions, whole
-
-Quality: TypeAlias = Literal["low", "medium", "high"]
 
 
 class RenderOptions(PlayOptions, total=False):
     """The keyword arguments of `Sketch.render`: those of `Sketch.play`, and these."""
 
     start: float | None
-    """Seconds at which an excerpt begins. `duration` is then its length, and leaves `$DURATION` alone."""
+    """The time in seconds at which an excerpt begins. `duration` is then its length, and leaves `$DURATION` alone."""
     at: float | None
-    """Seconds at which a still is taken."""
+    """The time in seconds of a still."""
     quality: Quality | None
     sheet: bool | None
-    """Make a PNG of labelled thumbnails from across the piece."""
+    """Whether to make a contact sheet: a PNG of labelled thumbnails."""
     workers: int | None
     """How many local processes draw and encode. With `executor`, how many workers that has."""
     executor: Executor | None
-    """Runs the chunks, in place of local processes. It is left open."""
+    """An executor to run the chunks on, in place of local processes. It is left open."""
     cluster: str | None
     """The address of a Dask scheduler to run the chunks on."""
     progress: Progress | bool | None

@@ -1,8 +1,10 @@
-"""Where an export goes. Files are written beside their target and take its place only when all are whole."""
+"""Atomic output: files are written to a staging folder, and replace their targets only once all are complete."""
 
 import os
 import re
 import stat
+import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -13,8 +15,11 @@ from kinescript.export.staging import staging_folder
 # A bare `%d` before a letter, as in "50%done.png", is part of the name.
 FRAME_NUMBER = re.compile(r"%(?:0(\d{1,2})d|d(?![^\W\d_]))")
 
+RETRY_DELAYS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6) if sys.platform == "win32" else ()
+"""Seconds between attempts to rename. Windows refuses while a file is open, as it briefly is in a virus scanner."""
 
-class Output:
+
+class StagedOutput:
     """One file, or with `numbered` one file for each of `frames`."""
 
     def __init__(self, path: Path, frames: range, numbered: bool) -> None:
@@ -24,7 +29,7 @@ class Output:
         self._staging = Path()
 
     def staged(self, frame: int | None = None) -> Path:
-        """Where to write for now. It is absolute, so that FFmpeg cannot take a colon in it for a protocol."""
+        """Return the path to write to. It is absolute, so that FFmpeg cannot mistake a colon in it for a protocol."""
         return self._staging / str(self._frames.start if frame is None else frame)
 
     def targets(self) -> Iterator[Path]:
@@ -32,7 +37,7 @@ class Output:
 
     @contextmanager
     def staging(self) -> Iterator[None]:
-        """Whatever ends the block early, an earlier output stays whole and nothing else is left."""
+        """Publish the staged files when the block ends. If it raises, keep the old output and leave nothing else."""
         with self.writing():
             for target in self.targets():
                 if target.exists() and not target.is_file():
@@ -48,12 +53,12 @@ class Output:
                 try:
                     self._publish()
                 except KeyboardInterrupt:
-                    self._publish()  # Half of a sequence, over half of an older one, would be neither.
+                    self._publish()  # Finish, rather than leave a mix of new and old frames.
                     raise
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """Words a failure of the disk in terms of the target, not of its staged copy."""
+        """Report an `OSError` as an `ExportError` that names the target, not its staged copy."""
         try:
             yield
         except ExportError:
@@ -62,7 +67,7 @@ class Output:
             reason = os.strerror(error.errno).lower() if error.errno else error
             raise ExportError(f"cannot write {self.path}: {reason}") from error
 
-    def spare(self, inputs: Iterable[Path]) -> None:
+    def protect_inputs(self, inputs: Iterable[Path]) -> None:
         """Refuse to replace a file that the export is made from."""
         sources = {os.path.realpath(path) for path in inputs}
         for target in self.targets() if sources else ():
@@ -73,7 +78,7 @@ class Output:
         for frame in self._frames:
             if self.staged(frame).exists():
                 _copy_permissions(self._destination(frame), self.staged(frame))
-                self.staged(frame).replace(self._destination(frame))
+                _replace(self.staged(frame), self._destination(frame))
 
     def _target(self, frame: int) -> Path:
         if not self._numbered:
@@ -81,9 +86,17 @@ class Output:
         return self.path.with_name(FRAME_NUMBER.sub(lambda match: str(frame).zfill(int(match[1] or 0)), self.path.name))
 
     def _destination(self, frame: int) -> Path:
-        """A link to a single output is followed, as it would be by writing to it."""
+        """Return the path to replace. A single output follows a symbolic link, as writing to it would."""
         target = self._target(frame)
         return target.absolute() if self._numbered else Path(os.path.realpath(target))
+
+
+def _replace(source: Path, target: Path) -> None:
+    for delay in RETRY_DELAYS:
+        with suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(delay)
+    return os.replace(source, target)
 
 
 def _copy_permissions(old: Path, new: Path) -> None:

@@ -1,4 +1,4 @@
-"""Lets drawing and encoding overlap, with a fixed number of frames between them."""
+"""Overlaps drawing and encoding, with a bounded queue between them so that memory stays flat."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -10,13 +10,13 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 BACKLOG = 3
-"""Pictures that may wait for the encoder: enough to ride out its bursts."""
+"""The most pictures that wait for the encoder: enough to smooth out its bursts."""
 
 
-def hand_over(items: Iterable[T], consume: Callable[[Iterator[T]], R]) -> R:
-    """`consume(items)` on a thread of its own, while this one, which hears Ctrl-C, makes the items.
+def pipe_to_thread(items: Iterable[T], consume: Callable[[Iterator[T]], R]) -> R:
+    """Call `consume(items)` on another thread, while this one, which receives Ctrl-C, produces the items.
 
-    An error on either side stops both, and is raised here once the other has let go of its files.
+    An error on either side stops both. It is raised here once the consumer has closed its files.
     """
     channel: _Channel[T] = _Channel()
     with ThreadPoolExecutor(1, "kinescript-export") as thread:
@@ -33,7 +33,7 @@ def hand_over(items: Iterable[T], consume: Callable[[Iterator[T]], R]) -> R:
 
 
 def map_on_threads(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
-    """`map`, in order, with at most `threads` items under way."""
+    """Map in parallel and yield in order, with at most `threads` items in progress."""
     with ThreadPoolExecutor(threads, "kinescript-encode") as pool:
         running: deque[Future[R]] = deque()
         for item in items:
@@ -45,11 +45,11 @@ def map_on_threads(work: Callable[[T], R], items: Iterable[T], threads: int) -> 
 
 
 class _Abandoned(BaseException):
-    """Unwinds a consumer whose producer has failed. Nobody sees it: the producer's error is the one raised."""
+    """Unwinds a consumer whose producer has failed. The caller sees the producer's error instead."""
 
 
 class _Channel(Generic[T]):
-    """A bounded queue that either end can walk away from."""
+    """A bounded queue that either end can abandon."""
 
     def __init__(self) -> None:
         self._items: deque[T] = deque()
@@ -57,7 +57,7 @@ class _Channel(Generic[T]):
         self._finished = self._abandoned = False
 
     def put(self, item: T) -> bool:
-        """Wait for room. False means that nobody is taking items any more."""
+        """Wait for room and add an item. Return False if the consumer has gone."""
         with self._changed:
             self._changed.wait_for(lambda: len(self._items) < BACKLOG or self._abandoned)
             self._items.append(item)

@@ -1,4 +1,4 @@
-"""Tells a caller, or a terminal, how far an export is."""
+"""Reports an export's progress to a callback or a terminal."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from typing import TypeAlias
 
 Progress: TypeAlias = Callable[[int, int], object]
-"""Called with the frames done and their total, on the thread that called `render`. Raising cancels the export."""
+"""A callback for the frames done and their total. It runs on the thread that called `render`, and may raise to cancel.
+"""
 
 
 @contextmanager
 def reporting(progress: Progress | bool | None, label: str, total: int) -> Iterator[Progress]:
-    """The caller's function; for `True` a bar, if there is a terminal to show it; else one that does nothing."""
+    """Yield the caller's callback, or for `True` one that draws a bar on a terminal, or else one that does nothing."""
     if callable(progress):
         yield progress
     elif progress and total > 1 and sys.stderr is not None and sys.stderr.isatty():

@@ -1,4 +1,4 @@
-"""`render`: from a sketch and a file name to a finished file."""
+"""`render`, which takes an export from its options to a finished file."""
 
 import gc
 import os
@@ -7,34 +7,33 @@ from concurrent.futures import Executor
 from contextlib import AbstractContextManager, closing, nullcontext
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
+from typing import Any, TypeAlias, Unpack, cast
 
-from kinescript.export import timeline
+from kinescript.export import frame_range
 from kinescript.export.errors import ExportError
 from kinescript.export.formats import SHEET, Format, format_of
 from kinescript.export.options import Rendered, RenderOptions, check
-from kinescript.export.output import FRAME_NUMBER, Output
-from kinescript.export.pipeline import hand_over
+from kinescript.export.output import FRAME_NUMBER, StagedOutput
+from kinescript.export.pipeline import pipe_to_thread
 from kinescript.export.progress import Progress, reporting
-from kinescript.export.writer import Clip, Writer
+from kinescript.export.spec import OutputSpec
+from kinescript.export.writer import Writer
 from kinescript.machine.threads import core_count
+from kinescript.playback.player import Player
+from kinescript.playback.script import CompiledScript
 from kinescript.runtime.settings import PlayOptions, whole
-
-if TYPE_CHECKING:
-    from kinescript.api import Sketch
-    from kinescript.playback.player import Player
 
 SHEET_TILES = 12
 
-Pool: TypeAlias = AbstractContextManager[tuple[Executor, int]]
-"""Gives an executor and its number of workers, which start when it is entered."""
+WorkerPool: TypeAlias = AbstractContextManager[tuple[Executor, int]]
+"""A context that starts workers, and gives their executor and their number."""
 
-# A codec that awaits collection still has its threads. A forked child has not, and would wait for them for ever.
+# A forked child that collected its parent's garbage codec would wait for ever for threads that it does not have.
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=gc.freeze)
 
 
-def render(sketch: "Sketch", path: str | os.PathLike[str], **options: Unpack[RenderOptions]) -> Rendered:
+def render(sketch: CompiledScript, path: str | os.PathLike[str], **options: Unpack[RenderOptions]) -> Rendered:
     """Write a video, a still or a sequence (`name_%04d.png`), in the format that the extension of `path` names.
 
     An earlier file is replaced only once the new one is whole.
@@ -55,13 +54,13 @@ def render(sketch: "Sketch", path: str | os.PathLike[str], **options: Unpack[Ren
     playing = _play_options(options)
     pool = _pool(options, playing)
     player, notes = _play(sketch, format, playing)
-    clip = _clip(player, format, still, options)
-    player.jit.expect_end(clip.frames.stop)
-    frames = _spread(clip.frames, SHEET_TILES) if sheet else clip.frames
+    spec = _spec(player, format, still, options)
+    player.jit.expect_end(spec.frames.stop)
+    frames = _spread(spec.frames, SHEET_TILES) if sheet else spec.frames
 
-    output = Output(path, clip.frames, numbered)
+    output = StagedOutput(path, spec.frames, numbered)
     with output.staging(), reporting(options.get("progress"), path.name, len(frames)) as advance:
-        writer = format.load()(clip, player)
+        writer = format.load()(spec, player)
         notes += writer.notes()
         if notes and options.get("strict"):
             raise ExportError(notes[0])
@@ -69,12 +68,12 @@ def render(sketch: "Sketch", path: str | os.PathLike[str], **options: Unpack[Ren
             _render_here(writer, frames, output, advance)
         else:
             notes += _render_on(pool, writer, playing, format, output, advance)
-        output.spare(_inputs(player))
+        output.protect_inputs(_inputs(player))
     return Rendered(path, len(frames), list(dict.fromkeys([*player.host.warnings, *notes])))
 
 
-def _inputs(player: "Player") -> list[Path]:
-    """The files that an export is made from. A script's name may end in anything, so it is among them."""
+def _inputs(player: Player) -> list[Path]:
+    """Return the files that an export is made from. The script is one, since its name may have any extension."""
     sketch = player.sketch
     script = sketch.folder and sketch.folder / Path(sketch.source.name).name
     files = [script, *sketch.program.imports.values(), *player.host.opened.values(), player.settings.audio]
@@ -88,19 +87,19 @@ def _play_options(options: RenderOptions) -> dict[str, Any]:
         playing["duration"] = None
     if isinstance(playing.get("events"), Iterator):
         playing["events"] = list(playing["events"])
-    return playing | {"checkpoint_bytes": 0}  # An export never seeks backwards.
+    return playing | {"checkpoint_bytes": 0}  # An export tick seeks backwards.
 
 
-def _clip(player: "Player", format: Format, still: bool, options: RenderOptions) -> Clip:
+def _spec(player: Player, format: Format, still: bool, options: RenderOptions) -> OutputSpec:
     settings = player.settings
     if format.max_side and max(settings.pixel_width, settings.pixel_height) > format.max_side:
         limit, size = f"{format.max_side:,} pixels along a side", f"{settings.pixel_width}x{settings.pixel_height}"
         raise ValueError(f"{format.name} holds at most {limit}, and this is {size}: make it smaller, or use PNG")
     if still:
-        frames, duration = timeline.moment(player, options.get("at") or 0)
+        frames, duration = frame_range.still(player, options.get("at") or 0)
     else:
-        frames, duration = timeline.excerpt(player, options.get("start"), options.get("duration"))
-    return Clip(
+        frames, duration = frame_range.excerpt(player, options.get("start"), options.get("duration"))
+    return OutputSpec(
         frames=frames,
         fps=settings.fps,
         duration=duration,
@@ -113,42 +112,46 @@ def _clip(player: "Player", format: Format, still: bool, options: RenderOptions)
     )
 
 
-def _play(sketch: "Sketch", format: Format, options: dict[str, Any]) -> tuple["Player", list[str]]:
-    """A player at a rate that the format can hold, which `options` is changed to say."""
-    player = sketch.play(**options)
+def _play(sketch: CompiledScript, format: Format, options: dict[str, Any]) -> tuple[Player, list[str]]:
+    """Return a player at a rate that the format can hold, and any warning. A lowered rate is written to `options`."""
+    player = Player(sketch, cast(PlayOptions, options))
     if format.max_fps is None or player.settings.fps <= format.max_fps:
         return player, []
     asked, options["fps"] = options.get("fps"), format.max_fps
     note = f"{format.name} holds at most {format.max_fps} frames a second, so that is its rate"
-    return sketch.play(**options), [] if asked is None else [note]
+    return Player(sketch, cast(PlayOptions, options)), [] if asked is None else [note]
 
 
 def _spread(frames: range, count: int) -> list[int]:
-    """Evenly spaced frames, with the first and the last."""
+    """Return up to `count` evenly spaced frames, including the first and the last."""
     return sorted({frames[round(k * (len(frames) - 1) / (count - 1))] for k in range(count)})
 
 
-def _render_here(writer: Writer[Any], frames: range | list[int], output: Output, advance: Progress) -> None:
+def _render_here(writer: Writer[Any], frames: range | list[int], output: StagedOutput, advance: Progress) -> None:
+    """Draw on this thread, and encode on another."""
+
     def pictures() -> Iterator[Any]:
         for done, index in enumerate(frames):
-            yield writer.capture(timeline.run_to(writer.player, index, partial(advance, done, len(frames))))
+            yield writer.capture(
+                frame_range.seek_cancellably(writer.player, index, partial(advance, done, len(frames)))
+            )
             advance(done + 1, len(frames))
 
-    hand_over(pictures(), output.writing()(partial(writer.write, output=output)))
+    pipe_to_thread(pictures(), output.writing()(partial(writer.write, output=output)))
 
 
-def _pool(options: RenderOptions, playing: dict[str, Any]) -> Pool | None:
-    """The workers that are asked for, if any. Local ones share the cores, which `playing` is changed to say."""
+def _pool(options: RenderOptions, playing: dict[str, Any]) -> WorkerPool | None:
+    """Return the workers that the options ask for, if any. Local ones divide the cores through `playing`."""
     workers = None if options.get("workers") is None else whole(options["workers"], "workers")
     if (address := options.get("cluster")) is not None:
-        from kinescript.export.cluster import connected
+        from kinescript.export.workers.cluster import connected
 
         return connected(address)
     if (executor := options.get("executor")) is not None:
         return nullcontext((executor, workers or core_count()))
     if workers is None or workers == 1:
         return None
-    from kinescript.export.processes import started
+    from kinescript.export.workers.processes import started
 
     if playing.get("threads") is None:
         playing["threads"] = max(1, core_count() // workers)
@@ -156,16 +159,17 @@ def _pool(options: RenderOptions, playing: dict[str, Any]) -> Pool | None:
 
 
 def _render_on(
-    pool: Pool,
+    pool: WorkerPool,
     writer: Writer[Any],
     options: dict[str, Any],
     format: Format,
-    output: Output,
+    output: StagedOutput,
     advance: Progress,
 ) -> list[str]:
-    from kinescript.export.parallel import Dispatcher
+    """Have workers draw and encode, join their segments here, and return their warnings."""
+    from kinescript.export.workers.dispatcher import Dispatcher
 
-    dispatcher = Dispatcher(writer.player, options, format, writer.clip, advance)
-    with pool as (executor, workers), closing(dispatcher.pieces(executor, workers)) as pieces:
-        hand_over(pieces, output.writing()(partial(writer.join, output=output)))
+    dispatcher = Dispatcher(writer.player, options, format, writer.spec, advance)
+    with pool as (executor, workers), closing(dispatcher.segments(executor, workers)) as segments:
+        pipe_to_thread(segments, output.writing()(partial(writer.join, output=output)))
     return dispatcher.warnings

@@ -1,7 +1,7 @@
-"""The hidden folder in which an export is written until it is whole.
+"""The hidden folder in which an export is written until it is complete.
 
-An export holds a lock on a file in its folder. The system releases the lock however the process ends, so a folder
-that can be locked was left by an export that was killed.
+An export holds a lock on a file in its folder. The system releases the lock however the process ends, so a folder that
+can be locked was left by an export that was killed.
 """
 
 import os
@@ -34,7 +34,7 @@ else:
 
 @contextmanager
 def staging_folder(parent: Path) -> Iterator[Path]:
-    """A new folder in `parent`, which is removed afterwards. Those that killed exports left there are removed first."""
+    """Make a locked folder in `parent`, and remove it afterwards. First remove any that killed exports left there."""
     _remove_abandoned(parent)
     while True:
         folder = parent / f"{PREFIX}{uuid4().hex[:DIGITS]}"
@@ -51,7 +51,7 @@ def staging_folder(parent: Path) -> Iterator[Path]:
 
 @contextmanager
 def _claim(folder: Path, without_locks: bool = True) -> Iterator[bool]:
-    """Whether the folder is now ours. `without_locks` is the answer on a file system that has none."""
+    """Try to lock a folder, and yield whether that worked. On a file system with no locks, yield `without_locks`."""
     try:
         descriptor = os.open(folder / LOCK, os.O_RDWR | os.O_CREAT, 0o600)
     except FileNotFoundError:

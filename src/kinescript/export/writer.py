@@ -1,96 +1,67 @@
-"""What every format implements, and what it is told."""
+"""The interface that every format implements."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from fractions import Fraction
-from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Generic, TypeAlias, TypeVar
+from typing import ClassVar, Generic, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kinescript.export.options import Quality
-from kinescript.export.output import Output
-
-if TYPE_CHECKING:
-    from kinescript.playback.frame import Frame
-    from kinescript.playback.player import Player
+from kinescript.export.output import StagedOutput
+from kinescript.export.spec import OutputSpec
+from kinescript.playback.frame import Frame
+from kinescript.playback.player import Player
 
 Pixels: TypeAlias = NDArray[np.uint8]
 
 Picture = TypeVar("Picture")
 
 
-@dataclass(frozen=True)
-class Clip:
-    """The run of frames that one output holds."""
-
-    frames: range
-    fps: Fraction
-    duration: Fraction
-    """The seconds that were asked for, which the frames fill to within half of one."""
-    width: int
-    height: int
-    alpha: bool
-    quality: Quality
-    audio: Path | None
-    threads: int
-
-    def delays(self, ticks_per_second: int, shortest: int) -> Iterator[int]:
-        """How long each frame stays, in whole ticks. Rounding the moments, not the gaps, keeps the sum right."""
-        count = len(self.frames)
-        shown = 0
-        for ended in range(1, count + 1):
-            moment = self.duration if ended == count else ended / self.fps
-            delay = max(shortest, int(moment * ticks_per_second + Fraction(1, 2)) - shown)
-            shown += delay
-            yield delay
-
-
 class Writer(ABC, Generic[Picture]):
-    """Turns frames into pictures, pictures into pieces, and pieces into a file.
+    """Captures pictures from frames, encodes pictures as segments of bytes, and joins segments into a file.
 
-    Workers may each make the pieces of a part of the clip; joined in order, they give the same frames.
+    Workers may each encode a chunk of the frames. Their segments, joined in order, must give the same frames as one
+    process would.
     """
 
-    looks_back: ClassVar[bool] = False
-    """Whether a picture depends on the frame before it, which a worker then captures first, and drops."""
+    needs_previous_frame: ClassVar[bool] = False
+    """Whether a picture depends on the frame before it. A worker then captures that frame first, and discards it."""
 
-    def __init__(self, clip: Clip, player: "Player") -> None:
-        self.clip = clip
+    def __init__(self, spec: OutputSpec, player: Player) -> None:
+        self.spec = spec
         self.player = player
 
     def notes(self) -> list[str]:
-        """What the user should know about how this clip was made to fit the format."""
+        """Return warnings about any changes that the format forces on the output."""
         return []
 
-    def pixels_of(self, frame: "Frame") -> Pixels:
-        """A frame's pixels; over black, if the background lets light through and the format does not."""
+    def pixels_of(self, frame: Frame) -> Pixels:
+        """Return a frame's pixels, composited over black if the background is translucent and the format is opaque."""
         pixels = frame.pixels
-        if self.clip.alpha or self.player.settings.background[3] == 1:
+        if self.spec.alpha or self.player.settings.background[3] == 1:
             return pixels
         flat = ((pixels * pixels[..., 3:].astype(np.uint16) + 127) // 255).astype(np.uint8)
         flat[..., 3] = 255
         return flat
 
     @abstractmethod
-    def capture(self, frame: "Frame") -> Picture:
-        """Take what is needed of a frame. This alone runs on the thread that draws."""
+    def capture(self, frame: Frame) -> Picture:
+        """Return what the encoder needs from a frame. Only this method runs on the thread that draws."""
 
     @abstractmethod
     def encode(self, pictures: Iterable[Picture]) -> Iterator[bytes]: ...
 
     @abstractmethod
-    def join(self, pieces: Iterable[bytes], output: Output) -> None: ...
+    def join(self, segments: Iterable[bytes], output: StagedOutput) -> None: ...
 
-    def write(self, pictures: Iterable[Picture], output: Output) -> None:
+    def write(self, pictures: Iterable[Picture], output: StagedOutput) -> None:
+        """Encode and join in one process. A format overrides this if it can do without segments."""
         self.join(self.encode(pictures), output)
 
 
 class StillWriter(Writer[Picture]):
-    """A format in which each piece is a file of its own."""
+    """A format in which each segment is a file of its own."""
 
-    def join(self, pieces: Iterable[bytes], output: Output) -> None:
-        for frame, piece in zip(self.clip.frames, pieces, strict=True):
-            output.staged(frame).write_bytes(piece)
+    def join(self, segments: Iterable[bytes], output: StagedOutput) -> None:
+        for frame, segment in zip(self.spec.frames, segments, strict=True):
+            output.staged(frame).write_bytes(segment)

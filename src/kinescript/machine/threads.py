@@ -1,6 +1,7 @@
-"""Runs kernels on all cores.
+"""The process's worker threads, which run native code that has released the GIL.
 
-A light frame takes less time than a round trip through `concurrent.futures`, so the hand-off here is two locks.
+A light frame takes less time than a round trip through `concurrent.futures`, so a task here is just two locks. Workers
+start when they are first needed, and then wait on one queue.
 """
 
 import ctypes
@@ -14,51 +15,23 @@ if sys.platform == "win32":
     _yield = ctypes.windll.kernel32.SwitchToThread
 else:
     _yield = ctypes.CDLL(None).sched_yield
-GIVE_WAY = ctypes.cast(_yield, ctypes.c_void_p).value
-"""The address of the system's function that offers the rest of a thread's turn to another."""
-
-_libc = ctypes.CDLL(None) if sys.platform == "linux" else None
-WHICH_CORE = ctypes.cast(_libc.sched_getcpu, ctypes.c_void_p).value if _libc else None
-"""The address of the system's function that tells a thread where it is running, if threads can move themselves."""
-_which_core = ctypes.PYFUNCTYPE(ctypes.c_int)(WHICH_CORE) if WHICH_CORE else None  # Such a call keeps the GIL.
-_MACHINE_CORES = os.cpu_count() or 1
+YIELD = ctypes.cast(_yield, ctypes.c_void_p).value
+"""The address of the system call that gives up the rest of a thread's time slice, for native code that spins."""
 
 
 def core_count() -> int:
+    """Return the number of cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _has_spare_core() -> bool:
-    """Whether Linux has a core for every thread that is ready to run at this moment."""
-    try:
-        with open("/proc/loadavg", "rb", buffering=0) as load:
-            return int(load.read().split()[3].partition(b"/")[0]) <= _MACHINE_CORES
-    except (OSError, ValueError, IndexError):
-        return False
-
-
-def _leave(core: int) -> None:
-    """Move this thread off a core if another is idle, without tying it to another.
-
-    Linux often wakes a thread on its waker's core, though another is idle, and is slow to part two that take turns.
-    """
-    if sys.platform == "linux" and _libc and _which_core and _which_core() == core >= 0 and _has_spare_core():
-        cores = os.sched_getaffinity(0)
-        allowed, size = sum(1 << each for each in cores), (max(cores) // 64 + 1) * 8
-        for mask in (allowed & ~(1 << core), allowed):  # If it is refused, the thread only stays where it is.
-            # `os.sched_setaffinity` would hold the GIL while it waits for the other core.
-            _libc.sched_setaffinity(0, ctypes.c_size_t(size), mask.to_bytes(size, "little"))
-
-
 class _Task:
-    """One call, made by whichever thread gets to it first."""
+    """One call, which is made by whichever thread claims it first."""
 
-    __slots__ = ("claim", "core", "error", "share", "unfinished", "work")
+    __slots__ = ("claim", "error", "index", "unfinished", "work")
 
-    def __init__(self, work: Callable[[int], object], share: int) -> None:
+    def __init__(self, work: Callable[[int], object], index: int) -> None:
         self.work: Callable[[int], object] | None = work
-        self.share = share
-        self.core = _which_core() if _which_core else -1
+        self.index = index
         self.error: BaseException | None = None
         self.claim = Lock()
         self.unfinished = Lock()
@@ -68,11 +41,11 @@ class _Task:
         if self.claim.acquire(blocking=False):
             try:
                 if self.work:
-                    self.work(self.share)
+                    self.work(self.index)
             except BaseException as error:
                 self.error = error
             finally:
-                self.work = None  # An idle helper still holds its last task, which must not keep arrays alive.
+                self.work = None  # A task may linger in the queue, and must not keep arrays alive.
                 self.unfinished.release()
 
     def wait(self) -> None:
@@ -80,7 +53,7 @@ class _Task:
             pass
 
 
-class _Helpers:
+class _Workers:
     def __init__(self) -> None:
         self.reset()
 
@@ -88,8 +61,8 @@ class _Helpers:
         self.tasks: SimpleQueue[_Task] = SimpleQueue()
         self.count = 0
 
-    def offer(self, tasks: list[_Task], helpers: int) -> None:
-        while self.count < helpers:
+    def offer(self, tasks: list[_Task], workers: int) -> None:
+        while self.count < workers:
             self.count += 1
             Thread(target=self._serve, name="kinescript", daemon=True).start()
         for task in tasks:
@@ -97,35 +70,33 @@ class _Helpers:
 
     def _serve(self) -> None:
         while True:
-            task = self.tasks.get()
-            _leave(task.core)
-            task.run()
+            self.tasks.get().run()
 
 
-summons = ctypes.c_int64()
-"""Changes whenever `in_parallel` wants helpers."""
+demand = ctypes.c_int64()
+"""A counter that `in_parallel` increments when it needs workers, so that spinning ones return to the queue."""
 
-_helpers = _Helpers()
+_workers = _Workers()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_helpers.reset)
+    os.register_at_fork(after_in_child=_workers.reset)
 
 
-def in_background(helpers: int, work: Callable[[], object]) -> None:
-    """Have one of at least so many helpers call `work`, which should return soon after `summons` changes."""
-    _helpers.offer([_Task(lambda _: work(), 0)], helpers)
+def in_background(workers: int, work: Callable[[], object]) -> None:
+    """Have a worker call `work`, starting `workers` threads if need be. It should return once `demand` changes."""
+    _workers.offer([_Task(lambda _: work(), 0)], workers)
 
 
 def in_parallel(threads: int, work: Callable[[int], object]) -> None:
-    """Call `work(0)` to `work(threads - 1)` side by side, and wait for all of them.
+    """Call `work(0)` to `work(threads - 1)` in parallel, and wait for all of them.
 
-    The caller takes on any share that no helper has started, so shares must not wait for one another.
+    The caller makes any call that no worker has started, so the calls must not wait for one another.
     """
     if threads <= 1:
         work(0)
         return
-    tasks = [_Task(work, share) for share in range(1, threads)]
-    summons.value += 1
-    _helpers.offer(tasks, len(tasks))
+    tasks = [_Task(work, index) for index in range(1, threads)]
+    demand.value += 1
+    _workers.offer(tasks, len(tasks))
     try:
         work(0)
     except BaseException:

@@ -1,4 +1,4 @@
-"""What a player gives for each frame."""
+"""`Frame`, the result of playing one frame."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -14,15 +14,15 @@ class Frame:
     def __init__(self, index: int, time: float, output: FrameOutput, draw: Callable[[], Pixels] | None) -> None:
         self.index = index
         self.time = time
-        """In seconds: exactly `index / fps`."""
+        """The time in seconds: exactly `index / fps`."""
         self.shown: list[str] = output.shown
-        """What `show` was given."""
-        self.scene: DisplayList = output.display_lists[0]
+        """The strings that `show` printed."""
+        self.display_list: DisplayList = output.display_lists[0]
         self._draw = draw
 
     @cached_property
     def pixels(self) -> Pixels:
-        """Shape (height, width, 4): sRGB, straight alpha, RGBA."""
+        """The picture, as an array of shape (height, width, 4): sRGB, RGBA, with straight alpha."""
         if self._draw is None:
             raise ValueError("this player was made with `pixels=False`")
         return self._draw()
@@ -31,6 +31,6 @@ class Frame:
         return f"<Frame {self.index} at {self.time:.3f} s>"
 
     def _repr_png_(self) -> bytes | None:
-        from kinescript.export.png import encode_png
+        from kinescript.media.images.encode import encode_png
 
         return None if self._draw is None else encode_png(self.pixels)

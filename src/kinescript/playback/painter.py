@@ -1,4 +1,9 @@
-"""Decides when a frame is drawn. One that depends on earlier pixels is drawn in its turn; any other, on demand."""
+"""Decides when a frame is rasterised.
+
+Most frames are self-contained: their pixels depend on their display list alone. They are drawn lazily, in any order, by
+a renderer that keeps nothing. A frame with a trail, a scramble or a kept canvas depends on earlier pixels. It is drawn
+at once, in order, by a second renderer, whose retained pixels go into checkpoints.
+"""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -21,10 +26,12 @@ Pixels = NDArray[np.uint8]
 
 
 class History(NamedTuple):
-    """What the next frame is drawn over: the renderer's kept pixels, or a list that has not been drawn yet."""
+    """The earlier pixels that the next frame may depend on."""
 
     pixels: Any
+    """The stateful renderer's snapshot, if it has drawn the latest frame."""
     undrawn: DisplayList | None
+    """The latest frame's display list, if that was self-contained. It is drawn only if the next frame needs it."""
 
     @property
     def nbytes(self) -> int:
@@ -35,6 +42,8 @@ BLANK = History(None, None)
 
 
 class Painter:
+    """Rasterises a session's frames. A frame comes as one display list, or with motion blur one for each sample."""
+
     def __init__(self, settings: Settings, threads: int | None, coverage_limit: int, program: Program) -> None:
         self.settings = settings
         self.program = program
@@ -52,54 +61,56 @@ class Painter:
         return Renderer(*size, settings.scale, backdrop, keep, self._threads, self._coverage_limit)
 
     @cached_property
-    def _afresh(self) -> "Renderer":
+    def _stateless(self) -> "Renderer":
         return self._renderer(keep=False)
 
     @cached_property
-    def _in_turn(self) -> "Renderer":
+    def _stateful(self) -> "Renderer":
         return self._renderer(self.settings.keep)
 
     @property
     def has_history(self) -> bool:
-        """Whether the latest frame was drawn into kept pixels."""
+        """Whether the latest frame was drawn by the stateful renderer."""
         return self._has_history
 
-    def stands_alone(self, scenes: list[DisplayList]) -> bool:
-        if not self.program.traits.isdisjoint(("layer", "scramble")) and any(map(needs_history, scenes)):
+    def is_self_contained(self, lists: list[DisplayList]) -> bool:
+        """Return whether a frame's pixels are independent of all earlier frames."""
+        if not self.program.traits.isdisjoint(("layer", "scramble")) and any(map(needs_history, lists)):
             return False
-        return not self.settings.keep or all(map(covers_canvas, scenes))
+        return not self.settings.keep or all(map(covers_canvas, lists))
 
-    def take(self, frame: int, scenes: list[DisplayList], wanted: bool) -> Callable[[], Pixels] | None:
-        """Accept the next frame, and give the way to its pixels; perhaps None, if they are not `wanted`."""
-        if self.stands_alone(scenes):
-            self.restore(History(None, scenes[0] if self.settings.keep or scenes[0].scramble else None))
-            return lambda: self._draw(self._afresh, frame, scenes)
+    def submit(self, frame: int, lists: list[DisplayList], wanted: bool) -> Callable[[], Pixels] | None:
+        """Accept the next frame. Return a function that gives its pixels, or perhaps None if they are not `wanted`."""
+        if self.is_self_contained(lists):
+            self.restore(History(None, lists[0] if self.settings.keep or lists[0].scramble else None))
+            return lambda: self._draw(self._stateless, frame, lists)
         self._has_history = True
         if self._undrawn is not None:
-            self._guarded(frame, self._in_turn.advance, self._undrawn)
+            self._render(frame, self._stateful.advance, self._undrawn)
             self._undrawn = None
         if not wanted:
-            self._guarded(frame, self._in_turn.advance, scenes[0])
+            self._render(frame, self._stateful.advance, lists[0])
             return None
-        pixels = self._draw(self._in_turn, frame, scenes)
+        pixels = self._draw(self._stateful, frame, lists)
         return lambda: pixels
 
-    def _draw(self, renderer: "Renderer", frame: int, scenes: list[DisplayList]) -> Pixels:
-        drawing = (renderer.draw, scenes[0]) if len(scenes) == 1 else (renderer.draw_mean, scenes)
-        pixels: Pixels = self._guarded(frame, *drawing)
+    def _draw(self, renderer: "Renderer", frame: int, lists: list[DisplayList]) -> Pixels:
+        drawing = (renderer.draw, lists[0]) if len(lists) == 1 else (renderer.draw_mean, lists)
+        pixels: Pixels = self._render(frame, *drawing)
         return pixels
 
-    def _guarded(self, frame: int, draw: Callable[..., Any], what: object) -> Any:
+    def _render(self, frame: int, draw: Callable[..., Any], subject: object) -> Any:
+        """Call a renderer's method under the lock, since frames may be drawn on any thread, and locate its faults."""
         try:
             with self._lock:
-                return draw(what, self.settings.time_of(1))
+                return draw(subject, self.settings.time_of(1))
         except Fault as fault:
             raise ScriptError(Span(self.program.source, 0, 0), fault.message, fault.hint, frame=frame) from None
 
     def snapshot(self) -> History:
-        return History(self._in_turn.snapshot() if self._has_history else None, self._undrawn)
+        return History(self._stateful.snapshot() if self._has_history else None, self._undrawn)
 
     def restore(self, history: History) -> None:
         if self._has_history or history.pixels:
-            self._in_turn.restore(history.pixels)
+            self._stateful.restore(history.pixels)
         self._has_history, self._undrawn = history.pixels is not None, history.undrawn

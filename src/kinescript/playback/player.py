@@ -1,15 +1,16 @@
-"""Plays a sketch frame by frame. Export, the studio and notebooks all get their frames here."""
+"""`Player`, the public face of playback."""
 
 import operator
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kinescript.base.limits import Limits, make_stack_room
 from kinescript.jit.policy.controller import Jit
 from kinescript.playback.frame import Frame
+from kinescript.playback.script import CompiledScript
 from kinescript.playback.session import Session
 from kinescript.runtime import startup
 from kinescript.runtime.engine import Engine
@@ -21,14 +22,11 @@ from kinescript.runtime.settings import PlayOptions, Settings, checked_options, 
 from kinescript.runtime.values.model import SAME_TIME
 from kinescript.runtime.values.printing import in_brief
 
-if TYPE_CHECKING:
-    from kinescript.api import Sketch
-
 
 class Player:
-    """A sketch being played. It has no last frame, and is made by `Sketch.play`."""
+    """A sketch that is being played. `Sketch.play` makes one. It has no last frame."""
 
-    def __init__(self, sketch: "Sketch", options: PlayOptions) -> None:
+    def __init__(self, sketch: CompiledScript, options: PlayOptions) -> None:
         options = checked_options(options)
         limits, host = options.get("limits") or Limits(), _host(sketch, options)
         make_stack_room(limits.depth)
@@ -55,22 +53,22 @@ class Player:
 
     @property
     def events(self) -> list[dict[str, Any]]:
-        """All input, as the records of a recording."""
+        """All input so far, as the records of a recording."""
         return [as_record(event) for event in self._engine.events]
 
     @property
     def steps_taken(self) -> int:
-        """By the latest frame, as `Limits.steps` counts them."""
+        """The steps that the latest frame took, as `Limits.steps` counts them."""
         return self._engine.steps_taken
 
     def step(self) -> Frame:
-        """The next frame: 0 at first."""
+        """Play the next frame, which is frame 0 at first."""
         return self._session.step()
 
     def seek(
         self, index: int, until: Callable[[], bool] | None = None, passing: Callable[[Frame], None] | None = None
     ) -> Frame:
-        """Any frame; `step` goes on from there. If `until` turns true on the way, the frame reached by then.
+        """Play any frame; `step` goes on from there. If `until` returns true on the way, stop at the frame reached.
 
         With `passing`, no frame on the way is skipped, and each is given to it, perhaps without pixels.
         """
@@ -91,32 +89,36 @@ class Player:
         earliest = max(earliest, engine.events[-1].t) if engine.events else earliest
         engine.events += [event._replace(t=max(event.t, earliest)) for event in events]
 
-    def reload(self, sketch: "Sketch") -> Frame:
-        """A live edit: the latest frame again, with the state and animations that the edit did not touch.
+    def reload(self, sketch: CompiledScript) -> Frame:
+        """Make a live edit: play the latest frame again, keeping the state and animations that it did not touch.
 
         If the new sketch fails, the old one stays.
         """
-        take = self._session
-        frame = self._switch(sketch.as_edit_of(take.program), _host(sketch, take.options), take.options, forgiving=True)
+        session = self._session
+        frame = self._switch(
+            sketch.as_edit_of(session.program), _host(sketch, session.options), session.options, forgiving=True
+        )
         self.sketch = sketch
         return frame
 
     def set_params(self, values: Mapping[str, Any]) -> Frame:
-        """Change some params, as a live edit would. None gives one back to the script."""
-        take = self._session
-        current = {name: param.value for name, param in take.params.items() if param.is_set}
+        """Change some params, as a live edit would. A value of None restores the script's default."""
+        session = self._session
+        current = {name: param.value for name, param in session.params.items() if param.is_set}
         chosen = {name: value for name, value in (current | dict(values)).items() if value is not None}
-        return self._switch(take.program, take.host, take.options | PlayOptions(params=chosen), forgiving=False)
+        return self._switch(
+            session.program, session.host, session.options | PlayOptions(params=chosen), forgiving=False
+        )
 
     def rescale(self, scale: float) -> Frame:
-        """The latest frame again, with so many pixels to a unit."""
+        """Draw the latest frame again, at `scale` pixels per unit."""
         settings = replace(self.settings, scale=positive(scale, "scale"))
         startup.check_size(self._engine, settings, None)
         self._session.options = self._session.options | PlayOptions(scale=scale)
         return self._session.redraw(settings)
 
     def reset(self, keep_input: bool = False) -> Frame:
-        """Forget all state, and all input unless it is to be kept, and play frame 0."""
+        """Forget all state, and all input unless `keep_input`, and play frame 0."""
         if not keep_input:
             self._engine.events.clear()
         self._is_live = False
@@ -124,7 +126,7 @@ class Player:
         return self.step()
 
     def state(self, as_drawn: bool = False) -> list[dict[str, Any]]:
-        """The props and states as they stand, each with its `kind`, `name`, `line` and `value` as `show` prints it.
+        """Return the props and states, each with its `kind`, `name`, `line` and its `value` as `show` prints it.
 
         With `as_drawn`, a state has the value that the latest frame read, not the one that `next` has given it since.
         """
@@ -143,26 +145,29 @@ class Player:
         ]
 
     def kept_pixels(self) -> Any:
-        """The renderer's state after the latest frame, from which its trails can be drawn apart."""
+        """Return the renderer's retained state after the latest frame, from which an SVG takes its trails."""
         return self._session.painter.snapshot().pixels
 
     def _switch(self, program: Program, host: Host, options: PlayOptions, forgiving: bool) -> Frame:
+        """Continue in a new session. If that fails, restore the old one exactly and raise."""
         earlier, now = self._session, self._engine.snapshot()
         kept = earlier.painter.snapshot()
         try:
             history = earlier.history_before() if earlier.painter.has_history else None
             initial_props = earlier.initial_props()
             with self.jit.editing():
-                take = Session(self._engine, self.jit, program, host, options, forgiving)
-                frame = take.carry_on_from(earlier, initial_props, history)
+                session = Session(self._engine, self.jit, program, host, options, forgiving)
+                frame = session.continue_from(earlier, initial_props, history)
         except BaseException:
-            earlier.host.wanted |= host.wanted | set(host.opened.values())  # Mending one of these may mend the edit.
+            earlier.host.wanted |= host.wanted | set(
+                host.opened.values()
+            )  # A change to one of these files may fix the edit.
             earlier.resume(now)
             earlier.painter.restore(kept)
             raise
-        self._session = take
+        self._session = session
         return frame
 
 
-def _host(sketch: "Sketch", options: PlayOptions) -> Host:
+def _host(sketch: CompiledScript, options: PlayOptions) -> Host:
     return sketch.new_host(options.get("allow") or (), bool(options.get("strict")))

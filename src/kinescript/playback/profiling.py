@@ -1,4 +1,4 @@
-"""Where a frame's time goes: by stage, by line of script, and which hot loops went native."""
+"""A sampling profiler, which says where a frame's time goes: by stage, by line of script and by hot loop."""
 
 import sys
 import threading
@@ -10,10 +10,11 @@ from time import perf_counter, sleep
 from types import FrameType
 from typing import Unpack
 
-from kinescript.api import Sketch
 from kinescript.base.diagnostics import Source
 from kinescript.jit.policy.entry import RegionReport
 from kinescript.playback.painter import Painter
+from kinescript.playback.player import Player
+from kinescript.playback.script import CompiledScript
 from kinescript.runtime.engine import Engine
 from kinescript.runtime.program import SITES
 from kinescript.runtime.settings import PlayOptions
@@ -28,9 +29,9 @@ STAGES = {
     Engine._deliver_until.__code__: "events and timers, with their rehearsals",
     Engine._apply_changes.__code__: "`animate` calls of the run",
     Engine._execute.__code__: "the run",
-    Painter._guarded.__code__: "drawing",
+    Painter._render.__code__: "drawing",
 }
-"""A sample belongs to the outermost of these that it finds."""
+"""The function that marks each stage. A sample belongs to the outermost one on its stack."""
 
 
 @dataclass
@@ -39,16 +40,17 @@ class Profile:
     seconds: float = 0.0
     stages: Counter[str] = field(default_factory=Counter)
     lines: Counter[tuple[Source, int]] = field(default_factory=Counter)
-    """In samples. A line's share takes in the built-ins that it calls, but not the script's own functions."""
+    """The samples in each line. They include the built-ins that it calls, but not the script's own functions."""
     reports: list[RegionReport] = field(default_factory=list)
 
-    def note(self, frame: FrameType | None) -> None:
+    def record(self, frame: FrameType | None) -> None:
+        """Attribute one sample of the playing thread's stack."""
         stage, span = "other", None
         while frame:
             stage = STAGES.get(frame.f_code, stage)
             if span is None and SITES in frame.f_globals:
                 sites, line = frame.f_globals[SITES], frame.f_lineno or 0
-                # A statement that cannot fail has no place of its own, so it goes with the nearest that has.
+                # A statement that cannot fail has no span, so it is counted with the next one that has.
                 span = next((site.span for site in sites[line : line + 20] if site.span), None)
             frame = frame.f_back
         self.stages[stage] += 1
@@ -75,10 +77,12 @@ class Profile:
         return "\n".join(report)
 
 
-def profile(sketch: Sketch, start: float = 0.0, most_seconds: float = 5.0, **options: Unpack[PlayOptions]) -> Profile:
-    """Play from `start` to the end, or for as long as `most_seconds` allows, and sample what is running."""
-    player = sketch.play(**options)
-    player.jit.keep_loops_apart()  # As one piece, all its time would fall on its first line.
+def profile(
+    sketch: CompiledScript, start: float = 0.0, max_seconds: float = 5.0, **options: Unpack[PlayOptions]
+) -> Profile:
+    """Play from `start` to the end, or for `max_seconds` if that is sooner, and sample what is running."""
+    player = Player(sketch, options)
+    player.jit.keep_loops_apart()  # A script that is compiled whole would have all its time on its first line.
     first = round(start * player.settings.fps)
     player.seek(first)
     for _ in range(WARM_UP_FRAMES):  # Compiling is paid once, so it is no part of a frame's time.
@@ -88,7 +92,7 @@ def profile(sketch: Sketch, start: float = 0.0, most_seconds: float = 5.0, **opt
     result, frames = Profile(0), round(player.settings.duration * player.settings.fps) - first
     with _sampling(result):
         began = perf_counter()
-        while result.frames == 0 or (result.frames < frames - 1 and result.seconds < most_seconds):
+        while result.frames == 0 or (result.frames < frames - 1 and result.seconds < max_seconds):
             player.step().pixels  # noqa: B018
             result.frames, result.seconds = result.frames + 1, perf_counter() - began
     result.reports = player.jit.reports()
@@ -102,10 +106,10 @@ def _sampling(result: Profile) -> Iterator[None]:
     def sample() -> None:
         while not stop.is_set():
             sleep(SAMPLE_SECONDS)
-            result.note(sys._current_frames().get(playing))
+            result.record(sys._current_frames().get(playing))
 
     usual, sampler = sys.getswitchinterval(), threading.Thread(target=sample)
-    sys.setswitchinterval(SAMPLE_SECONDS / 20)  # Else a sample waits for Python code, but not for kernels.
+    sys.setswitchinterval(SAMPLE_SECONDS / 20)  # Waiting for the GIL would bias samples towards kernels.
     sampler.start()
     try:
         yield

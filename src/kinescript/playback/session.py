@@ -1,4 +1,12 @@
-"""One program played with one set of options. A live edit begins a new session on the same engine."""
+"""Steps and seeks through one program, with one set of options.
+
+A session borrows the player's runtime state, and has its own settings, painter and checkpoints. A frame that fails is
+rolled back to a snapshot. A seek jumps straight to its frame if the script has no state, and otherwise replays from a
+checkpoint.
+
+A live edit starts a new session, which inherits the old one's state at the latest frame. That state may differ from
+what the new program would reach from frame 0, so seeking back past the edit discards all that was built on it.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -23,10 +31,12 @@ from kinescript.scene.feedback import lift_scramble
 
 CHECKPOINT_BYTES = 512_000_000
 SHUTTER = 0.5
-"""The share of a frame for which the shutter is open: 180°."""
+"""The fraction of a frame for which the shutter is open: 180°."""
 
 
 class Session:
+    """One program that is being played. With `forgiving`, a param that does not fit it takes its default."""
+
     def __init__(
         self, engine: Engine, jit: Jit, program: Program, host: Host, options: PlayOptions, forgiving: bool
     ) -> None:
@@ -43,16 +53,17 @@ class Session:
         budget = options.get("checkpoint_bytes")
         self.checkpoints = Checkpoints(Checkpoint(self._first, BLANK), CHECKPOINT_BYTES if budget is None else budget)
         self._edit: Checkpoint | None = None
-        """Where a live edit began this take, while the frames since then still build on what it carried over."""
+        """The state that a live edit inherited, for as long as the current frame descends from it."""
 
     def resume(self, state: Snapshot) -> None:
-        """Take the engine back from another take."""
+        """Make this the runtime's session again, in the given state."""
         self._engine.load(self.program, self._namespace, self.host)
         startup.publish_settings(self._engine, self.settings)
         self.painter.program = self.program
         self._engine.restore(state)
 
     def step(self, wanted: bool = True) -> Frame:
+        """Play the next frame. If its pixels are not `wanted`, draw only what later frames depend on."""
         began, engine = perf_counter(), self._engine
         before = engine.snapshot()
         try:
@@ -80,25 +91,25 @@ class Session:
         return self.step()
 
     def rewind(self) -> None:
-        """Stand before frame 0, with no memory of later ones."""
+        """Return to the state before frame 0, and drop all later checkpoints."""
         self.checkpoints.drop_after(0)
         self._restore(self.checkpoints.before(0))
 
     def redraw(self, settings: Settings) -> Frame:
-        """The latest frame again, at another scale."""
+        """Play the latest frame again, with settings that differ in scale."""
         self.settings, before = settings, self.before
         self.painter = self._new_painter()
         self.checkpoints.drop_after(0)
         self._edit = Checkpoint(before, BLANK)
         self.resume(before)
         frame = self.step()
-        if not self._draws or self.painter.stands_alone([frame.scene]):
+        if not self._draws or self.painter.is_self_contained([frame.display_list]):
             return frame
-        self.rewind()  # Kept pixels cannot be scaled, only drawn again.
+        self.rewind()  # Retained pixels cannot be rescaled, only drawn again.
         return self.seek(before.frame)
 
     def initial_props(self) -> dict[str, Value]:
-        """The props as `on_init` leaves them."""
+        """Return the props as `on_init` leaves them."""
         engine = self._engine
         engine.restore(self._first)
         engine.begin_frame()
@@ -109,7 +120,7 @@ class Session:
         return engine.snapshot().props
 
     def history_before(self) -> History:
-        """What the latest frame was drawn over. Copying that in every frame would be slow, so it is replayed."""
+        """Return the pixels under the latest frame, by replay: copying them in every frame would be slow."""
         before, start = self.before, self.checkpoints.before(self.before.frame)
         if self._edit and start.frame <= self._edit.frame <= before.frame:
             start = self._edit
@@ -118,17 +129,19 @@ class Session:
         self._engine.restore(start.state)
         self.painter.restore(start.history)
         try:
-            with suppress(ScriptError):  # The edit may be what mends it.
+            with suppress(ScriptError):  # The edit may be the fix for this error.
                 while self._engine.run.frame < before.frame:
                     self.step(wanted=False)
         finally:
             self.before = before
         return self.painter.snapshot()
 
-    def carry_on_from(self, earlier: "Session", its_initial_props: dict[str, Value], history: History | None) -> Frame:
-        """Play the other's latest frame again. A prop keeps its value unless what it starts as has changed.
+    def continue_from(
+        self, earlier: "Session", earlier_initial_props: dict[str, Value], history: History | None
+    ) -> Frame:
+        """Play the earlier session's latest frame again. A prop keeps its value unless its initial value has changed.
 
-        `history` is the other's `history_before`, if that frame changed kept pixels.
+        `history` is the earlier session's `history_before`, if that frame changed retained pixels.
         """
         before, old, new, run = earlier.before, earlier.settings, self.settings, self._engine.run
         if before.frame == 0:
@@ -141,10 +154,10 @@ class Session:
         relinker = Relinker(self._namespace)
         before = relinker.snapshot(before)
         props = self._first.props | self.initial_props()
-        for name in props.keys() & its_initial_props.keys():
+        for name in props.keys() & earlier_initial_props.keys():
             run.budget.steps = run.limits.stored
             try:
-                if equal(run.budget, props[name], relinker.value(its_initial_props[name])):
+                if equal(run.budget, props[name], relinker.value(earlier_initial_props[name])):
                     props[name] = before.props[name]
             except Fault:
                 continue
@@ -160,28 +173,29 @@ class Session:
 
     def _restore(self, checkpoint: Checkpoint) -> None:
         if self._edit and checkpoint.frame <= self._edit.frame:
-            self.checkpoints.drop_after(checkpoint.frame)  # The later ones hold what the edit carried over.
+            self.checkpoints.drop_after(checkpoint.frame)  # Later checkpoints hold inherited state.
             self._edit = None
         self._engine.restore(checkpoint.state)
         self.painter.restore(checkpoint.history)
 
     def _play(self) -> FrameOutput:
-        engine, index, moments = self._engine, self._engine.run.frame, self.options.get("motion_blur") or 1
+        """Run the script for the next frame, and for its motion blur samples."""
+        engine, index, samples = self._engine, self._engine.run.frame, self.options.get("motion_blur") or 1
         time, period = self.settings.time_of(index), self.settings.time_of(1)
-        shutter = [time + period * SHUTTER * moment / moments for moment in range(1, moments)]
+        shutter = [time + period * SHUTTER * sample / samples for sample in range(1, samples)]
         output = engine.guarded(index, engine.play, time, period if index else 0.0, shutter)
         if "scramble" in self.program.traits:
-            return output._replace(display_lists=[lift_scramble(scene) for scene in output.display_lists])
+            return output._replace(display_lists=[lift_scramble(each) for each in output.display_lists])
         return output
 
     def _finish(self, before: Snapshot, output: FrameOutput, wanted: bool) -> Frame:
-        draw = self.painter.take(before.frame, output.display_lists, wanted) if self._draws else None
+        draw = self.painter.submit(before.frame, output.display_lists, wanted) if self._draws else None
         self.before = before
         self._jit.end_frame()
         return Frame(before.frame, self.settings.time_of(before.frame), output, draw)
 
     def _jump(self, index: int) -> Frame | None:
-        """Play a frame without those before it, if it cannot depend on them."""
+        """Play a frame without those before it, or return None if it may depend on them."""
         engine = self._engine
         if index == 0 or engine.events or not self.program.traits.isdisjoint({"slot", "write", "animate"}):
             return None
@@ -190,7 +204,7 @@ class Session:
         try:
             engine.restore(before)
             output = self._play()
-            if not self._draws or self.painter.stands_alone(output.display_lists):
+            if not self._draws or self.painter.is_self_contained(output.display_lists):
                 frame = self._finish(before, output, wanted=True)
         finally:
             if frame is None:

@@ -24,7 +24,7 @@ class ThreadPool:
 
     def __init__(self, size: int) -> None:
         self.size = size
-        self._memory = (Mailbox * size)(*[Mailbox(give_way=threads.GIVE_WAY, which_core=threads.WHICH_CORE)] * size)
+        self._memory = (Mailbox * size)(*[Mailbox(yield_core=threads.YIELD)] * size)
         self._mailboxes = list(self._memory)
         self._job = PoolJob(mailboxes=location(self._memory))
 
@@ -63,4 +63,4 @@ class ThreadPool:
 
 
 def _run_worker(routine: routines.Entry, mailbox: Mailbox) -> None:
-    routine(location(mailbox), location(threads.summons))
+    routine(location(mailbox), location(threads.demand))

@@ -37,7 +37,7 @@ TO_WHITE = "0 0 0 0 1  0 0 0 0 1  0 0 0 0 1  0 0 0 1 0"
 
 def svg_still(frame: "Frame", player: "Player") -> str:
     """The frame that a player has just given, as a document."""
-    scene, settings = frame.scene, player.settings
+    scene, settings = frame.display_list, player.settings
     document = Document(scene, settings, player.kept_pixels() if needs_history(scene) else None)
     shows_past = settings.keep and frame.index > 0 and not covers_canvas(scene)
     body = None if shows_past or scene.scramble else document.vectors()

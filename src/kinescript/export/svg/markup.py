@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kinescript.export.png import encode_png
+from kinescript.media.images.encode import encode_png
 
 
 def element(name: str, content: str = "", **attributes: str | float | None) -> str:

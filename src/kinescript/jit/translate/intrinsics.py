@@ -9,7 +9,6 @@ import numpy as np
 
 from kinescript.jit.errors import ERROR, Unsupported
 from kinescript.jit.llvm.builder import COMMANDS
-from kinescript.jit.llvm.engine import LIBM_FUNCTIONS
 from kinescript.jit.translate import stubs
 from kinescript.jit.translate.arithmetic import as_scalar
 from kinescript.jit.translate.memory import OWNED
@@ -29,6 +28,7 @@ from kinescript.jit.types.values import (
     expand,
     unsupported,
 )
+from kinescript.machine.llvm import LIBM_FUNCTIONS
 from kinescript.runtime import identity
 from kinescript.runtime.animation.number_offsets import AnimatedNumbers
 from kinescript.runtime.run import Run

@@ -30,11 +30,8 @@ class Mailbox(Struct):
     state: Annotated[Pointer[int], Inline(1)]
     routine: Pointer[U8]
     argument: Pointer[U8]
-    give_way: Pointer[U8]
-    """`threads.GIVE_WAY`, which a spinning thread calls so that it never keeps a busy one off a core."""
-    which_core: Pointer[U8]
-    """`threads.WHICH_CORE`, or null."""
-    callers_core: int
+    yield_core: Pointer[U8]
+    """`threads.YIELD`, which a spinning thread calls so that it never keeps a busy one off a core."""
     has_worker: int
     """Whether a worker is watching this mailbox, or has been woken to."""
     padding: Annotated[Pointer[U8], Inline(2 * CACHE_LINE)]

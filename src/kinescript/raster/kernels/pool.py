@@ -7,9 +7,6 @@ from kinescript.raster.kernels.dsl.pointers import call, compare_exchange, load_
 
 SPIN_COUNT = 1200
 """An idle thread spins this many times before it sleeps: about half a millisecond, which outlasts a light script."""
-CROWDED_TURNS = 4
-"""A worker sleeps after this many spins on the caller's core. Each lasts as long as the system runs the caller."""
-C_INT = 0xFFFFFFFF
 
 
 @inlined
@@ -25,26 +22,16 @@ def run_call(mailbox: Mailbox) -> int:
     return unfinished
 
 
-@inlined
-def own_core(mailbox: Mailbox) -> int:
-    return call(mailbox.which_core, mailbox, mailbox) & C_INT if mailbox.which_core else 0
-
-
 @native
-def run_worker(mailbox: Mailbox, summons: Pointer[int]) -> None:
-    """Serve a mailbox, until it has been idle for a while or `summons` changes, which calls the thread to other work.
-
-    A worker on the caller's own core is no help, so it stops then too. It moves when it is next woken.
-    """
-    seen, idle, crowded = load_acquire(summons), 0, 0
-    while idle < SPIN_COUNT and crowded < CROWDED_TURNS and load_acquire(summons) == seen:
+def run_worker(mailbox: Mailbox, demand: Pointer[int]) -> None:
+    """Serve a mailbox until it has been idle for a while, or `demand` changes because other work needs the thread."""
+    seen, idle = load_acquire(demand), 0
+    while idle < SPIN_COUNT and load_acquire(demand) == seen:
         idle += 1
         if take(mailbox):
             run_call(mailbox)
             idle = 0
-        if mailbox.which_core and own_core(mailbox) == mailbox.callers_core:
-            crowded += 1
-        call(mailbox.give_way, mailbox, mailbox)
+        call(mailbox.yield_core, mailbox, mailbox)
     mailbox.has_worker = 0
 
 
@@ -54,7 +41,6 @@ def run_job(job: PoolJob) -> int:
     for index in range(job.offered, job.count):
         mailbox = job.mailboxes[index]
         mailbox.routine, mailbox.argument = job.routine, job.arguments[index]
-        mailbox.callers_core = own_core(mailbox)
         store_release(mailbox.state, MailboxState.OFFERED)
     job.offered = job.count
     for _ in range(SPIN_COUNT):
@@ -66,5 +52,5 @@ def run_job(job: PoolJob) -> int:
             busy |= load_acquire(mailbox.state) != MailboxState.EMPTY
         if not busy:
             return JobOutcome.FINISHED
-        call(job.mailboxes[0].give_way, job, job)
+        call(job.mailboxes[0].yield_core, job, job)
     return JobOutcome.WAITING

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from kinescript.export.output import Output
+from kinescript.export.output import StagedOutput
 from kinescript.studio import params
 from kinescript.studio.channel import Child, Message, Parent
 from kinescript.studio.problems import USER_ERRORS, in_one_line
@@ -92,7 +92,7 @@ def _export(parent: Parent, project: Project, text: str, path: Path, seen: Stamp
 
 def _render(project: Project, text: str, path: Path, seen: Stamp, options: dict[str, Any]) -> Message:
     """Replaces only the file that the user saw. If another has appeared since, the export gets a new name."""
-    output = Output(path, range(1), numbered=False)
+    output = StagedOutput(path, range(1), numbered=False)
     with output.staging():
         draft = output.staged().with_name(path.name)
         try:

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path, PureWindowsPath
 
 from kinescript.base.diagnostics import ScriptError
-from kinescript.export.output import FRAME_NUMBER, Output
+from kinescript.export.output import FRAME_NUMBER, StagedOutput
 from kinescript.runtime.host import read_source
 
 
@@ -71,7 +71,7 @@ def write_whole(path: Path, content: bytes) -> None:
     """Replaces a file's content atomically, and keeps its permissions."""
     if path.exists() and not os.access(path, os.W_OK):
         raise PermissionError(f"{path.name} is read-only")
-    output = Output(path, range(1), numbered=False)
+    output = StagedOutput(path, range(1), numbered=False)
     with output.staging(), output.writing(), output.staged().open("wb") as file:
         file.write(content)
         file.flush()

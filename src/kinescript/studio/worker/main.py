@@ -17,7 +17,7 @@ from time import perf_counter
 from typing import Any
 
 from kinescript.base.diagnostics import ScriptError
-from kinescript.machine.kernel import on_compile
+from kinescript.machine.cache import on_compile
 from kinescript.runtime.host import Host
 from kinescript.studio.channel import Message, Parent
 from kinescript.studio.problems import USER_ERRORS, as_problem, in_one_line

@@ -11,10 +11,11 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any, Literal
 
-from kinescript.api import Folder, Sketch
+from kinescript.api.sketch import Sketch
 from kinescript.base.diagnostics import ScriptError, Source
 from kinescript.playback.frame import Frame
 from kinescript.playback.player import Player
+from kinescript.playback.script import Folder
 from kinescript.raster.history import covers_canvas, needs_history
 from kinescript.runtime.host import Host
 from kinescript.runtime.program import Program
@@ -103,7 +104,7 @@ class Piece:
 
     @property
     def uses_earlier_pixels(self) -> bool:
-        scene = self.frame.scene
+        scene = self.frame.display_list
         return needs_history(scene) or (self.player.settings.keep and not covers_canvas(scene))
 
     def staleness(self) -> Literal["edit", "size"] | None:

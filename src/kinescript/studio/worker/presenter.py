@@ -68,7 +68,9 @@ class Presenter:
         if self._last_lines is None:
             self.log_output(frame)
         unchanged = (
-            self._frame and settings == self._settings and same_picture(self._frame.scene, frame.scene, settings.keep)
+            self._frame
+            and settings == self._settings
+            and same_picture(self._frame.display_list, frame.display_list, settings.keep)
         )
         self._frame, self._settings = frame, settings
         if unchanged and self._pixels is not None:

@@ -21,6 +21,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import make_concrete_template, signature
 
+from kinescript.machine.llvm import optimise
 from kinescript.raster.kernels.dsl.pointers import value_type
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -113,11 +114,8 @@ def compile_routine(name: str, symbol: str, machine: Any) -> bytes:
             if not value.is_declaration and value.name != symbol:
                 value.linkage = "internal"
 
-        options = llvm.create_pipeline_tuning_options(speed_level=2)
-        options.loop_vectorization = False  # The loops are vectors already.
-        options.loop_unrolling = name.startswith("filters.")  # Other loops are short, and larger code is slower.
-        passes = llvm.create_pass_builder(machine, options)
-        passes.getModulePassManager().run(module, passes)
+        # Only the filters have long loops; elsewhere, unrolled code is larger and slower.
+        optimise(module, machine, 2, unroll=name.startswith("filters."), slp=False)
         return bytes(machine.emit_object(module))
 
 

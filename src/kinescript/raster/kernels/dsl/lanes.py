@@ -13,9 +13,9 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.types.containers import UniTuple
 
+from kinescript.machine.llvm import processor
 from kinescript.raster.abi.structs import LANES
 from kinescript.raster.kernels.dsl.pointers import PointerType, VectorType, nothing, primitive, same, value_type
-from kinescript.raster.routines import processor
 
 FLOATS, INTS, BYTES, MASK = (VectorType(kind) for kind in (types.float32, types.int32, types.uint8, types.boolean))
 _INDEX = ir.IntType(32)

@@ -1,24 +1,22 @@
-"""Which frames an export covers, and how a player gets to them."""
+"""Turns times into ranges of frames, with exact arithmetic, and seeks to them."""
 
 import math
 from collections.abc import Callable
 from fractions import Fraction
 from numbers import Real
 from time import monotonic
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from kinescript.playback.frame import Frame
-    from kinescript.playback.player import Player
+from kinescript.playback.frame import Frame
+from kinescript.playback.player import Player
 
 MAX_FRAMES = 2**31 - 1
 """Video containers count frames in 32 bits."""
 
-PAUSE_SECONDS = 0.2
+POLL_SECONDS = 0.2
 
 
 def seconds(name: str, value: float) -> Fraction:
-    """A time as it was written: 0.35 is 35/100, not the float just below it."""
+    """Check a time, and return it as it was written: 0.35 is 35/100, not the float just below it."""
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"`{name}` must be a number of seconds, not {value!r}")
     if not math.isfinite(value) or value < 0:
@@ -26,8 +24,8 @@ def seconds(name: str, value: float) -> Fraction:
     return Fraction(str(value))
 
 
-def excerpt(player: "Player", start: float | None, duration: float | None) -> tuple[range, Fraction]:
-    """The frames from `start` on, for `duration` or else to the end of the piece, and the seconds they stand for."""
+def excerpt(player: Player, start: float | None, duration: float | None) -> tuple[range, Fraction]:
+    """Return the frames from `start`, for `duration` or else to the end, and their length in seconds."""
     fps, whole = player.settings.fps, seconds("duration", player.settings.duration)
     first = round(seconds("start", start or 0) * fps)
     if duration is None:
@@ -42,8 +40,8 @@ def excerpt(player: "Player", start: float | None, duration: float | None) -> tu
     return _frames(first, count), length
 
 
-def moment(player: "Player", at: float) -> tuple[range, Fraction]:
-    """The frame nearest to a time, as an excerpt."""
+def still(player: Player, at: float) -> tuple[range, Fraction]:
+    """Return the one frame nearest to a time, in the form that `excerpt` does."""
     fps = player.settings.fps
     return _frames(round(seconds("at", at) * fps), 1), 1 / fps
 
@@ -54,15 +52,15 @@ def _frames(first: int, count: int) -> range:
     return range(first, first + count)
 
 
-def run_to(player: "Player", frame: int, pause: Callable[[], object]) -> "Frame":
-    """Seek, calling `pause` now and then if it takes long, so that it can cancel by raising."""
-    due = monotonic() + PAUSE_SECONDS
+def seek_cancellably(player: Player, frame: int, poll: Callable[[], object]) -> Frame:
+    """Seek to a frame, calling `poll` at intervals if that takes long. It can cancel the seek by raising."""
+    due = monotonic() + POLL_SECONDS
 
-    def never() -> bool:
+    def tick() -> bool:
         nonlocal due
         if monotonic() > due:
-            pause()
-            due = monotonic() + PAUSE_SECONDS
+            poll()
+            due = monotonic() + POLL_SECONDS
         return False
 
-    return player.seek(frame, until=never)
+    return player.seek(frame, until=tick)

@@ -1,7 +1,7 @@
-"""Converts pixels for a video encoder.
+"""Converts RGBA pixels to the YUV planes of a video frame.
 
-FFmpeg's own conversion costs a good part of what x264 needs for a simple frame. These are several times
-quicker, and as routines of the rasteriser they spare an export the import of Numba.
+FFmpeg's own conversion takes a good part of the time that x264 needs for a simple frame. Our kernels are several times
+as fast, and load as the rasteriser's do, without importing Numba.
 """
 
 from ctypes import addressof
@@ -17,7 +17,7 @@ from kinescript.raster.memory import address
 
 
 def to_yuv420(pixels: Pixels, picture: av.VideoFrame) -> None:
-    """Fill a frame, and its alpha plane if it has one. It may be larger by a pixel, to make an odd side even."""
+    """Fill an 8-bit 4:2:0 picture, and its alpha plane if any. It may be a pixel larger, to make an odd side even."""
     pixels = np.ascontiguousarray(pixels)
     planes = _planes(pixels, picture)
     routines.named("video.yuv8.to_yuv420")(addressof(planes), None)
@@ -26,7 +26,7 @@ def to_yuv420(pixels: Pixels, picture: av.VideoFrame) -> None:
 
 
 def to_ten_bits(pixels: Pixels, picture: av.VideoFrame) -> None:
-    """Fill a frame of the pixels' size that is 4:2:2, or 4:4:4 with or without alpha."""
+    """Fill a 10-bit picture of the same size, which is 4:2:2, or 4:4:4 with or without alpha."""
     pixels = np.ascontiguousarray(pixels)
     planes, (luma, blue, _, *alpha) = _planes(pixels, picture), picture.planes
     assert blue.height == planes.height and all(plane.line_size == luma.line_size for plane in alpha)
@@ -34,10 +34,10 @@ def to_ten_bits(pixels: Pixels, picture: av.VideoFrame) -> None:
     convert(addressof(planes), alpha[0].buffer_ptr if alpha else None)
 
 
-def bled(pixels: Pixels) -> Pixels:
-    """A copy in which each invisible pixel has the colour of the nearest visible one.
+def bleed_colors(pixels: Pixels) -> Pixels:
+    """Return a copy in which each fully transparent pixel has the colour of the nearest visible one.
 
-    Left black, they would darken the rim of every shape once an encoder or a player mixes neighbours.
+    Left black, those pixels would darken the edge of every shape once an encoder or a player filters them.
     """
     pixels = np.ascontiguousarray(pixels)
     copy, planes = np.empty_like(pixels), YuvPlanes(address(pixels), pixels.shape[1], len(pixels))
@@ -56,5 +56,5 @@ def _planes(pixels: Pixels, picture: av.VideoFrame) -> YuvPlanes:
 
 
 def samples(plane: av.video.plane.VideoPlane) -> Pixels:
-    """A plane as an array, without the padding at the end of its rows."""
+    """Return a view of a plane as an array, without the padding at the end of its rows."""
     return np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, plane.line_size)[:, : plane.width]

@@ -1,6 +1,7 @@
 """MP4, WebM and ProRes, through FFmpeg's libraries.
 
-A worker's piece is a small silent video. Joining copies its packets with new times, and encodes nothing but the sound.
+A segment is a small silent video in the output's own format. Joining remuxes the segments' packets with new timestamps,
+and encodes only the sound.
 """
 
 import io
@@ -8,28 +9,28 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, ClassVar, cast
+from typing import Any, ClassVar, cast
 
 import av
 from av.container import OutputContainer
 from av.video.reformatter import ColorRange
 
-from kinescript.export import restless
 from kinescript.export.errors import ExportError
-from kinescript.export.options import Quality
-from kinescript.export.output import Output
-from kinescript.export.sound import Soundtrack
+from kinescript.export.formats import x264_trial
+from kinescript.export.formats.soundtrack import Soundtrack
+from kinescript.export.formats.yuv import bleed_colors, to_ten_bits, to_yuv420
+from kinescript.export.output import StagedOutput
+from kinescript.export.spec import Quality
 from kinescript.export.writer import Pixels, Writer
-from kinescript.export.yuv import bled, to_ten_bits, to_yuv420
-
-if TYPE_CHECKING:
-    from kinescript.playback.frame import Frame
+from kinescript.playback.frame import Frame
 
 BT709 = 1
 """FFmpeg's number for the primaries, the transfer curve and the matrix alike."""
 
 
 class VideoWriter(Writer[av.VideoFrame]):
+    """The muxing that all video formats share. A subclass chooses the container, the codecs and their options."""
+
     container: ClassVar[str]
     container_options: ClassVar[dict[str, str]] = {}
     codec_options: ClassVar[dict[Quality, dict[str, str]]]
@@ -40,51 +41,51 @@ class VideoWriter(Writer[av.VideoFrame]):
     def codec(self) -> str: ...
 
     def size(self) -> tuple[int, int]:
-        return self.clip.width, self.clip.height
+        return self.spec.width, self.spec.height
 
     def options(self) -> dict[str, str]:
-        return self.codec_options[self.clip.quality]
+        return self.codec_options[self.spec.quality]
 
     def pixel_format(self) -> str:
-        return "yuva420p" if self.clip.alpha else "yuv420p"
+        return "yuva420p" if self.spec.alpha else "yuv420p"
 
-    def pixels_of(self, frame: "Frame") -> Pixels:
-        return bled(frame.pixels) if self.clip.alpha else super().pixels_of(frame)
+    def pixels_of(self, frame: Frame) -> Pixels:
+        return bleed_colors(frame.pixels) if self.spec.alpha else super().pixels_of(frame)
 
-    def capture(self, frame: "Frame") -> av.VideoFrame:
+    def capture(self, frame: Frame) -> av.VideoFrame:
         # Converting here, while the pixels are in the cache, also leaves less to queue.
         picture = av.VideoFrame(*self.size(), self.pixel_format())
         self.convert(self.pixels_of(frame), picture)
         return picture
 
-    def fitted(self, pictures: Iterator[av.VideoFrame]) -> tuple[dict[str, str], Iterator[av.VideoFrame]]:
-        """The options for a whole clip, which may depend on its first pictures; and all of those pictures."""
+    def tuned_options(self, pictures: Iterator[av.VideoFrame]) -> tuple[dict[str, str], Iterator[av.VideoFrame]]:
+        """Return the codec's options, which may depend on the first pictures, and an iterator over all the pictures."""
         return self.options(), pictures
 
-    def write(self, pictures: Iterable[av.VideoFrame], output: Output) -> None:
+    def write(self, pictures: Iterable[av.VideoFrame], output: StagedOutput) -> None:
         with self._open(str(output.staged()), self.container_options) as file:
-            options, pictures = self.fitted(iter(pictures))
+            options, pictures = self.tuned_options(iter(pictures))
             self._mux(file, self._packets(self._add_stream(file, options), pictures))
 
     def encode(self, pictures: Iterable[av.VideoFrame]) -> Iterator[bytes]:
-        piece = io.BytesIO()
-        with self._open(piece, {}) as file:
+        segment = io.BytesIO()
+        with self._open(segment, {}) as file:
             for packet in self._packets(self._add_stream(file, self.options()), pictures):
                 file.mux(packet)
-        yield piece.getvalue()
+        yield segment.getvalue()
 
-    def join(self, pieces: Iterable[bytes], output: Output) -> None:
-        pieces = iter(pieces)
-        first = next(pieces)
+    def join(self, segments: Iterable[bytes], output: StagedOutput) -> None:
+        segments = iter(segments)
+        first = next(segments)
         with self._open(str(output.staged()), self.container_options) as file:
-            with av.open(io.BytesIO(first), "r") as piece:
-                template = piece.streams.video[0]
+            with av.open(io.BytesIO(first), "r") as segment:
+                template = segment.streams.video[0]
                 stream = file.add_stream_from_template(template, opaque=True)
                 # A template does not pass these on, and they tell a player of the alpha channel.
                 stream.codec_tag = template.codec_tag
                 stream.metadata.update({k: v for k, v in template.metadata.items() if k == "alpha_mode"})
-            stream.time_base = 1 / self.clip.fps
-            self._mux(file, self._retimed(stream, chain([first], pieces)))
+            stream.time_base = 1 / self.spec.fps
+            self._mux(file, self._retimed(stream, chain([first], segments)))
 
     @contextmanager
     def _open(self, target: str | io.BytesIO, options: dict[str, str]) -> Iterator[OutputContainer]:
@@ -95,18 +96,18 @@ class VideoWriter(Writer[av.VideoFrame]):
         except av.FFmpegError as error:
             if isinstance(error, OSError):
                 raise
-            what = f"{self.clip.width}x{self.clip.height} at {self.clip.fps} frames a second"
+            what = f"{self.spec.width}x{self.spec.height} at {self.spec.fps} frames a second"
             raise ExportError(f"{self.codec()} cannot encode {what}: {error.strerror}") from error
         finally:
             with suppress(av.FFmpegError):  # It would hide the error that brought us here.
                 file.close()
 
     def _add_stream(self, file: OutputContainer, options: dict[str, str]) -> av.VideoStream:
-        stream = cast(av.VideoStream, file.add_stream(self.codec(), self.clip.fps, options))
+        stream = cast(av.VideoStream, file.add_stream(self.codec(), self.spec.fps, options))
         stream.width, stream.height = self.size()
         stream.pix_fmt = self.pixel_format()
         codec = stream.codec_context
-        stream.time_base = codec.time_base = 1 / self.clip.fps
+        stream.time_base = codec.time_base = 1 / self.spec.fps
         codec.colorspace = codec.color_primaries = codec.color_trc = BT709
         codec.color_range = ColorRange.MPEG
         codec.thread_type = "FRAME"
@@ -120,27 +121,27 @@ class VideoWriter(Writer[av.VideoFrame]):
             yield from stream.encode(picture)
         yield from stream.encode(None)
 
-    def _retimed(self, stream: av.VideoStream, pieces: Iterable[bytes]) -> Iterator["av.Packet[Any]"]:
-        """The pieces' packets as one stream, with times counted in frames so that no rounding adds up."""
+    def _retimed(self, stream: av.VideoStream, segments: Iterable[bytes]) -> Iterator["av.Packet[Any]"]:
+        """Yield the segments' packets as one stream. Timestamps count frames, so that no rounding error builds up."""
         count, lead = 0, None
-        for piece in pieces:
+        for segment in segments:
             start = count
-            with av.open(io.BytesIO(piece), "r") as file:
+            with av.open(io.BytesIO(segment), "r") as file:
                 for packet in file.demux(video=0):
                     if packet.pts is None:
                         continue
-                    frames_a_tick = packet.time_base * self.clip.fps
+                    frames_per_tick = packet.time_base * self.spec.fps
                     if lead is None:
-                        lead = -round((packet.dts or 0) * frames_a_tick)
-                    shown = start + round(packet.pts * frames_a_tick)
+                        lead = -round((packet.dts or 0) * frames_per_tick)
+                    shown = start + round(packet.pts * frames_per_tick)
                     packet.stream = stream
-                    packet.time_base = 1 / self.clip.fps
+                    packet.time_base = 1 / self.spec.fps
                     packet.pts, packet.dts = shown, count - lead
                     count += 1
                     yield packet
 
     def _mux(self, file: OutputContainer, packets: Iterable["av.Packet[Any]"]) -> None:
-        sound = Soundtrack(file, self.sound_codec, self.clip) if self.clip.audio else None
+        sound = Soundtrack(file, self.sound_codec, self.spec) if self.spec.audio else None
         for count, packet in enumerate(packets, 1):
             packet.duration = 1
             file.mux(packet)
@@ -150,16 +151,16 @@ class VideoWriter(Writer[av.VideoFrame]):
             sound.finish()
 
 
-BRIEF_SEARCH = "me=dia:subme=1:partitions=i4x4,i8x8"
-"""Less looking for motion. On our examples the picture is as good, a third sooner, in a file a quarter larger."""
+FAST_MOTION_SEARCH = "me=dia:subme=1:partitions=i4x4,i8x8"
+"""A shorter motion search. Our examples look as good, and encode a third sooner to a file a quarter larger."""
 
 
 class Mp4Writer(VideoWriter):
     container = "mp4"
     container_options: ClassVar = {"movflags": "+faststart"}
     codec_options: ClassVar = {
-        "low": {"preset": "veryfast", "crf": "26", "x264-params": BRIEF_SEARCH},
-        "medium": {"preset": "veryfast", "crf": "18", "x264-params": BRIEF_SEARCH},
+        "low": {"preset": "veryfast", "crf": "26", "x264-params": FAST_MOTION_SEARCH},
+        "medium": {"preset": "veryfast", "crf": "18", "x264-params": FAST_MOTION_SEARCH},
         # The preset's five reference frames would make 1080p level 5.0, which many hardware decoders refuse.
         "high": {"preset": "slow", "crf": "14", "x264-params": "ref=4"},
     }
@@ -171,13 +172,13 @@ class Mp4Writer(VideoWriter):
     def options(self) -> dict[str, str]:
         return super().options() | {"chroma_sample_location": "center"}
 
-    def fitted(self, pictures: Iterator[av.VideoFrame]) -> tuple[dict[str, str], Iterator[av.VideoFrame]]:
-        clip, options = self.clip, self.options()
-        if clip.quality == "high" or len(clip.frames) * clip.width * clip.height < restless.LEAST_PIXELS:
+    def tuned_options(self, pictures: Iterator[av.VideoFrame]) -> tuple[dict[str, str], Iterator[av.VideoFrame]]:
+        spec, options = self.spec, self.options()
+        if spec.quality == "high" or len(spec.frames) * spec.width * spec.height < x264_trial.MIN_PIXELS:
             return options, pictures
-        opening = list(islice(pictures, restless.TRIAL_FRAMES))
-        if restless.is_restless(opening, options, clip.fps):
-            options = restless.without_thrift(options)
+        opening = list(islice(pictures, x264_trial.TRIAL_FRAMES))
+        if x264_trial.suits_fast_coding(opening, options, spec.fps):
+            options = x264_trial.with_fast_coding(options)
         return options, chain(iter(opening), pictures)  # The list itself would be held to the end.
 
     def size(self) -> tuple[int, int]:
@@ -194,7 +195,7 @@ class WebmWriter(VideoWriter):
     container = "webm"
     codec_options: ClassVar = {
         "low": {"deadline": "realtime", "cpu-used": "8", "crf": "36"},
-        # Tuned for film, this speed leaves faint ghosts in flat colour, where a shape has passed.
+        # With the default tuning, this speed leaves ghosting in flat colour behind moving shapes.
         "medium": {"deadline": "realtime", "cpu-used": "8", "crf": "22", "tune-content": "screen"},
         "high": {"deadline": "good", "cpu-used": "3", "crf": "14"},
     }
@@ -216,13 +217,13 @@ class ProresWriter(VideoWriter):
     convert = staticmethod(to_ten_bits)
 
     def codec(self) -> str:
-        return "prores_ks" if self.clip.width % 2 else "prores_aw"  # The quicker one takes only even widths.
+        return "prores_ks" if self.spec.width % 2 else "prores_aw"  # The quicker one takes only even widths.
 
     def options(self) -> dict[str, str]:
-        return self.codec_options["high" if self._full_chroma() else self.clip.quality] | {"vendor": "apl0"}
+        return self.codec_options["high" if self._full_chroma() else self.spec.quality] | {"vendor": "apl0"}
 
     def pixel_format(self) -> str:
-        return "yuva444p10le" if self.clip.alpha else "yuv444p10le" if self._full_chroma() else "yuv422p10le"
+        return "yuva444p10le" if self.spec.alpha else "yuv444p10le" if self._full_chroma() else "yuv422p10le"
 
     def _full_chroma(self) -> bool:
-        return self.clip.alpha or self.clip.quality == "high" or self.clip.width % 2 == 1
+        return self.spec.alpha or self.spec.quality == "high" or self.spec.width % 2 == 1

@@ -1,17 +1,14 @@
-"""SVG stills and sequences, as a format."""
+"""SVG stills and sequences. `export.svg` builds the documents."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from kinescript.export.svg import svg_still
 from kinescript.export.writer import StillWriter
-
-if TYPE_CHECKING:
-    from kinescript.playback.frame import Frame
+from kinescript.playback.frame import Frame
 
 
 class SvgWriter(StillWriter[str]):
-    def capture(self, frame: "Frame") -> str:
+    def capture(self, frame: Frame) -> str:
         return svg_still(frame, self.player)
 
     def encode(self, pictures: Iterable[str]) -> Iterator[bytes]:

@@ -9,24 +9,25 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kinescript.api import Sketch, compile
+from kinescript.api.sketch import Sketch, compile
 from kinescript.curves.fcurve import FCurve
 from kinescript.curves.segments import Point, Segment
-from kinescript.export.png import encode_png
+from kinescript.media.images.encode import encode_png
 
 SIZE = (640, 360)
 DENSITY = 2
-"""Pixels to a unit in a file, so that the plot is sharp on a dense screen."""
+"""The pixels per unit in a file, so that the plot is sharp on a high-density screen."""
 
-MOST_KEYED = 60
-"""With more segments, keys and handles would hide the curve."""
-MOST_TRACED = 2000
-"""With more segments, each column of pixels shows only its range of values."""
+MAX_KEYED_SEGMENTS = 60
+"""A curve with more segments is shown without its keys and handles, which would hide it."""
+MAX_TRACED_SEGMENTS = 2000
+"""A curve with more segments is shown as the range of its values in each column of pixels."""
 
 CHARACTER_WIDTH = 7.8
-"""Of the title, and no less than that of a label."""
+"""An estimate of a character's width in the title, whose type is larger than that of the labels."""
 
 Placed = tuple[float, Segment]
+"""A segment and its start time."""
 
 
 def save(curve: FCurve, path: str | PathLike[str], title: str | None, size: tuple[int, int] = SIZE) -> None:
@@ -36,7 +37,6 @@ def save(curve: FCurve, path: str | PathLike[str], title: str | None, size: tupl
 
 
 def as_png(curve: FCurve) -> bytes:
-
     return encode_png(_sketch().play(size=SIZE, params=layout(curve, None, SIZE)).step().pixels)
 
 
@@ -46,10 +46,11 @@ def _sketch() -> Sketch:
 
 
 class _Axis(NamedTuple):
+    """A linear map that takes the value `low` to the pixel `near`, and `high` to `far`."""
+
     low: float
     high: float
     near: float
-    """The pixel of `low`."""
     far: float
 
     @classmethod
@@ -64,7 +65,7 @@ class _Axis(NamedTuple):
         return self.near + (number - self.low) / (self.high - self.low) * (self.far - self.near)
 
     def ticks(self, spacing: float) -> list[dict[str, Any]]:
-        """Multiples of 1, 2 or 5 times a power of ten, at least `spacing` pixels apart."""
+        """Return ticks at multiples of 1, 2 or 5 times a power of ten, at least `spacing` pixels apart."""
         least = (self.high - self.low) * spacing / abs(self.far - self.near)
         power = 10.0 ** math.floor(math.log10(least))
         step = next(factor * power for factor in (1, 2, 5, 10, 20) if factor * power >= least)
@@ -75,10 +76,10 @@ class _Axis(NamedTuple):
 
 
 def layout(curve: FCurve, title: str | None, size: tuple[int, int]) -> dict[str, Any]:
-    """The params of curve_plot.kine."""
+    """Return the params of curve_plot.kine, in pixels."""
     if title is None:
-        title = str(curve) if curve.segment_count <= MOST_KEYED else f"{curve.segment_count:,} segments"
-    keyed = list(_placed(curve)) if curve.segment_count <= MOST_KEYED else []
+        title = str(curve) if curve.segment_count <= MAX_KEYED_SEGMENTS else f"{curve.segment_count:,} segments"
+    keyed = list(_placed(curve)) if curve.segment_count <= MAX_KEYED_SEGMENTS else []
     handles = [handle for placed in keyed for handle in _handles(*placed)]
     heights = [curve.min, curve.max, *(control[1] for _, control in handles)]
     top, right, bottom = 32.0, size[0] - 16.0, size[1] - 26.0
@@ -97,7 +98,7 @@ def layout(curve: FCurve, title: str | None, size: tuple[int, int]) -> dict[str,
     reached = curve.at(-math.inf)
     outline: list[str] = []
     dashed = [data("M", (x.low, reached), (curve.start, reached))]
-    for time, segment in _placed(curve) if curve.segment_count <= MOST_TRACED else []:
+    for time, segment in _placed(curve) if curve.segment_count <= MAX_TRACED_SEGMENTS else []:
         start, *rest = _control_points(time, segment)
         if segment.first != reached:
             dashed.append(data("M", (time, reached), start))
@@ -105,7 +106,7 @@ def layout(curve: FCurve, title: str | None, size: tuple[int, int]) -> dict[str,
             outline.append(data("M", start))
         outline.append(data("C", *rest))
         reached = segment.last
-    if curve.segment_count > MOST_TRACED:
+    if curve.segment_count > MAX_TRACED_SEGMENTS:
         outline, reached = [data("M", *_envelope(curve, x))], curve.at(curve.end)
     last = curve.at(math.inf)
     dashed.append(data("M", (curve.end, reached), (curve.end, last), (x.high, last)))
@@ -128,7 +129,7 @@ def _longest(ticks: list[dict[str, Any]]) -> int:
 
 
 def _placed(curve: FCurve) -> Iterator[Placed]:
-    """Each segment that takes any time, with its start."""
+    """Yield each segment that has a duration, with its start time."""
     time = curve.start
     for segment in curve.segments():
         if time + segment.width > time:
@@ -142,7 +143,7 @@ def _control_points(time: float, s: Segment) -> list[Point]:
 
 
 def _handles(time: float, segment: Segment) -> list[tuple[Point, Point]]:
-    """Each key with its control. A quadratic shows the one control that its author wrote."""
+    """Return each key with its control point. A quadratic shows the one control that its author wrote."""
     start, first, second, end = _control_points(time, segment)
     from_start, from_end = (
         [k + 1.5 * (c - k) for k, c in zip(*pair, strict=True)] for pair in ((start, first), (end, second))
@@ -154,7 +155,7 @@ def _handles(time: float, segment: Segment) -> list[tuple[Point, Point]]:
 
 
 def _envelope(curve: FCurve, x: _Axis) -> Iterator[Point]:
-    """A zigzag through the least and greatest value in each column of pixels, and along segments wider than one."""
+    """Yield a zigzag through the extremes in each column of pixels. Segments wider than a column are traced."""
     for _, column in groupby(_placed(curve), lambda placed: math.floor(x.pixel(placed[0]) * DENSITY)):
         *narrow, (time, last) = column
         steps = math.ceil(x.pixel(time + last.width) - x.pixel(time))

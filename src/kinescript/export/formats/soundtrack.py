@@ -10,7 +10,7 @@ import numpy as np
 from av.container import OutputContainer
 from numpy.typing import NDArray
 
-from kinescript.export.writer import Clip
+from kinescript.export.spec import OutputSpec
 from kinescript.media.audio import RATE
 from kinescript.media.audio.decode import decode
 
@@ -18,29 +18,28 @@ BIT_RATES = {"low": 128_000, "medium": 192_000, "high": 320_000}
 
 
 class Soundtrack:
-    """A stereo track that covers the clip's frames exactly, with silence where the file has ended."""
+    """A stereo track that covers the spec's frames exactly, with silence where the file has ended."""
 
-    def __init__(self, file: OutputContainer, codec: str, clip: Clip) -> None:
-        assert clip.audio is not None
+    def __init__(self, file: OutputContainer, codec: str, spec: OutputSpec) -> None:
+        assert spec.audio is not None
         self._file = file
         self._stream = cast(av.AudioStream, file.add_stream(codec, RATE))
-        self._stream.codec_context.bit_rate = BIT_RATES[clip.quality]
-        if codec == "aac" and clip.quality != "high":
-            self._stream.codec_context.options = {
-                "aac_coder": "fast"
-            }  # Workers cannot share this work, so it should be brief.
-        self._samples_a_frame = RATE / clip.fps
+        self._stream.codec_context.bit_rate = BIT_RATES[spec.quality]
+        if codec == "aac" and spec.quality != "high":
+            # Workers cannot share the encoding of sound, so it should be quick.
+            self._stream.codec_context.options = {"aac_coder": "fast"}
+        self._samples_per_frame = RATE / spec.fps
         self._written = 0
-        start = round(clip.frames.start * self._samples_a_frame)
-        length = round(len(clip.frames) * self._samples_a_frame)
+        start = round(spec.frames.start * self._samples_per_frame)
+        length = round(len(spec.frames) * self._samples_per_frame)
         silence = repeat(np.zeros((2, RATE), np.float32))
-        self._blocks = _excerpt(chain(decode(clip.audio, "stereo"), silence), start, start + length)
+        self._blocks = _excerpt(chain(decode(spec.audio, "stereo"), silence), start, start + length)
 
     def write_until(self, frames: int) -> None:
-        """Keep up with the picture: the muxer holds whatever one track has ahead of the other."""
-        while self._written < frames * self._samples_a_frame and (block := next(self._blocks, None)) is not None:
+        """Encode sound up to the end of `frames` frames. The muxer buffers whichever track is ahead of the other."""
+        while self._written < frames * self._samples_per_frame and (block := next(self._blocks, None)) is not None:
             sound = av.AudioFrame.from_ndarray(np.ascontiguousarray(block), "fltp", "stereo")
-            # Stamped from 0, the encoder's lead-in gets negative times, which players skip.
+            # Timestamps start at 0, so the encoder's priming samples get negative ones, which players skip.
             sound.sample_rate, sound.time_base, sound.pts = RATE, Fraction(1, RATE), self._written
             self._written += sound.samples
             self._file.mux(self._stream.encode(sound))

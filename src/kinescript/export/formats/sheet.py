@@ -1,23 +1,20 @@
-"""A contact sheet: a whole piece at a glance, as labelled thumbnails in one PNG."""
+"""A contact sheet: labelled thumbnails from across an animation, in one PNG."""
 
 import math
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from kinescript.export.output import Output
-from kinescript.export.png import encode_png
+from kinescript.export.output import StagedOutput
 from kinescript.export.writer import Writer
-
-if TYPE_CHECKING:
-    from kinescript.playback.frame import Frame
+from kinescript.media.images.encode import encode_png
+from kinescript.playback.frame import Frame
 
 TILE_SIDE = 480
 """The longer side of a thumbnail, at most."""
 NARROWEST_CELL = 180
-"""Room for a label."""
+"""The least width of a cell, which leaves room for its label."""
 SHEET_ASPECT = 2
 GAP, LABEL_HEIGHT, LABEL_SIZE, CHECK_SIDE = 16, 26, 15, 8
 PAPER, TIME_INK, FRAME_INK = "#2b2d33", "#f2f3f5", "#a4a8b3"
@@ -26,7 +23,7 @@ Tile = tuple[int, Image.Image]
 
 
 class SheetWriter(Writer[Tile]):
-    def capture(self, frame: "Frame") -> Tile:
+    def capture(self, frame: Frame) -> Tile:
         tile = Image.fromarray(frame.pixels)
         tile.thumbnail((TILE_SIDE, TILE_SIDE), Image.Resampling.LANCZOS)
         return frame.index, Image.alpha_composite(_checkerboard(*tile.size), tile)
@@ -45,12 +42,12 @@ class SheetWriter(Writer[Tile]):
             x, y = GAP + place % columns * across, GAP + place // columns * down
             sheet.paste(tile, (x, y))
             baseline = y + height + LABEL_HEIGHT - 6
-            pen.text((x, baseline), f"{float(index / self.clip.fps):.2f} s", TIME_INK, font, "ls")
+            pen.text((x, baseline), f"{float(index / self.spec.fps):.2f} s", TIME_INK, font, "ls")
             pen.text((x + across - GAP, baseline), f"frame {index}", FRAME_INK, font, "rs")
-        yield encode_png(np.asarray(sheet), self.clip.quality)
+        yield encode_png(np.asarray(sheet), self.spec.quality)
 
-    def join(self, pieces: Iterable[bytes], output: Output) -> None:
-        output.staged().write_bytes(b"".join(pieces))
+    def join(self, segments: Iterable[bytes], output: StagedOutput) -> None:
+        output.staged().write_bytes(b"".join(segments))
 
 
 def _checkerboard(width: int, height: int) -> Image.Image:

@@ -1,7 +1,8 @@
-"""An executor on local processes; run as a module, one of those processes.
+"""An executor on local processes. Run as a program, this module is one of those processes.
 
-Unlike `ProcessPoolExecutor`, it does not run the caller's main module again in each worker, loses only one
-task when a worker dies, and can stop its workers in the middle of a task.
+Unlike `ProcessPoolExecutor`, it does not run the caller's main module again in each worker, loses only one task when a
+worker dies, and can stop its workers in the middle of a task. Tasks and results are pickled over a worker's standard
+input and output.
 """
 
 import os
@@ -29,7 +30,7 @@ class LocalProcesses(ThreadPoolExecutor):
         self._processes: dict[int, subprocess.Popen[bytes]] = {}
         self._starting = threading.Lock()
         self._stopped = False
-        # A killed worker cannot tidy up, so its temporary files go where we can.
+        # A killed worker cannot clean up, so its temporary files go in a folder that we remove.
         self._scratch = tempfile.TemporaryDirectory(prefix="kine-", ignore_cleanup_errors=True)
 
     def submit(self, fn: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
@@ -69,7 +70,7 @@ class LocalProcesses(ThreadPoolExecutor):
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     env=os.environ | {"TMPDIR": self._scratch.name, "PYTHONPATH": os.pathsep.join(sys.path)},
-                    # Ctrl-C is for us alone. Each system ignores the other's way of saying so.
+                    # Workers must not receive Ctrl-C. The first option is for POSIX and the second for Windows.
                     start_new_session=True,
                     creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
                 )
@@ -104,7 +105,7 @@ def _serve() -> None:
 
 
 def _listen(requests: BinaryIO, tasks: SimpleQueue[Callable[[], Any]]) -> None:
-    """Reading on a thread lets a busy worker notice that its parent is gone."""
+    """Read tasks into a queue. This has its own thread, so that a busy worker notices when its parent is gone."""
     try:
         while True:
             tasks.put(pickle.load(requests))

@@ -1,4 +1,4 @@
-"""Shares a clip out among the workers of any `concurrent.futures.Executor`, and gathers their pieces in order."""
+"""Sends chunks of frames to any `concurrent.futures.Executor`, and gathers their segments in order."""
 
 import math
 from collections import Counter
@@ -7,32 +7,30 @@ from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from uuid import uuid4
 
-from kinescript.export.chunks import Attachment, Encoded, Failed, Job, Parcel, release, render_chunk
 from kinescript.export.errors import ExportError
 from kinescript.export.formats import Format
+from kinescript.export.frame_range import seek_cancellably
 from kinescript.export.progress import Progress
-from kinescript.export.timeline import run_to
-from kinescript.export.writer import Clip
-
-if TYPE_CHECKING:
-    from kinescript.playback.player import Player
+from kinescript.export.spec import OutputSpec
+from kinescript.export.workers.worker import Assets, Attachment, Encoded, Failed, Job, release, render_chunk
+from kinescript.playback.player import Player
 
 ATTEMPTS = 3
 SHORTEST_CHUNK = 30
 """Each chunk starts an encoder and a key frame, which fewer frames would not repay."""
-CHUNKS_A_WORKER = 3
-"""More than one evens out slow workers and heavy scenes."""
+CHUNKS_PER_WORKER = 3
+"""Several chunks for each worker even out slow workers and heavy passages."""
 WINDOW = 2
-"""Chunks a worker that may be under way or waiting for their turn in the file. It bounds our memory."""
+"""The most chunks per worker that are in progress or waiting to be joined. This bounds our memory."""
 POLL_SECONDS = 0.2
 
 
 def split(frames: range, workers: int, longest: int) -> list[range]:
-    """Chunks of nearly equal length; where there are enough frames, the same number for each worker."""
-    wanted = min(max(len(frames) // (workers * CHUNKS_A_WORKER), SHORTEST_CHUNK), longest)
+    """Split frames into chunks of nearly equal length. If there are enough, each worker gets the same number."""
+    wanted = min(max(len(frames) // (workers * CHUNKS_PER_WORKER), SHORTEST_CHUNK), longest)
     count = math.ceil(len(frames) / wanted)
     if count > workers:
         count = workers * math.ceil(count / workers)
@@ -42,12 +40,12 @@ def split(frames: range, workers: int, longest: int) -> list[range]:
 class Dispatcher:
     """Sends chunks, and sends them again if a worker is lost or lacks a file.
 
-    Our own player runs only as far as it must to learn which files the script reads: to the first frame, and
-    further if a worker fails. A real error is therefore raised here, just as it is without workers.
+    The local player runs only as far as it must to learn which files the script reads: to the first frame, and further
+    if a worker fails. A real error in the script is therefore raised locally, just as it is without workers.
     """
 
     def __init__(
-        self, player: "Player", options: dict[str, Any], format: Format, clip: Clip, advance: Progress
+        self, player: Player, options: dict[str, Any], format: Format, spec: OutputSpec, advance: Progress
     ) -> None:
         self.warnings: list[str] = []
         self._player, self._advance = player, advance
@@ -55,38 +53,39 @@ class Dispatcher:
         options = {name: value for name, value in options.items() if name not in ("audio", "allow")}
         options |= {"events": player.events, "clock": settings.clock, "duration": settings.duration}
         source = player.sketch.source
-        self._job = Job("", version("kinescript"), source.text, source.name, options, format, replace(clip, audio=None))
+        self._job = Job("", version("kinescript"), source.text, source.name, options, format, replace(spec, audio=None))
         self._running: dict[Future[Encoded | Failed | None], tuple[range, Job]] = {}
         self._finished: dict[range, Encoded] = {}
         self._losses: Counter[range] = Counter()
         self._frames_done = 0
-        run_to(player, clip.frames.start, self._report)
+        seek_cancellably(player, spec.frames.start, self._report)
         self._pack()
 
-    def pieces(self, executor: Executor, workers: int) -> Generator[bytes, None, None]:
-        chunks = split(self._job.clip.frames, workers, self._job.format.chunk)
+    def segments(self, executor: Executor, workers: int) -> Generator[bytes, None, None]:
+        """Yield the segments of all chunks, in order."""
+        chunks = split(self._job.spec.frames, workers, self._job.format.chunk)
         window = WINDOW * workers
         try:
             for place, chunk in enumerate(chunks[:window]):
-                self._send(executor, chunk, with_parcel=place < workers or self._parcel_is_small())
+                self._send(executor, chunk, with_assets=place < workers or self._assets_are_small())
             for place, chunk in enumerate(chunks):
                 while chunk not in self._finished:
                     for future in wait(self._running, POLL_SECONDS, FIRST_COMPLETED).done:
                         self._receive(executor, future)
                     self._report()
                 if place + window < len(chunks):
-                    self._send(executor, chunks[place + window], with_parcel=self._parcel_is_small())
+                    self._send(executor, chunks[place + window], with_assets=self._assets_are_small())
                 encoded = self._finished.pop(chunk)
                 self.warnings += [warning for warning in encoded.warnings if warning not in self.warnings]
-                yield from encoded.pieces
+                yield from encoded.segments
         finally:
             for future in self._running:
                 future.cancel()
             release(self._job.key)
 
-    def _send(self, executor: Executor, chunk: range, with_parcel: bool) -> None:
+    def _send(self, executor: Executor, chunk: range, with_assets: bool) -> None:
         try:
-            future = executor.submit(render_chunk, self._job, chunk, self._parcel if with_parcel else None)
+            future = executor.submit(render_chunk, self._job, chunk, self._assets if with_assets else None)
         except Exception as error:
             raise ExportError(f"the workers can take no more work: {_reason(error)}") from error
         self._running[future] = chunk, self._job
@@ -108,18 +107,18 @@ class Dispatcher:
             self._frames_done += len(chunk)
             return
         if isinstance(result, Failed) and job is self._job:
-            self._investigate(result)
-        self._send(executor, chunk, with_parcel=True)
+            self._reproduce(result)
+        self._send(executor, chunk, with_assets=True)
 
-    def _investigate(self, failure: Failed) -> None:
-        """Raise the script's error, or else pack the files that the worker lacked."""
-        writer = self._job.format.load()(self._job.clip, self._player)
-        for index in self._job.clip.frames:
-            frame = run_to(self._player, index, self._report)
+    def _reproduce(self, failure: Failed) -> None:
+        """Play to the failure locally. That raises the script's error, or finds the files that the worker lacked."""
+        writer = self._job.format.load()(self._job.spec, self._player)
+        for index in self._job.spec.frames:
+            frame = seek_cancellably(self._player, index, self._report)
             self._report()
             if index == failure.frame:
                 writer.capture(frame)
-            if index >= failure.frame and self._files().keys() == self._parcel.files.keys():
+            if index >= failure.frame and self._files().keys() == self._assets.files.keys():
                 raise ExportError(f"frame {failure.frame} fails on a worker, but not here: {failure.message}")
         self._pack()
 
@@ -127,21 +126,22 @@ class Dispatcher:
         return {**self._player.sketch.program.imports, **self._player.host.opened}
 
     def _pack(self) -> None:
+        """Read the files that the script has used so far, and give the job a new key."""
         audio = self._player.settings.audio
         files = self._files()
         attached = {path: _attach(path) for path in {*files.values(), audio} if path}
-        self._parcel = Parcel(
+        self._assets = Assets(
             {name: attached[path] for name, path in files.items()}, attached[audio] if audio else None
         )
         release(self._job.key)
         self._job = replace(self._job, key=uuid4().hex)
 
-    def _parcel_is_small(self) -> bool:
-        """Whether sending it needlessly costs less than a worker's asking for it."""
-        return sum(len(file.content) for file in (*self._parcel.files.values(), self._parcel.audio) if file) < 1e6
+    def _assets_are_small(self) -> bool:
+        """Return whether sending the assets with every chunk costs less than having workers ask for them."""
+        return sum(len(file.content) for file in (*self._assets.files.values(), self._assets.audio) if file) < 1e6
 
     def _report(self) -> None:
-        self._advance(self._frames_done, len(self._job.clip.frames))
+        self._advance(self._frames_done, len(self._job.spec.frames))
 
 
 def _attach(path: Path) -> Attachment:

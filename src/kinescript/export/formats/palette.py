@@ -1,7 +1,8 @@
-"""Reduces pixels to a palette, for GIF.
+"""Colour quantisation for GIF.
 
-Colours are counted, cut into boxes by least squared error, and each is then drawn as an ordered mix of
-two palette entries. A picture with few enough colours comes out exact.
+The distinct colours are counted in a hash table, and split into boxes by variance, as in median cut. Each box's mean is
+a palette entry. Each colour is then drawn as an ordered dither of two entries. A picture with few enough colours comes
+out exact.
 """
 
 import numpy as np
@@ -11,12 +12,12 @@ from kinescript.export.writer import Pixels
 from kinescript.machine.kernel import kernel
 
 MAX_COLORS = 2**15
-"""Distinct colours that are counted. Past that, low bits are dropped: five a channel always fit."""
+"""The most distinct colours that are counted. Past that, low bits are dropped: five bits per channel always fit."""
 SLOTS = 4 * MAX_COLORS
 UNCHANGED = MAX_COLORS
 
 SPREAD_PENALTY = np.float32(0.05)
-"""What a mix pays for the squared distance between its two colours, which shows as grain. Chosen by eye."""
+"""The cost of the squared distance between two dithered colours, which shows as grain. It was chosen by eye."""
 
 
 def _bayer(size: int) -> Pixels:
@@ -30,11 +31,11 @@ THRESHOLDS = _bayer(8)
 
 
 def quantize(pixels: Pixels, wanted: NDArray[np.bool_], size: int, left: int, top: int) -> tuple[Pixels, Pixels]:
-    """At most `size` RGB colours, and each pixel's index; pixels not `wanted` get the one after the last.
+    """Return at most `size` RGB colours, and each pixel's index. Pixels not `wanted` get the index after the last.
 
     `left` and `top` place the pixels on the canvas, to which the dither pattern is fixed.
     """
-    # Copies have one layout whatever they are cut from, so each kernel is compiled once.
+    # Copies are always contiguous, so each kernel is compiled once.
     words, wanted = pixels.copy().view(np.uint32)[..., 0], wanted.copy()
     members = np.empty(words.shape, np.uint16)
     for dropped_bits in range(4):
@@ -69,7 +70,10 @@ def _count_colors(
     members: NDArray[np.uint16],
     sums: NDArray[np.float64],
 ) -> int:
-    """Number each pixel's colour and total its channels and pixels. Gives the count, or -1 for too many."""
+    """Number the colours, put each pixel's number in `members`, and add its channels and a count to `sums`.
+
+    Return how many colours there are, or -1 if there are too many.
+    """
     count, last_key, member = 0, -1, 0
     for y in range(words.shape[0]):
         for x in range(words.shape[1]):
@@ -96,7 +100,7 @@ def _count_colors(
     return count
 
 
-# A box is its mean red, green and blue, and then these.
+# A box is a row of floats: its mean red, green and blue, and then these fields.
 ERROR, AXIS, START, END = 3, 4, 5, 6
 
 
@@ -131,6 +135,7 @@ def _measure(
     end: int,
     box: NDArray[np.float64],
 ) -> None:
+    """Fill in the box of the colours `order[start:end]`: its mean, and the axis with the most squared error."""
     box[ERROR], box[START], box[END] = -1.0, start, end
     for axis in range(3):
         weight = total = squares = 0.0
@@ -146,9 +151,9 @@ def _measure(
 
 @kernel
 def _choose(colors: NDArray[np.float32], palette: NDArray[np.float32], choices: Pixels) -> None:
-    """For each colour: its nearest entry, the best one to mix in, and in how many of 64 pixels.
+    """Find each colour's nearest entry, the best entry to dither with it, and that entry's pixels out of 64.
 
-    A cost and its entry share one integer, so that finding the least is a loop that LLVM vectorises.
+    A cost and its entry are packed in one integer, so that finding the minimum is a loop that LLVM vectorises.
     """
     reds, greens, blues = palette[0], palette[1], palette[2]
     zero, half, scale = np.float32(0), np.float32(0.5), np.float32(16)
@@ -178,6 +183,7 @@ def _choose(colors: NDArray[np.float32], palette: NDArray[np.float32], choices: 
 
 @kernel
 def _apply(members: NDArray[np.uint16], choices: Pixels, left: int, top: int, indices: Pixels) -> None:
+    """Write each pixel's palette index, dithering with the Bayer matrix."""
     for y in range(members.shape[0]):
         for x in range(members.shape[1]):
             member = members[y, x]

@@ -13,15 +13,16 @@ if TYPE_CHECKING:
 class Format:
     name: str
     writer: str
-    """A module of this package and a class in it. It is named, so that a format's libraries load only for it."""
+    """The writer, as `module:Class` in this package. It is given by name so that its libraries load only when needed.
+    """
     alpha: bool = True
     still: bool = False
-    """One file holds one frame; a number in its name makes a sequence."""
+    """Whether a file holds one frame. A frame number in its name then makes a sequence."""
     max_fps: int | None = None
     max_side: int | None = None
     """The most pixels along a side, if that is less than a canvas may have."""
     chunk: int = 60
-    """The most frames that a worker sends back at once."""
+    """The most frames in one worker's chunk."""
 
     def load(self) -> "type[Writer[Any]]":
         writer: type[Writer[Any]] = resolve_name(f"{__package__}.{self.writer}")
@@ -35,7 +36,7 @@ FORMATS = {
     ".gif": Format("GIF", "gif:GifWriter", alpha=False, max_fps=50),
     ".webp": Format("WebP", "webp:WebpWriter", max_fps=90, max_side=16_383),
     ".png": Format("PNG", "png:PngWriter", still=True),
-    ".svg": Format("SVG", "vector:SvgWriter", still=True),
+    ".svg": Format("SVG", "svg:SvgWriter", still=True),
 }
 
 SHEET = Format("a contact sheet", "sheet:SheetWriter")

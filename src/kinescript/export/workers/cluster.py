@@ -13,29 +13,29 @@ from kinescript.export.errors import ExportError
 
 T = TypeVar("T")
 
-PATIENCE = 10
-"""Seconds to wait for the scheduler, and for a worker whenever it has none."""
+TIMEOUT_SECONDS = 10
+"""How long to wait for the scheduler, and for a worker whenever the cluster has none."""
 POLL_SECONDS = 0.5
 
 
 @contextmanager
 def connected(address: str) -> Iterator[tuple[Executor, int]]:
-    """An executor on the scheduler at `address`, and how many tasks its workers can run at once."""
+    """Yield an executor on the scheduler at `address`, and how many tasks its workers can run at once."""
     try:
         import distributed
     except ImportError as error:
         raise ExportError("a cluster needs Dask: pip install 'kinescript[cluster]'") from error
 
     dask: Any = distributed
-    with _hushed(), ExitStack() as stack:
+    with _quiet(), ExitStack() as stack:
         try:
-            client = stack.enter_context(dask.Client(address, timeout=PATIENCE, set_as_default=False))
+            client = stack.enter_context(dask.Client(address, timeout=TIMEOUT_SECONDS, set_as_default=False))
         except (OSError, ValueError) as error:
             raise ExportError(f"no Dask scheduler answers at {address}; start one with `dask scheduler`") from error
         except Exception as error:
             raise _not_understood(address, dask.__version__) from error
         try:
-            client.wait_for_workers(1, timeout=PATIENCE)
+            client.wait_for_workers(1, timeout=TIMEOUT_SECONDS)
             versions, threads = client.get_versions(), sum(client.nthreads().values())
         except TimeoutError as error:
             raise ExportError(f"the cluster has no workers; start one with `dask worker {address}`") from error
@@ -59,8 +59,8 @@ def _check_versions(versions: dict[str, Any]) -> None:
 
 
 @contextmanager
-def _hushed() -> Iterator[None]:
-    """Dask logs a traceback for the failures that we report in a line, and warns of the assets that we mean to send."""
+def _quiet() -> Iterator[None]:
+    """Silence Dask's tracebacks for failures that we report in a line, and its warnings about large assets."""
     logger = logging.getLogger("distributed.client")
     level = logger.level
     logger.setLevel(logging.CRITICAL)
@@ -74,18 +74,18 @@ def _hushed() -> Iterator[None]:
 
 
 class _Cluster(Executor):
-    """Dask's own executor accepts tasks after its scheduler or its last worker is gone, and never answers them."""
+    """An executor that fails once its scheduler or last worker is gone. Dask's own would wait for ever."""
 
     def __init__(self, client: Any) -> None:
         self._client = client
         self._executor: Executor = client.get_executor(pure=False)
-        self._deserted = False
+        self._lost_workers = False
         self._finished = threading.Event()
         threading.Thread(target=self._watch_workers, name="kinescript-cluster", daemon=True).start()
 
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
-        if self._deserted:
-            raise BrokenExecutor(f"the cluster lost its last worker, and none joined within {PATIENCE} s")
+        if self._lost_workers:
+            raise BrokenExecutor(f"the cluster lost its last worker, and none joined within {TIMEOUT_SECONDS} s")
         if self._client.status != "running":
             raise BrokenExecutor("the scheduler is gone")
         return self._executor.submit(fn, *args, **kwargs)
@@ -96,10 +96,10 @@ class _Cluster(Executor):
     def _watch_workers(self) -> None:
         """Close the client, which cancels its tasks, once the cluster has been without workers for too long."""
         last_seen = time.monotonic()
-        while not self._deserted and not self._finished.wait(POLL_SECONDS):
+        while not self._lost_workers and not self._finished.wait(POLL_SECONDS):
             with suppress(Exception):  # The client itself notices a lost scheduler.
                 if self._client.nthreads():
                     last_seen = time.monotonic()
-                elif time.monotonic() - last_seen > PATIENCE:
-                    self._deserted = True
+                elif time.monotonic() - last_seen > TIMEOUT_SECONDS:
+                    self._lost_workers = True
                     self._client.close()

@@ -1,21 +1,19 @@
-"""Formats that store, for each frame, only the box in which it differs from the one before."""
+"""The base of GIF and WebP, which store for each frame only the box in which it differs from the one before."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kinescript.export.pipeline import map_on_threads
 from kinescript.export.writer import Pixels, Writer
-
-if TYPE_CHECKING:
-    from kinescript.playback.frame import Frame
+from kinescript.playback.frame import Frame
 
 
 class Patch(NamedTuple):
-    """A box of a frame. Its corner is at even coordinates, as WebP needs, and it is never empty."""
+    """The changed box of a frame. Its corner is at even coordinates, as WebP needs, and it is never empty."""
 
     left: int
     top: int
@@ -38,17 +36,17 @@ def _extent(marks: NDArray[np.bool_] | np.bool_) -> tuple[int, int]:
 
 
 class PatchWriter(Writer[tuple[Pixels | None, Pixels]]):
-    """A patch depends on two frames and nothing else, so threads and workers never change the result."""
+    """A patch depends on two frames and nothing else, so threads and workers tick change the result."""
 
-    looks_back = True
+    needs_previous_frame = True
     _last: Pixels | None = None
 
     @abstractmethod
     def encode_patch(self, patch: Patch) -> bytes: ...
 
-    def capture(self, frame: "Frame") -> tuple[Pixels | None, Pixels]:
+    def capture(self, frame: Frame) -> tuple[Pixels | None, Pixels]:
         before, self._last = self._last, self.pixels_of(frame)
         return before, self._last
 
     def encode(self, pictures: Iterable[tuple[Pixels | None, Pixels]]) -> Iterator[bytes]:
-        return map_on_threads(lambda pair: self.encode_patch(patch_between(*pair)), pictures, self.clip.threads)
+        return map_on_threads(lambda pair: self.encode_patch(patch_between(*pair)), pictures, self.spec.threads)

@@ -1,0 +1,35 @@
+"""What one export is to hold, once the options and the script's canvas have been resolved."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+Quality: TypeAlias = Literal["low", "medium", "high"]
+
+
+@dataclass(frozen=True)
+class OutputSpec:
+    """The frames that go into one output, and how they are to be encoded."""
+
+    frames: range
+    fps: Fraction
+    duration: Fraction
+    """The seconds that were asked for. The frames fill them to within half a frame."""
+    width: int
+    height: int
+    alpha: bool
+    quality: Quality
+    audio: Path | None
+    threads: int
+
+    def delays(self, ticks_per_second: int, shortest: int) -> Iterator[int]:
+        """Yield each frame's duration in whole ticks. End times are rounded, not durations, so no error builds up."""
+        count = len(self.frames)
+        shown = 0
+        for ended in range(1, count + 1):
+            moment = self.duration if ended == count else ended / self.fps
+            delay = max(shortest, int(moment * ticks_per_second + Fraction(1, 2)) - shown)
+            shown += delay
+            yield delay

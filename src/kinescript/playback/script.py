@@ -1,0 +1,47 @@
+"""A compiled script, together with the files that it may read."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+
+from kinescript.base.diagnostics import Source
+from kinescript.compiler import compile_program
+from kinescript.runtime.host import Host
+from kinescript.runtime.program import Program
+
+Folder = str | PathLike[str]
+
+
+class CompiledScript:
+    """What a player plays. Users know it as `Sketch`, which adds the methods that need the layers above."""
+
+    def __init__(
+        self,
+        source: Source,
+        folder: Folder | None = None,
+        allow: Iterable[Folder] = (),
+        files: Mapping[str, Path] | None = None,
+        edit_of: Program | None = None,
+    ) -> None:
+        """If `edit_of` is the program that a player is playing, `Player.reload` need not compile a second time."""
+        self.source = source
+        self.folder = None if folder is None else Path(folder).absolute()
+        self._allow = _folders(allow)
+        self._files = files
+        self._previous_sites = edit_of.keyed_sites if edit_of else ()
+        self.program = compile_program(source, self.new_host(), self._previous_sites)
+
+    def new_host(self, allow: Iterable[Folder] = (), strict: bool = False) -> Host:
+        """Return the object through which one compile or player reads files and reports warnings."""
+        return Host(self.folder, self._allow + _folders(allow), strict, self._files)
+
+    def as_edit_of(self, previous: Program) -> Program:
+        """Return this script compiled so that the sites which it shares with `previous` keep their identities."""
+        if previous.keyed_sites is self._previous_sites:
+            return self.program
+        return compile_program(self.source, self.new_host(), previous.keyed_sites)
+
+
+def _folders(allow: Iterable[Folder]) -> list[Path]:
+    # A lone string would be read letter by letter, and its "/" would allow everything.
+    return [Path(folder).absolute() for folder in ([allow] if isinstance(allow, str | PathLike) else allow)]
