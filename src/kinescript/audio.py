@@ -1,5 +1,16 @@
-"""The public names of `media.audio`."""
+"""Reads a sound file's length and waveform. A bad file raises a `Fault`."""
 
-from kinescript.media.audio import duration, peaks
+from os import PathLike
 
-__all__ = ["duration", "peaks"]
+from kinescript.media.audio.signal import Floats
+from kinescript.media.audio.track import open_track
+
+
+def duration(path: str | PathLike[str]) -> float:
+    """Return a file's length in seconds, by decoding it, since headers are often wrong."""
+    return open_track(path).duration
+
+
+def peaks(path: str | PathLike[str], count: int) -> Floats:
+    """Return the lowest and highest sample in each of `count` equal intervals, with shape (count, 2)."""
+    return open_track(path).signal.peaks(count)

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from audio import synth
 
+from kinescript import audio
 from kinescript.base.diagnostics import Fault
-from kinescript.media import audio
 from kinescript.media.audio import signal
 from kinescript.media.audio.decode import decode
 from kinescript.media.audio.track import open_track

@@ -105,7 +105,7 @@ class FCurve(Curve):
         if abs(1.0 - last) > END_TOLERANCE:
             raise Fault(
                 f"a curve that drives an animation must end at 1, and this one ends at {last:.12g}",
-                "its value is the progress: 0 at the old place, and 1 at the new",
+                "its value is the progress: 0 at the old value, and 1 at the new",
             )
         return max(self._end, 0.0)
 

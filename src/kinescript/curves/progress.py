@@ -121,8 +121,6 @@ class Ease(Curve):
 
 @dataclass(frozen=True, slots=True)
 class Delayed(Curve):
-    """Another curve, which starts after a delay."""
-
     delay: float
     curve: Curve
 

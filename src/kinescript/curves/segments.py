@@ -16,7 +16,6 @@ class Segment(NamedTuple):
 
     width: float
     first: float
-    """The value at the segment's start."""
     out_reach: float
     """How far the first handle reaches forwards in time."""
     out_value: float

@@ -36,7 +36,6 @@ def spline(points: Points, closed: bool) -> Path:
 
 
 def _curved(start: complex, firsts: Points, seconds: Points, ends: Points, closed: bool) -> Path:
-    """Build one contour of cubics from their control points and ends."""
     points = np.empty(1 + 3 * len(ends), np.complex128)
     points[0], points[1::3], points[2::3], points[3::3] = start, firsts, seconds, ends
     return Path(_verbs(CUBIC_TO, len(ends), closed), real_points(points))

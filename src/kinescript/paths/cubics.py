@@ -88,7 +88,6 @@ def blossom(cubics: Cubics, r: Floats, s: Floats, t: Floats) -> Points:
 
 
 def pieces(cubics: Cubics, start: Floats, end: Floats) -> Cubics:
-    """Return the part of each cubic between two parameters."""
     corners = (start, start, start), (start, start, end), (start, end, end), (end, end, end)
     return np.stack([blossom(cubics, *corner) for corner in corners], axis=1)
 

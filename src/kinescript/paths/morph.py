@@ -127,7 +127,6 @@ def _pairs(
 
 
 def _largest(shapes: list[Shape], count: int) -> tuple[list[Shape], list[Shape]]:
-    """Split shapes into the `count` largest and the rest, each in drawing order."""
     chosen = set(sorted(shapes, key=lambda shape: -shape.size)[:count])
     return [shape for shape in shapes if shape in chosen], [shape for shape in shapes if shape not in chosen]
 

@@ -201,10 +201,10 @@ def resolve_settings(
     """Fill in whatever neither the script nor the host has set."""
     audio, duration = canvas.get("audio"), DEFAULT_DURATION
     if audio:
-        from kinescript.media.audio import duration as duration_of
+        from kinescript.media.audio.track import open_track
 
         try:
-            duration = duration_of(audio)
+            duration = open_track(audio).duration
         except Fault as fault:
             raise UnusableFile(fault.message) from None
     if last_event and last_event.type == END and last_event.t > 0:

@@ -14,8 +14,6 @@ from kinescript.runtime.host import Host
 
 
 class Document:
-    """A text and a cursor in it. Each analysis is made on first use."""
-
     def __init__(self, text: str, offset: int, folder: Path | None, allow: Sequence[Path]) -> None:
         self.source = Source(text)
         self.offset = max(0, min(offset, len(self.source.text)))

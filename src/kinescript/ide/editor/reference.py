@@ -55,7 +55,6 @@ def markdown() -> str:
 
 
 def anchor(title: str) -> str:
-    """Return the URL fragment that links to a heading."""
     return re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
 
 

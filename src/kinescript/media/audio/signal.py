@@ -56,7 +56,6 @@ class Signal:
         return samples
 
     def peaks(self, count: int) -> Floats:
-        """Return the lowest and highest sample in each of `count` equal intervals."""
         if count < 1:
             raise ValueError(f"the number of peaks must be at least 1, not {count}")
         starts = np.arange(count) * len(self._envelope) // count

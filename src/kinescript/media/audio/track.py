@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from kinescript.base.memo import Memo
+from kinescript.media.audio import RATE
 from kinescript.media.audio.beats import Beats
 from kinescript.media.audio.decode import decode, unreadable
 from kinescript.media.audio.features import SpectralFeatures, levels, spectral_features
@@ -15,6 +16,7 @@ from kinescript.media.audio.signal import Floats, Signal
 class Track:
     def __init__(self, signal: Signal) -> None:
         self.signal = signal
+        self.duration = signal.length / RATE
 
     @cached_property
     def levels(self) -> Floats:

@@ -24,8 +24,6 @@ def open_image(path: Path) -> ImageFile:
 
 
 class ImageCache:
-    """The decoded images of one script."""
-
     def __init__(self, frame_pixels: int = FRAME_PIXELS) -> None:
         self._frame_pixels = self._room = frame_pixels
         self._run = -1

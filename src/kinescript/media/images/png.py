@@ -41,7 +41,6 @@ class Png:
         return not self._header[b"IHDR"][9] & HAS_COLOR
 
     def open(self) -> Image.Image:
-        """Open the image without decoding its pixels."""
         return Image.open(io.BytesIO(self._content), formats=["PNG"])
 
     def profile(self) -> bytes | None:

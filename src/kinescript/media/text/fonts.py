@@ -44,7 +44,6 @@ class Typeface:
 
     @lru_cache(maxsize=1024)  # noqa: B019  Glyph numbers keep a typeface alive in any case.
     def at(self, weight: int) -> Any:
-        """Return the HarfBuzz font for a weight."""
         return self._font(weight)
 
     def _font(self, weight: int | None) -> Any:

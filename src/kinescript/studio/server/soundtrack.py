@@ -5,7 +5,7 @@ import wave
 from dataclasses import dataclass
 from pathlib import Path
 
-from kinescript.media import audio
+from kinescript.media.audio import RATE
 from kinescript.studio.channel import Message
 
 PEAKS = 4000
@@ -17,9 +17,12 @@ class Soundtrack:
     path: Path
 
     def waveform(self) -> Message:
-        peaks = abs(audio.peaks(self.path, PEAKS)).max(axis=1)
+        from kinescript.media.audio.track import open_track
+
+        track = open_track(self.path)
+        peaks = abs(track.signal.peaks(PEAKS)).max(axis=1)
         loudest = float(peaks.max()) or 1.0
-        return {"seconds": audio.duration(self.path), "peaks": [round(float(peak) / loudest, 3) for peak in peaks]}
+        return {"seconds": track.duration, "peaks": [round(float(peak) / loudest, 3) for peak in peaks]}
 
     def wave(self) -> bytes:
         from kinescript.media.audio.decode import decode
@@ -28,7 +31,7 @@ class Soundtrack:
         with wave.open(content, "wb") as file:
             file.setnchannels(2)
             file.setsampwidth(2)
-            file.setframerate(audio.RATE)
+            file.setframerate(RATE)
             for block in decode(self.path):
                 file.writeframesraw((block.T * 32767).astype("int16").tobytes())
         return content.getvalue()
