@@ -20,8 +20,8 @@ def decodings(tmp_path, monkeypatch):
         Image.new("L", (10, 10), number).save(tmp_path / f"{number}.png")
     made, read_bitmap = [], cache.read_bitmap
 
-    def read(path):
-        bitmap = read_bitmap(path)
+    def read(*arguments):
+        bitmap = read_bitmap(*arguments)
         made.append(weakref.ref(bitmap))
         return bitmap
 
