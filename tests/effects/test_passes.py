@@ -120,7 +120,7 @@ def test_blur_keeps_weight_and_place_and_has_its_sigma(sigma, shift):
 @pytest.mark.parametrize("size", [(1, 1), (2, 7), (61, 83), (128, 96)])
 def test_blur_is_gaussian_up_to_the_transparent_edge(sigma, size):
     blocks = np.kron(noise(8, 8), np.ones((16, 16), np.float32))[:, : size[0], : size[1]]
-    assert worst(after(kinds.BLUR, sigma, surface=blocks), reference_blur(blocks, sigma)) < 2 / 255
+    assert worst(after(kinds.BLUR, sigma, surface=blocks), reference_blur(blocks, sigma)) < 1.5 / 255
 
 
 @pytest.mark.parametrize("sigma", [0, 1.5, 6])

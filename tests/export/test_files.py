@@ -1,5 +1,6 @@
 """What is on the disk after an export, whether it ends well or not."""
 
+import os
 import subprocess
 import sys
 import threading
@@ -9,7 +10,7 @@ import pytest
 from export.media import MOVING, beep, frames_of, names_in, write_wav
 
 import kinescript as ks
-from kinescript.export import ExportError
+from kinescript.export import ExportError, output
 
 EVERY_KIND = ["a.mp4", "a.webm", "a.mov", "a.gif", "a.webp", "a%d.png"]
 
@@ -177,3 +178,26 @@ def test_frames_are_not_held(tmp_path, name):
         tracemalloc.stop()
     early, late = (min(held[done] for done in range(first, first + 30)) for first in (20, 120))
     assert late - early < 15 * 320 * 180 * 4
+
+
+@pytest.mark.parametrize("refusals", [2, 3])
+def test_a_rename_is_retried_while_the_target_is_open(tmp_path, monkeypatch, refusals):
+    target, replace, refused = tmp_path / "a.svg", os.replace, []
+    target.write_text("old")
+
+    def refuse_at_first(source, destination):
+        if destination == target and len(refused) < refusals:
+            refused.append(source)
+            raise PermissionError(13, "Access is denied")
+        replace(source, destination)
+
+    monkeypatch.setattr(os, "replace", refuse_at_first)
+    monkeypatch.setattr(output, "RETRY_DELAYS", (0, 0))
+    if refusals == 2:
+        ks.compile("").render(target)
+        assert "<svg" in target.read_text()
+    else:
+        with pytest.raises(ExportError, match="permission denied"):
+            ks.compile("").render(target)
+        assert target.read_text() == "old"
+    assert names_in(tmp_path) == ["a.svg"]

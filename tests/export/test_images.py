@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from export.media import MOVING, frames_of, image_frames, names_in, played
+from scipy.spatial import KDTree
 
 import kinescript as ks
 from kinescript.export.formats.palette import quantize
@@ -55,7 +56,11 @@ def test_noise_of_every_colour_is_quantized():
     wanted = pixels[..., 3] > 20
     palette, indices = quantize(pixels, wanted, 255, 0, 0)
     assert (indices[~wanted] == 255).all()
-    assert abs(palette[indices[wanted]].astype(int) - pixels[wanted][:, :3]).mean() < 14
+    colors = pixels[wanted][:, :3].astype(int)
+    _, nearest = KDTree(palette).query(colors)
+    assert abs(palette[nearest] - colors).mean() < 12
+    # Dithering gives some pixels a farther entry, so that their neighbourhood has the right mean.
+    assert abs(palette[indices[wanted]] - colors).mean() < 14
 
 
 @pytest.mark.parametrize("name", ["a.gif", "a.webp"])
