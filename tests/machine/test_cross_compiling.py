@@ -10,7 +10,7 @@ ROUTINES = (
     "shaders.images.shade_image",
     "paths.stroke_coverage.cover_stroke",
     "fine.planar.pack_planar",
-    "filters.colors.recolor",
+    "filters.aberration.separate",
 )
 """Between them, these use every LLVM intrinsic that the kernels' primitives emit."""
 INTRINSICS = {"fma", "fabs", "sqrt", "floor", "ctpop", "vector.reduce.and", "masked.load", "masked.store", "prefetch"}

@@ -7,9 +7,9 @@ order of their calls. Its positions ignore the transform. Whatever lies outside 
 from math import hypot
 from typing import Annotated, Literal
 
-from kinescript.library.drawing.parameters import Opacity
 from kinescript.library.drawing.shape_commands import radians
 from kinescript.library.media.images import data_bitmap
+from kinescript.library.parameters import Opacity
 from kinescript.library.registry import STOPS_AT_ZERO, Range, Role, builtin
 from kinescript.runtime.run import Run
 from kinescript.runtime.values.model import BLACK, Color, Identity

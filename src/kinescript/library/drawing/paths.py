@@ -11,7 +11,8 @@ from typing import Annotated, Literal
 import numpy as np
 
 from kinescript.base.diagnostics import Fault
-from kinescript.library.drawing.parameters import (
+from kinescript.library.drawing.shape_commands import add_ends, add_shape, radians
+from kinescript.library.parameters import (
     Dash,
     DashOffset,
     LineCap,
@@ -26,7 +27,6 @@ from kinescript.library.drawing.parameters import (
     TrimEnd,
     TrimStart,
 )
-from kinescript.library.drawing.shape_commands import add_ends, add_shape, radians
 from kinescript.library.registry import STOPS_AT_ZERO, Role, builtin, memoised
 from kinescript.paths import build, data, measure, morph
 from kinescript.runtime.identity import hash_text, scope_of

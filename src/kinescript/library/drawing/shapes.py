@@ -6,7 +6,8 @@ Coordinates are pixels from the top left of the current bounds, with y down. Pos
 from typing import Annotated
 
 from kinescript.base.diagnostics import Fault
-from kinescript.library.drawing.parameters import (
+from kinescript.library.drawing.shape_commands import add_ends, add_shape, radians
+from kinescript.library.parameters import (
     Dash,
     DashOffset,
     LineCap,
@@ -23,7 +24,6 @@ from kinescript.library.drawing.parameters import (
     TrimEnd,
     TrimStart,
 )
-from kinescript.library.drawing.shape_commands import add_ends, add_shape, radians
 from kinescript.library.registry import REQUIRED, STOPS_AT_ZERO, Range, Role, builtin, ignore, refuse
 from kinescript.runtime.run import Run
 from kinescript.runtime.values.model import BLACK, Array, Identity, Paint

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias, get_args
 
 from kinescript.base.diagnostics import Fault
-from kinescript.library.drawing.parameters import Opacity, PaintColor, PaintGradient
 from kinescript.library.drawing.shape_commands import add_shape
+from kinescript.library.parameters import Opacity, PaintColor, PaintGradient
 from kinescript.library.registry import STOPS_AT_ZERO, Range, Role, builtin, memoised
 from kinescript.media.text.style import TextStyle, make_style
 from kinescript.runtime.host import Host

@@ -6,8 +6,8 @@ Transforms compose as on an HTML canvas. They and the blend mode end with the dr
 from typing import Annotated, Literal
 
 from kinescript.base.diagnostics import Fault
-from kinescript.library.drawing.parameters import RotationRad
 from kinescript.library.drawing.shape_commands import radians
+from kinescript.library.parameters import RotationRad
 from kinescript.library.registry import Role, builtin
 from kinescript.runtime.run import Run
 from kinescript.runtime.values.model import Identity

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from weakref import WeakKeyDictionary
 
 from kinescript.base.diagnostics import Fault
-from kinescript.library.drawing.parameters import Opacity
+from kinescript.library.parameters import Opacity
 from kinescript.library.registry import REQUIRED, Role, builtin, memoised
 from kinescript.runtime.host import Host
 from kinescript.runtime.run import END_COMMAND, Run
