@@ -100,7 +100,9 @@ def test_every_player_hears_of_a_missing_font():
     sketch = ks.compile('let t = text::layout("a", font: "No Such") draw::text("b", font: "No Such")')
     for player in sketch.play(), sketch.play():
         player.seek(2)
-        assert player.host.warnings == ['the font "No Such" is not installed, so another is used']
+        assert [warning.message for warning in player.host.warnings] == [
+            'the font "No Such" is not installed, so another is used'
+        ]
 
 
 def test_long_strings_cost_steps():

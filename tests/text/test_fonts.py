@@ -48,13 +48,15 @@ def test_a_missing_font_is_reported_once_to_each_host(new_press):
     for press in new_press(), new_press():
         for weight in 400, 700:
             assert press("'No Such', monospace", weight)["a"].glyphs == press("monospace", weight)["a"].glyphs
-        assert press.host.warnings == ['the font "No Such" is not installed, so another is used']
+        assert [warning.message for warning in press.host.warnings] == [
+            'the font "No Such" is not installed, so another is used'
+        ]
 
 
 def test_a_missing_glyph_is_reported_once_and_drawn_as_a_box(press):
     assert len(artwork(press(), "\U0010fffd")[0].verbs) > 0
     press(weight=700)["a\U0010fffd"]
-    assert press.host.warnings == ["no font has U+10FFFD"]
+    assert [warning.message for warning in press.host.warnings] == ["no font has U+10FFFD"]
     press()["".join(map(chr, range(0x10F000, 0x10F100)))]
     assert len(press.host.warnings) == MAX_REPORTED + 1
 

@@ -7,7 +7,7 @@ that was running.
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 from unicodedata import combining, east_asian_width
@@ -112,6 +112,17 @@ class ScriptError(Exception):
         names = ("file", "line", "column", "end_line", "end_column", "message", "hint", "frame")
         stack = [{"name": call.name, "at": str(call.span)} for call in self.stack]
         return {name: getattr(self, name) for name in names} | {"stack": stack}
+
+
+@dataclass(frozen=True)
+class ScriptWarning:
+    """A problem that does not stop a script. Each message is reported once, so equality ignores the place."""
+
+    message: str
+    span: Span | None = field(default=None, compare=False)
+
+    def __str__(self) -> str:
+        return f"{self.span}: {self.message}" if self.span else self.message
 
 
 class Fault(Exception):

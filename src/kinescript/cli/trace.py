@@ -24,4 +24,4 @@ def trace(script: Script, *, start: Start = None, playing: Playing) -> None:
     for index in frames:
         frame = player.seek(index)
         print(json.dumps({"frame": frame.index, "time": frame.time, "shown": frame.shown}))
-    warn(player.host.warnings)
+    warn(map(str, player.host.warnings))

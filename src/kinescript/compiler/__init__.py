@@ -28,7 +28,7 @@ def check(source: Source, folder: Path | None = None, allow: Iterable[str | Path
 
 
 def compile_program(source: Source, host: Host, previous: Sequence[KeyedSite] = ()) -> Program:
-    """Compile a script, or raise its first error. In a live edit, `previous` is the old program's keyed_sites."""
+    """Compile a script, or raise its first error. In a live edit, `previous` is the old program's sites."""
     with _collector_paused():
         analysis = analyse(source, host)
         module = _emit(analysis, previous)

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias, Unpack, cast
 
+from kinescript.base.diagnostics import ScriptWarning
 from kinescript.export import frame_range
 from kinescript.export.errors import ExportError
 from kinescript.export.formats import SHEET, Format, format_of
@@ -59,6 +60,7 @@ def render(sketch: CompiledScript, path: str | os.PathLike[str], **options: Unpa
     frames = _spread(spec.frames, SHEET_TILES) if sheet else spec.frames
 
     output = StagedOutput(path, spec.frames, numbered)
+    from_workers: list[ScriptWarning] = []
     with output.staging(), reporting(options.get("progress"), path.name, len(frames)) as advance:
         writer = format.load()(spec, player)
         notes += writer.notes()
@@ -67,9 +69,10 @@ def render(sketch: CompiledScript, path: str | os.PathLike[str], **options: Unpa
         if pool is None or still or sheet:
             _render_here(writer, frames, output, advance)
         else:
-            notes += _render_on(pool, writer, playing, format, output, advance)
+            from_workers = _render_on(pool, writer, playing, format, output, advance)
         output.protect_inputs(_inputs(player))
-    return Rendered(path, len(frames), list(dict.fromkeys([*player.host.warnings, *notes])))
+    warnings = dict.fromkeys([*player.host.warnings, *from_workers])
+    return Rendered(path, len(frames), [*map(str, warnings), *notes])
 
 
 def _inputs(player: Player) -> list[Path]:
@@ -165,7 +168,7 @@ def _render_on(
     format: Format,
     output: StagedOutput,
     advance: Progress,
-) -> list[str]:
+) -> list[ScriptWarning]:
     """Have workers draw and encode, join their segments here, and return their warnings."""
     from kinescript.export.workers.dispatcher import Dispatcher
 

@@ -1,1 +1,4 @@
-"""The built-ins, by subject. Every module here is loaded by `registry.builtins()`, so a new one needs no listing."""
+"""The built-ins, with a module for each subject of the reference. `registry` explains how one is declared.
+
+Every module below this package is loaded by `registry.builtins()`, so a new one needs no listing.
+"""

@@ -40,20 +40,20 @@ REQUIRED: Any = ...
 
 class Role(Enum):
     FUNCTION = auto()
-    """CalledWith a value, or does something if it returns None."""
+    """It returns a value or, if that is None, has an effect."""
     DRAWING = auto()
-    """Adds rows to the display list. Its floats are checked to be finite."""
+    """It adds commands to the display list. Its floats are checked to be finite."""
     DRAWABLE = auto()
     """A call makes a drawable; the Python function runs when that is drawn or measured."""
     VALUE = auto()
-    """Read without a call, like `$TIME_SEC`."""
+    """It is read without a call, like `$TIME_SEC`."""
     DYNAMIC = auto()
-    """A dynamic variable; the Python function gives its default, and its return type its kind."""
+    """It is a dynamic variable. The Python function returns its default, and the return type is its kind."""
 
 
 @dataclass(frozen=True)
 class Range:
-    """The numbers that a parameter accepts. `above` and `below` leave the bound itself out."""
+    """The numbers that a parameter accepts. `least` and `most` are inclusive, and `above` and `below` exclusive."""
 
     least: float | None = None
     most: float | None = None
@@ -67,11 +67,11 @@ class Range:
 
 
 STOPS_AT_ZERO = object()
-"""Marks a size. A spring overshoots on its way to 0, so a negative size counts as 0 and is no error."""
+"""This marks a size. A spring overshoots on its way to 0, so a negative size is clamped, not refused."""
 
 
 class CalledWith:
-    """What a built-in passes to the function in one of its parameters."""
+    """The names of the arguments that a built-in passes to a callback parameter."""
 
     def __init__(self, *names: str) -> None:
         self.names = names
@@ -81,10 +81,10 @@ class CalledWith:
 class Parameter:
     name: str
     annotation: Any
-    """Without `Annotated` and `| None`."""
+    """The type, without `Annotated` and `| None`."""
     doc: str
     default: Value
-    """`...` if the parameter is required."""
+    """The default, or `...` if the parameter is required."""
     range: Range | None
     called_with: CalledWith | None
     stops_at_zero: bool
@@ -98,11 +98,10 @@ class Builtin:
     constant: bool
     """Whether it depends on nothing but its arguments, although it takes the run."""
     traits: frozenset[str]
-    """Those of `compiler.analysis.effects`, and also "acts" if its result may be dropped, "slow" if a call should cost
-    a step, and "lone_argument_is_last".
-    """
+    """Its effects, as `compiler.analysis.effects` names them, and three more: "acts" if its result may be dropped,
+    "slow" if a call costs a step, and "lone_argument_is_last"."""
     shortcuts: dict[str, "Builtin"] = field(default_factory=dict)
-    """What stands in for it when an argument is written as a call of the built-in with that name."""
+    """Its faster variants, by the name of the built-in that an argument must be written as a call of."""
 
     @property
     def name(self) -> str:
@@ -123,7 +122,7 @@ class Builtin:
 
     @cached_property
     def only_inspects(self) -> bool:
-        """Whether it is sure to keep no part of its arguments."""
+        """Whether it is sure to keep no part of its arguments, so that their owner need not give them up."""
         plain_result = self.role is Role.FUNCTION and self.returns in (None, int, float, int | float, bool, str)
         return (plain_result or self.role is Role.DRAWING) and not self.calls_back
 
@@ -142,7 +141,7 @@ class Builtin:
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
-        """All that a call may give: the function's own, and then those that are only checked."""
+        """The parameters that a call may pass: the function's own, followed by the ignored ones."""
         return (*self.own_parameters, *(parameter for parameter, applies in _ignored if applies(self.name)))
 
     @cached_property
@@ -208,7 +207,7 @@ def builtin(
 
 
 def shortcut(name: str, around: str) -> Callable[[F], F]:
-    """Declare a quicker way to the same picture, with the same parameters, for `name(…, around(…))`."""
+    """Declare a faster way to draw `name(…, around(…))`. It has the same parameters and gives the same picture."""
 
     def declare(function: F) -> F:
         function.__annotations__ = _declared[name].function.__annotations__
@@ -245,7 +244,7 @@ def memoised(gives: Any = None, reads_time: bool = False) -> Callable[[F], F]:
 
 
 def refuse(reason: str, *names: str) -> None:
-    """Name what other languages have and we do not. A name that ends in `*` is a prefix; in `:`, an argument."""
+    """Give the reason why names from related languages are missing. `name*` is a prefix, and `name:` an argument."""
     _refused.update(dict.fromkeys(names, reason))
 
 
@@ -255,6 +254,7 @@ def ignore(name: str, hint: Any, default: Value, applies: Callable[[str], bool])
 
 
 def refusal(name: str) -> str | None:
+    """Return the reason that `refuse` gave for a name, if any."""
     builtins()
     matches = (why for key, why in _refused.items() if key == name or (key[-1] == "*" and name.startswith(key[:-1])))
     return next(matches, None)
@@ -262,7 +262,7 @@ def refusal(name: str) -> str | None:
 
 @cache
 def builtins() -> dict[str, Builtin]:
-    """Every built-in, under each of its names."""
+    """Load the library, and return every built-in under each of its names."""
     package = sys.modules[__package__]
     for module in walk_packages(package.__path__, f"{__package__}."):
         import_module(module.name)

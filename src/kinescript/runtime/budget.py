@@ -1,4 +1,8 @@
-"""What a running script may still spend."""
+"""The limits on one execution, which keep a script from hanging or exhausting its host.
+
+Work is counted in *steps*, of roughly one loop iteration each, and not in time, so that a script fails or succeeds in
+the same way on every machine and in both tiers.
+"""
 
 from typing import NoReturn
 
@@ -7,7 +11,7 @@ from kinescript.base.limits import Limits
 
 CHARACTERS_PER_STEP = 32
 FREE_CHARACTERS = 255
-"""Making a string up to this long costs no step of its own."""
+"""A string up to this long is made without a charge."""
 RAISE_ELEMENTS = "`--max-elements` raises the limit"
 
 
@@ -22,9 +26,9 @@ class Budget:
         self.depth = limits.depth
         self.events_left = limits.events
         self.copies = 0
-        """Elements that writes to shared arrays may still copy."""
+        """How many more elements may be copied on write."""
         self.frame_is_spent = False
-        """Whether `steps` began as what was left of the frame's, rather than a full allowance."""
+        """Whether `steps` began as the remainder of the frame's allowance, and not as a full one."""
 
     def charge(self, steps: int) -> None:
         self.steps -= steps
@@ -32,7 +36,7 @@ class Budget:
             self.overrun()
 
     def charge_array(self, length: int) -> None:
-        """Pay for an array before making it."""
+        """Check an array's length and pay for it, before it is made."""
         if length > self.limits.elements:
             raise Fault(
                 f"an array may have {self.limits.elements:,} elements, and this would have {length:,}", RAISE_ELEMENTS

@@ -1,4 +1,15 @@
-"""The frame: events, blocks, the run, rehearsals, and the three phases of `animate`."""
+"""The engine plays frames: it decides when script code runs, and commits what that code writes.
+
+A frame takes these steps, in `Engine.play`:
+
+1. Timers and input events since the last frame are delivered in time order, each at its own time.
+2. The `on_frame` blocks run, and then the script itself, which records the display list.
+3. Live animations add their offsets to that list.
+4. Pending writes are committed, queued `animate` calls are applied, and slots that nothing reached are dropped.
+
+An `animate` call has three phases. The *begin* phase rehearses the script, the callback makes its change, and the
+*commit* phase rehearses again. The difference between the two rehearsals is the animation.
+"""
 
 import math
 from collections import Counter
@@ -13,7 +24,7 @@ from kinescript.runtime.host import Host
 from kinescript.runtime.identity import ROOT
 from kinescript.runtime.input.devices import Devices, Event
 from kinescript.runtime.input.gestures import Gestures
-from kinescript.runtime.locating import located
+from kinescript.runtime.locating import located, running_span
 from kinescript.runtime.program import MAIN, Definition, Program
 from kinescript.runtime.run import Run, moment_at
 from kinescript.runtime.state.snapshot import Snapshot
@@ -25,44 +36,50 @@ from kinescript.scene.hit_test import KINDS, Hit, by_key, topmost
 T = TypeVar("T")
 
 COPIES_PER_STEP = 10
+"""An execution may copy this many elements on write for each step that it is allowed."""
 SOUND_PER_FRAME = 4_000
-"""Elements in the arrays of sound that a frame hands out for no steps."""
+"""A frame's audio built-ins can return about this many elements without charging steps for them."""
 
 
 class Rehearsal(NamedTuple):
+    """What a rehearsal recorded, with the time that it holds for."""
+
     time: float
     moment: int
-    scene: DisplayList
+    display_list: DisplayList
     numbers: NumberLog
 
 
 class FrameOutput(NamedTuple):
     shown: list[str]
     display_lists: list[DisplayList]
-    """The frame's own, then those of later moments while the shutter is open."""
+    """The frame's own list, followed by those of its motion blur's subframes."""
 
 
 class Engine:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.events: list[Event] = []
+        """The input events in time order, of which the first `delivered` are in the past."""
         self.delivered = 0
         self.due_blocks: tuple[str, ...] = ("on_init",)
         self.steps_taken = 0
-        """In the latest frame."""
+        """The steps that all executions of the latest frame took together."""
         self.drawn_slots: dict[int, Any] = {}
         """The slots that the latest frame was drawn with, if it went on to write any."""
         self._meter, self._unmetered = StorageMeter(), 0
+        """`_unmetered` bounds how much the stored values can have grown since they were last measured."""
         self._gestures = Gestures()
         self._rehearsal: Rehearsal | None = None
         self._calls: Counter[tuple[int, int]] = Counter()
-        """By a callback's identity and the moment."""
+        """How many times each callback has been called, by its identity and the moment."""
         self._out_of_reach: set[int] = set()
-        """The slots that an earlier rehearsal of this frame reached, and the latest did not."""
+        """The slots that an earlier rehearsal of this frame reached, but the latest did not."""
         self.blank = self.snapshot()
 
     def load(self, program: Program, namespace: dict[str, Any], host: Host) -> None:
         self.program, self.namespace, self.run.host = program, namespace, host
+        host.running_span = running_span
         self._blame = self._beginning = Span(program.source, 0, 0)
         self.run.measuring_writes = "measured_write" in program.traits
 
@@ -102,12 +119,13 @@ class Engine:
         run.commits += 1
 
     def begin_frame(self) -> None:
+        """Reset the limits that apply to a frame as a whole."""
         self.steps_taken, self.run.budget.events_left, self._blame = 0, self.run.limits.events, self._beginning
         self.run.moment, self.run.event = self.run.frame, 0
         self._calls.clear()
 
     def guarded(self, frame: int | None, work: Callable[..., T], *arguments: Any) -> T:
-        """Do something that runs script code. Whatever goes wrong is a ScriptError."""
+        """Call something that runs script code, and turn any failure into a located ScriptError."""
         try:
             return work(*arguments)
         except Exception as error:
@@ -119,7 +137,7 @@ class Engine:
         return self.guarded(None, self._metered, self.run.call_restricted, f"a {definition.kind}'s value", callee, ROOT)
 
     def play(self, time: float, delta: float, shutter: list[float]) -> FrameOutput:
-        """The frame `run.frame`. After an error, the caller restores a snapshot."""
+        """Play the frame `run.frame`, with a subframe at each `shutter` time. After an error, restore a snapshot."""
         run = self.run
         self.begin_frame()
         run.delta, self._rehearsal = delta, None
@@ -131,8 +149,8 @@ class Engine:
         self.run_blocks("on_frame")
         later = [self._subframe(moment) for moment in shutter]
         run.reached = set()
-        scene = self._execute(rehearsing=False)
-        run.animator.move(scene, forget_missing=True)
+        display_list = self._execute(rehearsing=False)
+        run.animator.move(display_list, forget_missing=True)
         self.drawn_slots = run.slots.copy() if run.pending or run.changes else {}
         self._commit()
         self._apply_changes()
@@ -140,10 +158,10 @@ class Engine:
         self._unmetered += SOUND_PER_FRAME if run.audio else 0
         shown, run.shown = run.shown, []
         run.frame += 1
-        return FrameOutput(shown, [scene, *later])
+        return FrameOutput(shown, [display_list, *later])
 
     def _metered(self, function: Callable[..., T], *arguments: Any, within: Callback | None = None) -> T:
-        """Call script code from a clean start."""
+        """Make one execution: call script code with a fresh budget and context, and count what it spends."""
         run, limits = self.run, self.run.limits
         if self._unmetered > limits.stored // 4:
             self._unmetered = 0
@@ -166,8 +184,8 @@ class Engine:
         self._unmetered += 1 + allowance - run.budget.steps + (COPIES_PER_STEP * limits.steps - run.budget.copies) // 4
         return result
 
-    def _execute(self, rehearsing: bool, begun: Rehearsal | None = None, snapping: bool = False) -> DisplayList:
-        """A run or a rehearsal. With `begun`, it is a commit phase."""
+    def _execute(self, rehearsing: bool, before: Rehearsal | None = None, snapping: bool = False) -> DisplayList:
+        """Run or rehearse the script. Given the rehearsal `before` a change, this is a commit phase."""
         run = self.run
         event, run.event = run.event, 0
         run.timers, run.next_interval = {}, math.inf
@@ -175,8 +193,8 @@ class Engine:
             run.timer_callbacks, run.listeners = ChunkedList(), ChunkedList()
         run.visits.clear()
         run.recorder.start_list()
-        noting = rehearsing and "animate" in self.program.traits
-        self._metered(run.animator.prepare, not rehearsing, noting, begun.numbers if begun else None, snapping)
+        logging = rehearsing and "animate" in self.program.traits
+        self._metered(run.animator.prepare, not rehearsing, logging, before.numbers if before else None, snapping)
         self._metered(self._rehearse_main if rehearsing else self.namespace[MAIN], (), ROOT)
         run.event = event
         return run.recorder.finish_list()
@@ -187,34 +205,34 @@ class Engine:
         self.run.undoing_writes(self.namespace[MAIN], *arguments)
 
     def _rehearse(self) -> Rehearsal:
-        """A rehearsal of this moment; the last one, if nothing has changed since."""
+        """Rehearse this moment, or reuse the last rehearsal if nothing has changed since."""
         run = self.run
         if self._rehearsal is None or (self._rehearsal.time, self._rehearsal.moment) != (run.time, run.moment):
             earlier, run.reached = run.reached, set()
-            scene = self._execute(rehearsing=True)
+            display_list = self._execute(rehearsing=True)
             self._out_of_reach = earlier - run.reached
             run.reached |= self._out_of_reach
-            self._rehearsal = Rehearsal(run.time, run.moment, scene, run.animator.numbers.log)
-            self._rehearsal.numbers.resources = scene.resources
+            self._rehearsal = Rehearsal(run.time, run.moment, display_list, run.animator.numbers.log)
+            self._rehearsal.numbers.resources = display_list.resources
         return self._rehearsal
 
-    def _moved_copy(self, scene: DisplayList) -> DisplayList:
+    def _moved_copy(self, display_list: DisplayList) -> DisplayList:
         if self.run.animator.animations:
-            scene = DisplayList(scene.rows.copy(), scene.numbers.copy(), scene.resources)
-            self.run.animator.move(scene, forget_missing=False)
-        return scene
+            display_list = DisplayList(display_list.rows.copy(), display_list.numbers.copy(), display_list.resources)
+            self.run.animator.move(display_list, forget_missing=False)
+        return display_list
 
     def _subframe(self, time: float) -> DisplayList:
-        """What would be drawn at a later time, leaving no trace."""
+        """Return what would be drawn at a later time, and leave the state as it was."""
         saved, steps_taken = self.snapshot(), self.steps_taken
         self.run.time = time
-        scene = self._moved_copy(self._execute(rehearsing=True))
+        display_list = self._moved_copy(self._execute(rehearsing=True))
         self.restore(saved)
         self.steps_taken = steps_taken
-        return scene
+        return display_list
 
     def _commit(self) -> bool:
-        """Whether anything was written."""
+        """Give states their pending values, and say whether any state or prop was written."""
         run = self.run
         wrote, run.wrote_prop = run.wrote_prop or bool(run.pending), False
         if run.pending:
@@ -228,6 +246,7 @@ class Engine:
         return wrote
 
     def _call(self, callback: Callback, place: str, *arguments: Value) -> bool:
+        """Execute a callback, commit its writes, and say whether there were any."""
         run, function = self.run, callback.function
         self._blame = span_of(function) or self._beginning
         self._calls[callback.identity, run.moment] += 1
@@ -240,16 +259,16 @@ class Engine:
         run = self.run
         while run.changes:
             curve, change = run.changes.pop(0)
-            begun = self._rehearse()
+            before = self._rehearse()
             if self._call(change, "the function given to `animate` or `snap`"):
-                after = self._execute(rehearsing=True, begun=begun, snapping=curve is None)
-                run.animator.start(curve, begun.scene, after)
+                after = self._execute(rehearsing=True, before=before, snapping=curve is None)
+                run.animator.start(curve, before.display_list, after)
 
     def invoke(self, callback: Callback, *arguments: Value, place: str = "a handler", is_event: bool = True) -> None:
         wrote = self._call(callback, place, *arguments)
         self._apply_changes()
         if wrote and is_event and "slot" in self.program.traits:
-            self._rehearse()  # Clocks that the event has brought into reach start now, not at the next frame.
+            self._rehearse()  # Any clocks that the event has made reachable start now, not at the next frame.
 
     @property
     def devices(self) -> Devices:
@@ -269,16 +288,17 @@ class Engine:
     def topmost(self, *kinds: int) -> tuple[Listener, Hit] | None:
         if self.program.traits.isdisjoint(KINDS[kind] for kind in kinds):
             return None
-        scene = self._moved_copy(self._rehearse().scene)
-        found = topmost(scene, kinds, self.run.devices.x, self.run.devices.y)
+        display_list = self._moved_copy(self._rehearse().display_list)
+        found = topmost(display_list, kinds, self.run.devices.x, self.run.devices.y)
         return found and (self.run.listeners[found[0]], found[1])
 
-    def again(self, known: Listener) -> tuple[Listener, Hit] | None:
-        scene = self._moved_copy(self._rehearse().scene)
-        found = by_key(scene, known.kind, known.key, self.run.devices.x, self.run.devices.y)
+    def find_again(self, known: Listener) -> tuple[Listener, Hit] | None:
+        display_list = self._moved_copy(self._rehearse().display_list)
+        found = by_key(display_list, known.kind, known.key, self.run.devices.x, self.run.devices.y)
         return found and (self.run.listeners[found[0]], found[1])
 
     def _deliver_until(self, end: float) -> None:
+        """Deliver every timer and input event up to `end`, earliest first."""
         run = self.run
         run.reached, self._out_of_reach = set(), set()
         while run.timers or run.one_shots or self.delivered < len(self.events) or run.next_interval < end:
@@ -292,13 +312,13 @@ class Engine:
             if due > end + SAME_TIME:
                 return
             if due > run.time + SAME_TIME and self._rehearsal:
-                self._forget(self._out_of_reach)  # As a frame would have, had one fallen between the two events.
+                self._forget(self._out_of_reach)  # A frame between the two events would have dropped these.
             run.time = min(max(run.time, due), end)
             run.moment = moment_at(run.time)
             run.budget.count_event()
-            self.steps_taken += len(run.timers)  # For the search above.
+            self.steps_taken += len(run.timers)  # This pays for the search above.
             if starts_interval:
-                self._rehearse()  # This finds the scene's timers.
+                self._rehearse()  # This finds the interval's timers.
             elif due == timer_due:
                 self._fire(list(run.timers)[dues.index(due)])
             elif due == shot_due:
@@ -309,9 +329,10 @@ class Engine:
                     self._rehearsal = None
                 self._gestures.deliver(self, self.events[self.delivered - 1])
                 if self.program.traits >= {"input", "clock"}:
-                    self._rehearse()  # What follows the pointer starts now too.
+                    self._rehearse()  # Followers of the pointer start moving now too.
 
     def _fire(self, identity: int) -> None:
+        """Call a timer's function, unless a rehearsal shows that the timer has been cancelled or postponed."""
         run = self.run
         self._rehearse()
         timer: Timer = run.slots[identity]

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from kinescript.base.diagnostics import Fault, ScriptError, Source, Span
+from kinescript.base.diagnostics import Fault, ScriptError, ScriptWarning, Source, Span
 
 T = TypeVar("T")
 
 MOST_FILES = 250_000
-"""Enough for an image sequence of an hour, at 60 frames a second."""
+"""This allows an image sequence of an hour at 60 frames a second."""
 LONGEST_PATH = 1_000
 MOST_WARNINGS = 100
 FROM_THE_FOLDER = "paths start from the script's folder"
@@ -17,7 +17,7 @@ NO_HOSTED_ASSETS = "give a file's name, with its extension; save a hosted asset 
 
 
 def read_source(path: Path, name: str | None = None) -> Source:
-    """A UTF-8 file's text. Anything else is a ScriptError at the first bad byte."""
+    """Read a UTF-8 file. Any other encoding is a ScriptError at the first bad byte."""
     data, name = path.read_bytes(), name or str(path)
     try:
         return Source(data.decode("utf-8"), name)
@@ -28,9 +28,9 @@ def read_source(path: Path, name: str | None = None) -> Source:
 
 
 class Host:
-    """Reads files inside the script's folder and the `allow`ed ones, each once.
+    """Reads files from the script's folder and the allowed ones, and caches what is made of each.
 
-    On a machine without that folder, `files` says where each name that the script uses has been put.
+    An export worker may not have that folder. There, `files` maps each name that the script uses to a local copy.
     """
 
     def __init__(
@@ -43,17 +43,20 @@ class Host:
         self.folder = folder
         self.files = files or {}
         self.strict = strict
-        self.warnings: list[str] = []
+        self.warnings: list[ScriptWarning] = []
+        self.running_span: Callable[[], Span | None] = lambda: None
+        """This finds the script code that is running. The engine sets it."""
         self.opened: dict[str, Path] = {}
         """Every file that the script has read, by the name that it used."""
         self.typesetter: Any = None
-        """The script's fonts and shaped text, once it has any."""
+        """The script's fonts and its cache of shaped text, made on first use."""
         self.wanted: set[Path] = set()
-        """The files that it has asked for in vain."""
+        """The missing files that the script has asked for, which a host may watch."""
         self._roots = [Path(root).resolve() for root in (*([folder] if folder else []), *allow)]
         self._loaded: dict[tuple[str | Path, Callable[..., Any]], Any] = {}
 
     def locate(self, name: str) -> Path:
+        """Resolve a name from the script to a file that the script is allowed to read."""
         if name in self.files:
             return self.opened.setdefault(name, self.files[name])
         if not self._roots:
@@ -77,12 +80,12 @@ class Host:
         return path
 
     def load(self, name: str, read: Callable[..., T], *arguments: Any) -> T:
-        """What `read` makes of a file. It raises `Fault` if the content is bad."""
+        """Return `read(path, *arguments)` for a file, calling it only once. `read` raises Fault for bad content."""
         key = (name, read)
         if key not in self._loaded:
             try:
                 path = self.locate(name)
-                if (path, read) not in self._loaded:  # A file has many names.
+                if (path, read) not in self._loaded:  # Several names may lead to one file.
                     self._loaded[path, read] = read(path, *arguments)
                 self._loaded[key] = self._loaded[path, read]
             except OSError as error:
@@ -91,7 +94,8 @@ class Host:
         return value
 
     def warn(self, message: str) -> None:
+        """Report a problem at the script code that is running. A strict host raises it there instead."""
         if self.strict:
             raise Fault(message)
-        if len(self.warnings) < MOST_WARNINGS and message not in self.warnings:
-            self.warnings.append(message)
+        if len(self.warnings) < MOST_WARNINGS and ScriptWarning(message) not in self.warnings:
+            self.warnings.append(ScriptWarning(message, self.running_span()))

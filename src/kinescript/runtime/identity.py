@@ -1,7 +1,8 @@
-"""Identities are 62-bit hashes of a place in the source and of the calls and loop passes that led to it.
+"""Identities, by which one run finds the states and animations that the last one left.
 
-Each function call and loop pass has a *scope*. A site's identity is its scope plus its key, a loop pass adds its
-index to that, and `scope_of` turns an identity into the scope inside it. The sums fit in 64 bits.
+An identity is a 62-bit hash of a *site* in the source, and of the calls and loop passes that led to it. Each call and
+pass has a *scope*. A site's identity is its scope plus its key, a loop pass adds its index to that, and `scope_of`
+turns an identity into the scope inside it. All of these sums fit in 64 bits.
 """
 
 from functools import lru_cache
@@ -19,12 +20,12 @@ def scope_of(identity: int) -> int:
 
 @lru_cache(maxsize=4096)
 def hash_text(text: str) -> int:
-    """61 bits, the same in every process."""
+    """Return a 61-bit hash that, unlike Python's, is the same in every process."""
     return int.from_bytes(blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest()) >> 3
 
 
 def scramble(bits: int) -> int:
-    """Spread 62 bits so that each depends on all the others; the steps are SplitMix64's."""
+    """Mix 62 bits so that each depends on all the others, with the finaliser of SplitMix64."""
     bits = ((bits ^ (bits >> 30)) * 0x3F58476D1CE4E5B9) & MASK
     bits = ((bits ^ (bits >> 27)) * 0x14D049BB133111EB) & MASK
     return bits ^ (bits >> 31)

@@ -1,18 +1,18 @@
-"""Emitted Python, as lines. The baseline tier wants it as code, and the JIT, later and if at all, as a tree."""
+"""The emitted Python, kept as lines. The baseline tier compiles all of them, and the JIT parses what it needs."""
 
 import ast
 from dataclasses import dataclass, field
 from types import CodeType
 
 DEEPEST_INDENT = 90
-"""Python's tokenizer allows 100 levels."""
+"""Python's tokenizer allows 100 levels, so deeper code is compiled from a tree."""
 ELSE = "else:"
 
 
 @dataclass(frozen=True, eq=False)
 class Listing:
     lines: list[tuple[int, str]]
-    """The depth and the text of each. One that ends in a colon opens a block, which is never empty."""
+    """The depth and text of each line. A line that ends in a colon opens a block, which is never empty."""
     temporaries: frozenset[str] = frozenset()
     """The variables that hold intermediate results. None is live across a loop iteration, and of those assigned in a
     branch, only the one that its last line assigns is read after it."""
@@ -25,7 +25,7 @@ class Listing:
         return compile("\n".join(" " * depth + text for depth, text in self.lines), "<kinescript>", "exec")
 
     def statement(self, line: int) -> ast.stmt:
-        """Only it is parsed. The tree of a whole script would hold up a live edit, and then the garbage collector."""
+        """Parse the statement that starts on a line. A tree of the whole script would slow a live edit."""
         if line not in self._statements:
             depth, end = self.lines[line - 1][0], line
             while end < len(self.lines) and (self.lines[end][0] > depth or self.lines[end] == (depth, ELSE)):
@@ -34,7 +34,7 @@ class Listing:
         return self._statements[line]
 
     def _tree(self, first: int, end: int) -> ast.Module:
-        """Each line is parsed with no indent, and then put in its block."""
+        """Build a tree of any depth, by parsing each line unindented and then putting it in its block."""
         lines = [(depth - self.lines[first][0], text) for depth, text in self.lines[first:end]]
         flat = ("pass" if text == ELSE else f"{text} pass" if text[-1] == ":" else text for _, text in lines)
         statements, module = ast.parse("\n" * first + "\n".join(flat)).body, ast.Module([], [])

@@ -1,6 +1,11 @@
-"""Turns an exception from running script code into a ScriptError, by reading its traceback."""
+"""Finds the place in the script of an error or a warning, by reading Python's call stack.
 
-from types import TracebackType
+The line number of an emitted statement indexes the program's table of sites, so running code tracks no position.
+"""
+
+from collections.abc import Iterable
+from traceback import walk_stack, walk_tb
+from types import FrameType
 
 from kinescript.base.diagnostics import Call, Fault, ScriptError, Span
 from kinescript.runtime.program import FUNCTION_NAMES, SITES, Site
@@ -8,12 +13,14 @@ from kinescript.runtime.run import Run
 from kinescript.syntax.expressions import inside_literal
 
 DRAWS = (Run.draw.__code__, Run.measure.__code__)
+INTERNAL = "internal error"
 
 
 def located(error: Exception, fallback: Span, frame: int | None) -> ScriptError:
+    """Place an error at the script code that was running, or else at `fallback`."""
     if isinstance(error, ScriptError):
         return error
-    site, stack = _trace(error.__traceback__)
+    site, stack = _trace(walk_tb(error.__traceback__))
     fault = error if isinstance(error, Fault) else _explained(error, site)
     span = fault.span or site.span or fallback
     if fault.argument in site.arguments:
@@ -21,34 +28,35 @@ def located(error: Exception, fallback: Span, frame: int | None) -> ScriptError:
         if fault.inside:
             span = inside_literal(span, *fault.inside)
     result = ScriptError(span, fault.message, fault.hint or None, stack[::-1], frame)
-    # Only a fault of ours keeps its cause.
+    # Only an internal error keeps its Python traceback, for the bug report.
     result.__cause__ = error if fault.message.startswith(INTERNAL) else None
     result.__suppress_context__ = True
     return result
 
 
-def _trace(traceback: TracebackType | None) -> tuple[Site, list[Call]]:
-    """The innermost piece of script that was running, and the calls that led there."""
+def running_span() -> Span | None:
+    """Return the place of the script code that is running on this thread. In native code, that is the whole region."""
+    return _trace(reversed(list(walk_stack(None))))[0].span
+
+
+def _trace(frames: Iterable[tuple[FrameType, int]]) -> tuple[Site, list[Call]]:
+    """Return the innermost site among Python frames, given outermost first, and the script's calls that led there."""
     site, stack = Site(None), []
-    while traceback:
-        frame = traceback.tb_frame
+    for frame, line in frames:
         inner = None
         if SITES in frame.f_globals:
-            inner = frame.f_globals[SITES][traceback.tb_lineno or 0]
+            inner = frame.f_globals[SITES][line or 0]
             if inner.span and site.span:
                 stack.append(Call(frame.f_globals[FUNCTION_NAMES][frame.f_code.co_name], site.span))
         elif frame.f_code in DRAWS:
             inner = frame.f_locals["drawable"][2]  # A built-in drawable is blamed where it was made.
         if inner and inner.span:
             site = inner
-        traceback = traceback.tb_next
     return site, stack
 
 
-INTERNAL = "internal error"
-
-
 def _explained(error: Exception, site: Site) -> Fault:
+    """Word a Python exception for the script's author."""
     if isinstance(error, RecursionError):
         return Fault("this is nested too deeply")
     if isinstance(error, MemoryError):

@@ -1,4 +1,4 @@
-"""A compiled script, as the runtime sees it."""
+"""A compiled script: the compiler's contract with the runtime and the JIT."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -13,31 +13,31 @@ from kinescript.runtime.values.model import Signature
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Site:
-    """A piece of script. Each emitted statement has the index of its site as its line number."""
+    """A place in the script. The line number of each emitted statement is an index into the table of sites."""
 
     span: Span | None
-    """None in a function's prologue, whose errors belong to the caller."""
+    """The span is None in a function's prologue, whose errors belong to the caller."""
     builtin: str | None = None
     arguments: dict[str, Span] = field(default_factory=dict)
     key: int = 0
-    """For the declaration of a state: what it adds to identities."""
+    """If the site declares a state, this is what it adds to identities."""
 
 
 class Definition(NamedTuple):
-    """Something that is evaluated once, before the first frame."""
+    """A top-level value that is evaluated once, before the first frame."""
 
     kind: str
-    """"param", "constant", "prop" or "canvas"."""
+    """The kind is "param", "constant", "prop" or "canvas"."""
     name: str
     variable: str
     """Its name in the program's namespace, or among the props."""
     initialiser: str
-    """CalledWith its value; for a param, with its lowest and highest."""
+    """The emitted function that returns its value or, for a param, its default and bounds."""
     span: Span
 
 
 class EventBlock(NamedTuple):
-    """An `on_*` block."""
+    """An `on_*` block, with the name of the function that it was emitted as."""
 
     event: str
     function: str
@@ -58,7 +58,7 @@ class Region:
     inputs: tuple[str, ...]
     """The variables from outside that it reads or writes, in the order in which its JIT entry is passed them."""
     outputs: tuple[str, ...]
-    """Those of the inputs that it writes."""
+    """The inputs that it writes."""
     span: Span | None
     kind: RegionKind = "loop"
 
@@ -88,7 +88,7 @@ class Closure(NamedTuple):
     """A function or drawable of the script's, described so that a live edit can find its new code."""
 
     interface: tuple[object, ...]
-    """Where it stands, its name, its parameters and its captures. New code can stand in only if these are equal."""
+    """Its place, name, parameters and captures. New code can replace it only if these are equal."""
     span: Span
     signature: Signature | None
 
@@ -99,14 +99,15 @@ class Program:
     imports: dict[str, Path]
     """Every imported file, by its path from the script's folder."""
     code: CodeType
-    """Defines the functions, when run in a namespace that holds `support`, `run` and the JIT entries."""
+    """The module that defines the script's functions. `bind` executes it."""
     support: dict[str, Any]
+    """The constants, built-ins and tables that the code names as globals."""
     definitions: tuple[Definition, ...]
     event_blocks: tuple[EventBlock, ...]
     regions: dict[str, Region]
     keyed_sites: tuple[KeyedSite, ...]
     traits: frozenset[str]
-    """See `compiler.analysis.effects`."""
+    """The effects of the reachable code; see `compiler.analysis.effects`."""
 
     @property
     def sites(self) -> list[Site]:
@@ -114,6 +115,7 @@ class Program:
         return sites
 
     def bind(self, run: Any, make_entry: Callable[[Region, dict[str, Any]], object]) -> dict[str, Any]:
+        """Execute the module for one run, with a JIT entry for each region, and return its globals."""
         namespace = self.support | {"run": run, "budget": run.budget}
         namespace |= {name: make_entry(region, namespace) for name, region in self.regions.items()}
         exec(self.code, namespace)

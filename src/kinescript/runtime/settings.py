@@ -1,4 +1,4 @@
-"""The canvas and the clock: what the script asks for, what the host overrides, and what comes of both."""
+"""The settings of the canvas and the clock. A host's options override the script's `canvas` block and the defaults."""
 
 import math
 import operator
@@ -29,7 +29,7 @@ class PlayOptions(TypedDict, total=False):
     size: tuple[int, int] | None
     """The width and height that the script sees."""
     scale: float | None
-    """Pixels to one unit of the script's."""
+    """The number of pixels per unit of the script's coordinates."""
     fps: float | Fraction | str | None
     duration: float | None
     background: str | None
@@ -41,7 +41,7 @@ class PlayOptions(TypedDict, total=False):
     audio: str | PathLike[str] | None
     seed: int | None
     clock: datetime | None
-    """What `$TIME_HOUR` and its kin count from; by default, now."""
+    """The date and time at frame 0, for `$TIME_HOUR` and the like. The default is now."""
     allow: Sequence[str | PathLike[str]] | None
     """More folders that the script may read."""
     limits: Limits | None
@@ -51,7 +51,7 @@ class PlayOptions(TypedDict, total=False):
     native: bool | None
     """False keeps hot loops in the baseline tier. The frames are the same."""
     motion_blur: int | None
-    """How many moments of a 180° shutter each frame is the mean of."""
+    """The number of subframes that are averaged over a 180° shutter."""
     pixels: bool | None
     """False promises that no frame's pixels will be asked for, so that a kept canvas is not drawn."""
     checkpoint_bytes: int | None
@@ -104,7 +104,7 @@ def whole(value: Any, name: str) -> int:
 
 
 def frame_rate(value: Any, name: str = "fps") -> Fraction:
-    """29.97 and its kin mean the NTSC ratios."""
+    """Return an exact frame rate. Rates such as 29.97 stand for the NTSC ratios."""
     try:
         rate = positive(Fraction(value) if isinstance(value, str) else value, name)
     except (ValueError, ZeroDivisionError):
@@ -142,7 +142,7 @@ CANVAS_SETTINGS: dict[str, Callable[[Any, str], Any]] = {
     "background": _color,
     "keep": _of_type(bool, "a bool"),
 }
-"""Each checks and converts a value, or raises ValueError or TypeError."""
+"""The validator of each setting, which returns the converted value or raises ValueError or TypeError."""
 
 
 def _up_to(most: int) -> Callable[[Any, str], int]:
@@ -185,7 +185,7 @@ def checked_options(options: PlayOptions) -> PlayOptions:
 
 
 def overrides(options: PlayOptions) -> dict[str, Any]:
-    """The canvas settings among a host's options, checked."""
+    """Return the validated canvas settings among a host's options."""
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     if "size" in given:
         if isinstance(given["size"], str) or len(given["size"]) != 2:

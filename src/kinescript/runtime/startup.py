@@ -22,7 +22,7 @@ class Param:
     low: float | None
     high: float | None
     is_set: bool
-    """Whether `value` is the host's."""
+    """Whether the host has set `value`."""
 
 
 class _UnsetProps(dict[str, Value]):
@@ -92,6 +92,7 @@ def _apply(engine: Engine, canvas: dict[str, Any], options: PlayOptions) -> Sett
 
 
 def publish_settings(engine: Engine, settings: Settings) -> None:
+    """Copy the settings that a script can read into the run."""
     run = engine.run
     run.canvas_width, run.canvas_height = float(settings.width), float(settings.height)
     run.scale, run.duration, run.foreground, run.audio = (
@@ -112,7 +113,7 @@ def _param(engine: Engine, definition: Definition, declared: Value, given: Mappi
     try:
         if name in given:
             like = float(default) if float in (type(low), type(high)) else default  # `1 in 0.5..3` takes fractions.
-            wanted = given[name](like) if callable(given[name]) else given[name]  # As `--set` gives it.
+            wanted = given[name](like) if callable(given[name]) else given[name]  # `--set` passes a parser.
             value = _fitted(from_python(wanted, engine.run.limits.elements), like, low, high)
             value = int(value) if type(default) is int and value == int(value) else value
             is_set = True

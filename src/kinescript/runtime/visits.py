@@ -1,22 +1,22 @@
-"""Counts how often each identity comes up in a run."""
+"""Counts the visits to each identity in a run, so that a drawable which is drawn twice can animate as two."""
 
 from array import array
 
 FIRST_BUCKETS = 127
-"""Odd, so that every bit of an identity helps to choose its bucket."""
+"""The number of buckets is always odd, so that every bit of an identity helps to choose its bucket."""
 
 
 class VisitCounter:
-    """A hash table in plain memory, which both tiers write into.
+    """A hash table with linear probing. It lies in a flat array so that native code can update it in place.
 
-    `cells` holds an identity and its count for each bucket, and last how many buckets are taken.
+    `cells` holds an identity and its count for each bucket, followed by the number of buckets in use.
     """
 
     def __init__(self) -> None:
-        self.cells = _blank(FIRST_BUCKETS)
+        self.cells = _empty_cells(FIRST_BUCKETS)
 
     def count(self, identity: int, times: int = 1) -> int:
-        """How many times it came up before this one."""
+        """Count a visit, and return how many came before it."""
         cells = self.cells
         end = len(cells) - 1
         at = identity % (end >> 1) * 2
@@ -31,29 +31,29 @@ class VisitCounter:
         return count
 
     def grow(self) -> None:
-        old, self.cells = self.cells, _blank(2 * len(self.cells) + 1)
-        self._take_in(old)
+        old, self.cells = self.cells, _empty_cells(2 * len(self.cells) + 1)
+        self._merge(old)
 
     def clear(self) -> None:
         if self.cells[-1]:
-            self.cells = _blank(len(self.cells) // 2)
+            self.cells = _empty_cells(len(self.cells) // 2)
 
     def saved(self) -> "array[int] | None":
         return self.cells[:] if self.cells[-1] else None
 
     def restore(self, saved: "array[int] | None") -> None:
-        """Any room that it has gained stays."""
+        """Go back to the counts from `saved`, but keep any capacity gained since."""
         if saved and len(saved) == len(self.cells):
             self.cells = saved[:]
         else:
             self.clear()
-            self._take_in(saved or array("q"))
+            self._merge(saved or array("q"))
 
-    def _take_in(self, other: "array[int]") -> None:
+    def _merge(self, other: "array[int]") -> None:
         for identity, count in zip(other[:-1:2], other[1::2], strict=True):
             if count:
                 self.count(identity, count)
 
 
-def _blank(buckets: int) -> "array[int]":
+def _empty_cells(buckets: int) -> "array[int]":
     return array("q", [0]) * (2 * buckets + 1)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from kinescript.base.diagnostics import Fault, ScriptError
+from kinescript.base.diagnostics import Fault, ScriptError, ScriptWarning
 from kinescript.studio.channel import Message
 
 USER_ERRORS = (ScriptError, Fault, OSError, ValueError, TypeError)
@@ -12,6 +12,14 @@ USER_ERRORS = (ScriptError, Fault, OSError, ValueError, TypeError)
 def unlocated(message: str, hint: str | None = None) -> Message:
     """Returns a problem that has no place in the script."""
     return {"message": message, "hint": hint, "elsewhere": None, "span": None, "frame": None}
+
+
+def as_warning(warning: ScriptWarning, text: str | None) -> str:
+    """Words a warning with its line, if it is in `text`, or else with its file too."""
+    span = warning.span
+    if span and span.source.text == text:
+        return f"line {span.source.position(span.start)[0]}: {warning.message}"
+    return f"in {warning}" if span else warning.message
 
 
 def as_problem(error: Exception, text: str | None) -> Message:

@@ -11,7 +11,7 @@ from kinescript.syntax import tree
 
 
 def find_globals(analysis: Analysis, module: Module, candidates: dict[str, Symbol], uses: list[Use]) -> None:
-    """KeyedSite a file's globals, report the uses that needed a name to be one, and record every capture."""
+    """Mark a file's globals, report the uses that needed a name to be one, and record every capture."""
     items = {
         item.symbol: item for item in module.items if item.symbol and candidates.get(item.symbol.name) is item.symbol
     }

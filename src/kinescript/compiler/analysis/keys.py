@@ -1,4 +1,4 @@
-"""CalledWith each site the key that it adds to identities.
+"""Gives each site the key that it adds to identities.
 
 A key is a hash of what the site is, the named functions around it, and how many like it come before. After a live edit,
 a site that can be recognised keeps its old key instead, and with it its state and animations.

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+from kinescript.base.diagnostics import ScriptWarning
 from kinescript.export.errors import ExportError
 from kinescript.export.formats import Format
 from kinescript.export.frame_range import seek_cancellably
@@ -47,7 +48,7 @@ class Dispatcher:
     def __init__(
         self, player: Player, options: dict[str, Any], format: Format, spec: OutputSpec, advance: Progress
     ) -> None:
-        self.warnings: list[str] = []
+        self.warnings: list[ScriptWarning] = []
         self._player, self._advance = player, advance
         settings = player.settings
         options = {name: value for name, value in options.items() if name not in ("audio", "allow")}

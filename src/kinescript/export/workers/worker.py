@@ -14,7 +14,7 @@ from multiprocessing.util import Finalize
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from kinescript.base.diagnostics import Fault, ScriptError, Source
+from kinescript.base.diagnostics import Fault, ScriptError, ScriptWarning, Source
 from kinescript.export.errors import ExportError
 from kinescript.export.formats import Format
 from kinescript.export.pipeline import pipe_to_thread
@@ -58,7 +58,7 @@ class Encoded(NamedTuple):
     """A finished chunk."""
 
     segments: list[bytes]
-    warnings: list[str]
+    warnings: list[ScriptWarning]
 
 
 class Failed(NamedTuple):

@@ -14,7 +14,7 @@ from kinescript.runtime.values.model import Function, Value, span_of
 
 
 class Jit:
-    """CalledWith each region of a program its JIT entry, and tells the entries when a frame has ended."""
+    """Gives each region of a program its JIT entry, and tells the entries when a frame has ended."""
 
     def __init__(self, run: Run, enabled: bool) -> None:
         self._context = JitContext(run)

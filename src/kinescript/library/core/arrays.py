@@ -1,6 +1,7 @@
 """Arrays and records.
 
-These give new values and change nothing, so keep the result: `a = array::push(a, v)`. That form costs no copy.
+These functions return new values and never change their arguments, so keep the result: `a = array::push(a, v)`.
+That form makes no copy.
 """
 
 import math
@@ -18,14 +19,14 @@ from kinescript.runtime.values.printing import joined
 
 AnArray = Annotated[Array, "An array."]
 ARecord = Annotated[Record, "A record."]
-Count = Annotated[int, "How many elements.", Range(least=0)]
-SliceStart = Annotated[int, "The first position to take; a negative one counts from the end."]
-SliceEnd = Annotated[int | None, "The position to stop before; by default the end."]
+Count = Annotated[int, "The number of elements.", Range(least=0)]
+SliceStart = Annotated[int, "The first index to include; a negative one counts from the end."]
+SliceEnd = Annotated[int | None, "The index to stop before; by default the end."]
 
 
 @builtin("length", "array::length")
 def length(value: Annotated[Value, "An array, a string or a record."]) -> int:
-    """How many elements, characters or fields there are. An emoji, or a letter with its accents, is one character.
+    """The number of elements, characters or fields. An emoji, or a letter with its accents, is one character.
 
     Example:
         show(length([4, 5, 6]))  // expect: 3
@@ -47,7 +48,7 @@ def range_of(
     run: Run,
     start: Annotated[int | float, "The first number."],
     end: Annotated[int | float, "The number to stop before."],
-    step: Annotated[int | float, "What to add each time."] = 1,
+    step: Annotated[int | float, "The difference between neighbours."] = 1,
 ) -> Array:
     """An array of evenly spaced numbers, which are ints if all three arguments are. It has the same cap as a loop.
 
@@ -69,7 +70,7 @@ def range_of(
 
 
 @builtin("array::filled", constant=True)
-def filled(run: Run, count: Count, value: Annotated[Value, "What each element is."]) -> Array:
+def filled(run: Run, count: Count, value: Annotated[Value, "The value of every element."]) -> Array:
     """An array of one value, repeated.
 
     Example:
@@ -81,9 +82,9 @@ def filled(run: Run, count: Count, value: Annotated[Value, "What each element is
 
 @builtin("array::generate", constant=True, traits=("acts",))
 def generate(
-    run: Run, identity: Identity, count: Count, f: Annotated[Callee, "Given each index.", CalledWith("i")]
+    run: Run, identity: Identity, count: Count, f: Annotated[Callee, "Called with each index.", CalledWith("i")]
 ) -> Array:
-    """An array of what a function gives for 0, 1, 2 and so on.
+    """An array of a function's results for the indices 0, 1, 2 and so on.
 
     Example:
         show(array::generate(4, fn (i) { return i * i }))  // expect: [0, 1, 4, 9]
@@ -105,12 +106,14 @@ def map_array(
     run: Run,
     identity: Identity,
     a: AnArray,
-    f: Annotated[Callee, "Given each element.", CalledWith("item")],
+    f: Annotated[Callee, "Called with each element.", CalledWith("item")],
     key: Annotated[
-        Callee | None, "Names an element, so that its state and drawables follow it in a reorder.", CalledWith("item")
+        Callee | None,
+        "Returns an element's key, so its state and drawables follow it in a reorder.",
+        CalledWith("item"),
     ] = None,
 ) -> Array:
-    """An array of what a function gives for each element.
+    """An array of a function's result for each element.
 
     Example:
         show(array::map([1, 4, 9], sqrt))  // expect: [1, 2, 3]
@@ -141,9 +144,12 @@ def _map(run: Run, identity: int, items: Array, f: Callee) -> Array:
 
 @builtin("array::filter", constant=True)
 def filter_array(
-    run: Run, identity: Identity, a: AnArray, f: Annotated[Callee, "Says whether to keep one.", CalledWith("item")]
+    run: Run,
+    identity: Identity,
+    a: AnArray,
+    f: Annotated[Callee, "Returns whether to keep an element.", CalledWith("item")],
 ) -> Array:
-    """The elements for which a function gives true.
+    """The elements for which a function returns true.
 
     Example:
         show(array::filter([1, 2, 3, 4], fn (n) { return n % 2 == 0 }))  // expect: [2, 4]
@@ -170,11 +176,11 @@ def sort(
     identity: Identity,
     a: AnArray,
     by: Annotated[
-        Callee | None, "CalledWith the number or string to sort an element by; by default itself.", CalledWith("item")
+        Callee | None, "Returns an element's sort key, a number or string; by default the element.", CalledWith("item")
     ] = None,
     descending: Annotated[bool, "Whether the largest comes first."] = False,
 ) -> Array:
-    """The elements in order. Equal ones keep the order that they had.
+    """The elements in sorted order. The sort is stable: equal elements keep their order.
 
     Example:
         show(array::sort(["pear", "fig", "plum"], by: length))  // expect: ["fig", "pear", "plum"]
@@ -190,7 +196,7 @@ def _sorted(run: Run, identity: int, items: Array, descending: bool, by: Callee 
 
 
 def in_order(run: Run, keys: Array, descending: bool) -> list[int]:
-    """The positions of some keys, from that of the first in order."""
+    """Return the indices that would sort the keys, stably."""
     keys = list(keys)
     kinds = set(map(type, keys))
     if kinds == {str}:
@@ -204,7 +210,7 @@ def in_order(run: Run, keys: Array, descending: bool) -> list[int]:
 
 @builtin("array::push", constant=True)
 def push(run: Run, a: AnArray, value: Annotated[Value, "The new last element."]) -> Array:
-    """An array with one more element.
+    """A copy of an array with an element added at the end.
 
     Example:
         let a = [1]
@@ -218,9 +224,12 @@ def push(run: Run, a: AnArray, value: Annotated[Value, "The new last element."])
 
 @builtin("array::insert", constant=True)
 def insert(
-    run: Run, a: AnArray, index: Annotated[int, "Where it goes."], value: Annotated[Value, "The new element."]
+    run: Run,
+    a: AnArray,
+    index: Annotated[int, "The index to insert it at."],
+    value: Annotated[Value, "The new element."],
 ) -> Array:
-    """An array with one more element, before the one that was at `index`.
+    """A copy of an array with an element inserted before the one at `index`.
 
     Example:
         show(array::insert([1, 3], 1, 2))  // expect: [1, 2, 3]
@@ -232,8 +241,8 @@ def insert(
 
 
 @builtin("array::remove", constant=True)
-def remove(run: Run, a: AnArray, index: Annotated[int, "The position of the element to leave out."]) -> Array:
-    """An array without one of its elements.
+def remove(run: Run, a: AnArray, index: Annotated[int, "The index of the element to remove."]) -> Array:
+    """A copy of an array without the element at `index`.
 
     Example:
         show(array::remove([5, 6, 7], 1))  // expect: [5, 7]
@@ -246,7 +255,7 @@ def remove(run: Run, a: AnArray, index: Annotated[int, "The position of the elem
 
 @builtin("array::slice", constant=True)
 def slice_array(run: Run, a: AnArray, start: SliceStart, end: SliceEnd = None) -> Array:
-    """A stretch of an array. Positions past either end are taken as that end.
+    """The elements from `start` up to `end`. Indices out of range are clamped.
 
     Example:
         show(array::slice([1, 2, 3, 4], -2))  // expect: [3, 4]
@@ -257,7 +266,7 @@ def slice_array(run: Run, a: AnArray, start: SliceStart, end: SliceEnd = None) -
 
 @builtin("array::reverse", constant=True)
 def reverse(run: Run, a: AnArray) -> Array:
-    """The elements from last to first.
+    """The elements in reverse order.
 
     Example:
         show(array::reverse([1, 2, 3]))  // expect: [3, 2, 1]
@@ -268,7 +277,7 @@ def reverse(run: Run, a: AnArray) -> Array:
 
 @builtin("array::index_of", constant=True)
 def index_of(run: Run, a: AnArray, value: Annotated[Value, "What to look for."]) -> int:
-    """The position of the first element that equals a value, or -1.
+    """The index of the first element that equals a value, or -1.
 
     Example:
         show(array::index_of(["a", "b"], "b"))  // expect: 1
@@ -282,7 +291,7 @@ def index_of(run: Run, a: AnArray, value: Annotated[Value, "What to look for."])
 
 @builtin("array::sum", constant=True)
 def total(run: Run, a: Annotated[Array, "An array of numbers."]) -> Value:
-    """The sum of some numbers, which is an int if they all are.
+    """The sum of an array of numbers, which is an int if they all are.
 
     Example:
         show(array::sum([1, 2, 3.5]))  // expect: 6.5
@@ -307,7 +316,7 @@ def _total(run: Run, numbers: Array) -> Value:
 def concatenate(
     run: Run, a: Annotated[Array | str, "An array or a string."], b: Annotated[Array | str, "Another of that kind."]
 ) -> Value:
-    """Two arrays, or two strings, end to end.
+    """Two arrays, or two strings, joined into one.
 
     Example:
         show(concatenate([1], [2, 3]))  // expect: [1, 2, 3]
@@ -333,9 +342,9 @@ def keys(run: Run, r: ARecord) -> Array:
 
 @builtin("record::get")
 def get(
-    r: ARecord, key: Annotated[str, "A field's name."], default: Annotated[Value, "The result if there is none."]
+    r: ARecord, key: Annotated[str, "A field's name."], default: Annotated[Value, "The result if the field is missing."]
 ) -> Value:
-    """A field that may be missing.
+    """The value of a field, or a default if the record has no such field.
 
     Example:
         show(record::get({x: 1}, "y", 0))  // expect: 0

@@ -17,7 +17,7 @@ from kinescript.runtime.values.css import from_light, from_linear, hsla, parse_c
 from kinescript.runtime.values.model import Array, Color, Gradient, is_array
 from kinescript.scene import commands
 
-Channel = Annotated[float, "From 0 to 1."]
+Channel = Annotated[float, "The channel's value, from 0 to 1."]
 Alpha = Annotated[float, "From 0, transparent, to 1."]
 Hue = Annotated[float, "The hue, in turns: 0 and 1 are the same."]
 AnyColor = Annotated[Color, "A colour."]
@@ -50,7 +50,7 @@ def rgb(r: Channel = 0.0, g: Channel = 0.0, b: Channel = 0.0, a: Alpha = 1.0) ->
 
 
 @builtin("gray")
-def gray(v: Annotated[float, "The share of white's light, from 0 to 1."], a: Alpha = 1.0) -> Color:
+def gray(v: Annotated[float, "The linear intensity, from 0 for black to 1 for white."], a: Alpha = 1.0) -> Color:
     """A grey, given in linear light.
 
     Example:
@@ -77,12 +77,12 @@ def hsl(
 
 @builtin("color::oklch")
 def oklch(
-    l: Annotated[float, "Lightness as the eye sees it, from 0 to 1."],  # noqa: E741
+    l: Annotated[float, "Perceptual lightness, from 0 to 1."],  # noqa: E741
     c: Annotated[float, "Chroma: 0 is grey, and about 0.3 is as vivid as a screen can be."],
     h: Hue,
     a: Alpha = 1.0,
 ) -> Color:
-    """A colour in OKLCH, where hues of one lightness look equally light. What a screen cannot show is clipped.
+    """A colour in OKLCH, where hues of one lightness look equally light. It is clipped to the sRGB gamut.
 
     Example:
         show(color::oklch(0.628, 0.2577, 29.23 / 360))  // expect: #ff0000
@@ -102,7 +102,7 @@ def css(string: Annotated[Color, 'Such as "#f80", "tomato", "rgb(255 136 0 / 50%
 
 @builtin("color::mix")
 def mix(a: AnyColor, b: AnyColor, amount: Annotated[float, "From 0, all `a`, to 1, all `b`."]) -> Color:
-    """A colour between two others, mixed in linear light. Each counts for as much as its alpha, as in CSS.
+    """A blend of two colours, mixed in linear light. Each is weighted by its alpha, as in CSS.
 
     Example:
         show(color::mix(black, white, 0.2))  // expect: #7c7c7c
@@ -112,8 +112,8 @@ def mix(a: AnyColor, b: AnyColor, amount: Annotated[float, "From 0, all `a`, to 
     if amount == 0.0 or amount == 1.0:
         return a if amount == 0.0 else b
     alpha = a[3] + (b[3] - a[3]) * amount
-    share = amount * (b[3] / alpha) if alpha > 0.0 else amount
-    return rgba(_mixed(a[0], b[0], share), _mixed(a[1], b[1], share), _mixed(a[2], b[2], share), alpha)
+    weight = amount * (b[3] / alpha) if alpha > 0.0 else amount
+    return rgba(_mixed(a[0], b[0], weight), _mixed(a[1], b[1], weight), _mixed(a[2], b[2], weight), alpha)
 
 
 def _mixed(a: float, b: float, amount: float) -> float:
@@ -123,7 +123,7 @@ def _mixed(a: float, b: float, amount: float) -> float:
 
 @builtin("color::alpha")
 def with_alpha(c: AnyColor, a: Alpha) -> Color:
-    """A colour with another alpha.
+    """A colour with its alpha replaced.
 
     Example:
         show(color::alpha("#ff8800", 0.2))  // expect: #ff880033

@@ -13,14 +13,16 @@ from kinescript.runtime.values.operators import check_int
 
 Number = Annotated[float, "A number."]
 IntOrFloat = Annotated[int | float, "A number."]
-Lowest = Annotated[float, "The low end."]
+Lowest = Annotated[float, "The lower bound."]
 
 constant(math.pi, "Half a turn, in radians.", "show(cos($PI))  // expect: -1", "$PI", module=__name__)
 constant(math.tau, "A whole turn, in radians.", "show($TAU / $PI)  // expect: 2", "$TAU", module=__name__)
 constant(math.e, "The base of natural logarithms.", "show(ln($E))  // expect: 1", "$E", module=__name__)
 
 
-def _of_one(name: str, function: Callable[[float], float], doc: str, given: float, gives: float, *others: str) -> None:
+def _declare_unary(
+    name: str, function: Callable[[float], float], doc: str, given: float, gives: float, *others: str
+) -> None:
     def of_value(value: Number) -> float:
         return function(value)
 
@@ -55,27 +57,27 @@ def _sign(value: float) -> float:
     return 1.0 if value > 0 else -1.0 if value < 0 else value + 0.0
 
 
-_of_one("sin", math.sin, "The sine.", 0, 0)
-_of_one("cos", math.cos, "The cosine.", 0, 1)
-_of_one("tan", math.tan, "The tangent.", 0, 0)
-_of_one("asin", math.asin, "The angle, in radians, that has this sine.", 0, 0)
-_of_one("acos", math.acos, "The angle, in radians, that has this cosine.", 1, 0)
-_of_one("atan", math.atan, "The angle, in radians, that has this tangent.", 0, 0)
-_of_one("sqrt", math.sqrt, "The square root.", 9, 3)
-_of_one("cbrt", math.cbrt, "The cube root.", -8, -2)
-_of_one("exp", math.exp, "`$E` to this power.", 0, 1)
-_of_one("ln", math.log, "The natural logarithm.", 1, 0, "log")
-_of_one("log2", math.log2, "The logarithm to base 2.", 8, 3)
-_of_one("log10", math.log10, "The logarithm to base 10.", 100, 2)
-_of_one("sign", _sign, "-1, 0 or 1, as the number is below, at or above zero.", -7, -1)
-_of_one("floor", _floor, "Rounds down. The result is a float; `value \\ 1` makes an int.", -1.5, -2)
-_of_one("ceil", _ceil, "Rounds up.", 1.2, 2)
-_of_one("round", _round, "Rounds to the nearest whole number, and halves away from zero.", -2.5, -3)
-_of_one("trunc", _trunc, "Rounds towards zero.", -1.7, -1)
+_declare_unary("sin", math.sin, "The sine.", 0, 0)
+_declare_unary("cos", math.cos, "The cosine.", 0, 1)
+_declare_unary("tan", math.tan, "The tangent.", 0, 0)
+_declare_unary("asin", math.asin, "The arcsine, in radians.", 0, 0)
+_declare_unary("acos", math.acos, "The arccosine, in radians.", 1, 0)
+_declare_unary("atan", math.atan, "The arctangent, in radians.", 0, 0)
+_declare_unary("sqrt", math.sqrt, "The square root.", 9, 3)
+_declare_unary("cbrt", math.cbrt, "The cube root.", -8, -2)
+_declare_unary("exp", math.exp, "`$E` to this power.", 0, 1)
+_declare_unary("ln", math.log, "The natural logarithm.", 1, 0, "log")
+_declare_unary("log2", math.log2, "The logarithm to base 2.", 8, 3)
+_declare_unary("log10", math.log10, "The logarithm to base 10.", 100, 2)
+_declare_unary("sign", _sign, "-1, 0 or 1, as the number is below, at or above zero.", -7, -1)
+_declare_unary("floor", _floor, "Rounds down. The result is a float; `value \\ 1` makes an int.", -1.5, -2)
+_declare_unary("ceil", _ceil, "Rounds up.", 1.2, 2)
+_declare_unary("round", _round, "Rounds to the nearest whole number, and halves away from zero.", -2.5, -3)
+_declare_unary("trunc", _trunc, "Rounds towards zero.", -1.7, -1)
 
 
 @builtin("atan2", "math::atan2")
-def atan2(y: Annotated[float, "How far down."], x: Annotated[float, "How far to the right."]) -> float:
+def atan2(y: Annotated[float, "The point's y."], x: Annotated[float, "The point's x."]) -> float:
     """The direction of a point from the origin, in radians.
 
     Example:
@@ -85,7 +87,7 @@ def atan2(y: Annotated[float, "How far down."], x: Annotated[float, "How far to 
 
 
 @builtin("hypot", "math::hypot")
-def hypot(x: Annotated[float, "How far across."], y: Annotated[float, "How far down."]) -> float:
+def hypot(x: Annotated[float, "The point's x."], y: Annotated[float, "The point's y."]) -> float:
     """The distance of a point from the origin.
 
     Example:
@@ -95,7 +97,7 @@ def hypot(x: Annotated[float, "How far across."], y: Annotated[float, "How far d
 
 
 @builtin("pow", "math::pow")
-def power(base: Number, exp: Annotated[float, "The power to raise it to."]) -> float:
+def power(base: Number, exp: Annotated[float, "The exponent."]) -> float:
     """A number raised to a power.
 
     Example:
@@ -106,7 +108,7 @@ def power(base: Number, exp: Annotated[float, "The power to raise it to."]) -> f
 
 @builtin("abs", "math::abs")
 def magnitude(value: IntOrFloat) -> int | float:
-    """The size of a number, without its sign. That of an int is an int.
+    """The absolute value of a number. It is an int if the number is.
 
     Example:
         show(abs(-2))  // expect: 2
@@ -140,9 +142,9 @@ def larger(a: IntOrFloat, b: IntOrFloat) -> int | float:
 
 @builtin("clamp", "math::clamp")
 def clamp(
-    value: IntOrFloat, min: Annotated[int | float, "The low end."], max: Annotated[int | float, "The high end."]
+    value: IntOrFloat, min: Annotated[int | float, "The lower bound."], max: Annotated[int | float, "The upper bound."]
 ) -> int | float:
-    """Keeps a number between two others. The result is an int if all three are.
+    """Limits a number to a range. The result is an int if all three arguments are.
 
     Example:
         show(clamp(12, 0, 10))  // expect: 10
@@ -156,9 +158,9 @@ def clamp(
 def lerp(
     a: Annotated[float, "The value at 0."],
     b: Annotated[float, "The value at 1."],
-    amount: Annotated[float, "How far from `a` to `b`; it may go past either."],
+    amount: Annotated[float, "The fraction of the way from `a` to `b`; it is not clamped."],
 ) -> float:
-    """A number part of the way between two others.
+    """Interpolates linearly between two numbers.
 
     Example:
         show(lerp(10, 20, 0.25))  // expect: 12.5
@@ -167,8 +169,8 @@ def lerp(
 
 
 @builtin("wrap", "math::wrap")
-def wrap(value: Number, min: Lowest, max: Annotated[float, "The high end, which is never reached."]) -> float:
-    """Wraps a number round into a range.
+def wrap(value: Number, min: Lowest, max: Annotated[float, "The upper bound, which is exclusive."]) -> float:
+    """Wraps a number into a range, as a modulo does.
 
     Example:
         show(wrap(370, 0, 360))  // expect: 10
@@ -179,7 +181,7 @@ def wrap(value: Number, min: Lowest, max: Annotated[float, "The high end, which 
 
 @builtin("smoothstep", "math::smoothstep")
 def smoothstep(
-    value: Number, min: Annotated[float, "Where the result leaves 0."], max: Annotated[float, "Where it reaches 1."]
+    value: Number, min: Annotated[float, "The value that gives 0."], max: Annotated[float, "The value that gives 1."]
 ) -> float:
     """Goes smoothly from 0 to 1 as a number goes from `min` to `max`.
 
@@ -188,8 +190,8 @@ def smoothstep(
     """
     if min == max:
         return 0.0 if value < min else 1.0
-    share = clamp((value - min) / (max - min), 0.0, 1.0)
-    return share * share * (3.0 - 2.0 * share)
+    fraction = clamp((value - min) / (max - min), 0.0, 1.0)
+    return fraction * fraction * (3.0 - 2.0 * fraction)
 
 
 @builtin("map", "math::map")
@@ -197,14 +199,14 @@ def remap(
     value: Number,
     input_min: Annotated[float, "The value that gives `output_min`."],
     input_max: Annotated[float, "The value that gives `output_max`."],
-    output_min: Annotated[float, "One end of the new range."],
-    output_max: Annotated[float, "The other end."],
-    clamp: Annotated[bool, "Whether to stay inside the new range."] = False,
+    output_min: Annotated[float, "The start of the output range."],
+    output_max: Annotated[float, "The end of the output range."],
+    clamp: Annotated[bool, "Whether to clamp the result to the output range."] = False,
 ) -> float:
-    """Carries a number from one range to another.
+    """Maps a number linearly from one range to another.
 
     Example:
         show(map(5, 0, 10, 100, 200))  // expect: 150
     """
-    share = (value - input_min) / (input_max - input_min)
-    return lerp(output_min, output_max, max(min(share, 1.0), 0.0) if clamp else share)
+    fraction = (value - input_min) / (input_max - input_min)
+    return lerp(output_min, output_max, max(min(fraction, 1.0), 0.0) if clamp else fraction)

@@ -14,7 +14,7 @@ from kinescript.runtime.values.model import Identity
 BITS = 0xFFFFFFFF
 
 Coordinate = Annotated[float, "A coordinate; features are about 1 apart."]
-Seed = Annotated[int, "Chooses one of many patterns."]
+Seed = Annotated[int, "The seed, which selects a pattern."]
 
 
 def _hash(bits: int) -> int:
@@ -49,7 +49,7 @@ def random(
 
 
 @builtin("math::random")
-def seeded_random(seed: Seed, index: Annotated[int, "Which of the pattern's numbers."]) -> float:
+def seeded_random(seed: Seed, index: Annotated[int, "The index into that seed's sequence."]) -> float:
     """A number from 0 up to 1 that depends only on its arguments, so it is the same in every frame.
 
     Example:
@@ -60,17 +60,17 @@ def seeded_random(seed: Seed, index: Annotated[int, "Which of the pattern's numb
 
 @builtin("noise", "math::noise", traits=("slow",))
 def noise(x: Coordinate, y: Coordinate = 0.0, z: Coordinate = 0.0, seed: Seed = 0) -> float:
-    """Value noise: a smooth wander between 0 and 1.
+    """Value noise, which varies smoothly between 0 and 1.
 
     Example:
         draw::circle(x: noise($TIME_SEC) * @width, y: noise($TIME_SEC, seed: 1) * @height)
     """
     column, across = _cell(x)
-    near = _noise_sheet(_hash(seed ^ column), y, z)
-    return near if across == 0.0 else near + (_noise_sheet(_hash(seed ^ (column + 1)), y, z) - near) * across
+    near = _noise_plane(_hash(seed ^ column), y, z)
+    return near if across == 0.0 else near + (_noise_plane(_hash(seed ^ (column + 1)), y, z) - near) * across
 
 
-def _noise_sheet(bits: int, y: float, z: float) -> float:
+def _noise_plane(bits: int, y: float, z: float) -> float:
     row, down = _cell(y)
     near = _noise_line(_hash(bits ^ row), z)
     return near if down == 0.0 else near + (_noise_line(_hash(bits ^ (row + 1)), z) - near) * down
@@ -83,16 +83,16 @@ def _noise_line(bits: int, z: float) -> float:
 
 
 def _cell(coordinate: float) -> tuple[int, float]:
-    """The lattice line below a coordinate, and the smoothstep weight of the next."""
+    """Return the lattice line below a coordinate, and the smoothstep weight of the next line."""
     line = math.floor(coordinate)
-    share = coordinate - line
-    return line, share * share * (3.0 - 2.0 * share)
+    fraction = coordinate - line
+    return line, fraction * fraction * (3.0 - 2.0 * fraction)
 
 
 SKEW = (math.sqrt(5) - 1) / 4
 UNSKEW = (5 - math.sqrt(5)) / 20
 SIMPLEX_GAIN = 62.0
-"""Measured: the sum of the five corners stays under about 1 / 62.8."""
+"""This scale was measured: the sum over the five corners stays under about 1 / 62.8."""
 
 
 @builtin("simplex", "math::simplex", traits=("slow",))
@@ -122,12 +122,12 @@ def simplex(x: Coordinate, y: Coordinate = 0.0, z: Coordinate = 0.0, w: Coordina
         )
         shift = corner * UNSKEW
         bits = _hash(_hash(_hash(_hash(seed ^ (i + di)) ^ (j + dj)) ^ (k + dk)) ^ (m + dm))
-        total += _ramp(bits, x - di + shift, y - dj + shift, z - dk + shift, w - dm + shift)
+        total += _corner_contribution(bits, x - di + shift, y - dj + shift, z - dk + shift, w - dm + shift)
     return max(-1.0, min(total * SIMPLEX_GAIN, 1.0))
 
 
-def _ramp(bits: int, x: float, y: float, z: float, w: float) -> float:
-    """One corner's share: a slope along one of the 32 edges of a hypercube, fading out with distance."""
+def _corner_contribution(bits: int, x: float, y: float, z: float, w: float) -> float:
+    """Return a gradient along one of a hypercube's 32 edges, attenuated with distance."""
     fade = max(0.5 - x * x - y * y - z * z - w * w, 0.0)
     left_out = (bits >> 3) & 3
     a, b, c = (w if left_out == 0 else x), (w if left_out == 1 else y), (w if left_out == 2 else z)

@@ -29,8 +29,8 @@ _SIGNED_NUMBER = re.compile(r"[-+−]\.?\d")
 def format_number(
     run: Run,
     number: Annotated[int | float, "A number."],
-    decimals: Annotated[int, "How many digits after the point.", Range(least=0, most=MOST_DECIMALS)] = 0,
-    separator: Annotated[str, "What to put between thousands."] = "",
+    decimals: Annotated[int, "The number of digits after the decimal point.", Range(least=0, most=MOST_DECIMALS)] = 0,
+    separator: Annotated[str, "The thousands separator."] = "",
 ) -> str:
     """A number as text, with a fixed count of decimals. Halves round away from zero.
 
@@ -51,19 +51,19 @@ def format_number(
 @builtin("string::slice", constant=True)
 @memoised()
 def slice_string(run: Run, string: AString, start: SliceStart, end: SliceEnd = None) -> str:
-    """A stretch of a string. Positions past either end are taken as that end.
+    """The substring from `start` up to `end`. Indices out of range are clamped.
 
     Example:
         show(string::slice("Kinescript", 0, 4))  // expect: Kine
     """
     cuts = boundaries(string)
     first, last, _ = slice(start, end).indices(len(cuts) - 1)
-    return _paid(run, string[cuts[first] : cuts[last]])
+    return _charged(run, string[cuts[first] : cuts[last]])
 
 
 @builtin("string::split", constant=True)
 @memoised([str])
-def split(run: Run, string: AString, separator: Annotated[str, 'With "", every character stands alone.']) -> Array:
+def split(run: Run, string: AString, separator: Annotated[str, 'The separator; "" splits into characters.']) -> Array:
     """The pieces of a string between its separators.
 
     Example:
@@ -84,9 +84,9 @@ def split(run: Run, string: AString, separator: Annotated[str, 'With "", every c
 def join(
     run: Run,
     items: Annotated[Array, "Values, which are written as `show` writes them."],
-    separator: Annotated[str, "What goes between them."] = "",
+    separator: Annotated[str, "The string to put between them."] = "",
 ) -> str:
-    """Some values as one string.
+    """The elements of an array, joined into one string.
 
     Example:
         show(string::join([1, "b"], ", "))  // expect: 1, b
@@ -100,39 +100,39 @@ def join(
 @builtin("string::upper", constant=True)
 @memoised()
 def upper(run: Run, string: AString) -> str:
-    """A string in capitals.
+    """A string in upper case.
 
     Example:
         show(string::upper("café"))  // expect: CAFÉ
     """
-    return _paid(run, string.upper())
+    return _charged(run, string.upper())
 
 
 @builtin("string::lower", constant=True)
 @memoised()
 def lower(run: Run, string: AString) -> str:
-    """A string in small letters.
+    """A string in lower case.
 
     Example:
         show(string::lower("CAFÉ"))  // expect: café
     """
-    return _paid(run, string.lower())
+    return _charged(run, string.lower())
 
 
 @builtin("string::contains", constant=True)
 @memoised()
 def contains(run: Run, string: AString, part: Part) -> bool:
-    """Whether a string has another in it.
+    """Whether a string contains another.
 
     Example:
         show(string::contains("Kinescript", "script"))  // expect: true
     """
-    return part in _paid(run, string) and (not part or len(split_whole(string, part)) > 1)
+    return part in _charged(run, string) and (not part or len(split_whole(string, part)) > 1)
 
 
 @builtin("string::replace", constant=True)
 @memoised()
-def replace(run: Run, string: AString, old: Part, new: Annotated[str, "What to put in its place."]) -> str:
+def replace(run: Run, string: AString, old: Part, new: Annotated[str, "The replacement."]) -> str:
     """A string with every occurrence of a text replaced.
 
     Example:
@@ -149,11 +149,11 @@ def replace(run: Run, string: AString, old: Part, new: Annotated[str, "What to p
 def pad(
     run: Run,
     value: Annotated[Value, "A string, or a value to write as `show` does."],
-    width: Annotated[int, "The least number of characters."],
-    fill: Annotated[str, "The one character to add."] = " ",
-    side: Annotated[Literal["left", "right"], "Where to add it."] = "left",
+    width: Annotated[int, "The minimum number of characters."],
+    fill: Annotated[str, "The character to pad with."] = " ",
+    side: Annotated[Literal["left", "right"], "The side to pad."] = "left",
 ) -> str:
-    """A string made up to a length. Zeros on the left go after a number's sign.
+    """A string padded to a minimum length. Zeros on the left go after a number's sign.
 
     Example:
         show(string::pad(7, 3, "0"))  // expect: 007
@@ -168,6 +168,6 @@ def pad(
     return text[:place] + fill * missing + text[place:]
 
 
-def _paid(run: Run, string: str) -> str:
+def _charged(run: Run, string: str) -> str:
     run.budget.charge_string(len(string))
     return string

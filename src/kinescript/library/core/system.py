@@ -58,7 +58,7 @@ def seed(run: Run) -> int:
 
 
 @builtin("show")
-def show(run: Run, value: Annotated[Value, "Anything."]) -> None:
+def show(run: Run, value: Annotated[Value, "Any value."]) -> None:
     """Reports a value with the frame: to `kine trace`, the studio's output, and `Frame.shown`.
 
     Example:
@@ -72,7 +72,7 @@ def show(run: Run, value: Annotated[Value, "Anything."]) -> None:
 
 
 @builtin("data", constant=True)
-def data(run: Run, path: Annotated[str, "From the script's folder."]) -> Value:
+def data(run: Run, path: Annotated[str, "The file's path, relative to the script's folder."]) -> Value:
     """The content of a JSON file, which is read once. Its `null` is `#null`.
 
     Example:

@@ -19,16 +19,14 @@ from kinescript.scene.resources import ImageFile
 
 X = Annotated[float | None, "The x of the centre; by default the middle of the frame or layer."]
 Y = Annotated[float | None, "The y of the centre; by default the middle of the frame or layer."]
-Radius = Annotated[
-    float | None, "How far it reaches; by default half the shorter side of the frame or layer.", STOPS_AT_ZERO
-]
+Radius = Annotated[float | None, "The radius; by default half the shorter side of the frame or layer.", STOPS_AT_ZERO]
 Degrees = Annotated[float | None, "The angle, clockwise, in degrees."]
-Radians = Annotated[float | None, "The same in radians."]
+Radians = Annotated[float | None, "The angle in radians, as an alternative to degrees."]
 Factor = Annotated[float, "1 changes nothing; less weakens it and more strengthens it."]
-Share = Annotated[float, "From 0, which changes nothing, to 1."]
+Strength = Annotated[float, "From 0, which changes nothing, to 1."]
 
 FARTHEST = 1e300
-"""Rows hold only finite numbers."""
+"""Commands may hold only finite numbers."""
 
 
 def _center(run: Run, x: float | None, y: float | None) -> tuple[float, float]:
@@ -46,7 +44,7 @@ def bloom(
     identity: Identity,
     threshold: Annotated[float, "How bright a pixel's brightest channel must be to glow, from 0 to 1."] = 0.8,
     intensity: Annotated[float, "How much of the glow is added."] = 1.2,
-    radius: Annotated[float, "How far it spreads: the Gaussian's σ.", STOPS_AT_ZERO] = 12.0,
+    radius: Annotated[float, "The spread of the glow: the Gaussian's σ.", STOPS_AT_ZERO] = 12.0,
 ) -> None:
     """Makes bright parts glow.
 
@@ -64,7 +62,7 @@ def vignette(
     x: X = None,
     y: Y = None,
     radius: Radius = None,
-    softness: Annotated[float, "The share of the radius over which it sets in."] = 0.5,
+    softness: Annotated[float, "The fraction of the radius over which it fades in."] = 0.5,
     amount: Annotated[float, "How dark it gets, from 0 to 1."] = 0.5,
 ) -> None:
     """Darkens the picture away from a centre.
@@ -194,7 +192,7 @@ def displace(
 def chromatic_aberration(
     run: Run,
     identity: Identity,
-    amount: Annotated[float, "How far each of them moves."] = 5.0,
+    amount: Annotated[float, "The distance that each channel moves."] = 5.0,
     deg: Degrees = None,
     rad: Radians = None,
 ) -> None:
@@ -216,7 +214,7 @@ def scanlines(
     deg: Degrees = None,
     rad: Radians = None,
 ) -> None:
-    """Darkens the picture in soft stripes, which are level at an angle of 0. The top edge is bright.
+    """Darkens the picture in soft stripes, which are horizontal at an angle of 0. The top edge is bright.
 
     Example:
         draw fill(color::linear_gradient(0, 0, @width, 0, [[0, "navy"], [1, "gold"]]))
@@ -229,7 +227,7 @@ def scanlines(
 def scramble(
     run: Run,
     identity: Identity,
-    type_: Annotated[int, "Which rearrangement.", Range(least=1, most=40)] = 1,
+    type_: Annotated[int, "The pattern of rearrangement.", Range(least=1, most=40)] = 1,
     refresh_color: Annotated[Color, "Laid over the earlier frames 60 times a second. Opaque leaves no trails."] = BLACK,
 ) -> None:
     """Lays the frame over the earlier ones and rearranges their pixels, so that trails drift and break up.
@@ -245,7 +243,9 @@ def scramble(
 
 
 @builtin("effect::posterize", role=Role.DRAWING)
-def posterize(run: Run, identity: Identity, levels: Annotated[float, "How many, at least 2."] = 6.0) -> None:
+def posterize(
+    run: Run, identity: Identity, levels: Annotated[float, "The number of levels, at least 2."] = 6.0
+) -> None:
     """Rounds red, green and blue to a few levels each.
 
     Example:
@@ -279,7 +279,7 @@ def brightness(run: Run, identity: Identity, amount: Factor = 1.0) -> None:
 
 @builtin("effect::filter::contrast", role=Role.DRAWING)
 def contrast(run: Run, identity: Identity, amount: Factor = 1.0) -> None:
-    """Moves the colours away from middle grey, or towards it, as CSS's `contrast()` does.
+    """Raises or lowers the contrast about middle grey, as CSS's `contrast()` does.
 
     Example:
         draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
@@ -290,7 +290,7 @@ def contrast(run: Run, identity: Identity, amount: Factor = 1.0) -> None:
 
 @builtin("effect::filter::saturate", role=Role.DRAWING)
 def saturate(run: Run, identity: Identity, amount: Factor = 1.0) -> None:
-    """Makes the colours more vivid, or less, as CSS's `saturate()` does.
+    """Raises or lowers the saturation, as CSS's `saturate()` does.
 
     Example:
         draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
@@ -300,8 +300,8 @@ def saturate(run: Run, identity: Identity, amount: Factor = 1.0) -> None:
 
 
 @builtin("effect::filter::grayscale", role=Role.DRAWING)
-def grayscale(run: Run, identity: Identity, amount: Share = 1.0) -> None:
-    """Takes the colour out, as CSS's `grayscale()` does.
+def grayscale(run: Run, identity: Identity, amount: Strength = 1.0) -> None:
+    """Converts the picture to greyscale, as CSS's `grayscale()` does.
 
     Example:
         draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
@@ -311,7 +311,7 @@ def grayscale(run: Run, identity: Identity, amount: Share = 1.0) -> None:
 
 
 @builtin("effect::filter::invert", role=Role.DRAWING)
-def invert(run: Run, identity: Identity, amount: Share = 1.0) -> None:
+def invert(run: Run, identity: Identity, amount: Strength = 1.0) -> None:
     """Turns the picture into its negative, as CSS's `invert()` does.
 
     Example:
@@ -322,7 +322,7 @@ def invert(run: Run, identity: Identity, amount: Share = 1.0) -> None:
 
 
 @builtin("effect::filter::sepia", role=Role.DRAWING)
-def sepia(run: Run, identity: Identity, amount: Share = 1.0) -> None:
+def sepia(run: Run, identity: Identity, amount: Strength = 1.0) -> None:
     """Tints the picture like an old photograph, as CSS's `sepia()` does.
 
     Example:
@@ -350,7 +350,7 @@ def hue_rotate(
     deg: Degrees = None,
     rad: Radians = None,
 ) -> None:
-    """Turns every hue around the colour wheel, as CSS's `hue-rotate()` does.
+    """Rotates every hue around the colour wheel, as CSS's `hue-rotate()` does.
 
     Example:
         draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")

@@ -17,12 +17,12 @@ def shadow(
     run: Run,
     identity: Identity,
     d: Annotated[Drawable, "What casts the shadow."],
-    blur: Annotated[float, "How soft it is, as in CSS: twice the Gaussian's σ.", STOPS_AT_ZERO] = 12.0,
-    x: Annotated[float, "How far it falls to the right."] = 0.0,
-    y: Annotated[float, "How far it falls down."] = 4.0,
-    color: Annotated[Color, "Its colour."] = SHADE,
+    blur: Annotated[float, "The blur radius, as in CSS: twice the Gaussian's σ.", STOPS_AT_ZERO] = 12.0,
+    x: Annotated[float, "The shadow's offset to the right."] = 0.0,
+    y: Annotated[float, "The shadow's offset downwards."] = 4.0,
+    color: Annotated[Color, "The shadow's colour."] = SHADE,
 ) -> Size | None:
-    """Draws something over its own blurred silhouette.
+    """Draws a drawable over a drop shadow of its silhouette.
 
     Example:
         draw at(40, 40, 200, 120, shadow(clip(fill(white), corner_radius: 16), blur: 24, y: 8))
@@ -67,7 +67,7 @@ def layer(
     d: Annotated[Drawable, "What is drawn on the layer."],
     trail: Annotated[float, "The half-life of its old pixels, in seconds; 0 keeps none.", STOPS_AT_ZERO] = 0.0,
 ) -> Size | None:
-    """Draws something apart, so that the `effect::` calls inside it apply to it alone.
+    """Draws on an offscreen layer, so that the `effect::` calls inside it apply to it alone.
 
     Those effects take their positions and their default centre and size from the layer's bounds. With a `trail`,
     each frame is drawn over what the layer held before, which fades away.

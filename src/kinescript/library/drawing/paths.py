@@ -38,14 +38,14 @@ from kinescript.scene import commands
 from kinescript.scene.resources import MOVE, Path
 
 AnyPath = Annotated[Path | str, "A path, or SVG path data."]
-Fraction = Annotated[float, "A share of the length, from 0 to 1. Outside that, it goes round a closed path again."]
+Fraction = Annotated[float, "A fraction of the length, from 0 to 1. Outside that, it wraps on a closed path."]
 
-# Steps, in rough proportion to time. A path pays when it is made for being measured later, which happens only once.
+# Steps, in rough proportion to time. Making a path also pays for measuring it, which happens at most once.
 STEPS_PER_PATH = 200
 STEPS_PER_MEASURE = 3
 STEPS_PER_MORPHED_CONTOUR = 200
 DECIMALS = 9
-"""Measures are rounded, so that half of a line of 100 shows as 50."""
+"""Measurements are rounded, so that half of a line of length 100 shows as 50."""
 
 
 def _path(run: Run, path: Path | str, argument: str) -> Path:
@@ -60,7 +60,7 @@ def _path(run: Run, path: Path | str, argument: str) -> Path:
 
 
 @memoised()
-def _drawn(run: Run, path: Path | str) -> Path:
+def _drawn_path(run: Run, path: Path | str) -> Path:
     path = _path(run, path, "path")
     run.budget.charge(len(path.verbs) // 4)
     return path
@@ -72,21 +72,21 @@ def _arc_lengths(run: Run, path: Path | str) -> measure.ArcLengthTable:
     return measure.arc_length_table(_path(run, path, "p"))
 
 
-def _made(run: Run, path: Path) -> Path:
+def _checked(run: Run, path: Path) -> Path:
     run.budget.charge(STEPS_PER_PATH + len(path.verbs))
     if not abs(path.points).max(initial=0) <= data.LARGEST:
         raise Fault("this path's coordinates are too large")
     return path
 
 
-def _moving(run: Run, identity: int, path: Path) -> Path:
-    """The path as `animate` has it now. Its points are not in the row, so they animate as a value."""
+def _animated(run: Run, identity: int, path: Path) -> Path:
+    """Return a path as `animate` has moved it. Its points are not in its command, so they animate as numbers."""
     if run.measuring:
         return path
     key = run.visit_key(identity + 3)
     path_id, shape, count = _outline_of(path)
     first = scope_of(key ^ shape)  # A path with other segments counts as a value of another shape.
-    return path if run.animator.numbers.path_is_still(key, first, count, path_id) else _moved(run, key, first, path)
+    return path if run.animator.numbers.path_is_still(key, first, count, path_id) else _displaced(run, key, first, path)
 
 
 @memoised()
@@ -95,14 +95,14 @@ def _outline_of(path: Path) -> tuple[float, int, int]:
     return float(id(path)), hash_text(movable.verbs.tobytes().decode()), movable.points.size
 
 
-def _moved(run: Run, key: int, first: int, path: Path) -> Path:
+def _displaced(run: Run, key: int, first: int, path: Path) -> Path:
     movable = path.twin or path
     points = run.animator.numbers.moved_points(key, first, movable)
-    return path if np.array_equal(points, movable.points) else _made(run, Path(movable.verbs, points))
+    return path if np.array_equal(points, movable.points) else _checked(run, Path(movable.verbs, points))
 
 
 def _rounded(number: float) -> float:
-    """As `round`, but quicker. Scaling can move a number onto a tie, but not across one."""
+    """Round as `round` does, but faster. Scaling can move a number onto a tie, but not across one."""
     scaled = number * 10.0**DECIMALS
     if abs(scaled) < 1e15:
         whole = math.floor(scaled + 0.5)
@@ -134,8 +134,8 @@ def draw_path(
     trim_start: TrimStart = 0.0,
     trim_end: TrimEnd = 1.0,
     dash_offset: DashOffset = 0.0,
-    x: Annotated[float, "How far to the right to draw it."] = 0.0,
-    y: Annotated[float, "How far down to draw it."] = 0.0,
+    x: Annotated[float, "The offset to the right."] = 0.0,
+    y: Annotated[float, "The offset downwards."] = 0.0,
     miter_limit: MiterLimit = commands.DEFAULT_MITER_LIMIT,
 ) -> None:
     """Draws a path. Raising `trim_end` from 0 to 1 makes it draw itself on.
@@ -143,9 +143,9 @@ def draw_path(
     Example:
         draw::path("M20 120 C80 0 140 200 200 60", stroke: true, stroke_width: 4, trim_end: $TIME_SEC)
     """
-    path = _drawn(run, path)
+    path = _drawn_path(run, path)
     if run.animator.watching:
-        path = _moving(run, identity, path)
+        path = _animated(run, identity, path)
     flags = add_ends(run, identity, line_cap, line_join, dash, dash_offset) if stroke else 0
     flags |= commands.EVEN_ODD if fill_rule == "evenodd" else 0
     add_shape(
@@ -156,7 +156,7 @@ def draw_path(
 
 @builtin("path::parse", constant=True)
 @memoised()
-def parse(run: Run, data: Annotated[str, "What the `d` attribute of an SVG path holds."]) -> Path:
+def parse(run: Run, data: Annotated[str, "The text of an SVG path's `d` attribute."]) -> Path:
     """Reads SVG path data.
 
     Example:
@@ -198,7 +198,7 @@ def from_points(
     run.budget.charge(len(points))
     with np.errstate(all="ignore"):
         through = build.spline if smooth else build.polyline
-        return _made(run, through(np.frombuffer(pack_points(points), np.complex128), closed))
+        return _checked(run, through(np.frombuffer(pack_points(points), np.complex128), closed))
 
 
 @builtin("path::circle", constant=True)
@@ -215,7 +215,7 @@ def circle(
         show(path::point(path::circle(100, 100, 50), 0))  // expect: [100, 50]
     """
     with np.errstate(all="ignore"):
-        return _made(run, build.arc(complex(x, y), radius, -math.pi / 2, math.tau, closed=True))
+        return _checked(run, build.arc(complex(x, y), radius, -math.pi / 2, math.tau, closed=True))
 
 
 @builtin("path::length", constant=True)
@@ -230,7 +230,7 @@ def length(run: Run, p: AnyPath) -> float:
 
 @builtin("path::point", constant=True)
 def point(run: Run, p: AnyPath, fraction: Fraction) -> Array:
-    """The `[x, y]` that lies some way along a path. Even steps of the fraction give an even speed.
+    """The `[x, y]` at a fraction of a path's length. Even steps of the fraction give an even speed.
 
     Example:
         show(path::point("M0 0 H100 V100", 0.75))  // expect: [100, 50]
@@ -241,7 +241,7 @@ def point(run: Run, p: AnyPath, fraction: Fraction) -> Array:
 
 @builtin("path::angle", constant=True)
 def angle(run: Run, p: AnyPath, fraction: Fraction) -> float:
-    """Which way a path is heading some way along it, in radians clockwise from the right.
+    """The direction of a path's tangent at a fraction of its length, in radians clockwise from the right.
 
     Example:
         show(path::angle("M0 0 H100 V100", 0.75) / $PI)  // expect: 0.5
@@ -252,7 +252,7 @@ def angle(run: Run, p: AnyPath, fraction: Fraction) -> float:
 @builtin("path::bounds", constant=True)
 @memoised(dict.fromkeys(("x", "y", "width", "height"), float))
 def bounds(run: Run, p: AnyPath) -> Record:
-    """The tightest `{x, y, width, height}` around a path.
+    """The tight bounding box of a path, as `{x, y, width, height}`.
 
     Example:
         show(path::bounds("M10 0 Q60 100 110 0"))  // expect: {x: 10, y: 0, width: 100, height: 50}
@@ -274,18 +274,18 @@ def bounds(run: Run, p: AnyPath) -> Record:
 def transform(
     run: Run,
     p: AnyPath,
-    x: Annotated[float, "How far to move it to the right."] = 0.0,
-    y: Annotated[float, "How far to move it down."] = 0.0,
-    scale: Annotated[float, "How many times as large to make it; a negative one flips it."] = 1.0,
-    deg: Annotated[float | None, "How far to turn it clockwise, in degrees."] = None,
-    rad: Annotated[float | None, "The same in radians."] = None,
+    x: Annotated[float, "The translation to the right."] = 0.0,
+    y: Annotated[float, "The translation downwards."] = 0.0,
+    scale: Annotated[float, "The scale factor; a negative one flips it."] = 1.0,
+    deg: Annotated[float | None, "The clockwise rotation, in degrees."] = None,
+    rad: Annotated[float | None, "The angle in radians, as an alternative to degrees."] = None,
 ) -> Path:
-    """Scales and turns a path about (0, 0), and then moves it. Unlike `transform::scale`, it leaves strokes as wide.
+    """Scales and rotates a path about (0, 0), then translates it. Unlike `transform::scale`, it keeps stroke widths.
 
     Example:
         show(path::data(path::transform("M0 0 H10", x: 5, scale: 2, deg: 90)))  // expect: M5 0 L5 20
     """
-    return _made(run, build.transformed(_path(run, p, "p"), cmath.rect(scale, radians(deg, rad)), complex(x, y)))
+    return _checked(run, build.transformed(_path(run, p, "p"), cmath.rect(scale, radians(deg, rad)), complex(x, y)))
 
 
 @builtin("path::fit", constant=True)
@@ -298,7 +298,7 @@ def fit(
     width: Annotated[float, "Its width.", STOPS_AT_ZERO],
     height: Annotated[float, "Its height.", STOPS_AT_ZERO],
 ) -> Path:
-    """Makes a path as large as fits in a box, in its middle and in proportion: for icons and logos.
+    """Scales a path uniformly to fit a box, and centres it there. This suits icons and logos.
 
     Example:
         show(path::data(path::fit("M0 0 L2 1", 0, 0, 100, 100)))  // expect: M0 25 L100 75
@@ -307,7 +307,9 @@ def fit(
     low, high = measure.bounds(path)
     sides = (width, (high - low).real), (height, (high - low).imag)
     scale = min((room / side for room, side in sides if side), default=1.0)
-    return _made(run, build.transformed(path, scale, complex(x + width / 2, y + height / 2) - scale * (low + high) / 2))
+    return _checked(
+        run, build.transformed(path, scale, complex(x + width / 2, y + height / 2) - scale * (low + high) / 2)
+    )
 
 
 @builtin("path::morph", constant=True)
@@ -316,9 +318,9 @@ def morph_paths(
     run: Run,
     a: Annotated[Path | str, "The path at 0."],
     b: Annotated[Path | str, "The path at 1."],
-    amount: Annotated[float, "How far from one to the other. Outside 0 to 1, it overshoots."],
+    amount: Annotated[float, "The fraction of the way from `a` to `b`. Outside 0 to 1, it overshoots."],
 ) -> Path:
-    """A path part of the way between any two others.
+    """Interpolates between any two paths.
 
     Outlines are paired in the order in which they are drawn, and holes with holes. If one path has more of them,
     its smallest shrink away. Outlines with equally many segments move corner to corner.
@@ -331,4 +333,4 @@ def morph_paths(
     for path in (start, end):
         run.budget.charge(len(path.verbs) + STEPS_PER_MORPHED_CONTOUR * int(np.count_nonzero(path.verbs == MOVE)))
     with np.errstate(all="ignore"):
-        return _made(run, morph.morph(start, end, amount))
+        return _checked(run, morph.morph(start, end, amount))

@@ -11,7 +11,7 @@ from kinescript.scene.commands import STROKED, pack_command
 
 
 def radians(degrees: float | None, rad: float | None) -> float:
-    """An angle that may be given either way, or not at all."""
+    """Return in radians an angle that may be given in either unit, or left out."""
     if degrees is None:
         return 0.0 if rad is None else rad
     if rad is not None:
@@ -20,7 +20,7 @@ def radians(degrees: float | None, rad: float | None) -> float:
 
 
 def add_ends(run: Run, identity: int, cap: str, join: str, dash: Array | None, dash_offset: float) -> int:
-    """The flags for a line's ends, corners and dashes. It adds the row for the dashes, if there are any."""
+    """Return the flags for a stroke's caps, joins and dashes, and record the dash pattern if there is one."""
     flags = 0 if cap == "butt" else commands.ROUND_CAP if cap == "round" else commands.SQUARE_CAP
     flags |= 0 if join == "bevel" else commands.ROUND_JOIN if join == "round" else commands.MITER_JOIN
     if dash is None or len(dash) == 0:
@@ -54,7 +54,7 @@ def add_shape(
     count: int = 0,
     resource: int = 0,
 ) -> None:
-    """Add a shape's row. A line, which is always stroked and takes its colour as a fill does, says so in `flags`."""
+    """Record a shape. A line passes STROKED in `flags` instead of `stroke`, so that its default colour is a fill's."""
     paint = color if gradient is None else gradient
     if stroke:
         flags |= STROKED

@@ -126,12 +126,12 @@ def rect(
     identity: Identity,
     x: Annotated[float, "The left edge."] = 0.0,
     y: Annotated[float, "The top edge."] = 0.0,
-    width: Annotated[float, "A negative one flips it to the left."] = 100.0,
-    height: Annotated[float, "A negative one flips it upwards."] = 100.0,
+    width: Annotated[float, "The width; a negative one flips it to the left."] = 100.0,
+    height: Annotated[float, "The height; a negative one flips it upwards."] = 100.0,
     color: PaintColor = None,
     gradient: PaintGradient = None,
     opacity: Opacity = 1.0,
-    corner_radius: Annotated[float, "At most half the shorter side counts.", STOPS_AT_ZERO] = 0.0,
+    corner_radius: Annotated[float, "The corners' radius, up to half the shorter side.", STOPS_AT_ZERO] = 0.0,
     stroke: Stroke = False,
     stroke_width: StrokeWidth = 1.0,
     stroke_color: StrokeColor = None,
@@ -194,7 +194,7 @@ def polygon(
     dash_offset: DashOffset = 0.0,
     miter_limit: MiterLimit = commands.DEFAULT_MITER_LIMIT,
 ) -> None:
-    """Draws a closed shape through some points, filled by the non-zero rule. It turns about their mean.
+    """Draws a closed shape through some points, filled by the non-zero rule. It rotates about their mean.
 
     Example:
         draw::polygon(points: [[100, 20], [180, 160], [20, 160]], color: "gold")
@@ -240,7 +240,7 @@ def polyline(
 def bezier(
     run: Run,
     identity: Identity,
-    points: Annotated[Array, "Four `[x, y]`: the start, two controls and the end."],
+    points: Annotated[Array, "Four `[x, y]`: the start, two control points and the end."],
     color: PaintColor = None,
     gradient: PaintGradient = None,
     opacity: Opacity = 1.0,
@@ -294,9 +294,9 @@ def arc(
     color: PaintColor = None,
     gradient: PaintGradient = None,
     opacity: Opacity = 1.0,
-    start_deg: Annotated[float | None, "Where it starts, in degrees; 0 points to the right."] = None,
+    start_deg: Annotated[float | None, "The starting angle, in degrees; 0 points to the right."] = None,
     start_rad: RotationRad = None,
-    sweep_deg: Annotated[float | None, "How far it goes, in degrees; negative is anticlockwise."] = None,
+    sweep_deg: Annotated[float | None, "The angle that it spans, in degrees; negative is anticlockwise."] = None,
     sweep_rad: RotationRad = None,
     stroke_width: StrokeWidth = 1.0,
     line_cap: LineCap = "butt",

@@ -59,8 +59,8 @@ def reset(run: Run) -> None:
 def translate(
     run: Run,
     identity: Identity,
-    x: Annotated[float, "How far to the right."] = 0.0,
-    y: Annotated[float, "How far down."] = 0.0,
+    x: Annotated[float, "The distance to the right."] = 0.0,
+    y: Annotated[float, "The distance downwards."] = 0.0,
 ) -> None:
     """Moves the origin.
 
@@ -74,7 +74,7 @@ def translate(
 def rotate(
     run: Run, identity: Identity, deg: Annotated[float | None, "The angle in degrees."] = None, rad: RotationRad = None
 ) -> None:
-    """Turns clockwise about the origin.
+    """Rotates clockwise about the origin.
 
     Example:
         transform::rotate_z(deg: 30) draw::rect()
@@ -86,8 +86,8 @@ def rotate(
 def scale(
     run: Run,
     identity: Identity,
-    x: Annotated[float, "The factor across; a negative one flips it."] = 1.0,
-    y: Annotated[float, "The factor down; a negative one flips it."] = 1.0,
+    x: Annotated[float, "The horizontal factor; a negative one flips it."] = 1.0,
+    y: Annotated[float, "The vertical factor; a negative one flips it."] = 1.0,
     all: Annotated[float, "A factor for both; a lone positional argument is this one."] = 1.0,
 ) -> None:
     """Scales about the origin.

@@ -50,7 +50,7 @@ def is_inside(run: Run) -> bool:
 @builtin("input::pointer::state::is_button_down", traits=TRAITS)
 def is_button_down(
     run: Run,
-    button: Annotated[Button, "Which one."] = "primary",
+    button: Annotated[Button, "The button to test."] = "primary",
 ) -> bool:
     """Whether a button is held.
 
@@ -61,7 +61,7 @@ def is_button_down(
 
 
 @builtin("input::keyboard::state::is_key_down", traits=TRAITS)
-def is_key_down(run: Run, key: Annotated[str, 'What the key types or does: "a", "ArrowLeft", " ".']) -> bool:
+def is_key_down(run: Run, key: Annotated[str, 'The name of the key: "a", "ArrowLeft", " ".']) -> bool:
     """Whether a key is held.
 
     Example:
@@ -71,8 +71,8 @@ def is_key_down(run: Run, key: Annotated[str, 'What the key types or does: "a", 
 
 
 @builtin("input::keyboard::state::is_code_down", traits=TRAITS)
-def is_code_down(run: Run, code: Annotated[str, 'Where the key lies, whatever the layout: "KeyA", "Space".']) -> bool:
-    """Whether the key in some place is held.
+def is_code_down(run: Run, code: Annotated[str, 'The physical key, whatever the layout: "KeyA", "Space".']) -> bool:
+    """Whether a physical key is held.
 
     Example:
         show(input::keyboard::state::is_code_down("Space"))  // expect: false
@@ -80,7 +80,7 @@ def is_code_down(run: Run, code: Annotated[str, 'Where the key lies, whatever th
     return any(code == held for _, held in run.devices.keys)
 
 
-def _of_event(device: str, name: str, returns: type, doc: str, read: Callable[[Run, Event], Value]) -> None:
+def _declare_event_field(device: str, name: str, returns: type, doc: str, read: Callable[[Run, Event], Value]) -> None:
     full_name = f"input::{device}::event::{name}"
 
     def get(run: Run) -> Value:
@@ -95,11 +95,15 @@ def _of_event(device: str, name: str, returns: type, doc: str, read: Callable[[R
     builtin(full_name, traits=TRAITS)(get)
 
 
-_of_event("pointer", "get_x", float, "The x of this event.", lambda run, _: run.devices.x)
-_of_event("pointer", "get_y", float, "The y of this event.", lambda run, _: run.devices.y)
-_of_event("pointer", "get_button", str, "The button of this event.", lambda _, event: event.button)
-_of_event("keyboard", "get_key", str, "What the key of this event types or does.", lambda _, event: event.key)
-_of_event("keyboard", "get_code", str, "Where the key of this event lies.", lambda _, event: event.code)
-_of_event("keyboard", "is_repeat", bool, "Whether the key was down already.", lambda run, _: run.devices.is_repeat)
-_of_event("scroll", "get_delta_x", float, "How far this event scrolls to the right.", lambda _, event: event.x)
-_of_event("scroll", "get_delta_y", float, "How far this event scrolls down.", lambda _, event: event.y)
+_declare_event_field("pointer", "get_x", float, "The x of this event.", lambda run, _: run.devices.x)
+_declare_event_field("pointer", "get_y", float, "The y of this event.", lambda run, _: run.devices.y)
+_declare_event_field("pointer", "get_button", str, "The button of this event.", lambda _, event: event.button)
+_declare_event_field("keyboard", "get_key", str, "The name of this event's key.", lambda _, event: event.key)
+_declare_event_field("keyboard", "get_code", str, "The code of this event's key.", lambda _, event: event.code)
+_declare_event_field(
+    "keyboard", "is_repeat", bool, "Whether the key was down already.", lambda run, _: run.devices.is_repeat
+)
+_declare_event_field(
+    "scroll", "get_delta_x", float, "How far this event scrolls to the right.", lambda _, event: event.x
+)
+_declare_event_field("scroll", "get_delta_y", float, "How far this event scrolls down.", lambda _, event: event.y)

@@ -14,7 +14,7 @@ from kinescript.scene import commands, hit_test
 
 
 def _listen(run: Run, identity: int, kind: int, functions: tuple[Callee, ...]) -> None:
-    """An event finds its handler in a rehearsal, so a run has nothing to note."""
+    """Register a handler and its hit area. Events are hit-tested against rehearsals, so a run records nothing."""
     if run.rehearsing and not run.measuring:
         callbacks = tuple(run.callback(function, identity + 1 + n) for n, function in enumerate(functions))
         key = run.visit_key(identity)

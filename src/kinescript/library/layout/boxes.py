@@ -14,13 +14,13 @@ from kinescript.runtime.values.model import Array, Drawable, Gradient, Identity,
 from kinescript.scene import commands
 
 Content = Annotated[Drawable, "What to draw."]
-CornerRadius = Annotated[float, "How much to round the corners.", STOPS_AT_ZERO]
+CornerRadius = Annotated[float, "The radius of the corners.", STOPS_AT_ZERO]
 Items = Annotated[Array, "An array of drawables."]
 Gap = Annotated[float, "The space between neighbours; below 0 they overlap."]
-Across = Annotated[Literal["start", "center", "end"], "Where each sits across the line of them."]
+CrossAlignment = Annotated[Literal["start", "center", "end"], "The alignment of each item on the cross axis."]
 
 PLACEMENT = 16
-"""Added to a child's identity for the place that its parent gives it, clear of the numbers that built-ins add."""
+"""A child's placement has its identity plus this, which is clear of the numbers that built-ins add."""
 
 
 @builtin("fill", role=Role.DRAWABLE)
@@ -61,7 +61,7 @@ def at(
 
 @shortcut("at", around="fill")
 def _filled_box(run: Run, identity: int, x: float, y: float, width: float, height: float, d: Drawable) -> Size | None:
-    """No script sees this box's size, so it can animate in the row, and the loop around it can stay native."""
+    """Draw a filled box as one command. No script code sees its size, so that animates in the display list."""
     if not run.measuring:
         arguments = d[1]
         paint, corner_radius = arguments[2], arguments[3] if len(arguments) > 3 else 0.0
@@ -82,7 +82,7 @@ def sized(
     height: Annotated[float, "The height that it measures as.", STOPS_AT_ZERO],
     d: Content,
 ) -> Size | None:
-    """CalledWith a drawable a size of its own, for `centered`, `row` and `column` to lay out.
+    """Gives a drawable a size of its own, for `centered`, `row` and `column` to lay out.
 
     Example:
         draw centered(sized(120, 40, fill(red)))
@@ -107,7 +107,7 @@ def centered(run: Run, identity: Identity, d: Content) -> Size | None:
 
 @builtin("inset", role=Role.DRAWABLE)
 def inset(
-    run: Run, identity: Identity, amount: Annotated[float, "How far each side moves in."], d: Content
+    run: Run, identity: Identity, amount: Annotated[float, "The margin on each side."], d: Content
 ) -> Size | None:
     """Draws with a margin. It measures as its content plus twice the amount.
 
@@ -127,7 +127,7 @@ def _grown(width: float, height: float, margin: float) -> Size:
 
 
 @builtin("row", role=Role.DRAWABLE, traits=("many",))
-def row(run: Run, identity: Identity, items: Items, gap: Gap = 0.0, align: Across = "start") -> Size | None:
+def row(run: Run, identity: Identity, items: Items, gap: Gap = 0.0, align: CrossAlignment = "start") -> Size | None:
     """Lays drawables out from left to right, each at its measured size. One that is reordered slides.
 
     Example:
@@ -137,7 +137,7 @@ def row(run: Run, identity: Identity, items: Items, gap: Gap = 0.0, align: Acros
 
 
 @builtin("column", role=Role.DRAWABLE, traits=("many",))
-def column(run: Run, identity: Identity, items: Items, gap: Gap = 0.0, align: Across = "start") -> Size | None:
+def column(run: Run, identity: Identity, items: Items, gap: Gap = 0.0, align: CrossAlignment = "start") -> Size | None:
     """Lays drawables out from top to bottom, each at its measured size. One that is reordered slides.
 
     Example:
@@ -149,12 +149,12 @@ def column(run: Run, identity: Identity, items: Items, gap: Gap = 0.0, align: Ac
 def _line_up(run: Run, items: Array, gap: float, align: str, downwards: bool) -> Size:
     sizes = [run.measure(_drawable(item), run.width, run.height) for item in items]
     breadth = max([size[not downwards] for size in sizes], default=0.0)
-    share = 0.0 if align == "start" else 0.5 if align == "center" else 1.0
+    fraction = 0.0 if align == "start" else 0.5 if align == "center" else 1.0
     along = 0.0
     for position, item in enumerate(items):
         size = sizes[position]
         if not run.measuring:
-            across = finite((breadth - size[not downwards]) * share)
+            across = finite((breadth - size[not downwards]) * fraction)
             x, y = (across, along) if downwards else (along, across)
             run.draw_in(identity_of(item) + PLACEMENT, x, y, size[0], size[1], item)
         along = finite(along + size[downwards] + gap)
@@ -170,7 +170,7 @@ def _drawable(item: Value) -> Drawable:
 
 @builtin("stack", role=Role.DRAWABLE, traits=("many",))
 def stack(run: Run, identity: Identity, items: Items) -> Size | None:
-    """Draws drawables over one another in the same bounds. It measures as the last, so the others can be its backing.
+    """Overlays drawables in the same bounds. It measures as the last, so the others can be its background.
 
     Example:
         draw centered(stack([fill("gold", corner_radius: 8), inset(12, text("Button"))]))
@@ -218,7 +218,7 @@ def opacity(
 
 @builtin("rotated", role=Role.DRAWABLE)
 def rotated(run: Run, identity: Identity, deg: Annotated[float, "Clockwise, in degrees."], d: Content) -> Size | None:
-    """Turns a drawable about the centre of the bounds.
+    """Rotates a drawable about the centre of the bounds.
 
     Example:
         draw at(50, 50, 100, 100, rotated($TIME_SEC * 90, fill(red)))
@@ -228,7 +228,7 @@ def rotated(run: Run, identity: Identity, deg: Annotated[float, "Clockwise, in d
 
 @builtin("scaled", role=Role.DRAWABLE)
 def scaled(
-    run: Run, identity: Identity, factor: Annotated[float, "1 leaves it as it is; a negative one flips it."], d: Content
+    run: Run, identity: Identity, factor: Annotated[float, "The scale factor; a negative one flips it."], d: Content
 ) -> Size | None:
     """Scales a drawable about the centre of the bounds.
 
@@ -254,11 +254,11 @@ def _about_centre(run: Run, identity: int, kind: int, a: float, b: float, d: Dra
 @builtin("measure", traits=("measure",))
 def measure(
     run: Run,
-    width: Annotated[float, "The width on offer.", STOPS_AT_ZERO],
-    height: Annotated[float, "The height on offer.", STOPS_AT_ZERO],
+    width: Annotated[float, "The available width.", STOPS_AT_ZERO],
+    height: Annotated[float, "The available height.", STOPS_AT_ZERO],
     d: Annotated[Drawable, "What to measure."],
 ) -> Record:
-    """The `{width, height}` that a drawable asks for with `measurement`, or else the size on offer.
+    """The `{width, height}` that a drawable asks for with `measurement`, or else the available size.
 
     Example:
         show(measure(40, 0, drawable { measurement @width / 2, 7 }))  // expect: {width: 20, height: 7}

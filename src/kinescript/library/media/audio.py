@@ -21,12 +21,12 @@ _SILENT_FLOATS = Samples([0.0] * BINS)
 _SILENT_INTS = Samples([0] * BINS)
 
 
-class _Frame:
-    """What one run has heard at one time, so that a call in a loop is a look-up."""
+class _Analysis:
+    """The analysis of a run's sound at one time. It caches its results, so that a call in a loop is a lookup."""
 
-    def __init__(self, run: Run, last: "_Frame | None") -> None:
+    def __init__(self, run: Run, last: "_Analysis | None") -> None:
         self.key = (run.audio, run.time, run.delta)
-        self.answers: dict[str | int, Any] = {}
+        self.results: dict[str | int, Any] = {}
         self.analyser: Analyser | None = None
         if run.audio is not None:
             from kinescript.media.audio import analyser, track
@@ -37,26 +37,26 @@ class _Frame:
             )
 
 
-_frames: WeakKeyDictionary[Run, _Frame] = WeakKeyDictionary()
+_analyses: WeakKeyDictionary[Run, _Analysis] = WeakKeyDictionary()
 
 
-def _frame(run: Run) -> _Frame:
-    frame = _frames.get(run)
-    if frame is None or frame.key != (run.audio, run.time, run.delta):
-        frame = _frames[run] = _Frame(run, frame)
-    return frame
+def _analysis(run: Run) -> _Analysis:
+    analysis = _analyses.get(run)
+    if analysis is None or analysis.key != (run.audio, run.time, run.delta):
+        analysis = _analyses[run] = _Analysis(run, analysis)
+    return analysis
 
 
-def _heard(run: Run, question: str | int, ask: Callable[["Analyser"], Any], in_silence: Any) -> Any:
-    frame = _frame(run)
-    if question not in frame.answers:
-        frame.answers[question] = ask(frame.analyser) if frame.analyser else in_silence
-    return frame.answers[question]
+def _cached(run: Run, name: str | int, ask: Callable[["Analyser"], Any], if_silent: Any) -> Any:
+    analysis = _analysis(run)
+    if name not in analysis.results:
+        analysis.results[name] = ask(analysis.analyser) if analysis.analyser else if_silent
+    return analysis.results[name]
 
 
 @builtin("audio::bands")
 @memoised(Samples([float]), reads_time=True)
-def bands(run: Run, count: Annotated[int, "How many bands.", Range(least=1, most=BINS)]) -> Array:
+def bands(run: Run, count: Annotated[int, "The number of bands.", Range(least=1, most=BINS)]) -> Array:
     """The spectrum as bars, each from 0 to 1, evenly spaced in pitch from 40 Hz to 16 kHz.
 
     Each is scaled by the whole track, rises at once and falls smoothly, so the bars need no tuning.
@@ -66,10 +66,10 @@ def bands(run: Run, count: Annotated[int, "How many bands.", Range(least=1, most
             draw::rect(x: i * 20, y: 300, width: 16, height: -4 - 250 * height)
         }
     """
-    answers = _frame(run).answers
-    if count not in answers:
-        _heard(run, count, lambda analyser: Samples(analyser.bands(count)), Samples([0.0] * count))
-    heights: Array = answers[count]
+    results = _analysis(run).results
+    if count not in results:
+        _cached(run, count, lambda analyser: Samples(analyser.bands(count)), Samples([0.0] * count))
+    heights: Array = results[count]
     return heights
 
 
@@ -81,7 +81,7 @@ def tempo(run: Run) -> float:
     Example:
         draw::text(content: "\\(round(audio::tempo())) BPM", x: 20, y: 40)
     """
-    return float(_heard(run, "tempo", lambda analyser: analyser.tempo(), 0.0))
+    return float(_cached(run, "tempo", lambda analyser: analyser.tempo(), 0.0))
 
 
 @builtin("audio::beat_phase")
@@ -94,7 +94,7 @@ def beat_phase(run: Run) -> float:
     Example:
         draw::circle(x: 200, y: 200, radius: 60 + 40 * pow(1 - audio::beat_phase(), 3))
     """
-    return float(_heard(run, "phase", lambda analyser: analyser.beat_phase(), 0.0))
+    return float(_cached(run, "phase", lambda analyser: analyser.beat_phase(), 0.0))
 
 
 @builtin("audio::detect::get_waveform")
@@ -106,7 +106,7 @@ def get_waveform(run: Run) -> Array:
         let wave = audio::detect::get_waveform()
         draw::polyline(points: array::generate(1024, fn (i) { return [i, 200 - 150 * wave[i]] }))
     """
-    samples: Array = _heard(run, "waveform", lambda analyser: Samples(analyser.waveform()), _SILENT_FLOATS)
+    samples: Array = _cached(run, "waveform", lambda analyser: Samples(analyser.waveform()), _SILENT_FLOATS)
     return samples
 
 
@@ -118,7 +118,7 @@ def get_spectrum(run: Run) -> Array:
     Example:
         show(length(audio::detect::get_spectrum()))  // expect: 1024
     """
-    amplitudes: Array = _heard(run, "spectrum", lambda analyser: Samples(analyser.spectrum()), _SILENT_FLOATS)
+    amplitudes: Array = _cached(run, "spectrum", lambda analyser: Samples(analyser.spectrum()), _SILENT_FLOATS)
     return amplitudes
 
 
@@ -131,7 +131,7 @@ def get_frequency(run: Run) -> Array:
         let levels = audio::detect::get_frequency()
         for i in 0..128 { draw::rect(x: i * 5, y: 300, width: 4, height: -1 - levels[i]) }
     """
-    levels: Array = _heard(run, "frequency", lambda analyser: Samples(analyser.frequency_bytes()), _SILENT_INTS)
+    levels: Array = _cached(run, "frequency", lambda analyser: Samples(analyser.frequency_bytes()), _SILENT_INTS)
     return levels
 
 
@@ -143,7 +143,7 @@ def get_level(run: Run) -> float:
     Example:
         draw::circle(x: 200, y: 200, radius: 20 + 300 * audio::detect::get_level())
     """
-    return float(_heard(run, "level", lambda analyser: analyser.level(), 0.0))
+    return float(_cached(run, "level", lambda analyser: analyser.level(), 0.0))
 
 
 @builtin("audio::detect::get_band_level")
@@ -160,7 +160,7 @@ def get_band_level(
     """
     if high_hz < low_hz:
         raise Fault("`high_hz` must not be below `low_hz`", argument="high_hz")
-    analyser = _frame(run).analyser
+    analyser = _analysis(run).analyser
     return analyser.band_level(low_hz, high_hz) if analyser else 0.0
 
 
@@ -214,7 +214,7 @@ def get_onset_strength(run: Run) -> float:
         on_frame { flash = max(flash * 0.9, audio::detect::get_onset_strength()) }
         draw::circle(x: 200, y: 200, radius: 20 + 100 * flash)
     """
-    return float(_heard(run, "onset", lambda analyser: analyser.onset_strength(), 0.0))
+    return float(_cached(run, "onset", lambda analyser: analyser.onset_strength(), 0.0))
 
 
 @builtin("audio::detect::get_beat")
@@ -227,4 +227,4 @@ def get_beat(run: Run) -> bool:
         on_frame { if audio::detect::get_beat() { beats += 1 } }
         draw::text(content: "beat \\(beats % 4 + 1)", x: 20, y: 40)
     """
-    return bool(_heard(run, "beat", lambda analyser: analyser.beat(), False))
+    return bool(_cached(run, "beat", lambda analyser: analyser.beat(), False))

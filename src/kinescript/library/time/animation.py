@@ -19,7 +19,7 @@ Progress = Annotated[Callee, "A curve, or any function from seconds to progress,
 Change = Annotated[Callee, "Writes states and props, and takes no arguments.", CalledWith()]
 
 _FOLLOWERS = tuple(Site(None, key=key) for key in range(2, 6))
-"""Of numbers, colours, records and the rest, so that native code finds each among its like."""
+"""The sites of followers of numbers, colours, records and the rest. Each kind has one layout in native code."""
 
 
 def _queue(run: Run, identity: int, curve: Callee | None, change: Callee) -> None:
@@ -102,7 +102,7 @@ def follow(
     return result
 
 
-class _Guest(NamedTuple):
+class _Member(NamedTuple):
     key: Value
     value: Value
     leaving: bool
@@ -113,8 +113,8 @@ class _Guest(NamedTuple):
 def presence(
     run: Run,
     identity: Identity,
-    items: Annotated[Array, "What is there now."],
-    key: Annotated[Callee, "CalledWith an item's name: an int, a string or a tag.", CalledWith("item")],
+    items: Annotated[Array, "The items that are present now."],
+    key: Annotated[Callee, "Returns an item's key: an int, a string or a tag.", CalledWith("item")],
     enter: Progress,
     leave: Annotated[Callee | None, "The curve for leaving; by default `enter`."] = None,
 ) -> Array:
@@ -125,51 +125,51 @@ def presence(
 
     Example:
         let names = $TIME_SEC < 1 ? ["Ada", "Bo"] : ["Bo"]
-        for i, guest in presence(names, fn (name) { return name }, ease::out(0.4)) key guest.key {
-            draw at(20, 20 + 30 * i, 200, 20, opacity(guest.amount, text(guest.value)))
+        for i, member in presence(names, fn (name) { return name }, ease::out(0.4)) key member.key {
+            draw at(20, 20 + 30 * i, 200, 20, opacity(member.amount, text(member.value)))
         }
     """
     run.require_run("presence")
     slot = identity if run.measuring else run.visit_key(identity)
-    known: dict[int, _Guest] = run.slots.get(slot, {})
+    known: dict[int, _Member] = run.slots.get(slot, {})
     run.budget.charge(len(items) + len(known))
     present, seen = [], set[int]()
     for position, item in enumerate(items):
         name = run.call(key, identity + position, item)
         number = fresh_key(run.budget, seen, name)
-        present.append((number, _Guest(name, item, False, known[number].amount if number in known else None)))
+        present.append((number, _Member(name, item, False, known[number].amount if number in known else None)))
 
-    guests, result = {}, []
-    for number, guest in _with_leavers(present, known):
-        target, curve = (0.0, leave or enter) if guest.leaving else (1.0, enter)
-        amount, follower = target, guest.amount
+    members, result = {}, []
+    for number, member in _with_leaving(present, known):
+        target, curve = (0.0, leave or enter) if member.leaving else (1.0, enter)
+        amount, follower = target, member.amount
         if follower is None or follower.motions or follower.target != target:
             amount, follower, _ = run.animator.follow(follower, target, curve, 0.0)
-            guest = _Guest(guest.key, guest.value, guest.leaving, follower)
-        if follower.motions or not guest.leaving:
-            guests[number] = guest
+            member = _Member(member.key, member.value, member.leaving, follower)
+        if follower.motions or not member.leaving:
+            members[number] = member
             result.append(
-                {"key": guest.key, "value": guest.value, "amount": max(amount, 0.0), "leaving": guest.leaving}
+                {"key": member.key, "value": member.value, "amount": max(amount, 0.0), "leaving": member.leaving}
             )
     if not run.measuring:
-        run.slots[slot] = guests
+        run.slots[slot] = members
         run.reached.add(slot)
     return result
 
 
-def _with_leavers(present: list[tuple[int, _Guest]], known: dict[int, _Guest]) -> list[tuple[int, _Guest]]:
-    """One that is leaving stays behind as many of the staying ones as it was behind before."""
+def _with_leaving(present: list[tuple[int, _Member]], known: dict[int, _Member]) -> list[tuple[int, _Member]]:
+    """Merge in the items that are leaving. Each stays behind as many remaining items as it was behind before."""
     staying = {number for number, _ in present if number in known}
-    leavers: list[list[tuple[int, _Guest]]] = [[]]
-    for number, guest in known.items():
+    leavers: list[list[tuple[int, _Member]]] = [[]]
+    for number, member in known.items():
         if number in staying:
             leavers.append([])
         else:
-            leavers[-1].append((number, guest._replace(leaving=True)))
+            leavers[-1].append((number, member._replace(leaving=True)))
     groups = iter(leavers)
     merged = next(groups)
-    for number, guest in present:
-        merged.append((number, guest))
+    for number, member in present:
+        merged.append((number, member))
         if number in staying:
             merged += next(groups)
     return merged

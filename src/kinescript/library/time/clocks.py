@@ -22,7 +22,7 @@ Action = Annotated[Callee, "Called with no arguments, as an event.", CalledWith(
 Low = Annotated[float, "The lowest value."]
 High = Annotated[float, "The highest value."]
 Period = Annotated[float, "The seconds that one cycle takes."]
-Phase = Annotated[float, "How far into a cycle it starts, from 0 to 1."]
+Phase = Annotated[float, "The fraction of a cycle at which it starts."]
 
 
 @builtin("$TIME_SEC", role=Role.VALUE)
@@ -87,7 +87,7 @@ def frame_count(run: Run) -> int:
     return run.frame + 1
 
 
-def _calendar(name: str, doc: str, part: Callable[[datetime], int]) -> None:
+def _declare_calendar_field(name: str, doc: str, part: Callable[[datetime], int]) -> None:
     @memoised(reads_time=True)
     def read(run: Run) -> int:
         return part(run.started + timedelta(seconds=run.time))
@@ -96,11 +96,11 @@ def _calendar(name: str, doc: str, part: Callable[[datetime], int]) -> None:
     builtin(name, role=Role.VALUE)(read)
 
 
-_calendar("$TIME_YEAR", "The year", lambda moment: moment.year)
-_calendar("$TIME_MONTH", "The month, from 0 for January", lambda moment: moment.month - 1)
-_calendar("$TIME_DAY", "The day of the week, from 0 for Sunday", lambda moment: moment.isoweekday() % 7)
-_calendar("$TIME_HOUR", "The hour, from 0 to 23", lambda moment: moment.hour)
-_calendar("$TIME_MINUTE", "The minute, from 0 to 59", lambda moment: moment.minute)
+_declare_calendar_field("$TIME_YEAR", "The year", lambda moment: moment.year)
+_declare_calendar_field("$TIME_MONTH", "The month, from 0 for January", lambda moment: moment.month - 1)
+_declare_calendar_field("$TIME_DAY", "The day of the week, from 0 for Sunday", lambda moment: moment.isoweekday() % 7)
+_declare_calendar_field("$TIME_HOUR", "The hour, from 0 to 23", lambda moment: moment.hour)
+_declare_calendar_field("$TIME_MINUTE", "The minute, from 0 to 59", lambda moment: moment.minute)
 
 
 @builtin("elapsedSeconds", traits=("slot", "clock", "acts"))
@@ -118,7 +118,7 @@ def elapsed_seconds(run: Run, identity: Identity) -> float:
 def tick(
     run: Run,
     identity: Identity,
-    f: Annotated[Callee, "Given the seconds since its last call; at first 0.", CalledWith("dt")],
+    f: Annotated[Callee, "Called with the seconds since its last call; at first 0.", CalledWith("dt")],
 ) -> None:
     """Calls a function once in each run, where it stands.
 
@@ -141,13 +141,13 @@ def tick(
 def during(
     run: Run,
     identity: Identity,
-    start: Annotated[float, "When it begins, in seconds; inside another scene, in that scene's time."],
+    start: Annotated[float, "When it begins, in seconds; inside another `during`, in that one's time."],
     end: Annotated[float, "When it is over."],
-    f: Annotated[Callee, "Given the seconds since `start` and the seconds until `end`.", CalledWith("t", "left")],
+    f: Annotated[Callee, "Called with the seconds since `start` and until `end`.", CalledWith("t", "left")],
 ) -> None:
-    """A scene: calls a function while `start <= time < end`. The clocks and timers in it start at exactly `start`.
+    """Calls a function while `start <= time < end`. The clocks and timers in it start at exactly `start`.
 
-    Its timers fire even if the whole scene falls between two frames.
+    Its timers fire even if the whole interval falls between two frames.
 
     Example:
         during(0, 2, fn (t, left) { draw opacity(min(t, left) * 4, centered(text("Title"))) })
@@ -189,7 +189,7 @@ def after(run: Run, identity: Identity, seconds: Annotated[float, "How long to w
 def every(
     run: Run, identity: Identity, seconds: Annotated[float, "The time between calls.", Range(above=0)], f: Action
 ) -> None:
-    """Calls a function again and again, for as long as this call is reached.
+    """Calls a function repeatedly, for as long as this call is reached.
 
     Example:
         state count = 0
@@ -222,9 +222,9 @@ def _keep_timer(run: Run, identity: int, seconds: float, f: Callee, repeats: boo
 
 
 def _cycle(run: Run, period: float, phase: float) -> float:
-    """A frame that falls on the end of a cycle, but for rounding, begins the next."""
-    share = (run.time / period + phase) % 1.0
-    return 0.0 if share > 1.0 - SAME_TIME else share
+    """Return the phase from 0 to 1. A frame that is within rounding error of a cycle's end begins the next cycle."""
+    fraction = (run.time / period + phase) % 1.0
+    return 0.0 if fraction > 1.0 - SAME_TIME else fraction
 
 
 @builtin("oscillator::sin")
@@ -249,7 +249,7 @@ def oscillate_cos(run: Run, min: Low = 0.0, max: High = 1.0, period: Period = 1.
 
 @builtin("oscillator::saw")
 def oscillate_saw(run: Run, min: Low = 0.0, max: High = 1.0, period: Period = 1.0, phase: Phase = 0.0) -> float:
-    """Rises steadily, then drops back.
+    """A sawtooth wave, which rises linearly and then drops back.
 
     Example:
         show(oscillator::saw(phase: 0.25))  // expect: 0.25
@@ -259,7 +259,7 @@ def oscillate_saw(run: Run, min: Low = 0.0, max: High = 1.0, period: Period = 1.
 
 @builtin("oscillator::triangle")
 def oscillate_triangle(run: Run, min: Low = 0.0, max: High = 1.0, period: Period = 1.0, phase: Phase = 0.0) -> float:
-    """Rises and falls steadily.
+    """A triangle wave, which rises and falls linearly.
 
     Example:
         show(oscillator::triangle(phase: 0.25))  // expect: 0.5
@@ -274,9 +274,9 @@ def oscillate_square(
     max: High = 1.0,
     period: Period = 1.0,
     phase: Phase = 0.0,
-    duty: Annotated[float, "The share of a cycle spent at `max`."] = 0.5,
+    duty: Annotated[float, "The fraction of a cycle spent at `max`."] = 0.5,
 ) -> float:
-    """Switches between two values, starting at the top.
+    """A square wave, which starts at `max`.
 
     Example:
         show(oscillator::square(phase: 0.75))  // expect: 0

@@ -19,12 +19,12 @@ from kinescript.runtime.run import Run
 from kinescript.runtime.values.model import Callee, Function, Identity, Record, Signature, Value, a_kind
 
 FREE_WORK = 256
-"""A text of up to this many words, written out, costs no steps, so that `fcurve` can stand in a hot loop."""
+"""A curve's text up to this long costs no steps unless it has repeats, so `fcurve` can stand in a hot loop."""
 
-STEPS_A_SEGMENT = 4
+STEPS_PER_SEGMENT = 4
 
 # Scripts make their curves afresh each frame. The budget is in bytes, roughly.
-_made: Memo[tuple[FCurve, int]] = Memo(200_000_000)
+_fcurves: Memo[tuple[FCurve, int]] = Memo(200_000_000)
 _spring = lru_cache(maxsize=256)(Spring.tuned)
 _ease = lru_cache(maxsize=256)(Ease.bezier)
 
@@ -38,7 +38,7 @@ def fcurve(
     run: Run,
     text: Annotated[str, "The curve's commands, which may hold expressions and repeats."],
     constants: Annotated[Record | None, "Numbers that the text's expressions may name."] = None,
-    seed: Annotated[int, "Chooses what `random()` gives inside the text."] = 0,
+    seed: Annotated[int, "The seed of `random()` inside the text."] = 0,
 ) -> Curve:
     """A keyframe curve of Bézier segments, written much like an SVG path.
 
@@ -50,7 +50,7 @@ def fcurve(
         show(c.duration)  // expect: 3
     """
     key = (text, seed, *_numbers(run, constants)) if constants else (text, seed)
-    if known := _made.get(key):
+    if known := _fcurves.get(key):
         curve, steps = known
         run.budget.charge(steps)
         return curve
@@ -62,7 +62,7 @@ def fcurve(
         curve = FCurve.from_expansion(expansion)
     except ScriptError as error:
         raise Fault(error.message, error.hint, "text", (error.span.start, error.span.end)) from None
-    _made.put(key, (curve, steps), _weight(curve) + 4 * len(text) + 200 * len(key))
+    _fcurves.put(key, (curve, steps), _weight(curve) + 4 * len(text) + 200 * len(key))
     return curve
 
 
@@ -76,7 +76,7 @@ def _numbers(run: Run, constants: Record) -> list[tuple[str, float]]:
 
 @builtin("smoothCurve")
 def smooth_curve(
-    p: Annotated[float, "The share of the distance that is left after each millisecond.", Range(above=0, below=1)],
+    p: Annotated[float, "The fraction of the distance left after each millisecond.", Range(above=0, below=1)],
 ) -> Curve:
     """A progress curve that starts fast and slows as it nears its target: `1 - p^(1000 t)`.
 
@@ -90,7 +90,7 @@ def smooth_curve(
 def spring(
     duration: Annotated[float, "About how long the move seems to take, in seconds.", Range(above=0)] = 0.5,
     bounce: Annotated[float, "0 does not overshoot; near 1 it rings for long.", Range(least=0, below=1)] = 0.15,
-    velocity: Annotated[float, "The speed at the start, in progress a second."] = 0.0,
+    velocity: Annotated[float, "The initial velocity, in progress per second."] = 0.0,
 ) -> Curve:
     """A progress curve that moves like a weight on a damped spring.
 
@@ -142,10 +142,10 @@ def ease_in_out(duration: Seconds) -> Curve:
 
 @builtin("ease::bezier")
 def ease_bezier(
-    x1: Annotated[float, "The first control's share of the time.", Range(least=0, most=1)],
-    y1: Annotated[float, "The first control's progress; below 0 it pulls back first."],
-    x2: Annotated[float, "The second control's share of the time.", Range(least=0, most=1)],
-    y2: Annotated[float, "The second control's progress; above 1 it overshoots."],
+    x1: Annotated[float, "The first control point's time, from 0 to 1.", Range(least=0, most=1)],
+    y1: Annotated[float, "The first control point's progress; below 0 it pulls back first."],
+    x2: Annotated[float, "The second control point's time, from 0 to 1.", Range(least=0, most=1)],
+    y2: Annotated[float, "The second control point's progress; above 1 it overshoots."],
     duration: Seconds,
 ) -> Curve:
     """A progress curve given as in CSS's `cubic-bezier`.
@@ -220,7 +220,7 @@ def sample(
 
 @builtin("curve::derivative")
 def derivative(curve: Annotated[Curve, "Any curve."], time: Time) -> float:
-    """How fast a curve is changing just after a time, in units a second.
+    """The slope of a curve just after a time, in units per second.
 
     Example:
         show(curve::derivative(fcurve("M0 L2,10"), 1))  // expect: 5
@@ -255,7 +255,7 @@ def shift(run: Run, curve: Keyframes, seconds: Annotated[float, "How much later;
 
 
 @builtin("curve::offset", constant=True)
-def offset(run: Run, curve: Keyframes, amount: Annotated[float, "What to add."]) -> Curve:
+def offset(run: Run, curve: Keyframes, amount: Annotated[float, "The number to add."]) -> Curve:
     """An FCurve with a number added to every value.
 
     Example:
@@ -265,7 +265,7 @@ def offset(run: Run, curve: Keyframes, amount: Annotated[float, "What to add."])
 
 
 @builtin("curve::scale", constant=True)
-def scale(run: Run, curve: Keyframes, factor: Annotated[float, "What to multiply by."]) -> Curve:
+def scale(run: Run, curve: Keyframes, factor: Annotated[float, "The number to multiply by."]) -> Curve:
     """An FCurve with every value multiplied by a number.
 
     Example:
@@ -276,7 +276,7 @@ def scale(run: Run, curve: Keyframes, factor: Annotated[float, "What to multiply
 
 @builtin("curve::change_speed", constant=True)
 def change_speed(
-    run: Run, curve: Keyframes, speed: Annotated[float, "How many times as fast.", Range(above=0)]
+    run: Run, curve: Keyframes, speed: Annotated[float, "The factor by which to speed it up.", Range(above=0)]
 ) -> Curve:
     """An FCurve played faster or slower.
 
@@ -289,13 +289,13 @@ def change_speed(
 def _transformed(run: Run, transform: Callable[..., FCurve], curve: Curve, *arguments: Any) -> FCurve:
     if not isinstance(curve, FCurve):
         raise Fault("only a curve made by `fcurve` can be transformed", "`delayed` works on any curve", "curve")
-    steps = STEPS_A_SEGMENT * curve.segment_count
+    steps = STEPS_PER_SEGMENT * curve.segment_count
     run.budget.charge(steps)
     key = (transform, curve, *arguments)
-    if known := _made.get(key):
+    if known := _fcurves.get(key):
         return known[0]
     try:
-        return _made.put(key, (transform(curve, *arguments), steps), _weight(curve) * 2)[0]
+        return _fcurves.put(key, (transform(curve, *arguments), steps), _weight(curve) * 2)[0]
     except ValueError as error:
         raise Fault(str(error)) from None
 

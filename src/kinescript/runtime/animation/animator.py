@@ -1,8 +1,4 @@
-"""Additive animation: a value is its destination plus offsets that fade, each on its own curve.
-
-`animate` moves the rows of the display list (`scene.offsets`) and the numbers that feed back into the script
-(`number_offsets`). A follower keeps offsets of its own (`value_offsets`).
-"""
+"""The animator holds the live animations, evaluates their curves, and retires those that have settled."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
@@ -31,7 +27,7 @@ from kinescript.scene.display_list import DisplayList
 from kinescript.scene.offsets import CommandOffsets, Indexer
 
 QUIET_SECONDS = 0.25
-"""How long a script's own curve must keep an animation negligible before it counts as settled."""
+"""A script's own curve counts as settled once its offsets have been negligible for this long."""
 LIVE_PER_EVENT = 10
 """This many times `Limits.events` animations may be live at once."""
 LARGEST_WEIGHT = 1e9
@@ -39,12 +35,14 @@ COLOR = hash_text("colour")
 
 
 class Motion(NamedTuple):
+    """The timing of one animation. Its *weight*, which scales its offsets, is 1 minus the curve's progress."""
+
     start: float
     curve: Value
     reach: float
-    """The largest of its offsets."""
+    """The magnitude of its largest offset."""
     end: float | None
-    """When it has settled, if its curve knows."""
+    """The time at which it settles. This is unknown for a script's own curve, which uses `quiet_since`."""
     quiet_since: float | None
 
 
@@ -57,6 +55,8 @@ class Animation(NamedTuple):
 
 
 class Follower(NamedTuple):
+    """The slot of a `follow` call: its latest target, and the offsets of the changes that are still moving."""
+
     target: Value
     motions: Sequence[tuple[Motion, Offset]]
 
@@ -80,21 +80,21 @@ class Animator:
         self._run = run
         self.animations: tuple[Animation, ...] = ()
         self.watching = False
-        """Whether `value` has anything to do in this run."""
+        """Whether this execution must look up and log its animated numbers."""
         self.snapping = False
         self.numbers = AnimatedNumbers()
         self._weights: list[float] = []
         self._indexer = Indexer()
         self._advanced: tuple[float, tuple[Animation, ...], int] = 0.0, (), 0
-        """The time and the animations that `_weights` are for, and what those cost."""
+        """The time and the animations for which `_weights` were computed, and their cost in steps."""
 
-    def prepare(self, is_run: bool, noting: bool, begun: NumberLog | None, snapping: bool) -> None:
-        """Before a run or rehearsal. In a commit phase, `begun` is the notes of the begin phase."""
+    def prepare(self, is_run: bool, logging: bool, before: NumberLog | None, snapping: bool) -> None:
+        """Prepare for a run or rehearsal. In a commit phase, `before` is the begin phase's log."""
         self.snapping = snapping
-        if noting or self.animations or self.watching:
+        if logging or self.animations or self.watching:
             self._advance_all()
             live = [animation.numbers for animation in self.animations]
-            self.watching = self.numbers.prepare(is_run, live, self._weights, begun) or noting
+            self.watching = self.numbers.prepare(is_run, live, self._weights, before) or logging
 
     def _advance_all(self) -> None:
         time, animations, steps = self._advanced
@@ -103,7 +103,7 @@ class Animator:
             self._advanced = 0.0, (), 0
             for animation in self.animations:
                 weight, motion = self._advance(animation.motion)
-                is_repeatable &= animation.motion.end is not None  # A curve of the script's own may read anything.
+                is_repeatable &= animation.motion.end is not None  # A script's own curve may read any state.
                 if motion is not None:
                     remaining.append(animation if motion is animation.motion else animation._replace(motion=motion))
                     self._weights.append(weight)
@@ -114,13 +114,13 @@ class Animator:
         self._run.budget.charge(steps)
 
     def value(self, identity: int, value: Value) -> Value:
-        """What `animatable` gives."""
+        """Return a value with the offsets of its numbers and colours added, as `animatable` does."""
         run, value = self._run, self._in_floats(value, 0)
         if not self.watching or run.restricted or run.measuring:
             return value
         key = run.visit_key(identity)
         if type(value) is not float:
-            self.numbers.record(-key, key, 0.0, 0.0)  # It is reached, even if it has no number in it now.
+            self.numbers.record(-key, key, 0.0, 0.0)  # The value is reached, even if it holds no number.
             return self._moved(scope_of(key), key, value)
         return self.numbers.moved(key, key, value)
 
@@ -131,29 +131,29 @@ class Animator:
         return self.numbers.moved(key, key, value)
 
     def size(self, identity: int, value: float) -> float:
-        """As `number`, for one that stops at 0 when its curve overshoots."""
+        """Animate a number that stops at 0 when its curve overshoots."""
         return max(self.number(identity, value), 0.0)
 
-    def _moved(self, key: int, whole: int, value: Value) -> Value:
-        """Each part's key comes of the shape around it, so a value that changes its shape just appears."""
+    def _moved(self, key: int, root: int, value: Value) -> Value:
+        """Move each part of a value. Its keys depend on the value's shape, so a change of shape is a cut."""
         if type(value) is float:
-            return self.numbers.moved(key, whole, value)
+            return self.numbers.moved(key, root, value)
         if type(value) is Color:
             key, channels = scope_of(key ^ COLOR), premultiplied(value)
-            red, green, blue, alpha = [self.numbers.moved(key ^ (CHANNEL * n), whole, channels[n]) for n in range(4)]
+            red, green, blue, alpha = [self.numbers.moved(key ^ (CHANNEL * n), root, channels[n]) for n in range(4)]
             is_still = red == channels[0] and green == channels[1] and blue == channels[2] and alpha == channels[3]
             return value if is_still else unpremultiplied(red, green, blue, alpha)
         if type(value) is list:
             key = scope_of(key ^ len(value))
-            return [self._moved(scope_of(key + position), whole, part) for position, part in enumerate(value)]
+            return [self._moved(scope_of(key + position), root, part) for position, part in enumerate(value)]
         if type(value) is not dict:
             return value
         for name in value:
             key ^= hash_text(name)
-        return {name: self._moved(scope_of(key) ^ hash_text(name), whole, part) for name, part in value.items()}
+        return {name: self._moved(scope_of(key) ^ hash_text(name), root, part) for name, part in value.items()}
 
     def start(self, curve: Value, before: DisplayList, after: DisplayList) -> None:
-        """After a commit phase: animate what changed. With no curve, make it stop moving instead."""
+        """Animate what differs between the two phases of a change. With no curve, stop those things instead."""
         rows = command_offsets.difference(before, after, self._indexer)
         numbers = self.numbers.changes()
         if curve is None:
@@ -165,15 +165,15 @@ class Animator:
             motion = self._motion(self._run.time, curve, max(rows.reach, numbers.reach))
             self.animations += (Animation(motion, numbers, rows),)
 
-    def move(self, scene: DisplayList, forget_missing: bool) -> None:
-        """Add the live offsets to a list that was just recorded."""
+    def move(self, display_list: DisplayList, forget_missing: bool) -> None:
+        """Add the live offsets to a display list that was just recorded."""
         if not any(animation.rows.count for animation in self.animations):
             return
-        index = self._indexer.index(scene)
-        placed = [animation.rows.placed_in(index, scene) for animation in self.animations]
+        index = self._indexer.index(display_list)
+        placed = [animation.rows.placed_in(index, display_list) for animation in self.animations]
         each = zip(self.animations, placed, self._weights, strict=True)
         command_offsets.add_offsets(
-            scene,
+            display_list,
             [(rows, weight) for animation, rows, weight in each if abs(weight) * animation.motion.reach >= NEGLIGIBLE],
         )
         if forget_missing and any(rows.remaining for rows in placed):
@@ -193,7 +193,7 @@ class Animator:
     def follow(
         self, follower: Follower | None, value: Value, curve: Value, first: Value
     ) -> tuple[Value, Follower, bool]:
-        """What a follower gives now that its target is `value`, its new self, and whether that differs."""
+        """Advance a follower of `value`. Return its current value, its new slot, and whether the slot changed."""
         value = self._in_floats(value, 0)
         start, is_changed = self._run.time, follower is None
         if follower is None:
@@ -226,7 +226,7 @@ class Animator:
         return Motion(start, curve, reach, end, None)
 
     def _advance(self, motion: Motion) -> tuple[float, Motion | None]:
-        """The share of its offsets that a motion adds now, and its new self unless it has settled."""
+        """Return a motion's current weight, and the updated motion, or None if it has settled."""
         run = self._run
         age = run.time - motion.start
         if motion.end is not None:
@@ -244,7 +244,7 @@ class Animator:
         return weight, None if run.time - motion.quiet_since >= QUIET_SECONDS - SAME_TIME else motion
 
     def _in_floats(self, value: Value, depth: int) -> Value:
-        """The value with its ints as floats. This pays for, and bounds, every later walk over it."""
+        """Convert a value's ints to floats. This walk pays for, and bounds, every later walk over it."""
         kind = type(value)
         if kind is float or kind is int:
             return finite(float(value))

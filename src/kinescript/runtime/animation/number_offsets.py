@@ -1,6 +1,11 @@
-"""The offsets of the numbers that `animate` moves: sizes in layout, weights of text, paths and `animatable`.
+"""The offsets of numbers that feed back into the script: sizes in layout, weights of text, paths and `animatable`.
 
-A frame may have thousands. Each has a key, and they are kept in arrays, where native code can look them up.
+These cannot be moved after the run, so each is looked up by a key as the script reaches it. A frame may have thousands,
+and the keys and offsets lie in sorted arrays, which native code can search too.
+
+An execution also *logs* every number that it reaches. The logs of a begin phase and a commit phase give the offsets of
+a new animation. During the commit phase each number is *held* at the value that the begin phase showed, so that
+whatever the script derives from it is not animated a second time.
 """
 
 from array import array
@@ -18,22 +23,24 @@ from kinescript.runtime.values.conversions import finite, not_finite
 from kinescript.scene.offsets import LARGEST_OFFSET, Floats, Ints
 from kinescript.scene.resources import Path
 
-NOTE = np.dtype([("key", "i8"), ("whole", "i8"), ("destination", "f8"), ("given", "f8")])
-"""What a run notes of each number. `whole` is the key of the value that it is a part of, or else its own."""
+LOG_ENTRY = np.dtype([("key", "i8"), ("root", "i8"), ("destination", "f8"), ("shown", "f8")])
+"""`root` is the key of the whole value that the number is part of. `shown` is the number with its offsets."""
 pack_entry = Struct("qqdd").pack
-Noted = NDArray[np.void]
+LogEntries = NDArray[np.void]
 
 CHANNEL = 1 << 60
-"""The keys of a colour's channels differ by multiples of this, in bits that `snap` overlooks: it stops all four."""
+"""The keys of a colour's channels differ by multiples of this. `snap` ignores those bits, and stops all four."""
 MOVING = -1.0
-"""Stands for the `id` of a path whose points are noted one by one."""
+"""This is logged in place of the `id` of a path whose points are logged one by one."""
 PARTS_PER_STEP = 8
 
 
 @dataclass(frozen=True, eq=False)
 class NumberOffsets:
+    """The offsets of one animation, as parallel arrays."""
+
     keys: Ints
-    wholes: Ints
+    roots: Ints
     amounts: Floats
 
     @cached_property
@@ -42,8 +49,8 @@ class NumberOffsets:
 
     @cached_property
     def steps(self) -> int:
-        """What they cost a run. The parts of a colour, a path or an array cost less than numbers that stand alone."""
-        alone = int(np.count_nonzero(self.keys == self.wholes))
+        """Their cost to a run. The parts of a colour, path or array cost less than separate numbers."""
+        alone = int(np.count_nonzero(self.keys == self.roots))
         return alone + (self.count - alone) // PARTS_PER_STEP
 
     @property
@@ -51,7 +58,7 @@ class NumberOffsets:
         return float(np.abs(self.amounts).max(initial=0.0))
 
     def only(self, wanted: NDArray[np.bool_]) -> "NumberOffsets":
-        return self if wanted.all() else NumberOffsets(self.keys[wanted], self.wholes[wanted], self.amounts[wanted])
+        return self if wanted.all() else NumberOffsets(self.keys[wanted], self.roots[wanted], self.amounts[wanted])
 
     def without(self, other: "NumberOffsets") -> "NumberOffsets":
         return self.only(~_is_among(self.keys % CHANNEL, np.sort(other.keys % CHANNEL))) if self.count else self
@@ -61,16 +68,16 @@ NO_OFFSETS = NumberOffsets(np.empty(0, np.int64), np.empty(0, np.int64), np.empt
 
 
 class NumberLog:
-    """Of one run or rehearsal."""
+    """The numbers that one run or rehearsal reached, as packed `LOG_ENTRY` records."""
 
     def __init__(self) -> None:
         self.packed = bytearray()
         self.resources: list[Any] = []
-        """Its display list's, among which are the paths that were at rest."""
+        """The resources of its display list, which include the paths that were at rest."""
 
     @cached_property
-    def in_order(self) -> Noted:
-        return _in_order(self.packed)
+    def by_key(self) -> LogEntries:
+        return _by_key(self.packed)
 
     @cached_property
     def paths(self) -> dict[float, Path]:
@@ -78,7 +85,7 @@ class NumberLog:
 
 
 class _Merged:
-    """The offsets of all live animations, by key and then by age."""
+    """The offsets of all live animations, sorted by key and then by age."""
 
     def __init__(self, sources: list[NumberOffsets]) -> None:
         self.sources = sources
@@ -95,31 +102,33 @@ class _Merged:
 
 
 class AnimatedNumbers:
-    """What a run or rehearsal asks for the numbers that it meets."""
+    """Looks up and logs the animated numbers of the current execution."""
 
     def __init__(self) -> None:
         self.log = NumberLog()
         self._keys, self._amounts = array("q"), array("d")
-        """In order: what to add to each number, or in a commit phase what to hold it at."""
+        """The sorted keys, each with the offset to add or, in a commit phase, the value to hold."""
         self._holding = False
-        self._begun = NumberLog()
-        self._begun_paths = bytearray()
-        """NumberLog that the begin phase left out, of paths that have turned out to change."""
+        self._before = NumberLog()
+        self._before_paths = bytearray()
+        """The entries that the begin phase omitted, for paths that have since changed."""
         self._merged = _Merged([])
         self._reached: list[NumberLog] = []
-        """Of the frame's run, and of the begin phases since."""
+        """The logs of the frame's run, and of the begin phases since."""
         self._last_reached: tuple[list[NumberOffsets], Ints] = [], NO_OFFSETS.keys
 
-    def prepare(self, is_run: bool, live: list[NumberOffsets], weights: list[float], begun: NumberLog | None) -> bool:
-        """Says whether any number is held or moved."""
-        self.log, self._holding = NumberLog(), begun is not None
+    def prepare(
+        self, is_run: bool, live: list[NumberOffsets], weights: list[float], before_log: NumberLog | None
+    ) -> bool:
+        """Begin a new log, and say whether any number is held or moved."""
+        self.log, self._holding = NumberLog(), before_log is not None
         if is_run:
             self._reached = []
-        self._reached.append(begun or self.log)
-        if begun:
-            self._begun, self._begun_paths = begun, bytearray()
-            self._keys = array("q", begun.in_order["key"].tobytes())
-            self._amounts = array("d", begun.in_order["given"].tobytes())
+        self._reached.append(before_log or self.log)
+        if before_log:
+            self._before, self._before_paths = before_log, bytearray()
+            self._keys = array("q", before_log.by_key["key"].tobytes())
+            self._amounts = array("d", before_log.by_key["shown"].tobytes())
         elif any(offsets.count for offsets in live):
             self._merged = self._merged if live == self._merged.sources else _Merged(live)
             self._keys, self._amounts = self._merged.keys, self._merged.shifts(weights)
@@ -127,60 +136,63 @@ class AnimatedNumbers:
             self._keys, self._amounts = array("q"), array("d")
         return bool(self._keys)
 
-    def moved(self, key: int, whole: int, destination: float) -> float:
-        keys, given = self._keys, destination
+    def moved(self, key: int, root: int, destination: float) -> float:
+        keys, shown = self._keys, destination
         position = bisect_left(keys, key)
         while position < len(keys) and keys[position] == key:
-            given = self._amounts[position] if self._holding else finite(given + self._amounts[position])
+            shown = self._amounts[position] if self._holding else finite(shown + self._amounts[position])
             position += 1
-        self.record(key, whole, destination, given)
-        return given
+        self.record(key, root, destination, shown)
+        return shown
 
-    def record(self, key: int, whole: int, destination: float, given: float) -> None:
-        self.log.packed += pack_entry(key, whole, destination, given)
+    def record(self, key: int, root: int, destination: float, shown: float) -> None:
+        self.log.packed += pack_entry(key, root, destination, shown)
 
-    def path_is_still(self, whole: int, first: int, count: int, path_id: float) -> bool:
-        """Its coordinates have so many keys from `first`, but are noted only once they move."""
+    def path_is_still(self, root: int, first: int, count: int, path_id: float) -> bool:
+        """Say whether a path is at rest. Its coordinates have `count` keys from `first` on.
+
+        A path at rest is logged as a single entry, which holds its `id`.
+        """
         position = bisect_left(self._keys, first)
         is_still = position == len(self._keys) or self._keys[position] >= first + count
-        self.record(whole, whole, 0.0, path_id if is_still else MOVING)
-        return is_still and not (self._holding and self._begun_path_id(whole, path_id) != path_id)
+        self.record(root, root, 0.0, path_id if is_still else MOVING)
+        return is_still and not (self._holding and self._earlier_path_id(root, path_id) != path_id)
 
-    def _begun_path_id(self, whole: int, otherwise: float) -> float:
-        position = bisect_left(self._keys, whole)
-        return self._amounts[position] if position < len(self._keys) and self._keys[position] == whole else otherwise
+    def _earlier_path_id(self, root: int, otherwise: float) -> float:
+        position = bisect_left(self._keys, root)
+        return self._amounts[position] if position < len(self._keys) and self._keys[position] == root else otherwise
 
-    def moved_points(self, whole: int, first: int, path: Path) -> Floats:
-        """For a path that is not still."""
+    def moved_points(self, root: int, first: int, path: Path) -> Floats:
+        """Return and log the current points of a path that is not at rest."""
         destinations = path.points.ravel()
         start, end = bisect_left(self._keys, first), bisect_left(self._keys, first + len(destinations))
         places, amounts = np.array(self._keys[start:end], np.int64) - first, np.array(self._amounts[start:end])
-        given = destinations.copy()
+        shown = destinations.copy()
         if not self._holding:
             with np.errstate(over="ignore", invalid="ignore"):
-                np.add.at(given, places, amounts)
-            if not np.isfinite(given).all():
+                np.add.at(shown, places, amounts)
+            if not np.isfinite(shown).all():
                 not_finite()
         elif start < end:
-            given = amounts
-        elif before := self._begun.paths.get(self._begun_path_id(whole, MOVING)):
+            shown = amounts
+        elif before := self._before.paths.get(self._earlier_path_id(root, MOVING)):
             before = before.twin or before
             if np.array_equal(before.verbs, path.verbs):
-                given = before.points.ravel()
-                self._begun_paths += _noted(whole, first, given, given)
-        self.log.packed += _noted(whole, first, destinations, given)
-        return given.reshape(-1, 2)
+                shown = before.points.ravel()
+                self._before_paths += _point_entries(root, first, shown, shown)
+        self.log.packed += _point_entries(root, first, destinations, shown)
+        return shown.reshape(-1, 2)
 
     def changes(self) -> NumberOffsets:
-        """After a commit phase: the offsets that make its numbers look like those of the begin phase."""
-        if not self._begun.packed or not self.log.packed:
+        """After a commit phase, return the offsets that take its numbers back to the begin phase's."""
+        if not self._before.packed or not self.log.packed:
             return NO_OFFSETS
         before, after = (
-            np.frombuffer(self._begun.packed + self._begun_paths, NOTE),
-            np.frombuffer(self.log.packed, NOTE),
+            np.frombuffer(self._before.packed + self._before_paths, LOG_ENTRY),
+            np.frombuffer(self.log.packed, LOG_ENTRY),
         )
         if not np.array_equal(before["key"], after["key"]):
-            before, after = _in_order(before), _in_order(after)
+            before, after = _by_key(before), _by_key(after)
             before, after = (
                 before[_is_among(before["key"], after["key"])],
                 after[_is_among(after["key"], before["key"])],
@@ -188,31 +200,31 @@ class AnimatedNumbers:
         with np.errstate(over="ignore"):
             amounts = before["destination"] - after["destination"]
         moved = np.flatnonzero((amounts != 0) & (np.abs(amounts) < LARGEST_OFFSET))
-        return NumberOffsets(after["key"][moved], after["whole"][moved], amounts[moved])
+        return NumberOffsets(after["key"][moved], after["root"][moved], amounts[moved])
 
     def reached_of(self, live: list[NumberOffsets]) -> list[NumberOffsets]:
-        """Without the offsets of values that this frame did not reach."""
+        """Drop the offsets of the values that this frame did not reach."""
         if not any(offsets.count for offsets in live):
             return live
-        wholes = np.concatenate([np.frombuffer(notes.packed, NOTE)["whole"] for notes in dict.fromkeys(self._reached)])
-        if live != self._last_reached[0] or not np.array_equal(wholes, self._last_reached[1]):  # Most frames are alike.
-            ordered = np.sort(wholes)
-            if not _is_among(np.concatenate([offsets.wholes for offsets in live]), ordered).all():
-                live = [offsets.only(_is_among(offsets.wholes, ordered)) for offsets in live]
-            self._last_reached = live, wholes
+        roots = np.concatenate([np.frombuffer(log.packed, LOG_ENTRY)["root"] for log in dict.fromkeys(self._reached)])
+        if live != self._last_reached[0] or not np.array_equal(roots, self._last_reached[1]):  # Most frames repeat.
+            ordered = np.sort(roots)
+            if not _is_among(np.concatenate([offsets.roots for offsets in live]), ordered).all():
+                live = [offsets.only(_is_among(offsets.roots, ordered)) for offsets in live]
+            self._last_reached = live, roots
         return live
 
 
-def _in_order(notes: bytearray | Noted) -> Noted:
-    noted = np.frombuffer(notes, NOTE)
-    return noted.take(np.argsort(noted["key"]))
+def _by_key(log: bytearray | LogEntries) -> LogEntries:
+    entries = np.frombuffer(log, LOG_ENTRY)
+    return entries.take(np.argsort(entries["key"]))
 
 
-def _noted(whole: int, first: int, destinations: Floats, given: Floats) -> bytes:
-    notes = np.empty(len(destinations), NOTE)
-    notes["key"], notes["whole"] = first + np.arange(len(notes)), whole
-    notes["destination"], notes["given"] = destinations, given
-    return notes.tobytes()
+def _point_entries(root: int, first: int, destinations: Floats, shown: Floats) -> bytes:
+    log = np.empty(len(destinations), LOG_ENTRY)
+    log["key"], log["root"] = first + np.arange(len(log)), root
+    log["destination"], log["shown"] = destinations, shown
+    return log.tobytes()
 
 
 def _is_among(keys: Ints, ordered: Ints) -> NDArray[np.bool_]:

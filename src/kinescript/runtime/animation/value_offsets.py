@@ -1,6 +1,6 @@
 """The offsets of a follower's value.
 
-One mirrors the value that it belongs to: a float for a number, a tuple of premultiplied channels for a colour, a list
+An offset mirrors the shape of its value: a float for a number, a tuple of premultiplied channels for a colour, a list
 or dict for an array or record, and None for any part that does not move.
 """
 
@@ -14,6 +14,7 @@ from kinescript.scene.offsets import LARGEST_OFFSET
 Offset: TypeAlias = Any
 
 NEGLIGIBLE = 0.001
+"""An offset below this, in pixels or any other unit, counts as settled."""
 
 
 def _same_shape(a: Value, b: Value) -> bool:
@@ -32,7 +33,7 @@ def _rebuilt(container: Value, parts: list[Any]) -> Any:
 
 
 def differ(before: Value, now: Value) -> bool:
-    """Whether a later change would be animated differently from the one than from the other."""
+    """Say whether two values differ in shape, or in any part that can be animated."""
     if type(before) is not type(now) and not (is_array(before) and is_array(now)):
         return True
     if type(now) is float or type(now) is Color:
@@ -71,7 +72,7 @@ def shifted(value: Value, offset: Offset, weight: float) -> Value:
 
 
 def without(offset: Offset, change: Offset) -> Offset:
-    """An offset, less the parts that `change` has too."""
+    """Remove from an offset the parts that `change` also has."""
     if change is None or offset is None:
         return offset
     if type(offset) is dict and type(change) is dict:

@@ -1,1 +1,1 @@
-"""Pointer and keyboard events, their recordings, and their delivery to handlers."""
+"""Input: events, their recordings, and their delivery. An event is timed data, so input replays exactly."""

@@ -13,10 +13,10 @@ END = "end"
 class Event(NamedTuple):
     t: float
     type: str
-    """"down", "up", "move", "cancel", "leave", "key_down", "key_up", "scroll" or "end"."""
+    """The type is "down", "up", "move", "cancel", "leave", "key_down", "key_up", "scroll" or "end"."""
     x: float = 0.0
     y: float = 0.0
-    """For "scroll", how far."""
+    """For "scroll", `x` and `y` are the distance scrolled."""
     button: str = "primary"
     key: str = ""
     code: str = ""
@@ -24,14 +24,14 @@ class Event(NamedTuple):
 
 @dataclass
 class Devices:
-    """Every field is immutable, so a shallow copy is a snapshot."""
+    """The state of the pointer and keyboard. Every field is immutable, so a shallow copy is a snapshot."""
 
     x: float = 0.0
     y: float = 0.0
     inside: bool = False
     buttons: frozenset[str] = frozenset()
     keys: tuple[tuple[str, str], ...] = ()
-    """Key and code of each key that is down."""
+    """The name and code of each key that is down."""
     event: Event | None = None
-    """Set while an `on_input_*` block runs."""
+    """The event that the running `on_input_*` block is handling, if any."""
     is_repeat: bool = False

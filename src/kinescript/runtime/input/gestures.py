@@ -10,11 +10,15 @@ from kinescript.runtime.values.model import SAME_TIME, Tag, Value
 from kinescript.scene.hit_test import BUTTON, CLICK, DRAG, HOVER, KEY, NOWHERE, Hit
 
 CLICK_DISTANCE = 5.0
+"""A release within this distance of its press is a click."""
 SPEED_WINDOW = 0.1
+"""A drag's velocity is averaged over this many seconds."""
 PRESSED, UNPRESSED, CLICKED = range(3)
 
 
 class EventHost(Protocol):
+    """The part of the engine that delivery needs."""
+
     @property
     def devices(self) -> Devices: ...
 
@@ -25,20 +29,21 @@ class EventHost(Protocol):
     def invoke(self, callback: Callback, *arguments: Value) -> None: ...
 
     def topmost(self, *kinds: int) -> tuple[Listener, Hit] | None:
-        """The handler of these kinds that hears an event now, with where the pointer is for it."""
+        """Hit-test the pointer: return the topmost handler of these kinds, and the position in it."""
 
-    def again(self, known: Listener) -> tuple[Listener, Hit] | None:
-        """A handler as it is now. One that is no longer drawn should still hear how its gesture ends."""
+    def find_again(self, known: Listener) -> tuple[Listener, Hit] | None:
+        """Return a handler as it is now, or None if it is no longer drawn."""
 
 
 @dataclass
 class Gestures:
-    """What earlier events have begun. Every field is immutable, so a shallow copy is a snapshot."""
+    """The state of the gesture in progress. Every field is immutable, so a shallow copy is a snapshot."""
 
-    trail: tuple[Event, ...] = ()
+    samples: tuple[Event, ...] = ()
     """The recent pointer events since the primary button went down."""
     press: Event | None = None
     held: tuple[Listener, Hit] | None = None
+    """The handler that has captured the pointer. It hears how the gesture ends even if it is gone by then."""
     hovered: Listener | None = None
 
     def deliver(self, host: EventHost, event: Event) -> None:
@@ -58,8 +63,9 @@ class Gestures:
             self._gesture(host, event._replace(x=devices.x, y=devices.y))
 
     def _update_keys(self, devices: Devices, event: Event) -> list[str]:
+        """Apply a key or scroll event, and return the names of the blocks that it triggers."""
         if event.type.startswith("key"):
-            # A key's name changes with Shift, so it is let go by its code where it has one.
+            # A key's name changes with Shift, so a release is matched by code where there is one.
             others = tuple(
                 (key, code)
                 for key, code in devices.keys
@@ -70,6 +76,7 @@ class Gestures:
         return [event.type] if event.type in ("key_down", "key_up", "scroll") else []
 
     def _update_pointer(self, host: EventHost, event: Event) -> list[str]:
+        """Apply a pointer event, and return the names of the blocks that it triggers."""
         devices = host.devices
         was_inside = devices.inside
         blocks = [] if event.type == "leave" else [event.type]
@@ -100,9 +107,9 @@ class Gestures:
         if (left and left.key) == (over and over.key):
             return
         if left:
-            host.invoke((host.again(left) or (left, NOWHERE))[0].callbacks[0], False)
+            host.invoke((host.find_again(left) or (left, NOWHERE))[0].callbacks[0], False)
         if over:
-            host.invoke((host.again(over) or (over, NOWHERE))[0].callbacks[0], True)
+            host.invoke((host.find_again(over) or (over, NOWHERE))[0].callbacks[0], True)
 
     def _gesture(self, host: EventHost, event: Event) -> None:
         if event.type == "leave" or (event.button != "primary" and event.type != "move"):
@@ -111,10 +118,10 @@ class Gestures:
             if self.held:
                 self._gesture(host, event._replace(type="cancel"))
             found = host.topmost(CLICK, BUTTON, DRAG)
-            was_inside, self.trail = False, ()
+            was_inside, self.samples = False, ()
         elif self.held:
             was_inside = self.held[1].inside
-            found = host.again(self.held[0]) or (self.held[0], self.held[1]._replace(inside=False))
+            found = host.find_again(self.held[0]) or (self.held[0], self.held[1]._replace(inside=False))
         else:
             return
         if found is None:
@@ -132,15 +139,15 @@ class Gestures:
                 host.invoke(listener.callbacks[call])
 
     def _drag_record(self, event: Event, hit: Hit) -> Value:
-        last = self.trail[-1] if self.trail else event
-        trail = (*self.trail, event)
-        while len(trail) > 1 and trail[1].t <= event.t - SPEED_WINDOW:
-            trail = trail[1:]
-        self.trail = trail
-        x, y, since = trail[0].x, trail[0].y, max(trail[0].t, event.t - SPEED_WINDOW)
-        if since > trail[0].t:
-            share = (since - trail[0].t) / (trail[1].t - trail[0].t)
-            x, y = x + (trail[1].x - x) * share, y + (trail[1].y - y) * share
+        last = self.samples[-1] if self.samples else event
+        samples = (*self.samples, event)
+        while len(samples) > 1 and samples[1].t <= event.t - SPEED_WINDOW:
+            samples = samples[1:]
+        self.samples = samples
+        x, y, since = samples[0].x, samples[0].y, max(samples[0].t, event.t - SPEED_WINDOW)
+        if since > samples[0].t:
+            fraction = (since - samples[0].t) / (samples[1].t - samples[0].t)
+            x, y = x + (samples[1].x - x) * fraction, y + (samples[1].y - y) * fraction
         seconds = event.t - since if event.t - since > SAME_TIME else math.inf
         return {
             "phase": Tag({"down": "start", "move": "move"}.get(event.type, "end")),

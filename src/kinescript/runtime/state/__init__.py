@@ -1,1 +1,1 @@
-"""What a script keeps from frame to frame, and who may write into it."""
+"""What a script keeps between frames: how it is written into, saved, measured and carried over a live edit."""

@@ -1,11 +1,11 @@
-"""Writes into arrays and records, in place when nobody else can see them.
+"""Copy-on-write for arrays and records: a write is made in place when nothing else can see the container.
 
-A variable *owns* a container from when a write copies it until it is next read as a value. That is noted beside
-the variable, not in the container: `owned[name]` is there while the variable owns its root, and holds the same
-kind of entry for each part that it owns. So only variables that are written into pay anything, and forgetting
-every entry (as a snapshot does) is always safe.
+A variable *owns* a container from when a write copies it until the variable is next read as a value. That is recorded
+beside the variable, not in the container: `owned[name]` exists while the variable owns its root, and holds a like entry
+for each part that it owns. So only variables that are written into pay anything, and it is always safe to forget every
+entry, as a snapshot does.
 
-`store` and `append` have stubs in `jit.translate.stubs`, which must keep to the same rules.
+`store` and `append` have stubs in `jit.translate.stubs`, which must follow the same rules.
 """
 
 from typing import Any, TypeAlias
@@ -18,13 +18,13 @@ from kinescript.runtime.values.operators import checked_key
 Owned: TypeAlias = dict[Any, "Owned"]
 
 SMALL = 12
-"""Copying a container of this length costs less than keeping track of it."""
+"""Copying a container up to this length costs less than tracking its ownership."""
 FIELD_SIZE = 4
 """A record's field takes the memory of this many elements of an array."""
 
 
 def store(run: Run, owned: Owned, name: Any, root: Value, keys: tuple[Value, ...], value: Value) -> Value:
-    """`root` with the part at `keys` replaced."""
+    """Return `root` with the part at `keys` replaced."""
     try:
         key = checked_key(root, keys[0])
     except Fault as fault:
@@ -40,7 +40,7 @@ def store(run: Run, owned: Owned, name: Any, root: Value, keys: tuple[Value, ...
 
 
 def append(run: Run, owned: Owned, name: Any, root: Value, keys: tuple[Value, ...], value: Value) -> Value:
-    """`root` with `value` pushed onto the array at `keys`, which the caller has checked to be one."""
+    """Return `root` with `value` pushed onto the part at `keys`, which the caller has checked to be an array."""
     if keys:
         key = checked_key(root, keys[0])
         root, parts = _own(run, owned, name, root, True)
@@ -55,7 +55,7 @@ def append(run: Run, owned: Owned, name: Any, root: Value, keys: tuple[Value, ..
 
 
 def share(owned: Owned, name: Any, value: Value, keys: tuple[Value, ...] = ()) -> Value:
-    """Give up `value`, the part at `keys`, which is being read as a value."""
+    """Give up ownership of `value`, the part at `keys`, because it is being read as a value."""
     for key in keys:
         if name not in owned:
             return value
@@ -65,17 +65,18 @@ def share(owned: Owned, name: Any, value: Value, keys: tuple[Value, ...] = ()) -
 
 
 def lend(owned: Owned, name: Any, value: Value) -> None:
-    """Give up the parts of a variable, but not its root: the reader will keep only elements."""
+    """Give up the parts of a variable but not its root, for a reader that keeps only elements."""
     if owned.get(name):
         owned[name] = {}
 
 
 def forget(owned: Owned, name: Any) -> None:
-    """The variable is given another value."""
+    """Give up a variable's container, because the variable is being assigned."""
     owned.pop(name, None)
 
 
 def _own(run: Run, owned: Owned, name: Any, container: Value, has_parts: bool) -> tuple[Value, Owned]:
+    """Return a container that is safe to write into, copied if need be, and the ownership of its parts."""
     if name in owned:
         if run.packed:
             run.packed.pop(id(container), None)
@@ -85,7 +86,7 @@ def _own(run: Run, owned: Owned, name: Any, container: Value, has_parts: bool) -
         if type(container) is dict:
             _count_copy(run, len(container) * FIELD_SIZE)
         elif type(container) is not list and isinstance(container, Packed) and container.is_new:
-            container.is_new = False  # Had the baseline tier written it, the variable might own it still.
+            container.is_new = False  # This copy is free, as the baseline tier might not have needed it.
         else:
             _count_copy(run, len(container))
         owned[name] = parts

@@ -1,4 +1,4 @@
-"""After a live edit, gives stored functions and drawables their new code, and with it the new params and constants."""
+"""Relinks stored functions and drawables after a live edit, so that they use the new code, params and constants."""
 
 from collections import defaultdict
 from types import FunctionType
@@ -15,13 +15,13 @@ HOLDERS = frozenset({list, dict, tuple, Tag, Function, FunctionType})
 
 
 class Relinker:
-    """Copies values so that they use the code in a namespace. What holds no code is shared, not copied."""
+    """Copies values so that they use the code in a new namespace. A value that holds no code is shared."""
 
     def __init__(self, namespace: dict[str, Any]) -> None:
         self._namespace = namespace
         self._successors: dict[int, dict[str, str]] = {}
         self._done: dict[int, tuple[Value, Value]] = {}
-        """By `id`: the original, held so that its `id` is not used again, and its copy."""
+        """Each original and its copy, by the original's `id`. Holding the original keeps that `id` unique."""
 
     def snapshot(self, saved: Snapshot) -> Snapshot:
         return saved._replace(
@@ -55,7 +55,7 @@ class Relinker:
         return new if is_array(value) else type(value)(new)
 
     def _new_code(self, code: FunctionType) -> Value:
-        """Code that has no successor stays as it is, and so does a built-in's."""
+        """Return the successor of an emitted function. A built-in, or code with none, stays as it is."""
         if (old := code.__globals__.get(CLOSURES)) is None:
             return code
         if id(old) not in self._successors:
@@ -65,7 +65,7 @@ class Relinker:
 
 
 def _successors(old: dict[str, Closure], new: dict[str, Closure]) -> dict[str, str]:
-    """Pairs closures of one interface: those with the same text, then the rest in order, if as many remain."""
+    """Pair old and new closures with equal interfaces: first by text, then in order if equally many remain."""
     pairs: dict[str, str] = {}
     for by_text in (True, False):
         groups: defaultdict[object, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))

@@ -9,7 +9,11 @@ from kinescript.runtime.values.model import Value
 
 
 class Snapshot(NamedTuple):
-    """Everything that the next frame depends on. Values are shared with the run, which never changes them."""
+    """Everything that the next frame depends on.
+
+    The tables are shallow copies. Their values are shared with the run, which gives up all ownership when a snapshot is
+    taken, and so never writes into them.
+    """
 
     frame: int
     time: float

@@ -1,4 +1,4 @@
-"""How much a script keeps from frame to frame."""
+"""Measures what a script keeps from frame to frame, to enforce `Limits.stored` and to budget checkpoints."""
 
 from itertools import chain, islice
 from typing import Any
@@ -15,13 +15,13 @@ from kinescript.scene.resources import Path
 
 SCALARS = frozenset({int, float, bool})
 CONTAINER_SIZE = 4
-"""What an empty array or record counts as. An element stands for about 32 bytes."""
+"""The size of an empty array or record, in elements. An element stands for about 32 bytes."""
 PATH_SIZE = 30
 WORTH_REMEMBERING = 10_000
 
 
 def count_elements(value: Any, seen: set[int]) -> int:
-    """The elements in a value, leaving out containers whose `id` is in `seen`, and adding to that."""
+    """Count the elements in a value. Objects whose `id` is in `seen` are skipped, and the rest added to it."""
     total, waiting = 0, [value]
     while waiting:
         value = waiting.pop()
@@ -49,18 +49,18 @@ def count_elements(value: Any, seen: set[int]) -> int:
 
 
 class StorageMeter:
-    """Counts what is kept, now and then. A large value that it has counted before is not counted again."""
+    """Counts the stored values from time to time, and caches the size of each large, immutable one."""
 
     def __init__(self) -> None:
         self._known: dict[int, tuple[Any, int]] = {}
 
     def check(self, run: Run, program: Program, namespace: dict[str, Any]) -> None:
-        """Blame the largest stored variable if all of them together are past the limit."""
+        """Raise a Fault at the largest stored variable if all of them together exceed the limit."""
         spans: dict[Any, Span | None] = {d.variable: d.span for d in program.definitions if d.kind != "canvas"}
         constants = {name: namespace[name] for name in spans if name in namespace}
         seen: set[int] = set()
         known, self._known = self._known, {}
-        total, largest, guilty = count_elements((run.one_shots, run.animator.animations), seen), 0, None
+        total, largest, culprit = count_elements((run.one_shots, run.animator.animations), seen), 0, None
         for name, value in chain((constants | run.props).items(), run.slots.items()):
             if type(value) in SCALARS or id(value) in seen:
                 continue
@@ -70,16 +70,16 @@ class StorageMeter:
                 self._known[id(value)] = value, size
             total += size
             if size > largest:
-                largest, guilty = size, name
+                largest, culprit = size, name
         if total > run.limits.stored:
             message = f"the script keeps more than {run.limits.stored:,} elements from frame to frame"
             fault = Fault(message, "drop old elements with `array::slice`, or raise the limit with `--max-stored`")
-            fault.span = run.state_sites[guilty].span if guilty in run.state_sites else spans.get(guilty)
+            fault.span = run.state_sites[culprit].span if culprit in run.state_sites else spans.get(culprit)
             raise fault
 
 
 def rough_bytes(value: Any, depth: int = 0) -> int:
-    """A guess at a value's memory that takes little time: an array's first element stands for all of them."""
+    """Estimate a value's memory quickly, taking an array's first element as typical."""
     if isinstance(value, Packed):
         return 8 * value.element_count(set())
     if isinstance(value, str):

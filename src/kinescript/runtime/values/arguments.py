@@ -10,7 +10,7 @@ from kinescript.runtime.values.model import Array, Packed, Signature, Size, Valu
 
 
 def arrange(signature: Signature, positional: list[Any], named: dict[str, Any], gap: Any) -> list[Any]:
-    """A call's arguments in the order of the parameters. A Fault's `argument` is the guilty name or position."""
+    """Put a call's arguments in parameter order, with `gap` for those left out. A Fault names the bad argument."""
     title, parameters = f"`{signature.name}`" if signature.name else "the function", signature.parameters
     if len(positional) > len(parameters):
         listed = ", ".join(parameters[:20])
@@ -31,7 +31,7 @@ def arrange(signature: Signature, positional: list[Any], named: dict[str, Any], 
 
 
 def pack_points(points: Array) -> bytes:
-    """An array of `[x, y]` or `{x, y}`, as float64s."""
+    """Pack an array of `[x, y]` or `{x, y}` as float64s."""
     if isinstance(points, Packed) and (packed := points.as_points()):
         return packed
     if set(map(type, points)) <= {list} and set(map(len, points)) <= {2}:

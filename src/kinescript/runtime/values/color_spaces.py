@@ -26,7 +26,7 @@ _D50_X, _D50_Z = 0.3457 / 0.3585, (1 - 0.3457 - 0.3585) / 0.3585
 
 
 def to_linear(channel: float) -> float:
-    """The transfer function of sRGB."""
+    """Decode an sRGB channel to linear light."""
     return channel / 12.92 if channel <= 0.04045 else float(((channel + 0.055) / 1.055) ** 2.4)
 
 
@@ -51,7 +51,7 @@ def from_rgb_space(name: str, coordinates: Triple) -> Triple:
 
 
 def from_lab(lightness: float, green_red: float, blue_yellow: float) -> Triple:
-    """CIE Lab, with a lightness from 0 to 100."""
+    """Convert CIE Lab, with a lightness from 0 to 100."""
     y = (lightness + 16) / 116
     return _product(_XYZ_D50, _D50_X * _cubed(y + green_red / 500), _cubed(y), _D50_Z * _cubed(y - blue_yellow / 200))
 
@@ -70,7 +70,7 @@ def from_oklab(lightness: float, green_red: float, blue_yellow: float) -> Triple
 
 
 def _cubed(value: float) -> float:
-    """Lab's cube, which is a straight line near black."""
+    """Invert Lab's transfer function, which is a cube with a linear segment near black."""
     return value**3 if value > 6 / 29 else (116 * value - 16) * 27 / 24389
 
 

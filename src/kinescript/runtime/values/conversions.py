@@ -1,4 +1,7 @@
-"""Checks that a value is of the kind that is wanted. `what` names the place, as in "`radius`"."""
+"""Checked conversions of script values, and of a host's Python data.
+
+Each `to_*` function raises a Fault for a value of the wrong kind. Its `what` names the value there, as in "`radius`".
+"""
 
 from collections.abc import Iterable, Mapping
 from datetime import date
@@ -22,7 +25,7 @@ def not_finite() -> NoReturn:
 
 
 def finite(value: Value) -> Value:
-    """Any value, on its way into a container or a stored variable."""
+    """Return any value but a NaN or an infinity. Values pass through here on their way into storage."""
     if type(value) is float and value - value != 0.0:
         not_finite()
     return value
@@ -35,14 +38,14 @@ def to_float(value: Value, what: str) -> float:
 
 
 def to_number(value: Value, what: str) -> int | float:
-    """Keep an int an int, for a built-in whose result depends on that."""
+    """Check for a number but keep an int an int, for a built-in whose result depends on that."""
     if type(value) is not int and type(value) is not float:
         wrong_kind(value, what, "a number")
     return value
 
 
 def to_int(value: Value, what: str) -> int:
-    """A whole float will do, since `math::` results are floats."""
+    """Accept a whole float too, since the results of `math::` are floats."""
     if type(value) is int:
         return value
     if type(value) is not float:
@@ -70,7 +73,7 @@ def to_paint(value: Value, what: str) -> Paint:
 
 
 def to_choice(value: Value, what: str, choices: tuple[str, ...]) -> str:
-    """A string among `choices`, or the tag of that name."""
+    """Accept a string among `choices`, or the tag of the same name."""
     for choice in choices:
         if value == choice:
             return choice
@@ -119,7 +122,7 @@ class BadData(ValueError):
 
 
 def from_python(value: Any, most_elements: int, depth: int = 0) -> Value:
-    """A script's value for plain data: JSON, or what a host passes as a param."""
+    """Convert plain data, such as parsed JSON or a host's param, to a script's value."""
     if type(value) is float and value - value == 0.0:
         return value
     if value is None:

@@ -17,7 +17,7 @@ LONGEST = 200
 LARGEST = 1e15
 """Numbers are clamped to this, so that no conversion overflows."""
 LEAST_ALPHA = 2.0**-60
-"""An alpha of 0 premultiplies as this, so that `unpremultiplied` can always undo it."""
+"""An alpha of 0 is premultiplied as this, so that `unpremultiplied` can always recover the colour."""
 
 _HEX = re.compile(r"#([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
 _VALUE = r"(?:((?>[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?))(%|[a-z]*+)|none)"
@@ -48,7 +48,7 @@ def rgba(red: float, green: float, blue: float, alpha: float) -> Color:
 
 
 def hsla(hue: float, saturation: float, lightness: float, alpha: float) -> Color:
-    """The hue is in turns."""
+    """Convert HSL, with the hue in turns, to a colour."""
     lightness = unit(lightness)
     chroma = unit(saturation) * min(lightness, 1.0 - lightness)
     sector = hue % 1.0 * 12.0
@@ -72,12 +72,12 @@ def from_linear(light: float) -> float:
 
 
 def from_light(light: Triple, alpha: float) -> Color:
-    """A colour from linear sRGB. As in browsers, each channel is clipped to the gamut."""
+    """Convert linear sRGB to a colour. As in browsers, each channel is clipped to the gamut."""
     return Color((from_linear(light[0]), from_linear(light[1]), from_linear(light[2]), unit(alpha)))
 
 
 def premultiplied(color: Color) -> tuple[float, float, float, float]:
-    """The form in which colours mix, so that each counts for as much as it shows."""
+    """Return the channels times the alpha. Colours mix in this form, so a transparent one tints nothing."""
     scale = color[3] if color[3] != 0.0 else LEAST_ALPHA
     return color[0] * scale, color[1] * scale, color[2] * scale, color[3]
 
@@ -159,7 +159,7 @@ def _call(match: re.Match[str]) -> Color:
 
 
 def _value(number: str | None, suffix: str, divisors: dict[str, float]) -> float:
-    """A coordinate that is `none` has no number, and counts as 0."""
+    """Scale a coordinate by its unit. The keyword `none` has no number, and counts as 0."""
     value = float(number) / divisors[suffix] if number else 0.0
     return value if -LARGEST < value < LARGEST else math.copysign(LARGEST, value)
 

@@ -15,11 +15,11 @@ SHORT = 256
 _MAY_JOIN = re.compile("[^\0-\f\x0e-\u02ff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _boundaries: Memo[Sequence[int]] = Memo(budget=1 << 23)
-"""Weighed in code points. A loop over a string's graphemes would be quadratic without it."""
+"""This cache, sized in code points, keeps a loop over a string's graphemes from being quadratic."""
 
 
 def boundaries(text: str) -> Sequence[int]:
-    """The index at which each grapheme starts, and then the string's length."""
+    """Return the index at which each grapheme starts, followed by the string's length."""
     if len(text) <= SHORT and text.isascii() and "\r" not in text:
         return range(len(text) + 1)
     return _boundaries.get(text) or _boundaries.put(text, _find_boundaries(text), len(text) + SHORT)
@@ -35,7 +35,7 @@ def _find_boundaries(text: str) -> Sequence[int]:
 
 
 def split_whole(text: str, separator: str) -> list[str]:
-    """As `str.split`, but a match that would cut a grapheme is none."""
+    """Split as `str.split` does, but skip any match that would cut a grapheme."""
     cuts = boundaries(text)
     if len(cuts) > len(text):
         return text.split(separator)

@@ -1,4 +1,4 @@
-"""JSON that may be hostile."""
+"""Parses untrusted JSON."""
 
 import json
 import re
@@ -17,7 +17,7 @@ class NotFinite(json.JSONDecodeError):
 
 
 def parse_json(text: str) -> Any:
-    """As `json.loads`, whose parser can overflow the C stack once the recursion limit is raised."""
+    """Parse as `json.loads` does, but refuse nesting that could overflow its C stack, and non-finite numbers."""
     if text.count("[") + text.count("{") > MAX_VALUE_DEPTH:
         brackets = np.frombuffer(_NOT_BRACKETS.sub("", text).encode(), np.uint8)
         opens = np.isin(brackets, tuple(b"[{")).astype(np.int32)

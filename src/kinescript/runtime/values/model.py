@@ -1,10 +1,15 @@
-"""How a script's values are held.
+"""How a script's values are represented in Python.
 
-Ints, floats, bools and strings are Python's own, a record is a dict, and `__unit` is None. An array is a
-list, or a `Packed` once native code has written it. Nobody changes a list or dict that they did not just
-make: only `ownership` writes in place. No container ever holds NaN or an infinity.
+    int, float, bool, string   Python's own              colour     `Color`, a tuple
+    record                     a dict                    gradient   `Gradient`, a tuple
+    array                      a list, or a `Packed`     function   `Function`, a tuple
+    `__unit`                   None                      drawable   a plain tuple; see `Drawable`
 
-Other kinds (paths, curves) are classes with a `kind_name`. One with a `fields` dict lets scripts read those.
+Other kinds, such as tags, paths and curves, are classes with a `kind_name`. Scripts can read the entries of such an
+object's `fields` dict, if it has one. Kinds are told apart by `type(value) is`, which is quick and which the JIT folds.
+
+Two invariants hold everywhere. Values are immutable: code changes only a list or dict that it has just made, except in
+`state.ownership`. And no container ever holds NaN or an infinity.
 """
 
 from abc import abstractmethod
@@ -20,7 +25,7 @@ Record: TypeAlias = dict[str, Value]
 Size: TypeAlias = tuple[float, float]
 
 Identity = NewType("Identity", int)
-"""Finds a call again in the next run. A built-in with several things to find adds small numbers to it."""
+"""The hash that finds a call again in the next run. A built-in that needs several adds small numbers to it."""
 
 Drawable: TypeAlias = tuple[Callable[..., Size | None], tuple[Any, ...], Any]
 """A painting function, its arguments (the second is its identity), and the `Site` that made it, for errors."""
@@ -32,7 +37,7 @@ INT_MIN, INT_MAX = -(2**63), 2**63 - 1
 
 
 class Color(tuple[float, float, float, float]):
-    """sRGB red, green, blue and straight alpha, made from one tuple: `Color((r, g, b, a))`."""
+    """A colour as sRGB red, green, blue and straight alpha. It is made from one tuple: `Color((r, g, b, a))`."""
 
     __slots__ = ()
     kind_name = "colour"
@@ -45,10 +50,10 @@ TRANSPARENT = Color((0.0, 0.0, 0.0, 0.0))
 
 class Gradient(NamedTuple):
     kind: int
-    """LINEAR_GRADIENT or RADIAL_GRADIENT."""
+    """The kind of its command in the display list."""
     geometry: tuple[float, float, float, float]
     stops: tuple[float, ...]
-    """Offset, r, g, b, a of each stop, in order of offset."""
+    """The offset, r, g, b and a of each stop, in order of offset."""
 
 
 Paint: TypeAlias = Color | Gradient
@@ -72,19 +77,21 @@ class Signature(NamedTuple):
 
 
 class Function(tuple[Callable[..., Value], Signature, tuple[Value, ...]]):
-    """Code, signature and captures. It is called as `code(captures, identity, *arguments)`, with `...` for a gap."""
+    """A closure: code, signature and captures.
+
+    It is called as `code(captures, identity, *arguments)`, with `...` in place of an argument that is left out.
+    """
 
     __slots__ = ()
     kind_name = "function"
 
     @classmethod
     def of_block(cls, code: Callable[..., Value], span: Span | None = None) -> "Function":
-        """For an emitted block or initialiser, which takes nothing and captures nothing."""
+        """Wrap an emitted block or initialiser, which takes nothing and captures nothing."""
         return cls((code, Signature("", (), frozenset(), span), ()))
 
 
 def span_of(callee: Value) -> Span | None:
-    """Where a function is written."""
     return callee[1].span if type(callee) is Function else None
 
 
@@ -98,11 +105,11 @@ def identity_of(drawable: Drawable) -> int:
 
 
 class Callee:
-    """As a built-in's parameter: a function or a curve, to be called through `Run.call`."""
+    """The annotation of a built-in's parameter that takes a function or a curve, to be called through `Run.call`."""
 
 
 class Samples(list[Value]):
-    """An array of sound, which reads as 0 outside its range."""
+    """An array of audio data, which reads as 0 outside its range."""
 
     __slots__ = ()
     kind_name = "array"
@@ -118,18 +125,18 @@ class Packed(Sequence[Value]):
 
     @abstractmethod
     def element_count(self, seen: set[int]) -> int:
-        """Its own elements and theirs, as `storage.count_elements` would count the same array of lists."""
+        """Count the elements as `storage.count_elements` would count the equivalent list."""
 
     @abstractmethod
     def copy(self) -> "Packed": ...
 
     @abstractmethod
     def put(self, index: int, value: Value) -> bool:
-        """Overwrite an element in place, unless the value does not fit the layout."""
+        """Overwrite an element in place, or return False if the value does not fit the layout."""
 
     @abstractmethod
     def as_points(self) -> bytes | None:
-        """The x and y of each element as float64s, if they are all points."""
+        """Return the x and y of each element as float64s, or None unless all are points."""
 
 
 _KIND_NAMES = {
@@ -150,7 +157,7 @@ def kind_of_class(cls: type) -> str:
 
 
 def a_kind(value: Value) -> str:
-    """The kind of a value as a message says it: "an int", "a string"."""
+    """Name the kind of a value for a message: "an int", "a string"."""
     return with_article(kind_of_class(type(value)))
 
 

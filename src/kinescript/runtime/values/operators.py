@@ -1,6 +1,6 @@
-"""The operators' rules. Emitted code handles the common cases itself, and comes here for the rest.
+"""The semantics of the operators. Emitted code inlines the common cases, and calls these functions for the rest.
 
-The JIT translates these functions too, so what runs without error is plain arithmetic.
+The JIT translates them too, so every path that does not end in an error is plain arithmetic.
 """
 
 from typing import NoReturn
@@ -60,21 +60,21 @@ def check_int(value: int) -> int:
 
 
 def join_strings(budget: Budget, left: Value, right: Value) -> str:
-    """`+` on anything but two numbers."""
+    """Apply `+` to operands that are not both numbers."""
     if type(left) is not str or type(right) is not str:
         bad_operands("+", left, right)
     return joined(budget, left, right)
 
 
 def check_strings(budget: Budget, operator: str, left: Value, right: Value) -> None:
-    """`<` and its kin, on anything but two numbers."""
+    """Check and pay for an ordering, such as `<`, of operands that are not both numbers."""
     if type(left) is not str or type(right) is not str:
         bad_operands(operator, left, right)
     budget.charge(min(len(left), len(right)) // CHARACTERS_PER_STEP)
 
 
 def quotient(left: float, right: float) -> int:
-    """`\\`"""
+    """Apply `\\`, which divides and truncates towards zero."""
     if right == 0:
         zero_divisor()
     if type(left) is int and type(right) is int:
@@ -87,7 +87,7 @@ def quotient(left: float, right: float) -> int:
 
 
 def remainder(left: float, right: float) -> float:
-    """`%`"""
+    """Apply `%`. For ints the result has the dividend's sign, and for floats it is never negative."""
     if right == 0:
         zero_divisor()
     if type(left) is int and type(right) is int:
@@ -139,7 +139,7 @@ def _all_equal(budget: Budget, left: Array, right: Array, depth: int) -> bool:
 
 
 def checked_key(container: Value, key: Value) -> Value:
-    """The int or string under which an array or record holds `key`."""
+    """Validate an index or field name, and return the int or string that the container holds it under."""
     if type(container) is dict:
         if type(key) is not str:
             wrong_kind(key, "a record's index", "a string")
@@ -163,7 +163,7 @@ def checked_key(container: Value, key: Value) -> Value:
 
 
 def element(container: Value, key: Value) -> Value:
-    """`container[key]` and `container.key`"""
+    """Read `container[key]` or `container.key`."""
     if type(container) is Samples and type(key) is not str:
         position = to_int(key, "an array's index")
         return container[position] if 0 <= position < len(container) else type(container[0])(0) if container else 0
@@ -176,7 +176,7 @@ def element(container: Value, key: Value) -> Value:
 
 
 def _color_fields(color: Color) -> dict[str, float]:
-    """The record in linear light that stands for the same colour."""
+    """Return a colour's fields, which are in linear light."""
     red, green, blue = to_linear(unit(color[0])), to_linear(unit(color[1])), to_linear(unit(color[2]))
     return {"r": red, "g": green, "b": blue, "a": unit(color[3])}
 
@@ -209,7 +209,7 @@ def count_passes(budget: Budget, start: int, end: int, step: int, inclusive: boo
 
 
 def key_number(budget: Budget, key: Value) -> int:
-    """The number that a `key` adds to a loop pass's identity."""
+    """Hash a loop's `key` to the number that it adds to the identity of a pass."""
     if type(key) is int:
         return (key * 0x2545F4914F6CDD1D + (key >> 61) * 0x1B03738712FAD5C9) & KEY_MASK
     if type(key) is str:

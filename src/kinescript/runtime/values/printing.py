@@ -28,7 +28,7 @@ def to_text(budget: Budget, value: Value) -> str:
 
 
 def in_brief(value: Value) -> str:
-    """For a panel: a value as it stands inside an array, or just its size if that is long."""
+    """Format a value for an inspector: as it prints inside an array, or just its size if that is long."""
     try:
         text = _nested(Budget(Limits(steps=BRIEF)), value, 0)
     except Fault:

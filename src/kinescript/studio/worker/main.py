@@ -20,7 +20,7 @@ from kinescript.base.diagnostics import ScriptError
 from kinescript.machine.cache import on_compile
 from kinescript.runtime.host import Host
 from kinescript.studio.channel import Message, Parent
-from kinescript.studio.problems import USER_ERRORS, as_problem, in_one_line
+from kinescript.studio.problems import USER_ERRORS, as_problem, as_warning, in_one_line
 from kinescript.studio.project import Project
 from kinescript.studio.state import SessionState
 from kinescript.studio.worker.announcer import Announcer
@@ -240,7 +240,8 @@ class Worker:
         audio = piece.player.settings.audio if piece else None
         paths = set().union(piece.files if piece else (), *map(files_of, self._hosts))
         announce("files", paths=sorted(map(str, paths)), audio=audio and str(audio))
-        problem, warnings = error and as_problem(error, state.text), piece.player.host.warnings[:] if piece else []
+        problem = error and as_problem(error, state.text)
+        warnings = [as_warning(each, state.text) for each in piece.player.host.warnings] if piece else []
         announce("problems", revision=state.revision, problem=problem, warnings=warnings)
         if playback and piece:
             if self._controls[0] is not piece.player.params:
