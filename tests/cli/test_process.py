@@ -66,7 +66,7 @@ def test_being_stopped_leaves_no_file_or_process(tmp_path, stop, workers):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         try:
-            while process.poll() is None and not list(tmp_path.glob(".kine-*/*")):
+            while process.poll() is None and not list(tmp_path.glob(".kine-*/0")):  # The video, not the lock.
                 time.sleep(0.02)
             children = psutil.Process(process.pid).children(recursive=True)
             process.send_signal(stop)

@@ -2,17 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from typing import ClassVar, Generic, TypeAlias, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kinescript.export.output import StagedOutput
 from kinescript.export.spec import OutputSpec
 from kinescript.playback.frame import Frame
+from kinescript.playback.painter import Pixels
 from kinescript.playback.player import Player
-
-Pixels: TypeAlias = NDArray[np.uint8]
 
 Picture = TypeVar("Picture")
 

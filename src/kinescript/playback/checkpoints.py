@@ -1,6 +1,7 @@
 """Snapshots to seek from, spaced by how long it would take to replay the frames between them."""
 
 from bisect import bisect_right, insort
+from operator import attrgetter
 from typing import NamedTuple
 
 from kinescript.playback.painter import History
@@ -12,6 +13,8 @@ INITIAL_SPACING = 0.025
 SPACING_PER_BYTE = 3e-9
 """Large checkpoints, such as those of a kept canvas, are slow to copy, so they are spaced this much farther apart."""
 MAX_CHECKPOINTS = 256
+
+_frame_of = attrgetter("frame")
 
 
 class Checkpoint(NamedTuple):
@@ -60,7 +63,3 @@ class Checkpoints:
     def drop_after(self, frame: int) -> None:
         del self._saved[bisect_right(self._saved, frame, key=_frame_of) :]
         self._work = 0.0
-
-
-def _frame_of(checkpoint: Checkpoint) -> int:
-    return checkpoint.frame

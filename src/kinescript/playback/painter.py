@@ -48,7 +48,8 @@ class Painter:
         self.settings = settings
         self.program = program
         self._threads, self._coverage_limit = threads, coverage_limit
-        self._has_history = False
+        self.has_history = False
+        """Whether the latest frame was drawn by the stateful renderer."""
         self._undrawn: DisplayList | None = None
         self._lock = Lock()
 
@@ -68,11 +69,6 @@ class Painter:
     def _stateful(self) -> "Renderer":
         return self._renderer(self.settings.keep)
 
-    @property
-    def has_history(self) -> bool:
-        """Whether the latest frame was drawn by the stateful renderer."""
-        return self._has_history
-
     def is_self_contained(self, lists: list[DisplayList]) -> bool:
         """Return whether a frame's pixels are independent of all earlier frames."""
         if not self.program.traits.isdisjoint(("layer", "scramble")) and any(map(needs_history, lists)):
@@ -84,7 +80,7 @@ class Painter:
         if self.is_self_contained(lists):
             self.restore(History(None, lists[0] if self.settings.keep or lists[0].scramble else None))
             return lambda: self._draw(self._stateless, frame, lists)
-        self._has_history = True
+        self.has_history = True
         if self._undrawn is not None:
             self._render(frame, self._stateful.advance, self._undrawn)
             self._undrawn = None
@@ -108,9 +104,9 @@ class Painter:
             raise ScriptError(Span(self.program.source, 0, 0), fault.message, fault.hint, frame=frame) from None
 
     def snapshot(self) -> History:
-        return History(self._stateful.snapshot() if self._has_history else None, self._undrawn)
+        return History(self._stateful.snapshot() if self.has_history else None, self._undrawn)
 
     def restore(self, history: History) -> None:
-        if self._has_history or history.pixels:
+        if self.has_history or history.pixels:
             self._stateful.restore(history.pixels)
-        self._has_history, self._undrawn = history.pixels is not None, history.undrawn
+        self.has_history, self._undrawn = history.pixels is not None, history.undrawn

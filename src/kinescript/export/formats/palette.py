@@ -8,8 +8,8 @@ out exact.
 import numpy as np
 from numpy.typing import NDArray
 
-from kinescript.export.writer import Pixels
 from kinescript.machine.kernel import kernel
+from kinescript.playback.painter import Pixels
 
 MAX_COLORS = 2**15
 """The most distinct colours that are counted. Past that, low bits are dropped: five bits per channel always fit."""

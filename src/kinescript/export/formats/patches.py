@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinescript.export.pipeline import map_on_threads
-from kinescript.export.writer import Pixels, Writer
+from kinescript.export.writer import Writer
 from kinescript.playback.frame import Frame
+from kinescript.playback.painter import Pixels
 
 
 class Patch(NamedTuple):

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from kinescript.export.pipeline import map_on_threads
-from kinescript.export.writer import Pixels, StillWriter
+from kinescript.export.writer import StillWriter
 from kinescript.media.images.encode import encode_png
 from kinescript.playback.frame import Frame
+from kinescript.playback.painter import Pixels
 
 
 class PngWriter(StillWriter[Pixels]):

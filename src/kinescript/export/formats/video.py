@@ -21,8 +21,9 @@ from kinescript.export.formats.soundtrack import Soundtrack
 from kinescript.export.formats.yuv import bleed_colors, to_ten_bits, to_yuv420
 from kinescript.export.output import StagedOutput
 from kinescript.export.spec import Quality
-from kinescript.export.writer import Pixels, Writer
+from kinescript.export.writer import Writer
 from kinescript.playback.frame import Frame
+from kinescript.playback.painter import Pixels
 
 BT709 = 1
 """FFmpeg's number for the primaries, the transfer curve and the matrix alike."""

@@ -9,7 +9,7 @@ from ctypes import addressof
 import av
 import numpy as np
 
-from kinescript.export.writer import Pixels
+from kinescript.playback.painter import Pixels
 from kinescript.raster import routines
 from kinescript.raster.abi.structs import LANES
 from kinescript.raster.abi.video import YuvPlanes
