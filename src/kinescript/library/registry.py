@@ -192,11 +192,21 @@ _ignored: list[tuple[Parameter, Callable[[str], bool]]] = []
 
 
 def builtin(
-    *names: str, role: Role = Role.FUNCTION, constant: bool = False, traits: tuple[str, ...] = ()
+    *names: str,
+    role: Role = Role.FUNCTION,
+    constant: bool = False,
+    traits: tuple[str, ...] = (),
+    doc: str = "",
+    example: str = "",
 ) -> Callable[[F], F]:
-    """Declare a function as the built-in with these names, of which the first is the one that the docs teach."""
+    """Declare a function as the built-in with these names, of which the first is the one that the docs teach.
+
+    `doc` and `example` stand in for the docstring of a function that is made once for each of a family of built-ins.
+    """
 
     def declare(function: F) -> F:
+        if doc:
+            function.__doc__ = f"{doc}\n\nExample:\n{example}"
         record = Builtin(names, function, role, constant, frozenset(traits))
         for name in names:
             if _declared.setdefault(name, record) is not record:
@@ -223,9 +233,8 @@ def constant(value: Value, doc: str, example: str, *names: str, module: str) -> 
     def read() -> Value:
         return value
 
-    read.__doc__, read.__module__ = f"{doc}\n\nExample:\n    {example}", module
-    read.__annotations__ = {"return": type(value)}
-    builtin(*names, role=Role.VALUE)(read)
+    read.__module__, read.__annotations__ = module, {"return": type(value)}
+    builtin(*names, role=Role.VALUE, doc=doc, example=example)(read)
 
 
 def memoised(gives: Any = None, reads_time: bool = False) -> Callable[[F], F]:
@@ -254,7 +263,6 @@ def ignore(name: str, hint: Any, default: Value, applies: Callable[[str], bool])
 
 
 def refusal(name: str) -> str | None:
-    """Return the reason that `refuse` gave for a name, if any."""
     builtins()
     matches = (why for key, why in _refused.items() if key == name or (key[-1] == "*" and name.startswith(key[:-1])))
     return next(matches, None)

@@ -42,8 +42,6 @@ SOUND_PER_FRAME = 4_000
 
 
 class Rehearsal(NamedTuple):
-    """What a rehearsal recorded, with the time that it holds for."""
-
     time: float
     moment: int
     display_list: DisplayList
@@ -162,17 +160,13 @@ class Engine:
 
     def _metered(self, function: Callable[..., T], *arguments: Any, within: Callback | None = None) -> T:
         """Make one execution: call script code with a fresh budget and context, and count what it spends."""
-        run, limits = self.run, self.run.limits
+        run, budget, limits = self.run, self.run.budget, self.run.limits
         if self._unmetered > limits.stored // 4:
             self._unmetered = 0
             self._meter.check(run, self.program, self.namespace)
         allowance = min(limits.steps, RUNS_PER_FRAME * limits.steps - self.steps_taken)
-        run.budget.steps, run.budget.depth, run.budget.frame_is_spent = (
-            allowance,
-            limits.depth,
-            allowance < limits.steps,
-        )
-        run.budget.copies = COPIES_PER_STEP * limits.steps
+        budget.steps, budget.depth, budget.frame_is_spent = allowance, limits.depth, allowance < limits.steps
+        budget.copies = COPIES_PER_STEP * limits.steps
         run.effect_bounds = run.canvas_width, run.canvas_height
         run.dynamic, (run.width, run.height) = (within.dynamic, within.bounds) if within else ({}, run.effect_bounds)
         run.pushes, run.interval_start, run.origin = 0, 0.0, run.time
@@ -180,8 +174,8 @@ class Engine:
         run.restricted = None
         run.executions += 1
         result = function(*arguments)
-        self.steps_taken += allowance - run.budget.steps
-        self._unmetered += 1 + allowance - run.budget.steps + (COPIES_PER_STEP * limits.steps - run.budget.copies) // 4
+        self.steps_taken += allowance - budget.steps
+        self._unmetered += 1 + allowance - budget.steps + (COPIES_PER_STEP * limits.steps - budget.copies) // 4
         return result
 
     def _execute(self, rehearsing: bool, before: Rehearsal | None = None, snapping: bool = False) -> DisplayList:
@@ -338,10 +332,8 @@ class Engine:
         timer: Timer = run.slots[identity]
         if identity in run.timers and timer.due <= run.time + SAME_TIME:
             run.slots[identity] = timer._replace(fired=timer.fired + 1)
-            self.invoke(
-                run.timer_callbacks[run.timers[identity] if timer.repeats else run.timers.pop(identity)],
-                place="a timer",
-            )
+            index = run.timers[identity] if timer.repeats else run.timers.pop(identity)
+            self.invoke(run.timer_callbacks[index], place="a timer")
 
     def _forget(self, identities: set[int]) -> None:
         run = self.run

@@ -79,17 +79,20 @@ class Host:
         self.opened[name] = path
         return path
 
-    def load(self, name: str, read: Callable[..., T], *arguments: Any) -> T:
-        """Return `read(path, *arguments)` for a file, calling it only once. `read` raises Fault for bad content."""
+    def load(self, name: str, read: Callable[..., T], *extra: Any, argument: str | None = None) -> T:
+        """Return `read(path, *extra)` for a file, calling it only once. A Fault is placed at the call's `argument`."""
         key = (name, read)
         if key not in self._loaded:
             try:
                 path = self.locate(name)
                 if (path, read) not in self._loaded:  # Several names may lead to one file.
-                    self._loaded[path, read] = read(path, *arguments)
+                    self._loaded[path, read] = read(path, *extra)
                 self._loaded[key] = self._loaded[path, read]
+            except Fault as fault:
+                fault.argument = argument
+                raise
             except OSError as error:
-                raise Fault(f'cannot read "{name}": {error.strerror or error}') from error
+                raise Fault(f'cannot read "{name}": {error.strerror or error}', argument=argument) from error
         value: T = self._loaded[key]
         return value
 

@@ -56,7 +56,6 @@ def _trace(frames: Iterable[tuple[FrameType, int]]) -> tuple[Site, list[Call]]:
 
 
 def _explained(error: Exception, site: Site) -> Fault:
-    """Word a Python exception for the script's author."""
     if isinstance(error, RecursionError):
         return Fault("this is nested too deeply")
     if isinstance(error, MemoryError):

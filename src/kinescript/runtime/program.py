@@ -37,7 +37,7 @@ class Definition(NamedTuple):
 
 
 class EventBlock(NamedTuple):
-    """An `on_*` block, with the name of the function that it was emitted as."""
+    """An `on_*` block, with the name of its emitted function."""
 
     event: str
     function: str
@@ -99,7 +99,6 @@ class Program:
     imports: dict[str, Path]
     """Every imported file, by its path from the script's folder."""
     code: CodeType
-    """The module that defines the script's functions. `bind` executes it."""
     support: dict[str, Any]
     """The constants, built-ins and tables that the code names as globals."""
     definitions: tuple[Definition, ...]

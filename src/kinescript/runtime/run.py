@@ -292,12 +292,9 @@ class Run:
         """Record a gradient's command if the paint is one, and return the colour and flags of the shape it paints."""
         if type(paint) is not Gradient:
             return paint, 0  # type: ignore[return-value]
-        a, b, c, d = paint.geometry
-        stops = paint.stops
+        (a, b, c, d), stops, recorder = paint.geometry, paint.stops, self.recorder
         self.budget.charge(len(stops) // 5)
-        self.recorder.add(
-            paint.kind, identity + 1, a, b, c, d, start=self.recorder.add_numbers(stops), count=len(stops)
-        )
+        recorder.add(paint.kind, identity + 1, a, b, c, d, start=recorder.add_numbers(stops), count=len(stops))
         return Color((stops[1], stops[2], stops[3], stops[4])), commands.HAS_GRADIENT
 
     def add_points(self, points: Array) -> int:

@@ -92,7 +92,6 @@ def _apply(engine: Engine, canvas: dict[str, Any], options: PlayOptions) -> Sett
 
 
 def publish_settings(engine: Engine, settings: Settings) -> None:
-    """Copy the settings that a script can read into the run."""
     run = engine.run
     run.canvas_width, run.canvas_height = float(settings.width), float(settings.height)
     run.scale, run.duration, run.foreground, run.audio = (

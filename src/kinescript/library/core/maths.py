@@ -29,9 +29,9 @@ def _declare_unary(
     def of_angle(rad: Annotated[float, "An angle in radians."]) -> float:
         return function(rad)
 
-    declared = of_angle if name in ("sin", "cos", "tan") else of_value
-    declared.__doc__ = f"{doc}\n\nExample:\n    show({name}({given}))  // expect: {gives}"
-    builtin(*(spelling for each in (name, *others) for spelling in (each, f"math::{each}")))(declared)
+    names = [spelling for each in (name, *others) for spelling in (each, f"math::{each}")]
+    declare = builtin(*names, doc=doc, example=f"show({name}({given}))  // expect: {gives}")
+    declare(of_angle if name in ("sin", "cos", "tan") else of_value)
 
 
 def _floor(value: float) -> float:

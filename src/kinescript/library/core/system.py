@@ -78,11 +78,7 @@ def data(run: Run, path: Annotated[str, "The file's path, relative to the script
     Example:
         for row in data("sales.json").rows { show(row) }
     """
-    try:
-        return run.host.load(path, _read_json, run.limits.elements)
-    except Fault as fault:
-        fault.argument = "path"
-        raise
+    return run.host.load(path, _read_json, run.limits.elements, argument="path")
 
 
 def _read_json(path: Path, most_elements: int) -> Value:

@@ -266,90 +266,29 @@ def blur(run: Run, identity: Identity, radius: Annotated[float, "The Gaussian's 
     run.recorder.add(EFFECT, identity, radius, option=effects.BLUR)
 
 
-@builtin("effect::filter::brightness", role=Role.DRAWING)
-def brightness(run: Run, identity: Identity, amount: Factor = 1.0) -> None:
-    """Multiplies the colours, as CSS's `brightness()` does.
+def _declare_filter(name: str, effect: int, amount_type: object, example: float, summary: str) -> None:
+    """Declare a CSS filter that takes one amount."""
 
-    Example:
-        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
-        effect::filter::brightness(amount: 1.3)
-    """
-    run.recorder.add(EFFECT, identity, amount, option=effects.BRIGHTNESS)
+    def apply(run: Run, identity: Identity, amount: float = 1.0) -> None:
+        run.recorder.add(EFFECT, identity, amount, option=effect)
 
-
-@builtin("effect::filter::contrast", role=Role.DRAWING)
-def contrast(run: Run, identity: Identity, amount: Factor = 1.0) -> None:
-    """Raises or lowers the contrast about middle grey, as CSS's `contrast()` does.
-
-    Example:
-        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
-        effect::filter::contrast(amount: 1.5)
-    """
-    run.recorder.add(EFFECT, identity, amount, option=effects.CONTRAST)
+    apply.__annotations__["amount"] = amount_type
+    doc, name = f"{summary}, as CSS's `{name}()` does.", f"effect::filter::{name}"
+    circle = 'draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")'
+    builtin(name, role=Role.DRAWING, doc=doc, example=f"{circle}\n{name}(amount: {example})")(apply)
 
 
-@builtin("effect::filter::saturate", role=Role.DRAWING)
-def saturate(run: Run, identity: Identity, amount: Factor = 1.0) -> None:
-    """Raises or lowers the saturation, as CSS's `saturate()` does.
-
-    Example:
-        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
-        effect::filter::saturate(amount: 2)
-    """
-    run.recorder.add(EFFECT, identity, amount, option=effects.SATURATE)
-
-
-@builtin("effect::filter::grayscale", role=Role.DRAWING)
-def grayscale(run: Run, identity: Identity, amount: Strength = 1.0) -> None:
-    """Converts the picture to greyscale, as CSS's `grayscale()` does.
-
-    Example:
-        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
-        effect::filter::grayscale(amount: 1)
-    """
-    run.recorder.add(EFFECT, identity, amount, option=effects.GRAYSCALE)
-
-
-@builtin("effect::filter::invert", role=Role.DRAWING)
-def invert(run: Run, identity: Identity, amount: Strength = 1.0) -> None:
-    """Turns the picture into its negative, as CSS's `invert()` does.
-
-    Example:
-        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
-        effect::filter::invert(amount: 1)
-    """
-    run.recorder.add(EFFECT, identity, amount, option=effects.INVERT)
-
-
-@builtin("effect::filter::sepia", role=Role.DRAWING)
-def sepia(run: Run, identity: Identity, amount: Strength = 1.0) -> None:
-    """Tints the picture like an old photograph, as CSS's `sepia()` does.
-
-    Example:
-        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
-        effect::filter::sepia(amount: 0.8)
-    """
-    run.recorder.add(EFFECT, identity, amount, option=effects.SEPIA)
-
-
-@builtin("effect::filter::opacity", role=Role.DRAWING)
-def opacity(run: Run, identity: Identity, amount: Opacity = 1.0) -> None:
-    """Fades the picture, as CSS's `opacity()` does.
-
-    Example:
-        draw::circle(x: @width / 2, y: @height / 2, radius: 60, color: "tomato")
-        effect::filter::opacity(amount: 0.5)
-    """
-    run.recorder.add(EFFECT, identity, amount, option=effects.OPACITY)
+_declare_filter("brightness", effects.BRIGHTNESS, Factor, 1.3, "Multiplies the colours")
+_declare_filter("contrast", effects.CONTRAST, Factor, 1.5, "Raises or lowers the contrast about middle grey")
+_declare_filter("saturate", effects.SATURATE, Factor, 2, "Raises or lowers the saturation")
+_declare_filter("grayscale", effects.GRAYSCALE, Strength, 1, "Converts the picture to greyscale")
+_declare_filter("invert", effects.INVERT, Strength, 1, "Turns the picture into its negative")
+_declare_filter("sepia", effects.SEPIA, Strength, 0.8, "Tints the picture like an old photograph")
+_declare_filter("opacity", effects.OPACITY, Opacity, 0.5, "Fades the picture")
 
 
 @builtin("effect::filter::hue_rotate", role=Role.DRAWING)
-def hue_rotate(
-    run: Run,
-    identity: Identity,
-    deg: Degrees = None,
-    rad: Radians = None,
-) -> None:
+def hue_rotate(run: Run, identity: Identity, deg: Degrees = None, rad: Radians = None) -> None:
     """Rotates every hue around the colour wheel, as CSS's `hue-rotate()` does.
 
     Example:

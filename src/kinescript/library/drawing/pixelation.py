@@ -83,96 +83,39 @@ def pixelate_circle(
     _add_cells(run, identity, effects.CIRCLES, size, size, gap, gap_color, 0.0)
 
 
-@builtin("effect::pixelate_triangle", role=Role.DRAWING)
-def pixelate_triangle(
-    run: Run,
-    identity: Identity,
-    side_length: Side = 10.0,
-    gap: Gap = 0.0,
-    gap_color: GapColor = TRANSPARENT,
-    deg: Degrees = None,
-    rad: Radians = None,
-) -> None:
-    """Turns the picture into equilateral triangles, which point up and down in turn.
+def _declare_polygon(name: str, shape: int, arguments: str, cells: str) -> None:
+    """Declare a pixelation into regular polygons, sized by a side, or into stars, sized by their tips."""
 
-    Example:
-        draw fill(color::linear_gradient(0, 0, @width, 0, [[0, "navy"], [1, "gold"]]))
-        effect::pixelate_triangle(side_length: 40, gap: 2)
-    """
-    _add_cells(run, identity, effects.TRIANGLES, side_length, side_length, gap, gap_color, radians(deg, rad))
+    def polygons(
+        run: Run,
+        identity: Identity,
+        side_length: Side = 10.0,
+        gap: Gap = 0.0,
+        gap_color: GapColor = TRANSPARENT,
+        deg: Degrees = None,
+        rad: Radians = None,
+    ) -> None:
+        _add_cells(run, identity, shape, side_length, side_length, gap, gap_color, radians(deg, rad))
 
+    def stars(
+        run: Run,
+        identity: Identity,
+        size: Tips = 10.0,
+        gap: Gap = 0.0,
+        gap_color: GapColor = TRANSPARENT,
+        deg: Degrees = None,
+        rad: Radians = None,
+    ) -> None:
+        _add_cells(run, identity, shape, size, size, gap, gap_color, radians(deg, rad))
 
-@builtin("effect::pixelate_pentagon", role=Role.DRAWING)
-def pixelate_pentagon(
-    run: Run,
-    identity: Identity,
-    side_length: Side = 10.0,
-    gap: Gap = 0.0,
-    gap_color: GapColor = TRANSPARENT,
-    deg: Degrees = None,
-    rad: Radians = None,
-) -> None:
-    """Turns the picture into regular pentagons, on a square grid.
-
-    Example:
-        draw fill(color::linear_gradient(0, 0, @width, 0, [[0, "navy"], [1, "gold"]]))
-        effect::pixelate_pentagon(side_length: 16)
-    """
-    _add_cells(run, identity, effects.PENTAGONS, side_length, side_length, gap, gap_color, radians(deg, rad))
+    name = f"effect::pixelate_{name}"
+    example = f'draw fill(color::linear_gradient(0, 0, @width, 0, [[0, "navy"], [1, "gold"]]))\n{name}({arguments})'
+    declare = builtin(name, role=Role.DRAWING, doc=f"Turns the picture into {cells}.", example=example)
+    declare(stars if shape in (effects.PENTAGRAMS, effects.HEXAGRAMS) else polygons)
 
 
-@builtin("effect::pixelate_hexagon", role=Role.DRAWING)
-def pixelate_hexagon(
-    run: Run,
-    identity: Identity,
-    side_length: Side = 10.0,
-    gap: Gap = 0.0,
-    gap_color: GapColor = TRANSPARENT,
-    deg: Degrees = None,
-    rad: Radians = None,
-) -> None:
-    """Turns the picture into a honeycomb.
-
-    Example:
-        draw fill(color::linear_gradient(0, 0, @width, 0, [[0, "navy"], [1, "gold"]]))
-        effect::pixelate_hexagon(side_length: 16, gap: 2)
-    """
-    _add_cells(run, identity, effects.HEXAGONS, side_length, side_length, gap, gap_color, radians(deg, rad))
-
-
-@builtin("effect::pixelate_pentagram", role=Role.DRAWING)
-def pixelate_pentagram(
-    run: Run,
-    identity: Identity,
-    size: Tips = 10.0,
-    gap: Gap = 0.0,
-    gap_color: GapColor = TRANSPARENT,
-    deg: Degrees = None,
-    rad: Radians = None,
-) -> None:
-    """Turns the picture into five-pointed stars, on a square grid.
-
-    Example:
-        draw fill(color::linear_gradient(0, 0, @width, 0, [[0, "navy"], [1, "gold"]]))
-        effect::pixelate_pentagram(size: 32)
-    """
-    _add_cells(run, identity, effects.PENTAGRAMS, size, size, gap, gap_color, radians(deg, rad))
-
-
-@builtin("effect::pixelate_hexagram", role=Role.DRAWING)
-def pixelate_hexagram(
-    run: Run,
-    identity: Identity,
-    size: Tips = 10.0,
-    gap: Gap = 0.0,
-    gap_color: GapColor = TRANSPARENT,
-    deg: Degrees = None,
-    rad: Radians = None,
-) -> None:
-    """Turns the picture into six-pointed stars, on a square grid.
-
-    Example:
-        draw fill(color::linear_gradient(0, 0, @width, 0, [[0, "navy"], [1, "gold"]]))
-        effect::pixelate_hexagram(size: 32)
-    """
-    _add_cells(run, identity, effects.HEXAGRAMS, size, size, gap, gap_color, radians(deg, rad))
+_declare_polygon("triangle", effects.TRIANGLES, "side_length: 40, gap: 2", "equilateral triangles, up and down in turn")
+_declare_polygon("pentagon", effects.PENTAGONS, "side_length: 16", "regular pentagons, on a square grid")
+_declare_polygon("hexagon", effects.HEXAGONS, "side_length: 16, gap: 2", "a honeycomb")
+_declare_polygon("pentagram", effects.PENTAGRAMS, "size: 32", "five-pointed stars, on a square grid")
+_declare_polygon("hexagram", effects.HEXAGRAMS, "size: 32", "six-pointed stars, on a square grid")

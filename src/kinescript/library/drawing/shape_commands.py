@@ -1,4 +1,4 @@
-"""Turns the arguments that shapes share into rows."""
+"""Turns the arguments that shapes share into commands."""
 
 import math
 

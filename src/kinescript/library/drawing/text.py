@@ -15,7 +15,6 @@ from kinescript.scene.commands import TEXT
 from kinescript.scene.resources import GlyphRun, Path
 
 if TYPE_CHECKING:
-    from kinescript.media.text.fonts import Family
     from kinescript.media.text.typesetter import LabelCache, Typesetter
 
 SIZE, WEIGHT = 16.0, 400.0
@@ -43,8 +42,7 @@ OutlineSize = Annotated[float, _SIZE, STOPS_AT_ZERO, Range(most=MAX_OUTLINE_SIZE
 Tracking = Annotated[float, "Pixels added between letters; below 0 is tighter."]
 Tabular = Annotated[bool, "Whether all digits are equally wide, so that a changing number stays still."]
 Ligatures = Annotated[
-    bool | None,
-    "If left out, only letters merge. `true` lets the font make an arrow of `->` too; `false` stops all.",
+    bool | None, "If left out, only letters merge. `true` lets the font make an arrow of `->` too; `false` stops all."
 ]
 LineHeight = Annotated[
     float | None, "From baseline to baseline, in sizes. The font's own if left out.", STOPS_AT_ZERO, Range(most=100)
@@ -354,14 +352,7 @@ def _new_typesetter(host: Host) -> "Typesetter":
     from kinescript.media.text.fonts import read_font_file
     from kinescript.media.text.typesetter import Typesetter
 
-    def load(name: str) -> "Family":
-        try:
-            return host.load(name, read_font_file)
-        except Fault as fault:
-            fault.argument = "font"
-            raise
-
-    return Typesetter(load, host.warn)
+    return Typesetter(lambda name: host.load(name, read_font_file, argument="font"), host.warn)
 
 
 def _font_names(fonts: Array) -> tuple[str, ...]:

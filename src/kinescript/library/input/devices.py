@@ -48,10 +48,7 @@ def is_inside(run: Run) -> bool:
 
 
 @builtin("input::pointer::state::is_button_down", traits=TRAITS)
-def is_button_down(
-    run: Run,
-    button: Annotated[Button, "The button to test."] = "primary",
-) -> bool:
+def is_button_down(run: Run, button: Annotated[Button, "The button to test."] = "primary") -> bool:
     """Whether a button is held.
 
     Example:
@@ -90,9 +87,8 @@ def _declare_event_field(device: str, name: str, returns: type, doc: str, read: 
             raise Fault(f"there is no {device} event here", f"use this inside a block such as `{BLOCKS[device]}`")
         return read(run, event)
 
-    get.__doc__ = f"{doc}\n\nExample:\n    {BLOCKS[device]} {{ show({full_name}()) }}"
     get.__annotations__["return"] = returns
-    builtin(full_name, traits=TRAITS)(get)
+    builtin(full_name, traits=TRAITS, doc=doc, example=f"{BLOCKS[device]} {{ show({full_name}()) }}")(get)
 
 
 _declare_event_field("pointer", "get_x", float, "The x of this event.", lambda run, _: run.devices.x)

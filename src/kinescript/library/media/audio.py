@@ -5,7 +5,7 @@ number is 0 and nothing is detected. The arrays read as 0 outside their range.
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from kinescript.base.diagnostics import Fault
@@ -16,6 +16,8 @@ from kinescript.runtime.values.model import Array, Samples
 
 if TYPE_CHECKING:
     from kinescript.media.audio.analyser import Analyser
+
+T = TypeVar("T")
 
 _SILENT_FLOATS = Samples([0.0] * BINS)
 _SILENT_INTS = Samples([0] * BINS)
@@ -47,11 +49,12 @@ def _analysis(run: Run) -> _Analysis:
     return analysis
 
 
-def _cached(run: Run, name: str | int, ask: Callable[["Analyser"], Any], if_silent: Any) -> Any:
+def _cached(run: Run, name: str | int, ask: Callable[["Analyser"], T], if_silent: T) -> T:
     analysis = _analysis(run)
     if name not in analysis.results:
         analysis.results[name] = ask(analysis.analyser) if analysis.analyser else if_silent
-    return analysis.results[name]
+    result: T = analysis.results[name]
+    return result
 
 
 @builtin("audio::bands")
@@ -81,7 +84,7 @@ def tempo(run: Run) -> float:
     Example:
         draw::text(content: "\\(round(audio::tempo())) BPM", x: 20, y: 40)
     """
-    return float(_cached(run, "tempo", lambda analyser: analyser.tempo(), 0.0))
+    return _cached(run, "tempo", lambda analyser: analyser.tempo(), 0.0)
 
 
 @builtin("audio::beat_phase")
@@ -94,7 +97,7 @@ def beat_phase(run: Run) -> float:
     Example:
         draw::circle(x: 200, y: 200, radius: 60 + 40 * pow(1 - audio::beat_phase(), 3))
     """
-    return float(_cached(run, "phase", lambda analyser: analyser.beat_phase(), 0.0))
+    return _cached(run, "phase", lambda analyser: analyser.beat_phase(), 0.0)
 
 
 @builtin("audio::detect::get_waveform")
@@ -106,8 +109,7 @@ def get_waveform(run: Run) -> Array:
         let wave = audio::detect::get_waveform()
         draw::polyline(points: array::generate(1024, fn (i) { return [i, 200 - 150 * wave[i]] }))
     """
-    samples: Array = _cached(run, "waveform", lambda analyser: Samples(analyser.waveform()), _SILENT_FLOATS)
-    return samples
+    return _cached(run, "waveform", lambda analyser: Samples(analyser.waveform()), _SILENT_FLOATS)
 
 
 @builtin("audio::detect::get_spectrum")
@@ -118,8 +120,7 @@ def get_spectrum(run: Run) -> Array:
     Example:
         show(length(audio::detect::get_spectrum()))  // expect: 1024
     """
-    amplitudes: Array = _cached(run, "spectrum", lambda analyser: Samples(analyser.spectrum()), _SILENT_FLOATS)
-    return amplitudes
+    return _cached(run, "spectrum", lambda analyser: Samples(analyser.spectrum()), _SILENT_FLOATS)
 
 
 @builtin("audio::detect::get_frequency")
@@ -131,8 +132,7 @@ def get_frequency(run: Run) -> Array:
         let levels = audio::detect::get_frequency()
         for i in 0..128 { draw::rect(x: i * 5, y: 300, width: 4, height: -1 - levels[i]) }
     """
-    levels: Array = _cached(run, "frequency", lambda analyser: Samples(analyser.frequency_bytes()), _SILENT_INTS)
-    return levels
+    return _cached(run, "frequency", lambda analyser: Samples(analyser.frequency_bytes()), _SILENT_INTS)
 
 
 @builtin("audio::detect::get_level")
@@ -143,7 +143,7 @@ def get_level(run: Run) -> float:
     Example:
         draw::circle(x: 200, y: 200, radius: 20 + 300 * audio::detect::get_level())
     """
-    return float(_cached(run, "level", lambda analyser: analyser.level(), 0.0))
+    return _cached(run, "level", lambda analyser: analyser.level(), 0.0)
 
 
 @builtin("audio::detect::get_band_level")
@@ -164,34 +164,17 @@ def get_band_level(
     return analyser.band_level(low_hz, high_hz) if analyser else 0.0
 
 
-@builtin("audio::detect::get_bass")
-def get_bass(run: Run) -> float:
-    """The band level from 20 to 250 Hz.
+def _declare_band(name: str, low_hz: float, high_hz: float, example_gain: int) -> None:
+    example = f"draw::circle(x: 200, y: 200, radius: 20 + {example_gain} * {name}())"
 
-    Example:
-        draw::circle(x: 200, y: 200, radius: 20 + 900 * audio::detect::get_bass())
-    """
-    return get_band_level(run, 20.0, 250.0)
+    @builtin(name, doc=f"The band level from {low_hz:g} to {high_hz:g} Hz.", example=example)
+    def level(run: Run) -> float:
+        return get_band_level(run, low_hz, high_hz)
 
 
-@builtin("audio::detect::get_mid")
-def get_mid(run: Run) -> float:
-    """The band level from 250 to 4000 Hz.
-
-    Example:
-        draw::circle(x: 200, y: 200, radius: 20 + 5000 * audio::detect::get_mid())
-    """
-    return get_band_level(run, 250.0, 4000.0)
-
-
-@builtin("audio::detect::get_treble")
-def get_treble(run: Run) -> float:
-    """The band level from 4000 to 16000 Hz.
-
-    Example:
-        draw::circle(x: 200, y: 200, radius: 20 + 30000 * audio::detect::get_treble())
-    """
-    return get_band_level(run, 4000.0, 16_000.0)
+_declare_band("audio::detect::get_bass", 20.0, 250.0, 900)
+_declare_band("audio::detect::get_mid", 250.0, 4000.0, 5000)
+_declare_band("audio::detect::get_treble", 4000.0, 16_000.0, 30_000)
 
 
 @builtin("audio::detect::get_onset")
@@ -214,7 +197,7 @@ def get_onset_strength(run: Run) -> float:
         on_frame { flash = max(flash * 0.9, audio::detect::get_onset_strength()) }
         draw::circle(x: 200, y: 200, radius: 20 + 100 * flash)
     """
-    return float(_cached(run, "onset", lambda analyser: analyser.onset_strength(), 0.0))
+    return _cached(run, "onset", lambda analyser: analyser.onset_strength(), 0.0)
 
 
 @builtin("audio::detect::get_beat")
@@ -227,4 +210,4 @@ def get_beat(run: Run) -> bool:
         on_frame { if audio::detect::get_beat() { beats += 1 } }
         draw::text(content: "beat \\(beats % 4 + 1)", x: 20, y: 40)
     """
-    return bool(_cached(run, "beat", lambda analyser: analyser.beat(), False))
+    return _cached(run, "beat", lambda analyser: analyser.beat(), False)

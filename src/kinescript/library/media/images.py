@@ -22,13 +22,7 @@ _caches: "WeakKeyDictionary[Host, ImageCache]" = WeakKeyDictionary()
 
 
 def _file(run: Run, source: str | ImageFile, argument: str) -> ImageFile:
-    if isinstance(source, ImageFile):
-        return source
-    try:
-        return run.host.load(source, _open_image)
-    except Fault as fault:
-        fault.argument = argument
-        raise
+    return source if isinstance(source, ImageFile) else run.host.load(source, _open_image, argument=argument)
 
 
 def _open_image(path: Path) -> ImageFile:

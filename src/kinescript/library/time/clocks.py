@@ -88,12 +88,12 @@ def frame_count(run: Run) -> int:
 
 
 def _declare_calendar_field(name: str, doc: str, part: Callable[[datetime], int]) -> None:
+    doc += ", at the host's start time (`--clock`) plus the animation's."
+
+    @builtin(name, role=Role.VALUE, doc=doc, example=f"show({name} >= 0)  // expect: true")
     @memoised(reads_time=True)
     def read(run: Run) -> int:
         return part(run.started + timedelta(seconds=run.time))
-
-    read.__doc__ = f"{doc}, at the host's start time (`--clock`) plus the animation's.\n\nExample:\n    show({name} >= 0)  // expect: true"  # noqa: E501
-    builtin(name, role=Role.VALUE)(read)
 
 
 _declare_calendar_field("$TIME_YEAR", "The year", lambda moment: moment.year)

@@ -110,34 +110,19 @@ def ease_linear(duration: Seconds) -> Curve:
     return _ease(0.0, 0.0, 1.0, 1.0, duration)
 
 
-@builtin("ease::in")
-def ease_in(duration: Seconds) -> Curve:
-    """A progress curve that starts slowly, like CSS's `ease-in`.
+def _declare_ease(name: str, x1: float, x2: float, slowly: str, time: float, progress: float) -> None:
+    """Declare one of CSS's named easings. Its example samples `progress` at `time`."""
+    doc = f"A progress curve that {slowly} slowly, like CSS's `ease-{name.replace('_', '-')}`."
+    example = f"show(format(ease::{name}(1)({time}), decimals: 3))  // expect: {progress}"
 
-    Example:
-        show(format(ease::in(1)(0.5), decimals: 3))  // expect: 0.315
-    """
-    return _ease(0.42, 0.0, 1.0, 1.0, duration)
-
-
-@builtin("ease::out")
-def ease_out(duration: Seconds) -> Curve:
-    """A progress curve that ends slowly, like CSS's `ease-out`.
-
-    Example:
-        show(format(ease::out(1)(0.5), decimals: 3))  // expect: 0.685
-    """
-    return _ease(0.0, 0.0, 0.58, 1.0, duration)
+    @builtin(f"ease::{name}", doc=doc, example=example)
+    def ease(duration: Seconds) -> Curve:
+        return _ease(x1, 0.0, x2, 1.0, duration)
 
 
-@builtin("ease::in_out")
-def ease_in_out(duration: Seconds) -> Curve:
-    """A progress curve that starts and ends slowly, like CSS's `ease-in-out`.
-
-    Example:
-        show(format(ease::in_out(1)(0.25), decimals: 3))  // expect: 0.129
-    """
-    return _ease(0.42, 0.0, 0.58, 1.0, duration)
+_declare_ease("in", 0.42, 1.0, "starts", 0.5, 0.315)
+_declare_ease("out", 0.0, 0.58, "ends", 0.5, 0.685)
+_declare_ease("in_out", 0.42, 0.58, "starts and ends", 0.25, 0.129)
 
 
 @builtin("ease::bezier")

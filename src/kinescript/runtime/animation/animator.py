@@ -51,7 +51,7 @@ class Animation(NamedTuple):
 
     motion: Motion
     numbers: NumberOffsets
-    rows: CommandOffsets
+    commands: CommandOffsets
 
 
 class Follower(NamedTuple):
@@ -107,7 +107,7 @@ class Animator:
                 if motion is not None:
                     remaining.append(animation if motion is animation.motion else animation._replace(motion=motion))
                     self._weights.append(weight)
-                    steps += animation.numbers.steps + animation.rows.count // 64
+                    steps += animation.numbers.steps + animation.commands.count // 64
             self.animations = tuple(remaining)
             if is_repeatable:
                 self._advanced = self._run.time, self.animations, steps
@@ -154,32 +154,37 @@ class Animator:
 
     def start(self, curve: Value, before: DisplayList, after: DisplayList) -> None:
         """Animate what differs between the two phases of a change. With no curve, stop those things instead."""
-        rows = command_offsets.difference(before, after, self._indexer)
+        commands = command_offsets.difference(before, after, self._indexer)
         numbers = self.numbers.changes()
         if curve is None:
             self.animations = tuple(
-                Animation(motion, own.without(numbers), moving.without(rows)) for motion, own, moving in self.animations
+                Animation(motion, own.without(numbers), moving.without(commands))
+                for motion, own, moving in self.animations
             )
-        elif numbers.count or rows.count:
+        elif numbers.count or commands.count:
             self._check_count(len(self.animations))
-            motion = self._motion(self._run.time, curve, max(rows.reach, numbers.reach))
-            self.animations += (Animation(motion, numbers, rows),)
+            motion = self._motion(self._run.time, curve, max(commands.reach, numbers.reach))
+            self.animations += (Animation(motion, numbers, commands),)
 
     def move(self, display_list: DisplayList, forget_missing: bool) -> None:
         """Add the live offsets to a display list that was just recorded."""
-        if not any(animation.rows.count for animation in self.animations):
+        if not any(animation.commands.count for animation in self.animations):
             return
         index = self._indexer.index(display_list)
-        placed = [animation.rows.placed_in(index, display_list) for animation in self.animations]
+        placed = [animation.commands.placed_in(index, display_list) for animation in self.animations]
         each = zip(self.animations, placed, self._weights, strict=True)
         command_offsets.add_offsets(
             display_list,
-            [(rows, weight) for animation, rows, weight in each if abs(weight) * animation.motion.reach >= NEGLIGIBLE],
+            [
+                (commands, weight)
+                for animation, commands, weight in each
+                if abs(weight) * animation.motion.reach >= NEGLIGIBLE
+            ],
         )
-        if forget_missing and any(rows.remaining for rows in placed):
+        if forget_missing and any(commands.remaining for commands in placed):
             self.animations = tuple(
-                animation._replace(rows=rows.remaining) if rows.remaining else animation
-                for animation, rows in zip(self.animations, placed, strict=True)
+                animation._replace(commands=commands.remaining) if commands.remaining else animation
+                for animation, commands in zip(self.animations, placed, strict=True)
             )
 
     def drop_unreached(self) -> None:
@@ -187,7 +192,7 @@ class Animator:
         self.animations = tuple(
             animation if numbers is animation.numbers else animation._replace(numbers=numbers)
             for animation, numbers in zip(self.animations, reached, strict=True)
-            if numbers.count or animation.rows.count
+            if numbers.count or animation.commands.count
         )
 
     def follow(

@@ -76,7 +76,6 @@ class Gestures:
         return [event.type] if event.type in ("key_down", "key_up", "scroll") else []
 
     def _update_pointer(self, host: EventHost, event: Event) -> list[str]:
-        """Apply a pointer event, and return the names of the blocks that it triggers."""
         devices = host.devices
         was_inside = devices.inside
         blocks = [] if event.type == "leave" else [event.type]

@@ -1,4 +1,4 @@
-"""Matching a call's arguments to parameters, and reading points."""
+"""Matches a call's arguments to parameters, and reads points."""
 
 from itertools import chain
 from struct import pack

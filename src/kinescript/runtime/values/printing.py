@@ -1,4 +1,4 @@
-"""Values as `show` and `\\(…)` write them."""
+"""Formats values as `show` and `\\(…)` write them."""
 
 import json
 from collections.abc import Sized
