@@ -194,7 +194,7 @@ def main() -> None:
         player = play(text, SMALL)
         for _ in range(2):
             frame = player.step()
-            assert abs(frame.display_list.rows["values"]).max(initial=0) < float("inf"), "a command is not finite"
+            assert abs(frame.display_list.commands["values"]).max(initial=0) < float("inf"), "a command is not finite"
 
     def cost(text: str) -> None:
         player, seconds, steps = play(text, ks.Limits()), [], []

@@ -22,7 +22,7 @@ def images(tmp_path_factory):
 @pytest.mark.parametrize("path", SCRIPTS, ids=lambda path: path.stem)
 def test_script_plays(path, images):
     frame = ks.compile(path.read_text("utf-8"), folder=images).play(pixels=False).step()
-    assert len(frame.display_list.rows) or frame.shown
+    assert len(frame.display_list.commands) or frame.shown
 
 
 @pytest.mark.parametrize("folder", ["scenes", "everyday"])

@@ -19,7 +19,7 @@ def outcome(player):
         return str(error)
     scene = frame.display_list
     resources = list(map(content, scene.resources))
-    return frame.shown, scene.rows.tobytes(), scene.numbers.tobytes(), resources, player.steps_taken, player.state()
+    return frame.shown, scene.commands.tobytes(), scene.numbers.tobytes(), resources, player.steps_taken, player.state()
 
 
 def compare_tiers(source, frames=5, folder=None, compiles=True, **options):

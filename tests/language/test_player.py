@@ -34,7 +34,7 @@ def played(source, frames, **options):
 
 
 def content(frame):
-    return frame.index, frame.shown, frame.display_list.rows.tobytes()
+    return frame.index, frame.shown, frame.display_list.commands.tobytes()
 
 
 @pytest.mark.parametrize("budget", [0, 20_000, 10**9])
@@ -94,7 +94,7 @@ def test_an_edit_keeps_animations_running():
     frame = played(source, 6).reload(
         ks.compile(source.replace("draw::rect(x: x, y: 1)", "draw::rect()\ndraw::rect(x: x, y: 1)"))
     )
-    assert frame.display_list.rows["values"][:, 0].tolist() == [0, 50]
+    assert frame.display_list.commands["values"][:, 0].tolist() == [0, 50]
 
 
 def test_random_after_an_edit_is_that_of_a_fresh_compile():
@@ -138,7 +138,7 @@ def test_points_and_gradients_animate():
     source = """state n = 0 after(0, fn () { animate(ease::linear(0.4), fn () { next n = 1 }) })
         draw::polygon([[0, 0], [8 * n, 0], [0, 1]], gradient: color::linear_gradient(0, 0, 4 * n, 0, [[n, red]]))"""
     scene = play(source).seek(1).display_list
-    gradient, polygon = scene.rows
+    gradient, polygon = scene.commands
     assert (gradient["kind"], gradient["values"][2], scene.numbers[gradient["start"]]) == (
         commands.LINEAR_GRADIENT,
         1,
@@ -152,14 +152,14 @@ def test_a_reordered_child_of_a_row_slides():
         let a = sized(8, 1, fill(red)) let b = sized(4, 1, fill(blue))
         draw row(flipped ? [b, a] : [a, b])"""
     scene = play(source).seek(1).display_list
-    assert scene.rows["values"][scene.rows["kind"] == commands.ENTER, 0].tolist() == [6, 1]
+    assert scene.commands["values"][scene.commands["kind"] == commands.ENTER, 0].tolist() == [6, 1]
 
 
 def test_a_shape_that_was_away_does_not_take_up_its_animation_again():
     source = """state x = 0 after(0, fn () { animate(ease::linear(1), fn () { next x = 100 }) })
         if $FRAME_INDEX != 2 { draw::rect(x: x) }"""
     player = play(source)
-    assert [player.seek(k).display_list.rows["values"][0, 0] for k in (1, 3)] == [pytest.approx(10), 100]
+    assert [player.seek(k).display_list.commands["values"][0, 0] for k in (1, 3)] == [pytest.approx(10), 100]
 
 
 def test_params_take_plain_data():

@@ -72,7 +72,7 @@ def test_every_size_stops_at_zero_or_says_that_it_flips():
 def test_a_negative_size_is_as_zero(builtin, size):
     def content(value):
         frame = frame_of(f"prop v = -6 {call_with(builtin, size, value)}", pixels=False, native=False)
-        return frame.shown, frame.display_list.rows["values"].tolist(), frame.display_list.numbers.tolist()
+        return frame.shown, frame.display_list.commands["values"].tolist(), frame.display_list.numbers.tolist()
 
     assert content("v") == content("-6") == content("0")
 

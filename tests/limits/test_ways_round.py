@@ -56,7 +56,7 @@ def test_a_display_list_has_no_more_rows_than_steps(wrap):
     player = ks.compile(f"let d = fill(red) for i in 0..50 {{ d = {wrap} }} for i in 0..50 {{ draw d }}").play(
         pixels=False
     )
-    assert len(player.step().display_list.rows) <= 1.4 * player.steps_taken
+    assert len(player.step().display_list.commands) <= 1.4 * player.steps_taken
 
 
 ALL = "prop all = [] "

@@ -14,7 +14,7 @@ WIDTH, HEIGHT = 100, 75
 
 class Scene:
     def __init__(self):
-        self.rows, self.numbers, self.resources = [], [], []
+        self.commands, self.numbers, self.resources = [], [], []
 
     def add(
         self, kind, *values, color=WHITE, opacity=1, width=0, flags=0, numbers=(), resource=None, option=0, identity=1
@@ -28,16 +28,16 @@ class Scene:
             geometry[commands.MITER_LIMIT] = commands.DEFAULT_MITER_LIMIT
         flags |= commands.STROKED if width else 0
         head = identity, kind, flags, start, len(self.numbers) - start, index, option
-        self.rows.append(commands.pack_command(*head, *geometry, width, *color, opacity))
+        self.commands.append(commands.pack_command(*head, *geometry, width, *color, opacity))
         return self
 
     def extend(self, other):
         """With a scene that has no numbers or resources."""
-        self.rows += other.rows
+        self.commands += other.commands
         return self
 
     def list(self):
-        packed = np.frombuffer(b"".join(self.rows), commands.COMMAND)
+        packed = np.frombuffer(b"".join(self.commands), commands.COMMAND)
         return DisplayList(packed, np.array(self.numbers, np.float64), self.resources)
 
     def pixels(self, width=WIDTH, height=HEIGHT, **options):

@@ -8,8 +8,8 @@ from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 from raster.scenes import HEIGHT, WIDTH, Scene
 
+from kinescript.paths.path import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
 from kinescript.scene import commands
-from kinescript.scene.resources import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
 
 skia = pytest.importorskip("skia")
 
@@ -254,3 +254,53 @@ def test_gradients(transform, a, b, radial, stops):
     error = np.abs(ours - oracle(matrix, skia.Path.Circle(0, 0, 1000), paint))
     assert error.mean() < 0.004
     assert error.max() < 0.08
+
+
+matrices = st.tuples(
+    between(0.6, 1.5), between(-0.5, 0.5), between(-0.5, 0.5), between(0.6, 1.5), *[between(-9, 9)] * 2
+)
+
+
+def skia_matrix(a, b, c, d, e, f):
+    return skia.Matrix.MakeAll(a, c, e, b, d, f, 0, 0, 1)
+
+
+@settings(seeded, max_examples=20)
+@given(transforms, matrices, st.just(0) | between(1, 8))
+def test_a_matrix_composes_with_other_transforms(transform, own, width):
+    scene, matrix = start(transform)
+    scene.add(commands.MATRIX, *own).add(commands.CIRCLE, 45, 35, 20, width=width)
+    check(scene, matrix.preConcat(skia_matrix(*own)), skia.Path.Circle(45, 35, 20), pen(width), outliers=2)
+
+
+@settings(seeded, max_examples=30)
+@given(transforms, st.lists(points, min_size=5, max_size=5), st.booleans())
+def test_path_clips(transform, controls, even_odd):
+    scene, matrix = start(transform)
+    ours, theirs = curved(controls)
+    theirs.setFillType(skia.PathFillType.kEvenOdd if even_odd else skia.PathFillType.kWinding)
+    scene.add(commands.CLIP_PATH, resource=ours, flags=commands.EVEN_ODD * even_odd)
+    check(scene.add(commands.BACKGROUND).add(commands.END), matrix, theirs, pen(0), worst=0.3, outliers=3)
+
+
+@settings(seeded, max_examples=30)
+@given(transforms, matrices, st.sampled_from(commands.Spread), st.booleans(), between(-15, 15), between(0, 8))
+def test_gradients_with_a_matrix_a_spread_and_a_focus(transform, own, spread, radial, focus, focus_radius):
+    scene, matrix = start(transform)
+    stops = [(1, 0, 0, 1), (0, 0.5, 1, 0.4), (1, 0, 0, 1)]  # The ends match, so a repeat has no hard edge.
+    offsets, theirs, paint = [0, 0.4, 1], [skia.Color4f(*color).toColor() for color in stops], pen(0)
+    mode = [skia.TileMode.kClamp, skia.TileMode.kRepeat, skia.TileMode.kMirror][spread]
+    shared = theirs, offsets, mode, PREMULTIPLIED, skia_matrix(*own)
+    modifier = {"numbers": np.column_stack([offsets, stops]), "flags": commands.HAS_MATRIX, "option": spread}
+    scene.add(commands.GRADIENT_MATRIX, *own)
+    if radial:
+        scene.add(commands.RADIAL_GRADIENT, 50, 40, 45, focus, 5, focus_radius, **modifier)
+        paint.setShader(skia.GradientShader.MakeTwoPointConical((50 + focus, 45), focus_radius, (50, 40), 45, *shared))
+    else:
+        scene.add(commands.LINEAR_GRADIENT, 30, 20, 60, 45, **modifier)
+        paint.setShader(skia.GradientShader.MakeLinear([(30, 20), (60, 45)], *shared))
+    ours = scene.add(commands.RECT, -500, -500, 1000, 1000, 0, 0.3, flags=commands.HAS_GRADIENT).pixels() / 255
+    ours[:, :, :3] *= ours[:, :, 3:]
+    error = np.abs(ours - oracle(matrix, skia.Path.Circle(0, 0, 1000), paint))
+    assert error.mean() < 0.006
+    assert error.max() < 0.12

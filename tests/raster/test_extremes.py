@@ -12,6 +12,7 @@ from raster.scenes import HEIGHT, WIDTH, Scene, bitmap
 from raster.test_resources import NOISE, word
 
 from kinescript.base.diagnostics import Fault
+from kinescript.paths.path import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
 from kinescript.raster import buffers, coarse, routines
 from kinescript.raster.abi.geometry import TILE
 from kinescript.raster.abi.items import BinPage
@@ -19,7 +20,6 @@ from kinescript.raster.abi.pool import JobOutcome
 from kinescript.raster.abi.routines import RoutineId
 from kinescript.raster.renderer import Renderer
 from kinescript.scene import commands
-from kinescript.scene.resources import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
 
 
 @pytest.mark.parametrize("far", [1e4, 1e9, 1e300])

@@ -5,11 +5,12 @@ import pytest
 from raster.scenes import BLUE, RED, Scene, bitmap
 
 import kinescript as ks
+from kinescript.paths.path import CLOSE, LINE_TO, MOVE, Path
 from kinescript.raster import glyphs
 from kinescript.raster.assets import MANY_GLYPHS
 from kinescript.raster.renderer import Renderer
 from kinescript.scene import commands
-from kinescript.scene.resources import CLOSE, LINE_TO, MOVE, GlyphPicture, GlyphRun, Path, pack_glyph
+from kinescript.scene.resources import GlyphPicture, GlyphRun, pack_glyph
 
 
 def contours(*polygons):

@@ -14,7 +14,8 @@ from kinescript.base.diagnostics import Fault
 from kinescript.media.text import installed
 from kinescript.media.text.fallback import MAX_REPORTED
 from kinescript.media.text.glyphs import GLYPHS
-from kinescript.scene.resources import GLYPH, GlyphPicture, Path
+from kinescript.paths.path import Path
+from kinescript.scene.resources import GLYPH, GlyphPicture
 
 
 def numbers(label):

@@ -11,7 +11,8 @@ from pytest import approx
 
 from kinescript.media.text import fonts
 from kinescript.media.text.direction import embedding_levels, visual_order
-from kinescript.scene.resources import GLYPH, MOVE
+from kinescript.paths.path import MOVE
+from kinescript.scene.resources import GLYPH
 
 PROSE = "We walked to the far end of the pier, in no hurry; a well-kept AVATAR waited, 12:30 sharp."
 

@@ -76,9 +76,9 @@ class Variant:
                 run.visits.restore(visits)
             raise
         if self._draws:
-            rows = (memory.ends[0] - memory.ends[2]) // COMMAND_SIZE
-            run.recorder.wrote_commands(rows)
-            self._expected_commands = rows + rows // 8 + 16
+            written = (memory.ends[0] - memory.ends[2]) // COMMAND_SIZE
+            run.recorder.wrote_commands(written)
+            self._expected_commands = written + written // 8 + 16
         for pool, log in self._logs:
             address, size = memory.filled(pool)
             if size:

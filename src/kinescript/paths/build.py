@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinescript.paths.cubics import Points, complex_points, real_points
-from kinescript.scene.resources import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
+from kinescript.paths.path import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
 
 
 def polyline(points: Points, closed: bool) -> Path:

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from kinescript.scene.resources import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
+from kinescript.paths.path import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
 
 Points: TypeAlias = NDArray[np.complex128]
 Cubics: TypeAlias = NDArray[np.complex128]

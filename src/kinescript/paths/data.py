@@ -13,7 +13,7 @@ import numpy as np
 from kinescript.base.diagnostics import Fault
 from kinescript.base.memo import Memo
 from kinescript.paths.arcs import arc_points
-from kinescript.scene.resources import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
+from kinescript.paths.path import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
 
 LARGEST = 1e15
 """No coordinate is further than this from 0, so lengths and areas are always finite."""

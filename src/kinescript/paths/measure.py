@@ -28,7 +28,7 @@ from kinescript.paths.cubics import (
     pieces,
     segments,
 )
-from kinescript.scene.resources import Path
+from kinescript.paths.path import Path
 
 Amount = TypeVar("Amount", float, Floats)
 

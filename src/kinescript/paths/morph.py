@@ -14,7 +14,7 @@ import numpy as np
 from kinescript.base.memo import Memo
 from kinescript.paths.cubics import Contour, Cubics, Floats, Points, area, contours, from_contours
 from kinescript.paths.measure import PathMeasure
-from kinescript.scene.resources import Path
+from kinescript.paths.path import Path
 
 SAMPLES = 256
 """This many starting points are tried when one closed contour is aligned with another."""

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from kinescript.scene.resources import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
+from kinescript.paths.path import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
 
 Point: TypeAlias = Sequence[float]
 

@@ -35,7 +35,7 @@ class History(NamedTuple):
 
     @property
     def nbytes(self) -> int:
-        return (self.pixels.nbytes if self.pixels else 0) + (self.undrawn.rows.nbytes if self.undrawn else 0)
+        return (self.pixels.nbytes if self.pixels else 0) + (self.undrawn.commands.nbytes if self.undrawn else 0)
 
 
 BLANK = History(None, None)

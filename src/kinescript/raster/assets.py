@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from kinescript.paths.path import Path
 from kinescript.raster import glyphs
 from kinescript.raster.abi.binning import HostRequest, RequestKind
 from kinescript.raster.abi.passes import RenderPass
@@ -14,7 +15,7 @@ from kinescript.raster.bitmaps import mips_of, provide_mip
 from kinescript.raster.glyphs import CacheTable, Rasterise, pack_path
 from kinescript.raster.memory import address
 from kinescript.scene.display_list import DisplayList
-from kinescript.scene.resources import GLYPH, Bitmap, GlyphRun, Path
+from kinescript.scene.resources import GLYPH, Bitmap, GlyphRun
 
 MANY_GLYPHS = 200
 """A scene with this many glyphs is text-heavy: a glyph mask is likely to be used again within it."""
@@ -35,7 +36,7 @@ class SceneAssets:
     def __init__(self, scene: DisplayList, cache: GlyphCache) -> None:
         self.scene = scene
         self._cache = cache
-        self._commands = np.ascontiguousarray(scene.rows)
+        self._commands = np.ascontiguousarray(scene.commands)
         self._numbers = np.ascontiguousarray(scene.numbers)
         self._held: list[object] = []
         self._use_masks = True

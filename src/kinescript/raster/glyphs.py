@@ -8,6 +8,7 @@ from math import ceil, floor
 import numpy as np
 from numpy.typing import NDArray
 
+from kinescript.paths.path import Path
 from kinescript.raster.abi.resources import (
     MASK_PHASES,
     MASK_SIZE_BITS,
@@ -23,7 +24,7 @@ from kinescript.raster.abi.resources import (
 from kinescript.raster.abi.structs import LANES
 from kinescript.raster.bitmaps import mips_of
 from kinescript.raster.memory import address, location
-from kinescript.scene.resources import LEAST_RESOLUTION, GlyphPicture, GlyphSource, Path
+from kinescript.scene.resources import LEAST_RESOLUTION, GlyphPicture, GlyphSource
 
 BUDGET = 48 << 20
 """The most bytes that each cache may hold."""

@@ -11,6 +11,7 @@ from math import ceil, hypot, isfinite, sqrt
 import numpy as np
 from numpy.typing import NDArray
 
+from kinescript.paths.path import Path
 from kinescript.raster import effects
 from kinescript.raster.abi.binning import OffscreenRequest
 from kinescript.raster.abi.filters import DownsampledBlur, OffscreenSurface, Rgba, Trail
@@ -21,14 +22,13 @@ from kinescript.raster.chain import FilterChain, ScratchMemory, surface_size
 from kinescript.raster.coarse import CoarseRasteriser, CommandRange, TooMuchCoverage, Transform
 from kinescript.raster.effects import blur
 from kinescript.raster.fine import TRANSPARENT, FineRasteriser, Premultiplied, premultiplied
-from kinescript.raster.history import HALF_LIFE
 from kinescript.raster.placeholders import Paint, show, show_retained
 from kinescript.raster.pool import ThreadPool
 from kinescript.raster.retained import Feedback, RetainedBands, TrailKey
 from kinescript.raster.windows import Window, area, grown, intersection, on_tiles, shifted, window_of
 from kinescript.scene import commands
 from kinescript.scene.display_list import DisplayList
-from kinescript.scene.resources import Path
+from kinescript.scene.fields import Layer, Shadow
 
 WIDEST_MARGIN = 1024
 """What lies farther than this outside the canvas casts no shadow or blur into it."""
@@ -85,7 +85,7 @@ class ScenePasses:
     ) -> None:
         self._context = context
         self._assets = SceneAssets(scene, context.glyphs)
-        self._commands = scene.rows
+        self._commands = scene.commands
         self._allowance = allowance
         self._canvas = (0, 0, context.width, context.height)
         self._dt = dt
@@ -223,7 +223,7 @@ class ScenePasses:
 
     def _draw_layer(self, request: OffscreenRequest, command: np.void, outer: Window, depth: int) -> list[Window]:
         margin = self._reach(request)
-        half_life = float(command["values"][HALF_LIFE])
+        half_life = float(command["values"][Layer.HALF_LIFE])
         view = self._canvas if margin is None or half_life > 0 else self._surroundings(request, outer, margin)
         coarse, bounds = self._bin_offscreen(request, outer, view, depth)
         if half_life > 0:
@@ -261,7 +261,7 @@ class ScenePasses:
 
     def _draw_shadow(self, request: OffscreenRequest, command: np.void, outer: Window, depth: int) -> list[Window]:
         values, matrix = command["values"].tolist(), request.matrix
-        x, y, softness = values[:3]
+        x, y, softness = values[: len(Shadow)]
         dx, dy = matrix.a * x + matrix.c * y, matrix.b * x + matrix.d * y
         sigma = max(softness, 0.0) / 2 * sqrt(abs(matrix.a * matrix.d - matrix.b * matrix.c))
         color = premultiplied(*values[commands.RED : commands.ALPHA + 1])

@@ -54,7 +54,7 @@ class Renderer:
         with self._lock:
             output = self._outputs.take()
             self._render(scene, dt, self._kept, output)
-            if output.is_comparable and len(scene.rows) > FEW_COMMANDS:
+            if output.is_comparable and len(scene.commands) > FEW_COMMANDS:
                 self._damage.note(self._context.fine.skipped)
             return output.lend()
 
@@ -99,7 +99,7 @@ class Renderer:
                 self._materialise(kept)
             passes = ScenePasses(self._context, scene, self._allowance, kept.trails, dt)
             is_direct = isinstance(target, FrameBuffer) and afresh
-            coarse = passes.bin(self._matrix, tracked=is_direct and self._damage.is_due(len(scene.rows)))
+            coarse = passes.bin(self._matrix, tracked=is_direct and self._damage.is_due(len(scene.commands)))
             kept.trails = passes.trails
             if self._keep and afresh:  # A scene with trails could not be drawn again, so its pixels are stored.
                 stored = kept.canvas if isinstance(kept.canvas, RetainedBands) else None

@@ -55,5 +55,5 @@ class RetainedState:
         size = sum(trail.memory.nbytes for trail in self.trails.values())
         size += self.feedback.pixels.nbytes if self.feedback else 0
         if isinstance(self.canvas, DisplayList):
-            return size + self.canvas.rows.nbytes + self.canvas.numbers.nbytes
+            return size + self.canvas.commands.nbytes + self.canvas.numbers.nbytes
         return size + (self.canvas.memory.nbytes if self.canvas else 0)

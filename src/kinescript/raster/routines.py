@@ -19,7 +19,8 @@ _HERE = Path(__file__).parent
 _SOURCES = (
     *sorted(package.parent for package in (_HERE / "kernels").rglob("__init__.py")),
     _HERE / "abi",
-    *(_HERE.parent / "scene" / f"{name}.py" for name in ("commands", "resources")),
+    *(_HERE.parent / "scene" / f"{name}.py" for name in ("commands", "fields", "resources")),
+    _HERE.parent / "paths" / "path.py",
 )
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p)  # Such a call releases the GIL.
 _ALL = sum(1 << routine for routine in RoutineId if routine.module)

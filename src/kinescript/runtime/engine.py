@@ -212,7 +212,9 @@ class Engine:
 
     def _moved_copy(self, display_list: DisplayList) -> DisplayList:
         if self.run.animator.animations:
-            display_list = DisplayList(display_list.rows.copy(), display_list.numbers.copy(), display_list.resources)
+            display_list = DisplayList(
+                display_list.commands.copy(), display_list.numbers.copy(), display_list.resources
+            )
             self.run.animator.move(display_list, forget_missing=False)
         return display_list
 

@@ -1,4 +1,4 @@
-"""What an EFFECT row's `option` can be, and what its `values` then hold.
+"""The effects that an EFFECT command's `option` can name, each with what the command's `values` then hold.
 
 Positions and lengths are in the coordinates of the frame or layer, whatever the transform. Angles are radians.
 """

@@ -12,12 +12,12 @@ _CLEAR = np.frombuffer(bare_command(commands.CLEAR), commands.COMMAND)
 
 
 def lift_scramble(scene: DisplayList) -> DisplayList:
-    """Turn a list's SCRAMBLE rows into its `scramble`. The last one counts, and the scene then starts transparent."""
-    is_call = (scene.rows["kind"] == commands.EFFECT) & (scene.rows["option"] == effects.SCRAMBLE)
+    """Turn a list's SCRAMBLE commands into its `scramble`. The last counts, and the scene then starts transparent."""
+    is_call = (scene.commands["kind"] == commands.EFFECT) & (scene.commands["option"] == effects.SCRAMBLE)
     if not is_call.any():
         return scene
-    last = scene.rows[is_call][-1]
+    last = scene.commands[is_call][-1]
     scramble = Scramble(int(last["flags"]), tuple(last["values"][commands.RED : commands.ALPHA + 1].tolist()))
     return replace(
-        scene, rows=np.concatenate([_CLEAR, scene.rows[~is_call]], dtype=commands.COMMAND), scramble=scramble
+        scene, commands=np.concatenate([_CLEAR, scene.commands[~is_call]], dtype=commands.COMMAND), scramble=scramble
     )

@@ -1,7 +1,7 @@
-"""Animation of display lists: subtract one from another, and add a share of the difference to later ones.
+"""Animates display lists: subtracts one from another, and adds a fraction of the difference to later ones.
 
-A row is found again by a key made of its identity, its kind, how many numbers it owns, and how many rows
-before it had the same. Only rows that changed are kept, so a frame pays for what moves.
+A command is found again by a key made of its identity, its kind, how many numbers it owns, and how many commands
+before it had the same. Only the values that changed are kept, so a frame pays for what moves.
 
 Colours move premultiplied, as in CSS, so that one which fades in from `transparent` keeps its hue all the way.
 """
@@ -15,46 +15,35 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kinescript.scene.commands import (
-    ALPHA,
-    COMMAND,
-    HIT,
-    LAYOUT_BOX,
-    LINEAR_GRADIENT,
-    RADIAL_GRADIENT,
-    RECT,
-    RED,
-    SIZES,
-    VALUES,
-)
+from kinescript.scene import commands
+from kinescript.scene.commands import ALPHA, COMMAND, RED, STOP_SIZE, VALUES
 from kinescript.scene.display_list import DisplayList
+from kinescript.scene.fields import Rect, Stop
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
-Rows = NDArray[np.void]
+Commands = NDArray[np.void]
 
-# Odd 63-bit numbers with no pattern, to keep the parts of a key apart.
+# These odd 63-bit numbers have no pattern, and keep the parts of a key apart.
 KIND_STRIDE = 0x2545F4914F6CDD1D
 COUNT_STRIDE = 0x1B03738712FAD5C9
 REPEAT_STRIDE = 0x5851F42D4C957F2D
 
 KEPT_INDICES = 2
-ROW_WORDS = COMMAND.itemsize // 8
-VALUES_START = ROW_WORDS - VALUES
-STOP_SIZE = 5
-"""A gradient's numbers for each stop, of which alpha is the last."""
+COMMAND_WORDS = COMMAND.itemsize // 8
+VALUES_START = COMMAND_WORDS - VALUES
 CHANNELS = np.arange(-3, 1)
-"""Where red, green, blue and alpha lie, counted from alpha."""
+"""These are the places of red, green, blue and alpha, counted from alpha."""
 LEAST_ALPHA = 1e-9
 
 LARGEST_OFFSET = 1e290
 """A larger change just appears, so that no sum of offsets is infinite."""
 
-_IS_SIZE = np.array([[column in SIZES.get(kind, ()) for column in range(VALUES)] for kind in range(HIT + 1)])
+_IS_SIZE = np.array([[column in kind.sizes for column in range(VALUES)] for kind in commands.KINDS])
 
 
-class RowIndex:
-    """Finds rows by key."""
+class CommandIndex:
+    """An index that finds a list's commands by key."""
 
     def __init__(self, plain_keys: Ints) -> None:
         self.plain_keys = plain_keys
@@ -67,7 +56,7 @@ class RowIndex:
         self._sorted = self.keys[self._order]
 
     def find(self, keys: Ints) -> Ints:
-        """The position of each key's row, or -1."""
+        """Return the position of each key's command, or -1."""
         if not len(self._sorted) or not len(keys):
             return np.full(len(keys), -1)
         nearest = np.minimum(np.searchsorted(self._sorted, keys), len(self._sorted) - 1)
@@ -75,32 +64,32 @@ class RowIndex:
 
 
 class Indexer:
-    """Keeps the last few indices, since runs and rehearsals take turns and differ in their rows."""
+    """Keeps the last few indices, since runs and rehearsals take turns and differ in their commands."""
 
     def __init__(self) -> None:
-        self._recent: deque[RowIndex] = deque(maxlen=KEPT_INDICES)
+        self._recent: deque[CommandIndex] = deque(maxlen=KEPT_INDICES)
 
-    def index(self, scene: DisplayList) -> RowIndex:
-        rows = scene.rows
-        keys = rows["identity"] + rows["kind"] * np.int64(KIND_STRIDE)
+    def index(self, scene: DisplayList) -> CommandIndex:
+        listed = scene.commands
+        keys = listed["identity"] + listed["kind"] * np.int64(KIND_STRIDE)
         if len(scene.numbers):
-            keys += rows["count"] * np.int64(COUNT_STRIDE)
+            keys += listed["count"] * np.int64(COUNT_STRIDE)
         for known in self._recent:
             if len(keys) == len(known.plain_keys) and (keys == known.plain_keys).all():
                 return known
-        self._recent.appendleft(RowIndex(keys))
+        self._recent.appendleft(CommandIndex(keys))
         return self._recent[0]
 
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """Some numbers of some rows: `amounts[i]` belongs to number `places[i]` of the row with `keys[i]`."""
+    """A sparse table: `amounts[i]` belongs to number `places[i]` of the command with `keys[i]`."""
 
     keys: Ints
     places: Ints
     amounts: Floats
     is_alpha: NDArray[np.bool_]
-    """Marks the last of a colour's four cells. They are premultiplied, and all kept even if only some move."""
+    """This marks the last of a colour's four cells. They are premultiplied, and all kept even if only some move."""
 
     def only(self, wanted: NDArray[np.bool_]) -> "Cells":
         if wanted.all():
@@ -126,11 +115,11 @@ NO_CELLS = Cells(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0), np.e
 
 @dataclass(frozen=True, eq=False)
 class CommandOffsets:
-    """What to add to the rows' `values` and to their pooled `numbers`."""
+    """What to add to the commands' `values` and to their pooled `numbers`."""
 
     values: Cells
     numbers: Cells
-    _placed: dict[RowIndex, "Placed"] = field(default_factory=dict, init=False)
+    _placed: dict[CommandIndex, "Placed"] = field(default_factory=dict, init=False)
 
     @cached_property
     def count(self) -> int:
@@ -143,14 +132,14 @@ class CommandOffsets:
     def without(self, other: "CommandOffsets") -> "CommandOffsets":
         return CommandOffsets(self.values.without(other.values), self.numbers.without(other.numbers))
 
-    def placed_in(self, index: RowIndex, scene: DisplayList) -> "Placed":
+    def placed_in(self, index: CommandIndex, scene: DisplayList) -> "Placed":
         if index not in self._placed:
             if len(self._placed) >= KEPT_INDICES:
                 del self._placed[next(iter(self._placed))]
             in_values, in_numbers = index.find(self.values.keys), index.find(self.numbers.keys)
             values, numbers = self.values.only(in_values >= 0), self.numbers.only(in_numbers >= 0)
             owners = in_values[in_values >= 0]
-            places = owners * ROW_WORDS + values.places + VALUES_START
+            places = owners * COMMAND_WORDS + values.places + VALUES_START
             moves = values.amounts != 0  # Some of a colour's channels may not.
             is_whole = values is self.values and numbers is self.numbers
             self._placed[index] = Placed(
@@ -165,41 +154,43 @@ class CommandOffsets:
         return self._placed[index]
 
 
-def _are_sizes(scene: DisplayList, rows: Ints, columns: Ints) -> NDArray[np.bool_]:
-    kinds = scene.rows["kind"][rows]
-    is_box = (kinds == RECT) & (scene.rows["flags"][rows] & LAYOUT_BOX != 0)
-    found: NDArray[np.bool_] = _IS_SIZE[kinds, columns] | (is_box & (columns >= 2) & (columns <= 3))
+def _are_sizes(scene: DisplayList, owners: Ints, columns: Ints) -> NDArray[np.bool_]:
+    kinds = scene.commands["kind"][owners]
+    is_box = (kinds == commands.RECT) & (scene.commands["flags"][owners] & commands.LAYOUT_BOX != 0)
+    found: NDArray[np.bool_] = _IS_SIZE[kinds, columns] | (
+        is_box & ((columns == Rect.WIDTH) | (columns == Rect.HEIGHT))
+    )
     return found
 
 
 class Placed(NamedTuple):
-    """Offsets, with the rows that they have been found in."""
+    """Offsets whose keys have been looked up in one list."""
 
     remaining: CommandOffsets | None
-    """If some rows are missing."""
+    """These are the offsets that were found, or None if all were."""
     places: Ints
-    """Among the rows as one array of float64s."""
+    """These index the commands as one array of float64s."""
     amounts: Floats
     sizes: Ints
-    """Those of the places that stop at 0."""
+    """These are the places that stop at 0."""
     alphas: Ints
-    """Where the alpha of each moving colour lies."""
+    """These are the places of the moving colours' alphas."""
     owners: Ints
     numbers: Cells
 
 
 def add_offsets(scene: DisplayList, moving: list[tuple[Placed, float]]) -> None:
-    """Move a list that nobody else has seen yet, by a share of each of some offsets in turn."""
+    """Move a list that nobody else has seen yet, by a weighted sum of offsets."""
     if not moving:
         return
-    cells = scene.rows.view(np.float64)
+    cells = scene.commands.view(np.float64)
     _add(cells, [(placed.places, placed.amounts * weight, placed.alphas) for placed, weight in moving])
     numbers = []
     for placed, weight in moving:
         if len(placed.sizes):
             cells[placed.sizes] = np.maximum(cells[placed.sizes], 0.0)
         if len(placed.owners):
-            places = scene.rows["start"][placed.owners] + placed.numbers.places
+            places = scene.commands["start"][placed.owners] + placed.numbers.places
             numbers.append((places, placed.numbers.amounts * weight, places[placed.numbers.is_alpha]))
     if numbers:
         _add(scene.numbers, numbers)
@@ -231,9 +222,9 @@ def _divide(channels: Floats, alphas: Floats) -> Floats:
 
 
 def difference(before: DisplayList, after: DisplayList, indexer: Indexer) -> CommandOffsets:
-    """The offsets that make `after` look like `before`."""
+    """Return the offsets that make `after` look like `before`."""
     old_index, index = indexer.index(before), indexer.index(after)
-    old, new, keys = before.rows, after.rows, index.keys
+    old, new, keys = before.commands, after.commands, index.keys
     if index is not old_index:
         found = old_index.find(keys)
         old, new, keys = old[found[found >= 0]], new[found >= 0], keys[found >= 0]
@@ -242,33 +233,33 @@ def difference(before: DisplayList, after: DisplayList, indexer: Indexer) -> Com
         return CommandOffsets(_value_cells(old, new, keys), numbers)
 
 
-def _value_cells(old: Rows, new: Rows, keys: Ints) -> Cells:
+def _value_cells(old: Commands, new: Commands, keys: Ints) -> Cells:
     old_values, new_values = old.view(np.float64), new.view(np.float64)
     changed = np.flatnonzero(old_values.view(np.int64) != new_values.view(np.int64))
-    changed = changed[changed % ROW_WORDS >= VALUES_START]
-    rows, places = np.divmod(changed - VALUES_START, ROW_WORDS)
+    changed = changed[changed % COMMAND_WORDS >= VALUES_START]
+    owners, places = np.divmod(changed - VALUES_START, COMMAND_WORDS)
     is_color = (places >= RED) & (places <= ALPHA)
-    cells = _plain_cells(keys[rows], places, np.where(is_color, 0.0, old_values[changed] - new_values[changed]))
+    cells = _plain_cells(keys[owners], places, np.where(is_color, 0.0, old_values[changed] - new_values[changed]))
     if not is_color.any():
         return cells
-    rows = rows[is_color]
-    rows = rows[np.diff(rows, prepend=-1) != 0]
-    colors = (each["values"][rows, RED : ALPHA + 1] for each in (old, new))
-    return cells + _color_cells(keys[rows], np.full(len(rows), ALPHA), *colors)
+    owners = owners[is_color]
+    owners = owners[np.diff(owners, prepend=-1) != 0]
+    colors = (each["values"][owners, RED : ALPHA + 1] for each in (old, new))
+    return cells + _color_cells(keys[owners], np.full(len(owners), ALPHA), *colors)
 
 
-def _number_cells(old: Rows, new: Rows, keys: Ints, old_pool: Floats, new_pool: Floats) -> Cells:
+def _number_cells(old: Commands, new: Commands, keys: Ints, old_pool: Floats, new_pool: Floats) -> Cells:
     counts = new["count"].astype(np.int64)
-    rows = np.repeat(np.arange(len(new)), counts)
-    places = np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
-    before, after = old_pool[old["start"][rows] + places], new_pool[new["start"][rows] + places]
-    stops = np.flatnonzero(((new["kind"] == LINEAR_GRADIENT) | (new["kind"] == RADIAL_GRADIENT))[rows])
-    alphas = stops[STOP_SIZE - 1 :: STOP_SIZE]
+    owners = np.repeat(np.arange(len(new)), counts)
+    places = np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
+    before, after = old_pool[old["start"][owners] + places], new_pool[new["start"][owners] + places]
+    stops = np.flatnonzero(commands.each_among(new["kind"], commands.GRADIENTS)[owners])
+    alphas = stops[Stop.ALPHA :: STOP_SIZE]
     channels = alphas[:, np.newaxis] + CHANNELS
     amounts = before - after
     amounts[channels] = 0.0
-    colors = _color_cells(keys[rows[alphas]], places[alphas], before[channels], after[channels])
-    return _plain_cells(keys[rows], places, amounts) + colors
+    colors = _color_cells(keys[owners[alphas]], places[alphas], before[channels], after[channels])
+    return _plain_cells(keys[owners], places, amounts) + colors
 
 
 def _plain_cells(keys: Ints, places: Ints, amounts: Floats) -> Cells:

@@ -1,4 +1,4 @@
-"""Collects the rows of one display list."""
+"""Collects the commands of one display list."""
 
 from collections.abc import Callable
 from ctypes import addressof, c_char
@@ -17,7 +17,7 @@ NO_STORE: NDArray[np.uint8] = np.empty(0, np.uint8)
 
 
 class Recorder:
-    """Python appends packed rows to a byte string; native code writes them in place, into `room_for`."""
+    """Python appends packed commands to a byte string, and native code writes them in place, into `room_for`."""
 
     __slots__ = ("_address", "_expected", "_filled", "_recent", "_store", "emit", "numbers", "resources")
 
@@ -52,7 +52,7 @@ class Recorder:
         resource: int = 0,
         option: int = 0,
     ) -> None:
-        """Add one row, with `a` to `f` as its geometry."""
+        """Add one command, with `a` to `f` as its geometry."""
         red, green, blue, alpha = color
         self.emit(
             pack_command(
@@ -62,7 +62,7 @@ class Recorder:
         )  # fmt: skip
 
     def add_numbers(self, numbers: tuple[float, ...]) -> int:
-        """Add to the pool, and give the `start` for the row that will own them."""
+        """Add to the pool, and return the `start` for the command that will own them."""
         start = len(self.numbers) // 8
         self.numbers += pack(f"{len(numbers)}d", *numbers)
         return start
@@ -71,12 +71,12 @@ class Recorder:
         self.resources.append(resource)
         return len(self.resources) - 1
 
-    def room_for(self, rows: int) -> tuple[int, int]:
-        """The address and size of the memory after the last row, with space for at least so many more."""
+    def room_for(self, count: int) -> tuple[int, int]:
+        """Return the address and size of the memory after the last command, with space for at least `count` more."""
         end = self._filled + len(self._recent)
-        if end + rows * COMMAND_SIZE > len(self._store):
+        if end + count * COMMAND_SIZE > len(self._store):
             memory = np.empty(
-                max(end + rows * COMMAND_SIZE, 2 * len(self._store), self._expected) + CACHE_LINE, np.uint8
+                max(end + count * COMMAND_SIZE, 2 * len(self._store), self._expected) + CACHE_LINE, np.uint8
             )
             address = addressof(c_char.from_buffer(memory.data))
             larger = memory[-address % CACHE_LINE :]
@@ -89,19 +89,19 @@ class Recorder:
             self._filled = end
         return self._address + end, len(self._store) - end
 
-    def wrote_commands(self, rows: int) -> None:
-        self._filled += rows * COMMAND_SIZE
+    def wrote_commands(self, count: int) -> None:
+        self._filled += count * COMMAND_SIZE
 
     def finish_list(self) -> DisplayList:
         if self._filled:
             self.room_for(0)
-            rows = self._store[: self._filled].view(COMMAND)
-            self._expected = self._filled + self._filled // 8  # So that the next list is not moved as it grows.
+            commands = self._store[: self._filled].view(COMMAND)
+            self._expected = self._filled + self._filled // 8  # The next list then need not be moved as it grows.
         else:
-            rows = np.frombuffer(self._recent, COMMAND)
-        return DisplayList(rows, np.frombuffer(self.numbers, np.float64), self.resources)
+            commands = np.frombuffer(self._recent, COMMAND)
+        return DisplayList(commands, np.frombuffer(self.numbers, np.float64), self.resources)
 
 
 def bare_command(kind: int) -> bytes:
-    """A row with no arguments."""
+    """Return a packed command that has no arguments."""
     return pack_place(0, kind, 0.0, 0.0)

@@ -1,4 +1,4 @@
-"""What rows refer to by `resource`: paths, bitmaps and shaped text. All are immutable."""
+"""The resources that commands refer to, besides paths: bitmaps and shaped text. All are immutable."""
 
 import pathlib
 from dataclasses import dataclass
@@ -8,26 +8,13 @@ from typing import ClassVar, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-MOVE, LINE_TO, CUBIC_TO, CLOSE = range(4)
-
-
-@dataclass(frozen=True, eq=False)
-class Path:
-    """Contours that each begin with MOVE. MOVE and LINE_TO take one point, CUBIC_TO three and CLOSE none."""
-
-    kind_name: ClassVar[str] = "path"
-
-    verbs: NDArray[np.uint8]
-    points: NDArray[np.float64]
-    """Shape (n, 2)."""
-    twin: "Path | None" = None
-    """At either end of a morph: the same shape in the verbs that it has on the way, so that `animate` can move it."""
+from kinescript.paths.path import Path
 
 
 @dataclass(frozen=True, eq=False)
 class Bitmap:
     pixels: NDArray[np.uint8]
-    """Shape (height, width, 4): sRGB, premultiplied RGBA, contiguous."""
+    """The pixels are contiguous premultiplied sRGB, with the shape (height, width, 4)."""
     opaque: bool
 
 
@@ -58,11 +45,11 @@ class GlyphPicture:
 
 
 LEAST_RESOLUTION, MOST_RESOLUTION = 256, 2048
-"""In pixels to the em, for a colour glyph that is painted from vectors."""
+"""A colour glyph that is painted from vectors has between these many pixels per em."""
 
 
 def picture_resolution(size: float) -> int:
-    """The resolution for text of a size in pixels. It doubles, so that growing text is painted only a few times."""
+    """Return the resolution for text of a size in pixels. It doubles, so growing text is painted only a few times."""
     resolution = LEAST_RESOLUTION
     while resolution < size and resolution < MOST_RESOLUTION:
         resolution *= 2
@@ -71,10 +58,10 @@ def picture_resolution(size: float) -> int:
 
 class GlyphSource(Protocol):
     def artwork(self, glyph: int, resolution: int = LEAST_RESOLUTION) -> Path | GlyphPicture:
-        """A glyph's look, in ems from its origin with y down. An outline is filled by the non-zero rule."""
+        """Return a glyph's look, in ems from its origin with y down. An outline is filled by the non-zero rule."""
 
     def is_steady(self, glyph: int) -> bool:
-        """False if its weight is one that an animation is likely to be passing through."""
+        """Return False if the glyph's weight is one that an animation is likely to be passing through."""
 
 
 GLYPH = np.dtype([("glyph", "i4"), ("x", "f4"), ("y", "f4")])
@@ -86,5 +73,5 @@ class GlyphRun:
     """Shaped text. A glyph's number stands for one glyph of one face at one weight, throughout the process."""
 
     glyphs: bytes
-    """Packed GLYPH records; x and y are ems from the row's origin."""
+    """These are packed GLYPH records, whose x and y are in ems from the text's origin."""
     source: GlyphSource

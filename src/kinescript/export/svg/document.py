@@ -1,4 +1,4 @@
-"""Walks a display list, and nests its shapes in their groups.
+"""Writes a display list as a document, with its shapes nested in their groups.
 
 Every element carries its whole transform, so groups, clips, masks and filters all work in the canvas's coordinates.
 Editors such as Inkscape 1.2 lack much of SVG 2, so links, masks and filters are written as in SVG 1.1.
@@ -12,15 +12,16 @@ import numpy as np
 from fontTools.misc.transform import Transform
 from numpy.typing import NDArray
 
-from kinescript.export.svg.cursor import Cursor
-from kinescript.export.svg.geometry import Attributes, Row, box, matrix_text, scale_of
+from kinescript.export.svg.geometry import Attributes, box, matrix_text, path_data, scale_of
 from kinescript.export.svg.markup import Definitions, element, hex_color, image, numbers, unless_opaque
-from kinescript.export.svg.shapes import Shapes
-from kinescript.raster.history import HALF_LIFE, covers_canvas, needs_history
+from kinescript.export.svg.shapes import ShapeWriter
+from kinescript.raster.history import covers_canvas, needs_history
 from kinescript.raster.retained import RetainedState
 from kinescript.runtime.settings import Settings
 from kinescript.scene import commands
 from kinescript.scene.display_list import DisplayList
+from kinescript.scene.fields import Layer, Rect, Shadow
+from kinescript.scene.visit import End, Group, Shape, walk
 
 if TYPE_CHECKING:
     from kinescript.playback.frame import Frame
@@ -36,7 +37,7 @@ TO_WHITE = "0 0 0 0 1  0 0 0 0 1  0 0 0 0 1  0 0 0 1 0"
 
 
 def svg_still(frame: "Frame", player: "Player") -> str:
-    """The frame that a player has just given, as a document."""
+    """Return the frame that a player has just given, as a document."""
     scene, settings = frame.display_list, player.settings
     document = Document(scene, settings, player.kept_pixels() if needs_history(scene) else None)
     shows_past = settings.keep and frame.index > 0 and not covers_canvas(scene)
@@ -52,43 +53,42 @@ def svg_still(frame: "Frame", player: "Player") -> str:
     )
 
 
-class Item(NamedTuple):
+class Fragment(NamedTuple):
+    """A shape's or a group's markup, with the blend mode and the clips that are still to be wrapped round it."""
+
     markup: str
     blend: int
     clips: tuple[str, ...]
 
 
 @dataclass
-class Group:
-    """An open group, or the frame. A clip is none, since in SVG it would hide what lies beneath from blend modes."""
+class Container:
+    """What an open group or the frame holds so far. A clip is none: in SVG it would isolate its content's blending."""
 
-    row: Row
-    index: int
-    matrix: Transform
-    blend: int
-    items: list[Item] = field(default_factory=list)
+    is_layer: bool
+    fragments: list[Fragment] = field(default_factory=list)
     clips: tuple[str, ...] = ()
     masked: str = ""
-    """What came before the MATTE."""
+    """This is what came before a mask's MATTE."""
     effects: list[int] = field(default_factory=list)
     erased: bool = False
     """Whether a part of it was cleared, which SVG cannot say."""
 
     def add(self, markup: str, blend: int) -> None:
         if markup:
-            self.items.append(Item(markup, blend, self.clips))
+            self.fragments.append(Fragment(markup, blend, self.clips))
 
     def take_markup(self) -> str:
         parts = []
-        for (blend, clips), run in groupby(self.items, lambda item: item[1:]):
-            markups = [item.markup for item in run]
+        for (blend, clips), run in groupby(self.fragments, lambda fragment: fragment[1:]):
+            markups = [fragment.markup for fragment in run]
             for markup in markups if blend else ["".join(markups)]:
                 for clip in reversed(clips):
                     markup = element("g", markup, clip_path=clip)
                 parts.append(
                     element("g", markup, style=f"mix-blend-mode:{CSS_BLEND_MODES[blend]}") if blend else markup
                 )
-        self.items = []
+        self.fragments = []
         return "".join(parts)
 
 
@@ -100,59 +100,48 @@ class Document:
         self._canvas = box(0, 0, *self.size)
         self._definitions = Definitions()
         self._kept = kept
-        self._in_trail = np.zeros(len(scene.rows), bool)
-        """The rows that are already part of a trail's kept pixels."""
+        self._in_trail = np.zeros(len(scene.commands), bool)
+        """This marks the commands that are already part of a trail's kept pixels."""
 
     def vectors(self) -> str | None:
-        """The document's content, or None if the whole frame can only be given as pixels."""
-        shapes = Shapes(self._scene, self._definitions, self._canvas, self._settings.scale)
-        cursor = Cursor()
-        groups = [Group(Row(commands.LAYER, 0, 0, [], np.empty(0), 0), 0, cursor.matrix, 0)]
-        for index, row in enumerate(self._rows()):
-            group = groups[-1]
-            if row.kind < commands.CLEAR:
-                group.add(shapes.markup(row, cursor.matrix), cursor.blend)
-            elif row.kind in (commands.LINEAR_GRADIENT, commands.RADIAL_GRADIENT, commands.DASH):
-                shapes.modify(row)
-            elif row.kind in (commands.GROUP, commands.SHADOW, commands.MASK, commands.LAYER):
-                groups.append(Group(row, index, cursor.matrix, cursor.blend))
-            elif row.kind == commands.CLIP:
-                group.clips += (self._clip(row, cursor.matrix),)
-            elif row.kind == commands.MATTE:
-                group.masked = group.take_markup()
-            elif row.kind == commands.END and group.clips:
-                group.clips = group.clips[:-1]
-            elif row.kind == commands.END:
-                groups.pop()
-                groups[-1].add(self._closed(group, index), group.blend)
-            elif row.kind == commands.CLEAR and not group.clips:
-                group.items.clear()
-            elif row.kind == commands.CLEAR:
-                group.erased = True
-            elif row.kind == commands.EFFECT:
-                next(outer for outer in reversed(groups) if outer.row.kind == commands.LAYER).effects.append(index)
-            else:
-                cursor.follow(row)
-        if groups[0].effects or groups[0].erased:
+        """Return the document's content, or None if the whole frame can only be given as pixels."""
+        shapes = ShapeWriter(self._definitions, self._canvas, self._settings.scale)
+        frame = Container(is_layer=True)
+        stack = [frame]
+        for node in walk(self._scene):
+            inner, kind = stack[-1], node.command.kind
+            match node:
+                case Shape():
+                    inner.add(shapes.markup(node), node.blend)
+                case Group(is_clip=True):
+                    inner.clips += (self._clip(node),)
+                case Group() if kind == commands.MATTE:
+                    inner.masked = inner.take_markup()
+                case Group():
+                    stack.append(Container(is_layer=kind == commands.LAYER))
+                case End(group=Group(is_clip=True)):
+                    inner.clips = inner.clips[:-1]
+                case End(group=group) if group.command.kind != commands.MATTE:
+                    stack.pop()
+                    stack[-1].add(self._closed(group, inner, node.command.position), group.blend)
+                case _ if kind == commands.CLEAR and inner.clips:
+                    inner.erased = True
+                case _ if kind == commands.CLEAR:
+                    inner.fragments.clear()
+                case _ if kind == commands.EFFECT:
+                    next(outer for outer in reversed(stack) if outer.is_layer).effects.append(node.command.position)
+        if frame.effects or frame.erased:
             return None
-        picture = element("g", groups[0].take_markup(), style=ISOLATED)
+        picture = element("g", frame.take_markup(), style=ISOLATED)
         return self._definitions.markup() + self._backdrop() + picture
 
     def embedded(self, pixels: Pixels) -> str:
-        """The part of a canvas's pixels that is not transparent, in its place."""
+        """Return the part of a canvas's pixels that is not transparent, in its place."""
         ys, xs = (np.flatnonzero(pixels[:, :, 3].any(axis=axis)) for axis in (1, 0))
         if not len(xs):
             return ""
         part, scale = pixels[ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1], self._settings.scale
         return image(part, xs[0] / scale, ys[0] / scale, part.shape[1] / scale, part.shape[0] / scale)
-
-    def _rows(self) -> list[Row]:
-        table, pool = self._scene.rows, self._scene.numbers
-        columns = (table[name].tolist() for name in ("kind", "flags", "option", "values", "start", "count", "resource"))
-        return [
-            Row(kind, flags, option, values, pool[start : start + count], resource)
-            for kind, flags, option, values, start, count, resource in zip(*columns, strict=True)
-        ]
 
     def _backdrop(self) -> str:
         color = self._settings.background
@@ -160,35 +149,41 @@ class Document:
             return ""
         return element("rect", "", **self._canvas, fill=hex_color(color), fill_opacity=unless_opaque(color[3]))
 
-    def _clip(self, row: Row, matrix: Transform) -> str:
-        shape = element("rect", "", **box(*row.values[:5]), transform=matrix_text(matrix))
+    def _clip(self, clip: Group) -> str:
+        placed, scale = matrix_text(clip.matrix), scale_of(clip.matrix) * self._settings.scale
+        if clip.command.kind == commands.CLIP:
+            shape = element("rect", "", **box(*clip.command.values[: Rect.ROTATION]), transform=placed)
+        else:
+            data = path_data(clip.path, scale) if 0 < scale < np.inf else ""
+            shape = element("path", d=data, clip_rule="evenodd" if clip.even_odd else None, transform=placed)
         return self._definitions.url(element("clipPath", shape, clipPathUnits="userSpaceOnUse"))
 
-    def _closed(self, group: Group, end: int) -> str:
-        trails = group.row.kind == commands.LAYER and group.row.values[HALF_LIFE] > 0
+    def _closed(self, group: Group, inner: Container, end: int) -> str:
+        """Return the markup of a group whose END is at `end`."""
+        command = group.command
+        trails = inner.is_layer and command.values[Layer.HALF_LIFE] > 0
         if trails:
-            self._in_trail[group.index + 1 : end] = True
-            self._in_trail[group.effects] = False
-        if trails or group.effects or group.erased:
-            return self.embedded(self._drawn_alone(group.index, end))
-        content, row = group.take_markup(), group.row
+            self._in_trail[command.position + 1 : end] = True
+            self._in_trail[inner.effects] = False
+        if trails or inner.effects or inner.erased:
+            return self.embedded(self._drawn_alone(command.position, end))
+        content = inner.take_markup()
         if not content:
             return ""
-        if row.kind == commands.MASK:
+        if command.kind == commands.MASK:
             # A shadow may be cast onto the canvas from outside it, so the mask reaches well past the edges.
             width, height = self.size
             region = box(-width, -height, 3 * width, 3 * height)
             whiten = self._filter(element("feColorMatrix", type="matrix", values=TO_WHITE), region)
             mask = element("mask", element("g", content, filter=whiten), **region, maskUnits="userSpaceOnUse")
-            return element("g", group.masked, mask=self._definitions.url(mask))
-        if row.kind == commands.SHADOW:
-            return element("g", content, filter=self._shadow(row, group.matrix))
-        opacity = unless_opaque(row.values[commands.OPACITY]) if row.kind == commands.GROUP else None
-        return element("g", content, opacity=opacity, style=ISOLATED)
+            return element("g", inner.masked, mask=self._definitions.url(mask))
+        if command.kind == commands.SHADOW:
+            return element("g", content, filter=self._shadow(command.values, group.matrix))
+        return element("g", content, opacity=unless_opaque(group.opacity), style=ISOLATED)
 
-    def _shadow(self, row: Row, matrix: Transform) -> str:
-        dx, dy = matrix.transformVector(row.values[:2])
-        sigma, color = max(row.values[2], 0) / 2 * scale_of(matrix), row.values[commands.RED :]
+    def _shadow(self, values: list[float], matrix: Transform) -> str:
+        dx, dy = matrix.transformVector((values[Shadow.X], values[Shadow.Y]))
+        sigma, color = max(values[Shadow.BLUR], 0) / 2 * scale_of(matrix), values[commands.RED :]
         flood = {"flood_color": hex_color(color), "flood_opacity": unless_opaque(color[3])}
         steps = (
             element("feGaussianBlur", "", **{"in": "SourceAlpha"}, stdDeviation=sigma),
@@ -206,13 +201,12 @@ class Document:
         return self._definitions.url(element("filter", primitives, **region, **space))
 
     def _drawn_alone(self, first: int, last: int) -> Pixels:
-        """Some rows on a transparent canvas, after those that set their transform."""
+        """Rasterise a range of commands on a transparent canvas, after those that set their transform."""
         from kinescript.raster.renderer import Renderer
 
-        table, settings = self._scene.rows, self._settings
-        kinds = table["kind"][:first]
-        steering = table[:first][(kinds >= commands.ENTER) & (kinds <= commands.BLEND)]
+        table, settings = self._scene.commands, self._settings
+        context = table[:first][commands.each_among(table["kind"][:first], commands.DRAWING_STATE)]
         own = table[first : last + 1][~self._in_trail[first : last + 1]]
         renderer = Renderer(settings.pixel_width, settings.pixel_height, settings.scale)
         renderer.restore(self._kept)
-        return renderer.draw(replace(self._scene, rows=np.concatenate([steering, own], dtype=commands.COMMAND)))
+        return renderer.draw(replace(self._scene, commands=np.concatenate([context, own], dtype=commands.COMMAND)))

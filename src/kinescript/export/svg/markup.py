@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinescript.media.images.encode import encode_png
+from kinescript.scene.styles import unit
 
 
 def element(name: str, content: str = "", **attributes: str | float | None) -> str:
@@ -27,10 +28,6 @@ def numbers(values: Iterable[float]) -> str:
     return " ".join(map(number, values))
 
 
-def unit(value: float) -> float:
-    return min(max(value, 0.0), 1.0)
-
-
 def hex_color(color: Sequence[float]) -> str:
     return "#" + bytes(round(255 * unit(channel)) for channel in color[:3]).hex()
 
@@ -40,7 +37,7 @@ def unless_opaque(opacity: float) -> float | None:
 
 
 def image(pixels: NDArray[np.uint8], x: float, y: float, width: float, height: float) -> str:
-    """RGBA pixels with straight alpha, stretched over a box."""
+    """Return an element that stretches RGBA pixels with straight alpha over a box."""
     address = "data:image/png;base64," + b64encode(encode_png(np.ascontiguousarray(pixels))).decode()
     return element("image", x=x, y=y, width=width, height=height, preserveAspectRatio="none", xlink__href=address)
 

@@ -1,4 +1,4 @@
-"""A shape's row as an element, with its paint."""
+"""Writes a shape as an element, with its paint and stroke."""
 
 import math
 
@@ -7,74 +7,45 @@ from fontTools.misc.transform import Identity, Transform
 from numpy.typing import NDArray
 from PIL import Image
 
-from kinescript.export.svg.geometry import (
-    Attributes,
-    Outline,
-    Row,
-    filled_in,
-    matrix_text,
-    outline,
-    path_outline,
-    scale_of,
-)
-from kinescript.export.svg.markup import Definitions, element, hex_color, image, numbers, unit, unless_opaque
+from kinescript.export.svg.geometry import Attributes, Geometry, geometry_of, matrix_text, scale_of
+from kinescript.export.svg.markup import Definitions, element, hex_color, image, numbers, unless_opaque
 from kinescript.export.svg.stops import straight_stops
-from kinescript.scene import commands
-from kinescript.scene.display_list import DisplayList
-from kinescript.scene.resources import GLYPH, Bitmap, GlyphRun, Path, picture_resolution
+from kinescript.scene import commands, outlines
+from kinescript.scene.fields import Rect, Stop, Text
+from kinescript.scene.resources import Bitmap, GlyphPicture, picture_resolution
+from kinescript.scene.styles import Gradient, Stroke
+from kinescript.scene.visit import Shape
 
 
-class Shapes:
-    """Writes shapes, given the modifiers that came before them."""
+class ShapeWriter:
+    """Writes one document's shapes, and defines each gradient and bitmap that they use."""
 
-    def __init__(self, scene: DisplayList, definitions: Definitions, canvas: Attributes, scale: float) -> None:
-        self._resources = scene.resources
+    def __init__(self, definitions: Definitions, canvas: Attributes, scale: float) -> None:
         self._definitions = definitions
         self._canvas = canvas
         self._scale = scale
         self._bitmaps: dict[Bitmap, str] = {}
-        self._gradient_row: Row
-        self._dash_row: Row
 
-    def modify(self, row: Row) -> None:
-        if row.kind == commands.DASH:
-            self._dash_row = row
-        else:
-            self._gradient_row = row
-
-    def markup(self, row: Row, matrix: Transform) -> str:
-        if row.kind == commands.BACKGROUND:
-            return self._painted(row, Outline("rect", self._canvas), Identity)
+    def markup(self, shape: Shape) -> str:
+        command, matrix, alpha = shape.command, shape.matrix, shape.paint.alpha
+        if alpha == 0:
+            return ""
+        if command.kind == commands.BACKGROUND:
+            return self._painted(shape, Geometry("rect", self._canvas), Identity, matrix)
         scale = scale_of(matrix) * self._scale
         if not (scale > 0 and math.isfinite(scale + matrix.dx + matrix.dy)):
             return ""
-        if row.kind == commands.IMAGE:
-            return self._picture(self._resources[row.resource], matrix, row.values[:4], row.values[commands.OPACITY])
-        if row.kind == commands.TEXT:
-            return self._text(row, self._resources[row.resource], matrix, scale)
-        row = filled_in(row)
-        path = self._resources[row.resource] if row.kind == commands.PATH else None
-        return self._painted(row, outline(row, path, scale), matrix)
-
-    def _text(self, row: Row, run: GlyphRun, matrix: Transform, scale: float) -> str:
-        """One path for all outlines, so that translucent letters do not darken where they overlap."""
-        x, y, size, squeeze = row.values[:4]
-        if size <= 0:
-            return ""
-        em = size * squeeze, size
-        verbs, points, pictures = [np.empty(0, np.uint8)], [np.empty((0, 2))], ""
-        for glyph, left, top in np.frombuffer(run.glyphs, GLYPH).tolist():
-            art = run.source.artwork(glyph, picture_resolution(size * scale))
-            if isinstance(art, Path):
-                verbs.append(art.verbs)
-                points.append(np.add(art.points, (left, top)) * em + (x, y))
-            else:
-                in_ems, opacity = matrix.translate(x, y).scale(*em), _alpha(row)
-                pictures += self._picture(
-                    art.bitmap, in_ems, [left + art.x, top + art.y, art.width, art.height], opacity
-                )
-        letters = Path(np.concatenate(verbs), np.concatenate(points))
-        return self._painted(row, path_outline(letters, scale), matrix) + pictures
+        if command.kind == commands.IMAGE:
+            return self._picture(command.resource, matrix, command.values[: Rect.CORNER_RADIUS], alpha)
+        # A text's letters are one path, so that translucent ones do not darken where they overlap.
+        geometry, placement = geometry_of(command, shape.stroke, scale), outlines.placement(command)
+        markup = self._painted(shape, geometry, matrix.transform(placement), placement.inverse()) if geometry else ""
+        if command.kind == commands.TEXT:
+            for _, art, in_text in outlines.glyphs(command, picture_resolution(command.values[Text.SIZE] * scale)):
+                if isinstance(art, GlyphPicture):
+                    area = [art.x, art.y, art.width, art.height]
+                    markup += self._picture(art.bitmap, matrix.transform(in_text), area, alpha)
+        return markup
 
     def _picture(self, bitmap: Bitmap, matrix: Transform, box: list[float], opacity: float) -> str:
         x, y, width, height = box
@@ -84,59 +55,49 @@ class Shapes:
         placed = matrix_text(matrix.translate(x, y).scale(width / wide, height / tall))
         return element("use", xlink__href=self._bitmaps[bitmap], transform=placed, opacity=unless_opaque(opacity))
 
-    def _painted(self, row: Row, shape: Outline | None, matrix: Transform) -> str:
-        if shape is None or _alpha(row) == 0:
-            return ""
-        if row.flags & commands.HAS_GRADIENT:
-            paint = self._gradient(self._gradient_row, shape.placement)
+    def _painted(self, shape: Shape, geometry: Geometry, matrix: Transform, to_element: Transform) -> str:
+        """`matrix` is the element's transform, and `to_element` maps the shape's coordinates to the element's."""
+        source, opacity = shape.paint.source, unless_opaque(shape.paint.alpha)
+        paint = self._gradient(source, to_element) if isinstance(source, Gradient) else hex_color(source)
+        if geometry.stroke:
+            style = {"fill": "none", "stroke": paint, "stroke_opacity": opacity, **_stroke(geometry.stroke)}
         else:
-            paint = hex_color(row.values[commands.RED :])
-        opacity = unless_opaque(_alpha(row))
-        if row.flags & commands.STROKED:
-            style = {"fill": "none", "stroke": paint, "stroke_opacity": opacity, **self._stroke(row)}
-        else:
-            rule = "evenodd" if row.flags & commands.EVEN_ODD else None
-            style = {"fill": paint, "fill_opacity": opacity, "fill_rule": rule}
-        placed = matrix_text(matrix.transform(shape.placement))
-        if shape.backing and not (row.flags & commands.HAS_GRADIENT and self._gradient_row.numbers[4::5].min() < 1):
-            both = element("path", "", **shape.backing) + element(shape.name, "", **shape.attributes)
+            style = {"fill": paint, "fill_opacity": opacity, "fill_rule": "evenodd" if shape.even_odd else None}
+        placed = matrix_text(matrix)
+        if geometry.backing and not (isinstance(source, Gradient) and source.stops[:, Stop.ALPHA].min() < 1):
+            both = element("path", "", **geometry.backing) + element(geometry.name, "", **geometry.attributes)
             return element("g", both, **style | {"stroke_opacity": None}, opacity=opacity, transform=placed)
-        return element(shape.name, "", **shape.attributes, **style, transform=placed)
+        return element(geometry.name, "", **geometry.attributes, **style, transform=placed)
 
-    def _stroke(self, row: Row) -> Attributes:
-        flags = row.flags
-        mitered = flags & commands.MITER_JOIN or row.kind == commands.RECT
-        limit = commands.DEFAULT_MITER_LIMIT if row.kind == commands.RECT else row.values[commands.MITER_LIMIT]
-        dash = self._dash_row if flags & commands.DASHED else None
-        return {
-            "stroke_width": max(row.values[commands.STROKE_WIDTH], 0),
-            "stroke_linecap": "round"
-            if flags & commands.ROUND_CAP
-            else "square"
-            if flags & commands.SQUARE_CAP
-            else None,
-            "stroke_linejoin": "round" if flags & commands.ROUND_JOIN else None if mitered else "bevel",
-            "stroke_miterlimit": min(max(limit, 1), commands.LARGEST_MITER_LIMIT) if mitered else None,
-            "stroke_dasharray": numbers(dash.numbers.clip(0)) if dash else None,
-            "stroke_dashoffset": dash.values[0] or None if dash else None,
-        }
-
-    def _gradient(self, row: Row, placement: Transform) -> str:
-        a, b, c, d = row.values[:4]
+    def _gradient(self, gradient: Gradient, to_element: Transform) -> str:
         stops = "".join(
-            element("stop", offset=offset, stop_color=hex_color(color), stop_opacity=unless_opaque(color[3]))
-            for offset, *color in straight_stops(row.numbers)
+            element("stop", offset=offset, stop_color=hex_color(color), stop_opacity=unless_opaque(alpha))
+            for offset, *color, alpha in straight_stops(gradient.stops)
         )
-        space = {"gradientUnits": "userSpaceOnUse", "gradientTransform": matrix_text(placement.inverse())}
-        if row.kind == commands.LINEAR_GRADIENT:
-            return self._definitions.url(element("linearGradient", stops, x1=a, y1=b, x2=c, y2=d, **space))
-        return self._definitions.url(element("radialGradient", stops, cx=a, cy=b, r=max(c, 0), **space))
+        start, end = gradient.start, gradient.end
+        shared: Attributes = {
+            "gradientUnits": "userSpaceOnUse",
+            "gradientTransform": matrix_text(to_element.transform(gradient.matrix)),
+            "spreadMethod": gradient.spread.name.lower() if gradient.spread else None,
+        }
+        if gradient.radii is None:
+            ends = {"x1": start.real, "y1": start.imag, "x2": end.real, "y2": end.imag}
+            return self._definitions.url(element("linearGradient", stops, **ends, **shared))
+        inner, outer = gradient.radii
+        if start != end or inner:
+            shared |= {"fx": start.real, "fy": start.imag, "fr": inner or None}
+        return self._definitions.url(element("radialGradient", stops, cx=end.real, cy=end.imag, r=outer, **shared))
 
 
-def _alpha(row: Row) -> float:
-    return unit(row.values[commands.OPACITY]) * (
-        1 if row.flags & commands.HAS_GRADIENT else unit(row.values[commands.ALPHA])
-    )
+def _stroke(stroke: Stroke) -> Attributes:
+    return {
+        "stroke_width": stroke.width,
+        "stroke_linecap": None if stroke.cap == "butt" else stroke.cap,
+        "stroke_linejoin": None if stroke.join == "miter" else stroke.join,
+        "stroke_miterlimit": stroke.miter_limit if stroke.join == "miter" else None,
+        "stroke_dasharray": numbers(stroke.dashes) or None,
+        "stroke_dashoffset": stroke.dash_offset or None,
+    }
 
 
 def _straight(bitmap: Bitmap) -> NDArray[np.uint8]:

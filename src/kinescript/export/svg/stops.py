@@ -7,15 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 Stop = NDArray[np.float64]
-"""Offset, red, green, blue and alpha."""
+"""A stop is its offset, red, green, blue and alpha."""
 
 TOLERANCE = 0.5 / 255
 
 
-def straight_stops(numbers: NDArray[np.float64]) -> Iterator[Stop]:
-    """A row's stops, with more between them wherever the two ways of mixing would differ."""
-    stops = numbers.reshape(-1, 5).clip(0, 1)
-    stops[:, 0] = np.maximum.accumulate(stops[:, 0])
+def straight_stops(stops: NDArray[np.float64]) -> Iterator[Stop]:
+    """Yield a gradient's stops, with more between them wherever the two ways of mixing would differ."""
     yield from stops[:1]
     for start, end in pairwise(stops):
         yield from _between(start, end)

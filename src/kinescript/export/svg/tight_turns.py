@@ -8,7 +8,7 @@ contour, with its tight curves flattened, is stroked beneath it.
 import numpy as np
 
 from kinescript.paths.cubics import Contour, Cubics, blossom, contours, from_contours, lines
-from kinescript.scene.resources import Path
+from kinescript.paths.path import Path
 
 TOLERANCE = 0.01
 """How far a flattened stroke's edge may stray, in pixels. It is small, since long chords stick out past a flat cap."""
@@ -20,7 +20,7 @@ _SAMPLES = np.linspace(0, 1, 257)
 
 
 def backing_for(path: Path, half_width: float, scale: float) -> Path | None:
-    """Copies of the contours that have tight turns, or None if none has. `scale` is in pixels to the unit."""
+    """Return copies of the contours that have tight turns, or None if none has. `scale` is in pixels per unit."""
     if half_width * scale <= THINNEST_PEN:
         return None
     copies = []

@@ -4,7 +4,8 @@ import ctypes
 from typing import Any
 
 from kinescript.jit.types import symbols
-from kinescript.scene.resources import Bitmap, GlyphRun, Path
+from kinescript.paths.path import Path
+from kinescript.scene.resources import Bitmap, GlyphRun
 
 MAX_WEIGHT = 1_000_000
 """The table is emptied once its objects weigh more than this, in units of about 32 bytes."""

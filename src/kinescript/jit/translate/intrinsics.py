@@ -215,17 +215,17 @@ def _owned(tr: Translator, container: AbstractValue) -> AbstractValue:
 
 
 @intrinsic(pack_command)
-def _pack_row(tr: Translator, *fields: AbstractValue) -> AbstractValue:
+def _pack_command(tr: Translator, *fields: AbstractValue) -> AbstractValue:
     return PackedCommand(fields)
 
 
-def emit_command(tr: Translator, row: AbstractValue) -> AbstractValue:
+def emit_command(tr: Translator, command: AbstractValue) -> AbstractValue:
     """Translate `run.recorder.emit`, as stores of a command's fields straight into the display list."""
-    if isinstance(row, Constant):
-        row = PackedCommand([Constant(field) for field in COMMAND_FORMAT.unpack(row.value)])
-    if not isinstance(row, PackedCommand):
-        raise unsupported(row)
-    ir, fields = tr.ir, iter(row.fields)
+    if isinstance(command, Constant):
+        command = PackedCommand([Constant(field) for field in COMMAND_FORMAT.unpack(command.value)])
+    if not isinstance(command, PackedCommand):
+        raise unsupported(command)
+    ir, fields = tr.ir, iter(command.fields)
     address = ir.take(COMMANDS, COMMAND.itemsize // 8)
     for line in range(PREFETCH_DISTANCE * COMMAND.itemsize, (PREFETCH_DISTANCE + 1) * COMMAND.itemsize, CACHE_LINE):
         ahead = ("ptr", ir.at(address, line // 8))

@@ -36,8 +36,9 @@ from kinescript.jit.types.layouts import (
     keys_of,
     parts_of,
 )
+from kinescript.paths.path import Path
 from kinescript.runtime.values.model import Function, Packed, Samples, Signature, Tag, Value
-from kinescript.scene.resources import ImageFile, Path
+from kinescript.scene.resources import ImageFile
 
 MAX_DEPTH = 16
 MAX_OPTIONS = 10

@@ -29,15 +29,16 @@ from kinescript.library.parameters import (
 )
 from kinescript.library.registry import STOPS_AT_ZERO, Role, builtin, memoised
 from kinescript.paths import build, data, measure, morph
+from kinescript.paths.path import MOVE, Path
 from kinescript.runtime.identity import hash_text, scope_of
 from kinescript.runtime.run import Run
 from kinescript.runtime.values.arguments import pack_points
 from kinescript.runtime.values.conversions import finite
 from kinescript.runtime.values.model import Array, Identity, Record
 from kinescript.scene import commands
-from kinescript.scene.resources import MOVE, Path
 
 AnyPath = Annotated[Path | str, "A path, or SVG path data."]
+FillRule = Annotated[Literal["nonzero", "evenodd"], "What counts as inside, as in SVG."]
 Fraction = Annotated[float, "A fraction of the length, from 0 to 1. Outside that, it wraps on a closed path."]
 
 # Steps, in rough proportion to time. Making a path also pays for measuring it, which happens at most once.
@@ -77,6 +78,11 @@ def _checked(run: Run, path: Path) -> Path:
     if not abs(path.points).max(initial=0) <= data.LARGEST:
         raise Fault("this path's coordinates are too large")
     return path
+
+
+def path_to_draw(run: Run, identity: int, path: Path | str) -> Path:
+    drawn = _drawn_path(run, path)
+    return _animated(run, identity, drawn) if run.animator.watching else drawn
 
 
 def _animated(run: Run, identity: int, path: Path) -> Path:
@@ -130,7 +136,7 @@ def draw_path(
     line_cap: LineCap = "butt",
     line_join: LineJoin = "bevel",
     dash: Dash = None,
-    fill_rule: Annotated[Literal["nonzero", "evenodd"], "What counts as inside, as in SVG."] = "nonzero",
+    fill_rule: FillRule = "nonzero",
     trim_start: TrimStart = 0.0,
     trim_end: TrimEnd = 1.0,
     dash_offset: DashOffset = 0.0,
@@ -143,9 +149,7 @@ def draw_path(
     Example:
         draw::path("M20 120 C80 0 140 200 200 60", stroke: true, stroke_width: 4, trim_end: $TIME_SEC)
     """
-    path = _drawn_path(run, path)
-    if run.animator.watching:
-        path = _animated(run, identity, path)
+    path = path_to_draw(run, identity, path)
     flags = add_ends(run, identity, line_cap, line_join, dash, dash_offset) if stroke else 0
     flags |= commands.EVEN_ODD if fill_rule == "evenodd" else 0
     add_shape(

@@ -7,12 +7,13 @@ from kinescript.library.drawing.shape_commands import add_shape
 from kinescript.library.parameters import Opacity, PaintColor, PaintGradient
 from kinescript.library.registry import STOPS_AT_ZERO, Range, Role, builtin, memoised
 from kinescript.media.text.style import TextStyle, make_style
+from kinescript.paths.path import Path
 from kinescript.runtime.host import Host
 from kinescript.runtime.run import Run
 from kinescript.runtime.values.conversions import to_choice
 from kinescript.runtime.values.model import Array, Identity, Paint, Record, Size, Tag, a_kind
 from kinescript.scene.commands import TEXT
-from kinescript.scene.resources import GlyphRun, Path
+from kinescript.scene.resources import GlyphRun
 
 if TYPE_CHECKING:
     from kinescript.media.text.typesetter import LabelCache, Typesetter

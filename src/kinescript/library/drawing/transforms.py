@@ -101,6 +101,25 @@ def scale(
     run.recorder.add(commands.SCALE, identity, x, y)
 
 
+@builtin("transform::matrix", role=Role.DRAWING, traits=TRAITS)
+def matrix(
+    run: Run,
+    identity: Identity,
+    a: Annotated[float, "How far right a step along x leads."] = 1.0,
+    b: Annotated[float, "How far down a step along x leads."] = 0.0,
+    c: Annotated[float, "How far right a step along y leads."] = 0.0,
+    d: Annotated[float, "How far down a step along y leads."] = 1.0,
+    e: Annotated[float, "How far to the right the origin moves."] = 0.0,
+    f: Annotated[float, "How far down the origin moves."] = 0.0,
+) -> None:
+    """Applies any affine transform, such as a shear. As in SVG, (x, y) goes to (a x + c y + e, b x + d y + f).
+
+    Example:
+        transform::matrix(c: -0.5, e: 80) draw::rect()
+    """
+    run.recorder.add(commands.MATRIX, identity, a, b, c, d, e, f)
+
+
 @builtin("gfx::blend", role=Role.DRAWING, traits=TRAITS)
 def blend(
     run: Run, mode: Annotated[Literal["alpha", "additive", "multiply", "screen"], "How colours combine."] = "alpha"

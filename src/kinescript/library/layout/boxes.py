@@ -6,8 +6,10 @@ A drawable is a piece of drawing that fills whatever bounds it is drawn in. Wrap
 import math
 from typing import Annotated, Literal
 
+from kinescript.library.drawing.paths import FillRule, path_to_draw
 from kinescript.library.drawing.shape_commands import add_shape
 from kinescript.library.registry import STOPS_AT_ZERO, Role, builtin, shortcut
+from kinescript.paths.path import Path
 from kinescript.runtime.run import END_COMMAND, LEAVE_COMMAND, Run
 from kinescript.runtime.values.conversions import finite, wrong_kind
 from kinescript.runtime.values.model import Array, Drawable, Gradient, Identity, Paint, Record, Size, Value, identity_of
@@ -183,8 +185,15 @@ def stack(run: Run, identity: Identity, items: Items) -> Size | None:
 
 
 @builtin("clip", role=Role.DRAWABLE)
-def clip(run: Run, identity: Identity, d: Content, corner_radius: CornerRadius = 0.0) -> Size | None:
-    """Hides whatever falls outside the bounds. Handlers do not listen there either.
+def clip(
+    run: Run,
+    identity: Identity,
+    d: Content,
+    corner_radius: CornerRadius = 0.0,
+    path: Annotated[Path | str | None, "A path, or SVG path data, to clip to instead of the bounds."] = None,
+    fill_rule: FillRule = "nonzero",
+) -> Size | None:
+    """Hides whatever falls outside the bounds, or outside a path. Handlers do not listen there either.
 
     Example:
         draw at(20, 20, 100, 100, clip(drawable { draw::circle(radius: 90) }, corner_radius: 16))
@@ -192,7 +201,12 @@ def clip(run: Run, identity: Identity, d: Content, corner_radius: CornerRadius =
     if run.measuring:
         return run.measure(d, run.width, run.height)
     run.budget.charge(1)
-    run.recorder.add(commands.CLIP, identity, 0.0, 0.0, run.width, run.height, corner_radius)
+    if path is None:
+        run.recorder.add(commands.CLIP, identity, 0.0, 0.0, run.width, run.height, corner_radius)
+    else:
+        resource = run.recorder.keep(path_to_draw(run, identity, path))
+        flags = commands.EVEN_ODD if fill_rule == "evenodd" else 0
+        run.recorder.add(commands.CLIP_PATH, identity, flags=flags, resource=resource)
     run.draw(d)
     run.recorder.emit(END_COMMAND)
     return None

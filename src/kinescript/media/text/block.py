@@ -10,7 +10,8 @@ import numpy as np
 from kinescript.media.text.glyphs import GLYPHS
 from kinescript.media.text.paragraph import LINE_END, Paragraph
 from kinescript.media.text.shaping import Line, ShaperSet
-from kinescript.scene.resources import GlyphRun, Path, pack_glyph
+from kinescript.paths.path import Path
+from kinescript.scene.resources import GlyphRun, pack_glyph
 
 ANCHORS = {"left": 0.0, "center": 0.5, "right": 1.0}
 """For each alignment, the position of a line's origin as a fraction of its width."""

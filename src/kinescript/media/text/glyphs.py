@@ -15,8 +15,9 @@ import uharfbuzz as hb
 from kinescript.base.diagnostics import Fault
 from kinescript.base.memo import Memo
 from kinescript.media.text.fonts import EM, UNITS, Typeface
+from kinescript.paths.path import Path
 from kinescript.paths.pen import PathPen
-from kinescript.scene.resources import LEAST_RESOLUTION, Bitmap, GlyphPicture, Path
+from kinescript.scene.resources import LEAST_RESOLUTION, Bitmap, GlyphPicture
 
 WEIGHT_STEP = 5
 """Outlines are quantised to this step of weight, which moves an edge by about 0.001 em. Advances are not."""

@@ -15,7 +15,7 @@ from kinescript.media.text.fonts import EM, UNITS, Family
 from kinescript.media.text.pair_cache import PairCache
 from kinescript.media.text.shaping import ShaperSet
 from kinescript.media.text.style import TextStyle
-from kinescript.scene.resources import Path
+from kinescript.paths.path import Path
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ from kinescript.raster.abi.structs import F32, I32, U8, Inline, Pointer, Ref, St
 
 
 class BlendMode(IntEnum):
-    """The first four are `scene.rows.BLEND_MODES`."""
+    """The first four are `scene.commands.BLEND_MODES`."""
 
     NORMAL = 0
     ADDITIVE = 1
@@ -78,7 +78,7 @@ class Bin(Struct):
 
 
 class GroupScope(Struct):
-    """A GROUP, CLIP, MASK or MATTE, as the fine pass needs it. Scopes form a tree, by the indices of their commands."""
+    """A GROUP, clip, MASK or MATTE, as the fine pass needs it. Scopes form a tree, by the indices of their commands."""
 
     command: int
     kind: int

@@ -8,14 +8,12 @@ from kinescript.raster.abi.resources import HashTable
 from kinescript.raster.abi.structs import CACHE_LINE, F32, I32, U8, Inline, Ints, Pointer, Ref, Struct
 from kinescript.scene.commands import VALUES
 
-STOP_SIZE = 5
-"""The count of numbers in one stop of a gradient."""
 NOT_FLAT = 0x00010203
 """Marks a tile in `RenderPass.flat_colors` that is not flat. No real pixel has a colour but no alpha, as this does."""
 
 
 class DrawCommand(Struct):
-    """One command of the display list, laid out as `scene.rows.COMMAND`."""
+    """One command of the display list, laid out as `scene.commands.COMMAND`."""
 
     identity: int
     kind: I32

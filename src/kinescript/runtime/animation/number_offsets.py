@@ -18,10 +18,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kinescript.paths.path import Path
 from kinescript.runtime.animation.value_offsets import NEGLIGIBLE
 from kinescript.runtime.values.conversions import finite, not_finite
 from kinescript.scene.offsets import LARGEST_OFFSET, Floats, Ints
-from kinescript.scene.resources import Path
 
 LOG_ENTRY = np.dtype([("key", "i8"), ("root", "i8"), ("destination", "f8"), ("shown", "f8")])
 """`root` is the key of the whole value that the number is part of. `shown` is the number with its offsets."""

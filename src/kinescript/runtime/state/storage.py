@@ -5,13 +5,13 @@ from typing import Any
 
 from kinescript.base.diagnostics import Fault, Span
 from kinescript.curves.curve import Curve
+from kinescript.paths.path import Path
 from kinescript.runtime.animation.number_offsets import NumberOffsets
 from kinescript.runtime.budget import CHARACTERS_PER_STEP
 from kinescript.runtime.program import Program
 from kinescript.runtime.run import Run
 from kinescript.runtime.values.model import Packed, Tag
 from kinescript.scene.offsets import CommandOffsets
-from kinescript.scene.resources import Path
 
 SCALARS = frozenset({int, float, bool})
 CONTAINER_SIZE = 4

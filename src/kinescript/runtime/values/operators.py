@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from kinescript.base.diagnostics import Fault, did_you_mean
 from kinescript.curves.curve import Curve
+from kinescript.paths.path import Path
 from kinescript.runtime.budget import CHARACTERS_PER_STEP, Budget
 from kinescript.runtime.identity import KEY_MASK, hash_text
 from kinescript.runtime.values.color_spaces import to_linear
@@ -26,7 +27,6 @@ from kinescript.runtime.values.model import (
     is_array,
 )
 from kinescript.runtime.values.printing import check_depth, joined, to_text
-from kinescript.scene.resources import Path
 
 
 def bad_operands(operator: str, left: Value, right: Value) -> NoReturn:

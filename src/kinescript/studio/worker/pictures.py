@@ -23,9 +23,9 @@ Pixels = NDArray[np.uint8]
 def same_picture(one: DisplayList, other: DisplayList, keep: bool) -> bool:
     """Whether two display lists are certain to give the same pixels."""
     return (
-        one.rows.shape == other.rows.shape
-        and one.rows[-1:].tobytes() == other.rows[-1:].tobytes()  # Most scenes that differ are told apart here.
-        and one.rows.tobytes() == other.rows.tobytes()
+        one.commands.shape == other.commands.shape
+        and one.commands[-1:].tobytes() == other.commands[-1:].tobytes()  # Most scenes that differ are told apart here.
+        and one.commands.tobytes() == other.commands.tobytes()
         and np.array_equal(one.numbers, other.numbers)
         and one.resources == other.resources
         and one.scramble == other.scramble

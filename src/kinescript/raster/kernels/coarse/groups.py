@@ -27,6 +27,7 @@ from kinescript.raster.kernels.dsl.lanes import clamp, maximum, minimum, saturat
 from kinescript.raster.kernels.dsl.pointers import as_u8, null, size_of, view
 from kinescript.raster.kernels.shapes.boxes import new_box
 from kinescript.scene import commands
+from kinescript.scene.fields import Rect
 
 
 @native
@@ -62,10 +63,12 @@ def bin_scope(state: BinState, command: DrawCommand) -> None:
         scope.command, scope.kind, scope.parent, scope.depth = state.index, command.kind, state.scope, state.levels
         scope.blend, scope.opacity = state.blend, opacity
         if command.kind == commands.CLIP:
-            state.ctm, width, height = state.matrix, command.values[2], command.values[3]
-            radius = clamp(command.values[4], 0.0, minimum(abs(width), abs(height)) / 2)
+            state.ctm, width, height = state.matrix, command.values[Rect.WIDTH], command.values[Rect.HEIGHT]
+            radius = clamp(command.values[Rect.CORNER_RADIUS], 0.0, minimum(abs(width), abs(height)) / 2)
             left, top = minimum(width, 0.0), minimum(height, 0.0)
             scope.clip = new_box(state, left, top, left + abs(width), top + abs(height), radius, 0.0)
+    if command.kind == commands.CLIP_PATH and not state.failure:
+        call_routine(state, RoutineId.BIN_CLIP_PATH, as_u8(command))
     state.scope, state.group_fingerprint = state.index, state.fingerprint
     if opacity < INVISIBLE:
         state.clip.right = state.clip.left
@@ -99,7 +102,7 @@ def check_box_shadow(state: BinState) -> None:
 @native
 def narrow_clip(state: BinState, command: DrawCommand) -> None:
     """Intersect the clip's bounds with those of a CLIP command."""
-    clip, width, height = state.clip, command.values[2], command.values[3]
+    clip, width, height = state.clip, command.values[Rect.WIDTH], command.values[Rect.HEIGHT]
     left, top, right, bottom = map_rect(state.matrix, 0.0, 0.0, width, height)
     clip.left, clip.right = round_out(left, right, clip.left, clip.right)
     clip.top, clip.bottom = round_out(top, bottom, clip.top, clip.bottom)

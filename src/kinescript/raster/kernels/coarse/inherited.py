@@ -7,18 +7,12 @@ calling thread finds it for all, because the commands are already in its cache.
 from kinescript.raster.abi.binning import BinState
 from kinescript.raster.abi.passes import RenderPass
 from kinescript.raster.abi.structs import I32, Pointer
+from kinescript.raster.kernels.core.bins import among
 from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.pointers import view
 from kinescript.scene import commands
 
-
-def _kinds(*kinds: int) -> int:
-    return sum(1 << kind for kind in kinds)
-
-
-MOVES = _kinds(commands.TRANSLATE, commands.ROTATE, commands.SCALE, commands.RESET)
-SETTINGS = MOVES | _kinds(commands.PUSH, commands.POP, commands.BLEND)
-OPENINGS = _kinds(commands.GROUP, commands.CLIP, commands.SHADOW, commands.MASK, commands.LAYER)
+SAVED_BY_ENTER = commands.TRANSFORMS | commands.kind_set(commands.PUSH, commands.POP, commands.BLEND)
 
 
 @native
@@ -29,14 +23,14 @@ def list_inherited(rpass: RenderPass) -> None:
         state = view(BinState, rpass.states[number])
         for index in range(view(BinState, rpass.states[number - 1]).first_command, state.first_command):
             kind = rpass.commands[index].kind
-            if commands.ENTER <= kind <= commands.END:
+            if among(kind, commands.CONTEXT):
                 inherited[count] = index
                 if kind == commands.POP:
-                    count = undone(rpass, inherited, count, 1 << commands.PUSH, MOVES)
+                    count = undone(rpass, inherited, count, 1 << commands.PUSH, commands.TRANSFORMS)
                 elif kind == commands.LEAVE:
-                    count = undone(rpass, inherited, count, 1 << commands.ENTER, SETTINGS)
+                    count = undone(rpass, inherited, count, 1 << commands.ENTER, SAVED_BY_ENTER)
                 elif kind == commands.END:
-                    count = undone(rpass, inherited, count, OPENINGS, 1 << commands.MATTE)
+                    count = undone(rpass, inherited, count, commands.GROUPS, 1 << commands.MATTE)
                 else:
                     count += 1
         state.inherited_count = count
@@ -51,9 +45,9 @@ def undone(rpass: RenderPass, inherited: Pointer[I32], count: int, openings: int
     If the command undoes everything since its opening, all of that is dropped. Otherwise it joins the list.
     """
     for position in range(count - 1, -1, -1):
-        kind = 1 << rpass.commands[inherited[position]].kind
-        if kind & openings:
+        kind = rpass.commands[inherited[position]].kind
+        if among(kind, openings):
             return position
-        if not kind & undoes:
+        if not among(kind, undoes):
             break
     return count + 1

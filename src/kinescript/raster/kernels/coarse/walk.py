@@ -3,24 +3,26 @@
 from math import cos, sin
 
 from kinescript.raster.abi.binning import BinState, HostRequest, RequestKind
-from kinescript.raster.abi.geometry import TILE
+from kinescript.raster.abi.geometry import TILE, Matrix
 from kinescript.raster.abi.items import NO_COMMAND, NO_SCOPE, BinPage, BlendMode
 from kinescript.raster.abi.passes import DrawCommand
 from kinescript.raster.abi.routines import RoutineId
 from kinescript.raster.abi.structs import CACHE_LINE
-from kinescript.raster.kernels.core.bins import add_to_bins, call_routine, charge, new_rect, request, submit
+from kinescript.raster.kernels.core.bins import add_to_bins, among, call_routine, charge, new_rect, request, submit
 from kinescript.raster.kernels.core.fingerprints import fingerprint_sides, hash_mix, take_fingerprint
-from kinescript.raster.kernels.core.matrix import LARGEST, determinant, map_rect, rotate, translate
+from kinescript.raster.kernels.core.matrix import LARGEST, concatenate, determinant, rotate, translate
 from kinescript.raster.kernels.core.occlusion import record_occluder
 from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.lanes import bits_of, clamp
-from kinescript.raster.kernels.dsl.pointers import as_u8, null, prefetch, size_of
+from kinescript.raster.kernels.dsl.pointers import as_u8, null, prefetch, size_of, view
 from kinescript.raster.kernels.shapes.discs import bin_disc
-from kinescript.raster.kernels.shapes.seams import may_be_in_series
+from kinescript.raster.kernels.shapes.seams import box_of, may_be_in_series
 from kinescript.scene import commands
+from kinescript.scene.fields import Rect, Rotation, Vector
 
 LOOK_AHEAD = 24
 """The walk prefetches this many commands ahead."""
+FINGERPRINTED = commands.DRAWING | commands.GROUPS | commands.kind_set(commands.MATTE)
 
 
 @native
@@ -38,18 +40,14 @@ def bin_commands(state: BinState) -> None:
         for line in range(0, size_of(DrawCommand), CACHE_LINE):  # Another core wrote them.
             prefetch(as_u8(rpass.commands + (index + LOOK_AHEAD)) + line)
         kind = command.kind
-        if (
-            rpass.tracked
-            and not state.in_offscreen
-            and (kind <= commands.CLEAR or commands.GROUP <= kind < commands.END)
-        ):
+        if rpass.tracked and not state.in_offscreen and among(kind, FINGERPRINTED):
             take_fingerprint(state, command)
-        if kind <= commands.CLEAR:
+        if among(kind, commands.DRAWING):
             if not state.in_offscreen:
                 bin_shape(state, command)
-        elif commands.ENTER <= kind <= commands.BLEND:
+        elif among(kind, commands.DRAWING_STATE):
             top = follow_transform(state, command, top)
-        elif commands.GROUP <= kind <= commands.END:
+        elif among(kind, commands.GROUPING):
             call_routine(state, RoutineId.BIN_SCOPE, as_u8(command))
         elif kind == commands.EFFECT and not state.in_offscreen:
             request(state, RequestKind.EFFECT, 0, size_of(HostRequest))
@@ -80,7 +78,8 @@ def follow_transform(state: BinState, command: DrawCommand, top: int) -> int:
 
     ENTER pushes two entries: what LEAVE restores, and then what RESET does.
     """
-    matrix, stack, kind, x, y = state.matrix, state.saved, command.kind, command.values[0], command.values[1]
+    matrix, stack, kind, values = state.matrix, state.saved, command.kind, command.values
+    x, y = values[Vector.X], values[Vector.Y]
     if kind == commands.TRANSLATE:
         translate(matrix, x, y)
     elif kind == commands.PUSH:
@@ -91,7 +90,7 @@ def follow_transform(state: BinState, command: DrawCommand, top: int) -> int:
             top -= 1
             state.matrix = stack[top].matrix
     elif kind == commands.ROTATE:
-        rotate(matrix, cos(x), sin(x))
+        rotate(matrix, cos(values[Rotation.ANGLE]), sin(values[Rotation.ANGLE]))
     elif kind == commands.SCALE:
         matrix.a, matrix.b, matrix.c, matrix.d = matrix.a * x, matrix.b * x, matrix.c * y, matrix.d * y
     elif kind == commands.ENTER:
@@ -106,6 +105,8 @@ def follow_transform(state: BinState, command: DrawCommand, top: int) -> int:
             top = state.base - 1
             saved = stack[top]
             state.matrix, state.blend, state.base = saved.matrix, saved.blend, saved.base
+    elif kind == commands.MATRIX:
+        concatenate(matrix, view(Matrix, values))
     elif kind == commands.RESET:
         state.matrix = stack[state.base].matrix
     else:
@@ -120,7 +121,7 @@ def bin_shape(state: BinState, command: DrawCommand) -> None:
     kind, flags, values, ctm = command.kind, command.flags, command.values, state.ctm
     state.command, state.ctm = command, state.matrix
     state.shader, state.opacity_scale = 0, 1.0
-    if not 0.0 < abs(determinant(ctm)) < LARGEST and kind < commands.BACKGROUND:
+    if not 0.0 < abs(determinant(ctm)) < LARGEST and not among(kind, commands.WHOLE_CANVAS):
         return
     if flags & commands.HAS_GRADIENT and not call_routine(state, RoutineId.PREPARE_GRADIENT, as_u8(command)):
         return
@@ -141,7 +142,7 @@ def bin_shape(state: BinState, command: DrawCommand) -> None:
         routine = RoutineId.BIN_BOX
     elif kind == commands.ARC:
         routine = RoutineId.BIN_ARC
-    if kind >= commands.BACKGROUND or (kind == commands.RECT and is_plain_rect(state, command)):
+    if among(kind, commands.WHOLE_CANVAS) or (kind == commands.RECT and is_plain_rect(state, command)):
         bin_rect(state, command)
         return
     if kind == commands.TEXT:
@@ -153,7 +154,8 @@ def bin_shape(state: BinState, command: DrawCommand) -> None:
 
 @inlined
 def is_plain_rect(state: BinState, command: DrawCommand) -> bool:
-    plain = not command.flags & commands.STROKED and command.values[4] <= 0.0 and command.values[5] == 0.0
+    values = command.values
+    plain = not command.flags & commands.STROKED and values[Rect.CORNER_RADIUS] <= 0.0 and values[Rect.ROTATION] == 0.0
     return plain and state.ctm.b == 0.0 and state.ctm.c == 0.0
 
 
@@ -162,8 +164,7 @@ def bin_rect(state: BinState, command: DrawCommand) -> None:
     """Bin an axis-aligned RECT, a BACKGROUND or a CLEAR."""
     left, top, right, bottom = -LARGEST, -LARGEST, LARGEST, LARGEST
     if command.kind == commands.RECT:
-        x, y = command.values[0], command.values[1]
-        left, top, right, bottom = map_rect(state.ctm, x, y, x + command.values[2], y + command.values[3])
+        left, top, right, bottom = box_of(state, state.index)
         if may_be_in_series(state):
             call_routine(state, RoutineId.CLOSE_SEAMS, as_u8(command))
             left, top, right, bottom = state.series.left, state.series.top, state.series.right, state.series.bottom

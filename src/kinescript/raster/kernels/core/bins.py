@@ -24,7 +24,7 @@ from kinescript.raster.kernels.dsl.pointers import (
     size_of,
     view,
 )
-from kinescript.scene.commands import ALPHA, BLUE, GREEN, OPACITY, RED
+from kinescript.scene.commands import ALPHA, BLUE, GREEN, MOST_MODIFIERS, OPACITY, RED
 
 MIN_COLOR = 1e-12
 """No colour is less than this, so that endless fading never reaches denormals, which are slow."""
@@ -189,11 +189,17 @@ def submit(state: BinState, item: DrawItem) -> None:
     submit_inline(state, item)
 
 
+@inlined
+def among(kind: int, kinds: int) -> bool:
+    """Return whether a kind is in one of the sets of `scene.commands`."""
+    return kinds >> kind & 1 == 1
+
+
 @native
-def modifier_of(state: BinState, first_kind: int, last_kind: int) -> DrawCommand:
-    """Return the current shape's gradient or dash, which is one of the two commands before it; or null."""
-    for index in range(state.index - 1, maximum(state.index - 3, -1), -1):
+def modifier_of(state: BinState, kinds: int) -> DrawCommand:
+    """Return the current shape's modifier of one of some kinds, or null."""
+    for index in range(state.index - 1, maximum(state.index - MOST_MODIFIERS, 0) - 1, -1):
         command = state.rpass.commands[index]
-        if first_kind <= command.kind <= last_kind:
+        if among(command.kind, kinds):
             return command
     return null(DrawCommand)

@@ -13,7 +13,7 @@ from kinescript.raster.abi.items import NO_SCOPE, BinPage, DrawItem
 from kinescript.raster.abi.passes import DrawCommand
 from kinescript.raster.abi.resources import PackedPath, Texture
 from kinescript.raster.abi.structs import U8, Pointer
-from kinescript.raster.kernels.core.bins import item_at, order_of, resource_of
+from kinescript.raster.kernels.core.bins import among, item_at, order_of, resource_of
 from kinescript.raster.kernels.core.occlusion import AFTER_ALL
 from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.lanes import clamp, maximum
@@ -58,14 +58,14 @@ def take_fingerprint(state: BinState, command: DrawCommand) -> None:
     digest = hash_mix(state.group_fingerprint, state.index, state.blend)
     digest = hash_command(hash_bytes(digest, as_u8(state.matrix), size_of(Matrix)), state, command)
     if command.flags & (commands.HAS_GRADIENT | commands.DASHED):
-        for index in range(maximum(state.index - 2, 0), state.index):
-            if commands.LINEAR_GRADIENT <= rpass.commands[index].kind <= commands.DASH:
+        for index in range(maximum(state.index - commands.MOST_MODIFIERS, 0), state.index):
+            if among(rpass.commands[index].kind, commands.MODIFIERS):
                 digest = hash_command(digest, state, rpass.commands[index])
     if command.kind == commands.TEXT:
         start, end = rpass.offsets[command.resource], rpass.offsets[command.resource + 1]
         digest = hash_mix(digest, rpass.text_heavy, bool(rpass.glyph_masks))
         digest = hash_bytes(digest, rpass.resources + start, end - start)
-    elif command.kind == commands.PATH:
+    elif command.kind == commands.PATH or command.kind == commands.CLIP_PATH:
         outline = view(PackedPath, resource_of(state, command))
         size = size_of(PackedPath) + outline.points * size_of(Vertex) + outline.verbs
         digest = hash_bytes(digest, as_u8(outline), size)

@@ -24,6 +24,15 @@ def rotate(matrix: Matrix, cosine: float, sine: float) -> None:
 
 
 @native
+def concatenate(matrix: Matrix, inner: Matrix) -> None:
+    """Make `matrix` apply `inner` first."""
+    a, b, c, d = matrix.a, matrix.b, matrix.c, matrix.d
+    translate(matrix, inner.e, inner.f)
+    matrix.a, matrix.b = a * inner.a + c * inner.b, b * inner.a + d * inner.b
+    matrix.c, matrix.d = a * inner.c + c * inner.d, b * inner.c + d * inner.d
+
+
+@native
 def rotate_about(matrix: Matrix, angle: float, x: float, y: float) -> None:
     if angle != 0.0:
         translate(matrix, x, y)

@@ -8,7 +8,7 @@ and blended back afterwards.
 from kinescript.raster.abi.bands import Band, Level, TileForm
 from kinescript.raster.abi.geometry import TILE, TILE_SHIFT
 from kinescript.raster.abi.items import NO_SCOPE, BlendMode, DrawItem
-from kinescript.raster.kernels.core.bins import INVISIBLE
+from kinescript.raster.kernels.core.bins import INVISIBLE, among
 from kinescript.raster.kernels.core.blending import blend_through
 from kinescript.raster.kernels.core.spans import clear_spans
 from kinescript.raster.kernels.core.tiles import (
@@ -39,7 +39,7 @@ def switch_scope(band: Band, item: DrawItem) -> None:
     for closing in range(band.depth, shared, -1):
         level, target = levels[closing], levels[levels[closing - 1].target]
         kind = level.scope.kind
-        if kind == commands.CLIP:
+        if among(kind, commands.CLIPS):
             close_clip(band, level, target)
         elif kind == commands.GROUP:
             composite_group(level, null(Level), target)
@@ -52,7 +52,7 @@ def switch_scope(band: Band, item: DrawItem) -> None:
         levels[opening].scope, index = scopes[index], scopes[index].parent
     for opening in range(shared + 1, depth + 1):
         level = levels[opening]
-        is_clip = level.scope.kind == commands.CLIP
+        is_clip = among(level.scope.kind, commands.CLIPS)
         place_level(level, band.level_memory + opening * band.rpass.band_size, band.rpass.tiles, not is_clip)
         level.target = levels[opening - 1].target if is_clip else opening
         if is_clip:
@@ -140,6 +140,11 @@ def close_clip(band: Band, level: Level, target: Level) -> None:
         for x in range(left, right):
             coverage[x] = splat(0.0)
     cover_clip(band, clip)
+    for number in range(band.span_count):
+        span = band.spans[number]
+        if span.uniform and span.left != level.left:  # A path may have more solid spans than the one left unsaved.
+            for x in range(span.left, span.right):
+                coverage[x] = splat(1.0)
     for side in range(2):
         left, right = clip_edge(level, side)
         materialise(target, left, right)

@@ -13,7 +13,7 @@ from kinescript.raster.abi.items import DrawItem
 from kinescript.raster.abi.passes import DrawCommand
 from kinescript.raster.abi.routines import RoutineId
 from kinescript.raster.abi.structs import F32, Floats, Pointer, Struct
-from kinescript.raster.kernels.core.bins import allocate, has_room, new_item
+from kinescript.raster.kernels.core.bins import allocate, has_room, new_item, submit
 from kinescript.raster.kernels.core.matrix import LARGEST, map_point
 from kinescript.raster.kernels.core.spans import extend_spans
 from kinescript.raster.kernels.dsl.compiler import inlined, native
@@ -30,8 +30,14 @@ from kinescript.raster.kernels.dsl.lanes import (
     splat,
     where,
 )
-from kinescript.raster.kernels.dsl.pointers import after, call, size_of, view
-from kinescript.raster.kernels.paths.pieces import BandRange, PieceList, listed_in, set_band_range, submit_pieces
+from kinescript.raster.kernels.dsl.pointers import after, call, null, size_of, view
+from kinescript.raster.kernels.paths.pieces import (
+    BandRange,
+    PieceList,
+    index_pieces,
+    listed_in,
+    set_band_range,
+)
 from kinescript.scene.commands import EVEN_ODD, STROKED
 
 NEGLIGIBLE = 1 / 1024
@@ -56,7 +62,14 @@ class FillEdge(Struct):
 
 @native
 def bin_fill(state: BinState, command: DrawCommand) -> None:
-    """Bin the current outline as a fill: map it to pixels, clip its edges and sort them by band."""
+    item = new_fill(state, command)
+    if item:
+        submit(state, item)
+
+
+@inlined
+def new_fill(state: BinState, command: DrawCommand) -> DrawItem:
+    """Map the current outline to pixels, clip its edges and sort them by band. Returns null if it is out of sight."""
     points, count = state.points, state.point_count
     left = top = LARGEST
     right = bottom = -LARGEST
@@ -69,7 +82,7 @@ def bin_fill(state: BinState, command: DrawCommand) -> None:
         sum_x, sum_y = sum_x + x, sum_y + y
     item = new_item(state, RoutineId.COVER_FILL, size_of(PieceList), left, top, right, bottom)
     if not item or not has_room(state, 2 * count * size_of(FillEdge)):
-        return
+        return null(DrawItem)
     bounds, pieces = item.bounds, after(PieceList, item)
     pieces.memory, pieces.even_odd = state.arena + state.used, command.flags & (EVEN_ODD | STROKED) == EVEN_ODD
     pieces.is_simple = is_star_shaped(points, count, sum_x / count, sum_y / count)
@@ -89,7 +102,7 @@ def bin_fill(state: BinState, command: DrawCommand) -> None:
             edge = edges[made]
             made += set_edge(edge, item, x0, y0, x1, y1) if whole else clip_edge(edge, item, x0, y0, x1, y1)
     allocate(state, made * size_of(FillEdge))
-    submit_pieces(state, item, made, size_of(FillEdge), width)
+    return item if index_pieces(state, item, made, size_of(FillEdge), width) else null(DrawItem)
 
 
 @inlined

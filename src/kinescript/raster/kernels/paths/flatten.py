@@ -2,19 +2,20 @@
 
 from math import cos, pi, sin
 
+from kinescript.paths.path import CLOSE, CUBIC_TO, MOVE
 from kinescript.raster.abi.binning import POINTS_FULL, BinState
 from kinescript.raster.abi.geometry import PointRole, Vertex
 from kinescript.raster.abi.passes import DrawCommand
 from kinescript.raster.abi.resources import PackedPath
 from kinescript.raster.abi.routines import RoutineId
 from kinescript.raster.abi.structs import Pointer
-from kinescript.raster.kernels.core.bins import call_routine, charge, resource_of
+from kinescript.raster.kernels.core.bins import among, call_routine, charge, resource_of
 from kinescript.raster.kernels.core.matrix import length, map_point, max_scale, rotate_about, translate
 from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.lanes import clamp, maximum, minimum, sqrt
 from kinescript.raster.kernels.dsl.pointers import after, as_u8, view
 from kinescript.scene import commands
-from kinescript.scene.resources import CLOSE, CUBIC_TO, MOVE
+from kinescript.scene.fields import Arc, Circle, Ellipse, Line, Outline, Rect
 
 TOLERANCE = 0.05
 """How far a chord may stray from its arc, in pixels."""
@@ -45,17 +46,16 @@ def add_point(state: BinState, x: float, y: float, role: int) -> None:
 def bin_outline(state: BinState, command: DrawCommand) -> None:
     """Flatten a shape and bin it. This is the route for every shape that has no formula."""
     values, kind = command.values, command.kind
-    x, y = values[0], values[1]
     state.point_count = 0
     if kind == commands.POLYGON:
         add_polygon(state, command)
     elif kind == commands.PATH:
-        translate(state.ctm, values[3], values[4])
+        translate(state.ctm, values[Outline.X], values[Outline.Y])
         measure_ctm(state)
         add_path(state, view(PackedPath, resource_of(state, command)), 0.0, 0.0)
     elif kind == commands.LINE:
-        add_point(state, x, y, PointRole.START)
-        add_point(state, values[2], values[3], PointRole.CORNER)
+        add_point(state, values[Line.X1], values[Line.Y1], PointRole.START)
+        add_point(state, values[Line.X2], values[Line.Y2], PointRole.CORNER)
     elif kind == commands.BEZIER and command.count >= 8:
         measure_ctm(state)
         controls = view(Vertex, state.rpass.numbers + command.start)
@@ -63,14 +63,17 @@ def bin_outline(state: BinState, command: DrawCommand) -> None:
         add_cubic(state, controls, 0.0, 0.0)
     elif kind == commands.RECT:
         add_rect(state, command)
-    elif values[2] > 0.0:
+    elif values[Circle.RADIUS] > 0.0:
         add_round(state, command)
     finish_outline(state, command)
 
 
 @inlined
 def is_trimmed(command: DrawCommand) -> bool:
-    return commands.POLYGON <= command.kind <= commands.PATH and (command.values[1] > 0.0 or command.values[2] < 1.0)
+    values = command.values
+    return among(command.kind, commands.TRIMMABLE) and (
+        values[Outline.TRIM_START] > 0.0 or values[Outline.TRIM_END] < 1.0
+    )
 
 
 @inlined
@@ -109,17 +112,23 @@ def add_polygon(state: BinState, command: DrawCommand) -> None:
         sum_x, sum_y = sum_x + x, sum_y + y
     if count and (command.flags & commands.CLOSED or not command.flags & commands.STROKED):
         add_point(state, corners.x, corners.y, PointRole.CLOSING)
-    rotate_about(state.ctm, command.values[0], sum_x / count, sum_y / count)
+    rotate_about(state.ctm, command.values[Outline.ROTATION], sum_x / count, sum_y / count)
 
 
 @native
 def add_rect(state: BinState, command: DrawCommand) -> None:
     """Add a rectangle, clockwise from the top left as on an HTML canvas."""
     values = command.values
-    left, right = minimum(values[0], values[0] + values[2]), maximum(values[0], values[0] + values[2])
-    top, bottom = minimum(values[1], values[1] + values[3]), maximum(values[1], values[1] + values[3])
-    radius = clamp(values[4], 0.0, minimum(right - left, bottom - top) / 2)
-    rotate_about(state.ctm, values[5], (left + right) / 2, (top + bottom) / 2)
+    left, right = (
+        minimum(values[Rect.X], values[Rect.X] + values[Rect.WIDTH]),
+        maximum(values[Rect.X], values[Rect.X] + values[Rect.WIDTH]),
+    )
+    top, bottom = (
+        minimum(values[Rect.Y], values[Rect.Y] + values[Rect.HEIGHT]),
+        maximum(values[Rect.Y], values[Rect.Y] + values[Rect.HEIGHT]),
+    )
+    radius = clamp(values[Rect.CORNER_RADIUS], 0.0, minimum(right - left, bottom - top) / 2)
+    rotate_about(state.ctm, values[Rect.ROTATION], (left + right) / 2, (top + bottom) / 2)
     measure_ctm(state)
     add_point(state, left + radius, top, PointRole.START)
     for corner in range(4):
@@ -134,14 +143,15 @@ def add_rect(state: BinState, command: DrawCommand) -> None:
 
 @inlined
 def add_round(state: BinState, command: DrawCommand) -> None:
-    """Add a circle, an ellipse or an arc."""
+    """Add a circle, an ellipse or an arc. All three start with a circle's fields."""
     values = command.values
-    x, y, radius_x, radius_y, start, sweep = values[0], values[1], values[2], values[2], 0.0, 2 * pi
+    x, y, start, sweep = values[Circle.X], values[Circle.Y], 0.0, 2 * pi
+    radius_x = radius_y = values[Circle.RADIUS]
     if command.kind == commands.ELLIPSE:
-        radius_y = values[3]
-        rotate_about(state.ctm, values[4], x, y)
+        radius_y = values[Ellipse.RADIUS_Y]
+        rotate_about(state.ctm, values[Ellipse.ROTATION], x, y)
     elif command.kind == commands.ARC:
-        start, sweep = values[3], clamp(values[4], -2 * pi, 2 * pi)
+        start, sweep = values[Arc.START], clamp(values[Arc.SWEEP], -2 * pi, 2 * pi)
     if radius_y > 0.0 and sweep:
         measure_ctm(state)
         add_arc(state, x, y, radius_x, radius_y, start, sweep, PointRole.START)

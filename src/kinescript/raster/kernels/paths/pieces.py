@@ -44,14 +44,20 @@ def set_band_range(reach: BandRange, item: DrawItem, top: float, bottom: float) 
     reach.end = int(clamp(bottom * (1 / TILE) + 1, first, end)) - first
 
 
-@native
+@inlined
 def submit_pieces(state: BinState, item: DrawItem, count: int, size: int, width: float) -> None:
-    """Index an item's pieces by band, with a counting sort, and submit it. `width` is their total width."""
+    if index_pieces(state, item, count, size, width):
+        submit(state, item)
+
+
+@native
+def index_pieces(state: BinState, item: DrawItem, count: int, size: int, width: float) -> bool:
+    """Index an item's pieces by band, with a counting sort, if it can be drawn. `width` is their total width."""
     pieces = after(PieceList, item)
     memory = pieces.memory
     bands = ((item.bounds.bottom + TILE - 1) >> TILE_SHIFT) - (item.bounds.top >> TILE_SHIFT)
     if not count or not has_room(state, (bands + 2) * 4):
-        return
+        return False
     starts = pieces.starts = as_i32(allocate(state, (bands + 2) * 4))
     for band in range(bands + 2):
         starts[band] = 0
@@ -63,7 +69,7 @@ def submit_pieces(state: BinState, item: DrawItem, count: int, size: int, width:
         listed += reach.end - reach.first
     charge(state, width + listed * PIECE_COST)
     if not has_room(state, listed * 4):
-        return
+        return False
 
     # `starts[k + 1]` goes from the change in count at band k, to where its list starts, to where it ends.
     order = pieces.order = as_i32(allocate(state, listed * 4))
@@ -77,7 +83,7 @@ def submit_pieces(state: BinState, item: DrawItem, count: int, size: int, width:
         for band in range(reach.first + 1, reach.end + 1):
             order[starts[band]] = index
             starts[band] += 1
-    submit(state, item)
+    return True
 
 
 @inlined

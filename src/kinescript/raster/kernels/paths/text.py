@@ -26,6 +26,7 @@ from kinescript.raster.kernels.dsl.lanes import clamp, floor, fma, iota, maximum
 from kinescript.raster.kernels.dsl.pointers import after, as_bytes, as_u8, size_of, view
 from kinescript.raster.kernels.paths.flatten import add_path, finish_outline, measure_ctm
 from kinescript.scene import commands
+from kinescript.scene.fields import Text
 from kinescript.scene.resources import LEAST_RESOLUTION, picture_resolution
 
 LARGEST_MASK = 200.0
@@ -81,8 +82,8 @@ def look_up(state: BinState, table: HashTable, kind: int, key: int) -> Pointer[U
 def enter_text(state: BinState, command: DrawCommand) -> None:
     """Set `ctm` so that its units are ems from the text's origin."""
     state.ctm = state.matrix
-    translate(state.ctm, command.values[0], command.values[1])
-    scale_ctm(state, command.values[2] * command.values[3], command.values[2])
+    translate(state.ctm, command.values[Text.X], command.values[Text.Y])
+    scale_ctm(state, command.values[Text.SIZE] * command.values[Text.SQUEEZE], command.values[Text.SIZE])
 
 
 @inlined
@@ -106,7 +107,7 @@ def bin_text(state: BinState, command: DrawCommand) -> None:
     start = rpass.offsets[command.resource]
     letters = view(PositionedGlyph, rpass.resources + start)
     count = (rpass.offsets[command.resource + 1] - start) // size_of(PositionedGlyph)
-    if not command.values[2] > 0.0 or not has_room(state, count * size_of(PlacedMask)):
+    if not command.values[Text.SIZE] > 0.0 or not has_room(state, count * size_of(PlacedMask)):
         return
     enter_text(state, command)
     measure_ctm(state)

@@ -12,6 +12,7 @@ from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.lanes import clamp, floor, maximum, minimum, saturate
 from kinescript.raster.kernels.paths.flatten import add_point, is_dashed, is_trimmed
 from kinescript.scene import commands
+from kinescript.scene.fields import Dash, Outline
 
 FINEST_PATTERN = 0.5
 """A dash pattern that repeats in fewer pixels than this is drawn as a paler solid line."""
@@ -27,10 +28,10 @@ CLEARANCE = 2.0
 def trim_and_dash(state: BinState, command: DrawCommand) -> int:
     if is_trimmed(command):
         count = state.point_count
-        trim(state, command.values[1], command.values[2])
+        trim(state, command.values[Outline.TRIM_START], command.values[Outline.TRIM_END])
         drop_points(state, count)
     if is_dashed(command):
-        dash(state, command, modifier_of(state, commands.DASH, commands.DASH))
+        dash(state, command, modifier_of(state, 1 << commands.DASH))
     return 1
 
 
@@ -165,7 +166,7 @@ def dash_contour(state: BinState, pattern: DrawCommand, first: int, end: int, pe
     """Dash the points from `first` to `end`. Even entries of the pattern are dashes, and odd ones are gaps."""
     points, lengths, shortest = state.points, state.rpass.numbers + pattern.start, SHORTEST_DASH / zoom
     margin = state.command.values[commands.STROKE_WIDTH] / 2 * zoom * CLEARANCE + 1
-    output, walked = state.point_count, pattern.values[0]
+    output, walked = state.point_count, pattern.values[Dash.OFFSET]
     entry, left, located, drawing, starts_inked = 0, 0.0, False, False, False
     for index in range(first + 1, end):
         one, other = points[index - 1], points[index]

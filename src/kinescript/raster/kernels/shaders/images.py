@@ -28,6 +28,7 @@ from kinescript.raster.kernels.dsl.pointers import as_f32, as_i32, as_ints, as_u
 from kinescript.raster.kernels.shapes.boxes import new_box
 from kinescript.raster.kernels.shapes.edges import FAR, values_down
 from kinescript.scene.commands import IMAGE
+from kinescript.scene.fields import Rect
 
 MIP_RATIO = 2 ** (1 / MIP_STEPS)
 LOOK_AHEAD = 24
@@ -49,8 +50,8 @@ def bin_image(state: BinState, command: DrawCommand) -> None:
     """Bin an IMAGE; or for TEXT, the colour glyph in `state.texture`, which `ctm` maps from the unit square."""
     texture, x, y, width, height = state.texture, 0.0, 0.0, 1.0, 1.0
     if command.kind == IMAGE:
-        texture, x, y = view(Texture, resource_of(state, command)), command.values[0], command.values[1]
-        width, height = command.values[2], command.values[3]
+        texture, x, y = view(Texture, resource_of(state, command)), command.values[Rect.X], command.values[Rect.Y]
+        width, height = command.values[Rect.WIDTH], command.values[Rect.HEIGHT]
     ctm = state.ctm
     left, top = minimum(x, x + width), minimum(y, y + height)
     right, bottom = maximum(x, x + width), maximum(y, y + height)

@@ -17,12 +17,13 @@ from kinescript.raster.kernels.dsl.pointers import after, as_u8, size_of
 from kinescript.raster.kernels.shapes.discs import LARGEST_RADIUS, SMALL_RING, Disc, cover_disc, falloff, suits_formula
 from kinescript.raster.kernels.shapes.dots import SMALLEST_ROUND
 from kinescript.scene import commands
+from kinescript.scene.fields import Arc
 
 SHORTEST = 2.0
 """An arc or a gap shorter than this many pixels has both its ends in one pixel, so it is drawn as a path."""
 
 
-class Arc(Struct):
+class ArcRecord(Struct):
     """An arc of a ring, which runs clockwise from the unit vector `start` to the unit vector `end`."""
 
     ring: Disc
@@ -40,8 +41,8 @@ class Arc(Struct):
 def bin_arc(state: BinState, command: DrawCommand) -> None:
     """Bin an ARC, or pass it on as a path if it is distorted, tiny or has square caps."""
     ctm, values = state.ctm, command.values
-    scale, start, sweep = length(ctm.a, ctm.b), values[3], values[4]
-    radius, half = values[2] * scale, values[commands.STROKE_WIDTH] / 2 * scale
+    scale, start, sweep = length(ctm.a, ctm.b), values[Arc.START], values[Arc.SWEEP]
+    radius, half = values[Arc.RADIUS] * scale, values[commands.STROKE_WIDTH] / 2 * scale
     hole, cap = radius - half, half if command.flags & commands.ROUND_CAP else 0.0
     ring = is_similarity(ctm) and hole >= SMALLEST_ROUND and radius + half < LARGEST_RADIUS
     ring = ring and (radius + half <= SMALL_RING or suits_formula(radius + half, hole))
@@ -56,14 +57,14 @@ def bin_arc(state: BinState, command: DrawCommand) -> None:
     cosine, sine = cos(sweep), sin(abs(sweep))
     x1, y1, major = x0 * cosine - y0 * sine, x0 * sine + y0 * cosine, abs(sweep) > pi
 
-    x, y = map_point(ctm, values[0], values[1])
+    x, y = map_point(ctm, values[Arc.X], values[Arc.Y])
     left = x - farthest(-x0, -x1, y0, -y1, major) * radius - half
     right = x + farthest(x0, x1, -y0, y1, major) * radius + half
     top = y - farthest(-y0, -y1, -x0, x1, major) * radius - half
     bottom = y + farthest(y0, y1, x0, -x1, major) * radius + half
-    item = new_item(state, RoutineId.COVER_ARC, size_of(Arc), left, top, right, bottom)
+    item = new_item(state, RoutineId.COVER_ARC, size_of(ArcRecord), left, top, right, bottom)
     if item:
-        arc = after(Arc, item)
+        arc = after(ArcRecord, item)
         arc.ring.x, arc.ring.y, arc.ring.radius, arc.ring.hole = x, y, radius + half, hole
         arc.start_x, arc.start_y, arc.end_x, arc.end_y, arc.major, arc.cap = x0, y0, x1, y1, major, cap
         submit(state, item)
@@ -91,7 +92,7 @@ def dot_at(across: Floats, down: Floats, radius: float) -> Floats:
 def cover_arc(band: Band, item: DrawItem) -> None:
     """Cover the whole ring, then cut away what lies beyond the arc's ends."""
     cover_disc(band, item)
-    arc, coverage = after(Arc, item), band.coverage
+    arc, coverage = after(ArcRecord, item), band.coverage
     x0, y0, x1, y1, major, cap = arc.start_x, arc.start_y, arc.end_x, arc.end_y, arc.major, arc.cap
     down, radius = row_centres(band, arc.ring.y), arc.ring.radius - cap
     for number in range(band.span_count):

@@ -13,7 +13,7 @@ from kinescript.raster.abi.items import BlendMode, DrawItem
 from kinescript.raster.abi.passes import DrawCommand
 from kinescript.raster.abi.routines import RoutineId
 from kinescript.raster.abi.structs import Floats, Struct
-from kinescript.raster.kernels.core.bins import new_item, submit
+from kinescript.raster.kernels.core.bins import among, new_item, submit
 from kinescript.raster.kernels.core.fingerprints import hash_bytes
 from kinescript.raster.kernels.core.matrix import map_rect, round_out
 from kinescript.raster.kernels.core.spans import add_span
@@ -21,6 +21,7 @@ from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.lanes import clamp, iota, maximum, minimum, splat, sqrt, where
 from kinescript.raster.kernels.dsl.pointers import after, as_f32, as_u8, size_of
 from kinescript.scene import commands
+from kinescript.scene.fields import Circle, Rect, Shadow
 
 SIGMAS = 3.0
 SHARPEST = 0.7
@@ -28,10 +29,7 @@ SHARPEST = 0.7
 LARGEST = 1e5
 MOST_SLABS = 12
 SLABS_PER_SIGMA = 2.0
-ISOLATING = sum(
-    1 << kind for kind in (commands.CLEAR, commands.BLEND, commands.SHADOW, commands.LAYER, commands.EFFECT)
-)
-OPENING = sum(1 << kind for kind in (commands.GROUP, commands.CLIP, commands.MASK))
+ISOLATING = commands.kind_set(commands.CLEAR, commands.BLEND, commands.SHADOW, commands.LAYER, commands.EFFECT)
 LONGEST = 256
 """A shadow of more commands than this is unlikely to be a box shadow, and a wrong guess costs a second coarse pass."""
 
@@ -51,7 +49,7 @@ class BoxShadow(Struct):
 def bin_box_shadow(state: BinState, command: DrawCommand) -> int:
     """Bin a SHADOW as a box shadow, or return 0 if it is not one. Its END checks that the rest stayed in the box."""
     matrix, rpass, box_shadow = state.matrix, state.rpass, state.box_shadow
-    sigma = command.values[2] / 2 * abs(matrix.a)
+    sigma = command.values[Shadow.BLUR] / 2 * abs(matrix.a)
     is_aligned = abs(matrix.a) == abs(matrix.d) and not (matrix.b or matrix.c)
     is_refused = rpass.refused[state.index] == rpass.serial
     if is_refused or not (is_aligned and SHARPEST <= sigma < LARGEST) or state.blend != BlendMode.NORMAL:
@@ -66,7 +64,7 @@ def bin_box_shadow(state: BinState, command: DrawCommand) -> int:
     if not maximum(right - left, bottom - top) < LARGEST:
         return 0
 
-    dx, dy, margin = matrix.a * command.values[0], matrix.d * command.values[1], SIGMAS * sigma
+    dx, dy, margin = matrix.a * command.values[Shadow.X], matrix.d * command.values[Shadow.Y], SIGMAS * sigma
     x0, y0, x1, y1 = left + dx, top + dy, right + dx, bottom + dy
     item = new_item(
         state, RoutineId.COVER_BOX_SHADOW, size_of(BoxShadow), x0 - margin, y0 - margin, x1 + margin, y1 + margin
@@ -92,12 +90,12 @@ def count_shapes(state: BinState) -> int:
     shapes = depth = 0
     for index in range(state.index + 1, minimum(state.index + LONGEST, state.rpass.end_command)):
         kind = state.rpass.commands[index].kind
-        if 1 << kind & ISOLATING:
+        if among(kind, ISOLATING):
             break
         if kind == commands.END and not depth:
             return shapes
-        shapes += kind < commands.CLEAR
-        depth += (OPENING >> kind & 1) - int(kind == commands.END)
+        shapes += among(kind, commands.SHAPES)
+        depth += int(among(kind, commands.GROUPS)) - int(kind == commands.END)
     return 0
 
 
@@ -109,10 +107,14 @@ def first_shape(state: BinState) -> tuple[float, float, float, float, float]:
     for index in range(state.index + 1, state.rpass.end_command):
         command = state.rpass.commands[index]
         kind, values = command.kind, command.values
-        left, top = x + values[0], y + values[1]
-        right, bottom, radius = left + values[2], top + values[3], maximum(values[4], 0.0)
+        left, top = x + values[Rect.X], y + values[Rect.Y]  # Every kind below starts with x and y.
+        right, bottom, radius = (
+            left + values[Rect.WIDTH],
+            top + values[Rect.HEIGHT],
+            maximum(values[Rect.CORNER_RADIUS], 0.0),
+        )
         if kind == commands.CIRCLE:
-            radius = values[2]
+            radius = values[Circle.RADIUS]
             left, top, right, bottom = left - radius, top - radius, left + radius, top + radius
         if kind == commands.ENTER or kind == commands.TRANSLATE:
             x, y = left, top
@@ -121,7 +123,7 @@ def first_shape(state: BinState) -> tuple[float, float, float, float, float]:
         elif kind == commands.RECT or kind == commands.CIRCLE:
             if (
                 command.flags & commands.STROKED
-                or values[5]
+                or values[Rect.ROTATION]
                 or minimum(values[commands.ALPHA], values[commands.OPACITY]) < 1.0
             ):
                 break

@@ -46,6 +46,7 @@ from kinescript.raster.kernels.shapes.edges import (
 )
 from kinescript.raster.kernels.shapes.thin_rects import add_thin_rect
 from kinescript.scene import commands
+from kinescript.scene.fields import Line, Rect
 
 SHARPEST = 0.72
 """A corner with a radius below this many pixels is drawn square. The value avoids common stroke widths."""
@@ -74,10 +75,11 @@ class Box(Struct):
 def bin_box(state: BinState, command: DrawCommand) -> None:
     """Bin a LINE, or a RECT that is rotated, rounded or stroked."""
     values, ctm = command.values, state.ctm
-    x, y, half = values[0], values[1], values[commands.STROKE_WIDTH] / 2
+    half = values[commands.STROKE_WIDTH] / 2
     left = top = right = bottom = 0.0
     if command.kind == commands.LINE:
-        ux, uy, distance = direction(values[2] - x, values[3] - y)
+        x, y = values[Line.X1], values[Line.Y1]
+        ux, uy, distance = direction(values[Line.X2] - x, values[Line.Y2] - y)
         if command.flags & commands.ROUND_CAP:
             if is_similarity(ctm):
                 if not distance and add_disc(state, x, y, half * length(ctm.a, ctm.b), 0.0):
@@ -85,8 +87,10 @@ def bin_box(state: BinState, command: DrawCommand) -> None:
             elif half * max_scale(ctm) >= SHARPEST:  # A box's round corners cannot lean.
                 call_routine(state, RoutineId.BIN_OUTLINE, as_u8(command))
                 return
-        if abs(x) + abs(y) > abs(values[2]) + abs(values[3]):  # The nearer end has the more precise position.
-            x, y, ux, uy = values[2], values[3], -ux, -uy
+        if abs(x) + abs(y) > abs(values[Line.X2]) + abs(
+            values[Line.Y2]
+        ):  # The nearer end has the more precise position.
+            x, y, ux, uy = values[Line.X2], values[Line.Y2], -ux, -uy
         translate(ctm, x, y)
         rotate(ctm, ux, uy)
         cap = half if command.flags & (commands.ROUND_CAP | commands.SQUARE_CAP) else 0.0
@@ -101,13 +105,14 @@ def bin_box(state: BinState, command: DrawCommand) -> None:
             left, top, right, bottom = map_rect(ctm, -cap, -half, distance + cap, half)
             item = new_rect(state, left, top, right, bottom)
     else:
-        left, right = minimum(x, x + values[2]), maximum(x, x + values[2])
-        top, bottom = minimum(y, y + values[3]), maximum(y, y + values[3])
-        radius = clamp(values[4], 0.0, minimum(right - left, bottom - top) / 2)
+        x, y = values[Rect.X], values[Rect.Y]
+        left, right = minimum(x, x + values[Rect.WIDTH]), maximum(x, x + values[Rect.WIDTH])
+        top, bottom = minimum(y, y + values[Rect.HEIGHT]), maximum(y, y + values[Rect.HEIGHT])
+        radius = clamp(values[Rect.CORNER_RADIUS], 0.0, minimum(right - left, bottom - top) / 2)
         if radius * length(ctm.a, ctm.b) > LARGEST_RADIUS:
             call_routine(state, RoutineId.BIN_OUTLINE, as_u8(command))
             return
-        rotate_about(ctm, values[5], (left + right) / 2, (top + bottom) / 2)
+        rotate_about(ctm, values[Rect.ROTATION], (left + right) / 2, (top + bottom) / 2)
         is_rotated = not (radius > 0.0 or command.flags & commands.STROKED) and (ctm.b or ctm.c) != 0.0
         x, y = (left + right) / 2, (top + bottom) / 2
         if is_rotated and as_thin_rect(state, x, y, right - left, bottom - top, False):

@@ -23,6 +23,7 @@ from kinescript.raster.kernels.dsl.pointers import after, size_of
 from kinescript.raster.kernels.shapes.dots import SMALLEST_ROUND, SMALLEST_UNCORRECTED, corrected_radius
 from kinescript.raster.kernels.shapes.rings import cover_small_ring
 from kinescript.scene.commands import STROKE_WIDTH, STROKED
+from kinescript.scene.fields import Circle
 
 LARGEST_DOT = 24.0
 """Up to this radius it is quicker to compute every column than to find the solid ones."""
@@ -48,7 +49,7 @@ class Disc(Struct):
 @inlined
 def bin_disc(state: BinState, command: DrawCommand) -> bool:
     """Bin a CIRCLE. Returns False if it needs a more general route, as when the transform distorts it."""
-    ctm, radius, hole = state.ctm, command.values[2], 0.0
+    ctm, radius, hole = state.ctm, command.values[Circle.RADIUS], 0.0
     if not radius > 0.0:
         return True
     if not is_similarity(ctm):
@@ -57,7 +58,7 @@ def bin_disc(state: BinState, command: DrawCommand) -> bool:
     if command.flags & STROKED:
         half = command.values[STROKE_WIDTH] / 2
         radius, hole = radius + half, maximum(radius - half, 0.0) * scale
-    return add_disc(state, command.values[0], command.values[1], radius * scale, hole)
+    return add_disc(state, command.values[Circle.X], command.values[Circle.Y], radius * scale, hole)
 
 
 @inlined

@@ -14,12 +14,13 @@ from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.lanes import all_lanes, clamp, maximum, minimum, saturate, splat, sqrt
 from kinescript.raster.kernels.dsl.pointers import after, as_u8, size_of
 from kinescript.scene import commands
+from kinescript.scene.fields import Ellipse
 
 # The distance formula fails where the outline turns within a pixel, and float32 fails on huge ellipses.
 SMALLEST_RADIUS, SHARPEST_TIP, LARGEST_RADIUS = 3.0, 0.5, 8000.0
 
 
-class Ellipse(Struct):
+class EllipseRecord(Struct):
     """An ellipse as a sheared one with its centre at (x, y), in pixels.
 
     The row at dy from the centre is centred on `x + lean * dy`, and reaches `width * sqrt(1 - (dy / height)²)`.
@@ -36,11 +37,12 @@ class Ellipse(Struct):
 def bin_ellipse(state: BinState, command: DrawCommand) -> None:
     """Bin an ELLIPSE or a distorted CIRCLE, or pass it on as a path if it is stroked or too sharp."""
     values, ctm = command.values, state.ctm
-    radius_x = values[2]
-    radius_y, angle = (values[3], values[4]) if command.kind == commands.ELLIPSE else (radius_x, 0.0)
+    radius_x, radius_y, angle = values[Ellipse.RADIUS_X], values[Ellipse.RADIUS_Y], values[Ellipse.ROTATION]
+    if command.kind == commands.CIRCLE:
+        radius_y, angle = radius_x, 0.0
     if not minimum(radius_x, radius_y) > 0.0:
         return
-    x, y = map_point(ctm, values[0], values[1])
+    x, y = map_point(ctm, values[Ellipse.X], values[Ellipse.Y])
     rotate_about(ctm, angle, 0.0, 0.0)
     a, b, c, d = ctm.a * radius_x, ctm.b * radius_x, ctm.c * radius_y, ctm.d * radius_y
     ctm.a, ctm.b, ctm.c, ctm.d = a, b, c, d
@@ -52,16 +54,18 @@ def bin_ellipse(state: BinState, command: DrawCommand) -> None:
         call_routine(state, RoutineId.BIN_OUTLINE, as_u8(command))
         return
     reach, height = length(a, c), length(b, d)
-    item = new_item(state, RoutineId.COVER_ELLIPSE, size_of(Ellipse), x - reach, y - height, x + reach, y + height)
+    item = new_item(
+        state, RoutineId.COVER_ELLIPSE, size_of(EllipseRecord), x - reach, y - height, x + reach, y + height
+    )
     if item:
-        shape = after(Ellipse, item)
+        shape = after(EllipseRecord, item)
         shape.x, shape.y, shape.width, shape.height = x, y, area / height, height
         shape.lean = (a * b + c * d) / (height * height)
         submit(state, item)
 
 
 @inlined
-def farthest(shape: Ellipse, top: float, bottom: float) -> float:
+def farthest(shape: EllipseRecord, top: float, bottom: float) -> float:
     """Return how far right of its centre the ellipse reaches between two heights, relative to that centre."""
     slant = shape.lean * shape.height
     level = clamp(clamp(slant / length(slant, shape.width), top / shape.height, bottom / shape.height), -1.0, 1.0)
@@ -71,7 +75,7 @@ def farthest(shape: Ellipse, top: float, bottom: float) -> float:
 @native
 def cover_ellipse(band: Band, item: DrawItem) -> None:
     """Cover an ellipse. The distance to its edge is taken as its implicit function over that function's gradient."""
-    shape, coverage = after(Ellipse, item), band.coverage
+    shape, coverage = after(EllipseRecord, item), band.coverage
     top, bottom = band.top - shape.y, band.top + TILE - shape.y
     low, high = shape.x - farthest(shape, -bottom, -top), shape.x + farthest(shape, top, bottom)
     left, right = round_out(low, high, item.bounds.left, item.bounds.right)

@@ -12,12 +12,13 @@ the same position in the next series.
 from kinescript.raster.abi.binning import BinState
 from kinescript.raster.abi.items import NO_COMMAND, BlendMode
 from kinescript.raster.abi.passes import DrawCommand
-from kinescript.raster.kernels.core.bins import new_rect, submit
+from kinescript.raster.kernels.core.bins import among, new_rect, submit
 from kinescript.raster.kernels.core.fingerprints import hash_mix
 from kinescript.raster.kernels.core.matrix import map_rect
 from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.lanes import bits_of, floor, maximum, minimum
 from kinescript.scene import commands
+from kinescript.scene.fields import Rect
 
 TOUCHING = 1e-4
 """Edges this close are shared, whether in a shape's own units or in pixels."""
@@ -33,7 +34,8 @@ Sides = tuple[float, float, float, float]
 @inlined
 def is_opaque_box(command: DrawCommand) -> bool:
     values = command.values
-    is_plain = not command.flags & (commands.STROKED | commands.HAS_GRADIENT) and values[4] <= 0.0 and values[5] == 0.0
+    is_square = values[Rect.CORNER_RADIUS] <= 0.0 and values[Rect.ROTATION] == 0.0
+    is_plain = is_square and not command.flags & (commands.STROKED | commands.HAS_GRADIENT)
     return is_plain and values[commands.ALPHA] >= 1.0 and values[commands.OPACITY] >= 1.0
 
 
@@ -43,7 +45,9 @@ def nearest_rect(state: BinState, index: int, step: int) -> int:
     rpass = state.rpass
     for _ in range(FARTHEST_NEIGHBOUR):
         index += step
-        if not rpass.first_command <= index < rpass.end_command or rpass.commands[index].kind >= commands.CLEAR:
+        if not rpass.first_command <= index < rpass.end_command or not among(
+            rpass.commands[index].kind, commands.SHAPES
+        ):
             break
         if rpass.commands[index].kind == commands.RECT:
             return index
@@ -56,8 +60,9 @@ def edges_align(state: BinState, earlier: int, later: int) -> bool:
     if earlier == NO_COMMAND or later == NO_COMMAND:
         return False
     one, other = state.rpass.commands[earlier].values, state.rpass.commands[later].values
-    dx, dy = other[0] - one[0], other[1] - one[1]
-    gap: float = minimum(minimum(abs(dx - one[2]), abs(dx + other[2])), minimum(abs(dy - one[3]), abs(dy + other[3])))
+    dx, dy = other[Rect.X] - one[Rect.X], other[Rect.Y] - one[Rect.Y]
+    gap_x = minimum(abs(dx - one[Rect.WIDTH]), abs(dx + other[Rect.WIDTH]))
+    gap: float = minimum(gap_x, minimum(abs(dy - one[Rect.HEIGHT]), abs(dy + other[Rect.HEIGHT])))
     return gap < TOUCHING
 
 
@@ -73,7 +78,8 @@ def may_be_in_series(state: BinState) -> bool:
 @inlined
 def box_of(state: BinState, index: int) -> Sides:
     values = state.rpass.commands[index].values
-    return map_rect(state.ctm, values[0], values[1], values[0] + values[2], values[1] + values[3])
+    x, y = values[Rect.X], values[Rect.Y]
+    return map_rect(state.ctm, x, y, x + values[Rect.WIDTH], y + values[Rect.HEIGHT])
 
 
 @inlined
