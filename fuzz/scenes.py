@@ -31,6 +31,7 @@ SIZES = [(64, 64), (1, 1), (33, 17), (130, 5), (7, 200), (257, 129), (3, 1100)]
 WRAPPERS = [
     "opacity(0.5, {})",
     "clip({}, 9)",
+    'clip({}, path: "M3 2 C90 -9 70 80 9 60 L50 9 Z M20 20 h9 v30 z", fill_rule: "evenodd")',
     "layer({}, 0.5)",
     "shadow({}, 4)",
     'mask(text("M"), {})',

@@ -56,6 +56,9 @@ def test_dashes_cost_only_what_is_in_sight():
     assert dashed([1e-9, 3e-9])[4] == pytest.approx(0.25, abs=0.01)
 
 
+KINDS = [number for number, kind in enumerate(commands.KINDS) if kind.category is not commands.Category.MARKER]
+
+
 def awkward_scene(random):
     special = [0, 1e-300, 1e-9, 0.5, 16, 1e4, 1e9, 1e19, 1e39, 1e300, 1.7e308]
 
@@ -67,24 +70,26 @@ def awkward_scene(random):
 
     scene, depth = Scene(), 0
     for _ in range(12):
-        kind, flags = int(random.integers(commands.END + 1)), int(random.integers(512))
-        values, resource = numbers(6), None
-        if kind <= commands.CLEAR:
+        kind, flags = int(random.choice(KINDS)), int(random.integers(1024))
+        values, verbs = numbers(6), np.array([MOVE, CUBIC_TO, LINE_TO, CLOSE, MOVE, MOVE, CLOSE], np.uint8)
+        resource = Path(verbs, numbers(14).reshape(7, 2))
+        if commands.among(kind, commands.DRAWING):
             if flags & commands.HAS_GRADIENT:
+                scene.add(commands.GRADIENT_MATRIX, *numbers(6))
                 scene.add(
                     int(random.choice([commands.LINEAR_GRADIENT, commands.RADIAL_GRADIENT])),
-                    *numbers(4),
+                    *numbers(6),
                     numbers=numbers(15),
+                    flags=flags,
+                    option=int(random.choice(commands.Spread)),
                 )
             if flags & commands.DASHED:
                 scene.add(commands.DASH, *numbers(1), numbers=numbers(4))
-            if commands.POLYGON <= kind <= commands.PATH:
+            if commands.among(kind, commands.TRIMMABLE):
                 values[1:3] = (0, 1) if random.random() < 0.5 else random.uniform(-0.2, 1.2, 2)
-            verbs = np.array([MOVE, CUBIC_TO, LINE_TO, CLOSE, MOVE, MOVE, CLOSE], np.uint8)
-            path = Path(verbs, numbers(14).reshape(7, 2))
-            resource = {commands.PATH: path, commands.TEXT: word(1, 0, 2, count=flags), commands.IMAGE: IMAGE}.get(kind)
+            resource = {commands.TEXT: word(1, 0, 2, count=flags), commands.IMAGE: IMAGE}.get(kind, resource)
             values[3] = 1 if kind == commands.TEXT else values[3]
-        depth += (kind >= commands.GROUP and kind != commands.MATTE) - 2 * (kind == commands.END)
+        depth += commands.among(kind, commands.GROUPS) - (kind == commands.END)
         width = numbers(1)[0] if flags & commands.STROKED else 0
         scene.add(
             kind,

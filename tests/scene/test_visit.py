@@ -20,13 +20,13 @@ DRAWINGS = [
     f"draw::rect(60, 60, 90, 50, rotation_deg: 20, stroke: true, {PEN})",
     f"draw::line(50, 50, 170, 110, {PEN})",
     f'draw::line(50, 50, 170, 110, line_cap: "square", {PEN})',
-    f'draw::arc(120, 90, 50, 20, 200, line_cap: "round", {PEN})',
+    f'draw::arc(120, 90, 50, start_deg: 20, sweep_deg: 200, line_cap: "round", {PEN})',
     f'draw::polygon([[50, 50], [180, 70], [60, 110]], rotation_deg: 9, stroke: true, line_join: "miter", {PEN})',
     f'draw::polyline([[50, 50], [180, 70], [60, 110]], line_join: "round", {PEN})',
     f'draw::path("M20 120 C80 0 140 200 200 60", x: 20, trim_end: 0.7, stroke: true, {PEN})',
     'draw::text("Quay", x: 50, y: 70, size: 50)',
     'draw clip(fill(red), path: "M50 50 Q200 40 150 130 Z")',
-    "draw mask(drawable { draw::rect(70, 60, 60, 50) }, drawable { draw::rect(90, 20, 100, 70) })",
+    "draw mask(drawable { draw::rect(70, 60, 60, 50) }, drawable { draw::rect(20, 20, 200, 170) })",
 ]
 
 

@@ -27,11 +27,11 @@ def check(source: Source, folder: Path | None = None, allow: Iterable[str | Path
     return _in_order(analysis.errors)
 
 
-def compile_program(source: Source, host: Host, previous: Sequence[KeyedSite] = ()) -> Program:
+def compile_program(source: Source, host: Host, previous: Sequence[KeyedSite] = (), locate: bool = False) -> Program:
     """Compile a script, or raise its first error. In a live edit, `previous` is the old program's sites."""
     with _collector_paused():
         analysis = analyse(source, host)
-        module = _emit(analysis, previous)
+        module = _emit(analysis, previous, locate)
         if module is None or analysis.errors:
             raise _in_order(analysis.errors)[0]
         return module.link(dict(host.opened))
@@ -49,12 +49,12 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _emit(analysis: Analysis, previous: Sequence[KeyedSite]) -> EmittedModule | None:
+def _emit(analysis: Analysis, previous: Sequence[KeyedSite], locate: bool = False) -> EmittedModule | None:
     """Finish the analysis and emit, unless there are errors. New errors are added to `analysis.errors`."""
     if analysis.errors:
         return None
     definitions = order_definitions(analysis)
-    effects = Effects(analysis)
+    effects = Effects(analysis, locate)
     return emit_module(analysis, effects, assign_keys(analysis, effects, previous), definitions)
 
 

@@ -16,6 +16,7 @@ from kinescript.runtime import startup
 from kinescript.runtime.engine import Engine
 from kinescript.runtime.host import Host
 from kinescript.runtime.input.recording import as_record, expand, in_time_order, read_recording
+from kinescript.runtime.locating import Origin
 from kinescript.runtime.program import Program
 from kinescript.runtime.run import Run
 from kinescript.runtime.settings import PlayOptions, Settings, checked_options, positive
@@ -37,7 +38,8 @@ class Player:
         self._is_live = False
         """Whether the events that are not yet delivered came from `send`."""
         self.jit = Jit(self._engine.run, enabled=options.get("native") is not False)
-        self._session = Session(self._engine, self.jit, sketch.program, host, options, forgiving=False)
+        program = sketch.locating_program if options.get("locate") else sketch.program
+        self._session = Session(self._engine, self.jit, program, host, options, forgiving=False)
 
     @property
     def settings(self) -> Settings:
@@ -143,6 +145,13 @@ class Player:
             {"kind": kind, "name": span.text, "line": span.source.position(span.start)[0], "value": in_brief(value)}
             for kind, span, value in stored
         ]
+
+    def origins(self) -> list[Origin]:
+        """Return where in the script each command of the latest frame's display list came from.
+
+        The frame is played again without the JIT, so this costs nothing until it is asked for.
+        """
+        return self._session.origins()
 
     def kept_pixels(self) -> Any:
         """Return the renderer's retained state after the latest frame, from which an SVG takes its trails."""

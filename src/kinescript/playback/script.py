@@ -1,6 +1,7 @@
 """A compiled script, together with the files that it may read."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
@@ -29,7 +30,14 @@ class CompiledScript:
         self._allow = _folders(allow)
         self._files = files
         self._previous_sites = edit_of.keyed_sites if edit_of else ()
-        self.program = compile_program(source, self.new_host(), self._previous_sites)
+        self.program = compile_program(source, self.new_host(), self._previous_sites, _locates(edit_of))
+
+    @cached_property
+    def locating_program(self) -> Program:
+        """The script compiled so that every command has an identity, for `locate=True`."""
+        if _locates(self.program):
+            return self.program
+        return compile_program(self.source, self.new_host(), self._previous_sites, locate=True)
 
     def new_host(self, allow: Iterable[Folder] = (), strict: bool = False) -> Host:
         """Return the object through which one compile or player reads files and reports warnings."""
@@ -37,9 +45,13 @@ class CompiledScript:
 
     def as_edit_of(self, previous: Program) -> Program:
         """Return this script compiled so that the sites which it shares with `previous` keep their identities."""
-        if previous.keyed_sites is self._previous_sites:
+        if previous.keyed_sites is self._previous_sites and _locates(previous) == _locates(self.program):
             return self.program
-        return compile_program(self.source, self.new_host(), previous.keyed_sites)
+        return compile_program(self.source, self.new_host(), previous.keyed_sites, _locates(previous))
+
+
+def _locates(program: Program | None) -> bool:
+    return program is not None and "locate" in program.traits
 
 
 def _folders(allow: Iterable[Folder]) -> list[Path]:

@@ -21,13 +21,14 @@ from kinescript.playback.painter import BLANK, History, Painter
 from kinescript.runtime import startup
 from kinescript.runtime.engine import Engine, FrameOutput
 from kinescript.runtime.host import Host
+from kinescript.runtime.locating import Origin, current_origin
 from kinescript.runtime.program import Program
 from kinescript.runtime.settings import PlayOptions, Settings
 from kinescript.runtime.state.relinking import Relinker
 from kinescript.runtime.state.snapshot import Snapshot
 from kinescript.runtime.values.model import Value
 from kinescript.runtime.values.operators import equal
-from kinescript.scene.feedback import lift_scramble
+from kinescript.scene.feedback import lift_alongside, lift_scramble
 
 CHECKPOINT_BYTES = 512_000_000
 SHUTTER = 0.5
@@ -168,6 +169,22 @@ class Session:
         self._engine.restore(state)
         return self.step()
 
+    def origins(self) -> list[Origin]:
+        """Play the latest frame again, noting the script's call stack at each command, and leave no trace."""
+        engine, run = self._engine, self._engine.run
+        now, found = engine.snapshot(), list[Origin]()
+        if not now.frame:
+            return found
+        try:
+            engine.restore(self.before)
+            run.recorder.observer = lambda: None if run.rehearsing else found.append(current_origin())
+            with self._jit.suspended():
+                (display_list, *_) = self._run_frame().display_lists
+        finally:
+            run.recorder.observer = None
+            engine.restore(now)
+        return lift_alongside(display_list, found, ())
+
     def _new_painter(self) -> Painter:
         return Painter(self.settings, self.options.get("threads"), self._engine.run.limits.coverage, self.program)
 
@@ -179,14 +196,17 @@ class Session:
         self.painter.restore(checkpoint.history)
 
     def _play(self) -> FrameOutput:
+        output = self._run_frame()
+        if "scramble" in self.program.traits:
+            return output._replace(display_lists=[lift_scramble(each) for each in output.display_lists])
+        return output
+
+    def _run_frame(self) -> FrameOutput:
         """Run the script for the next frame, and for its motion blur samples."""
         engine, index, samples = self._engine, self._engine.run.frame, self.options.get("motion_blur") or 1
         time, period = self.settings.time_of(index), self.settings.time_of(1)
         shutter = [time + period * SHUTTER * sample / samples for sample in range(1, samples)]
-        output = engine.guarded(index, engine.play, time, period if index else 0.0, shutter)
-        if "scramble" in self.program.traits:
-            return output._replace(display_lists=[lift_scramble(each) for each in output.display_lists])
-        return output
+        return engine.guarded(index, engine.play, time, period if index else 0.0, shutter)
 
     def _finish(self, before: Snapshot, output: FrameOutput, wanted: bool) -> Frame:
         draw = self.painter.submit(before.frame, output.display_lists, wanted) if self._draws else None

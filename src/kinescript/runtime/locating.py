@@ -1,4 +1,4 @@
-"""Finds the place in the script of an error or a warning, by reading Python's call stack.
+"""Finds the place in the script of an error, a warning or a command, by reading Python's call stack.
 
 The line number of an emitted statement indexes the program's table of sites, so running code tracks no position.
 """
@@ -14,6 +14,28 @@ from kinescript.syntax.expressions import inside_literal
 
 DRAWS = (Run.draw.__code__, Run.measure.__code__)
 INTERNAL = "internal error"
+
+Origin = tuple[Site, ...]
+"""The calls and draws that led to a command, outermost first. The last one drew it, and every one has a span."""
+
+
+def current_origin() -> Origin:
+    sites: list[Site] = []
+    for frame, line in walk_stack(None):
+        site = _site_in(frame, line)
+        if site and site.span and not (sites and sites[-1].span == site.span):
+            sites.append(site)
+    return tuple(reversed(sites))
+
+
+def _site_in(frame: FrameType, line: int | None) -> Site | None:
+    """Return the piece of script that a Python frame is running. A built-in drawable is placed where it was made."""
+    site: Site | None = None
+    if SITES in frame.f_globals:
+        site = frame.f_globals[SITES][line or 0]
+    elif frame.f_code in DRAWS:
+        site = frame.f_locals["drawable"][2]
+    return site
 
 
 def located(error: Exception, fallback: Span, frame: int | None) -> ScriptError:
@@ -43,14 +65,10 @@ def _trace(frames: Iterable[tuple[FrameType, int]]) -> tuple[Site, list[Call]]:
     """Return the innermost site among Python frames, given outermost first, and the script's calls that led there."""
     site, stack = Site(None), []
     for frame, line in frames:
-        inner = None
-        if SITES in frame.f_globals:
-            inner = frame.f_globals[SITES][line or 0]
-            if inner.span and site.span:
-                stack.append(Call(frame.f_globals[FUNCTION_NAMES][frame.f_code.co_name], site.span))
-        elif frame.f_code in DRAWS:
-            inner = frame.f_locals["drawable"][2]  # A built-in drawable is blamed where it was made.
+        inner = _site_in(frame, line)
         if inner and inner.span:
+            if site.span and SITES in frame.f_globals:
+                stack.append(Call(frame.f_globals[FUNCTION_NAMES][frame.f_code.co_name], site.span))
             site = inner
     return site, stack
 

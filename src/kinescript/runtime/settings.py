@@ -54,6 +54,8 @@ class PlayOptions(TypedDict, total=False):
     """The number of subframes that are averaged over a 180° shutter."""
     pixels: bool | None
     """False promises that no frame's pixels will be asked for, so that a kept canvas is not drawn."""
+    locate: bool | None
+    """True gives every command of the display list an identity, even if the script never animates."""
     checkpoint_bytes: int | None
     """How much memory may go to making `seek` quick."""
 

@@ -19,19 +19,26 @@ NO_STORE: NDArray[np.uint8] = np.empty(0, np.uint8)
 class Recorder:
     """Python appends packed commands to a byte string, and native code writes them in place, into `room_for`."""
 
-    __slots__ = ("_address", "_expected", "_filled", "_recent", "_store", "emit", "numbers", "resources")
+    __slots__ = ("_address", "_expected", "_filled", "_recent", "_store", "emit", "numbers", "observer", "resources")
 
     def __init__(self) -> None:
         self._expected = 0
+        self.observer: Callable[[], None] | None = None
+        """From the next list on, this is called as Python adds each command."""
         self.start_list()
 
     def start_list(self) -> None:
         self._recent = bytearray()
         self._store = NO_STORE
         self._address = self._filled = 0
-        self.emit: Callable[[bytes], None] = self._recent.extend
+        self.emit: Callable[[bytes], None] = self._emit_observed if self.observer else self._recent.extend
         self.numbers = bytearray()
         self.resources: list[Any] = []
+
+    def _emit_observed(self, command: bytes) -> None:
+        self._recent.extend(command)
+        if self.observer:
+            self.observer()
 
     def add(
         self,

@@ -21,7 +21,7 @@ reachable code, and the runtime leaves out the work for any that it lacks.
     click, button, drag, hover, key: has a handler of that kind
 
 Only a whole program has "render", for a `render` block, and "measured_write", if a drawable that has a `measurement`
-may write.
+may write. It has "locate" if the host wants every command to have an identity.
 """
 
 from collections.abc import Iterator
@@ -53,7 +53,7 @@ def _calls_now(builtin: Builtin) -> bool:
 class Effects:
     """Fills in `Body.traits`, and answers the emitter's questions about effects."""
 
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, locate: bool = False) -> None:
         self._analysis = analysis
         # These are cached because each argument of a call asks about the whole call.
         self.within, self.written_in = cache(self._within), cache(self._written_in)
@@ -70,7 +70,7 @@ class Effects:
                 body.traits |= {"timer"} if "measure" in body.traits else set()
 
         self.reachable = self._find_reachable(bodies)
-        self.program = self._program_traits()
+        self.program = self._program_traits() | ({"locate"} if locate else set())
         self.mentions_random = any("random" in traits for traits in self._own_traits.values())
         self.values_use_random = "random" in self._unknown.traits
         self._of_drawables = set[str]().union(*(body.traits for body in self.reachable if body.kind == "drawable"))
@@ -182,7 +182,7 @@ class Effects:
         return _write_trait(symbol) in traits or ("measure" in traits and _write_trait(symbol) in self._of_drawables)
 
     def needs_identity(self, traits: frozenset[str] | set[str]) -> bool:
-        return "identity" in traits or ("draw" in traits and "animate" in self.program)
+        return "identity" in traits or ("draw" in traits and not self.program.isdisjoint({"animate", "locate"}))
 
     def _propagated(self, callee: Body) -> frozenset[str]:
         """Return the traits that a body passes to its callers."""

@@ -44,6 +44,16 @@ class Jit:
         for entry in entries.values():
             entry.drop_code()  # Entries are in reference cycles, so their code would otherwise linger.
 
+    @contextmanager
+    def suspended(self) -> Iterator[None]:
+        """Enclose work that must all run in the baseline tier. It makes no region hotter."""
+        self._context.is_suspended = True
+        try:
+            yield
+        finally:
+            self._context.is_suspended = False
+            self._context.profile.take_heat()
+
     def end_frame(self) -> None:
         context = self._context
         for entry, heat in context.profile.take_heat().items():

@@ -76,6 +76,7 @@ class JitContext:
         self.end = math.inf
         """The frame before which the host will stop, if it knows."""
         self.light_script = LIGHT_SCRIPT
+        self.is_suspended = False
 
     @property
     def frames_left(self) -> float:
@@ -138,6 +139,8 @@ class JitEntry(BaselineEntry):
 
     def enter(self, *arguments: Value) -> tuple[Value, ...] | None:
         """Run the region natively and return what `Variant.enter` does, or return None to leave it to the caller."""
+        if self._context.is_suspended:
+            return None
         if self._skips_left:
             self._skips_left -= 1
         elif outputs := self._run_or_compile(arguments):
