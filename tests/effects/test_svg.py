@@ -149,3 +149,15 @@ def test_a_square_dot_has_the_length_that_inkscape_needs(page, tmp_path, call):
     compare(page, tmp_path, f'draw::{call}, stroke_width: 20, line_cap: "square")')
     (path,) = ElementTree.parse(tmp_path / "a.svg").iterfind(".//{*}path")
     assert 0.01 < measure.length(parse(path.get("d"))) < 0.1
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "transform::matrix(1, 0.2, -0.4, 1, 30, 0) draw::rect(10, 10, 50, 30, color: red)",
+        'draw clip(fill(red), path: "M10 10 H90 V70 H10 Z M30 20 Q90 30 40 60 Z", fill_rule: "evenodd")',
+        "transform::rotate(50) draw::background(color::linear_gradient(0, 0, 90, 0, [[0, red], [1, blue]]))",
+    ],
+)
+def test_matrices_and_path_clips(page, tmp_path, source):
+    compare(page, tmp_path, source)

@@ -187,7 +187,7 @@ class CoarseRasteriser:
             self.deepest = max(self.deepest, state.deepest)
             if state.requests:
                 missing += self._sort_requests(state)
-        if self.covered > self.rpass.allowance:
+        if not self.covered <= self.rpass.allowance:  # The area is NaN if an outline has overflowed.
             raise TooMuchCoverage
         if failure & ~OVER_LIMIT:
             self._grow()

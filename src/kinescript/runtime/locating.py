@@ -4,6 +4,7 @@ The line number of an emitted statement indexes the program's table of sites, so
 """
 
 from collections.abc import Iterable
+from inspect import currentframe
 from traceback import walk_stack, walk_tb
 from types import FrameType
 
@@ -21,7 +22,7 @@ Origin = tuple[Site, ...]
 
 def current_origin() -> Origin:
     sites: list[Site] = []
-    for frame, line in walk_stack(None):
+    for frame, line in walk_stack(currentframe()):
         site = _site_in(frame, line)
         if site and site.span and not (sites and sites[-1].span == site.span):
             sites.append(site)

@@ -7,6 +7,7 @@ from fontTools.misc.transform import Identity, Transform
 
 from kinescript.export.svg.markup import numbers
 from kinescript.export.svg.tight_turns import backing_for
+from kinescript.paths.cubics import Contour, contours, from_contours, lines
 from kinescript.paths.data import unparse
 from kinescript.paths.path import Path
 from kinescript.scene import commands, outlines
@@ -15,6 +16,10 @@ from kinescript.scene.fields import Circle, Ellipse, Line, Rect
 from kinescript.scene.styles import Stroke
 
 Attributes = dict[str, str | float | None]
+
+DOT_REACH = 0.03
+"""This many pixels are too few to see, but enough to outlast the rounding of path data."""
+WITHOUT_BACKING = commands.kind_set(commands.LINE, commands.POLYGON, commands.TEXT)
 
 
 class Geometry(NamedTuple):
@@ -69,20 +74,29 @@ def geometry_of(command: Command, stroke: Stroke | None, scale: float) -> Geomet
             left, top = min(x, x + width) - pen / 2, min(y, y + height) - pen / 2
             return Geometry("rect", box(left, top, abs(width) + pen, abs(height) + pen))
         return Geometry("rect", box(x, y, width, height, radius), stroke)
-    elif command.kind == commands.LINE:
+    elif command.kind == commands.LINE and (values[Line.X1], values[Line.Y1]) != (values[Line.X2], values[Line.Y2]):
         return Geometry("line", {field.name.lower(): values[field] for field in Line}, stroke)
 
     path = outlines.outline(command)
     if not len(path.verbs):
         return None
-    is_curved = not commands.among(command.kind, _WITHOUT_BACKING)
+    is_curved = not commands.among(command.kind, WITHOUT_BACKING)
     backing = backing_for(path, pen / 2, scale) if stroke and is_curved else None
     # A wide pen magnifies any error in the direction of a short chord, so chords get more decimals.
     # The backing is a pixel narrower, so that the stroke's soft edges are not painted twice.
     beneath: Attributes | None = None
     if backing:
         beneath = {"d": path_data(backing, 100 * scale), "stroke_width": pen - 1 / scale}
+    if stroke and stroke.cap == "square":
+        path = _lengthen_dots(path, DOT_REACH / scale)
     return Geometry("path", {"d": path_data(path, scale)}, stroke, beneath)
 
 
-_WITHOUT_BACKING = commands.kind_set(commands.POLYGON, commands.TEXT)
+def _lengthen_dots(path: Path, reach: float) -> Path:
+    """Inkscape draws no square cap on a contour of no length, so each becomes a very short level line."""
+    parts = contours(path, with_dots=True)
+    dots = [index for index, part in enumerate(parts) if (part.cubics == part.cubics[0, 0]).all()]
+    for index in dots:
+        point = parts[index].cubics[0, :1]
+        parts[index] = Contour(lines(point - reach, point + reach), False)
+    return from_contours(parts) if dots else path
