@@ -8,7 +8,7 @@ from kinescript.runtime.values.model import Color, Drawable, Identity, Size
 from kinescript.scene import commands
 from kinescript.scene.recorder import bare_command
 
-MATTE_ROW = bare_command(commands.MATTE)
+MATTE_COMMAND = bare_command(commands.MATTE)
 SHADE = Color((0.0, 0.0, 0.0, 0.35))
 
 
@@ -54,7 +54,7 @@ def mask(
     run.budget.charge(1)
     run.recorder.add(commands.MASK, identity)
     run.draw(d)
-    run.recorder.emit(MATTE_ROW)
+    run.recorder.emit(MATTE_COMMAND)
     run.draw(shape)
     run.recorder.emit(END_COMMAND)
     return None

@@ -15,7 +15,7 @@ from kinescript.scene import commands
 from kinescript.scene.recorder import bare_command
 
 TRAITS = ("transform",)
-PUSH_ROW, POP_ROW, RESET_ROW = bare_command(commands.PUSH), bare_command(commands.POP), bare_command(commands.RESET)
+PUSH_COMMAND, POP_COMMAND, RESET_COMMAND = map(bare_command, (commands.PUSH, commands.POP, commands.RESET))
 
 
 @builtin("transform::push", role=Role.DRAWING, traits=TRAITS)
@@ -28,7 +28,7 @@ def push(run: Run) -> None:
         draw::circle()
         transform::pop()
     """
-    run.recorder.emit(PUSH_ROW)
+    run.recorder.emit(PUSH_COMMAND)
     run.pushes += 1
 
 
@@ -39,7 +39,7 @@ def pop(run: Run) -> None:
     Example:
         transform::push() transform::scale(2) draw::circle() transform::pop()
     """
-    run.recorder.emit(POP_ROW)
+    run.recorder.emit(POP_COMMAND)
     if run.pushes == 0:
         raise Fault("there is no saved transform to pop", "each `transform::pop` needs a `transform::push` before it")
     run.pushes -= 1
@@ -52,7 +52,7 @@ def reset(run: Run) -> None:
     Example:
         transform::scale(9) transform::identity() draw::circle()
     """
-    run.recorder.emit(RESET_ROW)
+    run.recorder.emit(RESET_COMMAND)
 
 
 @builtin("transform::translate", role=Role.DRAWING, traits=TRAITS)
