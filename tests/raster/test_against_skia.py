@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import Phase, assume, given, settings
-from hypothesis import strategies as st
+from raster.sampling import among, between, either, examples, lists, tuples
 from raster.scenes import HEIGHT, WIDTH, Scene
 
 from kinescript.paths.path import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
@@ -21,21 +20,11 @@ JOINS = {
     commands.MITER_JOIN: skia.Paint.kMiter_Join,
 }
 
-seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
-
-
-def between(low, high):
-    """In steps of a hundredth, which float32 can tell apart."""
-    return st.integers(round(low * 100), round(high * 100)).map(lambda n: n / 100)
-
-
 xs, ys, angles, widths = between(-20, WIDTH + 20), between(-20, HEIGHT + 20), between(-7, 7), between(0.2, 12)
-points = st.tuples(xs, ys)
-scales = st.one_of(between(0.5, 2), between(-2, -0.5))
-transforms = st.one_of(
-    st.just((0, 1, 1)), st.tuples(angles, st.just(1.5), st.just(1.5)), st.tuples(angles, scales, scales)
-)
-caps, joins = st.sampled_from(list(CAPS)), st.sampled_from(list(JOINS))
+points = tuples(xs, ys)
+scales = either(between(0.5, 2), between(-2, -0.5))
+transforms = either(among((0, 1, 1)), tuples(angles, among(1.5), among(1.5)), tuples(angles, scales, scales))
+caps, joins = among(*CAPS), among(*JOINS)
 
 
 def start(transform):
@@ -90,29 +79,36 @@ def polyline(corners, closed):
     return skia.Path.Polygon([skia.Point(*corner) for corner in corners], closed)
 
 
-@seeded
-@given(transforms, xs, ys, between(0.1, 60), st.one_of(st.just(0), widths))
+@examples(transforms, xs, ys, between(0.1, 60), either(among(0), widths))
 def test_circles(transform, x, y, radius, width):
-    assume(width < 2 * radius)
+    if width >= 2 * radius:
+        return
     scene, matrix = start(transform)
     check(scene.add(commands.CIRCLE, x, y, radius, width=width), matrix, skia.Path.Circle(x, y, radius), pen(width))
 
 
-@seeded
-@given(transforms, xs, ys, between(0.1, 60), between(0.1, 60), angles, st.one_of(st.just(0), widths))
+@examples(transforms, xs, ys, between(0.1, 60), between(0.1, 60), angles, either(among(0), widths))
 def test_ellipses(transform, x, y, rx, ry, angle, width):
-    assume(width < min(rx, ry))
+    if width >= min(rx, ry):
+        return
     scene, matrix = start(transform)
     path = turned(skia.Path.Oval((x - rx, y - ry, 2 * rx, 2 * ry)), angle, x, y)
     check(scene.add(commands.ELLIPSE, x, y, rx, ry, angle, width=width), matrix, path, pen(width), outliers=2)
 
 
-@seeded
-@given(
-    transforms, xs, ys, between(-80, 80), between(-80, 80), between(-20, 30), st.just(0) | angles, st.just(0) | widths
+@examples(
+    transforms,
+    xs,
+    ys,
+    between(-80, 80),
+    between(-80, 80),
+    between(-20, 30),
+    either(among(0), angles),
+    either(among(0), widths),
 )
 def test_rects(transform, x, y, w, h, radius, angle, width):
-    assume(w and h)
+    if not (w and h):
+        return
     scene, matrix = start(transform)
     corner = min(max(radius, 0), abs(w) / 2, abs(h) / 2)
     path = skia.Path().addRoundRect(skia.Rect.MakeXYWH(x, y, w, h).makeSorted(), corner, corner)
@@ -120,17 +116,18 @@ def test_rects(transform, x, y, w, h, radius, angle, width):
     check(scene, matrix, turned(path, angle, x + w / 2, y + h / 2), pen(width), outliers=2)
 
 
-@seeded
-@given(transforms, points, points, widths, caps)
+@examples(transforms, points, points, widths, caps)
 def test_lines(transform, a, b, width, cap):
     scene, matrix = start(transform)
-    check(scene.add(commands.LINE, *a, *b, width=width, flags=cap), matrix, polyline([a, b], False), pen(width, cap))
+    paint = pen(width, cap)
+    paint.setAntiAlias(False)  # Skia's smoothing adds 3.5% to the area of a thin line, and plain samples add nothing.
+    check(scene.add(commands.LINE, *a, *b, width=width, flags=cap), matrix, polyline([a, b], False), paint)
 
 
-@seeded
-@given(transforms, xs, ys, between(7, 60), angles, between(-6.2, 6.2), widths, caps)
+@examples(transforms, xs, ys, between(7, 60), angles, between(-6.2, 6.2), widths, caps)
 def test_arcs(transform, x, y, radius, first, sweep, width, cap):
-    assume(abs(sweep) > 0.01)
+    if abs(sweep) <= 0.01:
+        return
     scene, matrix = start(transform)
     path = skia.Path().addArc(
         (x - radius, y - radius, 2 * radius, 2 * radius), math.degrees(first), math.degrees(sweep)
@@ -139,8 +136,7 @@ def test_arcs(transform, x, y, radius, first, sweep, width, cap):
     check(scene, matrix, path, pen(width, cap), worst=0.3, outliers=2)
 
 
-@seeded
-@given(transforms, st.lists(points, min_size=3, max_size=12), st.booleans())
+@examples(transforms, lists(points, 3, 12), among(False, True))
 def test_polygons(transform, corners, even_odd):
     scene, matrix = start(transform)
     path = polyline(corners, True)
@@ -149,8 +145,7 @@ def test_polygons(transform, corners, even_odd):
     check(scene, matrix, path, pen(0), worst=0.3, outliers=len(corners))
 
 
-@seeded
-@given(transforms, st.lists(points, min_size=2, max_size=7, unique=True), between(1, 12), caps, joins, st.booleans())
+@examples(transforms, lists(points, 2, 7), between(1, 12), caps, joins, among(False, True))
 def test_polylines(transform, corners, width, cap, join, closed):
     scene, matrix = start(transform)
     scene.add(commands.POLYGON, 0, 0, 1, numbers=corners, width=width, flags=cap | join | commands.CLOSED * closed)
@@ -183,18 +178,16 @@ def curved(controls):
     return ours, skia.Path().moveTo(controls[0]).cubicTo(*controls[1:4]).lineTo(controls[4]).close()
 
 
-@seeded
-@given(transforms, st.lists(points, min_size=5, max_size=5))
+@examples(transforms, lists(points, 5, 5))
 def test_filled_paths(transform, controls):
     scene, matrix = start(transform)
     ours, theirs = curved(controls)
     check(scene.add(commands.PATH, 0, 0, 1, resource=ours), matrix, theirs, pen(0), worst=0.3, outliers=3)
 
 
-@seeded
-@given(
+@examples(
     transforms,
-    st.lists(points, min_size=4, max_size=4, unique=True),
+    lists(points, 4, 4),
     between(1, 8),
     caps,
     between(0, 0.4),
@@ -211,15 +204,14 @@ def test_trimmed_beziers(transform, controls, width, cap, first, last):
     check(scene, matrix, part, pen(width, cap, commands.ROUND_JOIN), worst=0.45, outliers=4)
 
 
-@seeded
-@given(
-    st.lists(points, min_size=3, max_size=4, unique=True),
+@examples(
+    lists(points, 3, 4),
     between(1, 6),
     caps,
     between(2, 20),
     between(8, 20),
     between(-30, 30),
-    st.booleans(),
+    among(False, True),
 )
 def test_dashes(corners, width, cap, on, off, offset, closed):
     scene = Scene().add(commands.DASH, offset, numbers=[on, off])
@@ -231,14 +223,14 @@ def test_dashes(corners, width, cap, on, off, offset, closed):
     check(scene, skia.Matrix(), polyline(corners, closed), paint, worst=0.45, outliers=4)
 
 
-colors = st.tuples(*[between(0, 1)] * 4)
+colors = tuples(*[between(0, 1)] * 4)
 PREMULTIPLIED = int(skia.GradientShader.kInterpolateColorsInPremul_Flag)
 
 
-@seeded
-@given(transforms, points, points, st.booleans(), st.lists(colors, min_size=2, max_size=5))
+@examples(transforms, points, points, among(False, True), lists(colors, 2, 5))
 def test_gradients(transform, a, b, radial, stops):
-    assume(math.dist(a, b) > 30)
+    if math.dist(a, b) <= 30:
+        return
     scene, matrix = start(transform)
     offsets = np.linspace(0.1, 0.9, len(stops)).tolist()
     numbers, paint = [[offset, *color] for offset, color in zip(offsets, stops, strict=True)], pen(0)
@@ -256,25 +248,21 @@ def test_gradients(transform, a, b, radial, stops):
     assert error.max() < 0.08
 
 
-matrices = st.tuples(
-    between(0.6, 1.5), between(-0.5, 0.5), between(-0.5, 0.5), between(0.6, 1.5), *[between(-9, 9)] * 2
-)
+matrices = tuples(between(0.6, 1.5), between(-0.5, 0.5), between(-0.5, 0.5), between(0.6, 1.5), *[between(-9, 9)] * 2)
 
 
 def skia_matrix(a, b, c, d, e, f):
     return skia.Matrix.MakeAll(a, c, e, b, d, f, 0, 0, 1)
 
 
-@settings(seeded, max_examples=20)
-@given(transforms, matrices, st.just(0) | between(1, 8))
+@examples(transforms, matrices, either(among(0), between(1, 8)), count=20)
 def test_a_matrix_composes_with_other_transforms(transform, own, width):
     scene, matrix = start(transform)
     scene.add(commands.MATRIX, *own).add(commands.CIRCLE, 45, 35, 20, width=width)
     check(scene, matrix.preConcat(skia_matrix(*own)), skia.Path.Circle(45, 35, 20), pen(width), outliers=2)
 
 
-@settings(seeded, max_examples=30)
-@given(transforms, st.lists(points, min_size=5, max_size=5), st.booleans())
+@examples(transforms, lists(points, 5, 5), among(False, True), count=30)
 def test_path_clips(transform, controls, even_odd):
     scene, matrix = start(transform)
     ours, theirs = curved(controls)
@@ -283,8 +271,7 @@ def test_path_clips(transform, controls, even_odd):
     check(scene.add(commands.BACKGROUND).add(commands.END), matrix, theirs, pen(0), worst=0.3, outliers=3)
 
 
-@settings(seeded, max_examples=30)
-@given(transforms, matrices, st.sampled_from(commands.Spread), st.booleans(), between(-15, 15), between(0, 8))
+@examples(transforms, matrices, among(*commands.Spread), among(False, True), between(-15, 15), between(0, 8), count=30)
 def test_gradients_with_a_matrix_a_spread_and_a_focus(transform, own, spread, radial, focus, focus_radius):
     scene, matrix = start(transform)
     stops = [(1, 0, 0, 1), (0, 0.5, 1, 0.4), (1, 0, 0, 1)]  # The ends match, so a repeat has no hard edge.
