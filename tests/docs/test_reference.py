@@ -11,7 +11,7 @@ from script_cases import check_script
 import kinescript as ks
 from kinescript.cli.app import run
 from kinescript.compiler.emit.arguments import CLASSES, options_of
-from kinescript.library.registry import Role, builtins
+from kinescript.library.registry import Role, all_forms, builtins
 from kinescript.runtime.values.model import Value
 from kinescript.syntax.lexer import tokenize
 
@@ -22,7 +22,7 @@ INPUT = [
     {"t": 0.3, "type": "scroll", "dx": 1, "dy": 2},
     {"t": 0.4, "type": "move", "x": 40, "y": 40},
 ]
-every_builtin = pytest.mark.parametrize("builtin", dict.fromkeys(builtins().values()), ids=lambda each: each.name)
+every_builtin = pytest.mark.parametrize("builtin", all_forms(), ids=lambda each: each.name)
 
 
 @pytest.fixture(scope="module")

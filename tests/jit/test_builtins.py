@@ -15,7 +15,7 @@ from kinescript.jit.marshal.handles import HandleTable
 from kinescript.jit.translate.flow import ControlFlow
 from kinescript.jit.translate.region import translate
 from kinescript.jit.translate.specialisation import Specialisation
-from kinescript.library.registry import builtins
+from kinescript.library.registry import all_forms, builtins
 from kinescript.runtime.listing import Listing
 from kinescript.runtime.program import LISTING, Region
 
@@ -37,7 +37,7 @@ INPUT = [
     {"t": 0.3, "type": "scroll", "dx": 1, "dy": 2},
     {"t": 0.4, "type": "move", "x": 40, "y": 40},
 ]
-RUN_TIME = [each for each in dict.fromkeys(builtins().values()) if each.is_callable or not each.is_constant]
+RUN_TIME = [each for each in all_forms() if each.is_callable or not each.is_constant]
 
 
 @pytest.fixture(scope="module")

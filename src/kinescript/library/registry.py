@@ -30,7 +30,7 @@ from textwrap import dedent
 from types import NoneType, UnionType
 from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 
-from kinescript.runtime.values.model import Callee, Value
+from kinescript.runtime.values.model import Callee, Drawable, Value
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -70,6 +70,10 @@ STOPS_AT_ZERO = object()
 """This marks a size. A spring overshoots on its way to 0, so a negative size is clamped, not refused."""
 
 
+OR_SECONDS = object()
+"""Marks a curve, for which a number of seconds will do. The number arrives as `ease::in_out` of it."""
+
+
 class CalledWith:
     """The names of the arguments that a built-in passes to a callback parameter."""
 
@@ -88,6 +92,16 @@ class Parameter:
     range: Range | None
     called_with: CalledWith | None
     stops_at_zero: bool
+    is_curve: bool
+
+    @property
+    def takes_function(self) -> bool:
+        return self.annotation is Callee and not self.is_curve
+
+    @property
+    def takes_code(self) -> bool:
+        """Whether it takes a function or a drawable, either of which a block can be."""
+        return self.takes_function or self.annotation is Drawable
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +120,25 @@ class Builtin:
     @property
     def name(self) -> str:
         return self.names[0]
+
+    @property
+    def overload(self) -> "Builtin | None":
+        """Its second form, which a call with fewer arguments gets."""
+        return _overloads.get(self)
+
+    def parameter(self, key: str | int) -> Parameter | None:
+        """Return the parameter with this name or position."""
+        return next((each for position, each in enumerate(self.parameters) if key in (position, each.name)), None)
+
+    @cached_property
+    def block_parameter(self) -> Parameter | None:
+        """The parameter for a trailing block: the last that takes code, unless it is optional and has arguments."""
+        fitting = (
+            each
+            for each in reversed(self.parameters)
+            if each.takes_code and (each.default is ... or not (each.called_with and each.called_with.names))
+        )
+        return next(fitting, None)
 
     @property
     def is_callable(self) -> bool:
@@ -175,9 +208,8 @@ def _parameter(name: str, hint: Any, default: Value) -> Parameter:
     doc = next((note for note in reversed(notes) if isinstance(note, str)), "")
     bounds = next((note for note in notes if isinstance(note, Range)), None)
     called_with = next((note for note in notes if isinstance(note, CalledWith)), None)
-    return Parameter(
-        name.removesuffix("_"), without_none(annotation), doc, default, bounds, called_with, STOPS_AT_ZERO in notes
-    )
+    marks = STOPS_AT_ZERO in notes, OR_SECONDS in notes
+    return Parameter(name.removesuffix("_"), without_none(annotation), doc, default, bounds, called_with, *marks)
 
 
 def without_none(annotation: Any) -> Any:
@@ -187,6 +219,7 @@ def without_none(annotation: Any) -> Any:
 
 
 _declared: dict[str, Builtin] = {}
+_overloads: dict[Builtin, Builtin] = {}
 _refused: dict[str, str] = {}
 _ignored: list[tuple[Parameter, Callable[[str], bool]]] = []
 
@@ -211,6 +244,16 @@ def builtin(
         for name in names:
             if _declared.setdefault(name, record) is not record:
                 raise ValueError(f"the built-in `{name}` is declared twice")
+        return function
+
+    return declare
+
+
+def overload(name: str) -> Callable[[F], F]:
+    """Declare a second form of a built-in, which has fewer parameters than the first requires."""
+
+    def declare(function: F) -> F:
+        _overloads[_declared[name]] = replace(_declared[name], function=function, shortcuts={})
         return function
 
     return declare
@@ -266,6 +309,11 @@ def refusal(name: str) -> str | None:
     builtins()
     matches = (why for key, why in _refused.items() if key == name or (key[-1] == "*" and name.startswith(key[:-1])))
     return next(matches, None)
+
+
+def all_forms() -> list[Builtin]:
+    """Return every built-in once, each followed by any overload."""
+    return [form for each in dict.fromkeys(builtins().values()) for form in (each, each.overload) if form]
 
 
 @cache

@@ -11,7 +11,7 @@ from types import FrameType
 from kinescript.base.diagnostics import Call, Fault, ScriptError, Span
 from kinescript.runtime.program import FUNCTION_NAMES, SITES, Site
 from kinescript.runtime.run import Run
-from kinescript.syntax.expressions import inside_literal
+from kinescript.syntax.strings import inside_literal
 
 DRAWS = (Run.draw.__code__, Run.measure.__code__)
 INTERNAL = "internal error"

@@ -191,6 +191,8 @@ class Run:
             raise Fault("a curve takes one positional argument, a time in seconds")
         if type(callee) is not Function:
             raise Fault(f"{a_kind(callee)} cannot be called", "put `draw` before a drawable" * (type(callee) is tuple))
+        if callee[1].ignores_arguments:
+            return callee[0](callee[2], identity)
         self.budget.charge(len(callee[1].parameters) // 4)
         return callee[0](callee[2], identity, *arrange(callee[1], list(arguments), named, ...))
 

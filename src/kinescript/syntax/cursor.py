@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import TypeVar
 
 from kinescript.base.diagnostics import ScriptError, Source, Span
@@ -21,6 +22,8 @@ class Cursor:
         self.position = 0
         self.token = self.tokens[0]
         self.nesting = 0
+        self.arrow_heads = _arrow_heads(self.tokens) if "=>" in source.text else set()
+        """The positions of the tokens with which arrow functions begin."""
 
     def peek(self, ahead: int = 1) -> Token:
         return self.tokens[min(self.position + ahead, len(self.tokens) - 1)]
@@ -87,7 +90,7 @@ class Cursor:
         return False
 
     def unclosed(self, opener: Token) -> ScriptError:
-        closer = CLOSERS.get(opener.kind, opener.kind)
+        closer = CLOSERS.get(opener.kind, opener.text.removeprefix("r"))
         return ScriptError(self.span_of(opener), f"this `{opener.text}` is never closed", f"add the `{closer}`")
 
     def unexpected(self, wanted: str, hint: str | None = None) -> ScriptError:
@@ -139,6 +142,17 @@ class Cursor:
             yield
         finally:
             self.nesting = before
+
+
+def _arrow_heads(tokens: list[Token]) -> set[int]:
+    heads, opened = set(), []
+    for position, (token, following) in enumerate(pairwise(tokens)):
+        if token.kind in ("(", "\\("):
+            opened.append(position)
+        start = opened.pop() if token.kind == ")" and opened else position
+        if following.kind == "=>" and tokens[start].kind in (NAME, "("):
+            heads.add(start)
+    return heads
 
 
 class TooDeep(ScriptError):

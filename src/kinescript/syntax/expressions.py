@@ -2,6 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 
 from kinescript.base.diagnostics import ScriptError, Span, did_you_mean
@@ -11,22 +13,19 @@ from kinescript.syntax.cursor import Cursor
 from kinescript.syntax.lexer import (
     BOUNDS,
     END,
-    ESCAPE,
     FLOAT,
     INT,
     INTERPOLATION,
     NAME,
     QUOTE,
     TAG,
-    TEXT,
     UNCLOSED,
     Token,
-    tokenize,
 )
+from kinescript.syntax.strings import value_of
 
 LEVELS = (("||",), ("&&",), ("|",), ("^",), ("&",), ("==", "!="), ("<", "<=", ">", ">="), ("+", "-"))
 PRECEDENCE = {op: level for level, ops in enumerate((*LEVELS, ("*", "/", "%", "\\"))) for op in ops}
-ESCAPES = {'\\"': '"', "\\\\": "\\", "\\n": "\n", "\\t": "\t"}
 
 
 class ExpressionParser(Cursor, ABC):
@@ -37,12 +36,36 @@ class ExpressionParser(Cursor, ABC):
     def function(self, start: int) -> tree.FunctionLiteral: ...
 
     @abstractmethod
+    def arrow(self) -> tree.FunctionLiteral: ...
+
+    @abstractmethod
+    def trailing_block(self) -> tree.TrailingBlock | None: ...
+
+    @abstractmethod
     def drawable(self) -> tree.Expression: ...
 
     @abstractmethod
     def is_variable(self, name: str) -> bool: ...
 
+    @contextmanager
+    def header(self, in_header: bool) -> Iterator[None]:
+        outer, self.in_header = self.in_header, in_header
+        try:
+            yield
+        finally:
+            self.in_header = outer
+
+    def _enclosed(self) -> tree.Expression:
+        """Parse an expression inside brackets, where no `{` can be the block of an `if` or a loop."""
+        if not self.in_header:
+            return self.expression()
+        with self.header(False):
+            return self.expression()
+
     def expression(self) -> tree.Expression:
+        if self.position in self.arrow_heads:
+            with self.nested():
+                return self.arrow()
         start = self.token.start
         condition = self._binary(0)
         if not self.accept("?"):
@@ -66,7 +89,7 @@ class ExpressionParser(Cursor, ABC):
 
     def _prefix(self) -> tree.Expression:
         if self.token.kind not in ("!", "-", "+"):
-            return self.postfix()
+            return self._power()
         operator = self.advance()
         if operator.kind == "-" and self.token.text == str(2**63):
             self.advance()
@@ -75,18 +98,30 @@ class ExpressionParser(Cursor, ABC):
             operand = self._prefix()
         return tree.Prefix(self.span_from(operator.start), operator.kind, operand)
 
+    def _power(self) -> tree.Expression:
+        start, base = self.token.start, self.postfix()
+        if self.token.kind != "**":
+            return base
+        operator = self.word()
+        with self.nested():
+            exponent = self._prefix()
+        return tree.OperatorChain(self.span_from(start), [operator], [base, exponent])
+
     def postfix(self) -> tree.Expression:
         start, nesting = self.token.start, self.nesting
-        result = self._primary()
+        is_name, result = self.token.kind == NAME, self._primary()
+        if is_name and isinstance(result, tree.Name) and (block := self.trailing_block()):
+            result = tree.Call(self.span_from(start), result, [block])
         while self.token.kind == "." or (self.token.kind in ("(", "[") and not self.token.starts_line):
             self.deepen()
             opener = self.advance()
             if opener.kind == "(":
                 arguments = self._arguments(opener)
-                result = tree.Call(self.span_from(start), result, arguments)
+                block = self.trailing_block()
+                result = tree.Call(self.span_from(start), result, [*arguments, block] if block else arguments)
                 continue
             if opener.kind == "[":
-                key = self.expression()
+                key = self._enclosed()
                 self.close(opener)
             elif self.at_plain_word():
                 field = self.word()
@@ -110,7 +145,7 @@ class ExpressionParser(Cursor, ABC):
         if self.token.kind == NAME and self.peek().kind == "=":
             hint = f"write `{self.token.text}: value`"
             raise ScriptError(self.span_of(self.peek()), "a named argument takes `:`, not `=`", hint)
-        value = self.expression()
+        value = self._enclosed()
         return tree.Entry(value.span, None, value)
 
     def fields(self) -> list[tree.Entry]:
@@ -133,7 +168,7 @@ class ExpressionParser(Cursor, ABC):
             raise self.unexpected("a field's name")
         _check_length(name.text, name.span)
         self.expect(":", f"a field is written `{name.text}: value`")
-        value = self.expression()
+        value = self._enclosed()
         return tree.Entry(self.span_from(start), name, value)
 
     def _primary(self) -> tree.Expression:
@@ -158,11 +193,11 @@ class ExpressionParser(Cursor, ABC):
     def _compound(self) -> tree.Expression:
         token = self.token
         if self.accept("("):
-            inner = self.expression()
+            inner = self._enclosed()
             self.close(token)
             return inner
         if self.accept("["):
-            items = self.separated(token, self.expression)
+            items = self.separated(token, self._enclosed)
             return tree.ArrayLiteral(self.span_from(token.start), items)
         if token.kind == "{":
             entries = self.fields()
@@ -219,7 +254,7 @@ class ExpressionParser(Cursor, ABC):
                 self.close(token)
                 pieces = []
             else:
-                pieces.append(token.text if token.kind == TEXT else _unescape(token, self.span_of(token)))
+                pieces.append(value_of(token, opener, self.span_of(token)))
         span = self.span_from(opener.start)
         last = tree.Literal(span, "".join(pieces))
         return tree.Interpolation(span, [*parts, last]) if parts else last
@@ -238,29 +273,3 @@ def _number(token: Token, span: Span) -> int | float:
     if len(token.text) > 40 or (value := int(token.text, 16 if "x" in token.text else 10)) >= 2**63:
         raise ScriptError(span, "this number is too large for an int", "add `.0` to make it a float")
     return value
-
-
-def _unescape(token: Token, span: Span) -> str:
-    assert token.kind == ESCAPE
-    if token.text in ESCAPES:
-        return ESCAPES[token.text]
-    if not token.text.startswith("\\u{"):
-        hint = 'the escapes are `\\"`, `\\\\`, `\\n`, `\\t`, `\\u{1F600}` and `\\(expression)`'
-        raise ScriptError(span, f"unknown escape `{token.text.strip()}`", hint)
-    code = int(token.text[3:-1][:8] or "d800", 16)
-    if code > 0x10FFFF or 0xD800 <= code <= 0xDFFF or len(token.text) > 12:
-        raise ScriptError(span, "there is no such Unicode character")
-    return chr(code)
-
-
-def inside_literal(literal: Span, start: int, end: int) -> Span:
-    """Map characters `start` to `end` of a string's value to their span in the source, up to any interpolation."""
-    offsets: list[int] = []
-    for token in tokenize(literal.text)[1:]:
-        if token.kind not in (TEXT, ESCAPE, QUOTE):
-            break
-        offsets += range(token.start, token.end) if token.kind == TEXT else [token.start]
-    if not literal.text.startswith('"') or start >= len(offsets):
-        return literal
-    last = offsets[min(max(end, start + 1), len(offsets) - 1)]
-    return Span(literal.source, literal.start + offsets[start], literal.start + last)

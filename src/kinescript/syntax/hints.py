@@ -1,6 +1,7 @@
 """Hints for the names and syntax that people bring from other languages."""
 
 NO_ASYNCHRONOUS_STATE = 'there is no asynchronous state: `image("a.png")` and `data("a.json")` load at once'
+SAME_LINE = "a block that is an argument opens on the line of its call"
 
 FOR_NAMES = {
     "print": "use `show`",
@@ -29,6 +30,7 @@ FOR_WORDS = {
     "__notReady": "nothing is ever unready, because files load at once; remove it",
     "def": "declare a function with `fn`",
     "func": "declare a function with `fn`",
+    "lambda": "write a function as `x => …`",
     "const": "declare a variable with `let`",
     "elif": "write `else if`",
     "and": "write `&&`",
@@ -38,10 +40,10 @@ FOR_WORDS = {
 """These hints are given for a word that the grammar does not allow where it stands."""
 
 FOR_MARKS = {
-    "**": "use `pow(base, exp)`",
     "===": "compare with `==`",
     "!==": "compare with `!=`",
-    "=>": "write a function as `fn (x) { return … }`",
+    "=>": "an arrow follows its parameters: `x => …` or `(a, b) => …`",
+    "->": "write a function as `x => …`",
     "<-": NO_ASYNCHRONOUS_STATE,
 }
 """These hints are given for the punctuation at which parsing stopped."""

@@ -1,6 +1,7 @@
 """Splits text into tokens. A mistake becomes an ERROR token, so tokenising never fails.
 
 A string is several tokens, because code may be interpolated in it: `"a\\(n)"` is QUOTE, TEXT, `\\(`, NAME, `)`, QUOTE.
+The opening QUOTE of a raw string includes its `r`.
 """
 
 import re
@@ -25,11 +26,13 @@ EVENT_BLOCKS = (
     "on_input_key_up",
     "on_input_scroll",
 )
+NAMED_BLOCKS = ("render", "canvas", *EVENT_BLOCKS)
 
 # The kind of a reserved word or a punctuation mark is its own text.
 NAME, INT, FLOAT, TAG, BOUNDS = "name", "int", "float", "tag", "bounds"
 QUOTE, TEXT, ESCAPE, INTERPOLATION = '"', "text", "escape", "\\("
 ERROR, UNCLOSED, END = "error", "unclosed", "end"
+RAW_QUOTE, LONG_RAW_QUOTE = 'r"', 'r"""'
 
 MAX_SUSPECTS = 12
 """`missing_quotes` tries at most this many strings, since each costs a pass over the script."""
@@ -39,16 +42,22 @@ _WORD = r"(?:[A-Za-z_]|[^\x00-\x7f\s])(?:\w|[^\x00-\x7f\s])*"
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 _CODE = re.compile(
     rf"""(?P<space>(?:\s+|//[^\n]*|/\*.*?\*/)+)
+    |(?P<quote>r"{{3}}|r?")
     |(?P<name>\$?{_WORD}(?:::{_WORD})*)
     |(?P<float>(?:{_DIGITS})?\.[0-9]+(?:[eE][+-]?[0-9]+)?|{_DIGITS}[eE][+-]?[0-9]+)
     |(?P<int>0x[0-9a-fA-F]+|{_DIGITS})
     |(?P<tag>\#{_WORD})
     |(?P<bounds>@(?:{_WORD})?)
-    |(?P<mark>\.\.=?|\+\+|--|&&|\|\||[-+*/%=!<>]=|/(?!\*)|[-+*%\\=!<>&|^?:;,.(){{}}\[\]"])
+    |(?P<mark>\.\.=?|\+\+|--|&&|\|\||\*\*=?|=>|[-+*/%=!<>]=|/(?!\*)|[-+*%\\=!<>&|^?:;,.(){{}}\[\]])
     |(?P<error>/\*.*|.)""",
     re.VERBOSE | re.DOTALL,
 )
-_STRING = re.compile(r'(?P<text>[^"\\]+)|(?P<mark>"|\\\()|(?P<escape>\\(?:u\{[0-9a-fA-F]*\}|.)?)', re.DOTALL)
+_STRINGS = {
+    QUOTE: re.compile(r'(?P<text>[^"\\]+)|(?P<quote>")|(?P<mark>\\\()|(?P<escape>\\(?:u\{[0-9a-fA-F]*\}|.)?)', re.S),
+    RAW_QUOTE: re.compile(r'(?P<text>[^"]+)|(?P<quote>")'),
+    LONG_RAW_QUOTE: re.compile(r'(?P<text>(?:[^"]++|"(?!""(?!")))++)|(?P<quote>""")'),
+}
+"""The pattern for the inside of a string, by its opening quote. A long one ends at the last three quotes of a run."""
 
 
 class Token(NamedTuple):
@@ -63,28 +72,28 @@ def tokenize(text: str, cut: int = -1) -> list[Token]:
     """Return the tokens, ending with END. A string that runs over the line break at `cut` ends there as UNCLOSED."""
     tokens: list[Token] = []
     open_parentheses: list[int] = []  # This has a count for each enclosing interpolation.
-    in_string, starts_line, position = False, True, 0
-    while match := (_STRING if in_string else _CODE).match(text, position):
+    pattern, starts_line, position = _CODE, True, 0
+    while match := pattern.match(text, position):
         kind, word, position = match.lastgroup or ERROR, match.group(), match.end()
         if kind == "space":
             starts_line = starts_line or "\n" in word
             continue
         if kind == TEXT and match.start() <= cut < position:
-            kind, word, position, in_string = UNCLOSED, text[match.start() : cut], cut, False
+            kind, word, position, pattern = UNCLOSED, text[match.start() : cut], cut, _CODE
         if kind == "mark" or (kind == NAME and word in RESERVED):
             kind = word
         elif not word.isascii() and kind in (NAME, TAG) and not word.lstrip("$#").replace("::", "_").isidentifier():
             kind = ERROR
-        if kind == QUOTE:
-            in_string = not in_string
+        if kind == "quote":
+            kind, pattern = QUOTE, _STRINGS[word] if pattern is _CODE else _CODE
         elif kind == INTERPOLATION:
-            in_string = False
+            pattern = _CODE
             open_parentheses.append(1)
         elif open_parentheses and kind in ("(", ")"):
             open_parentheses[-1] += 1 if kind == "(" else -1
             if open_parentheses[-1] == 0:
                 open_parentheses.pop()
-                in_string = True
+                pattern = _STRINGS[QUOTE]
         tokens.append(Token(kind, word, match.start(), position, starts_line))
         starts_line = False
     tokens.append(Token(END, "", len(text), len(text), True))

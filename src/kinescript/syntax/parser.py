@@ -5,7 +5,7 @@ soft, so the parser tracks which of them the script has declared as variables, a
 apart.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import pairwise
 
 from kinescript.base.diagnostics import ScriptError, Source, Span, did_you_mean
@@ -20,28 +20,34 @@ from kinescript.syntax.lexer import (
     FLOAT,
     INT,
     NAME,
+    NAMED_BLOCKS,
     QUOTE,
     RESERVED,
     SOFT_KEYWORDS,
     TAG,
+    Token,
     missing_quotes,
 )
 
 MAX_ERRORS = 50
-ASSIGNMENTS = frozenset({"=", "+=", "-=", "*=", "/=", "%="})
+ASSIGNMENTS = frozenset({"=", "+=", "-=", "*=", "/=", "%=", "**="})
 STATEMENT_WORDS = RESERVED - {"true", "false", "in", "else", "fn", "function"}
 
 
-def parse(source: Source) -> tree.Script:
-    """Parse a script. If it has errors that a missing quote would explain, parse it again with that string closed."""
+def parse(source: Source, block_statements: Collection[int] = ()) -> tree.Script:
+    """Parse a script. If it has errors that a missing quote would explain, parse it again with that string closed.
+
+    The blocks that open at the offsets in `block_statements` are statements, even where they could trail a call.
+    """
     if len(source.text) > MAX_SOURCE_SIZE:
         message = f"the script is longer than {MAX_SOURCE_SIZE:,} characters"
         error = ScriptError(Span(source, 0, 0), message, "keep data in a JSON file, and read it with `data`")
         return tree.Script(source, tree.Block(Span(source, 0, len(source.text)), []), [error])
     make_stack_room()
-    script = _parse(source)
+    script = _parse(source, block_statements)
     if script.errors and (cuts := missing_quotes(source.text, script.errors[0].span.start)):
-        cut, script = min(((cut, _parse(source, cut)) for cut in cuts), key=lambda trial: len(trial[1].errors))
+        trials = ((cut, _parse(source, block_statements, cut)) for cut in cuts)
+        cut, script = min(trials, key=lambda trial: len(trial[1].errors))
         line_start = source.text.rfind("\n", 0, cut) + 1
         # The string has swallowed the brackets on the rest of its line, so later errors may be echoes of it.
         echoes = (position + 1 for position, error in enumerate(script.errors) if error.span.start >= line_start)
@@ -49,14 +55,17 @@ def parse(source: Source) -> tree.Script:
     return script
 
 
-def _parse(source: Source, cut: int = -1) -> tree.Script:
-    parser = Parser(source, cut)
+def _parse(source: Source, block_statements: Collection[int], cut: int = -1) -> tree.Script:
+    parser = Parser(source, block_statements, cut)
     return tree.Script(source, tree.Block(Span(source, 0, len(source.text)), parser.script()), parser.errors)
 
 
 class Parser(ExpressionParser):
-    def __init__(self, source: Source, cut: int = -1) -> None:
+    def __init__(self, source: Source, block_statements: Collection[int], cut: int) -> None:
         super().__init__(source, cut)
+        self._block_statements = block_statements
+        self._last_trailing: tuple[Token, tree.TrailingBlock] | None = None
+        """The latest trailing block, after the token that it follows."""
         self.errors: list[ScriptError] = []
         self._statements: list[tree.Statement] = []
         # Globals may be used above their declarations.
@@ -89,10 +98,18 @@ class Parser(ExpressionParser):
         try:
             if not self.accept(";") and (statement := self._statement()):
                 self._statements.append(statement)
+                self._note_ambiguous_block(statement)
         except ScriptError as error:
             self.nesting = nesting
             self._report(error)
             self._skip_statement(start)
+
+    def _note_ambiguous_block(self, statement: tree.Statement) -> None:
+        """Mark a trailing block that ends a statement, unless only a name would be left without it."""
+        if self._last_trailing and self._last_trailing[1].span.end == statement.span.end:
+            before, block = self._last_trailing
+            block.can_stand_alone = before.start != statement.span.start
+            block.follows_value = before.kind == NAME and not isinstance(statement, tree.Draw | tree.CallStatement)
 
     def _skip_statement(self, start: int) -> None:
         """Move on to a line that starts outside the broken statement's brackets, or to the end of its block."""
@@ -128,7 +145,7 @@ class Parser(ExpressionParser):
         outer = self._statements, self._keyword_variables
         self._statements = statements = list[tree.Statement]()
         try:
-            with self.nested():
+            with self.nested(), self.header(False):
                 for name in names:
                     self._declare(name)
                 while self.token.kind not in ("}", END) and not (in_case and self._at_case()):
@@ -221,9 +238,14 @@ class Parser(ExpressionParser):
             self.advance()
             entries = self.fields()
             return tree.Canvas(self.span_from(start), entries)
-        if following.kind == "{" and word != "drawable":
+        is_call = word != "render" and word not in EVENT_BLOCKS and not following.starts_line
+        if following.kind == "{" and word != "drawable" and (not is_call or self._at_record(1)):
             return self._named_block()
         return self._assignment_or_call()
+
+    def _at_record(self, ahead: int = 0) -> bool:
+        """Whether the `{` that lies so far ahead opens fields, with which no statement can begin."""
+        return self.peek(ahead + 1).kind == QUOTE or self.peek(ahead + 2).kind == ":"
 
     def _at_state_with_kind(self) -> bool:
         """Whether DisplayScript's `state(kind) name =` follows, rather than a call of something named `state`."""
@@ -248,11 +270,8 @@ class Parser(ExpressionParser):
 
     def _header(self) -> tree.Expression:
         """Parse the expression before a block, such as the condition of an `if`."""
-        outer, self.in_header = self.in_header, True
-        try:
+        with self.header(True):
             return self.expression()
-        finally:
-            self.in_header = outer
 
     def _declaration(self, keyword: str, start: int) -> tree.Declaration:
         name = self._new_name()
@@ -277,6 +296,44 @@ class Parser(ExpressionParser):
         parameters = self.separated(self.expect("("), self._parameter)
         body = self._block(parameter.name for parameter in parameters)
         return tree.FunctionLiteral(self.span_from(start), parameters, body)
+
+    def arrow(self) -> tree.FunctionLiteral:
+        start = self.token.start
+        parameters = self.separated(opener, self._parameter) if (opener := self.accept("(")) else [self._parameter()]
+        names = [parameter.name for parameter in parameters]
+        self.expect("=>")
+        if self.token.kind != "{":
+            body = self._result(names)
+        elif self._at_record():
+            raise ScriptError(self.span_of(self.token), "this `{` opens a block", "put a record in brackets: `({…})`")
+        else:
+            body = self._block(names)
+        return tree.FunctionLiteral(self.span_from(start), parameters, body)
+
+    def _result(self, names: list[tree.Word]) -> tree.Block:
+        """Parse the expression after an arrow, as a block that returns it."""
+        outer = self._statements, self._keyword_variables
+        self._statements = hoisted = list[tree.Statement]()
+        try:
+            for name in names:
+                self._declare(name)
+            first = self.token
+            value = None if first.kind in STATEMENT_WORDS else self.expression()
+            if value is None or self.token.kind in ASSIGNMENTS:
+                raise ScriptError(self.span_of(first), "a statement after `=>` needs braces", "write `=> { … }`")
+        finally:
+            self._statements, self._keyword_variables = outer
+        span = self.span_from(first.start)
+        return tree.Block(span, [*hoisted, tree.Return(span, value)])
+
+    def trailing_block(self) -> tree.TrailingBlock | None:
+        opener = self.token
+        if opener.kind != "{" or opener.starts_line or self.in_header or opener.start in self._block_statements:
+            return None
+        before, body = self.tokens[self.position - 1], self._block()
+        block = tree.TrailingBlock(body.span, None, tree.FunctionLiteral(body.span, [], body, ignores_arguments=True))
+        self._last_trailing = before, block
+        return block
 
     def _parameter(self) -> tree.Parameter:
         name = self._new_name()
@@ -397,7 +454,7 @@ class Parser(ExpressionParser):
     def _named_block(self) -> tree.NamedBlock:
         name = self.word()
         if name.text != "render" and name.text not in EVENT_BLOCKS:
-            hint = did_you_mean(name.text, ("render", "canvas", *EVENT_BLOCKS))
+            hint = did_you_mean(name.text, NAMED_BLOCKS) or (hints.SAME_LINE if self.token.starts_line else None)
             raise ScriptError(name.span, f"there is no block called `{name.text}`", hint)
         body = self._block()
         return tree.NamedBlock(name.span.to(body.span), name, body)
@@ -408,7 +465,7 @@ class Parser(ExpressionParser):
         if self.token.kind in ASSIGNMENTS:
             sign = self.word()
             self._check_target(target)
-            operator = None if sign.text == "=" else tree.Word(sign.span, sign.text[0])
+            operator = None if sign.text == "=" else tree.Word(sign.span, sign.text[:-1])
             value = self.expression()
             return tree.Assignment(self.span_from(start), target, operator, value)
         if isinstance(target, tree.Call):

@@ -91,6 +91,20 @@ class Entry(Node):
 
 
 @node
+class TrailingBlock(Entry):
+    """The last argument of a call, written after it as a block.
+
+    It is parsed as a function with no name. Only the callee can tell more, so the resolver gives it the name of its
+    parameter, and makes it a drawable if that takes one.
+    """
+
+    can_stand_alone: bool = False
+    """Whether it ends a statement that is whole without it, and so might be a block statement instead."""
+    follows_value: bool = False
+    """Whether it follows a bare name which that statement would store or return, as in `let f = g { … }`."""
+
+
+@node
 class RecordLiteral(Expression):
     entries: list[Entry]
 
@@ -109,7 +123,7 @@ class Prefix(Expression):
 
 @node
 class OperatorChain(Expression):
-    """A run of left-associative operators of one precedence. It is flat, so a long sum is not a deep tree."""
+    """A run of left-associative operators of one precedence, or one `**`. A long sum is flat, not a deep tree."""
 
     operators: list[Word]
     operands: list[Expression]
@@ -146,6 +160,8 @@ class Parameter(Node):
 class FunctionLiteral(Expression):
     parameters: list[Parameter]
     body: Block
+    ignores_arguments: bool = False
+    """This is true of a trailing block."""
 
 
 @node

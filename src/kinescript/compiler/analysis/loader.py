@@ -15,8 +15,11 @@ MAX_IMPORT_DEPTH = 100
 
 def analyse(source: Source, host: Host) -> Analysis:
     """Analyse a script, even a broken one, for the editor's sake. Syntax errors hide any other errors."""
-    analysis = Analysis()
-    _Loader(analysis, host, source).load("", source, ())
+    analysis, known = Analysis(), -1
+    while len(analysis.block_statements) > known:  # Parse again if a block has turned out not to trail its call.
+        analysis, known = Analysis(block_statements=analysis.block_statements), len(analysis.block_statements)
+        _Loader(analysis, host, source).load("", source, ())
+    analysis.remarks += analysis.block_statements.values()
     if syntax_errors := [error for module in analysis.modules for error in module.script.errors]:
         analysis.errors = syntax_errors
     return analysis
@@ -28,7 +31,7 @@ class _Loader:
         self.loaded: dict[object, Module] = {}
 
     def load(self, name: str, source: Source, importers: tuple[object, ...]) -> Module:
-        script = parse(source)
+        script = parse(source, {offset for file, offset in self.analysis.block_statements if file == name})
         module = Module(name, script, Body("main", "the script", script.body, None, name))
         for statement in script.body.statements:
             if isinstance(statement, tree.Import):

@@ -1,4 +1,4 @@
-"""The results of name resolution, as side tables over the syntax tree, which is never changed."""
+"""The results of name resolution, as side tables over the syntax tree. Only its trailing blocks are changed."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -118,6 +118,10 @@ class Analysis:
     labels: dict[tree.Node, str] = field(default_factory=dict)
     """Every site that may have an identity, in source order, with a label for what and where it is."""
     errors: list[ScriptError] = field(default_factory=list)
+    remarks: list[ScriptError] = field(default_factory=list)
+    """What is valid, but probably not what was meant."""
+    block_statements: dict[tuple[str, int], ScriptError] = field(default_factory=dict)
+    """The blocks that were parsed as trailing but are statements, by file and offset, each with a remark."""
 
     def target_of(self, expression: tree.Node) -> Symbol | Builtin | None:
         """Return what a name, or `next` and a name, refers to. Any other expression has no target."""

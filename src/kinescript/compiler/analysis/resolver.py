@@ -10,11 +10,15 @@ from contextlib import contextmanager
 
 from kinescript.base.diagnostics import ScriptError, Span, did_you_mean
 from kinescript.base.limits import MAX_NESTED_LOOPS
+from kinescript.compiler.analysis.calls import Meaning, form_called, parameter_for_block
 from kinescript.compiler.analysis.model import Analysis, Body, Module, Symbol, TopLevelItem, Use
+from kinescript.compiler.analysis.remarks import carets_meant_as_powers
+from kinescript.compiler.analysis.shadowing import builtin_keeps_name
 from kinescript.library.registry import Builtin, Role, builtins, refusal
 from kinescript.runtime.settings import CANVAS_SETTINGS
 from kinescript.runtime.values.css import color_or_none
 from kinescript.syntax import hints, tree
+from kinescript.syntax.lexer import NAMED_BLOCKS
 
 MAX_SUGGESTIONS = 20
 """Looking for a close name is slow, so only the first errors get one."""
@@ -35,6 +39,10 @@ class Resolver:
         """The latest write to each loop variable, with the span of the innermost loop around it."""
         self._reads: dict[Symbol, list[int]] = {}
         """The offsets at which each loop variable is read."""
+        self._called: set[tree.Expression] = set()
+        """The expressions that are called, or passed to a built-in that calls them."""
+        self._before_blocks: set[tree.Expression] = set()
+        """The callees whose only argument is a block."""
         self._settings: set[str] = set()
         self._top: dict[str, Symbol] = {}
         """The top-level names that may turn out to be global."""
@@ -169,9 +177,11 @@ class Resolver:
                 self._visit(child)
 
     def _check_place(self, node: tree.Node) -> None:
-        """Report a statement that does not belong where it stands."""
+        """Report a statement or an operator that does not belong where it stands."""
         if isinstance(node, tree.Bounds | tree.Draw):
             self._item.depends_on_time = True
+        elif isinstance(node, tree.OperatorChain):
+            self.analysis.remarks += carets_meant_as_powers(node)
         elif isinstance(node, tree.Break | tree.Continue) and not self._loops:
             self.error(node, f"`{node.span.text}` is outside any loop", "a `case` needs none: it never falls through")
         elif isinstance(node, tree.Measurement):
@@ -186,10 +196,47 @@ class Resolver:
 
     def _call(self, call: tree.Call) -> None:
         self._label(call, f"{call.callee.text if isinstance(call.callee, tree.Name) else ''}()")
+        block = last if call.arguments and isinstance(last := call.arguments[-1], tree.TrailingBlock) else None
+        self._called.add(call.callee)
+        if block and len(call.arguments) == 1:
+            self._before_blocks.add(call.callee)
         self._visit(call.callee)
         callee = self.analysis.target_of(call.callee)
-        for argument in call.arguments:
+        if isinstance(callee, Builtin) and isinstance(call.callee, tree.Name):
+            callee = self.analysis.targets[call.callee] = form_called(callee, call)
+        if block:
+            self._bind_block(call, block)
+        for position, argument in enumerate(call.arguments):
+            if isinstance(callee, Builtin) and callee.calls_back:
+                parameter = callee.parameter(argument.name.text if argument.name else position)
+                self._called.update([argument.value] if parameter and parameter.takes_function else [])
             self._visit(argument.value, only_inspects=isinstance(callee, Builtin) and callee.only_inspects)
+
+    def _bind_block(self, call: tree.Call, block: tree.TrailingBlock) -> None:
+        """Give a trailing block its parameter's name and kind, or else find that it is a statement or a mistake."""
+        callee = self._meaning(call.callee) if isinstance(call.callee, tree.Name) else call.callee
+        opener = block.span._replace(end=block.span.start + 1)
+        if parameter := parameter_for_block(call, callee, self._meaning):
+            assert isinstance(block.value, tree.FunctionLiteral)
+            block.name = tree.Word(opener, parameter.name)
+            block.value = tree.DrawableLiteral(block.span, block.value.body) if parameter.is_drawable else block.value
+            return
+        name = f"`{call.callee.text}`" if isinstance(call.callee, tree.Name) else "this call"
+        if block.can_stand_alone:
+            hint = "put `;` before it if that is meant, or else pass a function or a drawable in the brackets"
+            remark = ScriptError(opener, f"this block is no argument of {name}, and runs where it stands", hint)
+            self.analysis.block_statements[self.module.name, opener.start] = remark
+        elif not isinstance(call.callee, tree.Name) or call.callee in self.analysis.targets:
+            hint = "a block gives a known function the function or drawable that it lacks; pass others in the brackets"
+            self.analysis.errors.append(ScriptError(opener, f"{name} takes no block here", hint))
+
+    def _meaning(self, name: tree.Name) -> Meaning:
+        """Return what a name stands for. One that is not resolved yet is looked up from here."""
+        target = self.analysis.targets.get(name) or self._find(name)[0]
+        if not isinstance(target, Symbol):
+            return target
+        is_fixed = target.kind in ("fn", "let") and not target.is_assigned
+        return target.declaration.value if target.declaration and is_fixed else None
 
     def _declaration(self, node: tree.Declaration) -> None:
         if node.keyword in ("prop", "param"):
@@ -298,32 +345,40 @@ class Resolver:
             if target.kind == "element":
                 self._reads.setdefault(target, []).append(name.span.start)
 
-    def _lookup(self, name: tree.Name) -> Symbol | Builtin | None:
+    def _find(self, name: tree.Name) -> tuple[Symbol | Builtin | None, bool]:
+        """Return what a name refers to, and whether it stands above any declaration of it."""
         text, builtin = name.text, builtins().get(name.text)
         alias, _, member = text.partition("::")
         symbol = next((names[text] for names, _ in reversed(self._scopes) if text in names), None)
         is_early = symbol is None and not member
         if member and alias in self.module.imports:
             symbol = self.module.imports[alias].globals.get(member)
-        elif is_early and text in self._top and not (builtin and self._top[text].kind not in ("prop", "param", "fn")):
-            symbol = self._top[text]
-        target = symbol or builtin
+        elif is_early and (later := self._top.get(text)) and later.declaration:
+            is_kept = builtin and builtin_keeps_name(text, builtin, later.declaration, name in self._called)
+            symbol = None if is_kept else later
+        return symbol or builtin, is_early
+
+    def _lookup(self, name: tree.Name) -> Symbol | Builtin | None:
+        target, is_early = self._find(name)
         if target is None:
             self._unknown(name)
             return None
         self.analysis.targets[name] = target
-        if symbol:
-            use = Use(name, symbol, self._body, is_early)
+        if isinstance(target, Symbol):
+            use = Use(name, target, self._body, is_early)
             self.uses.append(use)
-            if is_early or member or self._scopes[0][0].get(text) is symbol:
+            if is_early or "::" in name.text or self._scopes[0][0].get(name.text) is target:
                 self._item.uses.append(use)
-        elif builtin and not builtin.is_constant:
+        elif not target.is_constant:
             self._item.depends_on_time = True
         return target
 
     def _unknown(self, name: tree.Name) -> None:
         if reason := refusal(name.text):
             self.error(name, f"`{name.text}` is not supported", reason)
+            return
+        if name in self._before_blocks and (block := did_you_mean(name.text, NAMED_BLOCKS)):
+            self.error(name, f"there is no block called `{name.text}`", block)
             return
         hint = hints.FOR_NAMES.get(name.text) or hints.FOR_WORDS.get(name.text)
         if name.text in self.module.imports:

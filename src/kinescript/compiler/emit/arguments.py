@@ -7,9 +7,10 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 from kinescript.base.diagnostics import Span
 from kinescript.compiler.emit.builder import ANY, NUMBERS, AnyNumber, Operand, PythonBuilder
-from kinescript.compiler.emit.operators import finite
+from kinescript.compiler.emit.operators import finite, not_number
 from kinescript.curves.curve import Curve
 from kinescript.library.registry import Range, without_none
+from kinescript.library.time.curves import curve_lasting
 from kinescript.runtime.values import conversions
 from kinescript.runtime.values.model import (
     Array,
@@ -36,6 +37,7 @@ CONVERTERS: dict[Any, Callable[[Value, str], Value]] = {
     float: conversions.to_float,
     int: conversions.to_int,
     int | float: conversions.to_number,
+    float | Array: conversions.to_float_or_array,
     Color: conversions.to_color,
     Color | Gradient: conversions.to_paint,
 }
@@ -91,13 +93,24 @@ def convert(out: PythonBuilder, operand: Operand, annotation: Any, what: str, sp
         return operand
     if annotation == int | float and operand.kind in NUMBERS:
         return operand
-    if annotation is float and operand.kind in NUMBERS:
+    if float in plain and operand.kind in NUMBERS:
         return out.inline(f"float({operand.code})", float, operand)
     operand = out.atom(operand)
     code = out.apply(converter, operand, *map(out.constant, (what, *extra)))
     if plain:
         code = f"{operand.code} if type({operand.code}) is {out.name_of(plain[0])} else {code}"
     return out.compute(code, kind_of(annotation), span)
+
+
+def curve_if_number(out: PythonBuilder, operand: Operand, what: str, span: Span) -> Operand:
+    """Turn a number into the curve that it stands for, and leave any other value as it is."""
+    if operand.kind not in (*NUMBERS, ANY):
+        return operand
+    if operand.value is not ...:
+        return out.constant(curve_lasting(operand.value, what))
+    operand = out.atom(operand)
+    curve = out.apply(curve_lasting, operand, out.constant(what))
+    return out.compute(f"{operand.code} if {not_number(operand)} else {curve}", ANY, span)
 
 
 def stop_at_zero(out: PythonBuilder, size: Operand) -> Operand:

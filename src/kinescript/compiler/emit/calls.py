@@ -16,7 +16,7 @@ from kinescript.runtime.program import Site
 from kinescript.runtime.run import cannot_draw
 from kinescript.runtime.values.arguments import arrange
 from kinescript.runtime.values.model import Color, Paint
-from kinescript.syntax import tree
+from kinescript.syntax import hints, tree
 
 
 def emit_call(emitter: Emitter, node: tree.Call, drawn_at_once: bool = False) -> Operand:
@@ -47,6 +47,11 @@ def _arrange(emitter: Emitter, node: tree.Call, callee: Body | Builtin) -> list[
         signature = signature._replace(name=node.callee.span.text)
         if "lone_argument_is_last" in callee.traits and len(node.arguments) == len(positional) == 1:
             positional, named = [], {signature.parameters[-1]: positional[0]}
+    block = node.arguments[-1] if node.arguments else None
+    if isinstance(block, tree.TrailingBlock) and block.name:  # Positional arguments skip the block's parameter.
+        position = signature.parameters.index(block.name.text)
+        if position < len(positional):
+            positional.insert(position, named.pop(block.name.text))
     try:
         return arrange(signature, positional, named, None)
     except Fault as fault:
@@ -57,8 +62,14 @@ def _arrange(emitter: Emitter, node: tree.Call, callee: Body | Builtin) -> list[
                 fault.hint = refusal(f"{fault.argument}:") or fault.hint
         elif fault.argument:
             span = positional[int(fault.argument)].span
+        elif _is_followed_by_block(node):
+            fault.hint = hints.SAME_LINE
         emitter.report(fault, span)
         return None
+
+
+def _is_followed_by_block(node: tree.Call) -> bool:
+    return node.span.source.text[node.span.end : node.span.end + 200].lstrip().startswith("{")
 
 
 def _call_indirect(emitter: Emitter, node: tree.Call) -> Operand:
@@ -137,12 +148,12 @@ def _check_callback(emitter: Emitter, caller: str, given: tuple[str, ...], node:
     if isinstance(target, Builtin) and target.returns is Curve and given == ("t",):
         hint = f"call it: `{target.name}(…)`"
         emitter.report(Fault(f"`{target.name}` makes a curve, but is not one", hint), node.span)
-    if isinstance(function, tree.FunctionLiteral):
+    if isinstance(function, tree.FunctionLiteral) and not function.ignores_arguments:
         try:
             arrange(signature_of(emitter.analysis.bodies[function]), list(given), {}, None)
         except Fault:
             count = "no arguments" if not given else f"{len(given)} argument{'s' * (len(given) > 1)}"
-            hint = f"write it as `fn ({', '.join(given)}) {{ … }}`"
+            hint = f"write it as `{given[0]} => …`" if len(given) == 1 else f"write it as `({', '.join(given)}) => …`"
             span = node.span._replace(end=function.body.span.start - 1) if node is function else node.span
             emitter.report(Fault(f"`{caller}` calls this function with {count}", hint), span)
 

@@ -1,8 +1,11 @@
 """Emits operators and indexing, leaving out the checks that known kinds make needless."""
 
+import math
+
 from kinescript.base.diagnostics import Span
 from kinescript.base.limits import MAX_NAME
 from kinescript.compiler.emit.builder import ANY, NUMBERS, AnyNumber, Operand, PythonBuilder
+from kinescript.runtime.program import Site
 from kinescript.runtime.values import conversions, operators
 from kinescript.runtime.values.model import Tag
 
@@ -62,6 +65,8 @@ def binary(out: PythonBuilder, operator: str, left: Operand, right: Operand, spa
     left, right = _require(out, operator, left, right, span, AnyNumber)
     if operator in ("<", "<=", ">", ">="):
         return out.inline(f"{left.code} {operator} {right.code}", bool, left, right)
+    if operator == "**":
+        return out.compute(out.apply(math.pow, left, right), float, Site(span, operator))
     kind = float if float in (left.kind, right.kind) else int if left.kind is right.kind is int else AnyNumber
     if operator in ("+", "-", "*"):
         return _checked_for_overflow(out, out.inline(f"{left.code} {operator} {right.code}", kind, left, right), span)

@@ -5,9 +5,10 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 from kinescript.ide.editor.entries import Argument, Entry, entry_of
-from kinescript.library.registry import Builtin, Role, builtins
+from kinescript.library.registry import Builtin, Role, all_forms
 from kinescript.runtime.values.css import format_color
 from kinescript.runtime.values.model import Color
 
@@ -42,7 +43,7 @@ class Subject:
 
 def subjects() -> list[Subject]:
     found: dict[str, Subject] = {}
-    for builtin in dict.fromkeys(builtins().values()):
+    for builtin in all_forms():
         module = sys.modules[builtin.function.__module__]
         key, doc = module.__name__.rpartition(".")[2], (module.__doc__ or "").partition("\n")[2].strip()
         found.setdefault(key, Subject(key, builtin.subject, doc, [])).builtins.append(builtin)
@@ -67,8 +68,10 @@ def _section(subject: Subject) -> Iterator[str]:
     if shared := _shared(entries):
         yield "These parameters mean the same wherever an entry does not describe them:"
         yield "\n".join(map(_bullet, shared.values()))
-    for entry in entries:
-        yield from _entry(entry, shared)
+    for name, forms in groupby(entries, key=lambda entry: entry.name):
+        yield f"### `{name}`"
+        for entry in forms:
+            yield from _entry(entry, shared)
     if colours:
         yield "### Named colours"
         yield ", ".join(map(_swatch, colours)) + "."
@@ -85,7 +88,6 @@ def _shared(entries: list[Entry]) -> dict[str, Argument]:
 
 
 def _entry(entry: Entry, shared: dict[str, Argument]) -> Iterator[str]:
-    yield f"### `{entry.name}`"
     stated = set(map(_bullet, shared.values()))
     bullets = [bullet for bullet in map(_bullet, entry.arguments) if bullet not in stated]
     is_short = "\n" not in entry.example and "`" not in entry.example

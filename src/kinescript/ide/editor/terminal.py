@@ -25,9 +25,9 @@ def look_up(name: str) -> str:
     subject = next((each.builtins for each in subjects() if word.lower() in (each.key, each.title.lower())), [])
     family = list(dict.fromkeys(builtin for key, builtin in known.items() if f"::{word}::" in f"::{key}::"))
     if named and not name.endswith("::"):
-        others = [builtin.name for builtin in dict.fromkeys(subject + family) if builtin is not named]
+        others = [builtin.name for builtin in dict.fromkeys(subject + family) if builtin.name != named.name]
         see_also = [_wrapped(f"See also: {', '.join(others)}", "")] if others else []
-        return "\n\n".join([_entry(entry_of(named)), *see_also])
+        return "\n\n".join([*(_entry(entry_of(form)) for form in (named, named.overload) if form), *see_also])
     if found := subject or family:
         return _entry(entry_of(found[0])) if len(found) == 1 else _list(found)
     if reason := refusal(word):

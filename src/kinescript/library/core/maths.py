@@ -8,8 +8,13 @@ import math
 from collections.abc import Callable
 from typing import Annotated
 
+from kinescript.base.diagnostics import Fault
 from kinescript.library.registry import builtin, constant
+from kinescript.runtime.run import Run
+from kinescript.runtime.values.conversions import finite
+from kinescript.runtime.values.model import Array, Value, a_kind, is_array
 from kinescript.runtime.values.operators import check_int
+from kinescript.runtime.values.printing import check_depth
 
 Number = Annotated[float, "A number."]
 IntOrFloat = Annotated[int | float, "A number."]
@@ -154,17 +159,42 @@ def clamp(
     return min if value < min else max if value > max else value
 
 
-@builtin("lerp", "math::lerp")
+@builtin("lerp", "math::lerp", constant=True)
 def lerp(
-    a: Annotated[float, "The value at 0."],
-    b: Annotated[float, "The value at 1."],
-    amount: Annotated[float, "The fraction of the way from `a` to `b`; it is not clamped."],
-) -> float:
-    """Interpolates linearly between two numbers.
+    run: Run,
+    a: Annotated[float | Array, "The value at 0."],
+    b: Annotated[float | Array, "The value at 1."],
+    amount: Annotated[float, "How far from `a` to `b`; it may go past either."],
+) -> float | Array:
+    """A number part of the way between two others. Arrays of one shape, such as points, go element by element.
 
     Example:
         show(lerp(10, 20, 0.25))  // expect: 12.5
+        show(lerp([0, 0], [8, 4], 0.25))  // expect: [2, 1]
     """
+    if type(a) is float and type(b) is float:
+        return b if amount == 1.0 else a + (b - a) * amount
+    return _lerp_arrays(run, a, b, amount, 1)
+
+
+def _lerp_arrays(run: Run, a: Value, b: Value, amount: float, depth: int) -> Array:
+    if not is_array(a) or not is_array(b):
+        raise Fault(f"`lerp` needs two numbers or two arrays, not {a_kind(a)} and {a_kind(b)}")
+    if len(a) != len(b):
+        raise Fault(f"`lerp` needs arrays of one length, not {len(a)} and {len(b)}")
+    check_depth(depth)
+    run.budget.charge(len(a))
+    between = []
+    for position, start in enumerate(a):
+        end = b[position]
+        if (type(start) is float or type(start) is int) and (type(end) is float or type(end) is int):
+            between.append(finite(_between(float(start), float(end), amount)))
+        else:
+            between.append(_lerp_arrays(run, start, end, amount, depth + 1))
+    return between
+
+
+def _between(a: float, b: float, amount: float) -> float:
     return b if amount == 1.0 else a + (b - a) * amount
 
 
@@ -209,4 +239,4 @@ def remap(
         show(map(5, 0, 10, 100, 200))  // expect: 150
     """
     fraction = (value - input_min) / (input_max - input_min)
-    return lerp(output_min, output_max, max(min(fraction, 1.0), 0.0) if clamp else fraction)
+    return _between(output_min, output_max, max(min(fraction, 1.0), 0.0) if clamp else fraction)

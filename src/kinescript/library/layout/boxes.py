@@ -4,13 +4,14 @@ A drawable is a piece of drawing that fills whatever bounds it is drawn in. Wrap
 """
 
 import math
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from kinescript.library.drawing.paths import FillRule, path_to_draw
 from kinescript.library.drawing.shape_commands import add_shape
-from kinescript.library.registry import STOPS_AT_ZERO, Role, builtin, shortcut
+from kinescript.library.registry import STOPS_AT_ZERO, Role, builtin, overload, shortcut
 from kinescript.paths.path import Path
 from kinescript.runtime.run import END_COMMAND, LEAVE_COMMAND, Run
+from kinescript.runtime.values.arguments import to_point
 from kinescript.runtime.values.conversions import finite, wrong_kind
 from kinescript.runtime.values.model import Array, Drawable, Gradient, Identity, Paint, Record, Size, Value, identity_of
 from kinescript.scene import commands
@@ -20,6 +21,9 @@ CornerRadius = Annotated[float, "The radius of the corners.", STOPS_AT_ZERO]
 Items = Annotated[Array, "An array of drawables."]
 Gap = Annotated[float, "The space between neighbours; below 0 they overlap."]
 CrossAlignment = Annotated[Literal["start", "center", "end"], "The alignment of each item on the cross axis."]
+Anchor = Literal["top_left", "top", "top_right", "left", "center", "right", "bottom_left", "bottom", "bottom_right"]
+ANCHORS = {name: (position % 3 / 2, position // 3 / 2) for position, name in enumerate(get_args(Anchor))}
+"""Where each anchor lies in a box, as shares of its width and height."""
 
 PLACEMENT = 16
 """A child's placement has its identity plus this, which is clear of the numbers that built-ins add."""
@@ -59,6 +63,27 @@ def at(
         return run.measure(d, width, height)
     run.draw_in(identity, x, y, width, height, d)
     return None
+
+
+@overload("at")
+def at_point(
+    run: Run,
+    identity: Identity,
+    point: Annotated[Array | Record, "An `[x, y]` or an `{x, y}`."],
+    d: Content,
+    anchor: Annotated[Anchor, "The part of the drawable that lies on the point."] = "center",
+) -> Size | None:
+    """Draws at its measured size, at a point of the current bounds.
+
+    Example:
+        draw at([200, 80], text("Peak"), anchor: #bottom)
+    """
+    x, y = to_point(point, "`point`")
+    width, height = run.measure(d, run.width, run.height)
+    if not run.measuring:
+        across, down = ANCHORS[anchor]
+        run.draw_in(identity, finite(x - across * width), finite(y - down * height), width, height, d)
+    return width, height
 
 
 @shortcut("at", around="fill")

@@ -6,7 +6,7 @@ Animations add up, so one that is interrupted never jumps.
 from typing import Annotated, NamedTuple
 
 from kinescript.curves.curve import Curve
-from kinescript.library.registry import CalledWith, builtin
+from kinescript.library.registry import OR_SECONDS, CalledWith, builtin
 from kinescript.runtime.animation.animator import Follower
 from kinescript.runtime.animation.value_offsets import NEGLIGIBLE
 from kinescript.runtime.callbacks import QueuedChange
@@ -15,7 +15,12 @@ from kinescript.runtime.run import Run
 from kinescript.runtime.values.model import Array, Callee, Color, Identity, Value
 from kinescript.runtime.values.operators import fresh_key
 
-Progress = Annotated[Callee, "A curve, or any function from seconds to progress, that settles at 1.", CalledWith("t")]
+Progress = Annotated[
+    Callee,
+    "A curve, a duration, or a function from seconds to progress that settles at 1.",
+    CalledWith("t"),
+    OR_SECONDS,
+]
 Change = Annotated[Callee, "Writes states and props, and takes no arguments.", CalledWith()]
 
 _FOLLOWERS = tuple(Site(None, key=key) for key in range(2, 6))
@@ -116,7 +121,7 @@ def presence(
     items: Annotated[Array, "The items that are present now."],
     key: Annotated[Callee, "Returns an item's key: an int, a string or a tag.", CalledWith("item")],
     enter: Progress,
-    leave: Annotated[Callee | None, "The curve for leaving; by default `enter`."] = None,
+    leave: Annotated[Callee | None, "The curve for leaving; by default `enter`.", OR_SECONDS] = None,
 ) -> Array:
     """For things that come and go: an array of `{key, value, amount, leaving}`.
 

@@ -1,6 +1,7 @@
 """Curves.
 
-A curve is a function of seconds. Call it, as in `c(t)`, or hand it to `animate` or `follow`.
+A curve is a function of seconds. Call it, as in `c(t)`, or hand it to `animate` or `follow`. Wherever a
+curve is wanted, a number `d` will do, and means `ease::in_out(d)`.
 """
 
 import math
@@ -14,8 +15,9 @@ from kinescript.curves import Curve, FCurve
 from kinescript.curves.expansion import Expansion
 from kinescript.curves.fcurve import local_time, span_of
 from kinescript.curves.progress import Delayed, Ease, Smooth, Spring
-from kinescript.library.registry import Range, builtin
+from kinescript.library.registry import OR_SECONDS, Range, builtin
 from kinescript.runtime.run import Run
+from kinescript.runtime.values.conversions import finite, out_of_range
 from kinescript.runtime.values.model import Callee, Function, Identity, Record, Signature, Value, a_kind
 
 FREE_WORK = 256
@@ -125,6 +127,13 @@ _declare_ease("out", 0.0, 0.58, "ends", 0.5, 0.685)
 _declare_ease("in_out", 0.42, 0.58, "starts and ends", 0.25, 0.129)
 
 
+def curve_lasting(seconds: float, what: str) -> Curve:
+    """Return the curve that a number stands for."""
+    if seconds < 0:
+        out_of_range(seconds, what, "a curve, or at least 0 seconds")
+    return _ease(0.42, 0.0, 0.58, 1.0, finite(float(seconds)))
+
+
 @builtin("ease::bezier")
 def ease_bezier(
     x1: Annotated[float, "The first control point's time, from 0 to 1.", Range(least=0, most=1)],
@@ -145,7 +154,7 @@ def ease_bezier(
 def delayed(
     run: Run,
     seconds: Annotated[float, "How long to stay at 0.", Range(least=0)],
-    curve: Annotated[Callee, "A curve, or a function of seconds."],
+    curve: Annotated[Callee, "A curve, or a function of seconds.", OR_SECONDS],
 ) -> Value:
     """A curve that waits at 0 before it starts. Delay each item a little more, to stagger them.
 
@@ -175,7 +184,7 @@ def _call_delayed(captures: tuple[Run, float, Callee], identity: Identity, t: Va
 @builtin("curve::sample", constant=True)
 def sample(
     run: Run,
-    curves: Annotated[Curve | Record, "A curve, or a record of curves."],
+    curves: Annotated[Curve | Record, "A curve, or a record of curves.", OR_SECONDS],
     time: Time,
     loop: Annotated[bool, "Whether to repeat from `start` after `end`."] = False,
     mirror: Annotated[bool, "Whether to repeat there and back."] = False,
@@ -204,7 +213,7 @@ def sample(
 
 
 @builtin("curve::derivative")
-def derivative(curve: Annotated[Curve, "Any curve."], time: Time) -> float:
+def derivative(curve: Annotated[Curve, "Any curve.", OR_SECONDS], time: Time) -> float:
     """The slope of a curve just after a time, in units per second.
 
     Example:

@@ -11,7 +11,18 @@ from typing import Any, NoReturn
 from kinescript.base.diagnostics import Fault, did_you_mean
 from kinescript.base.limits import MAX_VALUE_DEPTH
 from kinescript.runtime.values.css import from_linear, parse_color, unit
-from kinescript.runtime.values.model import INT_MAX, INT_MIN, Color, Function, Gradient, Paint, Tag, Value, a_kind
+from kinescript.runtime.values.model import (
+    INT_MAX,
+    INT_MIN,
+    Color,
+    Function,
+    Gradient,
+    Paint,
+    Tag,
+    Value,
+    a_kind,
+    is_array,
+)
 
 NULL = Tag("null")
 
@@ -41,6 +52,14 @@ def to_number(value: Value, what: str) -> int | float:
     """Check for a number but keep an int an int, for a built-in whose result depends on that."""
     if type(value) is not int and type(value) is not float:
         wrong_kind(value, what, "a number")
+    return value
+
+
+def to_float_or_array(value: Value, what: str) -> Value:
+    if type(value) is int or type(value) is float:
+        return float(value)
+    if not is_array(value):
+        wrong_kind(value, what, "a number or an array")
     return value
 
 
@@ -98,7 +117,7 @@ def to_instance(value: Value, what: str, classes: tuple[type, ...], wanted: str)
     if classes == (str,):
         hint = 'put a value in a string with "\\(value)"'
     elif Function in classes and value is None:
-        hint = "to do something later, wrap it in a function: `fn () { … }`"
+        hint = "to do something later, put it in a block after the call: `… { … }`"
     elif classes == (tuple,) and type(value) is Function:
         hint = "call the function to get its drawable"
     wrong_kind(value, what, wanted, hint)

@@ -74,6 +74,8 @@ class Signature(NamedTuple):
     span: Span | None = None
     """Where the function is written, for errors that arise when no script is running."""
     may_set_timers: bool = False
+    ignores_arguments: bool = False
+    """This is true of a trailing block."""
 
 
 class Function(tuple[Callable[..., Value], Signature, tuple[Value, ...]]):

@@ -36,7 +36,7 @@ def bad_operands(operator: str, left: Value, right: Value) -> NoReturn:
     elif operator == "+" and is_array(left):
         hint = "join arrays with `concatenate(a, b)`"
     elif operator == "^" and bool not in (type(left), type(right)):
-        hint = "`^` is exclusive or; for powers, use `pow(base, exp)`"
+        hint = "`^` is exclusive or; write a power with `**`"
     elif bool in (type(left), type(right)):
         hint = "a bool is not a number: write `condition ? 1 : 0`"
         if operator in "&|":
