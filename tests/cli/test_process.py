@@ -68,7 +68,8 @@ def test_being_stopped_leaves_no_file_or_process(tmp_path, stop, workers):
         try:
             while process.poll() is None and not list(tmp_path.glob(".kine-*/0")):  # The video, not the lock.
                 time.sleep(0.02)
-            children = psutil.Process(process.pid).children(recursive=True)
+            while len(children := psutil.Process(process.pid).children(recursive=True)) < workers > 1:
+                time.sleep(0.02)  # The workers start after the file is opened.
             process.send_signal(stop)
             errors = process.communicate(timeout=60)[1]
         finally:
