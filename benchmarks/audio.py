@@ -12,9 +12,9 @@ import av
 from measuring import fastest
 
 from kinescript.media.audio.analyser import Analyser
+from kinescript.media.audio.clips import whole_file
 from kinescript.media.audio.decode import decode
-from kinescript.media.audio.signal import Signal
-from kinescript.media.audio.track import Track
+from kinescript.media.audio.track import open_track
 
 FORMATS = {"wav": "pcm_s16le", "flac": "flac", "mp3": "libmp3lame", "ogg": "libopus", "m4a": "aac"}
 LOOP_SECONDS = 16
@@ -34,8 +34,9 @@ def encode(blocks, path):
 
 def analyse(path):
     """Return the track, the seconds taken to decode it, and the seconds taken in all."""
+    path.touch()  # Otherwise the track of an earlier call would be found in the cache.
     start = time.perf_counter()
-    track = Track(Signal(decode(path, "mono")))
+    track = open_track(whole_file(path))
     decoded = time.perf_counter()
     _ = track.levels, track.beats
     return track, decoded - start, time.perf_counter() - start

@@ -28,6 +28,7 @@ SCENES = {
     "1,000 dots": dots(1000),
     "10,000 dots": dots(10_000),
 }
+PICTURE_FORMATS = {suffix: format for suffix, format in FORMATS.items() if format.pictures}
 
 
 def output_name(suffix: str) -> str:
@@ -37,7 +38,7 @@ def output_name(suffix: str) -> str:
 def formats(folder: Path) -> None:
     """Frames a second at 1920x1080, for each format: the median of three exports of 100 frames."""
     print(f"| format | {' | '.join(SCENES)} |\n|---|{'---|' * len(SCENES)}")
-    for suffix, format in FORMATS.items():
+    for suffix, format in PICTURE_FORMATS.items():
         rates = []
         for source in SCENES.values():
             sketch, path = ks.compile(source), folder / output_name(suffix)
@@ -114,7 +115,7 @@ def memory(folder: Path) -> None:
     script = folder / "a.kine"
     script.write_text(dots(30))
     print("| format | 1,000 frames | 10,000 frames | growth |\n|---|---|---|---|")
-    for suffix, format in FORMATS.items():
+    for suffix, format in PICTURE_FORMATS.items():
         command = [*KINE, "render", str(script), "-o", str(folder / output_name(suffix))]
         command += ["--scale=0.25", "--fps=50", "--no-native"]
         _, short, long = (peak_memory([*command, f"--duration={count / 50}"]) for count in (5, 1000, 10000))

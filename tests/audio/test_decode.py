@@ -10,14 +10,15 @@ from audio import synth
 from kinescript import audio
 from kinescript.base.diagnostics import Fault
 from kinescript.media.audio import signal
+from kinescript.media.audio.clips import whole_file
 from kinescript.media.audio.decode import decode
 from kinescript.media.audio.track import open_track
 
 FORMATS = [("wav", 8000), ("wav", 44_100), ("flac", 96_000), ("mp3", 44_100), ("ogg", 48_000), ("m4a", 44_100)]
 
 
-def decoded(path, layout="stereo"):
-    return np.concatenate(list(decode(path, layout)), axis=1)
+def decoded(path):
+    return np.concatenate(list(decode(path)), axis=1)
 
 
 def chirp(rate):
@@ -38,7 +39,7 @@ def test_sound_keeps_its_place_and_length_to_the_sample(tmp_path, extension, rat
 def test_mono_is_the_mean_of_the_channels(tmp_path):
     path = synth.save(tmp_path / "a.wav", [np.full(999, 0.5), np.full(999, -0.25)])
     assert decoded(path)[:, 500].tolist() == [0.5, -0.25]
-    assert decoded(path, "mono")[:, 500].tolist() == [0.125]
+    assert open_track(whole_file(path)).signal.read(500, 1).tolist() == [0.125]
 
 
 @pytest.mark.parametrize("width", [1, 2, 3, 4])
@@ -48,8 +49,8 @@ def test_plain_wav_of_any_depth_and_channels(tmp_path, width, channels):
     with wave.open(str(tmp_path / "a.wav"), "wb") as file:
         file.setparams((channels, width, 22_050, 0, "NONE", ""))
         file.writeframes(quarter * channels * 22_050)
-    samples = decoded(tmp_path / "a.wav", "mono")
-    assert samples.shape == (1, 48_000)
+    samples = decoded(tmp_path / "a.wav")
+    assert samples.shape == (2, 48_000)
     # A centre or a side speaker adds 0.707 of itself to the front pair, and a rear centre 0.5.
     gain = {7: 1 + 2 * 0.7071 + 0.5, 8: 1 + 3 * 0.7071}.get(channels, 1)
     assert samples[0, 999] == pytest.approx(0.25 * gain, abs=1e-3)
@@ -72,7 +73,7 @@ def test_tags_need_not_be_utf8(tmp_path):
 
 def test_float_samples_are_made_finite_and_clipped(tmp_path):
     path = synth.save(tmp_path / "a.wav", [0.25, np.nan, np.inf, -7], codec="pcm_f32le")
-    assert decoded(path, "mono").tolist() == [[0.25, 0, 1, -1]]
+    assert decoded(path)[0].tolist() == [0.25, 0, 1, -1]
 
 
 def test_any_name_is_a_file_and_the_content_decides_the_format(tmp_path):
@@ -145,10 +146,10 @@ def test_what_is_no_file_is_a_fault(tmp_path, name):
 
 def test_a_file_is_decoded_once_until_it_changes(tmp_path):
     path = synth.save(tmp_path / "a.wav", np.zeros(4800))
-    track = open_track(path)
-    assert open_track(str(path)) is track
+    track = open_track(whole_file(path))
+    assert open_track(whole_file(path)) is track
     os.utime(synth.save(path, np.full(4800, 0.5)), (0, 0))
-    assert open_track(path).signal.peak == 0.5
+    assert open_track(whole_file(path)).signal.peak == 0.5
 
 
 def test_a_signal_too_long_for_memory_reads_the_same(monkeypatch):

@@ -8,6 +8,7 @@ from audio import synth
 
 from kinescript.media.audio import RATE
 from kinescript.media.audio.analyser import Analyser
+from kinescript.media.audio.clips import whole_file
 from kinescript.media.audio.track import open_track
 
 
@@ -29,7 +30,7 @@ def assert_at(positions, times, within=0.005):
 def test_clicks_in_any_format(tmp_path, extension, rate, tempo):
     beats = np.arange(0.3, 7.5, 60 / tempo)
     samples = synth.mix([(time, synth.click(rate)) for time in beats], 8, rate)
-    track = open_track(synth.save(tmp_path / f"a.{extension}", samples, rate))
+    track = open_track(whole_file(synth.save(tmp_path / f"a.{extension}", samples, rate)))
     assert_at(track.onsets.positions, beats)
     assert_at(track.beats.positions, beats)
     assert track.beats.tempo(4 * RATE) == pytest.approx(tempo, rel=2e-3)

@@ -52,7 +52,9 @@ def _frames(first: int, count: int) -> range:
     return range(first, first + count)
 
 
-def seek_cancellably(player: Player, frame: int, poll: Callable[[], object]) -> Frame:
+def seek_cancellably(
+    player: Player, frame: int, poll: Callable[[], object], passing: Callable[[Frame], None] | None = None
+) -> Frame:
     """Seek to a frame, calling `poll` at intervals if that takes long. It can cancel the seek by raising."""
     due = monotonic() + POLL_SECONDS
 
@@ -63,4 +65,4 @@ def seek_cancellably(player: Player, frame: int, poll: Callable[[], object]) -> 
             due = monotonic() + POLL_SECONDS
         return False
 
-    return player.seek(frame, until=tick)
+    return player.seek(frame, until=tick, passing=passing)

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, closing, nullcontext
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias, Unpack, cast
@@ -12,14 +13,16 @@ from typing import Any, TypeAlias, Unpack, cast
 from kinescript.base.diagnostics import ScriptWarning
 from kinescript.export import frame_range
 from kinescript.export.errors import ExportError
-from kinescript.export.formats import SHEET, Format, format_of
+from kinescript.export.formats import FORMATS, SHEET, Format, format_of
 from kinescript.export.options import Rendered, RenderOptions, check
 from kinescript.export.output import FRAME_NUMBER, StagedOutput
 from kinescript.export.pipeline import pipe_to_thread
 from kinescript.export.progress import Progress, reporting
+from kinescript.export.sound import played_mix, silent_speech
 from kinescript.export.spec import OutputSpec
 from kinescript.export.writer import Writer
 from kinescript.machine.threads import core_count
+from kinescript.media.audio.clips import MAX_SECONDS
 from kinescript.playback.player import Player
 from kinescript.playback.script import CompiledScript
 from kinescript.runtime.settings import PlayOptions, whole
@@ -62,12 +65,15 @@ def render(sketch: CompiledScript, path: str | os.PathLike[str], **options: Unpa
     output = StagedOutput(path, spec.frames, numbered)
     from_workers: list[ScriptWarning] = []
     with output.staging(), reporting(options.get("progress"), path.name, len(frames)) as advance:
+        if format.sound:
+            spec = replace(spec, mix=played_mix(player, playing, spec.frames, partial(advance, 0, len(frames))))
+            notes += silent_speech(player, spec)
         writer = format.load()(spec, player)
         notes += writer.notes()
         if notes and options.get("strict"):
             raise ExportError(notes[0])
-        if pool is None or still or sheet:
-            _render_here(writer, frames, output, advance)
+        if pool is None or still or sheet or not format.pictures:
+            _render_here(writer, frames if format.pictures else [], output, advance)
         else:
             from_workers = _render_on(pool, writer, playing, format, output, advance)
         output.protect_inputs(_inputs(player))
@@ -102,6 +108,8 @@ def _spec(player: Player, format: Format, still: bool, options: RenderOptions) -
         frames, duration = frame_range.still(player, options.get("at") or 0)
     else:
         frames, duration = frame_range.excerpt(player, options.get("start"), options.get("duration"))
+    if format is FORMATS[".wav"] and duration > MAX_SECONDS:
+        raise ValueError(f"a WAV file holds at most {MAX_SECONDS // 3600} hours: export it in parts, with `start`")
     return OutputSpec(
         frames=frames,
         fps=settings.fps,
@@ -110,7 +118,7 @@ def _spec(player: Player, format: Format, still: bool, options: RenderOptions) -
         height=settings.pixel_height,
         alpha=format.alpha and (settings.transparent or settings.background[3] < 1),
         quality=options.get("quality") or "medium",
-        audio=settings.audio,
+        mix=player.mix,
         threads=options.get("threads") or core_count(),
     )
 

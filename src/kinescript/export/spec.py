@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from pathlib import Path
 from typing import Literal, TypeAlias
+
+from kinescript.media.audio.clips import Mix
 
 Quality: TypeAlias = Literal["low", "medium", "high"]
 
@@ -21,8 +22,13 @@ class OutputSpec:
     height: int
     alpha: bool
     quality: Quality
-    audio: Path | None
+    mix: Mix
     threads: int
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The times in the piece at which the output starts and ends."""
+        return float(self.frames.start / self.fps), float(self.frames.stop / self.fps)
 
     def delays(self, ticks_per_second: int, shortest: int) -> Iterator[int]:
         """Yield each frame's duration in whole ticks. End times are rounded, not durations, so no error builds up."""

@@ -17,6 +17,8 @@ class Frame:
         """The time in seconds: exactly `index / fps`."""
         self.shown: list[str] = output.shown
         """The strings that `show` printed."""
+        self.sounds = output.sounds
+        """The clips that handlers and timers have started since the frame before."""
         self.display_list: DisplayList = output.display_lists[0]
         self._draw = draw
 

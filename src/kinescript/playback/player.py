@@ -5,10 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kinescript.base.limits import Limits, make_stack_room
 from kinescript.jit.policy.controller import Jit
+from kinescript.media.audio.clips import Mix
 from kinescript.playback.frame import Frame
 from kinescript.playback.script import CompiledScript
 from kinescript.playback.session import Session
@@ -22,6 +23,9 @@ from kinescript.runtime.run import Run
 from kinescript.runtime.settings import PlayOptions, Settings, checked_options, positive
 from kinescript.runtime.values.model import SAME_TIME
 from kinescript.runtime.values.printing import in_brief
+
+if TYPE_CHECKING:
+    from kinescript.media.speech.cues import Cue
 
 
 class Player:
@@ -52,6 +56,21 @@ class Player:
     @property
     def host(self) -> Host:
         return self._session.host
+
+    @property
+    def mix(self) -> Mix:
+        """The sound that is known before frame 0. What handlers and timers start comes in each frame's `sounds`."""
+        return self.settings.mix
+
+    @property
+    def starts_sounds(self) -> bool:
+        """Whether any frame may have `sounds`."""
+        return "live_sound" in self._session.program.traits
+
+    @property
+    def cues(self) -> "list[Cue]":
+        """The subtitles of all that is said, in order."""
+        return self.settings.speech.cues if self.settings.speech else []
 
     @property
     def events(self) -> list[dict[str, Any]]:

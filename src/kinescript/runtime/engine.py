@@ -18,6 +18,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from kinescript.base.diagnostics import Span
 from kinescript.base.limits import RUNS_PER_FRAME
+from kinescript.media.audio.clips import Clip
 from kinescript.runtime.animation.number_offsets import NumberLog
 from kinescript.runtime.callbacks import Callback, ChunkedList, Listener, Timer
 from kinescript.runtime.host import Host
@@ -50,6 +51,7 @@ class Rehearsal(NamedTuple):
 
 class FrameOutput(NamedTuple):
     shown: list[str]
+    sounds: tuple[Clip, ...]
     display_lists: list[DisplayList]
     """The frame's own list, followed by those of its motion blur's subframes."""
 
@@ -120,6 +122,7 @@ class Engine:
         """Reset the limits that apply to a frame as a whole."""
         self.steps_taken, self.run.budget.events_left, self._blame = 0, self.run.limits.events, self._beginning
         self.run.moment, self.run.event = self.run.frame, 0
+        self.run.sounds = ()
         self._calls.clear()
 
     def guarded(self, frame: int | None, work: Callable[..., T], *arguments: Any) -> T:
@@ -156,7 +159,7 @@ class Engine:
         self._unmetered += SOUND_PER_FRAME if run.audio else 0
         shown, run.shown = run.shown, []
         run.frame += 1
-        return FrameOutput(shown, [display_list, *later])
+        return FrameOutput(shown, run.sounds, [display_list, *later])
 
     def _metered(self, function: Callable[..., T], *arguments: Any, within: Callback | None = None) -> T:
         """Make one execution: call script code with a fresh budget and context, and count what it spends."""

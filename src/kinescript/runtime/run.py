@@ -13,12 +13,12 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from kinescript.base.diagnostics import Fault
 from kinescript.base.limits import Limits
 from kinescript.curves.curve import Curve
+from kinescript.media.audio.clips import Clip, Mix
 from kinescript.runtime.animation.animator import Animator
 from kinescript.runtime.budget import Budget
 from kinescript.runtime.callbacks import Callback, ChunkedList, Listener, QueuedChange
@@ -44,6 +44,9 @@ from kinescript.runtime.visits import VisitCounter
 from kinescript.scene import commands
 from kinescript.scene.commands import pack_place
 from kinescript.scene.recorder import Recorder, bare_command
+
+if TYPE_CHECKING:
+    from kinescript.media.speech.utterances import Speech
 
 ENTER_COMMAND, LEAVE_COMMAND, END_COMMAND = (
     bare_command(commands.ENTER),
@@ -90,7 +93,9 @@ class Run:
     host: Host
     seed: int
     started: datetime
-    audio: Path | None = None
+    audio: Mix | None = None
+    """What `audio::` hears."""
+    speech: "Speech | None" = None
     canvas_width: float = 0.0
     canvas_height: float = 0.0
     duration: float = 0.0
@@ -146,6 +151,8 @@ class Run:
     """The slots that this frame has used. The others are dropped when it ends."""
     visits: VisitCounter = field(default_factory=VisitCounter)
     shown: list[str] = field(default_factory=list)
+    sounds: tuple[Clip, ...] = ()
+    """The sounds that this frame's handlers and timers have started."""
     changes: list[QueuedChange] = field(default_factory=list)
     timers: dict[int, int] = field(default_factory=dict)
     """The running timers by identity. After a rehearsal, each maps to its index in `timer_callbacks`."""

@@ -3,20 +3,24 @@
 import math
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from fractions import Fraction
 from numbers import Real
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from kinescript.base.diagnostics import Fault
 from kinescript.base.limits import Limits
+from kinescript.media.audio.clips import Mix, whole_file
 from kinescript.runtime.input.devices import END, Event
 from kinescript.runtime.values.color_spaces import to_linear
 from kinescript.runtime.values.conversions import to_color
 from kinescript.runtime.values.model import BLACK, INT_MAX, INT_MIN, WHITE, Color, Value
+
+if TYPE_CHECKING:
+    from kinescript.media.speech.utterances import Speech
 
 DEFAULT_DURATION = 5.0
 AFTER_LAST_EVENT = 1.0
@@ -72,6 +76,9 @@ class Settings:
     keep: bool
     audio: Path | None
     clock: datetime
+    mix: Mix = field(compare=False, repr=False)
+    """All the sound that is known before frame 0, of which `audio` is one clip."""
+    speech: "Speech | None" = field(default=None, compare=False, repr=False)
 
     @property
     def pixel_width(self) -> int:
@@ -201,14 +208,12 @@ def resolve_settings(
     canvas: Mapping[str, Any], options: PlayOptions, has_render: bool, last_event: Event | None, clock: datetime
 ) -> Settings:
     """Fill in whatever neither the script nor the host has set."""
-    audio, duration = canvas.get("audio"), DEFAULT_DURATION
-    if audio:
-        from kinescript.media.audio.track import open_track
-
-        try:
-            duration = open_track(audio).duration
-        except Fault as fault:
-            raise UnusableFile(fault.message) from None
+    audio = canvas.get("audio")
+    try:
+        mix = whole_file(audio) if audio else Mix()
+    except Fault as fault:
+        raise UnusableFile(fault.message) from None
+    duration = mix.end or DEFAULT_DURATION
     if last_event and last_event.type == END and last_event.t > 0:
         duration = max(duration, last_event.t) if audio else last_event.t
     elif last_event:
@@ -225,4 +230,5 @@ def resolve_settings(
         keep=canvas.get("keep", has_render),
         audio=audio,
         clock=clock,
+        mix=mix,
     )

@@ -94,12 +94,8 @@ def _apply(engine: Engine, canvas: dict[str, Any], options: PlayOptions) -> Sett
 def publish_settings(engine: Engine, settings: Settings) -> None:
     run = engine.run
     run.canvas_width, run.canvas_height = float(settings.width), float(settings.height)
-    run.scale, run.duration, run.foreground, run.audio = (
-        settings.scale,
-        settings.duration,
-        settings.foreground,
-        settings.audio,
-    )
+    run.scale, run.duration, run.foreground = settings.scale, settings.duration, settings.foreground
+    run.audio, run.speech = settings.mix if settings.mix.clips else None, settings.speech
 
 
 def _param(engine: Engine, definition: Definition, declared: Value, given: Mapping[str, Any], forgiving: bool) -> Param:

@@ -23,6 +23,8 @@ class Format:
     """The most pixels along a side, if that is less than a canvas may have."""
     chunk: int = 60
     """The most frames in one worker's chunk."""
+    pictures: bool = True
+    sound: bool = False
 
     def load(self) -> "type[Writer[Any]]":
         writer: type[Writer[Any]] = resolve_name(f"{__package__}.{self.writer}")
@@ -30,13 +32,16 @@ class Format:
 
 
 FORMATS = {
-    ".mp4": Format("MP4", "video:Mp4Writer", alpha=False, chunk=240),
-    ".webm": Format("WebM", "video:WebmWriter", chunk=240),
-    ".mov": Format("MOV", "video:ProresWriter", chunk=30),
+    ".mp4": Format("MP4", "video:Mp4Writer", alpha=False, chunk=240, sound=True),
+    ".webm": Format("WebM", "video:WebmWriter", chunk=240, sound=True),
+    ".mov": Format("MOV", "video:ProresWriter", chunk=30, sound=True),
     ".gif": Format("GIF", "gif:GifWriter", alpha=False, max_fps=50),
     ".webp": Format("WebP", "webp:WebpWriter", max_fps=90, max_side=16_383),
     ".png": Format("PNG", "png:PngWriter", still=True),
     ".svg": Format("SVG", "svg:SvgWriter", still=True),
+    ".wav": Format("WAV", "tracks:WavWriter", alpha=False, pictures=False, sound=True),
+    ".srt": Format("SRT", "tracks:SrtWriter", alpha=False, pictures=False),
+    ".vtt": Format("WebVTT", "tracks:VttWriter", alpha=False, pictures=False),
 }
 
 SHEET = Format("a contact sheet", "sheet:SheetWriter")

@@ -142,7 +142,7 @@ class VideoWriter(Writer[av.VideoFrame]):
                     yield packet
 
     def _mux(self, file: OutputContainer, packets: Iterable["av.Packet[Any]"]) -> None:
-        sound = Soundtrack(file, self.sound_codec, self.spec) if self.spec.audio else None
+        sound = Soundtrack(file, self.sound_codec, self.spec) if self.spec.mix.clips else None
         for count, packet in enumerate(packets, 1):
             packet.duration = 1
             file.mux(packet)

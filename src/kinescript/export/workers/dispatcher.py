@@ -17,6 +17,7 @@ from kinescript.export.frame_range import seek_cancellably
 from kinescript.export.progress import Progress
 from kinescript.export.spec import OutputSpec
 from kinescript.export.workers.worker import Assets, Attachment, Encoded, Failed, Job, release, render_chunk
+from kinescript.media.audio.clips import Mix
 from kinescript.playback.player import Player
 
 ATTEMPTS = 3
@@ -54,7 +55,7 @@ class Dispatcher:
         options = {name: value for name, value in options.items() if name not in ("audio", "allow")}
         options |= {"events": player.events, "clock": settings.clock, "duration": settings.duration}
         source = player.sketch.source
-        self._job = Job("", version("kinescript"), source.text, source.name, options, format, replace(spec, audio=None))
+        self._job = Job("", version("kinescript"), source.text, source.name, options, format, replace(spec, mix=Mix()))
         self._running: dict[Future[Encoded | Failed | None], tuple[range, Job]] = {}
         self._finished: dict[range, Encoded] = {}
         self._losses: Counter[range] = Counter()

@@ -1,7 +1,8 @@
 """Audio.
 
-The sound is the file given by `--audio` or `canvas { audio }`, analysed at the frame's time. With no file, every
-number is 0 and nothing is detected. The arrays read as 0 outside their range.
+These analyse the piece's mix at the frame's time: the file given by `--audio` or `canvas { audio }`, the music, and the
+sounds and speech of timelines. With no sound, every number is 0 and nothing is detected. The arrays read as 0
+outside their range.
 """
 
 from collections.abc import Callable
@@ -33,9 +34,9 @@ class _Analysis:
         if run.audio is not None:
             from kinescript.media.audio import analyser, track
 
-            same_file = last.analyser if last and last.key[0] == run.audio else None
+            same_mix = last.analyser if last and last.key[0] is run.audio else None
             self.analyser = analyser.Analyser(
-                same_file.track if same_file else track.open_track(run.audio), *self.key[1:]
+                same_mix.track if same_mix else track.open_track(run.audio), *self.key[1:]
             )
 
 

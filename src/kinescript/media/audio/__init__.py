@@ -1,10 +1,11 @@
-"""Decodes sound files, and analyses them for scripts.
+"""Decodes sound files, mixes them, and analyses the mix for scripts.
 
-`decode` streams a file's samples into a `Signal`. A `Track` holds the analyses of the whole signal, each computed on
-first use: spectral `features`, then `onsets`, then `beats`. An `Analyser` answers one frame's questions from those. A
-*position* is a sample's index at `RATE`, and a *hop* is the step from one spectrum to the next.
+`decode` streams a file's samples, and `sources` keeps them. A `Mix` is a list of `clips`, from which the `mixer` makes
+any stretch of samples. A `Track` holds the analyses of a whole mix, each computed on first use: spectral `features`,
+then `onsets`, then `beats`. An `Analyser` answers one frame's questions from those. A *position* is a sample's index at
+`RATE`, and a *hop* is the step from one spectrum to the next.
 
-Importing this package is cheap; only its modules import PyAV and NumPy.
+Importing this package or `clips` is cheap; only the other modules import PyAV and NumPy.
 """
 
 RATE = 48_000

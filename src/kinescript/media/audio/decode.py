@@ -9,7 +9,7 @@ from itertools import chain, groupby
 from operator import itemgetter
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import av
 import numpy as np
@@ -55,8 +55,8 @@ OGG_OVERHEAD = 1024
 """The Ogg page headers between two packets take fewer bytes than this."""
 
 
-def decode(path: str | PathLike[str], layout: Literal["mono", "stereo"] = "stereo") -> Iterator[Block]:
-    """Yield blocks of (channels, samples) in -1..1 at `RATE`, without the encoder's delay. A bad file is a `Fault`.
+def decode(path: str | PathLike[str]) -> Iterator[Block]:
+    """Yield blocks of (2, samples) in -1..1 at `RATE`, without the encoder's delay. A bad file is a `Fault`.
 
     The sound is placed by its timestamps. Time 0 is the file's first video frame, or else its first sample.
     """
@@ -65,12 +65,8 @@ def decode(path: str | PathLike[str], layout: Literal["mono", "stereo"] = "stere
         # The file is opened here, so that FFmpeg never reads a name as a protocol or a pattern.
         with path.open("rb") as file, av.open(file, "r", container_options=NO_OTHER_FILES, **ANY_TAGS) as container:
             for block in _blocks(container, path):
-                # FFmpeg's own mix between mono and stereo would change the loudness by 3 dB.
-                if len(block) == 2 and layout == "mono":
-                    block = (block[:1] + block[1:]) * np.float32(0.5)
-                elif len(block) == 1 and layout == "stereo":
-                    block = np.repeat(block, 2, axis=0)
-                yield block
+                # FFmpeg's own mix from mono to stereo would change the loudness by 3 dB.
+                yield np.repeat(block, 2, axis=0) if len(block) == 1 else block
     except av.FFmpegError as error:
         raise unreadable(path, "it is damaged, or not a sound file", "use WAV, MP3, FLAC, Ogg or M4A") from error
     except OSError as error:

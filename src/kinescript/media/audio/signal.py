@@ -1,4 +1,4 @@
-"""Stores a file's decoded samples for random access."""
+"""Stores decoded samples for random access."""
 
 import tempfile
 import threading
@@ -15,28 +15,56 @@ Doubles = NDArray[np.float64]
 
 FULL_SCALE = 32_768
 IN_MEMORY = 32_000_000
-"""Past this many bytes, about five minutes, samples spill to an unnamed file that ends with the process."""
+"""Past this many bytes, about five minutes of one channel, samples spill to a file that ends with the process."""
 
 ENVELOPE_STEP = 256
 CHUNK = 1024 * ENVELOPE_STEP
 
 
-class Signal:
-    """Mono samples, stored at 16 bits. Reading before or after them gives silence."""
+def to_pcm(block: Floats) -> bytes:
+    """Return a block of (channels, samples) in -1..1 as interleaved 16-bit integers."""
+    scaled = np.atleast_2d(block) * np.float32(FULL_SCALE)
+    np.minimum(np.rint(scaled, out=scaled), FULL_SCALE - 1, out=scaled)
+    pcm = np.empty(scaled.shape[::-1], np.int16)
+    for channel, samples in enumerate(scaled):  # This is several times quicker than a transposed copy.
+        pcm[:, channel] = samples
+    return pcm.tobytes()
 
-    def __init__(self, blocks: Iterable[Floats]) -> None:
-        self.length = 0
+
+class SampleStore:
+    """Samples, stored at 16 bits. Reading before or after them gives silence."""
+
+    def __init__(self, blocks: Iterable[Floats], channels: int) -> None:
+        self._channels = channels
         self._file = tempfile.SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         self._lock = threading.Lock()
         try:
-            for block in blocks:
-                self._file.write(np.minimum(np.rint(block * FULL_SCALE), FULL_SCALE - 1).astype(np.int16).tobytes())
-                self.length += block.size
+            self.nbytes = sum(self._file.write(to_pcm(block)) for block in blocks)
             self._file.flush()
         except OSError as error:
-            hint = f"an hour of sound needs 350 MB in {tempfile.gettempdir()}"
+            hint = f"an hour of sound needs up to 1 GB in {tempfile.gettempdir()}"
             raise Fault(f"cannot keep the decoded audio: {error.strerror or error}", hint) from error
+        self.length = self.nbytes // (2 * channels)
+
+    def read_channels(self, start: int, count: int) -> Floats:
+        """Return `count` samples from a position, with shape (channels, count)."""
+        samples = np.zeros((self._channels, count), np.float32)
+        first, end = max(start, 0), min(start + count, self.length)
+        if first < end:
+            with self._lock:
+                self._file.seek(2 * self._channels * first)
+                stored = self._file.read(2 * self._channels * (end - first))
+            pcm = np.frombuffer(stored, np.int16).reshape(-1, self._channels).T
+            np.multiply(pcm, np.float32(1 / FULL_SCALE), out=samples[:, first - start : end - start])
+        return samples
+
+
+class Signal(SampleStore):
+    """Mono samples to analyse, with their envelope."""
+
+    def __init__(self, blocks: Iterable[Floats]) -> None:
+        super().__init__(blocks, channels=1)
         steps = (self.read(start, CHUNK).reshape(-1, ENVELOPE_STEP) for start in range(0, self.length + 1, CHUNK))
         envelope = np.concatenate([np.stack([step.min(axis=1), step.max(axis=1)], axis=1) for step in steps])
         self._envelope = envelope[: self.length // ENVELOPE_STEP + 1]
@@ -44,15 +72,7 @@ class Signal:
         """The largest magnitude of any sample."""
 
     def read(self, start: int, count: int) -> Floats:
-        samples = np.zeros(count, np.float32)
-        first, end = max(start, 0), min(start + count, self.length)
-        if first < end:
-            with self._lock:
-                self._file.seek(2 * first)
-                stored = self._file.read(2 * (end - first))
-            np.multiply(
-                np.frombuffer(stored, np.int16), np.float32(1 / FULL_SCALE), out=samples[first - start : end - start]
-            )
+        samples: Floats = self.read_channels(start, count)[0]
         return samples
 
     def peaks(self, count: int) -> Floats:

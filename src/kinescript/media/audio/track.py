@@ -1,16 +1,18 @@
-"""One sound file's analysis. Each part is computed on first use, and once per process."""
+"""The analysis of a mix. Each part is computed on first use, and once per process."""
 
-import os
 from functools import cached_property
-from pathlib import Path
+
+import numpy as np
 
 from kinescript.base.memo import Memo
 from kinescript.media.audio import RATE
 from kinescript.media.audio.beats import Beats
-from kinescript.media.audio.decode import decode, unreadable
+from kinescript.media.audio.clips import Mix
 from kinescript.media.audio.features import SpectralFeatures, levels, spectral_features
+from kinescript.media.audio.mixer import Mixer
 from kinescript.media.audio.onsets import Onsets, find_onsets
 from kinescript.media.audio.signal import Floats, Signal
+from kinescript.media.audio.sources import version_of
 
 
 class Track:
@@ -38,13 +40,11 @@ class Track:
 _tracks: Memo[Track] = Memo(3)
 
 
-def open_track(path: str | os.PathLike[str]) -> Track:
-    """Return a file's track, which is decoded again only if the file has changed. A bad file is a `Fault`."""
-    file = Path(path).absolute()
-    try:
-        status = file.stat()
-    except OSError as error:
-        raise unreadable(file, error.strerror) from error
-    # A forked child would share its parent's position in the temporary file, so the process is part of the key.
-    key = (file, status.st_mtime_ns, status.st_size, os.getpid())
-    return _tracks.get(key) or _tracks.put(key, Track(Signal(decode(file, "mono"))), 1)
+def open_track(mix: Mix) -> Track:
+    """Return a mix's track, which is made again only if one of its files has changed. A bad file is a `Fault`."""
+    key = mix, *map(version_of, mix.files)
+    if (track := _tracks.get(key)) is None:
+        mixer = Mixer(mix)
+        mono = ((left + right) * np.float32(0.5) for left, right in mixer.blocks(0, mixer.length))
+        track = _tracks.put(key, Track(Signal(mono)), 1)
+    return track

@@ -36,6 +36,7 @@ KEYWORDS = {"reserved": sorted(RESERVED), "contextual": sorted({*SOFT_KEYWORDS, 
 EXPORT_FORMATS = [
     {"suffix": suffix, "name": each.name, "alpha": each.alpha, "still": each.still, "max_fps": each.max_fps}
     for suffix, each in FORMATS.items()
+    if each.pictures
 ]
 
 log = logging.getLogger(__name__)
@@ -128,7 +129,8 @@ class Session:
             case "files":
                 self._dependencies = set(map(Path, message["paths"]))
                 self._watcher.watch({self._script.path, *self._dependencies})
-                self.soundtrack = message["audio"] and Soundtrack(Path(message["audio"]))
+            case "mix":
+                self.soundtrack = Soundtrack.from_json(message["clips"], message["speech"])
             case "input":
                 self._takes.announce()
                 self._tell(message)

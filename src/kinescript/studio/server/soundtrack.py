@@ -1,11 +1,11 @@
-"""Serves the piece's sound, decoded as for an export, so that the two agree whatever the browser can read."""
+"""Serves the piece's sound, mixed as for an export, so that the two agree whatever the browser can read."""
 
 import io
-import wave
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from kinescript.media.audio import RATE
+from kinescript.media.audio.clips import Clip, Mix
 from kinescript.studio.channel import Message
 
 PEAKS = 4000
@@ -14,24 +14,25 @@ PEAKS = 4000
 
 @dataclass(frozen=True)
 class Soundtrack:
-    path: Path
+    mix: Mix
+
+    @staticmethod
+    def from_json(clips: list[list[Any]], speech: list[tuple[float, float]]) -> "Soundtrack":
+        return Soundtrack(
+            Mix(tuple(Clip(Path(file), *rest) for file, *rest in clips), tuple((a, b) for a, b in speech))
+        )
 
     def waveform(self) -> Message:
         from kinescript.media.audio.track import open_track
 
-        track = open_track(self.path)
+        track = open_track(self.mix)
         peaks = abs(track.signal.peaks(PEAKS)).max(axis=1)
         loudest = float(peaks.max()) or 1.0
         return {"seconds": track.duration, "peaks": [round(float(peak) / loudest, 3) for peak in peaks]}
 
     def wave(self) -> bytes:
-        from kinescript.media.audio.decode import decode
+        from kinescript.media.audio.mixer import Mixer, write_wav
 
-        content = io.BytesIO()
-        with wave.open(content, "wb") as file:
-            file.setnchannels(2)
-            file.setsampwidth(2)
-            file.setframerate(RATE)
-            for block in decode(self.path):
-                file.writeframesraw((block.T * 32767).astype("int16").tobytes())
+        content, mixer = io.BytesIO(), Mixer(self.mix)
+        write_wav(content, mixer.blocks(0, mixer.length))
         return content.getvalue()

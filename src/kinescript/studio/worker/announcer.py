@@ -2,12 +2,14 @@
 
 from time import perf_counter
 
+from kinescript.media.audio.clips import Mix
 from kinescript.studio.channel import Message, Parent
 
 
 class Announcer:
     def __init__(self, parent: Parent) -> None:
         self._parent = parent
+        self._mix, self._mix_version = Mix(), ""
         self.resend_all()
 
     def resend_all(self) -> None:
@@ -26,6 +28,15 @@ class Announcer:
             self._sent["clock"] = clock
             elapsed = 0.0 if clock["since"] is None else perf_counter() - clock["since"]
             self._parent.send({"type": "clock", **clock, "elapsed": elapsed})
+
+    def announce_mix(self, mix: Mix) -> str | None:
+        """Sends the mix if it has changed. Returns a name that changes with it, or None if it is silent."""
+        if mix != self._mix:
+            clips = [(str(file), *rest) for file, *rest in mix.clips]
+            self._parent.send({"type": "mix", "clips": clips, "speech": mix.speech})
+            self._mix_version = f"{hash(mix):x}"
+        self._mix = mix
+        return self._mix_version if mix.clips else None
 
     def announce_events(self, events: list[Message]) -> None:
         """Sends only the new events of a list that was sent before, and any other list whole."""

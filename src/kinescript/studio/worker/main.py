@@ -237,9 +237,8 @@ class Worker:
         state, playback, announce = self._state, self._playback, self._announcer.announce
         piece = playback.piece if playback else None
         error = self._load_error or (playback.error if playback else None)
-        audio = piece.player.settings.audio if piece else None
         paths = set().union(piece.files if piece else (), *map(files_of, self._hosts))
-        announce("files", paths=sorted(map(str, paths)), audio=audio and str(audio))
+        announce("files", paths=sorted(map(str, paths)))
         problem = error and as_problem(error, state.text)
         warnings = [as_warning(each, state.text) for each in piece.player.host.warnings] if piece else []
         announce("problems", revision=state.revision, problem=problem, warnings=warnings)
@@ -247,7 +246,9 @@ class Worker:
             if self._controls[0] is not piece.player.params:
                 self._controls = piece.player.params, piece.describe_params()
             announce("loaded", text=state.good_text, params=piece.params)
-            announce("piece", **piece.describe(), ends=playback.ends, audio=audio and f"{self._file_changes} {audio}")
+            version = self._announcer.announce_mix(piece.player.mix)
+            audio = version and f"{self._file_changes} {version}"
+            announce("piece", **piece.describe(), ends=playback.ends, audio=audio)
             announce("params", params=self._controls[1], errors=dict(self._param_errors))
             self._announcer.announce_events(piece.input.events)
             self._announcer.announce_clock(playback.clock())

@@ -1,0 +1,50 @@
+"""Completes an export's mix with what only playing can tell, and reports the speech that is missing from it."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, cast
+
+from kinescript.base.diagnostics import ScriptError, ScriptWarning
+from kinescript.export.frame_range import seek_cancellably
+from kinescript.export.spec import OutputSpec
+from kinescript.media.audio.clips import Mix
+from kinescript.playback.player import Player
+from kinescript.runtime.settings import PlayOptions
+
+EXCERPT_WIDTH = 60
+
+
+def played_mix(player: Player, options: dict[str, Any], frames: range, poll: Callable[[], object]) -> Mix:
+    """Return the player's mix, with the sounds that handlers and timers start up to the end of `frames`.
+
+    If the script can start any, it is first played through without pixels. That finds those from before an excerpt,
+    and those in the chunks that workers draw.
+    """
+    if not player.starts_sounds:
+        return player.mix
+    quick = {"pixels": False, "motion_blur": None, "clock": player.settings.clock}
+    listener, clips = Player(player.sketch, cast(PlayOptions, options | quick)), list(player.mix.clips)
+    listener.jit.expect_end(frames.stop)
+    last = seek_cancellably(listener, frames.stop - 1, poll, passing=lambda frame: clips.extend(frame.sounds))
+    clips += last.sounds
+    # A sound that starts while the last frame shows comes with the next frame, whose errors are not the export's.
+    with suppress(ScriptError):
+        clips += listener.step().sounds
+    return player.mix._replace(clips=tuple(clips))
+
+
+def silent_speech(player: Player, spec: OutputSpec) -> list[str]:
+    """Return a warning for each `say` of an export that has no recording, if any other has one."""
+    said, (first, last) = player.settings.speech.said if player.settings.speech else (), spec.interval
+    if not any(each.utterance.file for each in said):
+        return []
+    silent = (each for each in said if not each.utterance.file and each.start < last and each.end > first)
+    return [
+        str(ScriptWarning(f'"{_brief(utterance.text)}" has no recording, so it is silent; run `kine narrate`', span))
+        for utterance, _, span in silent
+    ]
+
+
+def _brief(text: str) -> str:
+    printable = "".join(filter(str.isprintable, text[:EXCERPT_WIDTH]))
+    return printable + "…" * (len(text) > EXCERPT_WIDTH)
