@@ -137,7 +137,6 @@ def test_skipping_what_opaque_shapes_hide_changes_nothing():
         x, y, width, height = random.uniform(-50, 300, 4)
         kind, color = commands.RECT if index % 3 else commands.CIRCLE, (*random.random(3), min(random.uniform(0, 4), 1))
         shapes.add(kind, x, y, width / 2, height / 2, index % 2 * 25, color=color)
-    within_a_clip = (
-        Scene().add(commands.CLIP, 0, 0, 320, 320).extend(shapes).add(commands.END)
-    )  # Nothing there is a lid.
+    # No shape inside a clip is an occluder.
+    within_a_clip = Scene().add(commands.CLIP, 0, 0, 320, 320).extend(shapes).add(commands.END)
     assert (shapes.pixels(320, 320) == within_a_clip.pixels(320, 320)).all()

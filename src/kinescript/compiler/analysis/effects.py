@@ -17,7 +17,7 @@ reachable code, and the runtime leaves out the work for any that it lacks.
     timer      calls `after` or `every`, or draws something that may
     layer      calls `layer`, which may keep a trail
     input      reads the pointer or the keyboard
-    later      is a built-in whose callback the stage calls, after the run
+    later      is a built-in whose callback the engine calls, after the run
     click, button, drag, hover, key: has a handler of that kind
 
 Only a whole program has "render", for a `render` block, and "measured_write", if a drawable that has a `measurement`
@@ -60,7 +60,7 @@ class Effects:
         self._unknown = Body("function", "", analysis.modules[-1].script.body, None, "")
         """Stands for whichever function a call of a value may reach."""
         self._deferred = {body for body in analysis.bodies.values() if body.kind == "drawable"}
-        """The drawables, and the handlers that are written in place. Only the stage or a `draw` runs them."""
+        """The drawables, and the handlers that are written in place. Only the engine or a `draw` runs them."""
         bodies = [*(module.main for module in analysis.modules), *analysis.bodies.values()]
         self._own_traits: dict[Body, set[str]] = {body: set() for body in bodies}
         """The traits of each body's own nodes, and of the built-ins that it uses as values."""

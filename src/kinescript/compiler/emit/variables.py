@@ -1,7 +1,7 @@
 """Emits reads and writes of variables and their parts.
 
-Arrays and records are values, but a variable may write in place into one that it owns (see `runtime.ownership`). So for
-each variable that is mutated anywhere, a read that lets its value escape also gives up that ownership.
+Arrays and records are values, but a variable may write in place into one that it owns (see `runtime.state.ownership`).
+So for each variable that is mutated anywhere, a read that lets its value escape also gives up that ownership.
 
     a local      a Python local           a state    a Python local, with its next value in `run.pending`
     a constant   a literal or a global    a prop     an entry of `run.props`

@@ -19,7 +19,10 @@ class MachineCode(NamedTuple):
 
 @lru_cache(maxsize=24)
 def compile_ir(text: str, optimise_fully: bool = False) -> MachineCode:
-    """Compile a module. The cache, at about 1 MB an entry, serves other players and edits that spare a loop."""
+    """Compile a module: quickly or, for a region that is heavy enough to repay it, with full optimisation.
+
+    The cache, at about 1 MB an entry, serves other players, and live edits that leave a region as it was.
+    """
     machine, context = llvm.target_machine(2 if optimise_fully else 1), llvm.binding().create_context()
     module = llvm.binding().parse_assembly(text, context)
     module.triple, module.data_layout = machine.triple, str(machine.target_data)

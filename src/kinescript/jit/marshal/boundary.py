@@ -42,7 +42,9 @@ def input_reader(
             slots += [address, f"len({value})", str(SHARED_HEADER)]
         else:
             slots += source.flatten(layout, value)
-    pending = [location.slot.expression(source) for location in inputs | outputs if isinstance(location, PendingState)]
+    pending = [
+        location.identity.expression(source) for location in inputs | outputs if isinstance(location, PendingState)
+    ]
     if len(pending) > 1:
         bailout = f"{source.constant(Bailout)}('it reaches one state by two names')"
         source.lines.append(f"if len(set({tuple_of(pending)})) < {len(pending)}: raise {bailout}")
@@ -61,8 +63,8 @@ def output_writer(region: Region, outputs: dict[Location, Layout], memory: "arra
         if isinstance(location, PropValue):
             source.lines.append(f"{run_fields.OWNED}.pop({source.constant(location.name)}, None)")
         elif isinstance(location, PendingState) and PendingWritten(location) in values:
-            slot = location.slot.expression(source)
-            commit = f"{run_fields.PENDING}[{slot}] = {value}; {run_fields.OWNED}.pop({slot}, None)"
+            identity = location.identity.expression(source)
+            commit = f"{run_fields.PENDING}[{identity}] = {value}; {run_fields.OWNED}.pop({identity}, None)"
             source.lines.append(f"if {values[PendingWritten(location)]}: {commit}")
     results: list[Location] = [ReturnValue(), *(RegionVariable(region.inputs.index(name)) for name in region.outputs)]
     returned = [values.get(location) or location.expression(source) for location in results]

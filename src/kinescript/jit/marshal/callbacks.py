@@ -16,7 +16,7 @@ from typing import Any, get_args, get_origin
 import numpy as np
 
 from kinescript.jit.marshal.codec import FunctionSource, items_of, tuple_of
-from kinescript.jit.marshal.handles import HandleTable
+from kinescript.jit.marshal.handles import BYTES_PER_WEIGHT, HandleTable
 from kinescript.jit.marshal.packed import Marshaller
 from kinescript.jit.types.inference import layout_of
 from kinescript.jit.types.layouts import (
@@ -74,6 +74,7 @@ class MemoTable:
     """The cache of one call site. An entry holds the generation that filled it, the key, the steps and the result.
 
     On a miss, native code writes the key into the entry that it hashes to, and calls back with that entry's index.
+    A key that holds an array (the slot "p") always misses, so it needs only one entry.
     """
 
     def __init__(self, run: Run, objects: HandleTable, thunk: Thunk, key_slots: str, result: Layout) -> None:
@@ -94,7 +95,7 @@ class MemoTable:
                 value, slots = call(read.unpack_from(memory, entry * size), own)
                 if own.alive:
                     objects.arrays.append(own.alive)
-                    objects.weight += rough_bytes(value) // 32
+                    objects.weight += rough_bytes(value) // BYTES_PER_WEIGHT
                 write(memory, entry * size + read.size, steps - run.budget.steps, *slots)
                 memory[entry * width] = generation.value
             finally:

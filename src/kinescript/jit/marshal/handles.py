@@ -7,8 +7,9 @@ from kinescript.jit.types import symbols
 from kinescript.paths.path import Path
 from kinescript.scene.resources import Bitmap, GlyphRun
 
+BYTES_PER_WEIGHT = 32
 MAX_WEIGHT = 1_000_000
-"""The table is emptied once its objects weigh more than this, in units of about 32 bytes."""
+"""The table is emptied once its objects weigh more than this. A weight is a rough measure of memory."""
 
 
 class HandleTable(dict[int, Any]):

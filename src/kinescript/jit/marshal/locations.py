@@ -29,12 +29,12 @@ class RegionVariable:
 
 @dataclass(frozen=True)
 class RoutineParameter(RegionVariable):
-    """A parameter of a function that is not inlined."""
+    """A parameter of an outlined function."""
 
 
 @dataclass(frozen=True)
 class PropValue:
-    """The value of a prop."""
+    """The value of a script's `prop`, a global that lasts from frame to frame."""
 
     name: str
 
@@ -44,13 +44,13 @@ class PropValue:
 
 @dataclass(frozen=True)
 class PendingState:
-    """The next value of the state whose identity is in `slot`, or `...` if that state is not being kept."""
+    """The next value of the state whose identity is in a variable, or `...` if that state is not being kept."""
 
-    slot: RegionVariable
+    identity: RegionVariable
 
     def expression(self, source: FunctionSource) -> str:
-        slot = self.slot.expression(source)
-        return f"{run_fields.PENDING}.get({slot}, {run_fields.SLOTS}.get({slot}, ...))"
+        identity = self.identity.expression(source)
+        return f"{run_fields.PENDING}.get({identity}, {run_fields.SLOTS}.get({identity}, ...))"
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,8 @@ class LogReader:
         if self._log.is_assumption:
             if not self._table_of(run).isdisjoint(memory_at(address, size).cast("q")):
                 raise Bailout("a `tick` is reached twice")
+        # The other log that is checked lists new states. One that exists already was made by another declaration,
+        # which happens only to a follower, since it has a declaration for each kind of value.
         elif not run.slots.keys().isdisjoint(dict(self._pairs(address, size, heap))):
             raise Bailout("a follower's value changes its kind")
 

@@ -9,7 +9,7 @@ from kinescript.runtime.run import Run
 from kinescript.runtime.state.storage import count_elements
 
 SLOTS_PER_STEP = 8
-"""Copying up to this many slots for each step is ignored, since the baseline tier may keep as much."""
+"""An entry that copies at most this many 8-byte slots a step is not watched: the baseline tier may keep as much."""
 COUNT_INTERVAL, MAX_GROWTH = 1 / 16, 1 / 8
 """As fractions of `Limits.stored`: how much is copied between counts, and how much the count may grow."""
 SLOTS_PER_CONTAINER = 1_000

@@ -94,8 +94,8 @@ class Level(Struct):
     fills: Pointer[DeferredFills]
     columns: Pointer[Column]
     scope: Ref[GroupScope]
-    target: int
-    """The index of the level that shapes are painted on while this one is innermost."""
+    target_index: int
+    """The level that shapes are painted on while this one is innermost: itself or, for a clip, one beneath."""
     left: int
     right: int
     """The columns from `left` to `right` have been painted on. For a clip, they are those wholly inside it."""
@@ -144,6 +144,7 @@ class Band(Struct):
     depth: int
     scope: int
     target: Ref[Level]
+    """`depth` levels are open above the bottom one, for the groups of `scope`. Shapes are painted on `target`."""
     occluders: Pointer[I32]
     """For each tile, the order of the last item that hides everything before it."""
     has_occluders: int
@@ -175,6 +176,7 @@ class Band(Struct):
     with_alpha: int
     """Whether the shader must write alpha too."""
     tile: Pointer[Column]
+    """One tile of scratch."""
     scratch: Pointer[Floats]
     workspace: Pointer[Floats]
     """`workspace_size` vectors of scratch for filter stages."""

@@ -89,6 +89,8 @@ class HashSlot(Struct):
 
 
 class HashTable(Struct):
+    """A table of glyphs or their masks, which Python fills and kernels read. `mask` is its capacity less one."""
+
     slots: Pointer[HashSlot]
     mask: int
 

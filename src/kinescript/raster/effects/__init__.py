@@ -2,7 +2,7 @@
 
 Whatever lies outside the window is transparent. To add an effect, number it in `scene.effects`, write its stages in
 `raster.kernels.filters`, add them to the chain from an `@effect` function in this package, and declare its built-in in
-`library.effects`.
+`library.drawing.effects`.
 """
 
 import math

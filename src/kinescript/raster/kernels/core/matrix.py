@@ -7,6 +7,7 @@ from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.lanes import clamp, maximum, minimum, sqrt
 
 LARGEST = 1e300
+"""A finite stand-in for infinity, as in bounds that hold everything."""
 ALMOST_ONE = 1 - 1e-6
 """Adding this before truncating rounds up, but forgives a rounding error."""
 

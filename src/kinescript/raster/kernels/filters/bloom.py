@@ -9,7 +9,7 @@ from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.lanes import fma, maximum, saturate, splat
 from kinescript.raster.kernels.dsl.pointers import as_f32, as_floats
 from kinescript.raster.kernels.filters.surfaces import is_mixed, place_of, unpack_tile, words_at
-from kinescript.raster.kernels.filters.tiles import is_flat, tiles_of
+from kinescript.raster.kernels.filters.tiles import flat_or_materialise, tiles_of
 
 
 @inlined
@@ -34,7 +34,7 @@ def add_picture(band: Band, glow: BloomSettings) -> None:
         else:
             for channel in range(RGBA):
                 as_floats(picture)[channel] = splat(color.channels[channel])
-        if is_flat(level, tile) and not step:
+        if flat_or_materialise(level, tile) and not step:
             fill, column = fill_of(level, tile), picture[1]
             for channel in range(RGBA):
                 as_floats(column)[channel] = splat(as_f32(fill)[channel * LANES])

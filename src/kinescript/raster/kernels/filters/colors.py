@@ -10,7 +10,7 @@ from kinescript.raster.kernels.core.tiles import groups_in
 from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.lanes import clamp, floor, fma, maximum, splat, where
 from kinescript.raster.kernels.filters.maths import TINY
-from kinescript.raster.kernels.filters.tiles import is_flat, tiles_of
+from kinescript.raster.kernels.filters.tiles import flat_or_materialise, tiles_of
 
 Change = Callable[[Column, Floats, Pointer[F32]], Color]
 """A kernel that maps pixels, their alpha and an effect's numbers to new pixels."""
@@ -25,14 +25,14 @@ def each_pixel(change: Change) -> Callable[[Band, Pointer[F32]], None]:
         opaque = level.opaque
         first, end = tiles_of(band.rpass.window)
         for tile in range(first, end):
-            if not is_flat(level, tile):
+            if not flat_or_materialise(level, tile):
                 for x in range(tile * TILE, (tile + 1) * TILE):
                     column = level.columns[x]
                     alpha = splat(1.0) if opaque else column.alpha
                     column.red, column.green, column.blue, alpha = change(column, alpha, numbers)
                     if not opaque:
                         column.alpha = alpha
-        for group in range(first >> TILE_SHIFT, groups_in(end)):
+        for group in range(first >> TILE_SHIFT, groups_in(end)):  # A vector holds the colours of 16 flat tiles.
             color, flat = level.fills[group].color, level.fills[group].form == TileForm.FLAT
             red, green, blue, alpha = change(color, splat(1.0) if opaque else color.alpha, numbers)
             color.red, color.green = where(flat, red, 0.0), where(flat, green, 0.0)
@@ -60,7 +60,7 @@ def through_matrix(pixels: Column, alpha: Floats, numbers: Pointer[F32]) -> Colo
 
 
 @inlined
-def to_levels(pixels: Column, alpha: Floats, steps: Pointer[F32]) -> Color:
+def quantise(pixels: Column, alpha: Floats, steps: Pointer[F32]) -> Color:
     to_steps, step = steps[0] / maximum(alpha, TINY), alpha / steps[0]
     red = clamp(floor(pixels.red * to_steps + 0.5) * step, 0.0, alpha)
     green = clamp(floor(pixels.green * to_steps + 0.5) * step, 0.0, alpha)
@@ -76,7 +76,8 @@ def bright_part(pixels: Column, alpha: Floats, threshold: Pointer[F32]) -> Color
 
 @inlined
 def in_color(pixels: Column, alpha: Floats, color: Pointer[F32]) -> Color:
+    """Return the pixels' silhouette in one colour, as for a shadow."""
     return alpha * color[0], alpha * color[1], alpha * color[2], alpha * color[3]
 
 
-recolor, posterize, pick_bright, colorise = map(each_pixel, (through_matrix, to_levels, bright_part, in_color))
+recolor, posterize, pick_bright, colorise = map(each_pixel, (through_matrix, quantise, bright_part, in_color))

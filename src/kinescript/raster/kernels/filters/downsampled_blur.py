@@ -20,7 +20,7 @@ from kinescript.raster.kernels.dsl.lanes import all_lanes, fma, maximum, minimum
 from kinescript.raster.kernels.dsl.pointers import as_f32, as_floats, prefetch, view
 from kinescript.raster.kernels.filters.maths import Pair
 from kinescript.raster.kernels.filters.surfaces import fill_tile
-from kinescript.raster.kernels.filters.tiles import is_flat, make_flat, tiles_of
+from kinescript.raster.kernels.filters.tiles import flat_or_materialise, make_flat, tiles_of
 
 SUMS = 3 * TILE
 """The index of the three totals in `DownsampledBlur.spline`."""
@@ -99,7 +99,7 @@ def downsample_x(band: Band, blur: DownsampledBlur, channel: int, columns: Point
     due = splat(0.0), splat(0.0)
     for tile in range(first, end):
         out = columns + (tile - first) * cells
-        if is_flat(level, tile):
+        if flat_or_materialise(level, tile):
             due = downsample_flat(blur, splat(as_f32(fill_of(level, tile))[channel * LANES]) - base, out, due)
         else:
             due = downsample(blur, as_floats(level.columns[tile * TILE]) + channel, RGBA, base, out, 1, due)

@@ -8,13 +8,13 @@ from kinescript.raster.kernels.core.tiles import fill_of, mark_materialised, spl
 from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.lanes import all_lanes, fma, splat, sqrt
 from kinescript.raster.kernels.filters.maths import cos_turns, offsets, smoothstep
-from kinescript.raster.kernels.filters.tiles import is_flat, is_unchanged, rows_of, tiles_of
+from kinescript.raster.kernels.filters.tiles import flat_or_materialise, is_unchanged, rows_of, tiles_of
 
 
 @inlined
 def darken_tile(level: Level, tile: int, light: Pointer[Floats]) -> None:
     columns, fill = level.columns + tile * TILE, fill_of(level, tile)
-    if is_flat(level, tile):
+    if flat_or_materialise(level, tile):
         red, green, blue, alpha = splat_fill(fill)
         if all_lanes(red + green + blue == 0.0):
             return

@@ -11,7 +11,7 @@ from kinescript.raster.kernels.dsl.compiler import inlined, native
 from kinescript.raster.kernels.dsl.lanes import bits_of, clamp, fma, saturate, splat, to_floats
 from kinescript.raster.kernels.dsl.pointers import as_f32, as_floats, as_words, null, prefetch, view
 from kinescript.raster.kernels.filters.maths import Pair
-from kinescript.raster.kernels.filters.tiles import is_flat, tiles_of
+from kinescript.raster.kernels.filters.tiles import flat_or_materialise, tiles_of
 from kinescript.raster.kernels.fine.output import ROUNDER
 
 FULL = 0xFFFF
@@ -33,7 +33,7 @@ def is_mixed(color: Rgba) -> bool:
 @inlined
 def record_color(level: Level, tile: int, color: Rgba) -> None:
     """Set `color` to a tile's flat colour, or mark it as `MIXED`."""
-    if not is_flat(level, tile):
+    if not flat_or_materialise(level, tile):
         color.channels[ALPHA_CHANNEL] = MIXED
         return
     for channel in range(RGBA):

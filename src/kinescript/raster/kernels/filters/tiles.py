@@ -22,7 +22,7 @@ def rows_of(band: Band) -> Floats:
 
 
 @inlined
-def is_flat(level: Level, tile: int) -> bool:
+def flat_or_materialise(level: Level, tile: int) -> bool:
     """Return whether a tile is flat. If it is not, this materialises it."""
     if fill_of(level, tile).form == TileForm.FLAT:
         return True
@@ -73,7 +73,7 @@ def add_alpha(band: Band) -> None:
     level = band.levels[0]
     first, end = tiles_of(band.rpass.window)
     for tile in range(first, end):
-        if is_flat(level, tile):
+        if flat_or_materialise(level, tile):
             fill_of(level, tile).alpha = 1.0
         else:
             for x in range(tile * TILE, (tile + 1) * TILE):

@@ -1,5 +1,8 @@
 """The main loop of the fine pass: claims a band, paints its items in order, filters it and writes it out.
 
+Each thread of the coarse pass leaves its own bin for a band, as a linked list of `BinPage`s. Those threads took the
+commands in order, so painting their bins one after another keeps the drawing order.
+
 One thread paints the whole of a band, so the number of threads changes no pixel.
 """
 
@@ -19,7 +22,7 @@ from kinescript.raster.kernels.dsl.lanes import fma, iota, maximum, minimum, sat
 from kinescript.raster.kernels.dsl.pointers import after, call, null, view
 from kinescript.raster.kernels.fine.output import write_bytes
 from kinescript.raster.kernels.fine.painting import paint_shape
-from kinescript.raster.kernels.fine.scheduling import fetch_item, fetch_lists, fetch_page, take_band
+from kinescript.raster.kernels.fine.scheduling import prefetch_bins, prefetch_item, prefetch_page, take_band
 from kinescript.raster.kernels.shapes.discs import Disc, falloff
 from kinescript.raster.kernels.shapes.edges import overlap
 
@@ -35,7 +38,7 @@ def paint_bands(band: Band) -> int:
     while work < WORK_PER_CALL:
         if not take_band(band):
             return 0
-        fetch_lists(band)
+        prefetch_bins(band)
         if rpass.retained:
             record_retained_damage(band)
         if rpass.fingerprints and find_unchanged(band):
@@ -65,7 +68,7 @@ def begin(band: Band) -> None:
     """Set up the band's bottom level, which starts as the retained pixels, the opaque backdrop, or transparent."""
     rpass, level, index = band.rpass, band.levels[0], band.index
     band.depth, band.scope, band.target = 0, NO_SCOPE, level
-    level.target = 0
+    level.target_index = 0
     memory = rpass.retained + index * rpass.band_size if rpass.retained else band.level_memory
     place_level(level, memory, rpass.tiles, not rpass.retained)
     if rpass.opaque:
@@ -80,11 +83,12 @@ def paint_page(band: Band, state: BinState, page: BinPage) -> int:
     """Paint one page of a bin. Returns the number of columns painted."""
     routines, work = band.rpass.routines, 0
     following = view(BinPage, page.next) if page.next else page
-    fetch_page(view(BinPage, following.next))
+    prefetch_page(view(BinPage, following.next))
     for position in range(page.count):
         if position < following.count:
-            fetch_item(state, following.items[position])
-        item, band.order = item_at(state, page.items[position]), page.items[position] >> 1
+            prefetch_item(state, following.items[position])
+        entry = page.items[position]
+        item, band.order = item_at(state, entry), entry >> 1  # The low bit is only a hint for prefetching.
         left, right = item.bounds.left, item.bounds.right
         if item.scope != band.scope:
             call(routines[RoutineId.SWITCH_SCOPE], band, item)

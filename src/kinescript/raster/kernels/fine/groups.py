@@ -37,7 +37,7 @@ def switch_scope(band: Band, item: DrawItem) -> None:
         shared, index = shared - 1, scopes[index].parent
     matte_ready = False
     for closing in range(band.depth, shared, -1):
-        level, target = levels[closing], levels[levels[closing - 1].target]
+        level, target = levels[closing], levels[levels[closing - 1].target_index]
         kind = level.scope.kind
         if among(kind, commands.CLIPS):
             close_clip(band, level, target)
@@ -54,10 +54,10 @@ def switch_scope(band: Band, item: DrawItem) -> None:
         level = levels[opening]
         is_clip = among(level.scope.kind, commands.CLIPS)
         place_level(level, band.level_memory + opening * band.rpass.band_size, band.rpass.tiles, not is_clip)
-        level.target = levels[opening - 1].target if is_clip else opening
+        level.target_index = levels[opening - 1].target_index if is_clip else opening
         if is_clip:
-            open_clip(band, level, levels[level.target])
-    band.depth, band.scope, band.target = depth, wanted, levels[levels[depth].target]
+            open_clip(band, level, levels[level.target_index])
+    band.depth, band.scope, band.target = depth, wanted, levels[levels[depth].target_index]
 
 
 @native

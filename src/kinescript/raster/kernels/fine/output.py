@@ -1,4 +1,7 @@
-"""Converts a finished band from columns of premultiplied floats to rows of straight RGBA bytes."""
+"""Converts a finished band from columns of premultiplied floats to rows of straight RGBA bytes.
+
+Tiles are examined in *groups* of 16, one in each lane, so that most flat ones are skipped without a branch each.
+"""
 
 from kinescript.raster.abi.bands import Band, Column, Level, TileFill, TileForm
 from kinescript.raster.abi.geometry import TILE
@@ -28,7 +31,7 @@ OPAQUE = 1 - CLEAR / 8
 CHANNELS = 4
 WHOLE_GROUP = (1 << LANES) - 1
 LOOK_AHEAD = 2 * TILE
-LEVELS = 255.0001
+BYTE_SCALE = 255.0001
 """This is a little over 255, so that a half rounds up."""
 ROUNDER = 2.0**23
 """Adding this to a float32 leaves the nearest whole number in its low bits."""
@@ -42,16 +45,16 @@ def backdrop_of(rpass: RenderPass) -> Backdrop:
 
 
 @inlined
-def level_of(channel: Floats) -> Ints:
+def to_byte(channel: Floats) -> Ints:
     """Quantise a channel, which must be above -0.0009, to the low byte. The top byte is junk, and the rest zero."""
-    level: Ints = bits_of(fma(minimum(channel, 1.0), LEVELS, ROUNDER))
-    return level
+    byte: Ints = bits_of(fma(minimum(channel, 1.0), BYTE_SCALE, ROUNDER))
+    return byte
 
 
 @inlined
 def join(red: Floats, green: Floats, blue: Floats) -> Ints:
     """Pack three channels as opaque little-endian RGBA."""
-    return level_of(red) | level_of(green) << 8 | level_of(blue) << 16 | 0xFF << 24
+    return to_byte(red) | to_byte(green) << 8 | to_byte(blue) << 16 | 0xFF << 24
 
 
 @inlined
@@ -63,7 +66,7 @@ def pack(red: Floats, green: Floats, blue: Floats, alpha: Floats, backdrop: Back
         return join(red, green, blue)
     alpha = fma(behind, backdrop[3], alpha)
     scale = where(alpha < CLEAR, 0.0, where(alpha >= OPAQUE, 1.0, 1.0 / maximum(alpha, CLEAR)))
-    return join(red * scale, green * scale, blue * scale) & 0xFFFFFF | level_of(alpha) << 24
+    return join(red * scale, green * scale, blue * scale) & 0xFFFFFF | to_byte(alpha) << 24
 
 
 @inlined

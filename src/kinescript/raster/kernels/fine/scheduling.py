@@ -39,28 +39,28 @@ def take_band(band: Band) -> bool:
 
 
 @inlined
-def fetch_item(state: BinState, entry: int) -> None:
+def prefetch_item(state: BinState, entry: int) -> None:
     item = as_u8(item_at(state, entry))
     prefetch(item)
     prefetch(item + (entry & 1) * CACHE_LINE)
 
 
 @inlined
-def fetch_page(page: BinPage) -> None:
+def prefetch_page(page: BinPage) -> None:
     for line in range(0, offset_from(page, page.fingerprints), CACHE_LINE):
         prefetch(as_u8(page) + line)
 
 
 @native
-def fetch_lists(band: Band) -> None:
+def prefetch_bins(band: Band) -> None:
     """Prefetch this band's first items, and the first pages of the band that is likely to be next."""
     rpass, following = band.rpass, band.index + (-1 if band.upward else 1)
     for number in range(rpass.state_count):
         state = view(BinState, rpass.states[number])
         page = state.bins[band.index].first
         if page:
-            fetch_page(view(BinPage, page.next))
+            prefetch_page(view(BinPage, page.next))
             for position in range(page.count):
-                fetch_item(state, page.items[position])
+                prefetch_item(state, page.items[position])
         if 0 <= following < rpass.bands:
-            fetch_page(state.bins[following].first)
+            prefetch_page(state.bins[following].first)

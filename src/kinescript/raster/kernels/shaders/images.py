@@ -68,11 +68,11 @@ def bin_image(state: BinState, command: DrawCommand) -> None:
     set_plane(paint.v, ctm, x, y, 0.0, 1 / height)
     index = level_for(paint.u, texture.width) * MIP_LEVELS + level_for(paint.v, texture.height)
     paint.mip = mip = texture.mips[index]
-    if not mip:
+    if not mip:  # Python will make it, and then run the whole coarse pass again.
         request(state, RequestKind.MIP, texture.key + index, size_of(HostRequest))
         return
-    to_pixels(paint.u, mip.width)
-    to_pixels(paint.v, mip.height)
+    to_texels(paint.u, mip.width)
+    to_texels(paint.v, mip.height)
     shader, other_paint, opaque = state.shader, state.paint, state.opaque
     state.shader, state.paint, state.opaque = RoutineId.SHADE_IMAGE, as_u8(paint), texture.opaque
     state.needs |= 1 << RoutineId.SHADE_IMAGE
@@ -90,7 +90,7 @@ def level_for(plane: Plane, size: int) -> int:
 
 
 @inlined
-def to_pixels(plane: Plane, size: int) -> None:
+def to_texels(plane: Plane, size: int) -> None:
     plane.x, plane.y, plane.constant = plane.x * size, plane.y * size, plane.constant * size - 0.5
 
 
