@@ -1,4 +1,4 @@
-"""Turns the files and strings that scripts use into data to draw or react to: shaped text, bitmaps and sound.
+"""Turns the files and strings that scripts use into data to draw or react to: shaped text, bitmaps, sound and tables.
 
-Each subpackage wraps heavy libraries (HarfBuzz, Pillow, FFmpeg), so the built-ins import it on first use.
+Most subpackages wrap heavy libraries (HarfBuzz, Pillow, FFmpeg), so the built-ins import them on first use.
 """

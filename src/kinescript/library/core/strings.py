@@ -20,6 +20,7 @@ from kinescript.runtime.values.printing import to_text
 
 AString = Annotated[str, "A string."]
 Part = Annotated[str, "The text to look for."]
+DecimalMark = Literal[".", ","]
 
 MOST_DECIMALS = 20
 _SIGNED_NUMBER = re.compile(r"[-+−]\.?\d")

@@ -94,15 +94,13 @@ def to_paint(value: Value, what: str) -> Paint:
 def to_choice(value: Value, what: str, choices: tuple[str, ...]) -> str:
     """Accept a string among `choices`, or the tag of the same name."""
     for choice in choices:
-        if value == choice:
+        if value == choice or (type(value) is Tag and value.name == choice):
             return choice
     name = value.name if type(value) is Tag else value
     listed = ", ".join(f'"{choice}"' for choice in choices)
     if type(name) is not str:
         wrong_kind(value, what, f"one of {listed}")
-    if name not in choices:
-        raise Fault(f'{what} must be one of {listed}, not "{name[:40]}"', did_you_mean(name, choices))
-    return name
+    raise Fault(f'{what} must be one of {listed}, not "{name[:40]}"', did_you_mean(name, choices))
 
 
 def to_instance(value: Value, what: str, classes: tuple[type, ...], wanted: str) -> Value:
