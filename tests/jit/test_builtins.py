@@ -21,6 +21,7 @@ from kinescript.runtime.program import LISTING, Region
 
 EXEMPT = {
     *("presence", "data", "record::keys", "record::set", "input::pointer::state::is_button_down"),
+    "draw::triangles",
     *("fcurve", "curve::derivative", "curve::shift", "curve::offset", "curve::scale", "curve::change_speed"),
     *(name for name in builtins() if "::event::" in name),
 }

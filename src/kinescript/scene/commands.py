@@ -192,6 +192,8 @@ SQUARE_CAP = 64
 ROUND_JOIN = 128
 MITER_JOIN = 256  # The join is bevelled past the mitre limit.
 HAS_MATRIX = 512
+PIXELATED = 1024  # The IMAGE's pixels are drawn as squares when it is enlarged.
+FACET = 2048  # The POLYGON is a mesh's triangle. Bit n of its option says that the edge from point n is shared.
 LAYOUT_BOX = 4096  # The RECT's sides stop at 0 when it is animated, where another's would flip.
 
 DEFAULT_MITER_LIMIT = 10.0  # An HTML canvas has the same default.

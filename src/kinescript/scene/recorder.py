@@ -35,10 +35,11 @@ class Recorder:
         self.numbers = bytearray()
         self.resources: list[Any] = []
 
-    def _emit_observed(self, command: bytes) -> None:
-        self._recent.extend(command)
+    def _emit_observed(self, packed: bytes) -> None:
+        self._recent.extend(packed)
         if self.observer:
-            self.observer()
+            for _ in range(len(packed) // COMMAND_SIZE):
+                self.observer()
 
     def add(
         self,

@@ -16,6 +16,10 @@ from kinescript.scene.resources import Bitmap, GlyphPicture, picture_resolution
 from kinescript.scene.styles import Gradient, Stroke
 from kinescript.scene.visit import Shape
 
+CRISP: Attributes = {"shape_rendering": "crispEdges"}
+PIXELATED: Attributes = {"image_rendering": "optimizeSpeed", "style": "image-rendering:pixelated"}
+"""Browsers follow the style, and SVG 1.1 editors the attribute."""
+
 
 class ShapeWriter:
     """Writes one document's shapes, and defines each gradient and bitmap that they use."""
@@ -36,7 +40,10 @@ class ShapeWriter:
         if not (scale > 0 and math.isfinite(scale + matrix.dx + matrix.dy)):
             return ""
         if command.kind == commands.IMAGE:
-            return self._picture(command.resource, matrix, command.values[: Rect.CORNER_RADIUS], alpha)
+            is_sharp = bool(command.flags & commands.PIXELATED)
+            return self._picture(command.resource, matrix, command.values[: Rect.CORNER_RADIUS], alpha, is_sharp)
+        if command.flags & commands.FACET and command.option and not shape.stroke:
+            return self._facet(shape, scale)
         # A text's letters are one path, so that translucent ones do not darken where they overlap.
         geometry, placement = geometry_of(command, shape.stroke, scale), outlines.placement(command)
         markup = self._painted(shape, geometry, matrix.transform(placement), placement.inverse()) if geometry else ""
@@ -47,13 +54,25 @@ class ShapeWriter:
                     markup += self._picture(art.bitmap, matrix.transform(in_text), area, alpha)
         return markup
 
-    def _picture(self, bitmap: Bitmap, matrix: Transform, box: list[float], opacity: float) -> str:
+    def _facet(self, shape: Shape, scale: float) -> str:
+        """Close a mesh's seams as the rasteriser does: overlap the shared edges or, if that would show, alias them."""
+        corners, shared = shape.command.numbers.reshape(-1, 2).tolist(), shape.command.option
+        outline: Attributes = {"points": numbers(shape.command.numbers.tolist())}
+        if shape.paint.alpha < 1 or shape.blend or isinstance(shape.paint.source, Gradient):
+            return self._painted(shape, Geometry("polygon", outline | CRISP), shape.matrix, Identity)
+        edges = "".join(f"M{numbers(corners[n] + corners[n - 2])}" for n in range(3) if shared >> n & 1)
+        color = hex_color(shape.paint.source)
+        both = element("polygon", "", **outline) + element("path", d=edges, stroke=color, stroke_width=1.4 / scale)
+        return element("g", both, fill=color, transform=matrix_text(shape.matrix))
+
+    def _picture(self, bitmap: Bitmap, matrix: Transform, box: list[float], opacity: float, sharp: bool = False) -> str:
         x, y, width, height = box
         tall, wide, _ = bitmap.pixels.shape
         if bitmap not in self._bitmaps:
             self._bitmaps[bitmap] = self._definitions.name(image(_straight(bitmap), 0, 0, wide, tall))
         placed = matrix_text(matrix.translate(x, y).scale(width / wide, height / tall))
-        return element("use", xlink__href=self._bitmaps[bitmap], transform=placed, opacity=unless_opaque(opacity))
+        look: Attributes = {"opacity": unless_opaque(opacity), **(PIXELATED if sharp else {})}
+        return element("use", "", xlink__href=self._bitmaps[bitmap], transform=placed, **look)
 
     def _painted(self, shape: Shape, geometry: Geometry, matrix: Transform, to_element: Transform) -> str:
         """`matrix` is the element's transform, and `to_element` maps the shape's coordinates to the element's."""

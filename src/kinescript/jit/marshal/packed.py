@@ -34,7 +34,7 @@ from kinescript.jit.types.layouts import (
 )
 from kinescript.jit.types.symbols import known_number
 from kinescript.runtime.state.storage import CONTAINER_SIZE, count_elements
-from kinescript.runtime.values.model import Packed, Value
+from kinescript.runtime.values.model import Color, Packed, Value
 
 Slots = NDArray[np.int64]
 
@@ -126,6 +126,11 @@ class PackedArray(Packed):
             column = table[:, sum(len(before.slots) for before in layout.parts[: keys.index(key)])]
             points[:, axis] = column if part is INT else column.view(np.float64)
         return points.tobytes()
+
+    def as_colors(self) -> bytes | None:
+        layout = self.layout
+        is_color = isinstance(layout, AggregateLayout) and layout.cls is Color and layout.slots == "dddd"
+        return self.data.tobytes() if is_color else None
 
 
 def _parts_in(layout: Layout, table: Slots) -> int:

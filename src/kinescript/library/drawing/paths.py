@@ -28,7 +28,7 @@ from kinescript.library.parameters import (
     TrimStart,
 )
 from kinescript.library.registry import STOPS_AT_ZERO, Role, builtin, memoised
-from kinescript.paths import build, data, measure, morph
+from kinescript.paths import booleans, build, data, measure, morph
 from kinescript.paths.path import MOVE, Path
 from kinescript.runtime.identity import hash_text, scope_of
 from kinescript.runtime.run import Run
@@ -45,6 +45,8 @@ Fraction = Annotated[float, "A fraction of the length, from 0 to 1. Outside that
 STEPS_PER_PATH = 200
 STEPS_PER_MEASURE = 3
 STEPS_PER_MORPHED_CONTOUR = 200
+SEGMENT_PAIRS_PER_STEP = 16
+STEPS_PER_CROSSING = 200
 DECIMALS = 9
 """Measurements are rounded, so that half of a line of length 100 shows as 50."""
 
@@ -338,3 +340,28 @@ def morph_paths(
         run.budget.charge(len(path.verbs) + STEPS_PER_MORPHED_CONTOUR * int(np.count_nonzero(path.verbs == MOVE)))
     with np.errstate(all="ignore"):
         return _checked(run, morph.morph(start, end, amount))
+
+
+def _declare_boolean(name: str, operation: booleans.Operation, doc: str) -> None:
+    @builtin(
+        f"path::{name}",
+        constant=True,
+        doc=f"{doc} An open contour counts as closed.",
+        example=f"draw::path(path::{name}(path::circle(80, 100, 50), path::circle(130, 100, 50)))",
+    )
+    @memoised()
+    def combine(run: Run, a: AnyPath, b: AnyPath, fill_rule: FillRule = "nonzero") -> Path:
+        return _combined(run, operation, _path(run, a, "a"), _path(run, b, "b"), fill_rule == "evenodd")
+
+
+def _combined(run: Run, operation: booleans.Operation, one: Path, other: Path, even_odd: bool) -> Path:
+    count = len(one.verbs) + len(other.verbs)
+    run.budget.charge(STEPS_PER_PATH + count * count // SEGMENT_PAIRS_PER_STEP)
+    run.budget.charge(STEPS_PER_CROSSING * booleans.crossings(one, other))
+    return _checked(run, booleans.combine(operation, one, other, even_odd))
+
+
+_declare_boolean("union", "UNION", "The outline of all that is inside either of two paths.")
+_declare_boolean("intersect", "INTERSECTION", "The outline of what is inside both of two paths.")
+_declare_boolean("subtract", "DIFFERENCE", "The outline of what is inside `a` but not inside `b`.")
+_declare_boolean("exclude", "XOR", "The outline of what is inside just one of two paths.")

@@ -18,6 +18,8 @@ from kinescript.scene.resources import Bitmap, ImageFile
 if TYPE_CHECKING:
     from kinescript.media.images.cache import ImageCache
 
+Smooth = Annotated[bool, "Whether to blend its pixels when it is enlarged. Pixel art wants false."]
+
 _caches: "WeakKeyDictionary[Host, ImageCache]" = WeakKeyDictionary()
 
 
@@ -57,6 +59,16 @@ def data_bitmap(run: Run, source: str | ImageFile, argument: str) -> Bitmap:
     return sized_bitmap(run, replace(_file(run, source, argument), is_data=True), argument)[0]
 
 
+def _add_image(
+    run: Run, identity: int, bitmap: Bitmap, box: tuple[float, float, float, float], opacity: float, smooth: bool
+) -> None:
+    x, y, width, height = box
+    run.recorder.add(
+        commands.IMAGE, identity, x, y, width, height, color=WHITE, opacity=opacity,
+        flags=0 if smooth else commands.PIXELATED, resource=run.recorder.keep(bitmap),
+    )  # fmt: skip
+
+
 @builtin("image", role=Role.DRAWABLE)
 def image(
     run: Run,
@@ -65,6 +77,7 @@ def image(
     fit: Annotated[
         Literal["stretch", "contain", "cover"], "Fill the bounds by distorting it, fit inside them, or crop to them."
     ] = "stretch",
+    smooth: Smooth = True,
 ) -> Size | None:
     """A picture that fills the bounds, and measures as its size in pixels.
 
@@ -83,9 +96,7 @@ def image(
     if fit == "cover":
         run.recorder.add(commands.CLIP, identity + 1, 0.0, 0.0, run.width, run.height)
     left, top = (run.width - width) / 2, (run.height - height) / 2
-    run.recorder.add(
-        commands.IMAGE, identity, left, top, width, height, color=WHITE, resource=run.recorder.keep(bitmap)
-    )
+    _add_image(run, identity, bitmap, (left, top, width, height), 1.0, smooth)
     if fit == "cover":
         run.recorder.emit(END_COMMAND)
     return None
@@ -101,14 +112,14 @@ def draw_image(
     width: Annotated[float, "Its width; a negative one flips it."] = REQUIRED,
     height: Annotated[float, "Its height; a negative one flips it."] = REQUIRED,
     opacity: Opacity = 1.0,
+    smooth: Smooth = True,
 ) -> None:
     """Draws a picture, stretched over a box.
 
     Example:
         draw::image("photo.jpg", x: 20, y: 20, width: 160, height: 120)
     """
-    resource = run.recorder.keep(sized_bitmap(run, asset, "asset")[0])
-    run.recorder.add(commands.IMAGE, identity, x, y, width, height, color=WHITE, opacity=opacity, resource=resource)
+    _add_image(run, identity, sized_bitmap(run, asset, "asset")[0], (x, y, width, height), opacity, smooth)
 
 
 @builtin("asset::bitmap", constant=True)

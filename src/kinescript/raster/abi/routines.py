@@ -48,6 +48,8 @@ class RoutineId(IntEnum):
     COVER_BOX_SHADOW = "shapes.box_shadows"
     BIN_ARC = "shapes.arcs"
     COVER_ARC = "shapes.arcs"
+    BIN_FACET = "shapes.facets"
+    COVER_FACET = "shapes.facets"
     SHADE_SURFACE = "filters.surfaces"
     SHADE_BLUR = "filters.downsampled_blur"
     SHADE_RETAINED = "fine.planar"

@@ -1,12 +1,12 @@
-"""Matches a call's arguments to parameters, and reads points."""
+"""Matches a call's arguments to parameters, and reads points and colours."""
 
 from itertools import chain
 from struct import pack
 from typing import Any
 
 from kinescript.base.diagnostics import Fault, did_you_mean
-from kinescript.runtime.values.conversions import to_float, wrong_kind
-from kinescript.runtime.values.model import Array, Packed, Signature, Size, Value, is_array
+from kinescript.runtime.values.conversions import to_color, to_float, wrong_kind
+from kinescript.runtime.values.model import Array, Color, Packed, Signature, Size, Value, is_array
 
 
 def arrange(signature: Signature, positional: list[Any], named: dict[str, Any], gap: Any) -> list[Any]:
@@ -39,6 +39,14 @@ def pack_points(points: Array) -> bytes:
         if set(map(type, flat)) <= {int, float}:
             return pack(f"{len(flat)}d", *flat)
     return b"".join(pack("2d", *to_point(point, f"point {position}")) for position, point in enumerate(points))
+
+
+def pack_colors(colors: Array) -> bytes:
+    """Pack an array of colours as float64s."""
+    if isinstance(colors, Packed) and (packed := colors.as_colors()):
+        return packed
+    checked = [color if type(color) is Color else to_color(color, "each of `colors`") for color in colors]
+    return pack(f"{4 * len(checked)}d", *chain.from_iterable(checked))
 
 
 def to_point(point: Value, what: str) -> Size:

@@ -140,6 +140,10 @@ class Packed(Sequence[Value]):
     def as_points(self) -> bytes | None:
         """Return the x and y of each element as float64s, or None unless all are points."""
 
+    @abstractmethod
+    def as_colors(self) -> bytes | None:
+        """Return the four channels of each element as float64s, or None unless all are colours."""
+
 
 _KIND_NAMES = {
     int: "int",

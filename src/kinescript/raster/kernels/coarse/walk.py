@@ -142,6 +142,8 @@ def bin_shape(state: BinState, command: DrawCommand) -> None:
         routine = RoutineId.BIN_BOX
     elif kind == commands.ARC:
         routine = RoutineId.BIN_ARC
+    elif kind == commands.POLYGON and flags & commands.FACET and not stroked and command.count == 6:
+        routine = RoutineId.BIN_FACET
     if among(kind, commands.WHOLE_CANVAS) or (kind == commands.RECT and is_plain_rect(state, command)):
         bin_rect(state, command)
         return

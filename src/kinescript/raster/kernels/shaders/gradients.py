@@ -1,4 +1,8 @@
-"""Linear and radial gradients. As in CSS, stops are interpolated in premultiplied sRGB."""
+"""Linear and radial gradients. As in CSS, stops are interpolated in premultiplied sRGB.
+
+They are dithered, so that a slow one shows no bands at eight bits. The dither is under half a level, so a colour that
+eight bits can hold stays exact.
+"""
 
 from kinescript.raster.abi.bands import Band
 from kinescript.raster.abi.binning import BinState
@@ -10,7 +14,7 @@ from kinescript.raster.abi.structs import F32, Floats, Pointer, Struct
 from kinescript.raster.kernels.core.bins import MIN_COLOR, allocate, has_room, modifier_of
 from kinescript.raster.kernels.core.matrix import concatenate, direction, length, set_plane
 from kinescript.raster.kernels.dsl.compiler import inlined, native
-from kinescript.raster.kernels.dsl.lanes import clamp, floor, fma, maximum, minimum, saturate, splat, sqrt
+from kinescript.raster.kernels.dsl.lanes import clamp, floor, fma, iota, maximum, minimum, saturate, splat, sqrt
 from kinescript.raster.kernels.dsl.pointers import after, as_u8, size_of, view
 from kinescript.raster.kernels.shapes.edges import values_down
 from kinescript.scene import commands
@@ -19,6 +23,8 @@ from kinescript.scene.fields import LinearGradient, RadialGradient, Stop
 
 STEEPEST = 1e7
 """The rate of a hard transition, between two stops at the same offset."""
+LEVEL = 1 / 255
+MOST_GAIN = 64.0
 
 
 class Ramp(Struct):
@@ -35,6 +41,8 @@ class Ramp(Struct):
     to_blue: F32
     to_alpha: F32
     """The `to_…` fields are how much each channel changes along the ramp."""
+    gain: F32
+    """A step along the ramp that is this many times a level changes its fastest channel by one level."""
 
 
 class GradientPaint(Struct):
@@ -70,7 +78,7 @@ def prepare_gradient(state: BinState, shape: DrawCommand) -> int:
         stop, made = state.rpass.numbers + (command.start + index * STOP_SIZE), ramps[index]
         previous, offset = offset, clamp(stop[Stop.OFFSET], offset, 1.0)
         made.offset = offset
-        made.rate = made.to_red = made.to_green = made.to_blue = made.to_alpha = 0.0
+        made.rate = made.gain = made.to_red = made.to_green = made.to_blue = made.to_alpha = 0.0
         alpha = saturate(stop[Stop.ALPHA])
         made.red, made.green = saturate(stop[Stop.RED]) * alpha, saturate(stop[Stop.GREEN]) * alpha
         made.blue, made.alpha = saturate(stop[Stop.BLUE]) * alpha, alpha
@@ -80,6 +88,8 @@ def prepare_gradient(state: BinState, shape: DrawCommand) -> int:
             before.rate = 1 / maximum(offset - previous, 1 / STEEPEST)
             before.to_red, before.to_green = made.red - before.red, made.green - before.green
             before.to_blue, before.to_alpha = made.blue - before.blue, made.alpha - before.alpha
+            change = maximum(maximum(abs(before.to_red), abs(before.to_green)), abs(before.to_blue))
+            before.gain = minimum(1 / maximum(change, abs(before.to_alpha)), MOST_GAIN)
     is_general = gradient.spread != Spread.PAD or gradient.to_centre_u or gradient.to_centre_v or gradient.focus_radius
     state.shader = RoutineId.SHADE_GENERAL_GRADIENT if is_general else RoutineId.SHADE_GRADIENT
     state.paint, state.opaque = as_u8(gradient), opaque
@@ -171,6 +181,14 @@ def general_offset(gradient: GradientPaint, u: Floats, v: Floats) -> Floats:
 
 
 @inlined
+def dither_at(column: int) -> Floats:
+    """Return a column of an ordered dither with eight steps. The next column is its negative."""
+    phase = iota() * 0.375
+    dither = (phase - floor(phase) - 7 / 16) * LEVEL
+    return 0.0 - dither if column & 1 else dither
+
+
+@inlined
 def shade_columns(band: Band, item: DrawItem, first: int, end: int, radial: bool, general: bool) -> None:
     """Shade a tile as the sum of the ramps from `first` to `end`, each clamped, which needs no search per pixel."""
     gradient, start = view(GradientPaint, item.paint), band.left & -TILE
@@ -180,7 +198,9 @@ def shade_columns(band: Band, item: DrawItem, first: int, end: int, radial: bool
     r, g, b, a = base.red, base.green, base.blue, base.alpha
     dr, dg, db, da = base.to_red, base.to_green, base.to_blue, base.to_alpha
     first_u, first_v, step_u, step_v = values_down(band, u, start, 0.0), values_down(band, v, start, 0.0), u.x, v.x
-    columns = splat(float(band.left - start))
+    columns, dither = splat(float(band.left - start)), dither_at(band.left)
+    # Dithering a translucent colour's channels would change its hue, so its place on the ramp is dithered instead.
+    gain = base.gain
     for column in range(band.left - start, band.right - start):
         offset = fma(columns, step_u, first_u)
         if general:
@@ -189,16 +209,17 @@ def shade_columns(band: Band, item: DrawItem, first: int, end: int, radial: bool
             other = fma(columns, step_v, first_v)
             offset = sqrt(fma(offset, offset, other * other))
         columns += 1.0
-        amount = saturate((offset - origin) * rate)
+        amount = saturate((offset - origin) * rate if opaque else fma(dither, gain, (offset - origin) * rate))
         red, green, blue, alpha = fma(amount, dr, r), fma(amount, dg, g), fma(amount, db, b), fma(amount, da, a)
         for index in range(first + 1, end):
             here = ramps[index]
             amount = saturate((offset - here.offset) * here.rate)
             red, green = fma(amount, here.to_red, red), fma(amount, here.to_green, green)
             blue, alpha = fma(amount, here.to_blue, blue), fma(amount, here.to_alpha, alpha)
-        if not opaque:
-            red, green, blue = maximum(red, MIN_COLOR), maximum(green, MIN_COLOR), maximum(blue, MIN_COLOR)
-        pixels = source[column]
+        if opaque:
+            red, green, blue = red + dither, green + dither, blue + dither
+        red, green, blue = maximum(red, MIN_COLOR), maximum(green, MIN_COLOR), maximum(blue, MIN_COLOR)
+        pixels, dither = source[column], 0.0 - dither
         pixels.red, pixels.green, pixels.blue = red, green, blue
         if with_alpha:
             pixels.alpha = alpha

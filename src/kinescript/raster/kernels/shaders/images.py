@@ -20,6 +20,7 @@ from kinescript.raster.kernels.dsl.lanes import (
     iota,
     maximum,
     minimum,
+    saturate,
     splat,
     to_floats,
     to_ints,
@@ -27,7 +28,7 @@ from kinescript.raster.kernels.dsl.lanes import (
 from kinescript.raster.kernels.dsl.pointers import as_f32, as_i32, as_ints, as_u8, prefetch, size_of, view
 from kinescript.raster.kernels.shapes.boxes import new_box
 from kinescript.raster.kernels.shapes.edges import FAR, values_down
-from kinescript.scene.commands import IMAGE
+from kinescript.scene.commands import IMAGE, PIXELATED
 from kinescript.scene.fields import Rect
 
 MIP_RATIO = 2 ** (1 / MIP_STEPS)
@@ -43,6 +44,9 @@ class ImagePaint(Struct):
     mip: Ref[Mip]
     u: Plane
     v: Plane
+    sharpness_u: float
+    sharpness_v: float
+    """The blend between two texels is this many times as steep as a linear one. It is 1 unless they are PIXELATED."""
 
 
 @native
@@ -73,6 +77,10 @@ def bin_image(state: BinState, command: DrawCommand) -> None:
         return
     to_texels(paint.u, mip.width)
     to_texels(paint.v, mip.height)
+    paint.sharpness_u = paint.sharpness_v = 1.0
+    if command.flags & PIXELATED:  # A blend that is one pixel wide antialiases the texels' edges.
+        paint.sharpness_u = clamp(1 / length(paint.u.x, paint.u.y), 1.0, FAR)
+        paint.sharpness_v = clamp(1 / length(paint.v.x, paint.v.y), 1.0, FAR)
     shader, other_paint, opaque = state.shader, state.paint, state.opaque
     state.shader, state.paint, state.opaque = RoutineId.SHADE_IMAGE, as_u8(paint), texture.opaque
     state.needs |= 1 << RoutineId.SHADE_IMAGE
@@ -92,6 +100,11 @@ def level_for(plane: Plane, size: int) -> int:
 @inlined
 def to_texels(plane: Plane, size: int) -> None:
     plane.x, plane.y, plane.constant = plane.x * size, plane.y * size, plane.constant * size - 0.5
+
+
+@inlined
+def sharpened(fraction: Floats, sharpness: float) -> Floats:
+    return fraction if sharpness == 1.0 else saturate(fma(fraction - 0.5, sharpness, 0.5))
 
 
 @inlined
@@ -137,15 +150,15 @@ def shade_rotated(band: Band, paint: ImagePaint) -> None:
     first_u, first_v = values_down(band, u, start, 0.0), values_down(band, v, start, 0.0)
     source, pixels, stride = band.source, mip.pixels, mip.stride
     step_u, step_v, last_x, last_y = u.x, v.x, float(mip.width - 1), float(mip.height - 1)
-    columns = splat(float(band.left - start))
+    columns, sharpness_u, sharpness_v = splat(float(band.left - start)), paint.sharpness_u, paint.sharpness_v
     for column in range(band.left - start, band.right - start):
         x, y = clamp(fma(columns, step_u, first_u), 0.0, last_x), clamp(fma(columns, step_v, first_v), 0.0, last_y)
         columns += 1.0
         whole_x, whole_y = to_ints(x), to_ints(y)
-        index, down = whole_x * stride + whole_y, y - to_floats(whole_y)
+        index, down = whole_x * stride + whole_y, sharpened(y - to_floats(whole_y), sharpness_v)
         (above, below), (next_above, next_below) = gather_pairs(pixels, index), gather_pairs(pixels + stride, index)
         one, other = lerp(above, below, down), lerp(next_above, next_below, down)
-        put(source[column], one, other, x - to_floats(whole_x), False, True)
+        put(source[column], one, other, sharpened(x - to_floats(whole_x), sharpness_u), False, True)
 
 
 @inlined
@@ -156,12 +169,14 @@ def shade_aligned(band: Band, paint: ImagePaint, opaque: bool, with_alpha: bool)
     x = clamp(fma(iota(), u.x, clamp(u.x * (start + 0.5) + u.constant, -FAR, FAR)), 0.0, mip.width - 1)
     y = clamp(values_down(band, v, start, 0.0), 0.0, mip.height - 1)
     whole_x, whole_y, scratch = to_ints(x), to_ints(y), band.scratch
-    scratch[0], as_ints(scratch)[1], as_ints(scratch)[2] = x - to_floats(whole_x), whole_x, whole_y
+    scratch[0] = sharpened(x - to_floats(whole_x), paint.sharpness_u)
+    as_ints(scratch)[1], as_ints(scratch)[2] = whole_x, whole_y
     across, columns = as_f32(scratch), as_i32(scratch + 1)
     ends, filtered = as_i32(scratch + 2), view(Column, scratch + 4)
 
     top, first = minimum(ends[0], ends[TILE - 1]), minimum(columns[left], columns[right - 1])
-    rows, down, window = whole_y - top, y - to_floats(whole_y), mip.pixels + (first * stride + top)
+    rows, window = whole_y - top, mip.pixels + (first * stride + top)
+    down = sharpened(y - to_floats(whole_y), paint.sharpness_v)
     for index in range(maximum(columns[left], columns[right - 1]) + 2 - first):
         prefetch(window + (LOOK_AHEAD * stride + TILE))
         red, green, blue, alpha = lerp(gather_near(window, rows), gather_near(window, rows + 1), down)
