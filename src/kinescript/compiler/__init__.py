@@ -55,6 +55,10 @@ def _emit(analysis: Analysis, previous: Sequence[KeyedSite], locate: bool = Fals
         return None
     definitions = order_definitions(analysis)
     effects = Effects(analysis, locate)
+    if "film" in effects.program:
+        from kinescript.compiler.analysis.film import analyse_film
+
+        analyse_film(analysis)
     return emit_module(analysis, effects, assign_keys(analysis, effects, previous), definitions)
 
 

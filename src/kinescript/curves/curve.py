@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 
+NEARLY_SETTLED = 0.001
+
 
 class Curve(ABC):
     """An immutable function of time, compared by structure.
@@ -23,6 +25,12 @@ class Curve(ABC):
     @abstractmethod
     def settle_time(self, tolerance: float) -> float:
         """Return a time after which the value stays within `tolerance` (> 0) of 1, or raise a `Fault` if none does."""
+
+    @property
+    def stated_duration(self) -> float:
+        """How long a timeline waits for the curve: until its end if it has one, or else until it has nearly settled."""
+        fields = self.fields
+        return max(fields["end"], 0.0) if "end" in fields else self.settle_time(NEARLY_SETTLED)
 
     @property
     def segment_count(self) -> int:

@@ -74,6 +74,10 @@ class Spring(Curve):
             time = max(0.0, (math.log(min(amplitude, 1.0 + lag * time)) - allowed) / self.decay)
         return time
 
+    @property
+    def stated_duration(self) -> float:
+        return math.tau / math.hypot(self.decay, self.frequency)
+
 
 def _swing(frequency: float, time: float) -> float:
     """Return `sin(frequency t) / frequency`, or its limit at critical damping."""
@@ -137,6 +141,10 @@ class Delayed(Curve):
 
     def settle_time(self, tolerance: float) -> float:
         return self.delay + self.curve.settle_time(tolerance)
+
+    @property
+    def stated_duration(self) -> float:
+        return self.delay + self.curve.stated_duration
 
     @property
     def segment_count(self) -> int:

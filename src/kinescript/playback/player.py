@@ -15,6 +15,7 @@ from kinescript.playback.script import CompiledScript
 from kinescript.playback.session import Session
 from kinescript.runtime import startup
 from kinescript.runtime.engine import Engine
+from kinescript.runtime.film.schedule import Beat
 from kinescript.runtime.host import Host
 from kinescript.runtime.input.recording import as_record, expand, in_time_order, read_recording
 from kinescript.runtime.locating import Origin
@@ -71,6 +72,11 @@ class Player:
     def cues(self) -> "list[Cue]":
         """The subtitles of all that is said, in order."""
         return self.settings.speech.cues if self.settings.speech else []
+
+    @property
+    def schedule(self) -> list[Beat]:
+        """The scenes and the steps of the timelines, in the order in which they start."""
+        return list(self._session.film.plan.beats) if self._session.film else []
 
     @property
     def events(self) -> list[dict[str, Any]]:

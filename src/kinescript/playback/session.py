@@ -12,6 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from time import perf_counter
+from typing import TYPE_CHECKING
 
 from kinescript.base.diagnostics import Fault, ScriptError
 from kinescript.jit.policy.controller import Jit
@@ -29,6 +30,9 @@ from kinescript.runtime.state.snapshot import Snapshot
 from kinescript.runtime.values.model import Value
 from kinescript.runtime.values.operators import equal
 from kinescript.scene.feedback import lift_alongside, lift_scramble
+
+if TYPE_CHECKING:
+    from kinescript.runtime.film.director import Director
 
 CHECKPOINT_BYTES = 512_000_000
 SHUTTER = 0.5
@@ -48,6 +52,7 @@ class Session:
         engine.load(program, self._namespace, host)
         engine.restore(engine.blank)
         self.settings, self.params = startup.start(engine, options, forgiving)
+        self.film: Director | None = engine.run.film
         self.painter = self._new_painter()
         self._first = self.before = engine.snapshot()
         """`before` is the state from which the latest frame was played."""
@@ -59,6 +64,7 @@ class Session:
     def resume(self, state: Snapshot) -> None:
         """Make this the runtime's session again, in the given state."""
         self._engine.load(self.program, self._namespace, self.host)
+        self._engine.set_sequencer(self.film)
         startup.publish_settings(self._engine, self.settings)
         self.painter.program = self.program
         self._engine.restore(state)
@@ -217,7 +223,7 @@ class Session:
     def _jump(self, index: int) -> Frame | None:
         """Play a frame without those before it, or return None if it may depend on them."""
         engine = self._engine
-        if index == 0 or engine.events or not self.program.traits.isdisjoint({"slot", "write", "animate"}):
+        if index == 0 or self.film or engine.events or not self.program.traits.isdisjoint({"slot", "write", "animate"}):
             return None
         now, before = engine.snapshot(), self._first._replace(frame=index, due_blocks=(), shown=[])
         frame = None

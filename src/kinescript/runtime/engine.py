@@ -13,8 +13,10 @@ An `animate` call has three phases. The *begin* phase rehearses the script, the 
 
 import math
 from collections import Counter
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from kinescript.base.diagnostics import Span
 from kinescript.base.limits import RUNS_PER_FRAME
@@ -56,6 +58,27 @@ class FrameOutput(NamedTuple):
     """The frame's own list, followed by those of its motion blur's subframes."""
 
 
+class Sequencer(Protocol):
+    """What plays a film's cues, which the engine delivers along with timers and input. See `film.director`."""
+
+    @property
+    def due(self) -> float: ...
+
+    def deliver(self) -> None: ...
+
+    def before_execution(self) -> None: ...
+
+    def run_script(self, main: Callable[..., None], *arguments: Value) -> None: ...
+
+    def run_callback(self, function: Callable[..., Value], *arguments: Value) -> Value: ...
+
+    def before_commit(self, pending: dict[int, Value]) -> None: ...
+
+    def snapshot(self) -> Any: ...
+
+    def restore(self, saved: Any) -> None: ...
+
+
 class Engine:
     def __init__(self, run: Run) -> None:
         self.run = run
@@ -75,6 +98,7 @@ class Engine:
         """How many times each callback has been called, by its identity and the moment."""
         self._out_of_reach: set[int] = set()
         """The slots that an earlier rehearsal of this frame reached, but the latest did not."""
+        self._sequencer: Sequencer | None = None
         self.blank = self.snapshot()
 
     def load(self, program: Program, namespace: dict[str, Any], host: Host) -> None:
@@ -82,6 +106,12 @@ class Engine:
         host.running_span = running_span
         self._blame = self._beginning = Span(program.source, 0, 0)
         self.run.measuring_writes = "measured_write" in program.traits
+        self.set_sequencer(None)
+
+    def set_sequencer(self, sequencer: Sequencer | None) -> None:
+        self._sequencer = self.run.film = sequencer
+        main = self.namespace[MAIN]
+        self._main: Callable[..., None] = partial(sequencer.run_script, main) if sequencer else main
 
     def snapshot(self) -> Snapshot:
         run = self.run
@@ -102,6 +132,7 @@ class Engine:
             animations=run.animator.animations,
             devices=vars(run.devices).copy(),
             gestures=vars(self._gestures).copy(),
+            playhead=self._sequencer and self._sequencer.snapshot(),
         )
 
     def restore(self, saved: Snapshot) -> None:
@@ -114,6 +145,8 @@ class Engine:
         run.animator.animations = saved.animations
         vars(run.devices).update(saved.devices)
         vars(self._gestures).update(saved.gestures)
+        if self._sequencer:
+            self._sequencer.restore(saved.playhead)
         run.pending, run.changes, self._rehearsal = {}, [], None
         run.owned.clear()
         run.commits += 1
@@ -142,9 +175,7 @@ class Engine:
         run = self.run
         self.begin_frame()
         run.delta, self._rehearsal = delta, None
-        blocks, self.due_blocks = self.due_blocks, ()
-        for block in blocks:
-            self.run_blocks(block)
+        self.run_due_blocks()
         self._deliver_until(time)
         run.time, run.moment = time, run.frame
         self.run_blocks("on_frame")
@@ -161,6 +192,11 @@ class Engine:
         run.frame += 1
         return FrameOutput(shown, run.sounds, [display_list, *later])
 
+    def run_due_blocks(self) -> None:
+        blocks, self.due_blocks = self.due_blocks, ()
+        for block in blocks:
+            self.run_blocks(block)
+
     def _metered(self, function: Callable[..., T], *arguments: Any, within: Callback | None = None) -> T:
         """Make one execution: call script code with a fresh budget and context, and count what it spends."""
         run, budget, limits = self.run, self.run.budget, self.run.limits
@@ -175,7 +211,10 @@ class Engine:
         run.pushes, run.interval_start, run.origin = 0, 0.0, run.time
         run.measuring = run.rehearsing = False
         run.restricted = None
+        run.local_time, run.local_frame = run.time, run.frame
         run.executions += 1
+        if self._sequencer:
+            self._sequencer.before_execution()
         result = function(*arguments)
         self.steps_taken += allowance - budget.steps
         self._unmetered += 1 + allowance - budget.steps + (COPIES_PER_STEP * limits.steps - budget.copies) // 4
@@ -192,16 +231,16 @@ class Engine:
         run.recorder.start_list()
         logging = rehearsing and "animate" in self.program.traits
         self._metered(run.animator.prepare, not rehearsing, logging, before.numbers if before else None, snapping)
-        self._metered(self._rehearse_main if rehearsing else self.namespace[MAIN], (), ROOT)
+        self._metered(self._rehearse_main if rehearsing else self._main, (), ROOT)
         run.event = event
         return run.recorder.finish_list()
 
     def _rehearse_main(self, *arguments: Value) -> None:
         self.run.rehearsing = True
         self.run.owned.clear()
-        self.run.undoing_writes(self.namespace[MAIN], *arguments)
+        self.run.undoing_writes(self._main, *arguments)
 
-    def _rehearse(self) -> Rehearsal:
+    def rehearse(self) -> Rehearsal:
         """Rehearse this moment, or reuse the last rehearsal if nothing has changed since."""
         run = self.run
         if self._rehearsal is None or (self._rehearsal.time, self._rehearsal.moment) != (run.time, run.moment):
@@ -223,18 +262,29 @@ class Engine:
 
     def _subframe(self, time: float) -> DisplayList:
         """Return what would be drawn at a later time, and leave the state as it was."""
-        saved, steps_taken = self.snapshot(), self.steps_taken
-        self.run.time = time
-        display_list = self._moved_copy(self._execute(rehearsing=True))
+        with self.leaving_no_trace():
+            self.run.time = time
+            return self._moved_copy(self._execute(rehearsing=True))
+
+    @contextmanager
+    def leaving_no_trace(self) -> Iterator[None]:
+        """Enclose rehearsals of what might be, and then put the state back."""
+        saved, outer = self.snapshot(), (self.steps_taken, self.run.reached, self._out_of_reach)
+        self.run.reached, self._rehearsal = set(), None
+        yield
         self.restore(saved)
-        self.steps_taken = steps_taken
-        return display_list
+        self.steps_taken, self.run.reached, self._out_of_reach = outer
+
+    def forget_rehearsal(self) -> None:
+        self._rehearsal = None
 
     def _commit(self) -> bool:
         """Give states their pending values, and say whether any state or prop was written."""
         run = self.run
         wrote, run.wrote_prop = run.wrote_prop or bool(run.pending), False
         if run.pending:
+            if self._sequencer:
+                self._sequencer.before_commit(run.pending)
             run.slots.update(run.pending)
             for identity in run.pending if run.owned else ():
                 run.owned.pop(identity, None)
@@ -251,23 +301,29 @@ class Engine:
         self._calls[callback.identity, run.moment] += 1
         run.event = self._calls[callback.identity, run.moment]
         run.wrote_prop = False
-        self._metered(run.call_restricted, place, function, callback.identity, *arguments, within=callback)
+        call = partial(self._sequencer.run_callback, run.call_restricted) if self._sequencer else run.call_restricted
+        self._metered(call, place, function, callback.identity, *arguments, within=callback)
         return self._commit()
 
     def _apply_changes(self) -> None:
         run = self.run
         while run.changes:
             curve, change = run.changes.pop(0)
-            before = self._rehearse()
-            if self._call(change, "the function given to `animate` or `snap`"):
-                after = self._execute(rehearsing=True, before=before, snapping=curve is None)
-                run.animator.start(curve, before.display_list, after)
+            self.animate(curve, partial(self._call, change, "the function given to `animate` or `snap`"))
+
+    def animate(self, curve: Value, change: Callable[[], bool], is_planned: bool = False) -> None:
+        """Animate what `change` does, which returns whether it wrote anything. With no curve, make that stop moving."""
+        before = self.rehearse()
+        if change():
+            self._rehearsal = None
+            after = self._execute(rehearsing=True, before=before, snapping=curve is None)
+            self.run.animator.start(curve, before.display_list, after, is_planned)
 
     def invoke(self, callback: Callback, *arguments: Value, place: str = "a handler", is_event: bool = True) -> None:
         wrote = self._call(callback, place, *arguments)
         self._apply_changes()
         if wrote and is_event and "slot" in self.program.traits:
-            self._rehearse()  # Any clocks that the event has made reachable start now, not at the next frame.
+            self.rehearse()  # Any clocks that the event has made reachable start now, not at the next frame.
 
     @property
     def devices(self) -> Devices:
@@ -287,25 +343,28 @@ class Engine:
     def topmost(self, *kinds: int) -> tuple[Listener, Hit] | None:
         if self.program.traits.isdisjoint(KINDS[kind] for kind in kinds):
             return None
-        display_list = self._moved_copy(self._rehearse().display_list)
+        display_list = self._moved_copy(self.rehearse().display_list)
         found = topmost(display_list, kinds, self.run.devices.x, self.run.devices.y)
         return found and (self.run.listeners[found[0]], found[1])
 
     def find_again(self, known: Listener) -> tuple[Listener, Hit] | None:
-        display_list = self._moved_copy(self._rehearse().display_list)
+        display_list = self._moved_copy(self.rehearse().display_list)
         found = by_key(display_list, known.kind, known.key, self.run.devices.x, self.run.devices.y)
         return found and (self.run.listeners[found[0]], found[1])
 
     def _deliver_until(self, end: float) -> None:
-        """Deliver every timer and input event up to `end`, earliest first."""
+        """Deliver every cue, timer and input event up to `end`, earliest first."""
         run = self.run
         run.reached, self._out_of_reach = set(), set()
-        while run.timers or run.one_shots or self.delivered < len(self.events) or run.next_interval < end:
+        film = self._sequencer
+        while film or run.timers or run.one_shots or self.delivered < len(self.events) or run.next_interval < end:
             dues = [run.slots[identity].due for identity in run.timers]
             timer_due = min(dues, default=math.inf)
             shot_due = run.one_shots[0][0] if run.one_shots else math.inf
             input_due = self.events[self.delivered].t if self.delivered < len(self.events) else math.inf
             due = min(timer_due, shot_due, input_due)
+            if is_cue := film and film.due <= due + SAME_TIME:
+                due = film.due
             if starts_interval := run.next_interval < min(due, end) - SAME_TIME:
                 due = run.next_interval
             if due > end + SAME_TIME:
@@ -314,10 +373,13 @@ class Engine:
                 self._forget(self._out_of_reach)  # A frame between the two events would have dropped these.
             run.time = min(max(run.time, due), end)
             run.moment = moment_at(run.time)
-            run.budget.count_event()
             self.steps_taken += len(run.timers)  # This pays for the search above.
+            if film and is_cue and not starts_interval:  # The limit on beats bounds these.
+                film.deliver()
+                continue
+            run.budget.count_event()
             if starts_interval:
-                self._rehearse()  # This finds the interval's timers.
+                self.rehearse()  # This finds the interval's timers.
             elif due == timer_due:
                 self._fire(list(run.timers)[dues.index(due)])
             elif due == shot_due:
@@ -328,12 +390,12 @@ class Engine:
                     self._rehearsal = None
                 self._gestures.deliver(self, self.events[self.delivered - 1])
                 if self.program.traits >= {"input", "clock"}:
-                    self._rehearse()  # Followers of the pointer start moving now too.
+                    self.rehearse()  # Followers of the pointer start moving now too.
 
     def _fire(self, identity: int) -> None:
         """Call a timer's function, unless a rehearsal shows that the timer has been cancelled or postponed."""
         run = self.run
-        self._rehearse()
+        self.rehearse()
         timer: Timer = run.slots[identity]
         if identity in run.timers and timer.due <= run.time + SAME_TIME:
             run.slots[identity] = timer._replace(fired=timer.fired + 1)

@@ -96,9 +96,9 @@ class Host:
         value: T = self._loaded[key]
         return value
 
-    def warn(self, message: str) -> None:
-        """Report a problem at the script code that is running. A strict host raises it there instead."""
+    def warn(self, message: str, span: Span | None = None) -> None:
+        """Report a problem at `span`, or at the script code that is running. A strict host raises it there instead."""
         if self.strict:
-            raise Fault(message)
+            raise ScriptError(span, message) if span else Fault(message)
         if len(self.warnings) < MOST_WARNINGS and ScriptWarning(message) not in self.warnings:
-            self.warnings.append(ScriptWarning(message, self.running_span()))
+            self.warnings.append(ScriptWarning(message, span or self.running_span()))

@@ -62,6 +62,14 @@ def running_span() -> Span | None:
     return _trace(reversed(list(walk_stack(None))))[0].span
 
 
+def running_site() -> Site:
+    """Return the innermost piece of script that is running: for a built-in, its call."""
+    frame = currentframe()
+    while frame and not ((site := _site_in(frame, frame.f_lineno)) and site.span):
+        frame = frame.f_back
+    return site if frame and site else Site(None)
+
+
 def _trace(frames: Iterable[tuple[FrameType, int]]) -> tuple[Site, list[Call]]:
     """Return the innermost site among Python frames, given outermost first, and the script's calls that led there."""
     site, stack = Site(None), []

@@ -1,5 +1,6 @@
 """A compiled script: the compiler's contract with the runtime and the JIT."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -93,6 +94,29 @@ class Closure(NamedTuple):
     signature: Signature | None
 
 
+class PictureFacts(NamedTuple):
+    """What the compiler knows of the picture of one scene, or of that outside all scenes."""
+
+    keeps_history: bool = False
+    """Whether a frame may depend on the frames before it, as with `tick`, besides the time and the timelines."""
+    writes_outside: bool = False
+    """Whether it writes a prop or a top-level state, so that later scenes depend on its frames too."""
+    additions_start_slots: bool = False
+    """Whether a block that a timeline adds has a clock, or a state whose first value depends on the moment."""
+    names: frozenset[str] = frozenset()
+    name_patterns: tuple[str, ...] = ()
+    """The names that it gives to `named` as they are written, and regular expressions for those that it makes up."""
+
+    def may_name(self, name: str) -> bool:
+        return name in self.names or any(re.fullmatch(pattern, name, re.DOTALL) for pattern in self.name_patterns)
+
+
+class FilmFacts(NamedTuple):
+    top: PictureFacts
+    scenes: dict[Span | None, PictureFacts]
+    """By the call of `scene`. If its block is not known there, the block counts as a part of `top`."""
+
+
 @dataclass(frozen=True, eq=False)
 class Program:
     source: Source
@@ -107,6 +131,8 @@ class Program:
     keyed_sites: tuple[KeyedSite, ...]
     traits: frozenset[str]
     """The effects of the reachable code; see `compiler.analysis.effects`."""
+    film: FilmFacts | None = None
+    """This is None unless the script has a scene or a timeline."""
 
     @property
     def sites(self) -> list[Site]:

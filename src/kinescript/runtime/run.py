@@ -56,6 +56,9 @@ ENTER_COMMAND, LEAVE_COMMAND, END_COMMAND = (
 PROPS_PER_STEP = 64
 """Copying this many props costs a step."""
 
+TIMELINE = "a timeline"
+"""The value of `Run.restricted` while a timeline's steps run."""
+
 CLOCK = Site(None)
 """The stand-in declaration of every slot that holds a time."""
 TIMER = Site(None, key=1)
@@ -109,6 +112,12 @@ class Run:
     recorder: Recorder = field(default_factory=Recorder)
     devices: Devices = field(default_factory=Devices)
 
+    # A film's parts, from `runtime.film`, which other scripts never import.
+    film: Any = None
+    """The planner while the film is loaded, and then the director."""
+    timeline: Any = None
+    """The timeline whose steps are running."""
+
     # The JIT's hooks.
     accelerate: Callable[..., Value] = _call_directly
     """This calls a built-in's loop, in native code if the loop is hot."""
@@ -125,6 +134,12 @@ class Run:
     delta: float = 0.0
     moment: int = 0
     """The seed that time gives to `random()`: the frame's number or, between frames, `moment_at` the time."""
+    local_time: float = 0.0
+    local_frame: int = 0
+    """The time and the frame as the script reads them. A scene and a timeline count from their scene's start."""
+    scene_start: float = 0.0
+    scene_key: int = 0
+    """The identity of the enclosing scene, or 0 outside scenes."""
     event: int = 0
     """How many times the running callback has been called at this moment. It is 0 in runs and rehearsals."""
 
@@ -241,7 +256,7 @@ class Run:
 
     def require_run(self, name: str) -> None:
         """Refuse a built-in or statement that only makes sense in a run or rehearsal."""
-        if self.restricted:
+        if self.restricted and not (name == "state" and self.restricted == TIMELINE):
             raise Fault(f"`{name}` cannot be used in {self.restricted}", "move it out, to where the script draws")
 
     # Drawing and layout.
@@ -369,7 +384,13 @@ def moment_at(time: float) -> int:
     return -int(min(time, 1e12) * 1e6 + 0.5)
 
 
+def refuse_in_timeline(what: str, hint: str) -> NoReturn:
+    raise Fault(f"{what} in {TIMELINE}", hint)
+
+
 def cannot_draw(place: str | None) -> Fault:
+    if place == TIMELINE:
+        return Fault(f"cannot draw in {place}", "to draw it from this step on, put it in `add { … }`")
     return Fault(f"cannot draw in {place}", "change a state or prop here, and draw from it in the script or `render`")
 
 

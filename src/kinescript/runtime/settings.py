@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from kinescript.media.speech.utterances import Speech
 
 DEFAULT_DURATION = 5.0
+DEFAULT_FPS = Fraction(60)
 AFTER_LAST_EVENT = 1.0
 HIGHEST_FPS = 1000
 
@@ -223,7 +224,7 @@ def resolve_settings(
         width=canvas.get("width", 1280),
         height=canvas.get("height", 720),
         scale=1.0 if scale is None else positive(scale, "scale"),
-        fps=canvas.get("fps", Fraction(60)),
+        fps=canvas.get("fps", DEFAULT_FPS),
         duration=canvas.get("duration", duration),
         background=canvas.get("background", BLACK if has_render else WHITE),
         transparent=bool(options.get("transparent")),

@@ -1,13 +1,14 @@
 """What happens before the first frame: the canvas, params, constants and props get their values."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
 from kinescript.base.diagnostics import Fault, ScriptError, Span, did_you_mean
 from kinescript.runtime.engine import Engine
 from kinescript.runtime.program import Definition
-from kinescript.runtime.settings import CANVAS_SETTINGS, PlayOptions, Settings, overrides, resolve_settings
+from kinescript.runtime.settings import CANVAS_SETTINGS, DEFAULT_FPS, PlayOptions, Settings, overrides, resolve_settings
 from kinescript.runtime.values.conversions import from_python, to_color
 from kinescript.runtime.values.model import Color, Value, a_kind, is_array
 
@@ -58,8 +59,31 @@ def start(engine: Engine, options: PlayOptions, forgiving: bool = False) -> tupl
         (run.props if definition.kind == "prop" else engine.namespace)[definition.variable] = value
     run.props, run.pending = dict(run.props), {}
     check_size(engine, settings, size_span)
+    if engine.program.film:
+        settings = _load_film(engine, settings, canvas)
     places = {d.name: d.span.start for d in definitions if d.kind == "param"}
     return settings, dict(sorted(params.items(), key=lambda item: places[item[0]]))
+
+
+def _load_film(engine: Engine, settings: Settings, canvas: dict[str, Any]) -> Settings:
+    """Plan the film, make its director `run.film`, and return the settings with the film's length."""
+    from kinescript.runtime.film.director import Director
+    from kinescript.runtime.film.planner import Planner
+
+    assert engine.program.film is not None
+    # The script's own rate and length count here, so that the host's change neither the schedule nor the warnings.
+    own = {
+        definition.name: _canvas_value(engine, definition)
+        for definition in engine.program.definitions
+        if definition.kind == "canvas" and definition.name in ("fps", "duration")
+    }
+    planner = Planner(engine, engine.program.film, own.get("fps", DEFAULT_FPS), is_timed="duration" in canvas)
+    plan = planner.plan(own.get("duration"))
+    if plan.duration and "duration" not in canvas:
+        settings = replace(settings, duration=plan.duration)
+        publish_settings(engine, settings)
+    engine.set_sequencer(Director(engine, plan, settings.fps))
+    return settings
 
 
 def _is_too_large(engine: Engine, settings: Settings) -> bool:
@@ -74,12 +98,22 @@ def check_size(engine: Engine, settings: Settings, span: Span | None) -> None:
 
 
 def _set_canvas(engine: Engine, definition: Definition, canvas: dict[str, Any], options: PlayOptions) -> Settings:
-    name, value = definition.name, engine.evaluate(definition)
-    try:
-        canvas[name] = CANVAS_SETTINGS[name](value, name)
-        if name == "audio":
-            canvas[name] = engine.run.host.locate(value)
+    with _blaming(definition):
+        canvas[definition.name] = _canvas_value(engine, definition)
         return _apply(engine, canvas, options)
+
+
+def _canvas_value(engine: Engine, definition: Definition) -> Any:
+    name, value = definition.name, engine.evaluate(definition)
+    with _blaming(definition):
+        checked = CANVAS_SETTINGS[name](value, name)
+        return engine.run.host.locate(checked) if name == "audio" else checked
+
+
+@contextmanager
+def _blaming(definition: Definition) -> Iterator[None]:
+    try:
+        yield
     except (Fault, TypeError, ValueError) as error:
         raise ScriptError(definition.span, str(error), getattr(error, "hint", None)) from None
 

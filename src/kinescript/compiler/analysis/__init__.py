@@ -4,6 +4,7 @@
     resolver  binds each name to a symbol or a built-in, with the help of `calls` and `shadowing`
     globals   finds the global names, each function's captures, and the order of definitions
     effects   finds what each function may do
+    film      finds what may run in a timeline, and which scenes keep history
     keys      gives each site the key that it adds to identities
 
 The editor uses the first three alone, on text that may be half typed.

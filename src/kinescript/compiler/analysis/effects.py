@@ -18,6 +18,8 @@ reachable code, and the runtime leaves out the work for any that it lacks.
     layer      calls `layer`, which may keep a trail
     input      reads the pointer or the keyboard
     later      is a built-in whose callback the engine calls, after the run
+    film       calls `scene` or `timeline`; a call of the first also has "scene"
+    step       calls a step of a timeline
     click, button, drag, hover, key: has a handler of that kind
 
 Only a whole program has "render", for a `render` block, and "measured_write", if a drawable that has a `measurement`
@@ -186,6 +188,8 @@ class Effects:
 
     def _propagated(self, callee: Body) -> frozenset[str]:
         """Return the traits that a body passes to its callers."""
+        if callee is self._unknown:  # A loop that may reach a scene only in this way should still be a JIT region.
+            return frozenset(callee.traits - {"film"})
         return PROPAGATED_BY_DEFERRED & callee.traits if callee in self._deferred else frozenset(callee.traits)
 
     def _direct(self, node: tree.Node) -> tuple[frozenset[str], Body | None]:

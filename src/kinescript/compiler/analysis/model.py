@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from kinescript.base.diagnostics import ScriptError, Span
 from kinescript.library.registry import Builtin
+from kinescript.runtime.program import FilmFacts
 from kinescript.syntax import tree
 
 
@@ -117,6 +118,9 @@ class Analysis:
     bodies: dict[tree.Node, Body] = field(default_factory=dict)
     labels: dict[tree.Node, str] = field(default_factory=dict)
     """Every site that may have an identity, in source order, with a label for what and where it is."""
+    film: FilmFacts | None = None
+    in_timelines: set[Body] = field(default_factory=set)
+    """The bodies that may run in a timeline."""
     errors: list[ScriptError] = field(default_factory=list)
     remarks: list[ScriptError] = field(default_factory=list)
     """What is valid, but probably not what was meant."""

@@ -43,6 +43,8 @@ class Resolver:
         """The expressions that are called, or passed to a built-in that calls them."""
         self._before_blocks: set[tree.Expression] = set()
         """The callees whose only argument is a block."""
+        self._scene_names: dict[tree.Node, str] = {}
+        """The name, as it is written, of the scene that each block belongs to."""
         self._settings: set[str] = set()
         self._top: dict[str, Symbol] = {}
         """The top-level names that may turn out to be global."""
@@ -206,6 +208,8 @@ class Resolver:
             callee = self.analysis.targets[call.callee] = form_called(callee, call)
         if block:
             self._bind_block(call, block)
+        if isinstance(callee, Builtin) and "scene" in callee.traits and len(call.arguments) > 1:
+            self._scene_names[call.arguments[-1].value] = f"scene {call.arguments[0].value.span.text}"
         for position, argument in enumerate(call.arguments):
             if isinstance(callee, Builtin) and callee.calls_back:
                 parameter = callee.parameter(argument.name.text if argument.name else position)
@@ -258,6 +262,8 @@ class Resolver:
         kind = "function" if isinstance(node, tree.FunctionLiteral) else "drawable"
         name = f"`{symbol.name}`" if symbol else self._body.name if node.span == self._body.node.span else f"a {kind}"
         path = f"{self._body.path}/{symbol.name}" if symbol else self._body.path
+        if node in self._scene_names:  # Keys are counted within a scene, so the other scenes cannot change them.
+            name, path = f"the {self._scene_names[node]}", f"{path}/{self._scene_names[node]}"
         if kind == "drawable":
             self._item.depends_on_time = True
             self._label(node, f"drawable {symbol.name if symbol else ''}")

@@ -9,6 +9,7 @@ from kinescript.compiler.emit.builder import ANY, Operand, as_tuple, listed
 from kinescript.compiler.emit.builtins import NOTHING, checked_argument, invoke_builtin, signature_of
 from kinescript.compiler.emit.emitter import Access, Emitter
 from kinescript.compiler.emit.regions import emit_recursive_call
+from kinescript.compiler.emit.timelines import forbid_builtin
 from kinescript.compiler.emit.variables import access_during
 from kinescript.curves.curve import Curve
 from kinescript.library.registry import Builtin, Parameter, Role, refusal
@@ -128,6 +129,7 @@ def _call_builtin(
             _check_callback(emitter, node.callee.span.text, parameter.called_with.names, argument.value)
     if builtin.role is Role.DRAWING and emitter.frame.body.kind == "block":
         emitter.report(cannot_draw(emitter.frame.body.name), node.callee.span)
+    forbid_builtin(emitter, builtin, node.span)
     site = Site(node.span, node.callee.span.text, spans)
     return invoke_builtin(emitter, builtin, values, emitter.identity_if_needed(node), site, drawn_at_once)
 

@@ -26,7 +26,8 @@ def emit_closure(emitter: Emitter, node: tree.FunctionLiteral | tree.DrawableLit
             emitter.out.emit(emitter.out.apply(ownership.share, *owner, name))
         captured += [name, emitter.frame.slot(symbol)] if symbol.kind == "state" else [name]
     if any(symbol.kind == "state" for symbol in body.captures):
-        captured.append("run.commits")
+        # In a timeline, the variable may be older than the state, so the closure must always fetch that.
+        captured.append("-1" if emitter.frame.body in emitter.analysis.in_timelines else "run.commits")
     define_function(emitter, body)
     emitter.out.spend(8 + len(captured))
     identity = emitter.identity_if_needed(node) if body.kind == "drawable" else ""

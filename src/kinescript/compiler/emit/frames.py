@@ -36,7 +36,9 @@ def python_function(emitter: Emitter, body: Body, name: str, parameters: int = 0
             )  # Counting lines is slow, and a short body costs one step anyway.
             emitter.charge(sum(1 for _ in walk(line.body)) - frame.uncharged_lines if is_long else 0, None)
         if frame.scopes[0].is_used:
-            emitter.open_scope(frame.scopes[0], "identity")
+            # One drawable that is drawn in two scenes has its own states in each.
+            is_shared = body.kind == "drawable" and "scene" in emitter.effects.program
+            emitter.open_scope(frame.scopes[0], "identity ^ run.scene_key" if is_shared else "identity")
         if frame.uses_owned:
             out.emit("owned = {}")
     line.body[:0] = prologue

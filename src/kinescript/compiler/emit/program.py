@@ -64,6 +64,7 @@ class EmittedModule(NamedTuple):
             regions=regions,
             keyed_sites=tuple(emitter.keyed_sites.values()),
             traits=emitter.effects.program,
+            film=emitter.analysis.film,
         )
 
 

@@ -34,6 +34,9 @@ def jit_region(
     emitter: Emitter, node: tree.Node, span: Span, kind: RegionKind, operands: Sequence[str] = ()
 ) -> Iterator[None]:
     """Make a region of the code emitted in the `with` block. `operands` are the atoms computed for it beforehand."""
+    if emitter.analysis.film and (kind == "script" or "film" in emitter.effects.within(node)):
+        yield  # Native code cannot enter a scene or a timeline, so only the regions inside those are worth trying.
+        return
     out, region = emitter.out, RegionBuilder(span, kind)
     outer_count = len(out.variables)
     steps_before = out.variable()

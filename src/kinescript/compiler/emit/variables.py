@@ -11,7 +11,7 @@ So for each variable that is mutated anywhere, a read that lets its value escape
 from kinescript.base.diagnostics import Span
 from kinescript.compiler.analysis.model import Symbol
 from kinescript.compiler.analysis.resolver import pushed_value
-from kinescript.compiler.emit import operators
+from kinescript.compiler.emit import operators, timelines
 from kinescript.compiler.emit.arguments import convert, kind_of
 from kinescript.compiler.emit.builder import ANY, Operand, as_tuple
 from kinescript.compiler.emit.builtins import builtin_as_value
@@ -30,7 +30,8 @@ def emit_read(emitter: Emitter, node: tree.Expression, access: Access) -> Operan
     # A key might write into an owned variable in place, so that is read after its keys.
     base = None if owner else _read_root(emitter, root) if is_variable else emitter.expression(root)
     keys = _keys(emitter, key_nodes)
-    value = _descend(emitter, base or _read_root(emitter, root), keys, key_nodes)
+    whole = timelines.read_state(emitter, root, base or _read_root(emitter, root), keys, access)
+    value = _descend(emitter, whole, keys, key_nodes)
     if owner is None or access is Access.INSPECT:
         return value
     out = emitter.out
@@ -139,7 +140,8 @@ def emit_assignment(emitter: Emitter, node: tree.Assignment) -> None:
     root, key_nodes = tree.root_and_keys(node.target)
     keys = _keys(emitter, key_nodes)
     owner = _owner(emitter, root)
-    pushed = pushed_value(emitter.analysis, node) if owner else None
+    planned = timelines.state_in_timeline(emitter, root)
+    pushed = pushed_value(emitter.analysis, node) if owner and not planned else None
     if pushed and owner and not _may_change(emitter, root, pushed):
         value = operators.finite(out, emitter.expression(pushed), pushed.span)
         whole = _read_root(emitter, root)
@@ -148,11 +150,24 @@ def emit_assignment(emitter: Emitter, node: tree.Assignment) -> None:
         _write_root(emitter, root, out.compute(code, ANY, node.value.span), node)
         return
     if node.operator:
-        current = _descend(emitter, _read_root(emitter, root), keys, key_nodes)
+        whole = timelines.read_state(emitter, root, _read_root(emitter, root), keys, Access.INSPECT)
+        current = _descend(emitter, whole, keys, key_nodes)
         change = emitter.expression(node.value)
         value = operators.binary(out, node.operator.text, current, change, node.span, node.value.span)
     else:
         value = emitter.expression(node.value)
+    if planned is None:
+        _store(emitter, root, keys, value, node)
+        return
+    value = out.atom(operators.finite(out, value, node.value.span))
+    with out.compound(f"if {timelines.in_timeline(emitter)}") as line:
+        timelines.write_state(emitter, planned, keys, value, node.span)
+    with out.into(line.otherwise):
+        _store(emitter, root, keys, value, node)
+
+
+def _store(emitter: Emitter, root: tree.Expression, keys: list[Operand], value: Operand, node: tree.Assignment) -> None:
+    out, owner = emitter.out, _owner(emitter, root)
     if keys:
         value = operators.finite(out, value, node.value.span)
         out.spend(2 * len(keys))
@@ -192,6 +207,7 @@ def _write_root(emitter: Emitter, root: tree.Expression, value: Operand, node: t
     elif target.kind == "state":
         out.assign(f"run.pending[{emitter.frame.slot(target)}]", operators.finite(out, value, node.value.span))
     elif target.kind == "prop":
+        timelines.forbid_prop_assignment(emitter, target, node.target.span)
         value = operators.finite(out, value, node.value.span)
         out.emit(f"run.props[{out.constant(target.storage_key).code}] = {value.code}")
         out.emit("run.wrote_prop = True")

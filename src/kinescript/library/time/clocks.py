@@ -12,8 +12,8 @@ from typing import Annotated
 from kinescript.base.diagnostics import Fault
 from kinescript.library.registry import CalledWith, Range, Role, builtin, memoised
 from kinescript.runtime.callbacks import Timer
-from kinescript.runtime.run import CLOCK, TIMER, Run, moment_at
-from kinescript.runtime.values.model import SAME_TIME, Callee, Identity, may_set_timers
+from kinescript.runtime.run import CLOCK, TIMELINE, TIMER, Run, moment_at
+from kinescript.runtime.values.model import SAME_TIME, Callee, Identity, may_set_timers, snapped
 
 WAITING_PER_EVENT = 100
 """This many times `Limits.events` one-shot timers may be waiting."""
@@ -27,22 +27,32 @@ Phase = Annotated[float, "The fraction of a cycle at which it starts."]
 
 @builtin("$TIME_SEC", role=Role.VALUE)
 def time_sec(run: Run) -> float:
-    """Seconds since frame 0.
+    """Seconds since frame 0. In a scene or its timeline, seconds since that scene began.
 
     Example:
         show($TIME_SEC)  // expect: 0
+    """
+    return run.local_time
+
+
+@builtin("$FILM_SEC", role=Role.VALUE)
+def film_sec(run: Run) -> float:
+    """Seconds since frame 0, even in a scene.
+
+    Example:
+        show($FILM_SEC)  // expect: 0
     """
     return run.time
 
 
 @builtin("$TIME_MS", role=Role.VALUE)
 def time_ms(run: Run) -> int:
-    """Whole milliseconds since frame 0.
+    """`$TIME_SEC` in whole milliseconds.
 
     Example:
         show($TIME_MS)  // expect: 0
     """
-    return int((run.time + SAME_TIME) * 1000)
+    return int((run.local_time + SAME_TIME) * 1000)
 
 
 @builtin("$DELTA_SEC", role=Role.VALUE)
@@ -53,28 +63,30 @@ def delta_sec(run: Run) -> float:
         prop x = 0.0
         on_frame { x += 100 * $DELTA_SEC }
     """
-    return run.delta
+    return run.delta if run.local_frame else 0.0
 
 
 @builtin("$DURATION", role=Role.VALUE)
 def duration(run: Run) -> float:
-    """The length of the whole piece, in seconds.
+    """The length of the whole piece, or in a scene of that scene, in seconds.
 
     Example:
         canvas { duration: 8 }
         show($DURATION)  // expect: 8
     """
+    if run.restricted == TIMELINE:
+        run.film.require_duration()
     return run.duration
 
 
 @builtin("$FRAME_INDEX", role=Role.VALUE)
 def frame_index(run: Run) -> int:
-    """The number of this frame, from 0. During an event it is that of the coming frame.
+    """The number of this frame in the piece or the scene, from 0. During an event it is that of the coming frame.
 
     Example:
         show($FRAME_INDEX)  // expect: 0
     """
-    return run.frame
+    return run.local_frame
 
 
 @builtin("$FRAME_COUNT", role=Role.VALUE)
@@ -84,7 +96,7 @@ def frame_count(run: Run) -> int:
     Example:
         show($FRAME_COUNT)  // expect: 1
     """
-    return run.frame + 1
+    return run.local_frame + 1
 
 
 def _declare_calendar_field(name: str, doc: str, part: Callable[[datetime], int]) -> None:
@@ -111,7 +123,8 @@ def elapsed_seconds(run: Run, identity: Identity) -> float:
         if $TIME_SEC >= 1 { draw::circle(x: 100, y: 100, radius: 40 * elapsedSeconds()) }
     """
     run.require_run("elapsedSeconds")
-    return run.time - run.clock(identity, run.origin)
+    elapsed = run.time - run.clock(identity, run.origin)
+    return snapped(elapsed) if run.scene_key else elapsed
 
 
 @builtin("tick", traits=("slot",))
@@ -134,7 +147,8 @@ def tick(
     elif identity not in run.reached:
         last = run.clock(identity, run.time)
         run.replace_slot(identity, run.time, CLOCK)
-        run.call_restricted("a `tick` function", f, identity, run.time - last)
+        elapsed = snapped(run.time - last) if run.scene_key else run.time - last
+        run.call_restricted("a `tick` function", f, identity, elapsed)
 
 
 @builtin("during", traits=("slot",))
@@ -152,17 +166,17 @@ def during(
     Example:
         during(0, 2, fn (t, left) { draw opacity(min(t, left) * 4, centered(text("Title"))) })
     """
-    time = run.time - run.interval_start
+    time = run.local_time - run.interval_start
     if not start <= time + SAME_TIME < end:
         if time + SAME_TIME < start and may_set_timers(f):
-            run.next_interval = min(run.next_interval, run.interval_start + start)
+            run.next_interval = min(run.next_interval, run.scene_start + run.interval_start + start)
         return
     outer = run.interval_start, run.origin, run.moment
     run.interval_start += start
     if run.clock(identity, float(run.executions)) == run.executions:  # It is reached for the first time.
-        run.origin = min(run.interval_start, run.time)
+        run.origin = min(run.scene_start + run.interval_start, run.time)
         if time - start < run.delta:  # Its states' first values must not depend on which frame comes first.
-            run.moment = moment_at(run.origin)
+            run.moment = moment_at(min(run.interval_start, run.local_time))
     run.call(f, identity, max(time - start, 0.0), end - time)
     run.interval_start, run.origin, run.moment = outer
 
@@ -223,7 +237,7 @@ def _keep_timer(run: Run, identity: int, seconds: float, f: Callee, repeats: boo
 
 def _cycle(run: Run, period: float, phase: float) -> float:
     """Return the phase from 0 to 1. A frame that is within rounding error of a cycle's end begins the next cycle."""
-    fraction = (run.time / period + phase) % 1.0
+    fraction = (run.local_time / period + phase) % 1.0
     return 0.0 if fraction > 1.0 - SAME_TIME else fraction
 
 

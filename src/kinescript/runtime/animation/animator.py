@@ -52,6 +52,8 @@ class Animation(NamedTuple):
     motion: Motion
     numbers: NumberOffsets
     commands: CommandOffsets
+    is_planned: bool = False
+    """Whether a timeline began it. Such a one keeps all its offsets, as a seek does not see what frames reached."""
 
 
 class Follower(NamedTuple):
@@ -152,19 +154,19 @@ class Animator:
             key ^= hash_text(name)
         return {name: self._moved(scope_of(key) ^ hash_text(name), root, part) for name, part in value.items()}
 
-    def start(self, curve: Value, before: DisplayList, after: DisplayList) -> None:
+    def start(self, curve: Value, before: DisplayList, after: DisplayList, is_planned: bool) -> None:
         """Animate what differs between the two phases of a change. With no curve, stop those things instead."""
         commands = command_offsets.difference(before, after, self._indexer)
         numbers = self.numbers.changes()
         if curve is None:
             self.animations = tuple(
-                Animation(motion, own.without(numbers), moving.without(commands))
-                for motion, own, moving in self.animations
+                each._replace(numbers=each.numbers.without(numbers), commands=each.commands.without(commands))
+                for each in self.animations
             )
         elif numbers.count or commands.count:
             self._check_count(len(self.animations))
             motion = self._motion(self._run.time, curve, max(commands.reach, numbers.reach))
-            self.animations += (Animation(motion, numbers, commands),)
+            self.animations += (Animation(motion, numbers, commands, is_planned),)
 
     def move(self, display_list: DisplayList, forget_missing: bool) -> None:
         """Add the live offsets to a display list that was just recorded."""
@@ -183,16 +185,18 @@ class Animator:
         )
         if forget_missing and any(commands.remaining for commands in placed):
             self.animations = tuple(
-                animation._replace(commands=commands.remaining) if commands.remaining else animation
+                animation._replace(commands=commands.remaining)
+                if commands.remaining and not animation.is_planned
+                else animation
                 for animation, commands in zip(self.animations, placed, strict=True)
             )
 
     def drop_unreached(self) -> None:
         reached = self.numbers.reached_of([animation.numbers for animation in self.animations])
         self.animations = tuple(
-            animation if numbers is animation.numbers else animation._replace(numbers=numbers)
+            animation if numbers is animation.numbers or animation.is_planned else animation._replace(numbers=numbers)
             for animation, numbers in zip(self.animations, reached, strict=True)
-            if numbers.count or animation.commands.count
+            if numbers.count or animation.commands.count or animation.is_planned
         )
 
     def follow(

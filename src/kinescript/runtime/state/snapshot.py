@@ -30,3 +30,5 @@ class Snapshot(NamedTuple):
     animations: tuple[Animation, ...]
     devices: dict[str, Any]
     gestures: dict[str, Any]
+    playhead: Any
+    """Where a film's director stands."""

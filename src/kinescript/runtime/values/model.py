@@ -12,6 +12,7 @@ Two invariants hold everywhere. Values are immutable: code changes only a list o
 `state.ownership`. And no container ever holds NaN or an infinity.
 """
 
+import math
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -32,6 +33,9 @@ Drawable: TypeAlias = tuple[Callable[..., Size | None], tuple[Any, ...], Any]
 
 SAME_TIME = 1e-9
 """Two times closer than this, in seconds, are the same moment."""
+
+FLICKS = 705_600_000.0
+"""This many flicks make a second. A frame at any common rate is a whole number of them, as is a millisecond."""
 
 INT_MIN, INT_MAX = -(2**63), 2**63 - 1
 
@@ -91,6 +95,11 @@ class Function(tuple[Callable[..., Value], Signature, tuple[Value, ...]]):
     def of_block(cls, code: Callable[..., Value], span: Span | None = None) -> "Function":
         """Wrap an emitted block or initialiser, which takes nothing and captures nothing."""
         return cls((code, Signature("", (), frozenset(), span), ()))
+
+
+def snapped(seconds: float) -> float:
+    """Round a time to flicks, so that a sum or a difference of times does not depend on where in a film they lie."""
+    return math.floor(seconds * FLICKS + 0.5) / FLICKS if abs(seconds) < 1e9 else seconds
 
 
 def span_of(callee: Value) -> Span | None:

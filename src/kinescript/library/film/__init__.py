@@ -1,0 +1,1 @@
+"""The built-ins of films: scenes, timelines and their steps."""

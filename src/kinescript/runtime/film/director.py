@@ -1,0 +1,197 @@
+"""Plays a plan: gives the engine each cue as an event, and tells the script which scenes and blocks to draw."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from kinescript.base.diagnostics import Fault, Span
+from kinescript.runtime.engine import Engine
+from kinescript.runtime.film.counts import Count, check_counts
+from kinescript.runtime.film.plan import Addition, Change, Layer, Phase, Plan, Scene, Transition
+from kinescript.runtime.film.scene_clock import SCENE, first_frame, inside
+from kinescript.runtime.film.seeking import Route
+from kinescript.runtime.film.states import TimelineStates
+from kinescript.runtime.film.travel import Journey
+from kinescript.runtime.run import moment_at
+from kinescript.runtime.values.model import SAME_TIME, Value
+
+SAME_SCENES = "the scenes are fixed when the film is loaded, so they cannot depend on time, input, states or props"
+
+
+class Playhead(NamedTuple):
+    """What a snapshot keeps of the film."""
+
+    cues: int = 0
+    """How many cues have been delivered."""
+    scenes: tuple[Scene, ...] = ()
+    """The current scene, after the one that it entered over."""
+    journeys: dict[int, Journey] = {}  # noqa: RUF012 (it is replaced, and never changed)
+
+
+class Director:
+    """In playback this is `run.film`, and the engine's `sequencer`."""
+
+    def __init__(self, engine: Engine, plan: Plan, fps: Fraction) -> None:
+        """`fps` is the rate at which the host plays."""
+        self.plan, self._engine, self._run, self._fps = plan, engine, engine.run, fps
+        self._states = TimelineStates(engine.run, plan.first_values)
+        self._cues = 0
+        self._scenes: tuple[Scene, ...] = ()
+        self._scenes_reached = 0
+        """How many scenes the current run has come to."""
+        self._layer = plan.top
+        self._checked_counts: set[Span] = set()
+        self._drawn: dict[int, tuple[int, float, list[Addition]]] = {}
+        """By timeline: a number of cues, a time, and the blocks that had been added and not removed by then."""
+
+    # What the engine calls.
+
+    def snapshot(self) -> Playhead:
+        return Playhead(self._cues, self._scenes, self._states.journeys)
+
+    def restore(self, saved: Playhead | None) -> None:
+        self._cues, self._scenes, journeys = saved or Playhead()
+        self._states.restore(journeys)
+
+    @property
+    def due(self) -> float:
+        """The time of the next cue."""
+        return self.plan.cues[self._cues].start if self._cues < len(self.plan.cues) else math.inf
+
+    def deliver(self, is_needed: bool = True) -> None:
+        """Carry out the next cue. Unless it `is_needed`, only its writes are made."""
+        engine, cue = self._engine, self.plan.cues[self._cues]
+        if self._cues == 0:
+            self._open()
+        self._cues += 1
+        if isinstance(cue, Scene):
+            outgoing = tuple(scene for scene in self._scenes if scene.end > cue.start + SAME_TIME)
+            self._scenes = (*outgoing, cue) if is_needed else outgoing
+            if is_needed:
+                self._declare(cue.layer)
+        elif isinstance(cue, Change) and cue.curve and is_needed:
+            self._play(cue)
+        elif isinstance(cue, Change):
+            self._states.apply(self._states.prepare(cue))
+        engine.forget_rehearsal()
+        starts_slots = isinstance(cue, Scene) or (isinstance(cue, Addition) and cue.keeps_slots)
+        if is_needed and (starts_slots or (self._keeps_history() and self.due > cue.start)):
+            engine.rehearse()  # The states and clocks that the cue has made reachable start now, not at the next frame.
+
+    def before_execution(self) -> None:
+        self._states.show_travel()
+        self._layer = self.plan.top
+
+    def run_script(self, main: Callable[..., None], *arguments: Value) -> None:
+        """Make a run or a rehearsal."""
+        self._scenes_reached = 0
+        self._run.reached |= self.plan.top.kept
+        main(*arguments)
+        if self._scenes_reached < len(self.plan.scenes):
+            missing = self.plan.scenes[self._scenes_reached]
+            fault = Fault(f'the scene "{missing.name[:80]}" is no longer reached', SAME_SCENES)
+            fault.span = next(
+                beat.span for beat in self.plan.beats if beat.kind == "scene" and beat.name == missing.name
+            )
+            raise fault
+
+    def run_callback(self, function: Callable[..., Value], *arguments: Value) -> Value:
+        """Call a handler or a timer, on the clock of the scene that it was made in."""
+        index = self._run.dynamic.get(SCENE)
+        if index is None or index >= len(self.plan.scenes):
+            return function(*arguments)
+        with inside(self._run, self.plan.scenes[index], self._fps):
+            return function(*arguments)
+
+    def before_commit(self, pending: dict[int, Value]) -> None:
+        self._states.note_writes(pending)
+
+    # What the built-ins call.
+
+    def scene(self, name: str, duration: float | None, enter: Transition | None, draw: Callable[[Scene], None]) -> None:
+        """Check that the script has reached the scene that was planned, and `draw` it if it is on show."""
+        run, scenes, index = self._run, self.plan.scenes, self._scenes_reached
+        if index >= len(scenes) or scenes[index].name != name or self._layer is not self.plan.top:
+            raise Fault(f'the scene "{name[:80]}" was not reached here when the film was loaded', SAME_SCENES)
+        scene, self._scenes_reached = scenes[index], index + 1
+        if duration != scene.given_duration:
+            raise Fault("this duration has changed since the film was loaded", SAME_SCENES, "duration")
+        if scene in self._scenes and (scene is self._scenes[-1] or run.time + SAME_TIME < scene.end):
+            run.reached |= scene.layer.kept
+            self._layer = scene.layer
+            with inside(run, scene, self._fps):
+                draw(scene)
+            self._layer = self.plan.top
+
+    def phase_of(self, scene: Scene) -> Phase | None:
+        """Return the transition by which a scene that is on show is entering or leaving."""
+        latest = self._scenes[-1]
+        if latest.enter is None or self._run.time + SAME_TIME >= latest.start + latest.enter.duration:
+            return None
+        return Phase.at(self._run.time, latest.start, latest.enter, is_leaving=scene is not latest)
+
+    def timeline(self, identity: int, function: Value) -> list[Addition]:
+        """Return the blocks that a timeline has added, and that have not finished leaving."""
+        additions, time = self._layer.additions.get(identity), self._run.time + SAME_TIME
+        if additions is None:
+            hint = "a timeline runs once, at load, so it must be reached at its scene's time 0; use `wait` to delay it"
+            raise Fault("this timeline was not reached when the film was loaded", hint)
+        if not additions:
+            return additions
+        cues, since, drawn = self._drawn.get(identity, (-1, 0.0, additions))
+        if cues != self._cues or time < since:
+            drawn = [each for each in additions if each.position < self._cues and each.end > time]
+            self._drawn[identity] = self._cues, time, drawn
+        return [addition for addition in drawn if addition.end > time]
+
+    def phases_of(self, name: str) -> list[Phase] | None:
+        """Return None if a `named` thing is hidden, and otherwise the transitions that it is in."""
+        visibility = self._layer.named.get(name) or self.plan.top.named.get(name)
+        return visibility.at(self._run.time) if visibility else []
+
+    def add_backdrop(self, kind: str, name: str, payload: Any) -> None:
+        """The planner has added this beat already."""
+
+    # Seeking.
+
+    def follow(self, route: Route, frame: int, period: float) -> None:
+        """Go from the state before frame 0 to the state before `frame`, without playing the frames between."""
+        engine, run = self._engine, self._run
+        engine.begin_frame()
+        engine.run_due_blocks()
+        self._open()
+        run.shown.clear()
+        for cue in self.plan.cues[: route.cues]:
+            run.frame, run.time = first_frame(cue.start, self._fps), cue.start
+            if is_needed := cue in route.needed:
+                engine.begin_frame()
+                run.moment, run.delta = moment_at(run.time), period if run.frame else 0.0
+            self.deliver(is_needed)
+        run.frame = frame
+
+    # Cues.
+
+    def _open(self) -> None:
+        """Give the top-level states their first values, before anything is written to them."""
+        self._declare(self.plan.top)
+        self._engine.rehearse()
+
+    def _declare(self, layer: Layer) -> None:
+        for slot, (value, site) in layer.declared.items():
+            self._run.slots[slot], self._run.state_sites[slot] = value, site
+        self._run.set_state_sites(self._run.state_sites)
+
+    def _play(self, cue: Change) -> None:
+        update = self._states.prepare(cue)
+        if not update.morphs:
+            self._states.apply(update)
+            return
+        counts = [Count(write, old) for write, old in update.counts]
+        if counts and counts[0].write.span not in self._checked_counts:
+            self._checked_counts.add(counts[0].write.span)
+            check_counts(self._engine, counts)
+        self._engine.animate(cue.curve, lambda: self._states.apply(update), is_planned=True)
+
+    def _keeps_history(self) -> bool:
+        return self.plan.top.facts.keeps_history or any(scene.layer.facts.keeps_history for scene in self._scenes)

@@ -1,0 +1,71 @@
+"""Finds what one frame of a film depends on, so that a seek need not play the frames before it.
+
+The values that timelines wrote are cheap to apply in order. What costs is a rehearsal, and only a few cues need theirs:
+the starts of the scenes on show, the blocks that are still drawn, and the morphs in flight. A morph's rehearsals see
+the morphs that were in flight when it began, so those are needed too.
+
+A picture that works frame by frame must be played from its start, which for a scene is the scene's own.
+"""
+
+from bisect import bisect_right
+from typing import NamedTuple
+
+from kinescript.runtime.film.plan import Addition, Change, Cue, Plan, Scene
+from kinescript.runtime.values.model import SAME_TIME
+
+
+class Route(NamedTuple):
+    """The way to a moment of a film."""
+
+    cues: int
+    """How many cues to deliver without playing a frame."""
+    needed: frozenset[Cue]
+    """Those of them that must be rehearsed. A scene that is not among them is not drawn at all."""
+    replay: Scene | None
+    """The scene from whose start frames must be played, if there is one."""
+
+    def leaves_out(self, plan: Plan, time: float) -> bool:
+        """Say whether a frame that is played on the way lacks a scene that it should show or depend on."""
+        skipped = plan.scenes[: self.replay.index] if self.replay else []
+        return any(cue in skipped for cue in needed_by(plan, _cues_by(plan, time), time) - self.needed)
+
+
+def route_to(plan: Plan, time: float) -> Route:
+    count = _cues_by(plan, time)
+    needed = needed_by(plan, count, time)
+    replay = next(
+        (scene for scene in plan.scenes if scene.start <= time + SAME_TIME and _is_replayed(scene, needed)), None
+    )
+    if replay is None:
+        return Route(count, frozenset(needed), None)
+    count = plan.cues.index(replay)
+    # An earlier scene that works frame by frame may be on show while this one enters. It is left out.
+    lead_in = {cue for cue in needed_by(plan, count, replay.start) if not _keeps_history(cue)}
+    return Route(count, frozenset(needed | lead_in), replay)
+
+
+def needed_by(plan: Plan, count: int, time: float) -> set[Cue]:
+    """Return the cues, among the first `count`, whose rehearsals the picture at `time` depends on."""
+    needed: set[Cue] = set()
+    for cue in reversed(plan.cues[:count]):
+        if cue.end + SAME_TIME < time if isinstance(cue, Change) else cue.end - SAME_TIME <= time:
+            continue
+        if isinstance(cue, Change) and cue.morphs:
+            needed.add(cue)
+            time = cue.start
+        elif isinstance(cue, Scene) or (isinstance(cue, Addition) and cue.keeps_slots):
+            needed.add(cue)
+    return needed
+
+
+def _cues_by(plan: Plan, time: float) -> int:
+    return bisect_right(plan.cues, time + SAME_TIME, key=lambda cue: cue.start)
+
+
+def _keeps_history(cue: Cue) -> bool:
+    return isinstance(cue, Scene) and cue.layer.facts.keeps_history
+
+
+def _is_replayed(scene: Scene, needed: set[Cue]) -> bool:
+    facts = scene.layer.facts
+    return facts.writes_outside or (facts.keeps_history and scene in needed)
