@@ -38,7 +38,12 @@ INPUT = [
     {"t": 0.3, "type": "scroll", "dx": 1, "dy": 2},
     {"t": 0.4, "type": "move", "x": 40, "y": 40},
 ]
-RUN_TIME = [each for each in all_forms() if each.is_callable or not each.is_constant]
+RUN_TIME = [
+    each
+    for each in all_forms()
+    # Steps run only at load, and no region holds a scene or a timeline.
+    if (each.is_callable or not each.is_constant) and each.traits.isdisjoint(("step", "film"))
+]
 
 
 @pytest.fixture(scope="module")

@@ -83,6 +83,8 @@ VISIT_COUNTS = _field(_run.visits.cells)
 
 EMIT, ACCELERATE, HOST = _fields(_run.recorder.emit, _run.accelerate, _run.host)
 """The fields that the translator treats specially; see `translate.attributes`."""
+FILM = _fields(_run.film, _run.timeline)
+"""These objects change as a film plays, so native code must not take their attributes for constants."""
 OWNED, DECLARED_BY = _fields(_run.owned, _run.declared_by)
 
 

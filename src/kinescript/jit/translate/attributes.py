@@ -101,6 +101,8 @@ def _run_attribute(tr: Translator, component: RunRef, name: str) -> AbstractValu
             return BoundMethod(stubs.accelerate, component)
         case run_fields.HOST:
             return Poison("it reads a file or warns")
+    if field in run_fields.FILM:
+        return Poison("it holds a scene or a timeline")
     if isinstance(sampled, Run | Budget | Limits):
         return lift(sampled)
     if field in run_fields.COMPONENTS:
