@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Unpack
 from kinescript.base.diagnostics import Source
 from kinescript.playback.script import CompiledScript, Folder
 from kinescript.runtime.host import read_source
+from kinescript.runtime.python_functions import Functions, PythonFunctions
 from kinescript.runtime.settings import PlayOptions
 
 if TYPE_CHECKING:
@@ -39,9 +40,14 @@ class Sketch(CompiledScript):
         return preview(self).html
 
 
-def load(path: str | PathLike[str], *, allow: Iterable[Folder] = ()) -> Sketch:
-    """Compile a script's file. It may read the files in its own folder and in the `allow`ed ones."""
-    return Sketch(read_source(Path(path)), Path(path).parent, allow)
+def load(
+    path: str | PathLike[str], *, allow: Iterable[Folder] = (), functions: Functions | PythonFunctions | None = None
+) -> Sketch:
+    """Compile a script's file. It may read the files in its own folder and in the `allow`ed ones.
+
+    It may call each of `functions` as `py::name(…)`.
+    """
+    return Sketch(read_source(Path(path)), Path(path).parent, allow, functions=functions)
 
 
 def compile(
@@ -51,8 +57,9 @@ def compile(
     name: str = "<script>",
     allow: Iterable[Folder] = (),
     files: Mapping[str, Path] | None = None,
+    functions: Functions | PythonFunctions | None = None,
 ) -> Sketch:
     """Compile a script's text. With no `folder` it can read no files, except for those that `files` names."""
     if not isinstance(source, str):
         raise TypeError(f"`source` must be a script's text, not {type(source).__name__}; for a file, use `load`")
-    return Sketch(Source(source, name), folder, allow, files)
+    return Sketch(Source(source, name), folder, allow, files, functions=functions)

@@ -51,6 +51,10 @@ class Playing:
     ] = None
     strict: Annotated[bool, Option("--strict", help="Make warnings, such as a missing glyph, errors.")] = False
     allow: Allow = None
+    python: Annotated[
+        Path | None,
+        Option(metavar="FILE", exists=True, dir_okay=False, help="Let the script call this Python file."),
+    ] = None
     max_loop: Annotated[int, Option(metavar="N", help="Iterations of one loop.")] = Limits().loop
     max_steps: Annotated[int, Option(metavar="N", help="Steps that one run may take.")] = Limits().steps
     max_depth: Annotated[int, Option(metavar="N", help="Depth of nested calls and draws.")] = Limits().depth
@@ -63,9 +67,10 @@ class Playing:
     def load(self, script: Path) -> tuple["Sketch", dict[str, Any]]:
         """Return the compiled script, and the options to play it with."""
         from kinescript.api.sketch import load
+        from kinescript.runtime.python_functions import read_python_file
 
         options = self.options()
-        return load(script, allow=self.allow or ()), options
+        return load(script, allow=self.allow or (), functions=self.python and read_python_file(self.python)), options
 
     def options(self) -> dict[str, Any]:
         """Return the options for `Sketch.play`. Each param is a function that parses its text, given its default."""

@@ -57,7 +57,14 @@ def _project(script: Path, playing: Playing) -> "Project":
     options.pop("scale", None)  # The stage is drawn at the screen's scale, and an export asks for its own.
     options.setdefault("clock", datetime.now())  # An export then tells the time as the stage did.
     events = read_recording(events) if isinstance(events, Path) else events
-    return Project(Path(os.path.abspath(script)), tuple(playing.allow or ()), options, params, events)
+    return Project(
+        Path(os.path.abspath(script)),
+        tuple(playing.allow or ()),
+        options,
+        params,
+        events,
+        playing.python and playing.python.absolute(),
+    )
 
 
 async def _serve(project: "Project", port: int | None, open_browser: bool) -> None:

@@ -9,6 +9,7 @@ from kinescript.base.diagnostics import Source
 from kinescript.compiler import compile_program
 from kinescript.runtime.host import Host
 from kinescript.runtime.program import Program
+from kinescript.runtime.python_functions import Functions, PythonFunctions
 
 Folder = str | PathLike[str]
 
@@ -23,12 +24,14 @@ class CompiledScript:
         allow: Iterable[Folder] = (),
         files: Mapping[str, Path] | None = None,
         edit_of: Program | None = None,
+        functions: Functions | PythonFunctions | None = None,
     ) -> None:
         """If `edit_of` is the program that a player is playing, `Player.reload` need not compile a second time."""
         self.source = source
         self.folder = None if folder is None else Path(folder).absolute()
         self._allow = _folders(allow)
         self._files = files
+        self.functions = functions if isinstance(functions, PythonFunctions) else PythonFunctions(functions or {})
         self._previous_sites = edit_of.keyed_sites if edit_of else ()
         self.program = compile_program(source, self.new_host(), self._previous_sites, _locates(edit_of))
 
@@ -41,7 +44,7 @@ class CompiledScript:
 
     def new_host(self, allow: Iterable[Folder] = (), strict: bool = False) -> Host:
         """Return the object through which one compile or player reads files and reports warnings."""
-        return Host(self.folder, self._allow + _folders(allow), strict, self._files)
+        return Host(self.folder, self._allow + _folders(allow), strict, self._files, self.functions)
 
     def as_edit_of(self, previous: Program) -> Program:
         """Return this script compiled so that the sites which it shares with `previous` keep their identities."""

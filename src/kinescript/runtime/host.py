@@ -1,10 +1,11 @@
-"""A script's only way to the outside: the files that it may read, and warnings."""
+"""A script's only way to the outside: the files that it may read, the Python that it may call, and warnings."""
 
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
 from kinescript.base.diagnostics import Fault, ScriptError, ScriptWarning, Source, Span
+from kinescript.runtime.python_functions import PythonFunctions
 
 T = TypeVar("T")
 
@@ -39,9 +40,11 @@ class Host:
         allow: Iterable[str | Path] = (),
         strict: bool = False,
         files: Mapping[str, Path] | None = None,
+        functions: PythonFunctions | None = None,
     ) -> None:
         self.folder = folder
         self.files = files or {}
+        self.functions = functions or PythonFunctions({})
         self.strict = strict
         self.warnings: list[ScriptWarning] = []
         self.running_span: Callable[[], Span | None] = lambda: None

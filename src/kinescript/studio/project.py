@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import kinescript
+from kinescript.runtime.python_functions import PythonFunctions, read_python_file
 
 
 @dataclass(frozen=True)
@@ -17,10 +18,17 @@ class Project:
     params: dict[str, Any] = field(default_factory=dict)
     """The initial params, in the form that `params.encode` gives."""
     events: list[dict[str, Any]] = field(default_factory=list)
+    python: Path | None = None
+    """The file whose functions the script may call."""
 
     @property
     def folder(self) -> Path:
         return self.script.parent
 
+    def functions(self) -> PythonFunctions | None:
+        return self.python and read_python_file(self.python)
+
     def compile(self, text: str) -> "kinescript.Sketch":
-        return kinescript.compile(text, folder=self.folder, name=self.script.name, allow=self.allow)
+        return kinescript.compile(
+            text, folder=self.folder, name=self.script.name, allow=self.allow, functions=self.functions()
+        )

@@ -1,4 +1,4 @@
-"""The results of name resolution, as side tables over the syntax tree. Only its trailing blocks are changed."""
+"""The results of name resolution, as side tables over the syntax tree. Only calls' arguments are ever changed."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple

@@ -14,6 +14,7 @@ from kinescript.compiler.analysis.calls import Meaning, form_called, parameter_f
 from kinescript.compiler.analysis.model import Analysis, Body, Module, Symbol, TopLevelItem, Use
 from kinescript.compiler.analysis.remarks import carets_meant_as_powers
 from kinescript.compiler.analysis.shadowing import builtin_keeps_name
+from kinescript.library.core import python
 from kinescript.library.registry import Builtin, Role, builtins, refusal
 from kinescript.runtime.settings import CANVAS_SETTINGS
 from kinescript.runtime.values.css import color_or_none
@@ -198,6 +199,9 @@ class Resolver:
 
     def _call(self, call: tree.Call) -> None:
         self._label(call, f"{call.callee.text if isinstance(call.callee, tree.Name) else ''}()")
+        if isinstance(call.callee, tree.Name) and self._is_python(call.callee):
+            self._python_call(call, call.callee)
+            return
         block = last if call.arguments and isinstance(last := call.arguments[-1], tree.TrailingBlock) else None
         self._called.add(call.callee)
         if block and len(call.arguments) == 1:
@@ -215,6 +219,27 @@ class Resolver:
                 parameter = callee.parameter(argument.name.text if argument.name else position)
                 self._called.update([argument.value] if parameter and parameter.takes_function else [])
             self._visit(argument.value, only_inspects=isinstance(callee, Builtin) and callee.only_inspects)
+
+    def _is_python(self, name: tree.Name) -> bool:
+        return name.text.startswith(python.PREFIX) and "py" not in self.module.imports
+
+    def _python_call(self, call: tree.Call, callee: tree.Name) -> None:
+        """Resolve `py::name(…)`, whose parameters are unknown, by gathering its arguments in an array and a record."""
+        if call.arguments and isinstance(call.arguments[-1], tree.TrailingBlock):
+            self.error(call.arguments[-1], "a Python function takes no block", "put `;` before it")
+        named = [argument for argument in call.arguments if argument.name]
+        for name, count in Counter(argument.name.text for argument in named if argument.name).items():
+            if count > 1:
+                self.error(call, f"`{name}` is given twice")
+        gathered = (
+            tree.Literal(callee.span, callee.text.removeprefix(python.PREFIX)),
+            tree.ArrayLiteral(call.span, [argument.value for argument in call.arguments if not argument.name]),
+            tree.RecordLiteral(call.span, named),
+        )
+        call.arguments = [tree.Entry(value.span, None, value) for value in gathered]
+        self.analysis.targets[callee] = python.PYTHON_CALL
+        for value in gathered:
+            self._visit(value)
 
     def _bind_block(self, call: tree.Call, block: tree.TrailingBlock) -> None:
         """Give a trailing block its parameter's name and kind, or else find that it is a statement or a mistake."""
@@ -389,6 +414,8 @@ class Resolver:
         hint = hints.FOR_NAMES.get(name.text) or hints.FOR_WORDS.get(name.text)
         if name.text in self.module.imports:
             hint = f"what it imports is named like `{name.text}::name`"
+        elif self._is_python(name):
+            hint = f"a Python function can only be called; pass `x => {name.text}(x)`"
         elif color_or_none(name.text):
             hint = f'a colour\'s name goes in quotes: "{name.text}"'
         elif not hint and len(self.analysis.errors) < MAX_SUGGESTIONS:

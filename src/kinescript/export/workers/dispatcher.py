@@ -19,6 +19,7 @@ from kinescript.export.spec import OutputSpec
 from kinescript.export.workers.worker import Assets, Attachment, Encoded, Failed, Job, release, render_chunk
 from kinescript.media.audio.clips import Mix
 from kinescript.playback.player import Player
+from kinescript.runtime.python_functions import PythonFunctions
 
 ATTEMPTS = 3
 SHORTEST_CHUNK = 30
@@ -133,7 +134,9 @@ class Dispatcher:
         files = self._files()
         attached = {path: _attach(path) for path in {*files.values(), audio} if path}
         self._assets = Assets(
-            {name: attached[path] for name, path in files.items()}, attached[audio] if audio else None
+            {name: attached[path] for name, path in files.items()},
+            attached[audio] if audio else None,
+            _pickled(self._player.host.functions),
         )
         release(self._job.key)
         self._job = replace(self._job, key=uuid4().hex)
@@ -144,6 +147,16 @@ class Dispatcher:
 
     def _report(self) -> None:
         self._advance(self._frames_done, len(self._job.spec.frames))
+
+
+def _pickled(functions: PythonFunctions) -> bytes:
+    """Pickle functions by value where they cannot be imported, as with lambdas and those of a notebook."""
+    import cloudpickle
+
+    try:
+        return bytes(cloudpickle.dumps(functions))
+    except Exception as error:
+        raise ExportError(f"the Python functions cannot be sent to workers: {error}") from error
 
 
 def _attach(path: Path) -> Attachment:

@@ -4,6 +4,7 @@ A worker keeps a job's player and files between chunks, so that it plays through
 gets.
 """
 
+import pickle
 import shutil
 import tempfile
 import threading
@@ -52,6 +53,8 @@ class Assets(NamedTuple):
     files: dict[str, Attachment]
     """The files that the script imports or reads, by the names that it uses."""
     audio: Attachment | None
+    functions: bytes
+    """The pickled Python functions that the script may call."""
 
 
 class Encoded(NamedTuple):
@@ -92,6 +95,7 @@ class _JobState:
         self.remove_files = Finalize(self, shutil.rmtree, (self._folder, True), exitpriority=0)
         self._files = {name: self._unpack(file) for name, file in assets.files.items()}
         self._audio = assets.audio and self._unpack(assets.audio)
+        self._functions = pickle.loads(assets.functions)
         self._player: Player | None = None
         self._frame = 0
 
@@ -99,7 +103,7 @@ class _JobState:
         job = self.job
         try:
             if self._player is None:
-                script = CompiledScript(Source(job.source, job.name), files=self._files)
+                script = CompiledScript(Source(job.source, job.name), files=self._files, functions=self._functions)
                 self._player = Player(script, cast(PlayOptions, job.options | {"audio": self._audio}))
             player = self._player
             player.jit.expect_end(job.spec.frames.stop)

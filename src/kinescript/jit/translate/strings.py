@@ -84,8 +84,11 @@ def _format(tr: Translator, run: AbstractValue, number: AbstractValue, *options:
         return _lazily(tr, format_number, [run, number, *options], UNBOUNDED)
     size = tr.math.as_float(tr.math.absolute(number))
     tr.ir.guard(tr.ir.op(f"fcmp olt double {size}, {double(MAX_FORMATTED)}"), "it formats a huge number")
-    decimals, separator = (*map(constant_value, options), *(format_number.__defaults__ or ())[len(options) :])
-    if class_of(number) is float:
+    decimals, separator, _, compact = (
+        *map(constant_value, options),
+        *(format_number.__defaults__ or ())[len(options) :],
+    )
+    if class_of(number) is float and not compact:
         number = _round_as_printed(tr, number, decimals)
     return _lazily(tr, format_number, [run, number, *options], (MAX_NUMBER_LENGTH + decimals) * max(1, len(separator)))
 

@@ -120,7 +120,7 @@ def map_array(
     """
     run.budget.charge_array(len(a))
     made: Array = (
-        run.accelerate(_map, run, identity, a, f)
+        run.accelerate(mapped, run, identity, a, f)
         if key is None
         else run.accelerate(_map_by_key, run, identity, a, key, f)
     )
@@ -135,7 +135,7 @@ def _map_by_key(run: Run, identity: int, a: Array, key: Callee, f: Callee) -> Ar
     ]
 
 
-def _map(run: Run, identity: int, items: Array, f: Callee) -> Array:
+def mapped(run: Run, identity: int, items: Array, f: Callee) -> Array:
     made = []
     for index, item in enumerate(items):
         made.append(finite(run.call(f, identity + index, item)))
@@ -191,7 +191,7 @@ def sort(
 
 
 def _sorted(run: Run, identity: int, items: Array, descending: bool, by: Callee | None) -> Array:
-    keys = items if by is None else _map(run, identity, items, by)
+    keys = items if by is None else mapped(run, identity, items, by)
     return [items[position] for position in in_order(run, keys, descending)]
 
 

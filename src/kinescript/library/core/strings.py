@@ -23,6 +23,8 @@ Part = Annotated[str, "The text to look for."]
 DecimalMark = Literal[".", ","]
 
 MOST_DECIMALS = 20
+_EXACT = Context(prec=400)
+"""This holds every digit of the largest float."""
 _SIGNED_NUMBER = re.compile(r"[-+−]\.?\d")
 
 
@@ -32,21 +34,72 @@ def format_number(
     number: Annotated[int | float, "A number."],
     decimals: Annotated[int, "The number of digits after the decimal point.", Range(least=0, most=MOST_DECIMALS)] = 0,
     separator: Annotated[str, "The thousands separator."] = "",
+    decimal: Annotated[DecimalMark, "The decimal mark."] = ".",
+    compact: Annotated[bool, "Whether to write thousands as K, millions as M, and so on with B and T."] = False,
 ) -> str:
     """A number as text, with a fixed count of decimals. Halves round away from zero.
 
     Example:
         show(format(1234.5, decimals: 2, separator: ","))  // expect: 1,234.50
+        show(format(2470000, decimals: 1, decimal: ",", compact: true))  // expect: 2,5M
     """
     exact: float | Decimal = number
+    suffix = ""
+    if compact:
+        exact, suffix = _abbreviated(number, decimals)
     # Python rounds a tie to even. Only an odd multiple of this power of two can be one.
-    if type(number) is int or number * (2 << decimals) % 2 == 1:
-        exact = Decimal(number).quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP, Context(prec=60))
-    if not separator:
-        return f"{exact:z.{decimals}f}"
+    elif type(number) is int or number * (2 << decimals) % 2 == 1:
+        exact = _rounded(Decimal(number), decimals)
+    if not separator and decimal == ".":
+        return f"{exact:z.{decimals}f}{suffix}"
     text = f"{exact:z,.{decimals}f}"
     run.budget.charge_string(len(text) * len(separator))
-    return text.replace(",", separator)
+    whole, point, fraction = text.partition(".")
+    return whole.replace(",", separator) + (point and decimal) + fraction + suffix
+
+
+def _rounded(number: Decimal, decimals: int) -> Decimal:
+    return number.quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP, _EXACT)
+
+
+def _abbreviated(number: float, decimals: int) -> tuple[Decimal, str]:
+    """Return a number in the first unit in which it rounds to less than 1000, and the unit's letter."""
+    for power, suffix in enumerate(("", "K", "M", "B", "T")):  # noqa: B007
+        scaled = _rounded(Decimal(number).scaleb(-3 * power, _EXACT), decimals)
+        if abs(scaled) < 1000:
+            break
+    return scaled, suffix
+
+
+@builtin("number", constant=True)
+def to_number(
+    run: Run,
+    string: Annotated[str, 'Such as "-1.5", "1e3", "1,200", "$40" or "12%".'],
+    decimal: Annotated[DecimalMark, "The decimal mark; the other may separate thousands."] = ".",
+    default: Annotated[Value, "The result if the string is no number; by default that is an error."] = None,
+) -> Value:
+    """The number that a string spells, which is an int if it is written as one.
+
+    A currency sign is left out, a percentage is divided by 100, and a number in brackets is negative, as in accounts.
+
+    Example:
+        show(number("1,200") + number("50%"))  // expect: 1200.5
+    """
+    kind, whole, fraction = _read_number(run, string, decimal)
+    if kind == 0 and default is None:
+        hint = 'give `decimal: ","` for a decimal comma, or a `default` for what is no number'
+        raise Fault(f'"{string[:60]}" is not a number', hint, "string")
+    return default if kind == 0 else whole if kind == 1 else fraction
+
+
+@memoised()
+def _read_number(run: Run, string: str, decimal: DecimalMark) -> tuple[int, int, float]:
+    """Return 0, 1 or 2 for no number, an int or a float, and a place for each, as native code needs fixed types."""
+    from kinescript.media.tables.numerals import parse_amount
+
+    run.budget.charge(2 + len(string) // 8)
+    number = parse_amount(string, decimal)
+    return (0, 0, 0.0) if number is None else (1, number, 0.0) if isinstance(number, int) else (2, 0, number)
 
 
 @builtin("string::slice", constant=True)

@@ -2,7 +2,9 @@
 
 import math
 import re
+from decimal import Decimal
 from typing import Literal
+from unicodedata import category
 
 DecimalMark = Literal[".", ","]
 
@@ -31,3 +33,12 @@ def parse_number(text: str, decimal: DecimalMark = ".") -> int | float | None:
     if len(plain) <= 20 and plain.lstrip("+-").isdigit() and -(2**63) <= (whole := int(plain)) < 2**63:
         return whole
     return number if math.isfinite(number := float(plain)) else None
+
+
+def parse_amount(text: str, decimal: DecimalMark = ".") -> int | float | None:
+    """Parse a number as a spreadsheet shows it: perhaps with a currency sign, as a percentage, or in brackets."""
+    text = "".join(character for character in text if category(character) != "Sc").strip()
+    if text.startswith("(") and text.endswith(")"):
+        text = "-" + text[1:-1].strip()
+    number = parse_number(text.removesuffix("%").rstrip(), decimal)
+    return float(Decimal(repr(number)) / 100) if number is not None and text.endswith("%") else number

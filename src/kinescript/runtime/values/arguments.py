@@ -50,6 +50,8 @@ def pack_colors(colors: Array) -> bytes:
 
 
 def to_point(point: Value, what: str) -> Size:
+    if type(point) is list and len(point) == 2 and type(point[0]) is float and type(point[1]) is float:
+        return point[0], point[1]
     if type(point) is dict and "x" in point and "y" in point:
         point = [point["x"], point["y"]]
     if not is_array(point):

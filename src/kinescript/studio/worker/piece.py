@@ -36,7 +36,13 @@ class WatchedSketch(Sketch):
 
     def __init__(self, project: Project, text: str, hosts: list[Host], edit_of: Program | None = None) -> None:
         self._hosts = hosts
-        super().__init__(Source(text, project.script.name), project.folder, project.allow, edit_of=edit_of)
+        super().__init__(
+            Source(text, project.script.name),
+            project.folder,
+            project.allow,
+            edit_of=edit_of,
+            functions=project.functions(),
+        )
 
     def new_host(self, allow: Iterable[Folder] = (), strict: bool = False) -> Host:
         self._hosts.append(super().new_host(allow, strict))
@@ -214,7 +220,7 @@ class Piece:
 
 
 def files_of(host: Host) -> set[Path]:
-    return {*host.opened.values(), *host.wanted}
+    return {*host.opened.values(), *host.wanted, *filter(None, [host.functions.path])}
 
 
 @lru_cache(maxsize=1)
