@@ -20,7 +20,7 @@ from kinescript.runtime.listing import Listing
 from kinescript.runtime.program import LISTING, Region
 
 EXEMPT = {
-    *("presence", "data", "record::keys", "record::set", "input::pointer::state::is_button_down"),
+    *("presence", "bounds", "data", "record::keys", "record::set", "input::pointer::state::is_button_down"),
     "draw::triangles",
     *("fcurve", "curve::derivative", "curve::shift", "curve::offset", "curve::scale", "curve::change_speed"),
     *(name for name in builtins() if "::event::" in name),
@@ -28,7 +28,7 @@ EXEMPT = {
 """The built-ins that bail out unless their arguments are constant."""
 PARTLY_EXEMPT = {
     *("array::sort", "color::linear_gradient", "color::radial_gradient", "draw::path"),
-    *("row", "column", "elapsedSeconds", "tick"),
+    *("named", "revealed", "row", "column", "elapsedSeconds", "tick"),
 }
 """The built-ins that, for their example's arguments, bail out on some path which is not an error."""
 

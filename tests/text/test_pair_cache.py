@@ -17,7 +17,7 @@ def compare(font, folder, alphabets, weight=400, tracking=0.0, tabular=False, li
     """Gives the pairs that were cached."""
     fonts = FontList([font], lambda name: read_font_file(folder / name), pytest.fail)
     shapers = ShaperSet(fonts, weight, tracking, tabular, ligatures)
-    pairs, chance = PairCache(shapers.primary, lambda size: None), random.Random(1)
+    pairs, chance = PairCache(shapers, lambda size: None), random.Random(1)
     for characters in alphabets:
         alphabet = list(filter(shapers.primary.typeface.has, characters))
         for _ in range(400):

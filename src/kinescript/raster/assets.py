@@ -54,8 +54,10 @@ class SceneAssets:
         if self._cache.artwork.size > glyphs.BUDGET:
             self._cache.artwork = CacheTable()
 
-    def _pack_other(self, resource: Path | Bitmap, packed: dict[object, bytes]) -> bytes:
-        """Pack a path or a bitmap as the address of its `PackedPath` or `Texture`."""
+    def _pack_other(self, resource: object, packed: dict[object, bytes]) -> bytes:
+        """Pack a path or a bitmap as the address of its `PackedPath` or `Texture`. Markers need nothing."""
+        if not isinstance(resource, Path | Bitmap):
+            return b""
         if resource not in packed:
             if isinstance(resource, Bitmap):
                 mips = mips_of(resource)

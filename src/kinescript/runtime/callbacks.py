@@ -45,6 +45,7 @@ class QueuedChange(NamedTuple):
 
     curve: Value
     change: Callback
+    morph: bool
 
 
 class ChunkedList(Generic[T]):

@@ -181,8 +181,7 @@ class Engine:
         self.run_blocks("on_frame")
         later = [self._subframe(moment) for moment in shutter]
         run.reached = set()
-        display_list = self._execute(rehearsing=False)
-        run.animator.move(display_list, forget_missing=True)
+        display_list = self._as_drawn(self._execute(rehearsing=False), is_run=True)
         self.drawn_slots = run.slots.copy() if run.pending or run.changes else {}
         self._commit()
         self._apply_changes()
@@ -220,7 +219,9 @@ class Engine:
         self._unmetered += 1 + allowance - budget.steps + (COPIES_PER_STEP * limits.steps - budget.copies) // 4
         return result
 
-    def _execute(self, rehearsing: bool, before: Rehearsal | None = None, snapping: bool = False) -> DisplayList:
+    def _execute(
+        self, rehearsing: bool, before: Rehearsal | None = None, snapping: bool = False, morphing: bool = False
+    ) -> DisplayList:
         """Run or rehearse the script. Given the rehearsal `before` a change, this is a commit phase."""
         run = self.run
         event, run.event = run.event, 0
@@ -230,7 +231,8 @@ class Engine:
         run.visits.clear()
         run.recorder.start_list()
         logging = rehearsing and "animate" in self.program.traits
-        self._metered(run.animator.prepare, not rehearsing, logging, before.numbers if before else None, snapping)
+        log = before.numbers if before else None
+        self._metered(run.animator.prepare, not rehearsing, logging, log, snapping, morphing)
         self._metered(self._rehearse_main if rehearsing else self._main, (), ROOT)
         run.event = event
         return run.recorder.finish_list()
@@ -257,7 +259,15 @@ class Engine:
             display_list = DisplayList(
                 display_list.commands.copy(), display_list.numbers.copy(), display_list.resources
             )
-            self.run.animator.move(display_list, forget_missing=False)
+        return self._as_drawn(display_list, is_run=False)
+
+    def _as_drawn(self, display_list: DisplayList, is_run: bool) -> DisplayList:
+        """Apply the live animations and the transitions to a list that nobody else has seen."""
+        display_list = self.run.animator.move(display_list, forget_missing=is_run)
+        if self.run.has_transitions:
+            from kinescript.scene.transitions.resolve import resolve
+
+            return resolve(display_list)
         return display_list
 
     def _subframe(self, time: float) -> DisplayList:
@@ -308,15 +318,15 @@ class Engine:
     def _apply_changes(self) -> None:
         run = self.run
         while run.changes:
-            curve, change = run.changes.pop(0)
-            self.animate(curve, partial(self._call, change, "the function given to `animate` or `snap`"))
+            curve, change, morph = run.changes.pop(0)
+            self.animate(curve, partial(self._call, change, "the function given to `animate` or `snap`"), morph=morph)
 
-    def animate(self, curve: Value, change: Callable[[], bool], is_planned: bool = False) -> None:
+    def animate(self, curve: Value, change: Callable[[], bool], is_planned: bool = False, morph: bool = False) -> None:
         """Animate what `change` does, which returns whether it wrote anything. With no curve, make that stop moving."""
         before = self.rehearse()
         if change():
             self._rehearsal = None
-            after = self._execute(rehearsing=True, before=before, snapping=curve is None)
+            after = self._execute(True, before, snapping=curve is None, morphing=morph or is_planned)
             self.run.animator.start(curve, before.display_list, after, is_planned)
 
     def invoke(self, callback: Callback, *arguments: Value, place: str = "a handler", is_event: bool = True) -> None:

@@ -44,6 +44,10 @@ from kinescript.runtime.visits import VisitCounter
 from kinescript.scene import commands
 from kinescript.scene.commands import pack_place
 from kinescript.scene.recorder import Recorder, bare_command
+from kinescript.scene.transitions.cues import NO_CUES, Cues
+
+if TYPE_CHECKING:
+    from kinescript.scene.names import NameFinder
 
 if TYPE_CHECKING:
     from kinescript.media.speech.utterances import Speech
@@ -175,6 +179,9 @@ class Run:
     listeners: ChunkedList[Listener] = field(default_factory=ChunkedList)
     next_interval: float = math.inf
     """The earliest future start of a `during` interval that may hold timers."""
+    has_transitions: bool = False
+    """Whether any display list so far has had a TRANSITION."""
+    name_finder: "NameFinder | None" = None
 
     # The context of the code that is running.
     width: float = 0.0
@@ -189,6 +196,8 @@ class Run:
     """When the enclosing `during` interval began."""
     origin: float = 0.0
     """The time from which a newly reached clock counts."""
+    cues: Cues = NO_CUES
+    """Which named things are hidden or in transition."""
     rehearsing: bool = False
     measuring: bool = False
     measuring_writes: bool = False

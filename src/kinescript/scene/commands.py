@@ -148,6 +148,14 @@ EFFECT = _kind("effect", Category.MARKER)
 HIT = _kind("hit", Category.MARKER, fields.HitArea)
 """It is where a handler listens: see `hit_test`."""
 
+# Each of these comes straight after an ENTER, and describes what lies between that and its LEAVE.
+NAME = _kind("name", Category.MARKER, has_resource=True)
+"""Its resource is the name, and its identity is the name's hash."""
+PARTS = _kind("parts", Category.MARKER, has_resource=True)
+"""Its resource is a `parts.Part`."""
+TRANSITION = _kind("transition", Category.MARKER, has_resource=True)
+"""Its resource is a `transitions.cues.Cue`. None is left in a list that is drawn."""
+
 
 def kind_set(*members: int | Category) -> int:
     """Return the set of some kinds and whole categories, as bits."""

@@ -44,6 +44,9 @@ class DisplayList:
     resources: list[Any]
     scramble: Scramble | None = None
 
+    def resource_at(self, position: int | np.intp) -> Any:
+        return self.resources[self.commands["resource"][position]]
+
     def read(self, positions: NDArray[np.intp] | None = None) -> Iterator[Command]:
         """Yield the commands at some positions, or all of them."""
         listed = self.commands if positions is None else self.commands[positions]

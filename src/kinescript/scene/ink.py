@@ -11,11 +11,17 @@ from typing import NamedTuple
 import numpy as np
 from fontTools.misc.transform import Identity, Transform
 
+from kinescript.base.memo import Memo
 from kinescript.paths import measure, regions
 from kinescript.paths.path import Path
 from kinescript.scene import commands, outlines
+from kinescript.scene.atoms import glyph_boxes
+from kinescript.scene.display_list import DisplayList
+from kinescript.scene.fields import Circle, Rect, Text
 from kinescript.scene.resources import GlyphPicture
-from kinescript.scene.visit import End, Group, Node, Shape
+from kinescript.scene.visit import End, Group, Node, Shape, walk
+
+_HAS_GEOMETRY = commands.kind_set(commands.PATH, commands.TEXT, commands.CLIP_PATH)
 
 
 class Bounds(NamedTuple):
@@ -57,11 +63,29 @@ def ink_bounds(nodes: Iterable[Node], space: Transform = Identity) -> Bounds | N
     return reduce(union, stack)
 
 
+_measured: Memo[tuple[Bounds | None]] = Memo(budget=8 << 20)
+
+
+def bounds_of(scene: DisplayList, space: Transform = Identity) -> Bounds | None:
+    """Return the `ink_bounds` of a whole list. They are cached, since most things only move as a whole."""
+    listed, (*linear, x, y) = scene.commands, space
+    owners = listed[listed["count"] > 0]
+    numbers = scene.numbers[owners["start"].min() : (owners["start"] + owners["count"]).max()] if len(owners) else None
+    resources = map(scene.resource_at, np.flatnonzero(commands.each_among(listed["kind"], _HAS_GEOMETRY)))
+    key = listed.tobytes(), numbers is not None and numbers.tobytes(), *linear, *resources
+    weight = 500 + listed.nbytes + (0 if numbers is None else numbers.nbytes)
+    (box,) = _measured.get(key) or _measured.put(key, (ink_bounds(walk(scene), Transform(*linear)),), weight)
+    return box and Bounds(box.left + x, box.top + y, box.right + x, box.bottom + y)
+
+
 def shape_bounds(shape: Shape, space: Transform = Identity) -> Bounds | None:
     """Return the tightest bounds of one shape with its stroke's caps and joins, whatever clips it."""
     matrix, stroke = space.transform(shape.matrix), shape.stroke
-    if not _is_invertible(matrix) or (stroke and not stroke.width):
+    if not is_invertible(matrix) or (stroke and not stroke.width):
         return None
+    if not stroke and not (matrix.xy or matrix.yx) and (corners := _upright_corners(shape)):
+        (x0, y0), (x1, y1) = matrix.transformPoints(corners)
+        return Bounds(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
     if not stroke:
         return _fill_bounds(_silhouette(shape), matrix)
     a, b, c, d, e, f = matrix
@@ -72,6 +96,24 @@ def shape_bounds(shape: Shape, space: Transform = Identity) -> Bounds | None:
         return None
     xs, ys = a * points.real + c * points.imag + e, b * points.real + d * points.imag + f
     return Bounds(float(xs.min()), float(ys.min()), float(xs.max()), float(ys.max()))
+
+
+def _upright_corners(shape: Shape) -> list[tuple[float, float]] | None:
+    """Return opposite corners of a fill's box, for the common kinds whose box is known without their outline."""
+    kind, values = shape.command.kind, shape.command.values
+    if kind == commands.RECT and not values[Rect.ROTATION]:
+        x, y, width, height = values[: Rect.CORNER_RADIUS]
+        return [(x, y), (x + width, y + height)]
+    if kind == commands.CIRCLE and values[Circle.RADIUS] > 0:
+        x, y, radius = values[: len(Circle)]
+        return [(x - radius, y - radius), (x + radius, y + radius)]
+    if kind == commands.TEXT and values[Text.SIZE] > 0:
+        x, y, size, squeeze = values[: len(Text)]
+        boxes = glyph_boxes(shape.command.resource)
+        if len(boxes := boxes[~np.isnan(boxes[:, 0])]):
+            corners = boxes[:, :2].min(axis=0).tolist(), boxes[:, 2:].max(axis=0).tolist()
+            return [(x + left * size * squeeze, y + top * size) for left, top in corners]
+    return None
 
 
 def shapes_at(nodes: Iterable[Node], x: float, y: float, tolerance: float = 0.0) -> Iterator[Shape]:
@@ -90,7 +132,7 @@ def shapes_at(nodes: Iterable[Node], x: float, y: float, tolerance: float = 0.0)
 
 
 def _is_near(shape: Shape, x: float, y: float, tolerance: float) -> bool:
-    if not _is_invertible(shape.matrix):
+    if not is_invertible(shape.matrix):
         return False
     point, path = _local(shape, x, y), _silhouette(shape)
     if not len(path.points):
@@ -124,12 +166,12 @@ def _fill_bounds(path: Path, matrix: Transform) -> Bounds | None:
 
 
 def _local(node: Node, x: float, y: float) -> complex:
-    return complex(*node.matrix.inverse().transformPoint((x, y))) if _is_invertible(node.matrix) else complex("nan")
+    return complex(*node.matrix.inverse().transformPoint((x, y))) if is_invertible(node.matrix) else complex("nan")
 
 
 def _determinant(matrix: Transform) -> float:
     return float(matrix.xx * matrix.yy - matrix.xy * matrix.yx)
 
 
-def _is_invertible(matrix: Transform) -> bool:
+def is_invertible(matrix: Transform) -> bool:
     return 0 < abs(_determinant(matrix)) < np.inf

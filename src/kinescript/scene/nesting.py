@@ -22,6 +22,26 @@ def with_context(kinds: NDArray[np.int32], wanted: NDArray[np.bool_]) -> NDArray
     return np.flatnonzero(needed)
 
 
+def with_modifiers(kinds: NDArray[np.int32], wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Return a mask of the wanted commands that has the modifiers of their shapes, and no others."""
+    is_modifier = commands.each_among(kinds, commands.MODIFIERS)
+    wanted = wanted & ~is_modifier
+    for _ in range(commands.MOST_MODIFIERS):
+        wanted[:-1] |= wanted[1:] & is_modifier[:-1]
+    return wanted
+
+
+def marked_scopes(kinds: NDArray[np.int32], kind: int) -> list[tuple[int, int]]:
+    """Return the position of each NAME, PARTS or TRANSITION, in order, with that of the LEAVE that ends its scope."""
+    markers = np.flatnonzero(kinds == kind)
+    if not len(markers):
+        return []
+    enters, leaves = _scopes(kinds)
+    order = np.argsort(enters)
+    ends = leaves[order][np.searchsorted(enters[order], markers) - 1]
+    return list(zip(markers.tolist(), ends.tolist(), strict=True))
+
+
 def _scopes(kinds: NDArray[np.int32]) -> NDArray[np.intp]:
     """Return the positions of the ENTERs and of their LEAVEs. A stable sort by depth puts each pair together."""
     brackets = np.flatnonzero((kinds == commands.ENTER) | (kinds == commands.LEAVE))

@@ -1,6 +1,7 @@
 """Collects the commands of one display list."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from ctypes import addressof, c_char
 from struct import pack
 from typing import Any
@@ -99,6 +100,26 @@ class Recorder:
 
     def wrote_commands(self, count: int) -> None:
         self._filled += count * COMMAND_SIZE
+
+    def excerpt(self, start: int, end: int | None, with_numbers: bool = True) -> DisplayList:
+        """Return a copy of some of the commands so far."""
+        first, last = start * COMMAND_SIZE, self._filled + len(self._recent) if end is None else end * COMMAND_SIZE
+        recent = self._recent[max(first - self._filled, 0) : max(last - self._filled, 0)]
+        listed = np.frombuffer(self._store[first : min(last, self._filled)].tobytes() + recent, COMMAND)
+        numbers = bytes(self.numbers) if with_numbers and listed["count"].any() else b""
+        return DisplayList(listed, np.frombuffer(numbers, np.float64), self.resources)
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Record another list, and then go on with this one."""
+        saved = [getattr(self, name) for name in self.__slots__]
+        self.observer, self._expected = None, 0
+        self.start_list()
+        try:
+            yield
+        finally:
+            for name, value in zip(self.__slots__, saved, strict=True):
+                setattr(self, name, value)
 
     def finish_list(self) -> DisplayList:
         if self._filled:

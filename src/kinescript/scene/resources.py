@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinescript.paths.path import Path
+from kinescript.scene.parts import Part
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +61,9 @@ class GlyphSource(Protocol):
     def artwork(self, glyph: int, resolution: int = LEAST_RESOLUTION) -> Path | GlyphPicture:
         """Return a glyph's look, in ems from its origin with y down. An outline is filled by the non-zero rule."""
 
+    def outline(self, glyph: int) -> Path:
+        """Return a glyph's outline with no overlaps inside it, for stroking."""
+
     def is_steady(self, glyph: int) -> bool:
         """Return False if the glyph's weight is one that an animation is likely to be passing through."""
 
@@ -75,3 +79,9 @@ class GlyphRun:
     glyphs: bytes
     """These are packed GLYPH records, whose x and y are in ems from the text's origin."""
     source: GlyphSource
+
+    def parts(self) -> Part:
+        """Return the tree of its pieces. Glyphs whose text is unknown are a letter each."""
+        numbers = np.frombuffer(self.glyphs, GLYPH)["glyph"].tolist()
+        letters = tuple(Part(f"glyph {number}", (atom,), unit="letter") for atom, number in enumerate(numbers))
+        return Part(" ".join(letter.key for letter in letters), range(len(letters)), letters)

@@ -22,7 +22,7 @@ from kinescript.scene import commands, outlines
 from kinescript.scene.commands import Category
 from kinescript.scene.display_list import Command, DisplayList
 from kinescript.scene.fields import Affine, Rotation, Vector
-from kinescript.scene.nesting import with_context
+from kinescript.scene.nesting import with_context, with_modifiers
 from kinescript.scene.styles import Paint, Stroke, read_paint, read_stroke, unit
 
 
@@ -108,7 +108,7 @@ def walk(scene: DisplayList, only: NDArray[np.bool_] | None = None) -> Iterator[
     `only` has a bool for each command. Shapes and markers that it leaves out are then skipped without being read, and
     so are most groups that hold none of the rest.
     """
-    state = _DrawingState()
+    state = DrawingState()
     modifiers: dict[int, Command] = {}
     parent: Group | None = None
     for command in scene.read(None if only is None else _needed_for(scene, only)):
@@ -134,15 +134,11 @@ def walk(scene: DisplayList, only: NDArray[np.bool_] | None = None) -> Iterator[
 
 
 def _needed_for(scene: DisplayList, only: NDArray[np.bool_]) -> NDArray[np.intp]:
-    kinds, wanted = np.ascontiguousarray(scene.commands["kind"]), only.copy()
-    is_modifier = commands.each_among(kinds, commands.MODIFIERS)
-    wanted[is_modifier] = False
-    for _ in range(commands.MOST_MODIFIERS):
-        wanted[:-1] |= wanted[1:] & is_modifier[:-1]
-    return with_context(kinds, wanted)
+    kinds = np.ascontiguousarray(scene.commands["kind"])
+    return with_context(kinds, with_modifiers(kinds, only))
 
 
-class _DrawingState:
+class DrawingState:
     """The current matrix and blend mode, and the stack that saves them."""
 
     def __init__(self) -> None:

@@ -52,6 +52,7 @@ COMPONENTS = _fields(_run.budget, _run.recorder, _run.devices, _run.animator, _r
 
 STEPS, MEASURING, RESTRICTED = _fields(_run.budget.steps, _run.measuring, _run.restricted)
 WRITABLE = (
+    _field(_run.has_transitions),
     *(STEPS, MEASURING, RESTRICTED),
     *_fields(_run.budget.depth, _run.pushes, _run.width, _run.height, _run.effect_bounds, _run.dynamic),
     *_fields(

@@ -39,6 +39,7 @@ from kinescript.jit.types.layouts import (
 from kinescript.paths.path import Path
 from kinescript.runtime.values.model import Function, Packed, Samples, Signature, Tag, Value
 from kinescript.scene.resources import ImageFile
+from kinescript.scene.transitions.cues import Cue, Cues, Transition
 
 MAX_DEPTH = 16
 MAX_OPTIONS = 10
@@ -101,7 +102,7 @@ def _layout_of_one_kind(values: Sequence[Value], in_array: bool, depth: int) -> 
         symbols.number_of(value) is not None for value in (set(values) if cls is str else values)
     ):
         return SYMBOL if cls is str else TAG
-    if cls in (str, Path, ImageFile):
+    if cls in (str, Path, ImageFile, Transition, Cue, Cues):
         return STRING if cls is str else HandleLayout(cls)
     is_container = cls is Tag or (issubclass(cls, dict | tuple) and cls is not Signature)
     if not is_container and all(Constant(first) == Constant(value) for value in values):

@@ -27,14 +27,20 @@ _FOLLOWERS = tuple(Site(None, key=key) for key in range(2, 6))
 """The sites of followers of numbers, colours, records and the rest. Each kind has one layout in native code."""
 
 
-def _queue(run: Run, identity: int, curve: Callee | None, change: Callee) -> None:
+def _queue(run: Run, identity: int, curve: Callee | None, change: Callee, morph: bool = False) -> None:
     if not (run.rehearsing or run.measuring):
         run.budget.count_event()
-        run.changes.append(QueuedChange(curve, run.callback(change, identity)))
+        run.changes.append(QueuedChange(curve, run.callback(change, identity), morph))
 
 
 @builtin("animate", traits=("animate", "later"))
-def animate(run: Run, identity: Identity, curve: Progress, f: Change) -> None:
+def animate(
+    run: Run,
+    identity: Identity,
+    curve: Progress,
+    f: Change,
+    morph: Annotated[bool, "Whether also to fade what comes and goes, and to morph text and outlines."] = False,
+) -> None:
     """Makes a change, and moves everything that it affects from the old picture to the new.
 
     The change is made once the handler, timer or run that asked for it has ended.
@@ -46,7 +52,7 @@ def animate(run: Run, identity: Identity, curve: Progress, f: Change) -> None:
     """
     if isinstance(curve, Curve):
         curve.settle_time(NEGLIGIBLE)
-    _queue(run, identity, curve, f)
+    _queue(run, identity, curve, f, morph)
 
 
 @builtin("snap", traits=("animate", "later"))

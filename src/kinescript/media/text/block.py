@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from kinescript.media.text.glyphs import GLYPHS
 from kinescript.media.text.paragraph import LINE_END, Paragraph
 from kinescript.media.text.shaping import Line, ShaperSet
 from kinescript.paths.path import Path
+from kinescript.scene.parts import Cluster, Part, text_parts
 from kinescript.scene.resources import GlyphRun, pack_glyph
 
 ANCHORS = {"left": 0.0, "center": 0.5, "right": 1.0}
@@ -23,6 +25,18 @@ class Label(GlyphRun):
 
     width: float
     lines: int
+    text: str
+    shapers: ShaperSet
+    wrap: float | None = None
+
+    def parts(self) -> Part:
+        return _parts(self.text, self.shapers, self.wrap)
+
+
+@lru_cache(maxsize=256)
+def _parts(text: str, shapers: ShaperSet, wrap: float | None) -> Part:
+    """Lay text out again to find its clusters, so that labels which are only drawn need not keep them."""
+    return text_parts(Block(text, shapers, "left", 1.0, wrap).clusters())
 
 
 class Letter(NamedTuple):
@@ -46,6 +60,14 @@ class _Placed(NamedTuple):
     start: int
     end: int
 
+    def clusters(self) -> Iterator[tuple[slice, range, float, float]]:
+        """Yield the characters, glyphs, left edge and right edge of each cluster, in logical order."""
+        line = self.line
+        clusters = sorted(pairwise([*line.clusters, (self.end, len(line.numbers), line.width)]))
+        cuts = [self.start, *(cluster[0] for cluster, _ in clusters[1:]), self.end]
+        for ((_, first, left), (_, after, right)), (begin, stop) in zip(clusters, pairwise(cuts), strict=False):
+            yield slice(begin, stop), range(first, after), left, right
+
 
 class Block:
     """Lines of text, laid out in ems. The origin is on the first baseline, at the point that `align` names."""
@@ -54,6 +76,7 @@ class Block:
         self, text: str, shapers: ShaperSet, align: str, line_height: float, wrap: float | None = None
     ) -> None:
         self.width = 0.0
+        self._source = text, shapers, wrap
         self.lines: list[_Placed] = []
         for piece in LINE_END.split(text):
             paragraph = Paragraph(piece, shapers)
@@ -70,7 +93,16 @@ class Block:
                 yield number, left + x, baseline + y
 
     def label(self) -> Label:
-        return Label(b"".join([pack_glyph(*glyph) for glyph in self._glyphs()]), GLYPHS, self.width, len(self.lines))
+        glyphs = b"".join([pack_glyph(*glyph) for glyph in self._glyphs()])
+        return Label(glyphs, GLYPHS, self.width, len(self.lines), *self._source)
+
+    def clusters(self) -> Iterator[list[Cluster]]:
+        """Yield each line's clusters in logical order, with the indices of their glyphs in the label."""
+        done = 0
+        for placed in self.lines:
+            spans = placed.clusters()
+            yield [(placed.paragraph[text], range(done + own.start, done + own.stop)) for text, own, _, _ in spans]
+            done += len(placed.line.numbers)
 
     def outline(self, size: float) -> Path:
         return _joined(self._glyphs(), size)
@@ -78,13 +110,12 @@ class Block:
     def letters(self, size: float) -> Iterator[Letter]:
         """Yield the letters in logical order, scaled to a size. A space belongs to the word before it."""
         word = -1
-        for row, (line, left, baseline, paragraph, start, end) in enumerate(self.lines):
-            clusters = sorted(pairwise([*line.clusters, (end, len(line.numbers), line.width)]))
-            cuts = [start, *(cluster[0] for cluster, _ in clusters[1:]), end]
-            for ((_, first, x), (_, after, right)), (begin, stop) in zip(clusters, pairwise(cuts), strict=False):
-                text = paragraph[begin:stop]
+        for row, placed in enumerate(self.lines):
+            line, left, baseline, paragraph, *_ = placed
+            for characters, glyphs, x, right in placed.clusters():
+                text, begin = paragraph[characters], characters.start
                 word += not text.isspace() and (begin == 0 or paragraph[begin - 1].isspace())
-                outline = _joined(((line.numbers[i], line.xs[i] - x, line.ys[i]) for i in range(first, after)), size)
+                outline = _joined(((line.numbers[i], line.xs[i] - x, line.ys[i]) for i in glyphs), size)
                 yield Letter(text, (left + x) * size, baseline * size, (right - x) * size, max(word, 0), row, outline)
 
 

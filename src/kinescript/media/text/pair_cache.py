@@ -13,7 +13,7 @@ from typing import TypeAlias
 
 from kinescript.media.text.block import Label
 from kinescript.media.text.glyphs import GLYPHS
-from kinescript.media.text.shaping import LATIN, Line, Shaper
+from kinescript.media.text.shaping import LATIN, Line, ShaperSet
 from kinescript.scene.resources import pack_glyph
 
 LONGEST = 80
@@ -37,8 +37,9 @@ class PairCache(dict[tuple[str, str], _Token | None]):
     `spend` is called with the size of each new entry, in bytes.
     """
 
-    def __init__(self, shaper: Shaper, spend: Callable[[int], None]) -> None:
-        self._shaper = shaper
+    def __init__(self, shapers: ShaperSet, spend: Callable[[int], None]) -> None:
+        self._shapers = shapers
+        self._shaper = shaper = shapers.primary
         self._spend = spend
         self._whole_left = WARM_UP
         self._tokens: Callable[[str], list[str]] = list if shaper.typeface.is_built_in else _TOKENS.findall
@@ -51,11 +52,12 @@ class PairCache(dict[tuple[str, str], _Token | None]):
             return None
         if self._whole_left:
             self._whole_left -= 1
-        elif self._shaper.is_pairwise and (label := self._joined(self._tokens(text), anchor)):
+        elif self._shaper.is_pairwise and (label := self._joined(text, anchor)):
             return label
         line = self._shape(text)
         xs = [x - line.width * anchor for x in line.xs] if anchor else line.xs
-        return Label(b"".join(map(pack_glyph, line.numbers, xs, line.ys)), GLYPHS, max(line.width, 0.0), 1)
+        glyphs = b"".join(map(pack_glyph, line.numbers, xs, line.ys))
+        return Label(glyphs, GLYPHS, max(line.width, 0.0), 1, text, self._shapers)
 
     def _check(self, text: str) -> bool:
         if not _PLAIN.fullmatch(text) or not all(map(self._shaper.typeface.has, text)):
@@ -63,7 +65,8 @@ class PairCache(dict[tuple[str, str], _Token | None]):
         self._has.update(text)
         return True
 
-    def _joined(self, tokens: list[str], anchor: float) -> Label | None:
+    def _joined(self, text: str, anchor: float) -> Label | None:
+        tokens = self._tokens(text)
         tokens.append("")
         fields: list[float] = []
         pen = 0.0
@@ -81,7 +84,7 @@ class PairCache(dict[tuple[str, str], _Token | None]):
             shift = pen * anchor
             for index in range(1, len(fields), 3):
                 fields[index] -= shift
-        return Label(_PACKERS[len(fields) // 3](*fields), GLYPHS, pen if pen > 0 else 0.0, 1)
+        return Label(_PACKERS[len(fields) // 3](*fields), GLYPHS, pen if pen > 0 else 0.0, 1, text, self._shapers)
 
     def __missing__(self, pair: tuple[str, str]) -> _Token | None:
         first, second = pair

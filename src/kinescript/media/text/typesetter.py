@@ -60,7 +60,7 @@ class Typesetter(dict[TextStyle, "LabelCache"]):
         key = (fonts, round(weight), tracking, tabular, ligatures)
         if key not in self._shapers:
             shapers = ShaperSet(self._fonts[fonts], *key[1:])
-            self._shapers[key] = shapers, PairCache(shapers.primary, self.spend)
+            self._shapers[key] = shapers, PairCache(shapers, self.spend)
         labels = self[style] = LabelCache(self, *self._shapers[key], align, line_height)
         return labels
 

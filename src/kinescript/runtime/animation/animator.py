@@ -84,15 +84,17 @@ class Animator:
         self.watching = False
         """Whether this execution must look up and log its animated numbers."""
         self.snapping = False
+        self.morphing = False
+        """Whether this execution is the commit phase of a morph."""
         self.numbers = AnimatedNumbers()
         self._weights: list[float] = []
         self._indexer = Indexer()
         self._advanced: tuple[float, tuple[Animation, ...], int] = 0.0, (), 0
         """The time and the animations for which `_weights` were computed, and their cost in steps."""
 
-    def prepare(self, is_run: bool, logging: bool, before: NumberLog | None, snapping: bool) -> None:
+    def prepare(self, is_run: bool, logging: bool, before: NumberLog | None, snapping: bool, morphing: bool) -> None:
         """Prepare for a run or rehearsal. In a commit phase, `before` is the begin phase's log."""
-        self.snapping = snapping
+        self.snapping, self.morphing = snapping, morphing
         if logging or self.animations or self.watching:
             self._advance_all()
             live = [animation.numbers for animation in self.animations]
@@ -168,10 +170,10 @@ class Animator:
             motion = self._motion(self._run.time, curve, max(commands.reach, numbers.reach))
             self.animations += (Animation(motion, numbers, commands, is_planned),)
 
-    def move(self, display_list: DisplayList, forget_missing: bool) -> None:
+    def move(self, display_list: DisplayList, forget_missing: bool) -> DisplayList:
         """Add the live offsets to a display list that was just recorded."""
         if not any(animation.commands.count for animation in self.animations):
-            return
+            return display_list
         index = self._indexer.index(display_list)
         placed = [animation.commands.placed_in(index, display_list) for animation in self.animations]
         each = zip(self.animations, placed, self._weights, strict=True)
@@ -190,6 +192,7 @@ class Animator:
                 else animation
                 for animation, commands in zip(self.animations, placed, strict=True)
             )
+        return display_list
 
     def drop_unreached(self) -> None:
         reached = self.numbers.reached_of([animation.numbers for animation in self.animations])

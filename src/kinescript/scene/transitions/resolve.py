@@ -1,0 +1,55 @@
+"""Rewrites the scopes of a finished display list that have a TRANSITION, so that they look as their cues say."""
+
+import numpy as np
+
+from kinescript.scene import commands
+from kinescript.scene.display_list import DisplayList
+from kinescript.scene.fields import Shadow
+from kinescript.scene.ink import Bounds, bounds_of
+from kinescript.scene.nesting import marked_scopes
+from kinescript.scene.recorder import Recorder, bare_command
+from kinescript.scene.transitions.cues import Cue
+from kinescript.scene.transitions.effects import NEEDS_BOX, open_effect
+from kinescript.scene.transitions.staggering import staggered
+
+
+def resolve(scene: DisplayList) -> DisplayList:
+    """Return a list as it is to be drawn, with no TRANSITION left in it."""
+    scopes = marked_scopes(scene.commands["kind"], commands.TRANSITION)
+    if not scopes:
+        return scene
+    out, done = Recorder(), 0
+    out.resources = scene.resources.copy()
+    for marker, end in scopes:
+        if marker < done:
+            continue
+        out.emit(scene.commands[done:marker].tobytes())
+        cue, done = scene.resource_at(marker), end
+        if not cue.is_hidden:
+            content = resolve(DisplayList(scene.commands[marker + 1 : end], scene.numbers, out.resources))
+            out.resources = content.resources
+            _add(out, content, cue)
+    out.emit(scene.commands[done:].tobytes())
+    return DisplayList(out.finish_list().commands, scene.numbers, out.resources)
+
+
+def _add(out: Recorder, content: DisplayList, cue: Cue) -> None:
+    transition = cue.transition
+    by = transition.by or ("letter" if transition.effect == "write" or transition.stagger is not None else None)
+    if cue.is_over or cue.age <= 0:
+        out.emit(content.commands.tobytes())
+    elif by:
+        staggered(content, cue, by, out)
+    else:
+        groups = open_effect(out, cue, cue.amount, _box(content, cue))
+        out.emit(content.commands.tobytes() + bare_command(commands.END) * groups)
+
+
+def _box(content: DisplayList, cue: Cue) -> Bounds | None:
+    """Return the box that an effect works in. It has room for shadows, which would otherwise appear all at once."""
+    if cue.box:
+        return Bounds(0.0, 0.0, *cue.box)
+    ink = bounds_of(content) if cue.transition.effect in NEEDS_BOX else None
+    shadows = abs(content.commands["values"][content.commands["kind"] == commands.SHADOW])
+    margin = float(np.max(shadows[:, Shadow.BLUR] + shadows[:, : Shadow.BLUR].max(axis=1), initial=0.0))
+    return ink and Bounds(ink.left - margin, ink.top - margin, ink.right + margin, ink.bottom + margin)
