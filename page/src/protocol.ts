@@ -51,6 +51,8 @@ export interface Piece {
   listens: { pointer: boolean; keys: boolean; scroll: boolean };
   /** Changes whenever the soundtrack does. */
   audio: string | null;
+  /** Whether handlers or timers may start sounds. */
+  starts_sounds: boolean;
 }
 
 /** Sent when time jumps, starts or stops. In between, the page counts frames by itself. */
@@ -131,6 +133,8 @@ export interface Notifications {
   /** The input log is cut to its first `keep` events, and then gains `events`. */
   input: { keep: number; events: { t: number; type: string }[] };
   export: ExportStatus;
+  /** A handler or a timer has started a sound, which is served under this name. */
+  sound: { name: string };
   notice: { text: string };
 }
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
+from audio import synth
 from markdown_it import MarkdownIt
 from PIL import Image
 from script_cases import check_script
@@ -33,6 +34,7 @@ def fences(language):
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     Image.new("RGB", (40, 30), "teal").save(tmp_path / "photo.jpg")
+    synth.save(tmp_path / "chime.wav", synth.tone(880, 0.1))
     monkeypatch.chdir(tmp_path)
     return tmp_path
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import get_origin
 
 import pytest
+from audio import synth
 from PIL import Image
 from script_cases import check_script
 
@@ -29,6 +30,7 @@ every_builtin = pytest.mark.parametrize("builtin", all_forms(), ids=lambda each:
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("examples")
     Image.new("RGB", (40, 30), "teal").save(folder / "photo.jpg")
+    synth.save(folder / "chime.wav", synth.tone(880, 0.1))
     (folder / "sales.json").write_text('{"rows": []}')
     return folder
 

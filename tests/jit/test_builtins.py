@@ -7,6 +7,7 @@ import sys
 from traceback import walk_stack
 
 import pytest
+from audio import synth
 from PIL import Image
 
 import kinescript as ks
@@ -22,6 +23,7 @@ from kinescript.runtime.program import LISTING, Region
 EXEMPT = {
     *("presence", "bounds", "data", "record::keys", "record::set", "input::pointer::state::is_button_down"),
     "draw::triangles",
+    "sound",
     *("fcurve", "curve::derivative", "curve::shift", "curve::offset", "curve::scale", "curve::change_speed"),
     *(name for name in builtins() if "::event::" in name),
 }
@@ -50,6 +52,7 @@ RUN_TIME = [
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("examples")
     Image.new("RGB", (40, 30), "teal").save(folder / "photo.jpg")
+    synth.save(folder / "chime.wav", synth.tone(880, 0.1))
     (folder / "sales.json").write_text('{"rows": []}')
     return folder
 

@@ -1,12 +1,13 @@
 /** Plays the soundtrack in step with the clock. */
 import { computed, effect, signal } from "@preact/signals";
-import { request } from "../connection";
+import { on, request } from "../connection";
 import type { Requests } from "../protocol";
 import { notifyFailure, piece, preference } from "../store";
 import { clock, running, seconds } from "../transport";
 
 const DRIFT_SECONDS = 0.03;
 const DRIFT_CHECK_MS = 250;
+const MOST_STARTED_SOUNDS = 100;
 
 export const muted = preference("muted", false);
 export const waveform = signal<Requests["waveform"][1] | null>(null);
@@ -33,12 +34,33 @@ effect(() => {
 
 async function load(signal: AbortSignal): Promise<void> {
   const peaks = await request("waveform", {});
-  const response = await fetch("sound", { signal });
-  const decoded = await (speakers ??= openSpeakers()).decodeAudioData(await response.arrayBuffer());
+  const decoded = await download("sound", signal);
   signal.throwIfAborted();
   waveform.value = peaks;
   samples.value = decoded;
 }
+
+async function download(address: string, signal: AbortSignal | null = null): Promise<AudioBuffer> {
+  const response = await fetch(address, { signal });
+  return (speakers ??= openSpeakers()).decodeAudioData(await response.arrayBuffer());
+}
+
+const startedSounds = new Map<string, Promise<AudioBuffer>>();
+
+async function playStarted(name: string): Promise<void> {
+  if (startedSounds.size > MOST_STARTED_SOUNDS) startedSounds.clear();
+  if (!startedSounds.has(name)) startedSounds.set(name, download(`sound?name=${name}`));
+  const buffer = await startedSounds.get(name)!;
+  if (!speakers || !running.value || silent.value) return;
+  const source = new AudioBufferSourceNode(speakers, { buffer });
+  source.connect(speakers.destination);
+  source.start();
+  source.onended = effect(() => {
+    if (!running.value || silent.value) source.stop();
+  });
+}
+
+on("sound", ({ name }) => muted.value || playStarted(name).catch(notifyFailure));
 
 function openSpeakers(): AudioContext {
   const context = new AudioContext();

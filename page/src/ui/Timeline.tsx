@@ -66,7 +66,7 @@ export function Timeline() {
               onClick={toggleRecording}
             />
           )}
-          {piece.value?.audio && (
+          {(piece.value?.audio || piece.value?.starts_sounds) && (
             <IconButton
               icon={silent.value ? "muted" : "sound"}
               label={silent.value ? "Turn sound on" : "Mute"}

@@ -12,7 +12,7 @@ import typer
 from kinescript.base.diagnostics import Fault, ScriptError
 from kinescript.cli.messages import FAULT, SIGNALLED, USAGE, complain, describe
 
-COMMANDS = ("new", "studio", "render", "check", "trace", "curve", "doc", "lsp")
+COMMANDS = ("new", "studio", "render", "narrate", "check", "trace", "curve", "doc", "lsp")
 
 EXAMPLES = """\b
 Examples:

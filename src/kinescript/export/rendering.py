@@ -73,7 +73,7 @@ def render(sketch: CompiledScript, path: str | os.PathLike[str], **options: Unpa
         if notes and options.get("strict"):
             raise ExportError(notes[0])
         if pool is None or still or sheet or not format.pictures:
-            _render_here(writer, frames if format.pictures else [], output, advance)
+            _render_here(writer, frames if format.pictures else [0], output, advance)
         else:
             from_workers = _render_on(pool, writer, playing, format, output, advance)
         output.protect_inputs(_inputs(player))

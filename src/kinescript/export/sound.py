@@ -11,8 +11,6 @@ from kinescript.media.audio.clips import Mix
 from kinescript.playback.player import Player
 from kinescript.runtime.settings import PlayOptions
 
-EXCERPT_WIDTH = 60
-
 
 def played_mix(player: Player, options: dict[str, Any], frames: range, poll: Callable[[], object]) -> Mix:
     """Return the player's mix, with the sounds that handlers and timers start up to the end of `frames`.
@@ -38,13 +36,10 @@ def silent_speech(player: Player, spec: OutputSpec) -> list[str]:
     said, (first, last) = player.settings.speech.said if player.settings.speech else (), spec.interval
     if not any(each.utterance.file for each in said):
         return []
+    from kinescript.media.speech.narration import recording_name
+
     silent = (each for each in said if not each.utterance.file and each.start < last and each.end > first)
+    message = '"{}" is silent: run `kine narrate`, or record it as {}'
     return [
-        str(ScriptWarning(f'"{_brief(utterance.text)}" has no recording, so it is silent; run `kine narrate`', span))
-        for utterance, _, span in silent
+        str(ScriptWarning(message.format(line.opening, recording_name(line.text)), span)) for line, *_, span in silent
     ]
-
-
-def _brief(text: str) -> str:
-    printable = "".join(filter(str.isprintable, text[:EXCERPT_WIDTH]))
-    return printable + "…" * (len(text) > EXCERPT_WIDTH)

@@ -1,6 +1,7 @@
 """A script's only way to the outside: the files that it may read, the Python that it may call, and warnings."""
 
-from collections.abc import Callable, Iterable, Mapping
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -26,6 +27,16 @@ def read_source(path: Path, name: str | None = None) -> Source:
         good = len(Source(data[: error.start].decode("utf-8")).text)
         span = Span(Source(data.decode("utf-8", "replace"), name), good, good + 1)
         raise ScriptError(span, "the file is not UTF-8 text", "save it with the encoding UTF-8") from None
+
+
+def read_text(path: Path, most_bytes: int) -> str:
+    """Read a UTF-8 file that a script names. Any other encoding, or a larger file, is a Fault."""
+    if path.stat().st_size > most_bytes:
+        raise Fault(f'"{path.name}" is larger than {most_bytes // 10**6} MB')
+    try:
+        return read_source(path).text
+    except ScriptError as error:
+        raise Fault(f'"{path.name}" is not UTF-8 text (line {error.line})', error.hint) from None
 
 
 class Host:
@@ -81,6 +92,15 @@ class Host:
             raise Fault(f"cannot read {name[:200]!r}: it is not a usable path") from error
         self.opened[name] = path
         return path
+
+    def find(self, names: Sequence[str]) -> str | None:
+        """Return the first of some names in one folder that is a file, or None. This is for optional files."""
+        if self.folder:  # Watching their folder costs less than watching several names.
+            self.wanted.add(self.folder / (os.path.dirname(names[0]) if len(names) > 1 else names[0]))
+        found = (
+            name for name in names if name in self.files or (self.folder and os.path.isfile(f"{self.folder}/{name}"))
+        )
+        return next(found, None)
 
     def load(self, name: str, read: Callable[..., T], *extra: Any, argument: str | None = None) -> T:
         """Return `read(path, *extra)` for a file, calling it only once. A Fault is placed at the call's `argument`."""

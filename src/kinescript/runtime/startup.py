@@ -66,9 +66,10 @@ def start(engine: Engine, options: PlayOptions, forgiving: bool = False) -> tupl
 
 
 def _load_film(engine: Engine, settings: Settings, canvas: dict[str, Any]) -> Settings:
-    """Plan the film, make its director `run.film`, and return the settings with the film's length."""
+    """Plan the film, make its director `run.film`, and return the settings with the film's length and sound."""
     from kinescript.runtime.film.director import Director
     from kinescript.runtime.film.planner import Planner
+    from kinescript.runtime.film.soundtrack import with_sound
 
     assert engine.program.film is not None
     # The script's own rate and length count here, so that the host's change neither the schedule nor the warnings.
@@ -81,7 +82,8 @@ def _load_film(engine: Engine, settings: Settings, canvas: dict[str, Any]) -> Se
     plan = planner.plan(own.get("duration"))
     if plan.duration and "duration" not in canvas:
         settings = replace(settings, duration=plan.duration)
-        publish_settings(engine, settings)
+    settings = with_sound(settings, plan.beats)
+    publish_settings(engine, settings)
     engine.set_sequencer(Director(engine, plan, settings.fps))
     return settings
 

@@ -20,10 +20,12 @@ reachable code, and the runtime leaves out the work for any that it lacks.
     later      is a built-in whose callback the engine calls, after the run
     film       calls `scene` or `timeline`; a call of the first also has "scene"
     step       calls a step of a timeline
+    sound      calls `sound`
     click, button, drag, hover, key: has a handler of that kind
 
 Only a whole program has "render", for a `render` block, and "measured_write", if a drawable that has a `measurement`
-may write. It has "locate" if the host wants every command to have an identity.
+may write. It has "locate" if the host wants every command to have an identity, and "live_sound" if `sound` may
+be called while frames are played, and not only in a timeline.
 """
 
 from collections.abc import Iterator
@@ -130,10 +132,19 @@ class Effects:
         traits = set[str]().union(*(self._own_traits[body] for body in self.reachable))
         if any(body.has_measurement and "write" in body.traits for body in self.reachable):
             traits.add("measured_write")
+        if "sound" in traits and any("sound" in body.traits for body in self._callbacks()):
+            traits.add("live_sound")
         script = self._analysis.modules[-1]
         if any(isinstance(item.node, tree.NamedBlock) and item.body is script.main for item in script.items):
             traits.add("render")
         return frozenset(traits)
+
+    def _callbacks(self) -> Iterator[Body]:
+        """Yield the bodies that may run as a handler, a timer or an event block."""
+        yield self._unknown
+        for body in self.reachable:
+            yield from [body] if body.kind == "block" else []
+            yield from self._handlers(body, without=("film", "step"))
 
     @cached_property
     def recursive(self) -> set[Body]:
@@ -212,7 +223,7 @@ class Effects:
                     return frozenset({"write", _write_trait(target)}), None
         return frozenset(), None
 
-    def _handlers(self, body: Body) -> list[Body]:
+    def _handlers(self, body: Body, without: tuple[str, ...] = ()) -> list[Body]:
         """Return the functions that a body writes in place as arguments of built-ins that call them later."""
         calls = [node for node in body.nodes if isinstance(node, tree.Call)]
         return [
@@ -221,6 +232,7 @@ class Effects:
             if isinstance(callee := self._analysis.callee_of(call), Builtin)
             and callee.calls_back
             and not _calls_now(callee)
+            and callee.traits.isdisjoint(without)
             for argument in call.arguments
             if isinstance(argument.value, tree.FunctionLiteral)
         ]

@@ -12,7 +12,7 @@ from kinescript.playback.frame import Frame
 
 
 class TrackWriter(Writer[None]):
-    """A format that is given no frames, and writes the whole file in `join`."""
+    """A format that writes its whole file in `join`. Only frame 0 is played for it, to find the script's mistakes."""
 
     def capture(self, frame: Frame) -> None:
         return None

@@ -15,6 +15,7 @@ FILE_TYPES = {
     "PNG": (".png", ".jpg", ".jpeg", ".webp"),
     "font file": (".ttf", ".otf", ".ttc"),
     "sound file": (".wav", ".mp3", ".m4a", ".aac", ".flac", ".ogg", ".opus", ".aiff"),
+    "SRT or WebVTT": (".srt", ".vtt"),
     "script's folder": ("",),
 }
 """A parameter whose description has one of these phrases takes a file with one of its suffixes."""

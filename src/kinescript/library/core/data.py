@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from kinescript.base.diagnostics import Fault, ScriptError
+from kinescript.base.diagnostics import Fault
 from kinescript.library.core.strings import DecimalMark
 from kinescript.library.registry import Range, builtin
-from kinescript.runtime.host import read_source
+from kinescript.runtime.host import read_text
 from kinescript.runtime.run import Run
 from kinescript.runtime.values.conversions import NULL, BadData, from_python
 from kinescript.runtime.values.json_text import NotFinite, parse_json
@@ -64,12 +64,9 @@ class _TableReader:
 
 
 def _read_json(path: Path, most_elements: int) -> Value:
-    if path.stat().st_size > LARGEST_JSON_FILE:
-        raise Fault(f'"{path.name}" is larger than {LARGEST_JSON_FILE // 10**6} MB')
+    text = read_text(path, LARGEST_JSON_FILE)
     try:
-        return from_python(parse_json(read_source(path).text), most_elements)
-    except ScriptError as error:
-        raise Fault(f'"{path.name}" is not UTF-8 text (line {error.line})', error.hint) from None
+        return from_python(parse_json(text), most_elements)
     except json.JSONDecodeError as error:
         message = f'"{path.name}" is not JSON: {error.msg} (line {error.lineno}, column {error.colno})'
         raise Fault(message, "write a missing number as null" if isinstance(error, NotFinite) else None) from None

@@ -276,6 +276,10 @@ def outline(
     return _labels(run, style).outline(string, size)
 
 
+def width_in_ems(run: Run, string: str, style: TextStyle) -> float:
+    return _lines(run, string, style)[1]
+
+
 def _with_dynamics(
     run: Run, font: str | Array | None, size: float | None, weight: float | None, align: str | None
 ) -> tuple[str | Array, float, float, str]:

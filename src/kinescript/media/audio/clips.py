@@ -1,7 +1,7 @@
 """What a piece sounds like, as plain data. `mixer` turns it into samples."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kinescript.base.replay import replayable
 from kinescript.media.audio import RATE
@@ -32,6 +32,13 @@ class Clip(NamedTuple):
     @property
     def end(self) -> float:
         return self.start + self.length
+
+    def as_json(self) -> list[Any]:
+        return [str(self.file), *self[1:]]
+
+    @staticmethod
+    def from_json(fields: list[Any]) -> "Clip":
+        return Clip(Path(fields[0]), *fields[1:])
 
 
 class Mix(NamedTuple):

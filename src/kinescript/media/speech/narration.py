@@ -4,6 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Sequence
+from os.path import splitext
 
 from kinescript.media.speech.cues import Cue
 from kinescript.media.speech.subtitle_files import to_vtt
@@ -12,7 +13,6 @@ from kinescript.media.speech.words import Word
 FOLDER = "narration"
 SUFFIXES = (".flac", ".m4a", ".mp3", ".ogg", ".opus", ".webm", ".aiff", ".wav")
 """A recording's possible suffixes, by precedence. A voice writes WAV, so any other file is the user's own."""
-TIMES = ".vtt"
 
 _NOTE = "These times are for a recording of {:.3f} s."
 _NOTED_LENGTH = re.compile(r"^NOTE These times are for a recording of (\d+\.\d+) s\.", re.MULTILINE)
@@ -28,6 +28,17 @@ def recording_name(words: str, suffix: str = ".wav") -> str:
     plain = unicodedata.normalize("NFKD", text[:200]).encode("ascii", "ignore").decode().lower().replace("'", "")
     opening = "-".join(re.findall("[a-z0-9]+", plain)[:6])[:48].rstrip("-") or "speech"
     return f"{FOLDER}/{opening}-{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:8]}{suffix}"
+
+
+def recording_names(words: str) -> list[str]:
+    """Return every path at which a recording of these words may be, by precedence."""
+    stem = recording_name(words, "")
+    return [stem + suffix for suffix in SUFFIXES]
+
+
+def times_name(recording: str) -> str:
+    """Return the path of the WebVTT file that may give a recording's word times."""
+    return f"{splitext(recording)[0]}.vtt"
 
 
 def times_as_vtt(words: Sequence[Word], length: float) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kinescript.base.diagnostics import Span
 from kinescript.base.replay import replayable
-from kinescript.media.audio.clips import duration_of
+from kinescript.media.audio.clips import Clip, duration_of
 from kinescript.media.speech.cues import Cue, cues_of, one_at_a_time
 from kinescript.media.speech.narration import noted_length
 from kinescript.media.speech.subtitle_files import read_words
@@ -16,6 +16,7 @@ from kinescript.media.speech.words import SENTENCE_PAUSE, Word, aligned, estimat
 CACHED = 4096
 """The timings of this many utterances are kept, so that an edit works out only those that it has changed."""
 SAME_LENGTH = 0.002
+QUOTED = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,11 @@ class Utterance:
     file: Path | None = None
     offset: float = 0.0
 
+    @property
+    def opening(self) -> str:
+        """The first words, to quote in a message."""
+        return "".join(filter(str.isprintable, self.text[:QUOTED])) + "…" * (len(self.text) > QUOTED)
+
     @cached_property
     def cues(self) -> list[Cue]:
         return cues_of(self.words, self.length)
@@ -38,7 +44,13 @@ class Said(NamedTuple):
 
     utterance: Utterance
     start: float
-    span: Span | None
+    gain: float = 0.0
+    span: Span | None = None
+
+    @property
+    def clip(self) -> Clip | None:
+        speech = self.utterance
+        return Clip(speech.file, self.start, speech.length, speech.offset, self.gain) if speech.file else None
 
     @property
     def end(self) -> float:
@@ -55,7 +67,7 @@ class Speech:
     def cues(self) -> list[Cue]:
         """The subtitles, in order."""
         return one_at_a_time(
-            [Cue(text, at + start, at + end) for each, at, _ in self.said for text, start, end in each.cues]
+            [Cue(text, at + start, at + end) for each, at, *_ in self.said for text, start, end in each.cues]
         )
 
 

@@ -4,15 +4,19 @@ Piper's model says how long each phoneme lasts, but not which word it is from: i
 spells out numbers. So each word is also phonemised alone, and those phonemes are aligned with the ones spoken.
 """
 
+import os
 import re
 from difflib import SequenceMatcher
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
 
 from kinescript.base.diagnostics import Fault
+from kinescript.media.audio.mixer import write_wav
 from kinescript.media.audio.signal import Floats
+from kinescript.media.speech import narration
 from kinescript.media.speech.words import SENTENCE_PAUSE, Word, split
 
 REPOSITORY = "rhasspy/piper-voices"
@@ -37,6 +41,7 @@ class Voice:
 
     def __init__(self, name: str) -> None:
         try:
+            import onnx  # noqa: F401 (without it, Piper gives no phoneme times)
             from piper import PiperVoice, SynthesisConfig
         except ImportError:
             raise Fault(*_NOT_INSTALLED) from None
@@ -48,6 +53,26 @@ class Voice:
         except Exception as error:  # ONNX, Protobuf and JSON each have errors of their own.
             raise Fault(f'"{model.name}" is damaged, or not a Piper voice', _CHOICES) from error
         self._config = SynthesisConfig(volume=VOLUME)
+
+    def record(self, text: str, folder: Path) -> Path | None:
+        """Write a text's sound and word times where `say` looks for them, unless a recording has appeared there."""
+        samples, rate, words = self.speak(text)
+        sound = folder / narration.recording_name(text)
+        times = Path(narration.times_name(str(sound)))
+        if any(os.path.lexists(folder / name) for name in narration.recording_names(text)):
+            return None
+        if times.exists() and narration.noted_length(times.read_text("utf-8", "replace")) is None:
+            raise Fault(f'"{times}" has no recording, and narrating would replace it', "add its sound, or move it away")
+        sound.parent.mkdir(exist_ok=True)
+        # The sound is published last, so that a `say` never finds it half written or without its times.
+        with TemporaryDirectory(prefix=".", dir=sound.parent) as staging:
+            staged = Path(staging, "file")
+            staged.write_bytes(narration.times_as_vtt(words, len(samples) / rate).encode(errors="replace"))
+            staged.replace(times)
+            with staged.open("wb") as file:
+                write_wav(file, [samples], 1, rate)
+            staged.replace(sound)
+        return sound
 
     def speak(self, text: str) -> Synthesis:
         rate, words = self._piper.config.sample_rate, split(text)

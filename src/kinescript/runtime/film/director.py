@@ -41,6 +41,7 @@ class Director:
         self._scenes_reached = 0
         """How many scenes the current run has come to."""
         self._layer = plan.top
+        self._backdrops = {beat.payload for beat in plan.beats if beat.kind == "music"}
         self._checked_counts: set[Span] = set()
         self._drawn: dict[int, tuple[int, float, list[Addition]]] = {}
         """By timeline: a number of cues, a time, and the blocks that had been added and not removed by then."""
@@ -151,7 +152,10 @@ class Director:
         return visibility.at(self._run.time) if visibility else []
 
     def add_backdrop(self, kind: str, name: str, payload: Any) -> None:
-        """The planner has added this beat already."""
+        """Check that the planner has added this beat already."""
+        if payload not in self._backdrops:
+            hint = "it is fixed then, so it cannot depend on time, input, states or props; use its fades, or a scene"
+            raise Fault(f"this `{kind}` is not as it was when the film was loaded", hint)
 
     # Seeking.
 

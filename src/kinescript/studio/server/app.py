@@ -106,7 +106,7 @@ async def _pictures(request: web.Request) -> web.StreamResponse:
 
 
 async def _sound(request: web.Request) -> web.Response:
-    soundtrack = request.app[SESSION].soundtrack
-    if soundtrack is None:
+    wave = await asyncio.to_thread(request.app[SESSION].soundtrack.wave, request.query.get("name"))
+    if wave is None:
         raise web.HTTPNotFound
-    return web.Response(body=await asyncio.to_thread(soundtrack.wave), content_type="audio/wav")
+    return web.Response(body=wave, content_type="audio/wav")

@@ -45,7 +45,7 @@ log = logging.getLogger(__name__)
 class Session:
     def __init__(self, project: Project) -> None:
         self.page: Page | None = None
-        self.soundtrack: Soundtrack | None = None
+        self.soundtrack = Soundtrack()
         self._script = ScriptFile(project.script)
         self._dependencies: set[Path] = set()
         """The files that the script imports or reads."""
@@ -130,7 +130,9 @@ class Session:
                 self._dependencies = set(map(Path, message["paths"]))
                 self._watcher.watch({self._script.path, *self._dependencies})
             case "mix":
-                self.soundtrack = Soundtrack.from_json(message["clips"], message["speech"])
+                self.soundtrack.replace_mix(message)
+            case "sound":
+                self._tell({"type": "sound", "name": self.soundtrack.name_sound(message)})
             case "input":
                 self._takes.announce()
                 self._tell(message)
@@ -158,8 +160,6 @@ class Session:
         self._tell({"type": "disk", **self._read_disk()})
 
     async def _waveform(self) -> Message:
-        if self.soundtrack is None:
-            raise ValueError("the script has no sound")
         return await asyncio.to_thread(self.soundtrack.waveform)
 
     async def _export(self, name: str, replace: bool, with_input: bool, options: dict[str, Any]) -> str:

@@ -32,8 +32,7 @@ class Announcer:
     def announce_mix(self, mix: Mix) -> str | None:
         """Sends the mix if it has changed. Returns a name that changes with it, or None if it is silent."""
         if mix != self._mix:
-            clips = [(str(file), *rest) for file, *rest in mix.clips]
-            self._parent.send({"type": "mix", "clips": clips, "speech": mix.speech})
+            self._parent.send({"type": "mix", "clips": [clip.as_json() for clip in mix.clips], "speech": mix.speech})
             self._mix_version = f"{hash(mix):x}"
         self._mix = mix
         return self._mix_version if mix.clips else None

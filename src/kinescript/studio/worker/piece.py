@@ -194,6 +194,7 @@ class Piece:
             "duration": settings.duration,
             "frames": self.frames,
             "listens": self.listens,
+            "starts_sounds": self.player.starts_sounds,
             "stale": self.staleness(),
         }
 

@@ -177,11 +177,11 @@ class Playback:
         if self.ends:
             due = min(due, piece.frames - 1)
         deadline = began + PLAY_SLICE_SECONDS
-        has_output = piece.has_output
+        has_output = piece.has_output or piece.player.starts_sounds
         piece.seek(
             due,
             until=lambda: perf_counter() > deadline or self._inbox.has_edit,
-            passing=self._presenter.log_new_output if has_output else None,
+            passing=self._presenter.note_passed if has_output else None,
         )
         seconds_per_frame = (perf_counter() - began) / max(1, piece.frame.index - first)
         self._presenter.note_played(piece.frame, seconds_per_frame)

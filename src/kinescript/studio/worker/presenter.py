@@ -46,6 +46,12 @@ class Presenter:
     def note_played(self, frame: Frame, seconds: float) -> None:
         """Notes a frame that play has reached, and the time that the script took for it."""
         self._script_seconds, self._report_is_due = seconds, True
+        self.note_passed(frame)
+
+    def note_passed(self, frame: Frame) -> None:
+        """Sends the sounds and logs the output of a frame that has been played, whether or not it is shown."""
+        for clip in frame.sounds:
+            self._parent.send({"type": "sound", "clip": clip.as_json()})
         self.log_new_output(frame)
 
     def log_new_output(self, frame: Frame) -> None:
