@@ -13,7 +13,8 @@ let curve = fcurve("M0 C0.2,0 0.4,2 1,1 Q0.5,3 1,0.5")
 fn pick(a, b: 2) { if a < b { return a } return b - 1 }
 fn bump(items, at) { items[at] += 1 return items }
 fn counter(by) { state n = 0 next n = (n + by) % 97 return n }
-fn adder(by) { return fn (n) { return n + by } }
+fn adder(by) { return n => n + by }
+fn twice(body) { body(0) body(1) }
 dynamic var ambient = 1.5
 fn with_ambient(n) { ambient = n return ambient * 2 }
 drawable card(n) { measurement abs(n), 4 draw fill(red) }
@@ -112,7 +113,7 @@ class Generator:
             lambda: f"{self.one(*RISKY)}(abs(sin({part()})) * 0.9 + 0.01)",
             lambda: f"{self.one(*OF_TWO)}({part()}, {part()})",
             lambda: f"{self.one(*OF_THREE)}({part()}, {part()}, {part()})",
-            lambda: f"wrap({part()}, -3, 5.5) + pow(abs(cos({part()})), 1.7) + math::random(3, {self.whole(1)})",
+            lambda: f"wrap({part()}, -3, 5.5) + abs(cos({part()})) ** 1.7 + math::random(3, {self.whole(1)})",
             lambda: f"({self.condition(depth - 1)} ? {part()} : {part()})",
             lambda: f"{self.one(*self.arrays, 'numbers', 'counts', 'next counts')}[{self.index(14)}]",
             lambda: self.one(f"dots[{self.index(24)}].x", f"world.grid[{self.index(14)}][{self.index(14)}]"),
@@ -123,6 +124,7 @@ class Generator:
                 f"follow({part()}, spring()) + elapsedSeconds()",
                 f"measure(9, 9, centered(card({part()}))).width",
                 f"{{p: {part()}, q: [1]}}.p",
+                f"lerp([0, {part()}], [1, level], 0.3)[1] + follow({self.whole(0)}, 0.2)",
                 f"array::sum(array::map(array::slice(counts, {self.whole(0)}), adder({part()})))",
                 f"length({self.string(depth - 1)})",
             ),
@@ -192,6 +194,7 @@ class Generator:
             f"draw row([card({x}), text({self.string()}), clip(card({y}))], gap: {x})",
             f"draw::path(path::circle({x}, {y}, 9), stroke: true, trim_end: sin({x}), color: {color})",
             f"twig({x}, {self.index(3)})",
+            f"twice {{ draw at([{x}, {y}], #left) {{ measurement 3, level draw fill({color}) }} }}",
             f"draw at({x}, {y}, level, 9, {self.condition(0)} ? nest({self.index(3)}) : fill({color}))",
             f"draw column(array::generate({self.index(12)}, fn (k) {{ return k == 2 ? card(level) : {label} }}))",
             f"draw::path({self.one(f'icons[{self.index(3)}]', 'path::transform(trail, x: level)')}, x: {x})",
@@ -216,12 +219,12 @@ class Generator:
         self.numbers.append(name)
         change = self.one(f"next {name} = {self.bounded()}", f"next {name} += 1 next {name} *= 0.5")
         self.numbers.remove(name)
-        handler = self.one("clickHandler(fn ()", "hoverHandler(fn (inside)")
+        handler = self.one("clickHandler(fn ()", "hoverHandler(inside =>")
         change = self.one(
             change,
             f"tick(fn (dt) {{ {change} }})",
             f"if {self.condition(0)} {{ {change} }}",
-            f"if i % 40 == 1 {{ every(0.2 + i / 500, fn () {{ animate(spring(), fn () {{ {change} }}) }}) }}",
+            f"if i % 40 == 1 {{ every(0.2 + i / 500) {{ animate(spring()) {{ {change} }} }} }}",
             f"draw at(i, 0, 9, 9 + {name}, {handler} {{ {change} }}))",
         )
         return f"state {name} = {first} {change} draw::circle({name}, next {name}, elapsedSeconds())"

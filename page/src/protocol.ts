@@ -96,6 +96,9 @@ export interface Problem {
   frame: number | null;
 }
 
+/** An error, or a remark on what is valid but probably not meant. */
+export type Finding = Omit<Problem, "frame"> & { severity?: "error" | "warning" };
+
 export interface Problems {
   /** The revision of the text that this is about. */
   revision: number;
@@ -196,7 +199,7 @@ type Written = "written" | "exists";
 /** Each request's arguments and answer. */
 export interface Requests {
   save: [{ text: string; base: string | null }, null];
-  diagnostics: [{ text: string }, Omit<Problem, "frame">[]];
+  diagnostics: [{ text: string }, Finding[]];
   complete: [At, { start: number; options: Completion[] }];
   hover: [At, { span: [number, number]; title: string; doc: string; example: string } | null];
   signature: [At, Signature | null];

@@ -194,6 +194,11 @@ def test_check_reports_every_error_of_every_file_and_runs_nothing(kine):
     assert code == 1 and places == [("gone.kine", 1, 1), ("a.kine", 1, 6), ("a.kine", 2, 6)]
 
 
+def test_check_remarks_on_a_caret_but_passes(kine):
+    code, output, errors = kine("check", "a.kine", "--json", script="show(3^2)")
+    assert (code, output) == (0, "[]\n") and "a.kine:1:7: warning: `^` is exclusive or" in errors
+
+
 def test_check_expands_a_pattern_that_the_shell_did_not(kine):
     Path("[a].kine").write_text("show(1)")
     code, output, _ = kine("check", "*.kine", "*.none", "--json", script="show(nothing)")

@@ -33,6 +33,8 @@ def test_every_construct_is_coloured(lexer):
         (Keyword, "next"),
         (Number, "1.5e3"),
         (String, " // b"),
+        (String, r"\(raw)"),
+        (Name.Builtin, "centered"),
         (String.Symbol, "#some"),
         (Name.Builtin, "draw::circle"),
         (Name.Constant, "$TIME_SEC"),
@@ -47,7 +49,7 @@ def test_a_keyword_is_one_only_in_its_construct(lexer):
 
 
 @settings(derandomize=True, deadline=None)
-@given(strategies.text('"\\(){}/*\n a1.:#😀'))
+@given(strategies.text('"\\(){}/*\n ar1.:#😀'))
 def test_no_text_is_lost(lexer, text):
     assert "".join(piece for *_, piece in lexer.get_tokens_unprocessed(text)) == text
 

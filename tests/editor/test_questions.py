@@ -36,6 +36,11 @@ def ask(tmp_path):
         ("draw::circle(1, 2, ‸", "radius sin", "x y"),
         ("draw::circle(x: sin(1),\n    ‸, color: red)\nshow(1)", "y radius", "x color sin"),
         ("draw::circle(x: ‸", "sin", "radius"),
+        ("show(array::map([1], item => it‸", "item", ""),
+        ("every(1) {\n let count = 1\n play { show(‸", "count", ""),
+        ("during(0, 1, (t, left) => { ‸", "t left while", ""),
+        ("draw at([1, 2], fill(red), ‸", "anchor", "height"),
+        ('draw fill(r"to‸', "tomato", "sin"),
         ("draw::circle(x: max(1, 2) + 3, ra‸\nlet later = 1", "radius", "x"),
         ("draw::circle(x: 1\nlet a = ‸", "sin", "radius"),
         ("dot(‸\nfn dot(size, tint: red) { }", "size tint", ""),
@@ -174,3 +179,22 @@ def test_the_canvas_and_each_of_its_settings_has_a_hover(ask):
     assert ask(editor.hover, "can‸vas { }").title == f"canvas {{ {', '.join(CANVAS_SETTINGS)} }}"
     for name in CANVAS_SETTINGS:
         assert ask(editor.hover, f"canvas {{ ‸{name}: 1 }}").title.startswith(name)
+
+
+@pytest.mark.parametrize(
+    ("text", "underlined"),
+    [
+        ("let x = 3 show(x^2 + 10^x)", "^^"),
+        ("let x = 3 show([x ^ 1, x ^ 0x2, x ^ 255, x ** 2])", ""),
+        ("show(1) { }", "{"),
+        ("show(1); { }", ""),
+        ("fn f(d) { draw shadow(d, blur: 2) { } }", "{"),
+    ],
+)
+def test_likely_mistakes_are_remarked_on(text, underlined):
+    found = editor.diagnostics(text)
+    assert [(text[slice(*each.span)], each.severity) for each in found] == [(mark, "warning") for mark in underlined]
+
+
+def test_a_block_on_the_next_line_gets_a_hint():
+    assert "on the line of its call" in editor.diagnostics("every(1)\n{ }")[0].hint

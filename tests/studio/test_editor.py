@@ -97,6 +97,7 @@ NUDGES = [
     ("let b = 1e-3", "3", "ArrowUp", "let b = 2e-3"),
     ("let c = 0xff", "ff", "ArrowDown", "let c = 0xfe"),
     ("let d = 1_000", "000", "ArrowUp", "let d = 1_001"),
+    ("let g = 1-3 ** 2", "3", "Shift+ArrowDown", "let g = 1-(-7) ** 2"),
     ('let e = fcurve("l5-1")', "1", "ArrowUp", 'let e = fcurve("l5+0")'),
 ]
 

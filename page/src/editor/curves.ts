@@ -3,7 +3,7 @@ import type { EditorState, Extension } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import { signal } from "@preact/signals";
 
-const CALL = /\be?fcurve\(\s*(?:\w+:\s*)?"((?:[^"\\]|\\.)*)"\s*(\))?/dg;
+const CALL = /\be?fcurve\(\s*(?:\w+:\s*)?(?:r"""|r?")((?:[^"\\]|\\.)*)"(?:"")?\s*(\))?/dg;
 const REACH = 20_000;
 
 interface CurveText {

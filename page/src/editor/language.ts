@@ -8,9 +8,11 @@ const NUMBER = /^(?:0x[\da-f]+|(?:\d[\d_]*(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?)/i;
 const NAME = /^[\p{ID_Start}_]\p{ID_Continue}*/u;
 /** A word such as `state` or `step` is a keyword unless what follows it shows that it is a name. */
 const USED_AS_NAME = /^\s*(?:[-+*/%=<>!&|^?.,:;)\]}[]|$)/;
+/** After this, a name and a block are a call, and not the end of an `if` or a loop's head. */
+const BEFORE_STATEMENT = /(?:^|[{};]|\bdraw)\s*$/;
 
 interface State {
-  /** What is open, innermost last: brackets, a quote, the `\(` of an interpolation, or a comment. */
+  /** What is open, innermost last: brackets, a quote with any `r`, the `\(` of an interpolation, or a comment. */
   open: string[];
   /** The indentation of the line on which each of those opened. */
   indents: number[];
@@ -42,6 +44,12 @@ function readString(stream: StringStream, state: State): string {
   return "string";
 }
 
+function readRawString(stream: StringStream, state: State): string {
+  if (stream.match(state.open.at(-1) === 'r"' ? /^[^"]*"/ : /^.*?"{3,}/)) leave(state);
+  else stream.skipToEnd();
+  return "string";
+}
+
 function readWord(stream: StringStream, state: State, keywords: Hello["keywords"]): string {
   const word = stream.current();
   if (stream.match("::")) return "namespace";
@@ -52,14 +60,21 @@ function readWord(stream: StringStream, state: State, keywords: Hello["keywords"
   if (stream.match(":", false) && state.open.length > 0) return "propertyName";
   if (stream.match("(", false)) return "variableName.function";
   const contextual = keywords.contextual.includes(word);
-  return contextual && !stream.match(USED_AS_NAME, false) ? "keyword" : "variableName";
+  if (contextual && !stream.match(USED_AS_NAME, false)) return "keyword";
+  const opensStatement = BEFORE_STATEMENT.test(stream.string.slice(0, stream.start));
+  return opensStatement && stream.match(/^\s*\{/, false) ? "variableName.function" : "variableName";
 }
 
 function readToken(stream: StringStream, state: State, keywords: Hello["keywords"]): string | null {
   const inside = state.open.at(-1);
   if (inside === "/*") return readComment(stream, state);
   if (inside === '"') return readString(stream, state);
+  if (inside?.startsWith('r"')) return readRawString(stream, state);
   if (stream.eatSpace()) return null;
+  if (stream.match(/^r"(?:"")?/)) {
+    enter(state, stream, stream.current());
+    return "string";
+  }
   if (stream.match(/^\/\/.*/)) return "comment";
   if (stream.match(/^(?:\/\*|")/)) {
     enter(state, stream, stream.current());
@@ -95,7 +110,7 @@ export function kinescript(keywords: Hello["keywords"]): Extension {
     startState: () => ({ open: [], indents: [] }),
     token: (stream, state) => readToken(stream, state, keywords),
     indent({ open, indents }, textAfter, { unit }) {
-      if (open.at(-1) === '"' || open.at(-1) === "/*") return null;
+      if (open.at(-1)?.endsWith('"') || open.at(-1) === "/*") return null;
       const outer = indents.at(-1);
       return outer === undefined ? 0 : outer + (/^[)\]}]/.test(textAfter) ? 0 : unit);
     },

@@ -11,7 +11,7 @@ const DECIMAL = /(?<digits>\d+(?:_\d+)*(?:\.\d+)?|(?<!\.)\.\d+)(?<exponent>e[-+]
 const IN_CODE = new RegExp(`(?<hex>0x[\\da-f]+)|${DECIMAL}|[\\p{L}_#][\\p{L}\\w]*`, "giu");
 /** In a curve's text, a single letter is a command, as in `M0`. */
 const IN_CURVE = new RegExp(`${DECIMAL}|[\\p{L}_]{2}[\\p{L}\\w]*`, "giu");
-const IS_IN_CURVE = /fcurve\(\s*(?:\w+:\s*)?"[^"]*$/;
+const IS_IN_CURVE = /fcurve\(\s*(?:\w+:\s*)?(?:r"""|r?")[^"]*$/;
 const CURVE_REACH = 2000;
 const ENDS_IN_VALUE = /[\p{L}\w)\]}"]\s*$/u;
 /** `step` and `case` can also be names, which a minus with no space before it subtracts from. */
@@ -29,7 +29,9 @@ function numberAt(state: EditorState, position: number): Literal | null {
   const inCurve = IS_IN_CURVE.test(state.sliceDoc(Math.max(0, position - CURVE_REACH), position));
   for (const match of line.text.matchAll(inCurve ? IN_CURVE : IN_CODE)) {
     const { hex, digits = hex, exponent = "" } = match.groups!;
-    const sign = /[-+]$/.exec(line.text.slice(0, match.index))?.[0] ?? "";
+    // `**` binds tighter than a minus, so a base has no sign of its own, and needs brackets to get one.
+    const isBase = !inCurve && /^\s*\*\*/.test(line.text.slice(match.index + match[0].length));
+    const sign = isBase ? "" : (/[-+]$/.exec(line.text.slice(0, match.index))?.[0] ?? "");
     const [from, to] = [line.from + match.index - sign.length, line.from + match.index + match[0].length];
     if (digits === undefined || position < from || position > to) continue;
     const before = line.text.slice(0, match.index - sign.length);
@@ -40,7 +42,8 @@ function numberAt(state: EditorState, position: number): Literal | null {
       const units = unitsOf(digits) * (sign === "-" && !isOperator ? -1n : 1n) + BigInt(steps);
       // An operator is flipped when its operand passes zero, since `x--1` would be a decrement.
       const prefix = isOperator ? (units < 0n === (sign === "-") ? "+" : "-") : units < 0n ? "-" : plus;
-      return prefix + spelledLike(digits, units < 0n ? -units : units) + exponent;
+      const text = prefix + spelledLike(digits, units < 0n ? -units : units) + exponent;
+      return isBase && units < 0n ? `(${text})` : text;
     };
     return { from, to, shifted };
   }

@@ -1,11 +1,11 @@
-/** Underlines errors: the compiler's, asked for as the text changes, and the one that stopped the running script. */
+/** Underlines the compiler's errors and remarks, asked for as the text changes, and the error that stopped the script. */
 import { linter, type Diagnostic } from "@codemirror/lint";
 import { StateEffect, type Extension } from "@codemirror/state";
 import { ViewPlugin } from "@codemirror/view";
 import { computed, effect } from "@preact/signals";
 import { request } from "../connection";
 import { revision } from "../draft";
-import type { Problem } from "../protocol";
+import type { Finding } from "../protocol";
 import { runProblems } from "../store";
 import { toUnits } from "./offsets";
 import { element, prose } from "./prose";
@@ -18,12 +18,12 @@ const lastProblem = computed(() => runProblems.value?.problem ?? null);
 async function findProblems(text: string): Promise<Diagnostic[]> {
   const isCurrent = runProblems.value?.revision === revision.value;
   const running = isCurrent ? lastProblem.value : null;
-  if (isCurrent && !running) return []; // It runs, so there is no need to compile it again.
   const found = await request("diagnostics", { text }).catch(() => []);
-  return (found.length > 0 || !running ? found : [running]).flatMap((problem) => diagnostic(problem, text));
+  const compiles = found.every(({ severity }) => severity === "warning");
+  return (compiles && running ? [running, ...found] : found).flatMap((finding) => diagnostic(finding, text));
 }
 
-function diagnostic({ span, message, hint, elsewhere }: Omit<Problem, "frame">, text: string): Diagnostic[] {
+function diagnostic({ span, message, hint, elsewhere, severity = "error" }: Finding, text: string): Diagnostic[] {
   if (!span) return [];
   const renderMessage = () =>
     element(
@@ -32,7 +32,7 @@ function diagnostic({ span, message, hint, elsewhere }: Omit<Problem, "frame">, 
       prose(elsewhere ? `${elsewhere}: ${message}` : message),
       ...(hint ? [prose(hint, "hint")] : []),
     );
-  return [{ from: toUnits(text, span[0]), to: toUnits(text, span[1]), severity: "error", message, renderMessage }];
+  return [{ from: toUnits(text, span[0]), to: toUnits(text, span[1]), severity, message, renderMessage }];
 }
 
 export const problems: Extension = [

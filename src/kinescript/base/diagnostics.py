@@ -85,8 +85,11 @@ class ScriptError(Exception):
         self.end_line, self.end_column = span.source.position(span.end)
 
     def __str__(self) -> str:
+        return self.report("error")
+
+    def report(self, severity: str) -> str:
         when = "" if self.frame is None else f" (in frame {self.frame})"
-        lines = [f"{self.span}: error: {self.message}{when}", *self._excerpt()]
+        lines = [f"{self.span}: {severity}: {self.message}{when}", *self._excerpt()]
         if self.hint:
             lines.append(f"  hint: {self.hint}")
         lines += [f"  in {call.name}, called at {call.span}" for call in self.stack[:STACK_LINES]]

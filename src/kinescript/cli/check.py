@@ -25,7 +25,7 @@ def check(
     as_json: Annotated[bool, Option("--json", help="Print the errors as one JSON array, on standard output.")] = False,
     allow: Allow = None,
 ) -> None:
-    """Report every compile error, without running anything."""
+    """Report every compile error and likely mistake, without running anything."""
     errors = [(script, error) for script in _expanded(scripts) for error in _errors(script, allow or [])]
     if as_json:
         print(json.dumps([_record(script, error) for script, error in errors]))
@@ -42,10 +42,14 @@ def _expanded(scripts: list[Path]) -> list[Path]:
 
 
 def _errors(script: Path, allow: list[Path]) -> list[ScriptError] | list[ScriptError | OSError]:
+    """Return a script's errors, and print its remarks."""
     try:
-        return compiler.check(read_source(script), script.parent, allow)
+        errors, remarks = compiler.review(read_source(script), script.parent, allow)
     except (ScriptError, OSError) as error:
         return [error]
+    for remark in remarks:
+        complain(remark.report("warning") + "\n")
+    return errors
 
 
 def _record(script: Path, error: ScriptError | OSError) -> dict[str, Any]:

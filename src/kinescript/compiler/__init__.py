@@ -8,6 +8,7 @@ import gc
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from kinescript.base.diagnostics import ScriptError, Source
 from kinescript.compiler.analysis.effects import Effects
@@ -20,11 +21,21 @@ from kinescript.runtime.host import Host
 from kinescript.runtime.program import KeyedSite, Program
 
 
-def check(source: Source, folder: Path | None = None, allow: Iterable[str | Path] = ()) -> list[ScriptError]:
-    """Return every compile error, in source order."""
+class Review(NamedTuple):
+    errors: list[ScriptError]
+    remarks: list[ScriptError]
+    """What is valid, but probably not what was meant."""
+
+
+def review(source: Source, folder: Path | None = None, allow: Iterable[str | Path] = ()) -> Review:
+    """Return every compile error and remark, in source order."""
     analysis = analyse(source, Host(folder, allow))
     _emit(analysis, ())
-    return _in_order(analysis.errors)
+    return Review(_in_order(analysis.errors), _in_order(analysis.remarks))
+
+
+def check(source: Source, folder: Path | None = None, allow: Iterable[str | Path] = ()) -> list[ScriptError]:
+    return review(source, folder, allow).errors
 
 
 def compile_program(source: Source, host: Host, previous: Sequence[KeyedSite] = (), locate: bool = False) -> Program:

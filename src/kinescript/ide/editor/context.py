@@ -32,6 +32,8 @@ class Bracket:
     """The name of each item, or None for a positional one."""
     item: list[Token] = field(default_factory=list)
     """The tokens of the last item, without those inside nested brackets."""
+    first: Token = NOTHING
+    """The first token inside it."""
 
     @property
     def is_block(self) -> bool:
@@ -41,7 +43,12 @@ class Bracket:
     def closer(self) -> str:
         return CLOSERS.get(self.opener.kind, QUOTE)
 
+    @property
+    def closing_text(self) -> str:
+        return CLOSERS.get(self.opener.kind, self.opener.text.removeprefix("r"))
+
     def add(self, token: Token) -> None:
+        self.first = token if self.first is NOTHING else self.first
         if token.kind == ",":
             self.names.append(None)
             self.item = []
@@ -87,7 +94,7 @@ class CursorContext:
         """Return the top-level statement up to the cursor, at its own offset, and closed so that it may parse."""
         ending = [PLACEHOLDER]
         for bracket in reversed(self.brackets):
-            ending.append(f" {{}} {bracket.closer}" if bracket.is_block else bracket.closer)
+            ending.append(f" {{}} {bracket.closer}" if bracket.is_block else bracket.closing_text)
         # The empty blocks are for an `if` or a `for` that has none yet.
         return " " * self.statement_start + self.text[self.statement_start : self.word.start] + "".join(ending) + " {}"
 

@@ -56,6 +56,8 @@ def _plain_words(source: Source) -> dict[int, Style]:
         elif isinstance(node, tree.Index) and node.key.span.text.isidentifier():
             if isinstance(node.key, tree.Literal):
                 words[node.key.span.start] = "label"
+        elif isinstance(node, tree.Call) and isinstance(node.callee, tree.Name):
+            words[node.callee.span.start] = "builtin" if node.callee.text in builtins() else "function"
         elif isinstance(node, tree.NamedBlock):
             words[node.name.span.start] = "keyword"
         elif isinstance(node, tree.Name | tree.Word):

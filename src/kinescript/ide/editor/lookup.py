@@ -78,6 +78,9 @@ def signature(text: str, offset: int, folder: Path | None = None, allow: Sequenc
 def callee_at(document: Document, call: Bracket) -> tuple[Entry | None, int | None]:
     """Return the function of an open call, and the index of the parameter that its last argument is for."""
     target = document.find(call.before.text)
+    if isinstance(target, Builtin) and (overload := target.overload):
+        names_fit = any(name and overload.parameter(name) and not target.parameter(name) for name in call.names)
+        target = overload if names_fit or call.first.kind in ("[", "{") else target
     entry = entry_of(target) if target else None
     if entry is None or entry.kind != "function":
         return None, None

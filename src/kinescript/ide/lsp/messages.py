@@ -36,7 +36,8 @@ LEGEND = types.SemanticTokensLegend(token_types=sorted(set(TOKEN_TYPES.values())
 def diagnostic(found: editor.Diagnostic, positions: Positions) -> types.Diagnostic:
     message = f"{found.elsewhere}: {found.message}" if found.elsewhere else found.message
     message += f"\nhint: {found.hint}" if found.hint else ""
-    return types.Diagnostic(positions.range(*found.span), message, types.DiagnosticSeverity.Error, source="kine")
+    severity = types.DiagnosticSeverity[found.severity.title()]
+    return types.Diagnostic(positions.range(*found.span), message, severity, source="kine")
 
 
 def completions(found: editor.Completions, replaced: types.Range) -> types.CompletionList:
