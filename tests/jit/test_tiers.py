@@ -141,7 +141,7 @@ def test_an_error_in_native_code_is_the_baseline_tiers(name):
 
 @pytest.mark.parametrize("seed", range(16))
 def test_generated_programs(seed):
-    gets_hot = seed not in (7, 11)
+    gets_hot = seed not in (5, 7, 11)  # These fail in their first frame.
     compare_tiers(program(seed), frames=6, events=EVENTS, limits=ks.Limits(steps=100_000), compiles=gets_hot)
 
 
