@@ -42,6 +42,7 @@ def test_what_is_written():
     ("text", "message"),
     [
         ("Just some notes.", "has no cues"),
+        ("", "has no cues"),
         ("1\n00:00:01,000 --> 00:00:02,000\na\n\n2\n00:00:03,000 -> 00:00:04,000\nb", "times in line 6"),
         ("1\n00:00:01:12 --> 00:00:02:00\na", "times in line 2"),
         ("1\n00:00:05,000 --> 00:00:02,000\na", "line 2 .* ends before"),

@@ -50,7 +50,12 @@ def test_cues_end_with_sentences():
 
 @pytest.mark.parametrize(
     "lines",
-    [["Short enough."], ["When the step gets small,", "the line hugs the curve closely."], ["- Ready?", "- Not yet."]],
+    [
+        ["Short enough."],
+        ["When the step gets small,", "the line hugs the curve closely."],
+        ["This straight line becomes", "the tangent which touches there."],
+        ["- Ready?", "- Not yet."],
+    ],
 )
 def test_lines_are_balanced_and_prefer_punctuation(lines):
     assert lines_of("\n".join(lines)) == lines

@@ -57,9 +57,10 @@ def subtitles(
     middle, top = run.width / 2, run.height - (run.height * MARGIN if margin is None else margin) - height
     rect(run, identity, middle - width / 2, top, width, height, background, corner_radius=CORNER * em)
     y = top + (PADDING_Y + BASELINE) * em
+    label: Identity = identity + 8  # type: ignore[assignment]
     draw_text(
         run,
-        Identity(identity + 8),
+        label,
         text,
         middle,
         y,

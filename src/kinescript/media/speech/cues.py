@@ -16,13 +16,12 @@ CUE = 2 * LINE - 4
 LINGER = 1.0
 """A cue stays up to this many seconds after its last word."""
 
-# A division into cues has the least total cost: 1 for each cue, its fullness squared, and one of these for its end.
-MID_CLAUSE_COST, MID_SENTENCE_COST, SENTENCE_END_COST = 0.7, 0.0, -1.0
 BRIEF = 1.0
-"""A cue of fewer seconds is hard to read, and so costs up to 1 more."""
-
-PUNCTUATION_BONUS = 0.16
-"""Lines break at punctuation if that makes the longer one no more than this fraction longer."""
+"""A cue of fewer seconds is hard to read."""
+SHORT_WORD = 3
+"""A word of up to this many letters is probably an article or a preposition, which belongs with the word after it."""
+LINE_BREAK_WEIGHT = 0.2
+"""A line may be longer by this fraction for each 1 that its break saves in cost."""
 DASHES = ("-", "–", "—")
 
 
@@ -36,19 +35,27 @@ def columns(text: str) -> int:
     return len(text) if text.isascii() else sum(2 if east_asian_width(each) in "WF" else 1 for each in text)
 
 
+def break_cost(word: str) -> float:
+    """Rate a break after a word, from -1 at the end of a sentence to over 1. The weights were chosen by eye."""
+    if pause := pause_after(word):
+        return -1.0 if pause == SENTENCE_PAUSE else 0.0
+    return 1.3 if word.endswith(" ") and len(word) <= SHORT_WORD + 1 else 0.7
+
+
 def cues_of(words: Sequence[Word], end: float) -> list[Cue]:
-    """Divide speech that is over at `end` into even cues, which end with sentences and clauses if they can."""
+    """Divide speech that is over at `end` into even cues, which end with sentences and clauses if they can.
+
+    The division has the least total cost. A cue costs 1, its fullness squared, its lack of `BRIEF` and its break.
+    """
     offsets = list(accumulate((columns(word.text) for word in words), initial=0))
     costs, firsts = [0.0], [0]
     for stop, last in enumerate(words, 1):
-        pause = pause_after(last.text)
-        ending = SENTENCE_END_COST if pause == SENTENCE_PAUSE else MID_SENTENCE_COST if pause else MID_CLAUSE_COST
         earliest = min(bisect_right(offsets, offsets[stop] - CUE - 2), stop - 1)
         cost, first = min(
             (costs[i] + ((offsets[stop] - offsets[i]) / CUE) ** 2 + max(BRIEF - last.end + words[i].start, 0), i)
             for i in range(earliest, stop)
         )
-        costs.append(cost + 1 + ending)
+        costs.append(cost + 1 + break_cost(last.text))
         firsts.append(first)
     cues, stop = [], len(words)
     while stop:
@@ -96,7 +103,8 @@ def lines_of(text: str, width: Callable[[str], float] = columns, room: float = L
     for index in range(1, len(words)) if width(best[0]) > room else ():
         lines = ["".join(words[:index]).rstrip(), "".join(words[index:])]
         longer = max(map(width, lines))
-        cost = longer / (1 + PUNCTUATION_BONUS) if pause_after(words[index - 1]) and longer <= room else longer
+        # A break that fits beats any that does not, however well that one reads.
+        cost = longer * (1 + LINE_BREAK_WEIGHT * break_cost(words[index - 1]) if longer <= room else 2)
         if cost < least:
             best, least = lines, cost
     return best

@@ -55,7 +55,7 @@ def _marked_up_cues(text: str, name: str) -> Iterator[Cue]:
     lines = [line.strip().removeprefix("\ufeff") for line in text.split("\n")]
     is_vtt = next(filter(None, lines), "").startswith("WEBVTT")
     timings = [index for index, line in enumerate(lines) if _LIKE_TIMING.match(line)]
-    if not timings and not is_vtt and any(lines):
+    if not timings and not is_vtt:
         raise Fault(f'"{name}" is not an SRT or WebVTT file: it has no cues', _EXAMPLE)
     for index, following in pairwise([*timings, len(lines)]):
         if not (timing := _TIMING.fullmatch(lines[index])):
