@@ -74,7 +74,8 @@ def errors(schedule, heard):
     for number, (sentence, words) in enumerate(zip(SENTENCES, heard, strict=True)):
         ours, theirs = (["".join(terms(word)) for word in each] for each in (sentence.split(), [w for w, _ in words]))
         for first, their_first, count in SequenceMatcher(None, ours, theirs).get_matching_blocks():
-            yield from (abs(marks[f"{number} {first + k}"] - words[their_first + k][1]) for k in range(count))
+            if count > 1:  # A lone word, between two that differ, may have been paired with another of its kind.
+                yield from (abs(marks[f"{number} {first + k}"] - words[their_first + k][1]) for k in range(count))
 
 
 def main(folder):

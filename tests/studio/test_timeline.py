@@ -6,6 +6,7 @@ import wave
 import av
 import numpy as np
 import pytest
+from audio import synth
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -128,6 +129,17 @@ def test_sound_plays_from_the_playhead_and_its_waveform_is_shown(open_studio, tm
     assert (first["offset"], first["seconds"]) == pytest.approx((12, 20), abs=0.25)
     studio.pause()
     assert not studio.page.evaluate("sounds.some((sound) => sound.playing)")
+
+
+def test_a_film_plays_its_mix_and_the_sounds_of_its_timers(open_studio, tmp_path):
+    synth.save(tmp_path / "tone.wav", synth.tone(440, 0.25))
+    studio = open_studio(
+        'timeline { wait(3) sound("tone.wav") } every(0.5) { sound("tone.wav") }', init_script=NOTE_SOUND
+    )
+    studio.page.locator(".waveform").wait_for()
+    studio.pause()
+    studio.button("Play").click()
+    studio.until(lambda: {0.25, 3.25} <= {round(sound["seconds"], 2) for sound in studio.page.evaluate("sounds")})
 
 
 COUNTER = """canvas { width: 64, height: 36, fps: 20, duration: 30 }
