@@ -1,4 +1,4 @@
-"""Bundles the studio's page whenever a wheel is built, editable ones included. Node comes from a wheel too."""
+"""Bundles the studio's page and MathJax whenever a wheel is built, even an editable one. Node comes from a wheel."""
 
 import compileall
 from pathlib import Path

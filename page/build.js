@@ -1,6 +1,7 @@
 // Bundles the page into the Python package, with the licences of the libraries that end up in it.
 import { build } from "esbuild";
 import { readFileSync, writeFileSync } from "node:fs";
+import "./mathjax/build.js";
 
 const outdir = "../src/kinescript/studio/static";
 

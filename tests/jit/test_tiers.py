@@ -358,7 +358,7 @@ def test_an_interrupt_during_a_callback_is_not_lost(monkeypatch):
         monkeypatch.undo()
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(text, "_labels", interrupt)
+    monkeypatch.setattr(text, "labels_of", interrupt)
     with pytest.raises(KeyboardInterrupt):
         player.step()
     labels = [[label.glyphs for label in frame.display_list.resources] for frame in (player.step(), baseline.seek(4))]

@@ -31,6 +31,8 @@ ARGUMENTS = {
     "color_stops": "[[0, red], [1, blue]]",
     "content": '"a b\\nc"',
     "string": '"a b\\nc"',
+    "tex": '"a"',
+    "source": '"a b\\nc"',
     "path": '"M4 4 H30 V20"',
     "p": '"M4 4 H30 V20"',
     "asset": '"photo.png"',

@@ -30,7 +30,7 @@ from textwrap import dedent
 from types import NoneType, UnionType
 from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 
-from kinescript.runtime.values.model import Callee, Drawable, Value
+from kinescript.runtime.values.model import Callee, Color, Drawable, Value
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -278,6 +278,10 @@ def constant(value: Value, doc: str, example: str, *names: str, module: str) -> 
 
     read.__module__, read.__annotations__ = module, {"return": type(value)}
     builtin(*names, role=Role.VALUE, doc=doc, example=example)(read)
+
+
+RGBA: Any = Color((float,) * 4)  # type: ignore[arg-type]
+"""This describes a colour in what a memoised function `gives`."""
 
 
 def memoised(gives: Any = None, reads_time: bool = False) -> Callable[[F], F]:

@@ -27,7 +27,7 @@ def combine(operation: Operation, one: Path, other: Path, even_odd: bool = False
         return one
     origin = points.min(axis=0).round()
     scale = 2.0 ** (WORKING_EXPONENT - max(int(np.frexp(abs(points - origin).max())[1]), -100))
-    operands = [_to_skia(Path(path.verbs, (path.points - origin) * scale), even_odd) for path in (one, other)]
+    operands = [to_skia(Path(path.verbs, (path.points - origin) * scale), even_odd) for path in (one, other)]
     try:
         result = from_skia(pathops.op(*operands, pathops.PathOp[operation]), (1 / scale, 1 / scale))
     except pathops.PathOpsError as error:
@@ -48,7 +48,7 @@ def crossings(one: Path, other: Path) -> int:
     return count // 2
 
 
-def _to_skia(path: Path, even_odd: bool) -> Any:
+def to_skia(path: Path, even_odd: bool) -> Any:
     import pathops
 
     shape = pathops.Path(fillType=pathops.FillType.EVEN_ODD if even_odd else pathops.FillType.WINDING)

@@ -102,6 +102,14 @@ class Host:
         )
         return next(found, None)
 
+    def refuse_hidden(self, name: str, path: Path) -> None:
+        """Refuse a file that is hidden or in a hidden folder, as `.env` and `.git/config` are, or a link to one."""
+        routes = [path.relative_to(root).parts for root in self._roots if path.is_relative_to(root)]
+        if routes and all(any(part.startswith(".") for part in route) for route in routes):
+            raise Fault(
+                f'"{name}" is hidden, and hidden files often hold secrets', "copy it to a name with no leading dot"
+            )
+
     def load(self, name: str, read: Callable[..., T], *extra: Any, argument: str | None = None) -> T:
         """Return `read(path, *extra)` for a file, calling it only once. A Fault is placed at the call's `argument`."""
         key = (name, read)

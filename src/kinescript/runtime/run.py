@@ -200,6 +200,8 @@ class Run:
     """Which named things are hidden or in transition."""
     rehearsing: bool = False
     measuring: bool = False
+    descent: float = 0.0
+    """How far the drawable that was last measured reaches below its baseline. `row` zeroes it first."""
     measuring_writes: bool = False
     """Whether the program has a drawable that may write while it is measured."""
     restricted: str | None = None

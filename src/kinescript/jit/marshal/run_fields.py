@@ -54,7 +54,7 @@ STEPS, MEASURING, RESTRICTED = _fields(_run.budget.steps, _run.measuring, _run.r
 WRITABLE = (
     _field(_run.has_transitions),
     *(STEPS, MEASURING, RESTRICTED),
-    *_fields(_run.budget.depth, _run.pushes, _run.width, _run.height, _run.effect_bounds, _run.dynamic),
+    *_fields(_run.budget.depth, _run.pushes, _run.width, _run.height, _run.descent, _run.effect_bounds, _run.dynamic),
     *_fields(
         _run.wrote_prop, _run.budget.events_left, _run.interval_start, _run.next_interval, _run.origin, _run.moment
     ),

@@ -10,7 +10,8 @@ from typing import Annotated
 
 from kinescript.base.diagnostics import Fault
 from kinescript.library.core.strings import DecimalMark
-from kinescript.library.registry import Range, builtin
+from kinescript.library.registry import Range, builtin, memoised
+from kinescript.runtime.budget import RAISE_ELEMENTS
 from kinescript.runtime.host import read_text
 from kinescript.runtime.run import Run
 from kinescript.runtime.values.conversions import NULL, BadData, from_python
@@ -45,6 +46,26 @@ def data(
     return run.host.load(path, _read_json, run.limits.elements, argument="path")
 
 
+@builtin("read", constant=True)
+@memoised()
+def read(run: Run, path: Annotated[str, "The file's path, relative to the script's folder."]) -> str:
+    """The content of a UTF-8 text file, with each line end as `\\n`. Hidden files and folders are refused.
+
+    Example:
+        draw code(read("sales.json"), "json")
+    """
+    return run.host.load(path, _read_text, path, run, argument="path")
+
+
+def _read_text(path: Path, name: str, run: Run) -> str:
+    run.host.refuse_hidden(name, path)
+    longest = run.limits.elements
+    text = read_text(path, 4 * longest)  # A character takes at most four bytes.
+    if len(text) > longest:
+        raise Fault(f'a string may have {longest:,} characters, and "{path.name}" has more', RAISE_ELEMENTS)
+    return text
+
+
 @dataclass(frozen=True)
 class _TableReader:
     """Readers with the same options are equal, so the host keeps one result for them."""
@@ -56,6 +77,7 @@ class _TableReader:
     def __call__(self, path: Path, run: Run) -> Value:
         from kinescript.media.tables import read_table
 
+        run.host.refuse_hidden(path.name, path)
         table = read_table(path, self.separator, self.header_row, run.limits.elements)
         records = table.records(self.decimal, NULL)
         for warning in table.warnings():

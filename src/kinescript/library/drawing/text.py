@@ -137,7 +137,7 @@ def text(
     style = make_style((font, weight, tracking, tabular, ligatures, side, None))
     label, width, cap_height, anchor = _line(run, string, style)
     if run.measuring:
-        return _measured(size, width, cap_height)
+        return measured(size, width, cap_height)
     fields = (run.width * anchor, run.height, size, 1.0, 0.0, 0.0)
     paint = color or run.dynamic.get("__textColor")
     add_shape(run, identity, TEXT, fields, paint, None, 1.0, resource=run.recorder.keep(label))
@@ -171,8 +171,9 @@ def multiline(
     style = make_style((font, weight, tracking, tabular, ligatures, side, line_height))
     label, width, height, baseline, anchor = _paragraph(run, string, _in_ems(run.width, size), style)
     if run.measuring:
-        return _measured(size, width, height)
-    fields = (run.width * anchor, _measured(size, 0.0, baseline)[1], size, 1.0, 0.0, 0.0)
+        run.descent = measured(size, 0.0, height - baseline)[1]
+        return measured(size, width, height)
+    fields = (run.width * anchor, measured(size, 0.0, baseline)[1], size, 1.0, 0.0, 0.0)
     paint = color or run.dynamic.get("__textColor")
     add_shape(run, identity, TEXT, fields, paint, None, 1.0, resource=run.recorder.keep(label))
     return None
@@ -248,7 +249,7 @@ def layout(
     run.budget.charge_array(len(content))
     run.budget.charge(len(content) * STEPS_PER_OUTLINE)
     style = TextStyle(font, weight, _in_ems(tracking, size), tabular, ligatures, align, line_height)
-    return _labels(run, style).layout(content, size, None if width is None else _in_ems(width, size))
+    return labels_of(run, style).layout(content, size, None if width is None else _in_ems(width, size))
 
 
 @builtin("path::text", constant=True)
@@ -273,7 +274,7 @@ def outline(
     """
     run.budget.charge(len(string) * STEPS_PER_OUTLINE)
     style = TextStyle(font, weight, _in_ems(tracking, size), tabular, ligatures, align, line_height)
-    return _labels(run, style).outline(string, size)
+    return labels_of(run, style).outline(string, size)
 
 
 def width_in_ems(run: Run, string: str, style: TextStyle) -> float:
@@ -313,7 +314,7 @@ def _animated(
 def _lines(run: Run, string: str, style: TextStyle) -> tuple[GlyphRun, float]:
     """Return the string's glyphs, and its width in ems."""
     run.budget.charge(len(string))
-    label = _labels(run, style)[string]
+    label = labels_of(run, style)[string]
     return label, label.width
 
 
@@ -321,7 +322,7 @@ def _lines(run: Run, string: str, style: TextStyle) -> tuple[GlyphRun, float]:
 def _line(run: Run, string: str, style: TextStyle) -> tuple[GlyphRun, float, float, float]:
     """Return the string's glyphs on one line, its width and cap height in ems, and its anchor."""
     run.budget.charge(len(string))
-    labels = _labels(run, style)
+    labels = labels_of(run, style)
     label = labels[string]
     if label.lines > 1:
         label = labels[" ".join(string.splitlines())]
@@ -332,14 +333,14 @@ def _line(run: Run, string: str, style: TextStyle) -> tuple[GlyphRun, float, flo
 def _paragraph(run: Run, string: str, width: float, style: TextStyle) -> tuple[GlyphRun, float, float, float, float]:
     """Return the wrapped string's glyphs, its width, height and first baseline in ems, and its anchor."""
     run.budget.charge(len(string))
-    labels = _labels(run, style)
+    labels = labels_of(run, style)
     label = labels.wrapped(string, width)
     # As in CSS, half of the space between lines lies above the first.
     baseline = (labels.line_height + labels.metrics.ascent - labels.metrics.descent) / 2
     return label, label.width, label.lines * labels.line_height, baseline, labels.anchor
 
 
-def _labels(run: Run, style: TextStyle) -> "LabelCache":
+def labels_of(run: Run, style: TextStyle) -> "LabelCache":
     font, weight = style.font, style.weight
     if style.tracking or style.line_height is not None:
         run.budget.charge(STEPS_PER_SPACING)
@@ -373,6 +374,6 @@ def _in_ems(pixels: float, size: float) -> float:
     return min(max(pixels / size, -1e9), 1e9) if size > 0 else 0.0
 
 
-def _measured(size: float, width: float, height: float) -> Size:
+def measured(size: float, width: float, height: float) -> Size:
     size = min(size, 1e100) if size > 0 else 0.0  # So that the product is finite.
     return width * size, height * size

@@ -24,6 +24,10 @@ CrossAlignment = Annotated[Literal["start", "center", "end"], "The alignment of 
 Anchor = Literal["top_left", "top", "top_right", "left", "center", "right", "bottom_left", "bottom", "bottom_right"]
 ANCHORS = {name: (position % 3 / 2, position // 3 / 2) for position, name in enumerate(get_args(Anchor))}
 """Where each anchor lies in a box, as shares of its width and height."""
+RowAlignment = Annotated[
+    Literal["start", "center", "end", "baseline"],
+    "The vertical alignment. An item with no text has its bottom edge for a baseline.",
+]
 
 PLACEMENT = 16
 """A child's placement has its identity plus this, which is clear of the numbers that built-ins add."""
@@ -144,6 +148,7 @@ def inset(
     width, height = _grown(run.width, run.height, -amount)
     if run.measuring:
         width, height = run.measure(d, width, height)
+        run.descent += amount
         return _grown(width, height, amount)
     run.draw_in(identity, amount, amount, width, height, d)
     return None
@@ -154,12 +159,14 @@ def _grown(width: float, height: float, margin: float) -> Size:
 
 
 @builtin("row", role=Role.DRAWABLE, traits=("many",))
-def row(run: Run, identity: Identity, items: Items, gap: Gap = 0.0, align: CrossAlignment = "start") -> Size | None:
+def row(run: Run, identity: Identity, items: Items, gap: Gap = 0.0, align: RowAlignment = "start") -> Size | None:
     """Lays drawables out from left to right, each at its measured size. One that is reordered slides.
 
     Example:
         draw row([sized(40, 40, fill(red)), text("Label")], gap: 8, align: "center")
     """
+    if align == "baseline":
+        return _line_up_baselines(run, items, gap)
     return _line_up(run, items, gap, align, downwards=False)
 
 
@@ -186,7 +193,27 @@ def _line_up(run: Run, items: Array, gap: float, align: str, downwards: bool) ->
             run.draw_in(identity_of(item) + PLACEMENT, x, y, size[0], size[1], item)
         along = finite(along + size[downwards] + gap)
     length = max(along - gap, 0.0) if sizes else 0.0
+    run.descent = 0.0
     return (breadth, length) if downwards else (length, breadth)
+
+
+def _line_up_baselines(run: Run, items: Array, gap: float) -> Size:
+    boxes = [_measure_with_descent(run, _drawable(item)) for item in items]
+    ascent = max([box[1] - box[2] for box in boxes], default=0.0)
+    x = 0.0
+    for position, item in enumerate(items):
+        width, height, descent = boxes[position]
+        if not run.measuring:
+            run.draw_in(identity_of(item) + PLACEMENT, x, finite(ascent - height + descent), width, height, item)
+        x = finite(x + width + gap)
+    run.descent = max([box[2] for box in boxes], default=0.0)
+    return max(x - gap, 0.0) if boxes else 0.0, finite(ascent + run.descent)
+
+
+def _measure_with_descent(run: Run, d: Drawable) -> tuple[float, float, float]:
+    run.descent = 0.0
+    width, height = run.measure(d, run.width, run.height)
+    return width, height, finite(run.descent)
 
 
 def _drawable(item: Value) -> Drawable:

@@ -105,7 +105,7 @@ class Block:
             done += len(placed.line.numbers)
 
     def outline(self, size: float) -> Path:
-        return _joined(self._glyphs(), size)
+        return joined_outlines(self._glyphs(), size)
 
     def letters(self, size: float) -> Iterator[Letter]:
         """Yield the letters in logical order, scaled to a size. A space belongs to the word before it."""
@@ -115,11 +115,11 @@ class Block:
             for characters, glyphs, x, right in placed.clusters():
                 text, begin = paragraph[characters], characters.start
                 word += not text.isspace() and (begin == 0 or paragraph[begin - 1].isspace())
-                outline = _joined(((line.numbers[i], line.xs[i] - x, line.ys[i]) for i in glyphs), size)
+                outline = joined_outlines(((line.numbers[i], line.xs[i] - x, line.ys[i]) for i in glyphs), size)
                 yield Letter(text, (left + x) * size, baseline * size, (right - x) * size, max(word, 0), row, outline)
 
 
-def _joined(glyphs: Iterable[tuple[int, float, float]], size: float) -> Path:
+def joined_outlines(glyphs: Iterable[tuple[int, float, float]], size: float) -> Path:
     verbs, points = [np.empty(0, np.uint8)], [np.empty((0, 2))]
     for number, x, y in glyphs:
         outline = GLYPHS.outline(number)

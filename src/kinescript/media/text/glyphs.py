@@ -1,6 +1,7 @@
 """Numbers the glyphs of all fonts, and supplies the outline or colour picture for each number.
 
 Each typeface, at each weight in use, takes one contiguous block of numbers, so a number costs no memory of its own.
+Artwork from no typeface, such as a formula's, is numbered one at a time from the top down.
 """
 
 from bisect import bisect_right
@@ -37,6 +38,8 @@ class Glyphs:
         self._first: dict[tuple[Typeface, int], int] = {}
         self._blocks: list[tuple[Typeface, int]] = []
         self._starts = [0]
+        self._adopted: dict[int, Path | GlyphPicture] = {}
+        self._adopted_numbers: dict[object, int] = {}
 
     def first_number(self, typeface: Typeface, weight: int) -> int:
         """Return the number of the typeface's glyph 0. Its other glyphs follow in order."""
@@ -44,14 +47,24 @@ class Glyphs:
         with self._lock:
             if block not in self._first:
                 start = self._starts[-1]
-                if start + typeface.face.glyph_count > MAX_NUMBER:
+                if start + typeface.face.glyph_count > MAX_NUMBER - len(self._adopted):
                     raise Fault("too many fonts and weights are in use")
                 self._first[block] = start
                 self._blocks.append(block)
                 self._starts.append(start + typeface.face.glyph_count)
             return self._first[block]
 
+    def adopt(self, art: Path | GlyphPicture) -> int:
+        """Return a number for artwork that has no overlaps. Equal artwork shares one, for the life of the process."""
+        key = (art.verbs.tobytes(), art.points.tobytes()) if isinstance(art, Path) else tuple(vars(art).values())
+        with self._lock:
+            number = self._adopted_numbers.setdefault(key, MAX_NUMBER - len(self._adopted))
+            self._adopted.setdefault(number, art)
+            return number
+
     def artwork(self, glyph: int, resolution: int = LEAST_RESOLUTION) -> Path | GlyphPicture:
+        if glyph in self._adopted:
+            return self._adopted[glyph]
         typeface, weight, index = self._locate(glyph)
         picture = None
         if typeface.in_color:
@@ -59,11 +72,15 @@ class Glyphs:
         return picture or _outline(typeface, weight, index)
 
     def is_steady(self, glyph: int) -> bool:
+        if glyph in self._adopted:
+            return True
         typeface, weight, _ = self._locate(glyph)
         return weight % NAMED_WEIGHT_STEP == 0 or weight in (typeface.lightest, typeface.boldest)
 
     def outline(self, glyph: int) -> Path:
         """Return a glyph's outline with overlaps removed, for stroking. It is empty for a bitmap glyph."""
+        if art := self._adopted.get(glyph):
+            return art if isinstance(art, Path) else PathPen().path()
         return _silhouette(*self._locate(glyph))
 
     def _locate(self, glyph: int) -> tuple[Typeface, int, int]:
