@@ -73,6 +73,9 @@ def test_what_is_unclear_or_damaged_is_named(read, saved, message):
 def test_size_is_limited(read, monkeypatch):
     with pytest.raises(Fault, match="more than 2 rows"):
         read("a\n1\n2\n3", max_rows=2)
+    monkeypatch.setattr(reader, "MAX_CELLS", 3)
+    with pytest.raises(Fault, match="more than 3 cells"):
+        read("a,b\n1,2\n3,4")
     monkeypatch.setattr(reader, "MAX_BYTES", 2)
     with pytest.raises(Fault, match="is larger than"):
         read("a\n1")

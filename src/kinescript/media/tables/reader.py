@@ -71,6 +71,7 @@ def read_table(
     if header_row:
         text = "\n" * min(header_row - 1, len(text)) + "".join(text.split("\n", header_row - 1)[header_row - 1 :])
     separator = separator or _find_separator(text, "\t" if path.suffix.lower() == ".tsv" else ",")
+    _check_cell_count(file, text.count(separator) + text.count("\n"))  # This refuses a huge table before it is split.
     rest = _rows(file, text, separator)
     sample = list(islice(rest, SAMPLE_ROWS))
     if not sample:
@@ -164,14 +165,18 @@ def _body(file: str, source: Iterator[_Row], width: int, max_rows: int) -> tuple
                 count = f"{len(cells)} cell{'s' * (len(cells) > 1)}"
                 hint = "quote a cell that holds the separator, and remove notes; or give `separator` or `header_row`"
                 raise Fault(f"{_place(file, line)}: this row has {count}, but the header has {width}", hint)
+            _check_cell_count(file, len(rows) * width)
             cells = cells[:width] + [""] * (width - len(cells))
         if len(rows) >= max_rows:
             raise Fault(f'"{file}" has more than {max_rows:,} rows', "`--max-elements` raises the limit")
-        if len(rows) * width > MAX_CELLS:
-            raise Fault(f'"{file}" has more than {MAX_CELLS:,} cells', "leave out the columns that are not used")
         rows.append(cells)
         lines.append(line)
     return rows, lines
+
+
+def _check_cell_count(file: str, count: int) -> None:
+    if count > MAX_CELLS:
+        raise Fault(f'"{file}" has more than {MAX_CELLS:,} cells', "leave out the rows and columns that are not used")
 
 
 def _letters(column: int) -> str:
