@@ -9,7 +9,7 @@ from kinescript.media.audio.track import open_track
 
 
 def duration(path: str | PathLike[str]) -> float:
-    """Return a file's length in seconds, by decoding it, since headers are often wrong."""
+    """Return a file's length in seconds, which is exact even if its header is wrong."""
     return duration_of(Path(path))
 
 

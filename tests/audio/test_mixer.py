@@ -9,6 +9,7 @@ from audio import synth
 from kinescript.media.audio import RATE
 from kinescript.media.audio.clips import Clip, Mix
 from kinescript.media.audio.mixer import Mixer
+from kinescript.media.audio.sources import SHORTEST_EXACT, USUAL_RATES, length_of, open_source
 
 RAMP = np.arange(1, 1001) / 2048
 
@@ -83,6 +84,14 @@ def test_any_stretch_has_the_bits_of_the_whole(files, seed):
     assert abs(whole).max() <= 1
     for start, count in random.integers([0, 1], [3 * RATE, RATE // 4], (8, 2)).tolist():
         assert np.array_equal(Mixer(mix).read(start, count), whole[:, start : start + count])
+
+
+@pytest.mark.parametrize("rate", USUAL_RATES)
+def test_a_wav_headers_length_is_the_decoded_one(tmp_path, rate):
+    path = synth.save(tmp_path / "a.wav", np.zeros(SHORTEST_EXACT + rate // 7), rate)
+    assert length_of(path) == open_source(path).length
+    path.write_bytes(path.read_bytes()[:-500])
+    assert length_of(path) == open_source(path).length
 
 
 def test_memory_does_not_grow_with_the_length(files):

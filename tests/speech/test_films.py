@@ -156,6 +156,11 @@ def test_a_mistake_is_located_and_leaves_an_earlier_export(folder, source, messa
     assert (folder / "a.wav").read_bytes() == b"earlier"
 
 
+def test_an_export_never_replaces_one_of_its_sounds(folder):
+    with pytest.raises(OSError, match="made from it"):
+        ks.compile('after(1) { sound("tick.wav") }', folder).render(folder / "tick.wav")
+
+
 def test_words_that_have_gone_by_give_a_warning(folder):
     player = ks.compile('timeline { say("Too soon.") wait(2) wait(until("soon")) }', folder).play()
     assert player.settings.duration == 2 and "behind the speech" in str(player.host.warnings)

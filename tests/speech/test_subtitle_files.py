@@ -31,6 +31,12 @@ def test_text_stays_text(write):
     assert "<i>" not in write(cues)
 
 
+@pytest.mark.parametrize("write", [to_srt, to_vtt])
+def test_a_cue_that_is_a_number_is_not_the_next_ones_number(write):
+    cues = [Cue("3", 0, 1), Cue("2", 1, 2), Cue("1", 2, 3)]
+    assert read_cues(write(cues), "a") == cues
+
+
 def test_what_is_written():
     cues = [Cue("One line is not enough for all of these words.", 3661.0004, 3662.9996)]
     lines = "One line is not enough\nfor all of these words.\n\n"

@@ -7,6 +7,8 @@ import { clock, running, seconds } from "../transport";
 
 const DRIFT_SECONDS = 0.03;
 const DRIFT_CHECK_MS = 250;
+/** Each keystroke in a timeline may change the mix, which the server would otherwise make anew. */
+const REMIX_DELAY_MS = 300;
 const MOST_STARTED_SOUNDS = 100;
 
 export const muted = preference("muted", false);
@@ -28,8 +30,12 @@ effect(() => {
   waveform.value = samples.value = null;
   if (track.value === null) return;
   const abort = new AbortController();
-  load(abort.signal).catch((error) => abort.signal.aborted || notifyFailure(error));
-  return () => abort.abort();
+  const start = () => load(abort.signal).catch((error) => abort.signal.aborted || notifyFailure(error));
+  const timer = setTimeout(start, speakers ? REMIX_DELAY_MS : 0);
+  return () => {
+    clearTimeout(timer);
+    abort.abort();
+  };
 });
 
 async function load(signal: AbortSignal): Promise<void> {

@@ -76,7 +76,7 @@ def render(sketch: CompiledScript, path: str | os.PathLike[str], **options: Unpa
             _render_here(writer, frames if format.pictures else [0], output, advance)
         else:
             from_workers = _render_on(pool, writer, playing, format, output, advance)
-        output.protect_inputs(_inputs(player))
+        output.protect_inputs([*_inputs(player), *spec.mix.files])
     warnings = dict.fromkeys([*player.host.warnings, *from_workers])
     return Rendered(path, len(frames), [*map(str, warnings), *notes])
 
@@ -85,7 +85,7 @@ def _inputs(player: Player) -> list[Path]:
     """Return the files that an export is made from. The script is one, since its name may have any extension."""
     sketch = player.sketch
     script = sketch.folder and sketch.folder / Path(sketch.source.name).name
-    files = [script, *sketch.program.imports.values(), *player.host.opened.values(), player.settings.audio]
+    files = [script, *sketch.program.imports.values(), *player.host.opened.values()]
     return [path for path in files if path]
 
 

@@ -95,12 +95,12 @@ class Host:
 
     def find(self, names: Sequence[str]) -> str | None:
         """Return the first of some names in one folder that is a file, or None. This is for optional files."""
-        if self.folder:  # Watching their folder costs less than watching several names.
+        if self.folder is None:
+            return next((name for name in names if name in self.files), None)
+        found = next((name for name in names if name in self.files or os.path.isfile(f"{self.folder}/{name}")), None)
+        if found != names[0]:  # Watching their folder costs less than watching several names.
             self.wanted.add(self.folder / (os.path.dirname(names[0]) if len(names) > 1 else names[0]))
-        found = (
-            name for name in names if name in self.files or (self.folder and os.path.isfile(f"{self.folder}/{name}"))
-        )
-        return next(found, None)
+        return found
 
     def refuse_hidden(self, name: str, path: Path) -> None:
         """Refuse a file that is hidden or in a hidden folder, as `.env` and `.git/config` are, or a link to one."""

@@ -153,12 +153,15 @@ def _open(run: Run, name: str, offset: float) -> tuple[Path, float]:
 
 
 def _checked_words(run: Run, words: str) -> str:
+    """Return some words with single spaces between them. No-break spaces stay."""
+    from kinescript.media.speech.words import split
+
     if len(words) > LONGEST_SPEECH:
         raise Fault(f"these words may have {LONGEST_SPEECH:,} characters", "divide them among several steps", "words")
     run.budget.charge(STEPS_PER_CHARACTER * len(words))
     if not words.strip():
         raise Fault("there are no words here", "for a silence, use `wait`", "words")
-    return " ".join(words.split())
+    return "".join(split(words))
 
 
 def _utterance(run: Run, text: str, file: str | None, offset: float, length: float | None) -> "Utterance":

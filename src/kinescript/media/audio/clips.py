@@ -59,7 +59,7 @@ class Mix(NamedTuple):
 
 @replayable("a sound's length")
 def duration_of(file: Path) -> float:
-    """Return a file's exact length in seconds, by decoding it, since headers are often wrong."""
+    """Return a file's exact length in seconds. Most formats are decoded for it, since their headers are often wrong."""
     from kinescript.media.audio.sources import length_of
 
     return length_of(file) / RATE

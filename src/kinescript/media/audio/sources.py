@@ -1,7 +1,9 @@
 """Keeps decoded files for the mixer. A file is decoded again only if it has changed, or to keep memory bounded."""
 
 import os
+import wave
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
@@ -15,6 +17,9 @@ from kinescript.media.audio.signal import IN_MEMORY, SampleStore
 
 SLOWEST_TEMPO = 0.5
 """FFmpeg's `atempo` filter goes no slower, so a lower speed takes several in a row."""
+
+USUAL_RATES, SHORTEST_EXACT = (8000, 11_025, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000, 96_000), 1000
+"""For these rates, and at least this many samples, the resampler's output has a length that is known in advance."""
 
 _sources: Memo[SampleStore] = Memo(4 * IN_MEMORY)
 _lengths: Memo[int] = Memo(100_000)
@@ -42,7 +47,21 @@ def open_source(file: Path, speed: float = 1.0) -> SampleStore:
 def length_of(file: Path) -> int:
     """Count a file's samples. The count outlives the samples in the cache, so an edit need not decode again."""
     key = version_of(file)
-    return _lengths.get(key) or _lengths.put(key, open_source(file).length, 1)
+    return _lengths.get(key) or _lengths.put(key, _pcm_length(file) or open_source(file).length, 1)
+
+
+def _pcm_length(file: Path) -> int | None:
+    """Return the length that a whole, plain WAV file would decode to, or None for any other file.
+
+    A long narration is hundreds of these, and decoding them would take most of the time to load it.
+    """
+    with suppress(wave.Error, EOFError, OSError, RuntimeError), wave.open(str(file)) as sound:
+        channels, width, rate, frames, *_ = sound.getparams()
+        if channels <= 2 and width <= 4 and rate in USUAL_RATES and frames >= SHORTEST_EXACT:
+            sound.setpos(frames - 1)
+            if len(sound.readframes(1)) == channels * width:
+                return -(-frames * RATE // rate)
+    return None
 
 
 def _stretched(source: SampleStore, speed: float) -> Iterator[Block]:

@@ -4,6 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from os.path import splitext
 
 from kinescript.media.speech.cues import Cue
@@ -30,10 +31,11 @@ def recording_name(words: str, suffix: str = ".wav") -> str:
     return f"{FOLDER}/{opening}-{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:8]}{suffix}"
 
 
-def recording_names(words: str) -> list[str]:
+@lru_cache(4096)
+def recording_names(words: str) -> tuple[str, ...]:
     """Return every path at which a recording of these words may be, by precedence."""
     stem = recording_name(words, "")
-    return [stem + suffix for suffix in SUFFIXES]
+    return tuple(stem + suffix for suffix in SUFFIXES)
 
 
 def times_name(recording: str) -> str:

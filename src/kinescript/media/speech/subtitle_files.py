@@ -11,7 +11,7 @@ from kinescript.media.speech.words import Word, split, spread
 
 _TIME = r"(?:\d{1,4}:)?[0-5]?\d:[0-5]?\d(?:[.,]\d{1,9})?"
 _TIMING = re.compile(rf"({_TIME})\s*-->\s*({_TIME})(?:\s.*)?")
-_LIKE_TIMING = re.compile(r"\d+:\d\S*\s*[-–—]+\s*>|.*-->\s*\d+:\d")
+_LIKE_TIMING = re.compile(r"\d+:\d\S{0,20}\s*[-–—]{1,4}\s*>|.*-->\s*\d+:\d")
 _INNER_TIME = re.compile(rf"<({_TIME})>")
 _MARKUP = re.compile(r"<rt>[^<]*</rt>|</?(?:[biusvc]|font|lang|ruby|rt)(?:[\s.][^<>]*)?>|\{\\[^{}]*\}", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{1,32};")
@@ -63,9 +63,8 @@ def _marked_up_cues(text: str, name: str) -> Iterator[Cue]:
         start, end = _seconds(timing[1]), _seconds(timing[2])
         if end < start:
             raise Fault(f'the cue in line {index + 1} of "{name}" ends before it starts')
-        body = "\n".join(lines[index + 1 : following]).strip()
-        if following < len(lines):
-            body = re.sub(r"(?:^|\n)\d+$", "", body)  # This is the next cue's number.
+        is_numbered = following < len(lines) and lines[following - 1].isdigit()
+        body = "\n".join(lines[index + 1 : following - is_numbered])
         # In WebVTT a blank line ends the text, and notes or the next cue's name may follow.
         yield Cue(body.partition("\n\n")[0] if is_vtt else body, start, end)
 

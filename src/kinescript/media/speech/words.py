@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
@@ -31,10 +32,11 @@ def split(text: str) -> list[str]:
     return [re.sub(r"\s+$", " ", word) for word in _WORD.findall(text.strip())]
 
 
-def terms(word: str) -> list[str]:
+@lru_cache(8192)
+def terms(word: str) -> tuple[str, ...]:
     """Return the parts of a word that a search compares, which are free of case and punctuation."""
     plain = unicodedata.normalize("NFKC", word).casefold()
-    return _TERM.findall(plain) or [plain.strip()]
+    return tuple(_TERM.findall(plain) or [plain.strip()])
 
 
 def seconds_to_say(word: str) -> float:
@@ -85,7 +87,8 @@ def aligned(words: Sequence[str], heard: Sequence[Word], length: float) -> list[
 def occurrences(phrase: str, words: Sequence[Word]) -> Iterator[float]:
     """Yield each time at which a phrase begins. It may begin inside a word such as "well-known"."""
     wanted = [term for word in split(phrase) for term in terms(word)]
-    spoken, starts = [], []
+    spoken: list[str] = []
+    starts: list[float] = []
     for word in words:
         parts = terms(word.text)
         spoken += parts
