@@ -87,7 +87,7 @@ def generate(
     """An array of a function's results for the indices 0, 1, 2 and so on.
 
     Example:
-        show(array::generate(4, fn (i) { return i * i }))  // expect: [0, 1, 4, 9]
+        show(array::generate(4, i => i * i))  // expect: [0, 1, 4, 9]
     """
     run.budget.charge_array(count)
     made: Array = run.accelerate(_generate, run, identity, count, f)
@@ -152,7 +152,7 @@ def filter_array(
     """The elements for which a function returns true.
 
     Example:
-        show(array::filter([1, 2, 3, 4], fn (n) { return n % 2 == 0 }))  // expect: [2, 4]
+        show(array::filter([1, 2, 3, 4], n => n % 2 == 0))  // expect: [2, 4]
     """
     run.budget.charge(len(a))
     kept: Array = run.accelerate(_filter, run, identity, a, f)

@@ -73,10 +73,10 @@ def layer(
     each frame is drawn over what the layer held before, which fades away.
 
     Example:
-        draw layer(drawable {
+        draw layer(trail: 0.2) {
             draw::circle(x: 160 + 100 * sin($TIME_SEC * 4), y: 90, radius: 12, color: "orange")
             effect::bloom(threshold: 0.2)
-        }, trail: 0.2)
+        }
     """
     if run.measuring:
         return run.measure(d, run.width, run.height)

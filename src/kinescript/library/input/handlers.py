@@ -30,7 +30,7 @@ def click_handler(
 
     Example:
         state count = 0
-        draw clickHandler(fn () { next count += 1 })
+        draw clickHandler { next count += 1 }
     """
     if run.rehearsing:
         _listen(run, identity, hit_test.CLICK, (f,))
@@ -49,7 +49,7 @@ def button_handler(
 
     Example:
         state down = false
-        draw buttonHandler(fn () { next down = true }, fn () { next down = false }, fn () { show("clicked") })
+        draw buttonHandler(() => { next down = true }, () => { next down = false }) { show("clicked") }
     """
     _listen(run, identity, hit_test.BUTTON, (pressed, unpressed, clicked))
     return None
@@ -68,7 +68,7 @@ def drag_handler(
 
     Example:
         state x = 20
-        draw at(x, 20, 80, 80, stack([fill(red), dragHandler(fn (drag) { next x += drag.dx })]))
+        draw at(x, 20, 80, 80, stack([fill(red), dragHandler(drag => { next x += drag.dx })]))
     """
     _listen(run, identity, hit_test.DRAG, (f,))
     return None
@@ -84,7 +84,7 @@ def hover_handler(
 
     Example:
         state over = false
-        draw hoverHandler(fn (inside) { next over = inside })
+        draw hoverHandler(inside => { next over = inside })
     """
     _listen(run, identity, hit_test.HOVER, (f,))
     return None
@@ -100,7 +100,7 @@ def key_handler(
 
     Example:
         state page = 0
-        draw keyHandler(fn (key) { if key == "ArrowRight" { next page += 1 } })
+        draw keyHandler(key => { if key == "ArrowRight" { next page += 1 } })
     """
     _listen(run, identity, hit_test.KEY, (f,))
     return None

@@ -61,7 +61,7 @@ def at(
     """Draws in a box of the current bounds. Nothing is clipped.
 
     Example:
-        draw at(5, 5, 30, 20, drawable { show(@) })  // expect: {width: 30, height: 20}
+        draw at(5, 5, 30, 20) { show(@) }  // expect: {width: 30, height: 20}
     """
     if run.measuring:
         return run.measure(d, width, height)
@@ -143,7 +143,7 @@ def inset(
     """Draws with a margin. It measures as its content plus twice the amount.
 
     Example:
-        draw at(0, 0, 100, 50, inset(10, drawable { show(@) }))  // expect: {width: 80, height: 30}
+        draw at(0, 0, 100, 50, inset(10) { show(@) })  // expect: {width: 80, height: 30}
     """
     width, height = _grown(run.width, run.height, -amount)
     if run.measuring:
@@ -248,7 +248,7 @@ def clip(
     """Hides whatever falls outside the bounds, or outside a path. Handlers do not listen there either.
 
     Example:
-        draw at(20, 20, 100, 100, clip(drawable { draw::circle(radius: 90) }, corner_radius: 16))
+        draw at(20, 20, 100, 100, clip(corner_radius: 16) { draw::circle(radius: 90) })
     """
     if run.measuring:
         return run.measure(d, run.width, run.height)
@@ -271,7 +271,7 @@ def opacity(
     """Fades a drawable as one group, so that its parts do not show through each other.
 
     Example:
-        draw opacity(0.5, drawable { draw::circle(x: 80, y: 80) draw::circle(x: 120, y: 80) })
+        draw opacity(0.5) { draw::circle(x: 80, y: 80) draw::circle(x: 120, y: 80) }
     """
     if run.measuring:
         return run.measure(d, run.width, run.height)
@@ -327,7 +327,7 @@ def measure(
     """The `{width, height}` that a drawable asks for with `measurement`, or else the available size.
 
     Example:
-        show(measure(40, 0, drawable { measurement @width / 2, 7 }))  // expect: {width: 20, height: 7}
+        show(measure(40, 0) { measurement @width / 2, 7 })  // expect: {width: 20, height: 7}
     """
     width, height = run.measure(d, width, height)
     return {"width": width, "height": height}

@@ -96,7 +96,7 @@ def beat_phase(run: Run) -> float:
     It is 0 before the first beat, and once the last is over.
 
     Example:
-        draw::circle(x: 200, y: 200, radius: 60 + 40 * pow(1 - audio::beat_phase(), 3))
+        draw::circle(x: 200, y: 200, radius: 60 + 40 * (1 - audio::beat_phase()) ** 3)
     """
     return _cached(run, "phase", lambda analyser: analyser.beat_phase(), 0.0)
 
@@ -108,7 +108,7 @@ def get_waveform(run: Run) -> Array:
 
     Example:
         let wave = audio::detect::get_waveform()
-        draw::polyline(points: array::generate(1024, fn (i) { return [i, 200 - 150 * wave[i]] }))
+        draw::polyline(points: array::generate(1024, i => [i, 200 - 150 * wave[i]]))
     """
     return _cached(run, "waveform", lambda analyser: Samples(analyser.waveform()), _SILENT_FLOATS)
 

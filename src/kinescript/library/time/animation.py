@@ -48,7 +48,7 @@ def animate(
     Example:
         state x = 20
         draw at(x, 20, 80, 80, fill(red))
-        every(1, fn () { animate(spring(), fn () { next x = 220 - x }) })
+        every(1) { animate(spring()) { next x = 220 - x } }
     """
     if isinstance(curve, Curve):
         curve.settle_time(NEGLIGIBLE)
@@ -62,7 +62,7 @@ def snap(run: Run, identity: Identity, f: Change) -> None:
     Example:
         state x = 20
         draw at(x, 20, 80, 80, fill(red))
-        draw dragHandler(fn (drag) { snap(fn () { next x = drag.x }) })
+        draw dragHandler(drag => { snap { next x = drag.x } })
     """
     _queue(run, identity, None, f)
 
@@ -77,7 +77,7 @@ def animatable(run: Run, identity: Identity, v: Annotated[Value, "The destinatio
 
     Example:
         state score = 0
-        after(0, fn () { animate(ease::out(2), fn () { next score = 500 }) })
+        after(0) { animate(ease::out(2)) { next score = 500 } }
         draw centered(text(format(animatable(score))))
     """
     return run.animatable(identity, v)
@@ -136,7 +136,7 @@ def presence(
 
     Example:
         let names = $TIME_SEC < 1 ? ["Ada", "Bo"] : ["Bo"]
-        for i, member in presence(names, fn (name) { return name }, ease::out(0.4)) key member.key {
+        for i, member in presence(names, name => name, ease::out(0.4)) key member.key {
             draw at(20, 20 + 30 * i, 200, 20, opacity(member.amount, text(member.value)))
         }
     """

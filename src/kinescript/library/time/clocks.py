@@ -137,7 +137,7 @@ def tick(
 
     Example:
         state x = 0
-        tick(fn (dt) { next x += 100 * dt })
+        tick(dt => { next x += 100 * dt })
     """
     run.require_run("tick")
     if run.measuring:
@@ -164,7 +164,7 @@ def during(
     Its timers fire even if the whole interval falls between two frames.
 
     Example:
-        during(0, 2, fn (t, left) { draw opacity(min(t, left) * 4, centered(text("Title"))) })
+        during(0, 2, (t, left) => { draw opacity(min(t, left) * 4, centered(text("Title"))) })
     """
     time = run.local_time - run.interval_start
     if not start <= time + SAME_TIME < end:
@@ -189,7 +189,7 @@ def after(run: Run, identity: Identity, seconds: Annotated[float, "How long to w
 
     Example:
         state shown = false
-        after(0.5, fn () { animate(ease::out(1), fn () { next shown = true }) })
+        after(0.5) { animate(ease::out(1)) { next shown = true } }
     """
     if not run.restricted:
         _keep_timer(run, identity, seconds, f, repeats=False)
@@ -207,7 +207,7 @@ def every(
 
     Example:
         state count = 0
-        every(1, fn () { next count += 1 })
+        every(1) { next count += 1 }
     """
     run.require_run("every")
     _keep_timer(run, identity, seconds, f, repeats=True)
