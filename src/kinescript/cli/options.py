@@ -21,8 +21,9 @@ if TYPE_CHECKING:
 
 Script = Annotated[Path, Argument(metavar="FILE", help="The script.", show_default=False)]
 Start = Annotated[
-    float | None, Option(metavar="SECONDS", help="Begin at this time. --duration is then the excerpt's length.")
+    str | None, Option(metavar="WHEN", help="Begin at these seconds, scene or mark. --duration is then the excerpt's.")
 ]
+Scene = Annotated[str | None, Option(metavar="NAME", help="Take only this scene, and count times from its start.")]
 Allow = Annotated[
     list[Path] | None,
     Option(metavar="DIR", exists=True, file_okay=False, help="Let the script read this folder too. Repeatable."),
@@ -125,8 +126,16 @@ def _naming_flags() -> Iterator[None]:
     except ValueError as error:
         if isinstance(error, OSError) or "param" in str(error):  # A script's param may have the name of an option.
             raise
-        flags = r"`(at|start|duration|fps|scale|size|seed|motion_blur|threads|workers|cluster)`"
+        flags = r"`(at|start|scene|duration|fps|scale|size|seed|motion_blur|threads|workers|cluster)`"
         raise ValueError(re.sub(flags, lambda name: f"`--{name[1].replace('_', '-')}`", str(error))) from error
+
+
+def moment(text: str | None) -> float | str | None:
+    """Read `--at` or `--start`: a number of seconds, or else the name of a scene or a mark."""
+    try:
+        return None if text is None else float(text)
+    except ValueError:
+        return text
 
 
 def _size(text: str) -> tuple[int, int]:

@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Option
 
 from kinescript.cli.messages import complain, warn
-from kinescript.cli.options import Playing, Script, Start, with_playing
+from kinescript.cli.options import Playing, Scene, Script, Start, moment, with_playing
 from kinescript.cli.signals import stoppable
 from kinescript.export.formats import FORMATS
 from kinescript.export.spec import Quality
@@ -21,6 +21,7 @@ Examples:
   kine render a.kine -o a.webm --transparent --set title=Hello
   kine render a.kine -o a.png --at 2.5
   kine render a.kine -o frame_%04d.png --start 10 --duration 2
+  kine render a.kine -o intro.mp4 --scene Intro
   kine render a.kine -o sheet.png --sheet
   kine render a.kine -o a.gif --click 0.5:640,360 --click 2:640,360
 """
@@ -33,9 +34,12 @@ def render(
     script: Script,
     *,
     output: Annotated[Path | None, Option("--output", "-o", metavar="OUT", help=OUTPUT_HELP)] = None,
-    at: Annotated[float | None, Option(metavar="SECONDS", help="The moment of a still. Default: 0.")] = None,
+    at: Annotated[str | None, Option(metavar="WHEN", help="The seconds, scene or mark of a still. Default: 0.")] = None,
     start: Start = None,
-    sheet: Annotated[bool, Option("--sheet", help="Make a PNG of thumbnails from across the piece.")] = False,
+    scene: Scene = None,
+    sheet: Annotated[
+        bool, Option("--sheet", help="Make a PNG of thumbnails of the beats, or of the whole piece.")
+    ] = False,
     quality: Annotated[Quality, Option(help="Trade time and size for fidelity.")] = "medium",
     transparent: Annotated[bool, Option("--transparent", help="Leave the background out.")] = False,
     motion_blur: Annotated[int | None, Option(metavar="N", help="Average N sub-frames in each frame.")] = None,
@@ -54,8 +58,9 @@ def render(
         options |= {name: value for name, value in chosen.items() if value is not None}
         rendered = sketch.render(
             output or script.with_suffix(".png" if sheet or at is not None else ".mp4").name,
-            at=at,
-            start=start,
+            at=moment(at),
+            start=moment(start),
+            scene=scene,
             sheet=sheet,
             quality=quality,
             workers=workers,
@@ -68,11 +73,14 @@ def render(
             frames = "1 frame" if rendered.frames == 1 else f"{rendered.frames:,} frames"
             complain(f"wrote {rendered.path}: {frames} in {time.perf_counter() - began:.1f} s")
         if profile:
+            from kinescript.export.frame_range import frame_at
             from kinescript.playback import profiling
 
-            if start is not None:
+            if start is not None or scene is not None:
                 options["duration"] = None  # With `start` it is the excerpt's length, not the script's.
-            complain(str(profiling.profile(sketch, start or at or 0.0, **options)))
+            player = sketch.play(**options)
+            first = frame_at(player, "start", moment(start or at), scene)
+            complain(str(profiling.profile(sketch, player.settings.time_of(first), **options)))
 
 
 @cache

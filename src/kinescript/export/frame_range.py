@@ -8,6 +8,7 @@ from time import monotonic
 
 from kinescript.playback.frame import Frame
 from kinescript.playback.player import Player
+from kinescript.runtime.film.schedule import find_beat, first_frame
 
 MAX_FRAMES = 2**31 - 1
 """Video containers count frames in 32 bits."""
@@ -24,14 +25,22 @@ def seconds(name: str, value: float) -> Fraction:
     return Fraction(str(value))
 
 
-def excerpt(player: Player, start: float | None, duration: float | None) -> tuple[range, Fraction]:
-    """Return the frames from `start`, for `duration` or else to the end, and their length in seconds."""
-    fps, whole = player.settings.fps, seconds("duration", player.settings.duration)
-    first = round(seconds("start", start or 0) * fps)
+def excerpt(
+    player: Player, start: float | str | None, duration: float | None, scene: str | None = None
+) -> tuple[range, Fraction]:
+    """Return the frames from `start`, for `duration` or else to the end of the piece or scene, and their seconds."""
+    fps, first = player.settings.fps, frame_at(player, "start", start, scene)
+    whole = seconds("duration", player.settings.duration)
+    if scene is not None:
+        whole = first_frame(find_beat(player.schedule, scene, ["scene"]).end, fps) / fps
     if duration is None:
         length, count = whole - first / fps, round(whole * fps) - first
         if first and count < 1:
-            raise ValueError(f"the piece ends at {float(whole):g} s, so nothing is left after a start at {start:g} s")
+            what, when = (
+                "piece" if scene is None else "scene",
+                f"{float(first / fps) if scene or type(start) is str else start:g}",
+            )
+            raise ValueError(f"the {what} ends at {float(whole):g} s, so nothing is left after a start at {when} s")
     else:
         length = seconds("duration", duration)
         count = round(length * fps)
@@ -40,10 +49,18 @@ def excerpt(player: Player, start: float | None, duration: float | None) -> tupl
     return _frames(first, count), length
 
 
-def still(player: Player, at: float) -> tuple[range, Fraction]:
-    """Return the one frame nearest to a time, in the form that `excerpt` does."""
-    fps = player.settings.fps
-    return _frames(round(seconds("at", at) * fps), 1), 1 / fps
+def still(player: Player, at: float | str | None, scene: str | None = None) -> tuple[range, Fraction]:
+    """Return one frame, in the form that `excerpt` does."""
+    return _frames(frame_at(player, "at", at, scene), 1), 1 / player.settings.fps
+
+
+def frame_at(player: Player, option: str, moment: float | str | None, scene: str | None = None) -> int:
+    """Return the frame nearest to a time, or the first of a scene or a mark. Given a `scene`, look only in that."""
+    fps, schedule = player.settings.fps, player.schedule
+    origin = 0 if scene is None else first_frame(find_beat(schedule, scene, ["scene"]).start, fps)
+    if isinstance(moment, str):
+        return first_frame(find_beat([beat for beat in schedule if scene in (None, beat.scene)], moment).start, fps)
+    return origin + round(seconds(option, moment or 0) * fps)
 
 
 def _frames(first: int, count: int) -> range:

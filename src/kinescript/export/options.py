@@ -14,10 +14,12 @@ from kinescript.runtime.settings import PlayOptions, whole
 class RenderOptions(PlayOptions, total=False):
     """The keyword arguments of `Sketch.render`: those of `Sketch.play`, and these."""
 
-    start: float | None
-    """The time in seconds at which an excerpt begins. `duration` is then its length, and leaves `$DURATION` alone."""
-    at: float | None
-    """The time in seconds of a still."""
+    start: float | str | None
+    """The seconds, scene or mark at which an excerpt begins. `duration` is then its length, not the piece's."""
+    at: float | str | None
+    """The seconds, scene or mark at which a still is taken."""
+    scene: str | None
+    """The one scene to export. `start` and `at` then count from its start."""
     quality: Quality | None
     sheet: bool | None
     """Whether to make a contact sheet: a PNG of labelled thumbnails."""
@@ -57,6 +59,8 @@ def check(options: RenderOptions, format: Format, still: bool) -> None:
         raise ValueError("`at` picks the moment of a still; for an excerpt, use `start` and `duration`")
     if "start" in given and still:
         raise ValueError("a still has no `start`: pick its moment with `at`, or name a sequence, as in frame_%04d.png")
+    if "scene" in given and not isinstance(options["scene"], str):
+        raise TypeError("`scene` must be a scene's name")
     if "executor" in given and not hasattr(options["executor"], "submit"):
         raise TypeError("`executor` must be a `concurrent.futures.Executor`")
     if "cluster" in given and given & {"workers", "executor"}:

@@ -20,14 +20,13 @@ from kinescript.export.pipeline import pipe_to_thread
 from kinescript.export.progress import Progress, reporting
 from kinescript.export.sound import played_mix, silent_speech
 from kinescript.export.spec import OutputSpec
+from kinescript.export.storyboard import storyboard
 from kinescript.export.writer import Writer
 from kinescript.machine.threads import core_count
 from kinescript.media.audio.clips import MAX_SECONDS
 from kinescript.playback.player import Player
 from kinescript.playback.script import CompiledScript
 from kinescript.runtime.settings import PlayOptions, whole
-
-SHEET_TILES = 12
 
 WorkerPool: TypeAlias = AbstractContextManager[tuple[Executor, int]]
 """A context that starts workers, and gives their executor and their number."""
@@ -60,7 +59,7 @@ def render(sketch: CompiledScript, path: str | os.PathLike[str], **options: Unpa
     player, notes = _play(sketch, format, playing)
     spec = _spec(player, format, still, options)
     player.jit.expect_end(spec.frames.stop)
-    frames = _spread(spec.frames, SHEET_TILES) if sheet else spec.frames
+    frames = list(storyboard(player.schedule, spec.frames, spec.fps)) if sheet else spec.frames
 
     output = StagedOutput(path, spec.frames, numbered)
     from_workers: list[ScriptWarning] = []
@@ -92,11 +91,11 @@ def _inputs(player: Player) -> list[Path]:
 def _play_options(options: RenderOptions) -> dict[str, Any]:
     own = RenderOptions.__annotations__.keys() - PlayOptions.__annotations__.keys()
     playing: dict[str, Any] = {name: value for name, value in options.items() if name not in own}
-    if options.get("start") is not None:
+    if options.get("start") is not None or options.get("scene") is not None:
         playing["duration"] = None
     if isinstance(playing.get("events"), Iterator):
         playing["events"] = list(playing["events"])
-    return playing | {"checkpoint_bytes": 0}  # An export tick seeks backwards.
+    return playing | {"checkpoint_bytes": 0}  # An export never seeks backwards.
 
 
 def _spec(player: Player, format: Format, still: bool, options: RenderOptions) -> OutputSpec:
@@ -105,9 +104,11 @@ def _spec(player: Player, format: Format, still: bool, options: RenderOptions) -
         limit, size = f"{format.max_side:,} pixels along a side", f"{settings.pixel_width}x{settings.pixel_height}"
         raise ValueError(f"{format.name} holds at most {limit}, and this is {size}: make it smaller, or use PNG")
     if still:
-        frames, duration = frame_range.still(player, options.get("at") or 0)
+        frames, duration = frame_range.still(player, options.get("at"), options.get("scene"))
     else:
-        frames, duration = frame_range.excerpt(player, options.get("start"), options.get("duration"))
+        frames, duration = frame_range.excerpt(
+            player, options.get("start"), options.get("duration"), options.get("scene")
+        )
     if format is FORMATS[".wav"] and duration > MAX_SECONDS:
         raise ValueError(f"a WAV file holds at most {MAX_SECONDS // 3600} hours: export it in parts, with `start`")
     return OutputSpec(
@@ -131,11 +132,6 @@ def _play(sketch: CompiledScript, format: Format, options: dict[str, Any]) -> tu
     asked, options["fps"] = options.get("fps"), format.max_fps
     note = f"{format.name} holds at most {format.max_fps} frames a second, so that is its rate"
     return Player(sketch, cast(PlayOptions, options)), [] if asked is None else [note]
-
-
-def _spread(frames: range, count: int) -> list[int]:
-    """Return up to `count` evenly spaced frames, including the first and the last."""
-    return sorted({frames[round(k * (len(frames) - 1) / (count - 1))] for k in range(count)})
 
 
 def _render_here(writer: Writer[Any], frames: range | list[int], output: StagedOutput, advance: Progress) -> None:

@@ -76,7 +76,7 @@ class Player:
     @property
     def schedule(self) -> list[Beat]:
         """The scenes and the steps of the timelines, in the order in which they start."""
-        return list(self._session.film.plan.beats) if self._session.film else []
+        return list(self._session.schedule)
 
     @property
     def events(self) -> list[dict[str, Any]]:
@@ -119,7 +119,8 @@ class Player:
     def reload(self, sketch: CompiledScript) -> Frame:
         """Make a live edit: play the latest frame again, keeping the state and animations that it did not touch.
 
-        If the new sketch fails, the old one stays.
+        A film shows what an export would, at the same place in the same scene. If the new sketch fails, the old one
+        stays.
         """
         session = self._session
         frame = self._switch(
@@ -187,11 +188,15 @@ class Player:
         earlier, now = self._session, self._engine.snapshot()
         kept = earlier.painter.snapshot()
         try:
-            history = earlier.history_before() if earlier.painter.has_history else None
-            initial_props = earlier.initial_props()
+            history = earlier.history_before() if earlier.painter.has_history and not program.film else None
+            initial_props = {} if program.film else earlier.initial_props()
             with self.jit.editing():
                 session = Session(self._engine, self.jit, program, host, options, forgiving)
-                frame = session.continue_from(earlier, initial_props, history)
+                frame = (
+                    session.continue_film(earlier)
+                    if program.film
+                    else session.continue_from(earlier, initial_props, history)
+                )
         except BaseException:
             earlier.host.wanted |= host.wanted | set(
                 host.opened.values()

@@ -5,7 +5,8 @@ rolled back to a snapshot. A seek jumps straight to its frame if the script has 
 checkpoint.
 
 A live edit starts a new session, which inherits the old one's state at the latest frame. That state may differ from
-what the new program would reach from frame 0, so seeking back past the edit discards all that was built on it.
+what the new program would reach from frame 0, so seeking back past the edit discards all that was built on it. A film
+inherits nothing: it seeks to the same place afresh, by the short route that `runtime.film.seeking` finds.
 """
 
 from collections.abc import Callable
@@ -21,6 +22,7 @@ from kinescript.playback.frame import Frame
 from kinescript.playback.painter import BLANK, History, Painter
 from kinescript.runtime import startup
 from kinescript.runtime.engine import Engine, FrameOutput
+from kinescript.runtime.film.schedule import Beat, corresponding_frame
 from kinescript.runtime.host import Host
 from kinescript.runtime.locating import Origin, current_origin
 from kinescript.runtime.program import Program
@@ -33,8 +35,11 @@ from kinescript.scene.feedback import lift_alongside, lift_scramble
 
 if TYPE_CHECKING:
     from kinescript.runtime.film.director import Director
+    from kinescript.runtime.film.seeking import Route
 
 CHECKPOINT_BYTES = 512_000_000
+NEARBY_FRAMES = 4
+"""In a film, playing this many frames costs about as much as skipping them."""
 SHUTTER = 0.5
 """The fraction of a frame for which the shutter is open: 180°."""
 
@@ -60,6 +65,10 @@ class Session:
         self.checkpoints = Checkpoints(Checkpoint(self._first, BLANK), CHECKPOINT_BYTES if budget is None else budget)
         self._edit: Checkpoint | None = None
         """The state that a live edit inherited, for as long as the current frame descends from it."""
+
+    @property
+    def schedule(self) -> list[Beat]:
+        return self.film.plan.beats if self.film else []
 
     def resume(self, state: Snapshot) -> None:
         """Make this the runtime's session again, in the given state."""
@@ -91,6 +100,8 @@ class Session:
         checkpoint = self.checkpoints.before(index)
         if run.frame > index or (run.frame < checkpoint.frame and not passing):
             self._restore(checkpoint)
+        if not passing:
+            self._skip_scenes(index)
         while run.frame < index and not (until and until()):
             frame = self.step(wanted=False)
             if passing:
@@ -153,9 +164,7 @@ class Session:
         before, old, new, run = earlier.before, earlier.settings, self.settings, self._engine.run
         if before.frame == 0:
             return self.step()
-        if replace(new, duration=0) == replace(old, duration=0):
-            self.painter = earlier.painter
-            self.painter.program = self.program
+        if self._take_painter(earlier):
             if history:
                 self.painter.restore(history)
         relinker = Relinker(self._namespace)
@@ -174,6 +183,20 @@ class Session:
         self._edit = Checkpoint(state, history if history and self.painter is earlier.painter else BLANK)
         self._engine.restore(state)
         return self.step()
+
+    def continue_film(self, earlier: "Session") -> Frame:
+        """Show what an export would, at the place that the earlier session had reached in its scene."""
+        if self._take_painter(earlier):
+            self.painter.restore(BLANK)
+        old, new = (earlier.schedule, earlier.settings.fps), (self.schedule, self.settings.fps)
+        return self.seek(corresponding_frame(earlier.before.frame, *old, *new))
+
+    def _take_painter(self, earlier: "Session") -> bool:
+        """Go on with the earlier session's painter, and its caches, if the canvas is the same."""
+        if is_same := replace(self.settings, duration=0) == replace(earlier.settings, duration=0):
+            self.painter = earlier.painter
+            self.painter.program = self.program
+        return is_same
 
     def origins(self) -> list[Origin]:
         """Play the latest frame again, noting the script's call stack at each command, and leave no trace."""
@@ -220,15 +243,47 @@ class Session:
         self._jit.end_frame()
         return Frame(before.frame, self.settings.time_of(before.frame), output, draw)
 
+    def _follow(self, route: "Route") -> None:
+        assert self.film is not None
+        self._engine.restore(self._first)
+        self._engine.guarded(route.frame, self.film.follow, route)
+
+    def _skip_scenes(self, index: int) -> None:
+        """On the way to a frame in a scene that must be replayed, go straight to that scene's start."""
+        engine, film = self._engine, self.film
+        keeps_canvas = self._draws and (self.settings.keep or "scramble" in self.program.traits)
+        route = film.route_to(index) if film and index > engine.run.frame and not keeps_canvas else None
+        if not (film and route and route.replay and route.frame > engine.run.frame):
+            return
+        now = Checkpoint(engine.snapshot(), self.painter.snapshot()), self.before
+        try:
+            self._follow(route)
+            self.painter.restore(BLANK)
+            # Frames that lack the outgoing scene must be neither seen nor kept as checkpoints.
+            while route.leaves_out(film.plan, self.settings.time_of(engine.run.frame)):
+                self._finish(engine.snapshot(), self._play(), wanted=False)
+        except BaseException:
+            self._restore(now[0])
+            self.before = now[1]
+            raise
+
     def _jump(self, index: int) -> Frame | None:
         """Play a frame without those before it, or return None if it may depend on them."""
         engine = self._engine
-        if index == 0 or self.film or engine.events or not self.program.traits.isdisjoint({"slot", "write", "animate"}):
+        if self.film:
+            route = None if 0 < index - engine.run.frame <= NEARBY_FRAMES else self.film.route_to(index)
+            is_direct = route is not None and route.replay is None
+        else:
+            route, is_direct = None, not engine.events and self.program.traits.isdisjoint({"slot", "write", "animate"})
+        if index == 0 or not is_direct:
             return None
-        now, before = engine.snapshot(), self._first._replace(frame=index, due_blocks=(), shown=[])
-        frame = None
+        now, frame = engine.snapshot(), None
         try:
-            engine.restore(before)
+            if route:
+                self._follow(route)
+            else:
+                engine.restore(self._first._replace(frame=index, due_blocks=(), shown=[]))
+            before = engine.snapshot()
             output = self._play()
             if not self._draws or self.painter.is_self_contained(output.display_lists):
                 frame = self._finish(before, output, wanted=True)

@@ -8,7 +8,7 @@ import io
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any, ClassVar, cast
 
 import av
@@ -24,6 +24,7 @@ from kinescript.export.spec import Quality
 from kinescript.export.writer import Writer
 from kinescript.playback.frame import Frame
 from kinescript.playback.painter import Pixels
+from kinescript.runtime.film.schedule import first_frame
 
 BT709 = 1
 """FFmpeg's number for the primaries, the transfer curve and the matrix alike."""
@@ -141,7 +142,21 @@ class VideoWriter(Writer[av.VideoFrame]):
                     count += 1
                     yield packet
 
+    def _chapters(self) -> list[Any]:
+        """Return a chapter for each scene that the output shows a frame of."""
+        frames, fps, chapters = self.spec.frames, self.spec.fps, list[Any]()
+        scenes = [beat for beat in self.player.schedule if beat.kind == "scene"]
+        bounds = [min(max(first_frame(scene.start, fps) - frames.start, 0), len(frames)) for scene in scenes]
+        for scene, (start, end) in zip(scenes, pairwise([*bounds, len(frames)]), strict=True):
+            if start < end:
+                title = {"title": scene.name}
+                chapters.append(
+                    {"id": len(chapters) + 1, "start": start, "end": end, "time_base": 1 / fps, "metadata": title}
+                )
+        return chapters
+
     def _mux(self, file: OutputContainer, packets: Iterable["av.Packet[Any]"]) -> None:
+        file.set_chapters(self._chapters())
         sound = Soundtrack(file, self.sound_codec, self.spec) if self.spec.mix.clips else None
         for count, packet in enumerate(packets, 1):
             packet.duration = 1

@@ -1,6 +1,7 @@
 """Plays a plan: gives the engine each cue as an event, and tells the script which scenes and blocks to draw."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -9,12 +10,14 @@ from kinescript.base.diagnostics import Fault, Span
 from kinescript.runtime.engine import Engine
 from kinescript.runtime.film.counts import Count, check_counts
 from kinescript.runtime.film.plan import Addition, Change, Layer, Phase, Plan, Scene, Transition
-from kinescript.runtime.film.scene_clock import SCENE, first_frame, inside
-from kinescript.runtime.film.seeking import Route
+from kinescript.runtime.film.scene_clock import SCENE, inside
+from kinescript.runtime.film.schedule import first_frame
+from kinescript.runtime.film.seeking import Route, route_to
 from kinescript.runtime.film.states import TimelineStates
 from kinescript.runtime.film.travel import Journey
 from kinescript.runtime.run import moment_at
 from kinescript.runtime.values.model import SAME_TIME, Value
+from kinescript.scene.hit_test import KINDS as HANDLERS
 
 SAME_SCENES = "the scenes are fixed when the film is loaded, so they cannot depend on time, input, states or props"
 
@@ -159,9 +162,19 @@ class Director:
 
     # Seeking.
 
-    def follow(self, route: Route, frame: int, period: float) -> None:
-        """Go from the state before frame 0 to the state before `frame`, without playing the frames between."""
-        engine, run = self._engine, self._run
+    def route_to(self, frame: int) -> Route | None:
+        """Return the way to a frame, or None if every frame before it must be played."""
+        engine, time = self._engine, float(frame / self._fps)
+        listens = not engine.program.traits.isdisjoint(("input", *HANDLERS)) or any(
+            block.event.startswith("on_input") for block in engine.program.event_blocks
+        )
+        if self.plan.top.facts.keeps_history or (listens and engine.events and engine.events[0].t <= time + SAME_TIME):
+            return None
+        return route_to(self.plan, frame, self._fps)
+
+    def follow(self, route: Route) -> None:
+        """Go from the state before frame 0 to that before the route's frame, without playing the frames between."""
+        engine, run, period = self._engine, self._run, float(1 / self._fps)
         engine.begin_frame()
         engine.run_due_blocks()
         self._open()
@@ -172,7 +185,9 @@ class Director:
                 engine.begin_frame()
                 run.moment, run.delta = moment_at(run.time), period if run.frame else 0.0
             self.deliver(is_needed)
-        run.frame = frame
+        run.frame = route.frame
+        # Nothing has listened to the input so far.
+        engine.delivered = bisect_right(engine.events, (route.frame - 1) * period, key=lambda event: event.t)
 
     # Cues.
 

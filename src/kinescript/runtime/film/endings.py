@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from kinescript.runtime.film.places import stored
 from kinescript.runtime.film.plan import Change
-from kinescript.runtime.film.scene_clock import first_frame
+from kinescript.runtime.film.schedule import first_frame
 from kinescript.runtime.film.timeline import Section
 from kinescript.runtime.host import Host
 from kinescript.runtime.run import Run

@@ -13,8 +13,8 @@ from kinescript.runtime.film.endings import cut_off, warn_of_unseen
 from kinescript.runtime.film.names import resolve_names
 from kinescript.runtime.film.places import Places
 from kinescript.runtime.film.plan import Addition, Change, Cue, Layer, Plan, Scene, Transition
-from kinescript.runtime.film.scene_clock import first_frame, inside
-from kinescript.runtime.film.schedule import Beat
+from kinescript.runtime.film.scene_clock import inside
+from kinescript.runtime.film.schedule import Beat, first_frame
 from kinescript.runtime.film.timeline import LONGEST_FILM, Section, Timeline
 from kinescript.runtime.identity import hash_text
 from kinescript.runtime.locating import running_site

@@ -1,21 +1,16 @@
 """Gives a scene its own clocks, identities and random numbers, so that it looks the same wherever it is put."""
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 
 from kinescript.runtime.film.plan import Scene
+from kinescript.runtime.film.schedule import first_frame
 from kinescript.runtime.run import Run, moment_at
-from kinescript.runtime.values.model import SAME_TIME, snapped
+from kinescript.runtime.values.model import snapped
 
 SCENE = "scene index"
 """The dynamic variable by which a handler or a timer finds the scene that it was made in. No script can name it."""
-
-
-def first_frame(time: float, fps: Fraction) -> int:
-    """Return the first frame at or after a time."""
-    return math.ceil((time - SAME_TIME) * fps.numerator / fps.denominator)
 
 
 @contextmanager

@@ -8,17 +8,21 @@ A picture that works frame by frame must be played from its start, which for a s
 """
 
 from bisect import bisect_right
+from fractions import Fraction
 from typing import NamedTuple
 
 from kinescript.runtime.film.plan import Addition, Change, Cue, Plan, Scene
+from kinescript.runtime.film.schedule import first_frame
 from kinescript.runtime.values.model import SAME_TIME
 
 
 class Route(NamedTuple):
-    """The way to a moment of a film."""
+    """The way to a frame of a film."""
 
+    frame: int
+    """The first frame that must be played."""
     cues: int
-    """How many cues to deliver without playing a frame."""
+    """How many cues to deliver before that."""
     needed: frozenset[Cue]
     """Those of them that must be rehearsed. A scene that is not among them is not drawn at all."""
     replay: Scene | None
@@ -30,18 +34,18 @@ class Route(NamedTuple):
         return any(cue in skipped for cue in needed_by(plan, _cues_by(plan, time), time) - self.needed)
 
 
-def route_to(plan: Plan, time: float) -> Route:
+def route_to(plan: Plan, frame: int, fps: Fraction) -> Route:
+    time = float(frame / fps)
     count = _cues_by(plan, time)
     needed = needed_by(plan, count, time)
-    replay = next(
-        (scene for scene in plan.scenes if scene.start <= time + SAME_TIME and _is_replayed(scene, needed)), None
-    )
+    begun = (scene for scene in plan.scenes if scene.start <= time + SAME_TIME)
+    replay = next((scene for scene in begun if _is_replayed(scene, needed)), None)
     if replay is None:
-        return Route(count, frozenset(needed), None)
+        return Route(frame, count, frozenset(needed), None)
     count = plan.cues.index(replay)
     # An earlier scene that works frame by frame may be on show while this one enters. It is left out.
     lead_in = {cue for cue in needed_by(plan, count, replay.start) if not _keeps_history(cue)}
-    return Route(count, frozenset(needed | lead_in), replay)
+    return Route(first_frame(replay.start, fps), count, frozenset(needed | lead_in), replay)
 
 
 def needed_by(plan: Plan, count: int, time: float) -> set[Cue]:
