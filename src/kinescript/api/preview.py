@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Unpack, cast
 
+from kinescript.export.frame_range import excerpt
 from kinescript.export.options import RenderOptions
 from kinescript.export.rendering import render
 from kinescript.playback.player import Player
@@ -53,11 +54,13 @@ def _keep_small(sketch: CompiledScript, options: RenderOptions, is_picture: bool
     playing = {name: value for name, value in options.items() if name in PlayOptions.__annotations__}
     if isinstance(playing.get("events"), Iterator):
         playing["events"] = options["events"] = list(cast(Any, playing["events"]))
-    settings = Player(sketch, cast(PlayOptions, playing)).settings
+    player = Player(sketch, cast(PlayOptions, playing))
+    settings = player.settings
     if options.get("scale") is None:
         options["scale"] = min(1.0, LONGEST_SIDE / max(settings.width, settings.height))
-    start = options.get("start") or 0
-    if is_picture or options.get("duration") is not None or settings.duration - start <= LONGEST_SECONDS:
+    if is_picture or options.get("duration") is not None:
         return []
-    options["start"], options["duration"] = start, LONGEST_SECONDS
+    if excerpt(player, options.get("start"), None, options.get("scene"))[1] <= LONGEST_SECONDS:
+        return []
+    options["start"], options["duration"] = options.get("start") or 0, LONGEST_SECONDS
     return [f"This is {LONGEST_SECONDS} of {settings.duration:g} seconds; `start` and `duration` choose another part."]

@@ -164,9 +164,8 @@ class Session:
         before, old, new, run = earlier.before, earlier.settings, self.settings, self._engine.run
         if before.frame == 0:
             return self.step()
-        if self._take_painter(earlier):
-            if history:
-                self.painter.restore(history)
+        if self._take_painter(earlier) and history:
+            self.painter.restore(history)
         relinker = Relinker(self._namespace)
         before = relinker.snapshot(before)
         props = self._first.props | self.initial_props()

@@ -35,6 +35,7 @@ from kinescript.runtime.state.storage import StorageMeter
 from kinescript.runtime.values.model import SAME_TIME, Function, Value, span_of
 from kinescript.scene.display_list import DisplayList
 from kinescript.scene.hit_test import KINDS, Hit, by_key, topmost
+from kinescript.scene.transitions.cues import NO_CUES
 
 T = TypeVar("T")
 
@@ -59,7 +60,7 @@ class FrameOutput(NamedTuple):
 
 
 class Sequencer(Protocol):
-    """What plays a film's cues, which the engine delivers along with timers and input. See `film.director`."""
+    """What plays a film's actions, which the engine delivers along with timers and input. See `film.director`."""
 
     @property
     def due(self) -> float: ...
@@ -110,6 +111,7 @@ class Engine:
 
     def set_sequencer(self, sequencer: Sequencer | None) -> None:
         self._sequencer = self.run.film = sequencer
+        self.run.cues, self.run.takes_input = NO_CUES, True
         main = self.namespace[MAIN]
         self._main: Callable[..., None] = partial(sequencer.run_script, main) if sequencer else main
 
@@ -363,7 +365,7 @@ class Engine:
         return found and (self.run.listeners[found[0]], found[1])
 
     def _deliver_until(self, end: float) -> None:
-        """Deliver every cue, timer and input event up to `end`, earliest first."""
+        """Deliver every action of a film, timer and input event up to `end`, earliest first."""
         run = self.run
         run.reached, self._out_of_reach = set(), set()
         film = self._sequencer
@@ -373,7 +375,7 @@ class Engine:
             shot_due = run.one_shots[0][0] if run.one_shots else math.inf
             input_due = self.events[self.delivered].t if self.delivered < len(self.events) else math.inf
             due = min(timer_due, shot_due, input_due)
-            if is_cue := film and film.due <= due + SAME_TIME:
+            if is_action := film and film.due <= due + SAME_TIME:
                 due = film.due
             if starts_interval := run.next_interval < min(due, end) - SAME_TIME:
                 due = run.next_interval
@@ -384,7 +386,7 @@ class Engine:
             run.time = min(max(run.time, due), end)
             run.moment = moment_at(run.time)
             self.steps_taken += len(run.timers)  # This pays for the search above.
-            if film and is_cue and not starts_interval:  # The limit on beats bounds these.
+            if film and is_action and not starts_interval:  # The limit on beats bounds these.
                 film.deliver()
                 continue
             run.budget.count_event()

@@ -113,7 +113,7 @@ class PictureFacts(NamedTuple):
 
 class FilmFacts(NamedTuple):
     top: PictureFacts
-    scenes: dict[Span | None, PictureFacts]
+    scenes: dict[Span, PictureFacts]
     """By the call of `scene`. If its block is not known there, the block counts as a part of `top`."""
 
 

@@ -198,6 +198,8 @@ class Run:
     """The time from which a newly reached clock counts."""
     cues: Cues = NO_CUES
     """Which named things are hidden or in transition."""
+    takes_input: bool = True
+    """This is false in a scene that is leaving."""
     rehearsing: bool = False
     measuring: bool = False
     descent: float = 0.0

@@ -48,6 +48,8 @@ def _arrange(emitter: Emitter, node: tree.Call, callee: Body | Builtin) -> list[
         signature = signature._replace(name=node.callee.span.text)
         if "lone_argument_is_last" in callee.traits and len(node.arguments) == len(positional) == 1:
             positional, named = [], {signature.parameters[-1]: positional[0]}
+        elif positional and _is_last_function(emitter, callee, positional) and signature.parameters[-1] not in named:
+            named[signature.parameters[-1]] = positional.pop()
     block = node.arguments[-1] if node.arguments else None
     if isinstance(block, tree.TrailingBlock) and block.name:  # Positional arguments skip the block's parameter.
         position = signature.parameters.index(block.name.text)
@@ -67,6 +69,18 @@ def _arrange(emitter: Emitter, node: tree.Call, callee: Body | Builtin) -> list[
             fault.hint = hints.SAME_LINE
         emitter.report(fault, span)
         return None
+
+
+def _is_last_function(emitter: Emitter, builtin: Builtin, positional: list[tree.Entry]) -> bool:
+    """Say whether a call ends with the function that a block might have given, as in `scene("a", 3, draw_a)`."""
+    *earlier, last = builtin.own_parameters or (None,)
+    skipped = earlier[len(positional) - 1 :]
+    if not (last and last.takes_function and skipped and all(each and each.default is not ... for each in skipped)):
+        return False
+    value = positional[-1].value
+    target = emitter.analysis.target_of(value)
+    is_function = isinstance(value, tree.FunctionLiteral) or (isinstance(target, Symbol) and bool(target.function))
+    return last.default is ... and is_function
 
 
 def _is_followed_by_block(node: tree.Call) -> bool:

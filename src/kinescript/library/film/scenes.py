@@ -5,13 +5,20 @@ Scenes play one after another, and a film lasts as long as they do. See [films](
 
 from typing import TYPE_CHECKING, Annotated
 
-from kinescript.library.film.steps import Steps
+from kinescript.library.drawing.names import named
+from kinescript.library.film.steps import Steps, as_transition
 from kinescript.library.registry import REQUIRED, CalledWith, Range, builtin
-from kinescript.runtime.run import Run
-from kinescript.runtime.values.model import Callee, Identity
+from kinescript.library.time.transitions import draw_transition
+from kinescript.runtime.program import Site
+from kinescript.runtime.run import LEAVE_COMMAND, Run
+from kinescript.runtime.values.model import Callee, Drawable, Identity
+from kinescript.scene import commands
+from kinescript.scene.transitions.cues import Cue, Transition
 
 if TYPE_CHECKING:
     from kinescript.runtime.film.plan import Scene
+
+NOWHERE = Site(None)
 
 
 @builtin("scene", traits=("film", "scene"))
@@ -22,6 +29,9 @@ def scene(
     duration: Annotated[
         float | None, "Its seconds; by default its `enter`, then its longest timeline.", Range(above=0)
     ] = None,
+    enter: Annotated[
+        Transition | float | None, "How it replaces the scene before, or the seconds of a fade. By default it cuts."
+    ] = None,
     f: Annotated[Callee, "Draws it, and takes no arguments.", CalledWith()] = REQUIRED,
 ) -> None:
     """A part of a film, which begins when the scene before it ends. After the last one has ended, it stays.
@@ -31,17 +41,32 @@ def scene(
 
     Example:
         scene("Title", duration: 2) { draw centered(text("Slopes")) }
-        scene("Clock", duration: 3) { draw centered(text(format($TIME_SEC, decimals: 1))) }
+        scene("Clock", duration: 3, enter: transition::slide(#right)) { draw centered(text("\\($TIME_MS)")) }
     """
     run.require_run("scene")
 
-    def draw(scene: "Scene") -> None:
-        pushes = run.enter_scope()
-        run.call(f, scene.identity)
-        run.leave_scope(pushes)
+    def draw(scene: "Scene", cue: Cue | None) -> None:
+        _draw(run, scene.identity, (_call_scene, (run, scene.identity, f), NOWHERE), cue)
 
     if not run.measuring:
-        run.film.scene(name, duration, None, draw)
+        run.film.scene(name, duration, None if enter is None else as_transition(enter), draw)
+
+
+def _call_scene(run: Run, identity: int, f: Callee) -> None:
+    if not run.measuring:
+        run.call(f, identity)
+
+
+def _draw(run: Run, identity: int, d: Drawable, cue: Cue | None) -> None:
+    """Draw a scene or an added block in a scope of its own, which is the same with or without a transition."""
+    outer, run.pushes = run.pushes, 0
+    if cue:
+        draw_transition(run, identity, d, cue)
+    else:
+        run.recorder.add(commands.ENTER, identity)
+        run.draw(d)
+        run.recorder.emit(LEAVE_COMMAND)
+    run.pushes = outer
 
 
 @builtin("timeline", traits=("film", "later"))
@@ -57,5 +82,11 @@ def timeline(run: Run, identity: Identity, f: Steps) -> None:
         timeline { wait(0.5)  play { next x = 200 } }
     """
     run.require_run("timeline")
-    if not run.measuring:
-        run.film.timeline(identity, f)
+    dynamic = run.dynamic
+    for addition, cue in () if run.measuring else run.film.timeline(identity, f):
+        d = addition.drawable
+        if addition.name is not None:
+            d = named, (run, addition.identity + 2, addition.name, d), NOWHERE
+        run.dynamic = dynamic | addition.dynamic
+        _draw(run, addition.identity, d, cue)
+    run.dynamic = dynamic

@@ -9,8 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 from kinescript.base.diagnostics import Fault
 from kinescript.library.registry import REQUIRED, CalledWith, Range, builtin
 from kinescript.library.time.animation import Progress
+from kinescript.library.time.curves import curve_lasting
+from kinescript.library.time.transitions import HALF_A_SECOND, fade
 from kinescript.runtime.run import TIMELINE, Run
-from kinescript.runtime.values.model import Callee, Identity
+from kinescript.runtime.values.model import Callee, Drawable, Identity, Value, a_kind, is_array
+from kinescript.scene.transitions.cues import Transition
 
 if TYPE_CHECKING:
     from kinescript.runtime.film.timeline import Timeline
@@ -50,7 +53,7 @@ def wait(
     timeline.take("wait", "", timeline.seconds_pending if seconds is None else seconds, timed_by="seconds")
 
 
-@builtin("play", traits=("step", "animate", "later", "lone_argument_is_last"))
+@builtin("play", traits=("step", "animate", "later"))
 def play(
     run: Run,
     identity: Identity,
@@ -83,6 +86,72 @@ def start(run: Run, identity: Identity, f: Steps) -> None:
         }
     """
     current_timeline(run, "start").start(f, identity)
+
+
+@builtin("add", traits=("step",))
+def add(
+    run: Run,
+    identity: Identity,
+    names: Annotated[Value, "A name or an array of them. With a block, it is optional and names that."] = None,
+    enter: Annotated[Transition | float | None, "A transition, or the seconds of a fade. By default it fades."] = None,
+    d: Annotated[Drawable | None, "What to draw from now on, in every frame, where the timeline stands."] = None,
+) -> None:
+    """Reveals what the picture has `named`, or adds a block to the picture, and waits for the transition.
+
+    Until its `add`, a named thing is hidden, but keeps its room and its bounds. A block's states and clocks start with
+    its `add`.
+
+    Example:
+        draw centered(named("title", text("Slopes", size: 64)))
+        timeline {
+            add("title", transition::write())
+            add("rule", transition::wipe()) { draw::rect(40, 160, 200, 4) }
+        }
+    """
+    timeline = current_timeline(run, "add")
+    if type(names) is Transition and enter is None:
+        names, enter = None, names
+    if type(names) is tuple and d is None:
+        names, d = None, names
+    if d is None:
+        timeline.reveal(_names(run, names), as_transition(enter), is_leaving=False)
+    elif names is None or type(names) is str:
+        timeline.add_block(names, as_transition(enter), d, identity)
+    else:
+        raise Fault(f"a block's name must be a string, not {a_kind(names)}", argument="names")
+
+
+@builtin("remove", traits=("step",))
+def remove(
+    run: Run,
+    names: Annotated[Value, "A name that `named` or `add` has given, or an array of them."],
+    leave: Annotated[Transition | float | None, "A transition, or the seconds of a fade. By default it fades."] = None,
+) -> None:
+    """Hides things, and waits for the transition. A named thing keeps its room, and `add` can bring it back.
+
+    Example:
+        draw centered(named("title", text("Slopes", size: 64)))
+        timeline { wait(1)  remove("title", transition::slide(#bottom)) }
+    """
+    current_timeline(run, "remove").reveal(_names(run, names), as_transition(leave), is_leaving=True)
+
+
+def as_transition(given: Transition | float | None) -> Transition:
+    if isinstance(given, Transition):
+        return given
+    curve: Value = curve_lasting(HALF_A_SECOND if given is None else given, "a fade's seconds")
+    return fade(curve)
+
+
+def _names(run: Run, given: Value) -> list[str]:
+    names = list(given) if is_array(given) else [given]
+    run.budget.charge(len(names))
+    for name in names:
+        if type(name) is not str:
+            hint = 'name a thing with `named("title", …)`, or give `add` a block that draws it'
+            problem = "there is nothing to add" if name is None else f"a name must be a string, not {a_kind(name)}"
+            raise Fault(problem, hint, "names")
+    return list(dict.fromkeys(names))
 
 
 @builtin("mark", traits=("step",))

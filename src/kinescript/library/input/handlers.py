@@ -15,7 +15,7 @@ from kinescript.scene import commands, hit_test
 
 def _listen(run: Run, identity: int, kind: int, functions: tuple[Callee, ...]) -> None:
     """Register a handler and its hit area. Events are hit-tested against rehearsals, so a run records nothing."""
-    if run.rehearsing and not run.measuring:
+    if run.rehearsing and not run.measuring and run.takes_input:
         callbacks = tuple(run.callback(function, identity + 1 + n) for n, function in enumerate(functions))
         key = run.visit_key(identity)
         run.listeners.append(Listener(kind, key, callbacks))

@@ -1,4 +1,4 @@
-"""Plays a plan: gives the engine each cue as an event, and tells the script which scenes and blocks to draw."""
+"""Plays a plan: gives the engine each action as an event, and tells the script which scenes and blocks to draw."""
 
 import math
 from bisect import bisect_right
@@ -6,18 +6,21 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from kinescript.base.diagnostics import Fault, Span
+from kinescript.base.diagnostics import Fault, Span, did_you_mean
 from kinescript.runtime.engine import Engine
 from kinescript.runtime.film.counts import Count, check_counts
-from kinescript.runtime.film.plan import Addition, Change, Layer, Phase, Plan, Scene, Transition
+from kinescript.runtime.film.plan import Addition, Change, Layer, NameCheck, Plan, Scene
 from kinescript.runtime.film.scene_clock import SCENE, inside
 from kinescript.runtime.film.schedule import first_frame
 from kinescript.runtime.film.seeking import Route, route_to
 from kinescript.runtime.film.states import TimelineStates
 from kinescript.runtime.film.travel import Journey
+from kinescript.runtime.film.visibility import NamedCues
 from kinescript.runtime.run import moment_at
-from kinescript.runtime.values.model import SAME_TIME, Value
+from kinescript.runtime.values.model import SAME_TIME, Value, snapped
 from kinescript.scene.hit_test import KINDS as HANDLERS
+from kinescript.scene.names import names_in
+from kinescript.scene.transitions.cues import Cue, Transition
 
 SAME_SCENES = "the scenes are fixed when the film is loaded, so they cannot depend on time, input, states or props"
 
@@ -25,8 +28,8 @@ SAME_SCENES = "the scenes are fixed when the film is loaded, so they cannot depe
 class Playhead(NamedTuple):
     """What a snapshot keeps of the film."""
 
-    cues: int = 0
-    """How many cues have been delivered."""
+    actions: int = 0
+    """How many actions have been delivered."""
     scenes: tuple[Scene, ...] = ()
     """The current scene, after the one that it entered over."""
     journeys: dict[int, Journey] = {}  # noqa: RUF012 (it is replaced, and never changed)
@@ -39,53 +42,57 @@ class Director:
         """`fps` is the rate at which the host plays."""
         self.plan, self._engine, self._run, self._fps = plan, engine, engine.run, fps
         self._states = TimelineStates(engine.run, plan.first_values)
-        self._cues = 0
+        self._actions = 0
         self._scenes: tuple[Scene, ...] = ()
         self._scenes_reached = 0
         """How many scenes the current run has come to."""
         self._layer = plan.top
         self._backdrops = {beat.payload for beat in plan.beats if beat.kind == "music"}
+        self._named_cues: dict[Layer, NamedCues] = {}
         self._checked_counts: set[Span] = set()
         self._drawn: dict[int, tuple[int, float, list[Addition]]] = {}
-        """By timeline: a number of cues, a time, and the blocks that had been added and not removed by then."""
+        """By timeline: a number of actions, a time, and the blocks that had been added and not removed by then."""
 
     # What the engine calls.
 
     def snapshot(self) -> Playhead:
-        return Playhead(self._cues, self._scenes, self._states.journeys)
+        return Playhead(self._actions, self._scenes, self._states.journeys)
 
     def restore(self, saved: Playhead | None) -> None:
-        self._cues, self._scenes, journeys = saved or Playhead()
+        self._actions, self._scenes, journeys = saved or Playhead()
         self._states.restore(journeys)
 
     @property
     def due(self) -> float:
-        """The time of the next cue."""
-        return self.plan.cues[self._cues].start if self._cues < len(self.plan.cues) else math.inf
+        """The time of the next action."""
+        return self.plan.actions[self._actions].start if self._actions < len(self.plan.actions) else math.inf
 
     def deliver(self, is_needed: bool = True) -> None:
-        """Carry out the next cue. Unless it `is_needed`, only its writes are made."""
-        engine, cue = self._engine, self.plan.cues[self._cues]
-        if self._cues == 0:
+        """Carry out the next action. Unless it `is_needed`, only its writes are made."""
+        engine, action = self._engine, self.plan.actions[self._actions]
+        if self._actions == 0:
             self._open()
-        self._cues += 1
-        if isinstance(cue, Scene):
-            outgoing = tuple(scene for scene in self._scenes if scene.end > cue.start + SAME_TIME)
-            self._scenes = (*outgoing, cue) if is_needed else outgoing
+        self._actions += 1
+        if isinstance(action, Scene):
+            outgoing = tuple(scene for scene in self._scenes if scene.end > action.start + SAME_TIME)
+            self._scenes = (*outgoing, action) if is_needed else outgoing
             if is_needed:
-                self._declare(cue.layer)
-        elif isinstance(cue, Change) and cue.curve and is_needed:
-            self._play(cue)
-        elif isinstance(cue, Change):
-            self._states.apply(self._states.prepare(cue))
+                self._declare(action.layer)
+        elif isinstance(action, Change) and action.curve and is_needed:
+            self._play(action)
+        elif isinstance(action, Change):
+            self._states.apply(self._states.prepare(action))
+        elif isinstance(action, NameCheck) and is_needed:
+            self._check_name(action)
         engine.forget_rehearsal()
-        starts_slots = isinstance(cue, Scene) or (isinstance(cue, Addition) and cue.keeps_slots)
-        if is_needed and (starts_slots or (self._keeps_history() and self.due > cue.start)):
-            engine.rehearse()  # The states and clocks that the cue has made reachable start now, not at the next frame.
+        starts_slots = isinstance(action, Scene) or (isinstance(action, Addition) and action.keeps_slots)
+        if is_needed and (starts_slots or (self._keeps_history() and self.due > action.start)):
+            engine.rehearse()  # Any states and clocks that have become reachable start now, not at the next frame.
 
     def before_execution(self) -> None:
         self._states.show_travel()
-        self._layer = self.plan.top
+        self._run.takes_input = True
+        self._enter(self.plan.top)
 
     def run_script(self, main: Callable[..., None], *arguments: Value) -> None:
         """Make a run or a rehearsal."""
@@ -113,7 +120,9 @@ class Director:
 
     # What the built-ins call.
 
-    def scene(self, name: str, duration: float | None, enter: Transition | None, draw: Callable[[Scene], None]) -> None:
+    def scene(
+        self, name: str, duration: float | None, enter: Transition | None, draw: Callable[[Scene, Cue | None], None]
+    ) -> None:
         """Check that the script has reached the scene that was planned, and `draw` it if it is on show."""
         run, scenes, index = self._run, self.plan.scenes, self._scenes_reached
         if index >= len(scenes) or scenes[index].name != name or self._layer is not self.plan.top:
@@ -123,42 +132,43 @@ class Director:
             raise Fault("this duration has changed since the film was loaded", SAME_SCENES, "duration")
         if scene in self._scenes and (scene is self._scenes[-1] or run.time + SAME_TIME < scene.end):
             run.reached |= scene.layer.kept
-            self._layer = scene.layer
+            self._enter(scene.layer)
+            run.takes_input = scene is self._scenes[-1]
             with inside(run, scene, self._fps):
-                draw(scene)
-            self._layer = self.plan.top
+                draw(scene, self._cue_of(scene))
+            run.takes_input = True
+            self._enter(self.plan.top)
 
-    def phase_of(self, scene: Scene) -> Phase | None:
-        """Return the transition by which a scene that is on show is entering or leaving."""
-        latest = self._scenes[-1]
-        if latest.enter is None or self._run.time + SAME_TIME >= latest.start + latest.enter.duration:
-            return None
-        return Phase.at(self._run.time, latest.start, latest.enter, is_leaving=scene is not latest)
-
-    def timeline(self, identity: int, function: Value) -> list[Addition]:
-        """Return the blocks that a timeline has added, and that have not finished leaving."""
+    def timeline(self, identity: int, function: Value) -> list[tuple[Addition, Cue | None]]:
+        """Return the blocks that a timeline has added and that have not finished leaving, each with its cue."""
         additions, time = self._layer.additions.get(identity), self._run.time + SAME_TIME
         if additions is None:
             hint = "a timeline runs once, at load, so it must be reached at its scene's time 0; use `wait` to delay it"
             raise Fault("this timeline was not reached when the film was loaded", hint)
-        if not additions:
-            return additions
-        cues, since, drawn = self._drawn.get(identity, (-1, 0.0, additions))
-        if cues != self._cues or time < since:
-            drawn = [each for each in additions if each.position < self._cues and each.end > time]
-            self._drawn[identity] = self._cues, time, drawn
-        return [addition for addition in drawn if addition.end > time]
-
-    def phases_of(self, name: str) -> list[Phase] | None:
-        """Return None if a `named` thing is hidden, and otherwise the transitions that it is in."""
-        visibility = self._layer.named.get(name) or self.plan.top.named.get(name)
-        return visibility.at(self._run.time) if visibility else []
+        actions, since, drawn = self._drawn.get(identity, (-1, 0.0, additions))
+        if actions != self._actions or time < since:
+            drawn = [each for each in additions if each.position < self._actions and each.end > time]
+            self._drawn[identity] = self._actions, time, drawn
+        return [(each, each.visibility.cue_at(self._run.time)) for each in drawn if each.end > time]
 
     def add_backdrop(self, kind: str, name: str, payload: Any) -> None:
         """Check that the planner has added this beat already."""
         if payload not in self._backdrops:
             hint = "it is fixed then, so it cannot depend on time, input, states or props; use its fades, or a scene"
             raise Fault(f"this `{kind}` is not as it was when the film was loaded", hint)
+
+    def _enter(self, layer: Layer) -> None:
+        if layer not in self._named_cues:
+            self._named_cues[layer] = NamedCues(self.plan.top.named | layer.named)
+        self._layer, self._run.cues = layer, self._named_cues[layer].at(self._run.time)
+
+    def _cue_of(self, scene: Scene) -> Cue | None:
+        """Return how far a scene that is on show has entered or left, or None if it is simply there."""
+        run, latest = self._run, self._scenes[-1]
+        age = max(snapped(run.time - latest.start), 0.0)
+        if latest.enter is None or age + SAME_TIME >= latest.enter.duration:
+            return None
+        return Cue(latest.enter, age, leaving=scene is not latest, box=(run.width, run.height))
 
     # Seeking.
 
@@ -179,9 +189,9 @@ class Director:
         engine.run_due_blocks()
         self._open()
         run.shown.clear()
-        for cue in self.plan.cues[: route.cues]:
-            run.frame, run.time = first_frame(cue.start, self._fps), cue.start
-            if is_needed := cue in route.needed:
+        for action in self.plan.actions[: route.actions]:
+            run.frame, run.time = first_frame(action.start, self._fps), action.start
+            if is_needed := action in route.needed:
                 engine.begin_frame()
                 run.moment, run.delta = moment_at(run.time), period if run.frame else 0.0
             self.deliver(is_needed)
@@ -189,7 +199,7 @@ class Director:
         # Nothing has listened to the input so far.
         engine.delivered = bisect_right(engine.events, (route.frame - 1) * period, key=lambda event: event.t)
 
-    # Cues.
+    # Actions.
 
     def _open(self) -> None:
         """Give the top-level states their first values, before anything is written to them."""
@@ -201,8 +211,8 @@ class Director:
             self._run.slots[slot], self._run.state_sites[slot] = value, site
         self._run.set_state_sites(self._run.state_sites)
 
-    def _play(self, cue: Change) -> None:
-        update = self._states.prepare(cue)
+    def _play(self, action: Change) -> None:
+        update = self._states.prepare(action)
         if not update.morphs:
             self._states.apply(update)
             return
@@ -210,7 +220,15 @@ class Director:
         if counts and counts[0].write.span not in self._checked_counts:
             self._checked_counts.add(counts[0].write.span)
             check_counts(self._engine, counts)
-        self._engine.animate(cue.curve, lambda: self._states.apply(update), is_planned=True)
+        self._engine.animate(action.curve, lambda: self._states.apply(update), is_planned=True)
+
+    def _check_name(self, check: NameCheck) -> None:
+        with self._engine.leaving_no_trace():
+            names = names_in(self._engine.rehearse().display_list)
+        if check.name not in names:
+            hint = did_you_mean(check.name, sorted(names)[:1000])
+            message = f'nothing is named "{check.name[:80]}" when this step comes'
+            self._run.host.warn(f"{message}: {hint}" if hint else message, check.span)
 
     def _keeps_history(self) -> bool:
         return self.plan.top.facts.keeps_history or any(scene.layer.facts.keeps_history for scene in self._scenes)

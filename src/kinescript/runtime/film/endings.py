@@ -29,14 +29,16 @@ def cut_off(run: Run, section: Section, end: float, slots_before: dict[int, Valu
     beats = (beat for beat in section.beats if not is_late(beat.start, beat.end))
     section.beats = [beat._replace(end=end) if beat.end > end else beat for beat in beats]
 
-    cues = [cue for cue in section.cues if not is_late(cue.start, cue.end)]
-    if len(cues) < len(section.cues):
+    actions = [action for action in section.actions if not is_late(action.start, action.end)]
+    if len(actions) < len(section.actions):
         run.slots.update(slots_before)
         owned: Owned = {}
-        for slot, keys, value, _ in (write for cue in cues if isinstance(cue, Change) for write in cue.writes):
+        for slot, keys, value, _ in (
+            write for action in actions if isinstance(action, Change) for write in action.writes
+        ):
             if slot in slots_before:
                 run.slots[slot] = stored(run, owned, slot, run.slots[slot], keys, value)
-    section.cues = cues
+    section.actions = actions
     for additions in section.layer.additions.values():
         additions[:] = [addition for addition in additions if addition.start < end]
 
@@ -58,9 +60,9 @@ def warn_of_unseen(host: Host, section: Section, piece_end: float, fps: Fraction
     # A scene may leave a top-level state for the next one to show.
     handed_on = {
         write.span
-        for cue in section.cues
-        if end < piece_end and isinstance(cue, Change) and first_frame(cue.start, fps) > last_frame
-        for write in cue.writes
+        for action in section.actions
+        if end < piece_end and isinstance(action, Change) and first_frame(action.start, fps) > last_frame
+        for write in action.writes
         if write.slot not in section.own_slots
     }
     for beat in section.beats:

@@ -1,19 +1,42 @@
 """Finds what each name in an `add` or a `remove` stands for: blocks that timelines added, or a `named` picture."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from kinescript.base.diagnostics import ScriptError, did_you_mean
-from kinescript.runtime.film.plan import Addition, Visibility
+from kinescript.runtime.film.plan import Addition, NameCheck
 from kinescript.runtime.film.timeline import NamedStep, Section
+from kinescript.runtime.film.visibility import Visibility
 
 
 def resolve_names(top: Section, scenes: Sequence[Section]) -> None:
     """Give each step to its things. A name belongs to the step's own scene if it can, or else to the whole film."""
-    blocks = {section: {step.name for step in section.named_steps if step.addition} for section in (top, *scenes)}
-    steps: dict[Section, list[NamedStep]] = {section: [] for section in blocks}
-    for section in (*scenes, top):
+    sections = (*scenes, top)
+    blocks = {section: {step.name for step in section.named_steps if step.addition} for section in sections}
+    users: defaultdict[str, set[Section]] = defaultdict(set)
+    for section in sections:
         for step in section.named_steps:
-            steps[_owner(step, section, top, scenes, blocks)].append(step)
+            users[step.name].add(section)
+
+    def owner_of(step: NamedStep, section: Section) -> Section:
+        name, facts = step.name, section.layer.facts
+        if name in blocks[section] or name in section.drawn_names or name in facts.names:
+            return section
+        if name in blocks[top] or name in top.drawn_names:
+            return top
+        seen_by = sections if section is top else (section, top)
+        if any(name in each.drawn_names for each in seen_by):
+            return section
+        if not any(each.layer.facts.may_name(name) for each in seen_by):
+            raise _unknown(step, section, [blocks[section], blocks[top]], seen_by)
+        # The picture may draw it later, so it is looked for when its step comes.
+        section.actions.append(NameCheck(step.reveal.start, name, step.span))
+        return section if facts.may_name(name) or len(users[name]) > 1 else top
+
+    steps: dict[Section, list[NamedStep]] = {section: [] for section in sections}
+    for section in sections:
+        for step in section.named_steps:
+            steps[owner_of(step, section)].append(step)
     for section, its_steps in steps.items():
         added: dict[str, list[Addition]] = {}
         for step in sorted(its_steps, key=lambda step: step.reveal.start):
@@ -23,29 +46,16 @@ def resolve_names(top: Section, scenes: Sequence[Section]) -> None:
                 _append(section.layer.named.setdefault(step.name, Visibility()), step)
 
 
-def _owner(
-    step: NamedStep, section: Section, top: Section, scenes: Sequence[Section], blocks: dict[Section, set[str]]
-) -> Section:
-    def names_of(candidate: Section) -> tuple[set[str] | frozenset[str], ...]:
-        return blocks[candidate], candidate.drawn_names, candidate.layer.facts.names
-
-    for candidate in (section, top):
-        if any(step.name in names for names in names_of(candidate)):
-            return candidate
-    # A name that the picture makes up, or draws only later, cannot be checked until then.
-    for candidate in (section, top):
-        if candidate.layer.facts.may_name(step.name):
-            return candidate
-    if section is top and any(step.name in each.drawn_names or each.layer.facts.may_name(step.name) for each in scenes):
-        return top
-    known = sorted({name for candidate in (section, top) for names in names_of(candidate) for name in names})
-    hint = did_you_mean(step.name, known[:1000]) or f'draw it as `named("{step.name[:40]}", …)`, or give `add` a block'
+def _unknown(step: NamedStep, section: Section, blocks: list[set[str]], seen_by: Sequence[Section]) -> ScriptError:
+    known = set[str]().union(*blocks, *(each.drawn_names | each.layer.facts.names for each in seen_by))
+    hint = did_you_mean(step.name, sorted(known)[:1000])
     where = f' in the scene "{section.scene.name}"' if section.scene else ""
-    raise ScriptError(step.span, f'nothing{where} is named "{step.name[:80]}"', hint)
+    remedy = f'draw it as `named("{step.name[:40]}", …)`, or give `add` a block that draws it'
+    return ScriptError(step.span, f'nothing{where} is named "{step.name[:80]}"', hint or remedy)
 
 
 def _apply_to_blocks(step: NamedStep, group: list[Addition]) -> None:
-    """`group` is the blocks that were added under the step's name since it was last removed, or else before that."""
+    """`group` holds the blocks that share the step's name. A block that comes after a `remove` starts a new one."""
     if step.addition:
         if group and group[-1].visibility.reveals[-1].is_leaving:
             group.clear()

@@ -1,29 +1,23 @@
 """The plan: what rehearsing a film leaves for playback. Nothing changes it once the planner has finished.
 
-All times are the film's, unless a name says otherwise. Each cue has a `start`, at which it is delivered, and an `end`,
-after which no frame depends on more than the values that it wrote.
+All times are the film's, unless a name says otherwise. Each action has a `start`, at which it is delivered, and an
+`end`, after which no frame depends on more than the values that it wrote.
 """
 
 import math
-from bisect import bisect_right
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from kinescript.base.diagnostics import Span
 from kinescript.runtime.film.curves import StepCurve
 from kinescript.runtime.film.schedule import Beat
+from kinescript.runtime.film.visibility import Visibility
 from kinescript.runtime.program import PictureFacts, Site
-from kinescript.runtime.values.model import SAME_TIME, Drawable, Value, snapped
+from kinescript.runtime.values.model import Drawable, Value
+from kinescript.scene.transitions.cues import Transition
 
 Keys: TypeAlias = tuple[int | str, ...]
 """The indexes and field names that lead from a state to a place in it."""
-
-
-class Transition(Protocol):
-    """What the runtime needs of a `transition::` value. The library draws it."""
-
-    @property
-    def duration(self) -> float: ...
 
 
 class Write(NamedTuple):
@@ -33,51 +27,9 @@ class Write(NamedTuple):
     span: Span
 
 
-class Reveal(NamedTuple):
-    """One `add` or `remove` of a thing."""
-
-    start: float
-    end: float
-    transition: Transition
-    is_leaving: bool
-
-
-class Phase(NamedTuple):
-    """A transition that is under way, with the seconds since it began."""
-
-    transition: Transition
-    age: float
-    is_leaving: bool
-
-    @classmethod
-    def at(cls, time: float, start: float, transition: Transition, is_leaving: bool) -> "Phase":
-        return cls(transition, max(snapped(time - start), 0.0), is_leaving)
-
-
-@dataclass(eq=False)
-class Visibility:
-    """When one thing is added and removed."""
-
-    reveals: list[Reveal] = field(default_factory=list)
-    """They are in time order."""
-
-    def at(self, time: float) -> list[Phase] | None:
-        """Return None if the thing is hidden, and otherwise the transitions that it is in, innermost first."""
-        count = bisect_right(self.reveals, time + SAME_TIME, key=lambda reveal: reveal.start)
-        if count == 0:
-            return [] if self.reveals[0].is_leaving else None
-        latest = self.reveals[count - 1]
-        if time + SAME_TIME >= latest.end:
-            return None if latest.is_leaving else []
-        # A thing that is removed while it is still entering goes on entering, so that it does not jump.
-        recent = self.reveals[max(count - 2, 0) if latest.is_leaving else count - 1 : count]
-        under_way = [reveal for reveal in recent if time + SAME_TIME < reveal.end]
-        return [Phase.at(time, each.start, each.transition, each.is_leaving) for each in under_way]
-
-
 @dataclass(eq=False)
 class Addition:
-    """The cue of an `add` with a block."""
+    """The action of an `add` with a block."""
 
     start: float
     name: str | None
@@ -90,12 +42,12 @@ class Addition:
     visibility: Visibility = field(default_factory=Visibility)
     end: float = math.inf
     position: int = 0
-    """Its index among the cues."""
+    """Its index among the actions."""
 
 
 @dataclass(eq=False)
 class Change:
-    """The cue of some writes: a `play`, or with no curve, cuts."""
+    """The action of some writes: a `play`, or with no curve, cuts."""
 
     start: float
     writes: list[Write]
@@ -128,7 +80,7 @@ class Layer:
 
 @dataclass(eq=False)
 class Scene:
-    """A scene, which is also the cue that starts it."""
+    """A scene, which is also the action that starts it."""
 
     index: int
     name: str
@@ -142,14 +94,27 @@ class Scene:
     """When the next scene has finished entering."""
 
 
-Cue: TypeAlias = Scene | Change | Addition
+@dataclass(eq=False)
+class NameCheck:
+    """The action that warns if the picture does not have a name which could not be checked at load."""
+
+    start: float
+    name: str
+    span: Span
+
+    @property
+    def end(self) -> float:
+        return self.start
+
+
+Action: TypeAlias = Scene | Change | Addition | NameCheck
 
 
 @dataclass(eq=False)
 class Plan:
     top: Layer
     scenes: list[Scene] = field(default_factory=list)
-    cues: list[Cue] = field(default_factory=list)
+    actions: list[Action] = field(default_factory=list)
     beats: list[Beat] = field(default_factory=list)
     first_values: dict[int, Value] = field(default_factory=dict)
     """What each state that a timeline writes held before that, which says which of its numbers are counts."""

@@ -12,9 +12,9 @@ from kinescript.runtime.engine import Engine
 from kinescript.runtime.film.endings import cut_off, warn_of_unseen
 from kinescript.runtime.film.names import resolve_names
 from kinescript.runtime.film.places import Places
-from kinescript.runtime.film.plan import Addition, Change, Cue, Layer, Plan, Scene, Transition
+from kinescript.runtime.film.plan import Action, Addition, Change, Layer, Plan, Scene
 from kinescript.runtime.film.scene_clock import inside
-from kinescript.runtime.film.schedule import Beat, first_frame
+from kinescript.runtime.film.schedule import MAX_BEATS, Beat, first_frame
 from kinescript.runtime.film.timeline import LONGEST_FILM, Section, Timeline
 from kinescript.runtime.identity import hash_text
 from kinescript.runtime.locating import running_site
@@ -22,6 +22,7 @@ from kinescript.runtime.program import FilmFacts, PictureFacts
 from kinescript.runtime.run import TIMELINE
 from kinescript.runtime.settings import DEFAULT_DURATION
 from kinescript.runtime.values.model import SAME_TIME, Value, snapped
+from kinescript.scene.transitions.cues import Cue, Transition
 
 
 class Planner:
@@ -32,9 +33,10 @@ class Planner:
         self._engine, self._run, self._facts, self._fps, self._is_timed = engine, engine.run, facts, fps, is_timed
         self._plan = Plan(Layer(facts.top))
         self._places = Places(self._run, self._plan.first_values)
-        self._top = self._section = Section(self._plan, self._places, self._plan.top)
+        self._top = self._section = Section(self._plan, self._places, self._plan.top, MAX_BEATS)
         self._scenes: dict[str, Section] = {}
         self._steps_left = RUNS_PER_FRAME * self._run.limits.steps
+        self._resources_seen = 0
         self.notes: dict[str, Any] = {}
         """What built-ins keep from one step to the next, such as when the latest speech ends."""
 
@@ -51,6 +53,7 @@ class Planner:
             engine.begin_frame()
             engine.guarded(0, engine.run_blocks, "on_init")
             engine.guarded(None, engine.rehearse)
+            top.drawn_names |= self._names_drawn()
         finally:
             run.film = run.timeline = None
             engine.restore(saved)
@@ -63,13 +66,15 @@ class Planner:
         for section in sections:
             warn_of_unseen(run.host, section, canvas_duration or plan.duration or math.inf, self._fps)
             _order_additions(section)
-        plan.cues = _in_order([cue for section in sections for cue in section.cues])
+        plan.actions = _in_order([action for section in sections for action in section.actions])
         plan.beats = sorted((beat for section in sections for beat in section.beats), key=lambda beat: beat.start)
         return plan
 
     # What the built-ins call.
 
-    def scene(self, name: str, duration: float | None, enter: Transition | None, draw: Callable[[Scene], None]) -> None:
+    def scene(
+        self, name: str, duration: float | None, enter: Transition | None, draw: Callable[[Scene, Cue | None], None]
+    ) -> None:
         """Rehearse a scene by calling `draw`, and fix its length."""
         run, top, site = self._run, self._top, running_site()
         if self._section is not top:
@@ -84,16 +89,18 @@ class Planner:
         if start + (duration or entrance) > LONGEST_FILM:
             raise Fault(f"a film may last {LONGEST_FILM:,.0f} seconds", "times are in seconds", "duration")
         length = DEFAULT_DURATION if duration is None else self._rounded_up(duration)
-        layer = Layer(self._facts.scenes.get(site.span) or PictureFacts())
+        layer = Layer((site.span and self._facts.scenes.get(site.span)) or PictureFacts())
         scene = Scene(len(self._scenes), name, hash_text(f"scene {name}") | 1, start, length, duration, enter, layer)
-        section = Section(self._plan, self._places, layer, scene, cues=[scene], beats_left=top.beats_left)
+        section = Section(self._plan, self._places, layer, top.beats_left, scene, actions=[scene])
         section.add_beat("scene", name, start, math.inf, None, "duration")
         before = run.slots.copy()
 
+        top.drawn_names |= self._names_drawn()
         self._section, run.time, run.moment = section, start, 0
         run.commits += 1  # The scene sees what earlier timelines wrote.
         with self._fresh_allowance(), inside(run, scene, self._fps):
-            draw(scene)
+            draw(scene, None)
+        section.drawn_names = self._names_drawn()
         self._section, run.time, top.beats_left = top, 0.0, section.beats_left
 
         if duration is None:
@@ -109,7 +116,7 @@ class Planner:
         self._plan.scenes.append(scene)
         self._scenes[name] = section
 
-    def timeline(self, identity: int, function: Value) -> list[Addition]:
+    def timeline(self, identity: int, function: Value) -> list[tuple[Addition, Cue | None]]:
         """Run a timeline. It has added nothing by time 0, so there is nothing to draw."""
         run, section = self._run, self._section
         if identity in section.layer.additions:  # The drawable that holds it is drawn twice.
@@ -128,11 +135,6 @@ class Planner:
             section.layer.kept.add(slot)
         return []
 
-    def phases_of(self, name: str) -> list[Any]:
-        """Note that the picture has a `named` thing. In this rehearsal, nothing is hidden."""
-        self._section.drawn_names.add(name)
-        return []
-
     def add_backdrop(self, kind: str, name: str, payload: Any) -> None:
         """Add a beat that lasts for the whole of the current scene, or outside scenes for the whole piece."""
         self._section.add_beat(kind, name, self._section.start, math.inf, payload, "")
@@ -143,6 +145,12 @@ class Planner:
         if not (scene.given_duration is not None if scene else self._is_timed):
             hint = f"give {'the scene' if scene else '`canvas`'} a `duration`, or let the steps set the length"
             raise Fault("`$DURATION` is not known until the timelines have run", hint)
+
+    def _names_drawn(self) -> set[str]:
+        """Return the names that `named` has kept in the display list since this was last called."""
+        resources = self._run.recorder.resources
+        recent, self._resources_seen = resources[self._resources_seen :], len(resources)
+        return {resource for resource in recent if type(resource) is str}
 
     # Lengths.
 
@@ -164,18 +172,18 @@ class Planner:
         budget.steps, budget.frame_is_spent = outer
 
 
-def _in_order(cues: list[Cue]) -> list[Cue]:
-    """Sort cues by time. Plays that start together on one curve become one, which is rehearsed once."""
-    ordered: list[Cue] = []
-    for cue in sorted(cues, key=lambda cue: cue.start):
+def _in_order(actions: list[Action]) -> list[Action]:
+    """Sort actions by time. Plays that start together on one curve become one, which is rehearsed once."""
+    ordered: list[Action] = []
+    for action in sorted(actions, key=lambda action: action.start):
         latest = ordered[-1] if ordered else None
-        if isinstance(cue, Change) and isinstance(latest, Change) and latest.is_in_step_with(cue):
-            latest.writes += cue.writes
-            latest.morphs |= cue.morphs
+        if isinstance(action, Change) and isinstance(latest, Change) and latest.is_in_step_with(action):
+            latest.writes += action.writes
+            latest.morphs |= action.morphs
             continue
-        if isinstance(cue, Addition):
-            cue.position = len(ordered)
-        ordered.append(cue)
+        if isinstance(action, Addition):
+            action.position = len(ordered)
+        ordered.append(action)
     return ordered
 
 

@@ -1,8 +1,8 @@
 """Finds what one frame of a film depends on, so that a seek need not play the frames before it.
 
-The values that timelines wrote are cheap to apply in order. What costs is a rehearsal, and only a few cues need theirs:
-the starts of the scenes on show, the blocks that are still drawn, and the morphs in flight. A morph's rehearsals see
-the morphs that were in flight when it began, so those are needed too.
+The values that timelines wrote are cheap to apply in order. What costs is a rehearsal, and only a few actions need
+theirs: the starts of the scenes on show, the blocks that are still drawn, and the morphs in flight. A morph's
+rehearsals see the morphs that were in flight when it began, so those are needed too.
 
 A picture that works frame by frame must be played from its start, which for a scene is the scene's own.
 """
@@ -11,7 +11,7 @@ from bisect import bisect_right
 from fractions import Fraction
 from typing import NamedTuple
 
-from kinescript.runtime.film.plan import Addition, Change, Cue, Plan, Scene
+from kinescript.runtime.film.plan import Action, Addition, Change, Plan, Scene
 from kinescript.runtime.film.schedule import first_frame
 from kinescript.runtime.values.model import SAME_TIME
 
@@ -21,9 +21,9 @@ class Route(NamedTuple):
 
     frame: int
     """The first frame that must be played."""
-    cues: int
-    """How many cues to deliver before that."""
-    needed: frozenset[Cue]
+    actions: int
+    """How many actions to deliver before that."""
+    needed: frozenset[Action]
     """Those of them that must be rehearsed. A scene that is not among them is not drawn at all."""
     replay: Scene | None
     """The scene from whose start frames must be played, if there is one."""
@@ -31,45 +31,45 @@ class Route(NamedTuple):
     def leaves_out(self, plan: Plan, time: float) -> bool:
         """Say whether a frame that is played on the way lacks a scene that it should show or depend on."""
         skipped = plan.scenes[: self.replay.index] if self.replay else []
-        return any(cue in skipped for cue in needed_by(plan, _cues_by(plan, time), time) - self.needed)
+        return any(action in skipped for action in needed_by(plan, _actions_by(plan, time), time) - self.needed)
 
 
 def route_to(plan: Plan, frame: int, fps: Fraction) -> Route:
     time = float(frame / fps)
-    count = _cues_by(plan, time)
+    count = _actions_by(plan, time)
     needed = needed_by(plan, count, time)
     begun = (scene for scene in plan.scenes if scene.start <= time + SAME_TIME)
     replay = next((scene for scene in begun if _is_replayed(scene, needed)), None)
     if replay is None:
         return Route(frame, count, frozenset(needed), None)
-    count = plan.cues.index(replay)
+    count = plan.actions.index(replay)
     # An earlier scene that works frame by frame may be on show while this one enters. It is left out.
-    lead_in = {cue for cue in needed_by(plan, count, replay.start) if not _keeps_history(cue)}
+    lead_in = {action for action in needed_by(plan, count, replay.start) if not _keeps_history(action)}
     return Route(first_frame(replay.start, fps), count, frozenset(needed | lead_in), replay)
 
 
-def needed_by(plan: Plan, count: int, time: float) -> set[Cue]:
-    """Return the cues, among the first `count`, whose rehearsals the picture at `time` depends on."""
-    needed: set[Cue] = set()
-    for cue in reversed(plan.cues[:count]):
-        if cue.end + SAME_TIME < time if isinstance(cue, Change) else cue.end - SAME_TIME <= time:
+def needed_by(plan: Plan, count: int, time: float) -> set[Action]:
+    """Return the actions, among the first `count`, whose rehearsals the picture at `time` depends on."""
+    needed: set[Action] = set()
+    for action in reversed(plan.actions[:count]):
+        if action.end + SAME_TIME < time if isinstance(action, Change) else action.end - SAME_TIME <= time:
             continue
-        if isinstance(cue, Change) and cue.morphs:
-            needed.add(cue)
-            time = cue.start
-        elif isinstance(cue, Scene) or (isinstance(cue, Addition) and cue.keeps_slots):
-            needed.add(cue)
+        if isinstance(action, Change) and action.morphs:
+            needed.add(action)
+            time = action.start
+        elif isinstance(action, Scene) or (isinstance(action, Addition) and action.keeps_slots):
+            needed.add(action)
     return needed
 
 
-def _cues_by(plan: Plan, time: float) -> int:
-    return bisect_right(plan.cues, time + SAME_TIME, key=lambda cue: cue.start)
+def _actions_by(plan: Plan, time: float) -> int:
+    return bisect_right(plan.actions, time + SAME_TIME, key=lambda action: action.start)
 
 
-def _keeps_history(cue: Cue) -> bool:
-    return isinstance(cue, Scene) and cue.layer.facts.keeps_history
+def _keeps_history(action: Action) -> bool:
+    return isinstance(action, Scene) and action.layer.facts.keeps_history
 
 
-def _is_replayed(scene: Scene, needed: set[Cue]) -> bool:
+def _is_replayed(scene: Scene, needed: set[Action]) -> bool:
     facts = scene.layer.facts
     return facts.writes_outside or (facts.keeps_history and scene in needed)

@@ -22,7 +22,7 @@ from kinescript.runtime.values.model import SAME_TIME, Value
 
 
 class Update(NamedTuple):
-    """What a cue's writes do to the states as they are. A handler may have changed those since the film was planned."""
+    """What an action's writes do to the states as they are, which a handler may have changed since planning."""
 
     journeys: dict[int, Journey]
     """The new destination and moves of each state that is written."""
@@ -50,19 +50,19 @@ class TimelineStates:
             self._show(journeys)
             self.journeys, self._shown_at = _under_way(journeys), run.time
 
-    def prepare(self, cue: Change) -> Update:
-        """Work out what a cue does, and change nothing yet."""
+    def prepare(self, action: Change) -> Update:
+        """Work out what an action does, and change nothing yet."""
         run, owned = self._run, Owned()
         journeys: dict[int, Journey] = {}
         offsets: dict[int, Offset] = {}
         morphs, counts = False, []
         run.budget.steps = run.budget.copies = 2**62  # The planner has paid for this work.
-        for write in cue.writes:
+        for write in action.writes:
             slot, keys, value, span = write
             if slot not in run.slots:  # A seek has passed over the scene that declares it.
                 continue
             journey, offset = journeys.get(slot) or self._journey_of(slot), AT_ONCE
-            if cue.curve:
+            if action.curve:
                 first, old = part_at(self._first_values[slot], keys), part_at(journey.destination, keys)
                 offset = offset_between(run.budget, first, old, value)
                 morphs |= offset is AT_ONCE
@@ -80,9 +80,9 @@ class TimelineStates:
                 fault.span = span
                 raise
         for slot, offset in offsets.items():
-            if cue.curve and offset is not None:
+            if action.curve and offset is not None:
                 destination, moves = journeys[slot]
-                journeys[slot] = Journey(destination, (*moves, Move(cue.start, cue.curve, offset)))
+                journeys[slot] = Journey(destination, (*moves, Move(action.start, action.curve, offset)))
         return Update(journeys, morphs, counts)
 
     def apply(self, update: Update) -> bool:

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 from kinescript.base.diagnostics import Fault, Span
 from kinescript.runtime.film.curves import StepCurve
 from kinescript.runtime.film.places import Places, Written
-from kinescript.runtime.film.plan import Addition, Change, Cue, Layer, Plan, Reveal, Scene, Transition, Write
+from kinescript.runtime.film.plan import Action, Addition, Change, Layer, Plan, Scene, Write
 from kinescript.runtime.film.schedule import MAX_BEATS, Beat
 from kinescript.runtime.film.travel import AT_ONCE, offset_between, part_at
+from kinescript.runtime.film.visibility import Reveal
 from kinescript.runtime.locating import running_site
 from kinescript.runtime.run import Run
 from kinescript.runtime.values.model import SAME_TIME, Drawable, Value, snapped
+from kinescript.scene.transitions.cues import Transition
 
 LONGEST_FILM = 1e6
 """In seconds. Past this, floats could not tell two times `SAME_TIME` apart."""
@@ -36,9 +38,10 @@ class Section:
     plan: Plan
     places: Places
     layer: Layer
+    beats_left: int
     scene: Scene | None = None
     beats: list[Beat] = field(default_factory=list)
-    cues: list[Cue] = field(default_factory=list)
+    actions: list[Action] = field(default_factory=list)
     named_steps: list[NamedStep] = field(default_factory=list)
     drawn_names: set[str] = field(default_factory=set)
     """What the picture has `named` at its time 0."""
@@ -46,7 +49,6 @@ class Section:
     """The states that end with the scene."""
     length: float | None = None
     """When the longest timeline ends, in the section's own time."""
-    beats_left: int = MAX_BEATS
 
     @property
     def start(self) -> float:
@@ -134,7 +136,7 @@ class Timeline:
         places.release()
         self._play = None
         if change.writes:
-            self._section.cues.append(change)
+            self._section.actions.append(change)
         self.take("play", self._names_of(change.writes), timing.wait, timed_by="curve")
 
     def write(self, slot: int, keys: tuple[Value, ...], value: Value, span: Span) -> None:
@@ -151,8 +153,8 @@ class Timeline:
         if not (latest and latest.span == span and latest.start == now):  # A loop of cuts at one moment is one beat.
             section.add_beat("cut", self._names_of([write]), now, now, None, "")
             section.beats[-1] = section.beats[-1]._replace(span=span)
-            section.cues.append(Change(now, []))
-        cuts = section.cues[-1]
+            section.actions.append(Change(now, []))
+        cuts = section.actions[-1]
         assert isinstance(cuts, Change)
         cuts.writes.append(write)
 
@@ -161,7 +163,7 @@ class Timeline:
         addition = Addition(
             self.film_time, name, drawable, identity, changed, self._section.layer.facts.additions_start_slots
         )
-        self._section.cues.append(addition)
+        self._section.actions.append(addition)
         self._section.layer.additions[self._identity].append(addition)
         self.reveal([] if name is None else [name], transition, is_leaving=False, addition=addition)
 
