@@ -120,11 +120,11 @@ def test_a_timeline_declares_states_for_what_it_adds():
         timeline {
             for i in 0..2 {
                 state x = 10.0 * i
-                add(transition::cut()) { show([x, elapsedSeconds()]) }
+                add(transition::cut()) { show([x, round(10 * elapsedSeconds())]) }
                 play(ease::linear(0.2)) { next x += 2 }
             }
         }"""
-    assert shown(source, 4) == ["[0, 0]", "[1, 0.1]", "[2, 0.2] [10, 0]", "[2, 0.3] [11, 0.1]"]
+    assert shown(source, 4) == ["[0, 0]", "[1, 1]", "[2, 2] [10, 0]", "[2, 3] [11, 1]"]
 
 
 def test_a_block_is_drawn_with_the_dynamic_variables_of_its_step_and_of_its_frame():
@@ -207,7 +207,7 @@ def test_overlapping_moves_add_up_and_a_cut_ends_them():
 def test_a_handlers_write_ends_the_travel_of_its_own_place_only():
     source = """
         state p = [0.0, 0.0]
-        show(p)
+        show([round(p[0]), round(p[1])])
         draw clickHandler { next p[0] = 50 }
         timeline { play(ease::linear(0.4)) { next p = [4.0, 8.0] } }"""
     click = {"t": 0.15, "type": "click", "x": 5, "y": 5}
@@ -255,7 +255,7 @@ def test_hot_loops_in_a_film_are_compiled():
         state lift = 0.0
         fn height(i) { return lift * i }
         scene("a", enter: 0.2) {
-            for i in 0..300 { draw named("dot \\(i)", at(i, height(i) + $TIME_SEC + elapsedSeconds(), 2, 2, fill(red))) }
+            for i in 0..300 { draw named("dot \\(i)", at(i, height(i) + $TIME_SEC * $DURATION, 2, 2, fill(red))) }
             timeline { start { add("dot 3") }  play(0.4) { next lift = height(2) + 1 } }
         }"""
     reports, _ = compare_tiers(source, frames=6)

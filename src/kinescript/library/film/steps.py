@@ -109,7 +109,7 @@ def add(
         }
     """
     timeline = current_timeline(run, "add")
-    if type(names) is Transition and enter is None:
+    if type(names) in (Transition, int, float) and enter is None and d is not None:
         names, enter = None, names
     if type(names) is tuple and d is None:
         names, d = None, names

@@ -52,7 +52,7 @@ def needed_by(plan: Plan, count: int, time: float) -> set[Action]:
     """Return the actions, among the first `count`, whose rehearsals the picture at `time` depends on."""
     needed: set[Action] = set()
     for action in reversed(plan.actions[:count]):
-        if action.end + SAME_TIME < time if isinstance(action, Change) else action.end - SAME_TIME <= time:
+        if action.end - SAME_TIME / 2 <= time:
             continue
         if isinstance(action, Change) and action.morphs:
             needed.add(action)
