@@ -75,6 +75,11 @@ function addFontFile(name, source) {
   MathJaxNewcmFont.dynamicFiles[name].setup(output.font);
 }
 
+// An element as [name, attributes, children] is quicker to pass on than XML, which would have to be escaped.
+function plain(node) {
+  return node.kind === "#text" ? node.value : [node.kind, node.attributes, node.children.map(plain)];
+}
+
 globalThis.typeset = (given) => {
   request = given;
   const document = spare ?? newDocument();
@@ -89,7 +94,7 @@ globalThis.typeset = (given) => {
       containerWidth: 0,
     });
     if (!MAY_DEFINE.test(given.context + given.tex)) spare = document;
-    return { svg: adaptor.serializeXML(adaptor.firstChild(container)) };
+    return { svg: plain(adaptor.firstChild(container)) };
   } catch (error) {
     if (error?.reply) return error.reply;
     throw error;

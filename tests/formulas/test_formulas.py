@@ -100,8 +100,8 @@ def test_a_mistake_is_placed_in_the_string(tex, culprit, message):
     ("tex", "message"),
     [
         (r"\def\x{y\x}\x", "without end"),
-        ("{" * 4000 + "}" * 4000, "nested too deeply"),
-        ("x" * 10_001, "10,000 characters"),
+        ("{" * 2000 + "}" * 2000, "nested too deeply"),
+        ("x" * 4_001, "4,000 characters"),
         (r"\rule{99999999em}{1em}", "ems wide"),
     ],
     ids=["macro", "depth", "length", "size"],
@@ -111,9 +111,9 @@ def test_a_runaway_is_stopped_and_the_next_formula_works(tex, message):
     assert len(typeset(f"y^{{{len(tex) % 10}}}").glyphs) == 2
 
 
-def test_the_time_limit_stops_a_formula(monkeypatch):
-    mathjax._typeset().set_time_limit(0.001)
-    assert "too much time" in error_of('draw formula("' + "a+" * 2000 + 'a")').message
+def test_the_time_limit_stops_a_formula():
+    mathjax._engine().typeset.set_time_limit(0.001)
+    assert "too much time" in error_of('draw formula("' + "a+" * 1000 + 'a")').message
 
 
 def test_definitions_end_with_their_formula():

@@ -4,7 +4,8 @@ import re
 
 from kinescript.base.diagnostics import Fault
 
-MAX_LENGTH = 10_000
+MAX_LENGTH = 4_000
+"""MathJax's time grows with the square of a row's length, and a screen holds far less than this."""
 
 # In a string that is not raw, these commands lose their backslash and first letter to an escape.
 _EATEN = re.compile(

@@ -9,7 +9,7 @@ import re
 from functools import lru_cache
 from math import hypot, radians
 from typing import Any, NamedTuple
-from xml.etree.ElementTree import Element, fromstring
+from xml.etree.ElementTree import Element
 
 import numpy as np
 from fontTools.misc.transform import Transform
@@ -43,8 +43,7 @@ class _Context(NamedTuple):
     weight: str | None = None
 
 
-def read(svg: str) -> Setting:
-    root = fromstring(svg)
+def read(root: Element) -> Setting:
     _, top, width, height = _numbers(root.get("viewBox") or root.attrib["data-mjx-viewBox"], 4)
     if max(width, height, abs(top)) > MAX_SIDE * EM:
         raise Fault(f"a formula may be {MAX_SIDE:,} ems wide and high")
@@ -58,7 +57,7 @@ def read(svg: str) -> Setting:
 
 def _read(element: Element, outer: _Context, marks: list[Mark]) -> list[Node]:
     """Append an element's marks, and return its nodes. One that draws nothing has none."""
-    tag, start = element.tag.rpartition("}")[2], len(marks)
+    tag, start = element.tag, len(marks)
     context = _enter(element, tag, outer)
     if tag in _SHAPES or tag == "text":
         marks += _marks(element, tag, context)
@@ -184,7 +183,7 @@ def _stroked(outline: Path, element: Element) -> Path:
     width = _numbers(_style(element, "stroke-width") or element.get("stroke-thickness") or str(TABLE_LINE), 1)[0]
     dashes = element.get("stroke-dasharray") or ("140" if "dashed" in style else "0 140" if "dotted" in style else "")
     cap = element.get("stroke-linecap", "round" if "dotted" in style else "butt").upper()
-    join = element.get("stroke-linejoin", "miter").upper()
+    join = "ROUND" if element.get("stroke-linejoin") == "round" else "MITER"
     shape = to_skia(outline, even_odd=False)
     shape.stroke(
         width, pathops.LineCap[f"{cap}_CAP"], pathops.LineJoin[f"{join}_JOIN"], 4, _numbers(dashes) * 2 or None
