@@ -22,7 +22,7 @@ from kinescript.runtime.program import LISTING, Region
 
 EXEMPT = {
     *("presence", "bounds", "data", "record::keys", "record::set", "input::pointer::state::is_button_down"),
-    "draw::triangles",
+    *("draw::triangles", "svg::parts"),
     "sound",
     *("fcurve", "curve::derivative", "curve::shift", "curve::offset", "curve::scale", "curve::change_speed"),
     *(name for name in builtins() if "::event::" in name),
@@ -52,6 +52,7 @@ RUN_TIME = [
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("examples")
     Image.new("RGB", (40, 30), "teal").save(folder / "photo.jpg")
+    (folder / "logo.svg").write_text('<svg viewBox="0 0 4 2"><path d="M0 0 H2 V2 Z"/><circle id="dot" r="1"/></svg>')
     synth.save(folder / "chime.wav", synth.tone(880, 0.1))
     (folder / "sales.json").write_text('{"rows": []}')
     return folder

@@ -225,6 +225,11 @@ class Session:
 
     def _play(self) -> FrameOutput:
         output = self._run_frame()
+        if self._engine.run.has_renditions:
+            from kinescript.media.svg.fallbacks import sharpened
+
+            lists = [sharpened(each, self.settings.scale) for each in output.display_lists]
+            output = output._replace(display_lists=lists)
         if "scramble" in self.program.traits:
             return output._replace(display_lists=[lift_scramble(each) for each in output.display_lists])
         return output

@@ -39,6 +39,10 @@ def read_text(path: Path, most_bytes: int) -> str:
         raise Fault(f'"{path.name}" is not UTF-8 text (line {error.line})', error.hint) from None
 
 
+class MissingFile(Fault):
+    """A script names a file that it may read, but that does not exist."""
+
+
 class Host:
     """Reads files from the script's folder and the allowed ones, and caches what is made of each.
 
@@ -87,7 +91,7 @@ class Host:
                 raise Fault(f'"{name}" is outside the script\'s folder', "allow its folder with `--allow DIR`")
             if not path.is_file():
                 self.wanted.add(path)
-                raise Fault(f'there is no file "{name}"', FROM_THE_FOLDER if path.suffix else NO_HOSTED_ASSETS)
+                raise MissingFile(f'there is no file "{name}"', FROM_THE_FOLDER if path.suffix else NO_HOSTED_ASSETS)
         except (OSError, ValueError, RuntimeError) as error:
             raise Fault(f"cannot read {name[:200]!r}: it is not a usable path") from error
         self.opened[name] = path

@@ -181,6 +181,8 @@ class Run:
     """The earliest future start of a `during` interval that may hold timers."""
     has_transitions: bool = False
     """Whether any display list so far has had a TRANSITION."""
+    has_renditions: bool = False
+    """Whether any display list so far has had a rasterised part of an SVG."""
     name_finder: "NameFinder | None" = None
 
     # The context of the code that is running.

@@ -80,6 +80,21 @@ class Recorder:
         self.resources.append(resource)
         return len(self.resources) - 1
 
+    def extend(self, other: DisplayList, identity: int) -> None:
+        """Add all the commands of another list at once, with `identity` added to each one's."""
+        packed = bytearray(other.commands.data)
+        added = np.frombuffer(packed, COMMAND)
+        added["identity"] += identity
+        added["resource"] += len(self.resources)
+        self.resources += other.resources
+        if len(other.numbers):
+            added["start"] += len(self.numbers) // 8
+            self.numbers += other.numbers.data
+        self.emit(bytes(packed))
+
+    def count(self) -> int:
+        return (self._filled + len(self._recent)) // COMMAND_SIZE
+
     def room_for(self, count: int) -> tuple[int, int]:
         """Return the address and size of the memory after the last command, with space for at least `count` more."""
         end = self._filled + len(self._recent)

@@ -18,6 +18,8 @@ from kinescript.runtime.state import ownership
 from kinescript.runtime.values.arguments import to_point
 from kinescript.runtime.values.model import Array, Value
 from kinescript.runtime.values.operators import checked_key
+from kinescript.scene.commands import VALUES
+from kinescript.scene.display_list import DisplayList
 from kinescript.scene.recorder import Recorder
 
 
@@ -64,6 +66,27 @@ def add_numbers(recorder: Recorder, numbers: tuple[float, ...]) -> Any:
     for number in numbers:
         add_number(number)
     return start
+
+
+def extend(recorder: Recorder, other: DisplayList, identity: int) -> None:
+    listed, numbers, resources = _unpacked(other)
+    first_number, first_resource = next_number(), 0
+    for number in numbers:
+        add_number(number)
+    for index in range(len(resources)):
+        first_resource = recorder.keep(resources[index]) - index
+    for own, kind, flags, start, count, resource, option, values in listed:
+        a, b, c, d, e, f, width, red, green, blue, alpha, opacity = values
+        recorder.add(
+            kind, own + identity, a, b, c, d, e, f, width, (red, green, blue, alpha), opacity, flags,
+            start + first_number * (len(numbers) > 0), count, resource + first_resource, option,
+        )  # fmt: skip
+
+
+@memoised(([(*[int] * 7, (float,) * VALUES)], [float], [object]))
+def _unpacked(scene: DisplayList) -> tuple[list[Any], list[float], list[Any]]:
+    listed = [(*fields, tuple(values.tolist())) for *fields, values in scene.commands.tolist()]
+    return listed, scene.numbers.tolist(), scene.resources
 
 
 def add_points(run: Run, points: Array) -> Any:
@@ -225,6 +248,7 @@ STUBS: dict[Any, Any] = {
     ownership.append: append,
     Run.measure_undoing: measure_undoing,
     Recorder.add_numbers: add_numbers,
+    Recorder.extend: extend,
     Run.add_points: add_points,
     arrays.slice_array: slice_array,
     arrays.in_order: in_order,

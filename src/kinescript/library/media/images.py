@@ -1,14 +1,15 @@
 """Images."""
 
 from dataclasses import replace
-from math import copysign
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 from weakref import WeakKeyDictionary
 
 from kinescript.base.diagnostics import Fault
+from kinescript.library.media.vectors import add_vector, fitted, names_svg, svg
 from kinescript.library.parameters import Opacity
 from kinescript.library.registry import REQUIRED, Role, builtin, memoised
+from kinescript.media.svg.artwork import Artwork
 from kinescript.runtime.host import Host
 from kinescript.runtime.run import END_COMMAND, Run
 from kinescript.runtime.values.model import WHITE, Identity, Size
@@ -18,6 +19,7 @@ from kinescript.scene.resources import Bitmap, ImageFile
 if TYPE_CHECKING:
     from kinescript.media.images.cache import ImageCache
 
+Picture = Annotated[str | ImageFile | Artwork, "An image or SVG file, an `asset::bitmap` or an `asset::vector`."]
 Smooth = Annotated[bool, "Whether to blend its pixels when it is enlarged. Pixel art wants false."]
 
 _caches: "WeakKeyDictionary[Host, ImageCache]" = WeakKeyDictionary()
@@ -73,7 +75,7 @@ def _add_image(
 def image(
     run: Run,
     identity: Identity,
-    path: Annotated[str | ImageFile, "A PNG, JPEG or WebP file, or an `asset::bitmap`."],
+    path: Picture,
     fit: Annotated[
         Literal["stretch", "contain", "cover"], "Fill the bounds by distorting it, fit inside them, or crop to them."
     ] = "stretch",
@@ -86,17 +88,14 @@ def image(
     Example:
         draw at(20, 20, 200, 120, image("photo.jpg", fit: "cover"))
     """
+    if isinstance(path, Artwork) or (isinstance(path, str) and names_svg(path)):
+        return svg(run, identity, path, fit)
     if run.measuring:
         return _size(run, path)
     bitmap, wide, tall = sized_bitmap(run, path, "path")
-    width, height = run.width, run.height
-    if fit != "stretch":
-        scale = (max if fit == "cover" else min)(abs(width) / wide, abs(height) / tall)
-        width, height = copysign(wide * scale, width), copysign(tall * scale, height)
     if fit == "cover":
         run.recorder.add(commands.CLIP, identity + 1, 0.0, 0.0, run.width, run.height)
-    left, top = (run.width - width) / 2, (run.height - height) / 2
-    _add_image(run, identity, bitmap, (left, top, width, height), 1.0, smooth)
+    _add_image(run, identity, bitmap, fitted(run, fit, wide, tall), 1.0, smooth)
     if fit == "cover":
         run.recorder.emit(END_COMMAND)
     return None
@@ -106,7 +105,7 @@ def image(
 def draw_image(
     run: Run,
     identity: Identity,
-    asset: Annotated[str | ImageFile, "A PNG, JPEG or WebP file, or an `asset::bitmap`."],
+    asset: Picture,
     x: Annotated[float, "Its left edge."] = 0.0,
     y: Annotated[float, "Its top edge."] = 0.0,
     width: Annotated[float, "Its width; a negative one flips it."] = REQUIRED,
@@ -119,7 +118,12 @@ def draw_image(
     Example:
         draw::image("photo.jpg", x: 20, y: 20, width: 160, height: 120)
     """
-    _add_image(run, identity, sized_bitmap(run, asset, "asset")[0], (x, y, width, height), opacity, smooth)
+    if isinstance(asset, Artwork) or (isinstance(asset, str) and names_svg(asset)):
+        run.recorder.add(commands.GROUP, identity, opacity=opacity)
+        add_vector(run, identity, asset, "asset", (x, y, width, height), run.foreground, None)
+        run.recorder.emit(END_COMMAND)
+    else:
+        _add_image(run, identity, sized_bitmap(run, asset, "asset")[0], (x, y, width, height), opacity, smooth)
 
 
 @builtin("asset::bitmap", constant=True)
