@@ -87,7 +87,7 @@ def _in_colors(run: Run, artwork: Artwork, color: Color, chosen: tuple[tuple[str
         from kinescript.media.svg.recolor import recolored
 
         ids, by_id, by_color = artwork.palette.by_id, dict[str, Rgba](), dict[str, Rgba]({CURRENT_COLOR: color})
-        warnings = []
+        warnings: list[str] = []
         for name, new in chosen:
             if name in ids or name.removeprefix("#") in ids:
                 by_id[name if name in ids else name[1:]] = new
@@ -179,7 +179,7 @@ def size(run: Run, path: SvgFile) -> Array:
     """The `[width, height]` of an SVG file in pixels, which are the units of `svg::parts`.
 
     Example:
-        show(svg::size("logo.svg"))
+        show(svg::size("logo.svg"))  // expect: [4, 2]
     """
     width, height = vector_size(run, path)
     return [width, height]

@@ -80,7 +80,7 @@ class _LimitedBuilder(ElementTree.TreeBuilder):
 
     depth = count = 0
 
-    def start(self, tag: str, attributes: dict[str, str], /) -> Element:  # type: ignore[override]
+    def start(self, tag: str, attributes: dict[str, str], /) -> Element:
         self.depth, self.count = self.depth + 1, self.count + 1
         if self.depth > MAX_DEPTH:
             raise Fault(f"its elements are nested more than {MAX_DEPTH} deep")
