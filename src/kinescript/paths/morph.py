@@ -144,7 +144,10 @@ def _is_loop(contour: Contour) -> bool:
 
 
 def _matched(a: Contour, b: Contour) -> tuple[Contour, Contour]:
-    """Give two contours equally many cubics, and choose the start and direction that move their points least."""
+    """Give two contours equally many cubics, and choose the start that moves their points least.
+
+    Two open contours keep their directions, so that a graph which is flipped does not turn end over end.
+    """
     if _is_loop(a) and not _is_loop(b):
         second, first = _matched(b, a)
         return first, second
@@ -153,8 +156,8 @@ def _matched(a: Contour, b: Contour) -> tuple[Contour, Contour]:
     alike = len(a.cubics) == len(b.cubics)
     start, end = (_landmarks(contour.cubics, alike) for contour in (a, b))
     fit, shift = _best_shift(start, end, _is_loop(b))
-    if not _is_loop(a):
-        backwards = _best_shift(_landmarks(_reversed(a).cubics, alike), end, _is_loop(b))
+    if not _is_loop(a) and _is_loop(b):
+        backwards = _best_shift(_landmarks(_reversed(a).cubics, alike), end, True)
         if backwards[0] > fit + 1e-9 * abs(fit):
             a, shift = _reversed(a), backwards[1]
     if alike:

@@ -31,6 +31,14 @@ def with_modifiers(kinds: NDArray[np.int32], wanted: NDArray[np.bool_]) -> NDArr
     return wanted
 
 
+def modifiers_of(kinds: NDArray[np.int32], position: int) -> range:
+    """Return the positions of a shape's modifiers."""
+    first = position
+    while first and commands.among(int(kinds[first - 1]), commands.MODIFIERS):
+        first -= 1
+    return range(first, position)
+
+
 def marked_scopes(kinds: NDArray[np.int32], kind: int) -> list[tuple[int, int]]:
     """Return the position of each NAME, PARTS or TRANSITION, in order, with that of the LEAVE that ends its scope."""
     markers = np.flatnonzero(kinds == kind)

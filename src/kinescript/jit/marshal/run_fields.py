@@ -61,7 +61,7 @@ WRITABLE = (
 )
 """The fields that native code may assign."""
 
-MODES = (MEASURING, _field(_run.measuring_writes), RESTRICTED, _field(_run.animator.snapping))
+MODES = (MEASURING, RESTRICTED, *_fields(_run.measuring_writes, _run.animator.snapping, _run.animator.morphing))
 """The fields that a variant is specialised on by value, because so much code branches on them."""
 WATCHING = _field(_run.animator.watching)
 """One more mode in a program that never calls `animate`, where it cannot change."""

@@ -1,7 +1,7 @@
 """The animator holds the live animations, evaluates their curves, and retires those that have settled."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from kinescript.base.diagnostics import Fault
 from kinescript.curves.curve import Curve
@@ -24,13 +24,20 @@ from kinescript.runtime.values.model import SAME_TIME, Color, Value, is_array, s
 from kinescript.runtime.values.printing import check_depth
 from kinescript.scene import offsets as command_offsets
 from kinescript.scene.display_list import DisplayList
-from kinescript.scene.offsets import CommandOffsets, Indexer
+from kinescript.scene.offsets import CommandIndex, CommandOffsets, Indexer
+
+if TYPE_CHECKING:
+    from kinescript.scene.morphing.morph import Morph
+    from kinescript.scene.morphing.splicing import Flights
 
 QUIET_SECONDS = 0.25
 """A script's own curve counts as settled once its offsets have been negligible for this long."""
 LIVE_PER_EVENT = 10
 """This many times `Limits.events` animations may be live at once."""
 LARGEST_WEIGHT = 1e9
+MORPH_REACH = 256.0
+"""A morph counts as an offset this large, so that it ends only when its fades and its slides are both invisible."""
+STEPS_PER_INTERRUPTION = 100
 COLOR = hash_text("colour")
 
 
@@ -54,6 +61,7 @@ class Animation(NamedTuple):
     commands: CommandOffsets
     is_planned: bool = False
     """Whether a timeline began it. Such a one keeps all its offsets, as a seek does not see what frames reached."""
+    morph: "Morph | None" = None
 
 
 class Follower(NamedTuple):
@@ -89,6 +97,7 @@ class Animator:
         self.numbers = AnimatedNumbers()
         self._weights: list[float] = []
         self._indexer = Indexer()
+        self._flights: Flights | None = None
         self._advanced: tuple[float, tuple[Animation, ...], int] = 0.0, (), 0
         """The time and the animations for which `_weights` were computed, and their cost in steps."""
 
@@ -98,7 +107,7 @@ class Animator:
         if logging or self.animations or self.watching:
             self._advance_all()
             live = [animation.numbers for animation in self.animations]
-            self.watching = self.numbers.prepare(is_run, live, self._weights, before) or logging
+            self.watching = self.numbers.prepare(is_run, live, self._weights, before, morphing) or logging
 
     def _advance_all(self) -> None:
         time, animations, steps = self._advanced
@@ -111,7 +120,8 @@ class Animator:
                 if motion is not None:
                     remaining.append(animation if motion is animation.motion else animation._replace(motion=motion))
                     self._weights.append(weight)
-                    steps += animation.numbers.steps + animation.commands.count // 64
+                    atoms = animation.morph.size if animation.morph else 0
+                    steps += animation.numbers.steps + (animation.commands.count + atoms) // 64
             self.animations = tuple(remaining)
             if is_repeatable:
                 self._advanced = self._run.time, self.animations, steps
@@ -135,7 +145,12 @@ class Animator:
         return self.numbers.moved(key, key, value)
 
     def size(self, identity: int, value: float) -> float:
-        """Animate a number that stops at 0 when its curve overshoots."""
+        """Animate a number that stops at 0 when its curve overshoots.
+
+        A morph leaves sizes alone and moves what is laid out in them, so that text is wrapped once, for where it ends.
+        """
+        if self.morphing and not self._run.measuring:
+            return max(self.numbers.unheld(self._run.visit_key(identity), value), 0.0)
         return max(self.number(identity, value), 0.0)
 
     def _moved(self, key: int, root: int, value: Value) -> Value:
@@ -158,21 +173,29 @@ class Animator:
 
     def start(self, curve: Value, before: DisplayList, after: DisplayList, is_planned: bool) -> None:
         """Animate what differs between the two phases of a change. With no curve, stop those things instead."""
-        commands = command_offsets.difference(before, after, self._indexer)
+        if self.morphing:
+            from kinescript.scene.morphing.pairing import pair
+
+            commands, morph = pair(before, after, self._indexer)
+        else:
+            commands, morph = command_offsets.difference(before, after, self._indexer), None
         numbers = self.numbers.changes()
         if curve is None:
             self.animations = tuple(
                 each._replace(numbers=each.numbers.without(numbers), commands=each.commands.without(commands))
                 for each in self.animations
             )
-        elif numbers.count or commands.count:
+        elif numbers.count or commands.count or morph:
             self._check_count(len(self.animations))
-            motion = self._motion(self._run.time, curve, max(commands.reach, numbers.reach))
-            self.animations += (Animation(motion, numbers, commands, is_planned),)
+            motion = self._motion(
+                self._run.time, curve, max(commands.reach, numbers.reach, MORPH_REACH if morph else 0.0)
+            )
+            self.animations += (Animation(motion, numbers, commands, is_planned, morph),)
 
     def move(self, display_list: DisplayList, forget_missing: bool) -> DisplayList:
-        """Add the live offsets to a display list that was just recorded."""
-        if not any(animation.commands.count for animation in self.animations):
+        """Add the live offsets to a display list that was just recorded, and return it with the live morphs."""
+        if not any(animation.commands.count or animation.morph for animation in self.animations):
+            self._flights = None
             return display_list
         index = self._indexer.index(display_list)
         placed = [animation.commands.placed_in(index, display_list) for animation in self.animations]
@@ -185,6 +208,8 @@ class Animator:
                 if abs(weight) * animation.motion.reach >= NEGLIGIBLE
             ],
         )
+        if any(animation.morph for animation in self.animations):  # Its old side may still have what is missing here.
+            return self._morphed(display_list, index)
         if forget_missing and any(commands.remaining for commands in placed):
             self.animations = tuple(
                 animation._replace(commands=commands.remaining)
@@ -194,12 +219,22 @@ class Animator:
             )
         return display_list
 
+    def _morphed(self, display_list: DisplayList, index: CommandIndex) -> DisplayList:
+        from kinescript.scene.morphing.splicing import Flights
+
+        live = [(animation.commands, animation.morph) for animation in self.animations]
+        if self._flights is None or self._flights.animations != live:
+            self._run.budget.charge(len(live) ** 2)
+            self._flights = Flights(live)
+        self._run.budget.charge(STEPS_PER_INTERRUPTION * self._flights.links)
+        return self._flights.apply(display_list, index, self._weights)
+
     def drop_unreached(self) -> None:
         reached = self.numbers.reached_of([animation.numbers for animation in self.animations])
         self.animations = tuple(
             animation if numbers is animation.numbers or animation.is_planned else animation._replace(numbers=numbers)
             for animation, numbers in zip(self.animations, reached, strict=True)
-            if numbers.count or animation.commands.count or animation.is_planned
+            if numbers.count or animation.commands.count or animation.is_planned or animation.morph
         )
 
     def follow(

@@ -108,6 +108,8 @@ class AnimatedNumbers:
         self.log = NumberLog()
         self._keys, self._amounts = array("q"), array("d")
         """The sorted keys, each with the offset to add or, in a commit phase, the value to hold."""
+        self._live_keys, self._live_amounts = self._keys, self._amounts
+        """The offsets to add, which a morph's commit phase needs as well as the values to hold."""
         self._holding = False
         self._before = NumberLog()
         self._before_paths = bytearray()
@@ -118,22 +120,28 @@ class AnimatedNumbers:
         self._last_reached: tuple[list[NumberOffsets], Ints] = [], NO_OFFSETS.keys
 
     def prepare(
-        self, is_run: bool, live: list[NumberOffsets], weights: list[float], before_log: NumberLog | None
+        self,
+        is_run: bool,
+        live: list[NumberOffsets],
+        weights: list[float],
+        before_log: NumberLog | None,
+        morphing: bool,
     ) -> bool:
         """Begin a new log, and say whether any number is held or moved."""
         self.log, self._holding = NumberLog(), before_log is not None
         if is_run:
             self._reached = []
         self._reached.append(before_log or self.log)
-        if before_log:
-            self._before, self._before_paths = before_log, bytearray()
-            self._keys = array("q", before_log.by_key["key"].tobytes())
-            self._amounts = array("d", before_log.by_key["shown"].tobytes())
-        elif any(offsets.count for offsets in live):
+        if (morphing or not before_log) and any(offsets.count for offsets in live):
             self._merged = self._merged if live == self._merged.sources else _Merged(live)
             self._keys, self._amounts = self._merged.keys, self._merged.shifts(weights)
         else:
             self._keys, self._amounts = array("q"), array("d")
+        self._live_keys, self._live_amounts = self._keys, self._amounts
+        if before_log:
+            self._before, self._before_paths = before_log, bytearray()
+            self._keys = array("q", before_log.by_key["key"].tobytes())
+            self._amounts = array("d", before_log.by_key["shown"].tobytes())
         return bool(self._keys)
 
     def moved(self, key: int, root: int, destination: float) -> float:
@@ -143,6 +151,15 @@ class AnimatedNumbers:
             shown = self._amounts[position] if self._holding else finite(shown + self._amounts[position])
             position += 1
         self.record(key, root, destination, shown)
+        return shown
+
+    def unheld(self, key: int, destination: float) -> float:
+        """Return a number with its live offsets, in a commit phase that neither holds it nor gives it a new one."""
+        keys, shown = self._live_keys, destination
+        position = bisect_left(keys, key)
+        while position < len(keys) and keys[position] == key:
+            shown = finite(shown + self._live_amounts[position])
+            position += 1
         return shown
 
     def record(self, key: int, root: int, destination: float, shown: float) -> None:

@@ -8,7 +8,7 @@ from kinescript.scene.fields import Shadow
 from kinescript.scene.ink import Bounds, bounds_of
 from kinescript.scene.nesting import marked_scopes
 from kinescript.scene.recorder import Recorder, bare_command
-from kinescript.scene.transitions.cues import Cue
+from kinescript.scene.transitions.cues import CUT, Cue
 from kinescript.scene.transitions.effects import NEEDS_BOX, open_effect
 from kinescript.scene.transitions.staggering import staggered
 
@@ -18,19 +18,29 @@ def resolve(scene: DisplayList) -> DisplayList:
     scopes = marked_scopes(scene.commands["kind"], commands.TRANSITION)
     if not scopes:
         return scene
-    out, done = Recorder(), 0
+    out, done, numbers = Recorder(), 0, scene.numbers
     out.resources = scene.resources.copy()
+    leaving: DisplayList | None = None
     for marker, end in scopes:
         if marker < done:
             continue
         out.emit(scene.commands[done:marker].tobytes())
         cue, done = scene.resource_at(marker), end
-        if not cue.is_hidden:
-            content = resolve(DisplayList(scene.commands[marker + 1 : end], scene.numbers, out.resources))
-            out.resources = content.resources
+        if cue.is_hidden:
+            continue
+        content = resolve(DisplayList(scene.commands[marker + 1 : end], numbers, out.resources))
+        is_morph = cue.transition.effect == "morph" and cue.box and 0 < cue.age < cue.transition.duration
+        if is_morph and leaving:
+            from kinescript.scene.transitions.carrying import carried_over
+
+            content, cue, leaving = carried_over(leaving, content, cue.amount), Cue(CUT, 0.0), None
+        out.resources, numbers = content.resources, content.numbers
+        if is_morph and cue.leaving:
+            leaving = content
+        else:
             _add(out, content, cue)
     out.emit(scene.commands[done:].tobytes())
-    return DisplayList(out.finish_list().commands, scene.numbers, out.resources)
+    return DisplayList(out.finish_list().commands, numbers, out.resources)
 
 
 def _add(out: Recorder, content: DisplayList, cue: Cue) -> None:

@@ -11,7 +11,7 @@ from kinescript.scene import commands
 from kinescript.scene.atoms import Atoms, Positions, glyph_boxes, shape_atoms, some_glyphs, trees
 from kinescript.scene.display_list import DisplayList
 from kinescript.scene.ink import is_invertible, shape_bounds, union
-from kinescript.scene.nesting import with_modifiers
+from kinescript.scene.nesting import modifiers_of, with_modifiers
 from kinescript.scene.parts import Unit
 from kinescript.scene.recorder import Recorder, bare_command
 from kinescript.scene.transitions.cues import Cue
@@ -49,11 +49,9 @@ def staggered(content: DisplayList, cue: Cue, by: Unit, out: Recorder) -> None:
     kinds, done = content.commands["kind"], 0
     is_kept = ~with_modifiers(kinds, is_changed)
     for shape, piece in spans:
-        position = first = shape.command.position
+        position = shape.command.position
         out.emit(content.commands[done:position][is_kept[done:position]].tobytes())
-        while first and commands.among(kinds[first - 1], commands.MODIFIERS):
-            first -= 1
-        rows, done = content.commands[first : position + 1].copy(), position
+        rows, done = content.commands[modifiers_of(kinds, position).start : position + 1].copy(), position
         if shape.command.kind == commands.TEXT:
             rows["resource"][-1] = out.keep(shape.command.resource)
         if piece == SHOWN:
