@@ -3,7 +3,7 @@
 import av
 import numpy as np
 
-from kinescript.media.audio.signal import Signal
+from kinescript.media.audio.signal import SampleStore, Signal
 from kinescript.media.audio.track import Track
 
 CODECS = {"wav": "pcm_s16le", "flac": "flac", "mp3": "libmp3lame", "ogg": "libopus", "m4a": "aac"}
@@ -25,7 +25,7 @@ def save(path, samples, rate=48_000, codec=None):
 
 def track(samples):
     """Of samples at 48 kHz, with no file between."""
-    return Track(Signal([np.clip(samples, -1, 1).astype(np.float32)]))
+    return Track(Signal(SampleStore([np.clip(samples, -1, 1).astype(np.float32)], channels=1)))
 
 
 def clock(seconds, rate=48_000):

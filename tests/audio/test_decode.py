@@ -155,7 +155,7 @@ def test_a_file_is_decoded_once_until_it_changes(tmp_path):
 def test_a_signal_too_long_for_memory_reads_the_same(monkeypatch):
     monkeypatch.setattr(signal, "IN_MEMORY", 100)
     ramp = np.arange(1, 1001, dtype=np.float32) / 1024
-    stored = signal.Signal(np.split(ramp, 10))
+    stored = signal.Signal(signal.SampleStore(np.split(ramp, 10), channels=1))
     assert stored.read(-2, 1004).tolist() == [0, 0, *ramp, 0, 0]
     assert not stored.read(10**15, 9).any()
 

@@ -199,7 +199,9 @@ def _resampled(frames: Iterator[av.AudioFrame]) -> Iterator[Block]:
             if frame is None or queue.samples >= BLOCK:
                 pieces = resampler.resample(queue.read()) if queue.samples else []
                 for piece in pieces + (resampler.resample(None) if frame is None else []):
-                    yield np.clip(np.nan_to_num(piece.to_ndarray()), -1, 1)
+                    block = np.clip(piece.to_ndarray(), -1, 1)
+                    block[np.isnan(block)] = 0
+                    yield block
 
 
 def unreadable(path: Path, reason: str | None, hint: str | None = None) -> Fault:

@@ -4,6 +4,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,37 +44,53 @@ class SampleStore:
             self.nbytes = sum(self._file.write(to_pcm(block)) for block in blocks)
             self._file.flush()
         except OSError as error:
-            hint = f"an hour of sound needs up to 1 GB in {tempfile.gettempdir()}"
+            hint = f"an hour of sound needs 700 MB in {tempfile.gettempdir()}"
             raise Fault(f"cannot keep the decoded audio: {error.strerror or error}", hint) from error
         self.length = self.nbytes // (2 * channels)
 
     def read_channels(self, start: int, count: int) -> Floats:
         """Return `count` samples from a position, with shape (channels, count)."""
         samples = np.zeros((self._channels, count), np.float32)
-        first, end = max(start, 0), min(start + count, self.length)
-        if first < end:
+        place, pcm = self._stored(start, count)
+        np.multiply(pcm, np.float32(1 / FULL_SCALE), out=samples[:, place])
+        return samples
+
+    def read_mono(self, start: int, count: int) -> Floats:
+        samples = np.zeros(count, np.float32)
+        place, pcm = self._stored(start, count)
+        for channel in pcm:
+            samples[place] += channel
+        samples *= np.float32(1 / (FULL_SCALE * self._channels))
+        return samples
+
+    def _stored(self, start: int, count: int) -> tuple[slice, NDArray[np.int16]]:
+        """Return the part of a stretch that has samples, and those samples with shape (channels, n)."""
+        first = max(start, 0)
+        stored, size = b"", min(start + count, self.length) - first
+        if size > 0:
             with self._lock:
                 self._file.seek(2 * self._channels * first)
-                stored = self._file.read(2 * self._channels * (end - first))
-            pcm = np.frombuffer(stored, np.int16).reshape(-1, self._channels).T
-            np.multiply(pcm, np.float32(1 / FULL_SCALE), out=samples[:, first - start : end - start])
-        return samples
+                stored = self._file.read(2 * self._channels * size)
+        pcm = np.frombuffer(stored, np.int16).reshape(-1, self._channels).T
+        return slice(first - start, first - start + pcm.shape[1]), pcm
 
 
-class Signal(SampleStore):
-    """Mono samples to analyse, with their envelope."""
+class Signal:
+    """The mean of a store's channels, which is what the analysis hears."""
 
-    def __init__(self, blocks: Iterable[Floats]) -> None:
-        super().__init__(blocks, channels=1)
+    def __init__(self, store: SampleStore) -> None:
+        self.length, self.read = store.length, store.read_mono
+
+    @cached_property
+    def _envelope(self) -> Floats:
         steps = (self.read(start, CHUNK).reshape(-1, ENVELOPE_STEP) for start in range(0, self.length + 1, CHUNK))
         envelope = np.concatenate([np.stack([step.min(axis=1), step.max(axis=1)], axis=1) for step in steps])
-        self._envelope = envelope[: self.length // ENVELOPE_STEP + 1]
-        self.peak = float(np.abs(self._envelope).max())
-        """The largest magnitude of any sample."""
+        return envelope[: self.length // ENVELOPE_STEP + 1]
 
-    def read(self, start: int, count: int) -> Floats:
-        samples: Floats = self.read_channels(start, count)[0]
-        return samples
+    @property
+    def peak(self) -> float:
+        """The largest magnitude of any sample."""
+        return float(np.abs(self._envelope).max())
 
     def peaks(self, count: int) -> Floats:
         if count < 1:

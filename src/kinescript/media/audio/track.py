@@ -7,12 +7,12 @@ import numpy as np
 from kinescript.base.memo import Memo
 from kinescript.media.audio import RATE
 from kinescript.media.audio.beats import Beats
-from kinescript.media.audio.clips import Mix
+from kinescript.media.audio.clips import Mix, whole_file
 from kinescript.media.audio.features import SpectralFeatures, levels, spectral_features
 from kinescript.media.audio.mixer import Mixer
 from kinescript.media.audio.onsets import Onsets, find_onsets
-from kinescript.media.audio.signal import Floats, Signal
-from kinescript.media.audio.sources import version_of
+from kinescript.media.audio.signal import Floats, SampleStore, Signal
+from kinescript.media.audio.sources import open_source, version_of
 
 
 class Track:
@@ -43,8 +43,11 @@ _tracks: Memo[Track] = Memo(3)
 def open_track(mix: Mix) -> Track:
     """Return a mix's track, which is made again only if one of its files has changed. A bad file is a `Fault`."""
     key = mix, *map(version_of, mix.files)
-    if (track := _tracks.get(key)) is None:
-        mixer = Mixer(mix)
-        mono = ((left + right) * np.float32(0.5) for left, right in mixer.blocks(0, mixer.length))
-        track = _tracks.put(key, Track(Signal(mono)), 1)
-    return track
+    return _tracks.get(key) or _tracks.put(key, Track(Signal(_samples_of(mix))), 1)
+
+
+def _samples_of(mix: Mix) -> SampleStore:
+    if len(mix.clips) == 1 and mix == whole_file(mix.clips[0].file):
+        return open_source(mix.clips[0].file)  # Mixing would only copy it, in a third of the time that decoding takes.
+    mixer = Mixer(mix)
+    return SampleStore(((left + right) * np.float32(0.5) for left, right in mixer.blocks(0, mixer.length)), channels=1)
