@@ -71,7 +71,9 @@ class Playing:
         from kinescript.runtime.python_functions import read_python_file
 
         options = self.options()
-        return load(script, allow=self.allow or (), functions=self.python and read_python_file(self.python)), options
+        return load(
+            script, allow=self.allow or (), functions=read_python_file(self.python) if self.python else None
+        ), options
 
     def options(self) -> dict[str, Any]:
         """Return the options for `Sketch.play`. Each param is a function that parses its text, given its default."""

@@ -70,6 +70,9 @@ STOPS_AT_ZERO = object()
 """This marks a size. A spring overshoots on its way to 0, so a negative size is clamped, not refused."""
 
 
+FLOATS = "(floats)"
+"""The key of a shortcut that serves when every argument is known to be a float."""
+
 OR_SECONDS = object()
 """Marks a curve, for which a number of seconds will do. The number arrives as `ease::in_out` of it."""
 
@@ -260,7 +263,7 @@ def overload(name: str) -> Callable[[F], F]:
 
 
 def shortcut(name: str, around: str) -> Callable[[F], F]:
-    """Declare a faster way to draw `name(…, around(…))`. It has the same parameters and gives the same picture."""
+    """Declare a faster way to do `name(…, around(…))`, or see FLOATS. It has the same parameters and result."""
 
     def declare(function: F) -> F:
         function.__annotations__ = _declared[name].function.__annotations__

@@ -26,7 +26,7 @@ class Project:
         return self.script.parent
 
     def functions(self) -> PythonFunctions | None:
-        return self.python and read_python_file(self.python)
+        return read_python_file(self.python) if self.python else None
 
     def compile(self, text: str) -> "kinescript.Sketch":
         return kinescript.compile(

@@ -53,8 +53,8 @@ def parameter_for_block(call: tree.Call, callee: Meaning, look_up: LookUp) -> Bl
         # The argument in the block's place moves on to the next parameter, unless it belongs where it is.
         in_place = positional[position]
         moves = not _is_drawable(in_place, look_up, MAX_HOPS) if is_drawable else isinstance(in_place, tree.Literal)
-        last = callee.parameter(len(positional))
-        if not moves or last is None or last.name in named:
+        pushed_into = callee.parameter(len(positional))
+        if not moves or pushed_into is None or pushed_into.name in named:
             return None
     return BlockParameter(parameter.name, is_drawable)
 

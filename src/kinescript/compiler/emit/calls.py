@@ -12,7 +12,7 @@ from kinescript.compiler.emit.regions import emit_recursive_call
 from kinescript.compiler.emit.timelines import forbid_builtin
 from kinescript.compiler.emit.variables import access_during
 from kinescript.curves.curve import Curve
-from kinescript.library.registry import Builtin, Parameter, Role, refusal
+from kinescript.library.registry import FLOATS, Builtin, Parameter, Role, refusal
 from kinescript.runtime.program import Site
 from kinescript.runtime.run import cannot_draw
 from kinescript.runtime.values.arguments import arrange
@@ -141,6 +141,8 @@ def _call_builtin(
         spans[parameter.name] = span
         if parameter.called_with:
             _check_callback(emitter, node.callee.span.text, parameter.called_with.names, argument.value)
+    if FLOATS in builtin.shortcuts and all(value.kind is float for value in values.values()):
+        builtin = builtin.shortcuts[FLOATS]
     if builtin.role is Role.DRAWING and emitter.frame.body.kind == "block":
         emitter.report(cannot_draw(emitter.frame.body.name), node.callee.span)
     forbid_builtin(emitter, builtin, node.span)

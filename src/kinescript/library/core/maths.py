@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Annotated
 
 from kinescript.base.diagnostics import Fault
-from kinescript.library.registry import builtin, constant
+from kinescript.library.registry import FLOATS, builtin, constant, shortcut
 from kinescript.runtime.run import Run
 from kinescript.runtime.values.conversions import finite
 from kinescript.runtime.values.model import Array, Value, a_kind, is_array
@@ -194,6 +194,7 @@ def _lerp_arrays(run: Run, a: Value, b: Value, amount: float, depth: int) -> Arr
     return between
 
 
+@shortcut("lerp", around=FLOATS)
 def _between(a: float, b: float, amount: float) -> float:
     return b if amount == 1.0 else a + (b - a) * amount
 

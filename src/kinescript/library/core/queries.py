@@ -147,7 +147,7 @@ def _hashable(budget: Budget, value: Value, depth: int) -> Hashable:
     if type(value) in (str, int, float) or value is None:
         return value  # type: ignore[no-any-return]
     if type(value) in (bool, Color):
-        return type(value), value
+        return type(value).__name__, value
     if type(value) is dict:
         names = sorted(value)
         return dict, tuple(names), _hashable(budget, [value[name] for name in names], depth)
