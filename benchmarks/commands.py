@@ -43,7 +43,7 @@ def install_manim() -> str:
 
 def export_ours(film: Film, path: Path, duration: float) -> None:
     piece = [PIECES / "dots.kine", f"--set=count={film.dots}"] if film.dots else [PIECES / "square.kine"]
-    run([*KINE, "render", *piece, f"--fps={FPS}", f"--duration={duration}", "-o", path])
+    run([*KINE, "render", *piece, f"--fps={FPS}", f"--duration={duration}", "--no-cache", "-o", path])
 
 
 def export_theirs(film: Film, path: Path) -> None:

@@ -116,7 +116,7 @@ def memory(folder: Path) -> None:
     script.write_text(dots(30))
     print("| format | 1,000 frames | 10,000 frames | growth |\n|---|---|---|---|")
     for suffix, format in PICTURE_FORMATS.items():
-        command = [*KINE, "render", str(script), "-o", str(folder / output_name(suffix))]
+        command = [*KINE, "render", str(script), "--no-cache", "-o", str(folder / output_name(suffix))]
         command += ["--scale=0.25", "--fps=50", "--no-native"]
         _, short, long = (peak_memory([*command, f"--duration={count / 50}"]) for count in (5, 1000, 10000))
         print(f"| {format.name} | {short / 1e6:.0f} | {long / 1e6:.0f} | {long / short - 1:+.1%} |", flush=True)

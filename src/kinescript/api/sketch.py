@@ -12,6 +12,8 @@ from kinescript.runtime.python_functions import Functions, PythonFunctions
 from kinescript.runtime.settings import PlayOptions
 
 if TYPE_CHECKING:
+    from kinescript.export.batch.rendering import RowResult
+    from kinescript.export.batch.rows import Rows
     from kinescript.export.options import Rendered, RenderOptions
     from kinescript.playback.player import Player
 
@@ -30,6 +32,14 @@ class Sketch(CompiledScript):
         from kinescript.export.rendering import render
 
         return render(self, path, **options)
+
+    def render_each(
+        self, rows: "Rows", pattern: str | PathLike[str], **options: Unpack["RenderOptions"]
+    ) -> list["RowResult"]:
+        """Export once for each row of a CSV file or each dict, to a name such as `"out/{name}.mp4"`."""
+        from kinescript.export.batch.rendering import render_each
+
+        return render_each(self, rows, pattern, **options)
 
     def __repr__(self) -> str:
         return f"<Sketch {self.source.name}>"

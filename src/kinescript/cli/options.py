@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, BadParameter, Option
 
 from kinescript.base.limits import Limits
-from kinescript.cli.values import read_like
+from kinescript.runtime.values.from_text import read_like
 
 if TYPE_CHECKING:
     from kinescript.api.sketch import Sketch

@@ -4,16 +4,19 @@ import sys
 import time
 from functools import cache
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Exit, Option
 
-from kinescript.cli.messages import complain, warn
+from kinescript.cli.messages import FAULT, complain, describe, warn
 from kinescript.cli.options import Playing, Scene, Script, Start, moment, with_playing
 from kinescript.cli.signals import stoppable
 from kinescript.export.formats import FORMATS
 from kinescript.export.spec import Quality
 from kinescript.machine.cache import on_compile
+
+if TYPE_CHECKING:
+    from kinescript.export.batch.rendering import RowResult
 
 EXAMPLES = """\b
 Examples:
@@ -22,6 +25,7 @@ Examples:
   kine render a.kine -o a.png --at 2.5
   kine render a.kine -o frame_%04d.png --start 10 --duration 2
   kine render a.kine -o intro.mp4 --scene Intro
+  kine render card.kine --each people.csv -o "out/{name}.mp4"
   kine render a.kine -o sheet.png --sheet
   kine render a.kine -o a.gif --click 0.5:640,360 --click 2:640,360
 """
@@ -44,6 +48,8 @@ def render(
     transparent: Annotated[bool, Option("--transparent", help="Leave the background out.")] = False,
     motion_blur: Annotated[int | None, Option(metavar="N", help="Average N sub-frames in each frame.")] = None,
     playing: Playing,
+    each: Annotated[Path | None, Option(metavar="CSV", help="Render once for each row, as in -o '{name}.mp4'.")] = None,
+    no_cache: Annotated[bool, Option("--no-cache", help="Neither reuse nor keep encoded chunks.")] = False,
     workers: Annotated[int | None, Option(metavar="N", help="Share the work among N local processes.")] = None,
     cluster: Annotated[str | None, Option(metavar="ADDRESS", help="Share it among a Dask cluster's workers.")] = None,
     threads: Annotated[int | None, Option(metavar="N", help="Threads that draw. Default: one a core.")] = None,
@@ -56,18 +62,22 @@ def render(
         sketch, options = playing.load(script)
         chosen = {"transparent": transparent, "motion_blur": motion_blur, "threads": threads, "native": not no_native}
         options |= {name: value for name, value in chosen.items() if value is not None}
-        rendered = sketch.render(
-            output or script.with_suffix(".png" if sheet or at is not None else ".mp4").name,
-            at=moment(at),
-            start=moment(start),
-            scene=scene,
-            sheet=sheet,
-            quality=quality,
-            workers=workers,
-            cluster=cluster,
-            progress=True,
-            **options,
-        )
+        exporting: dict[str, Any] = {
+            "at": moment(at),
+            "start": moment(start),
+            "scene": scene,
+            "sheet": sheet,
+            "quality": quality,
+            "workers": workers,
+            "cluster": cluster,
+            "progress": True,
+            "cache": not no_cache,
+        }
+        target = output or script.with_suffix(".png" if sheet or at is not None else ".mp4").name
+        if each is not None:
+            _report_batch(sketch.render_each(each, output or f"{{row}}-{target}", **exporting, **options))
+            return
+        rendered = sketch.render(target, **exporting, **options)
         warn(rendered.warnings)
         if sys.stderr.isatty():
             frames = "1 frame" if rendered.frames == 1 else f"{rendered.frames:,} frames"
@@ -81,6 +91,16 @@ def render(
             player = sketch.play(**options)
             first = frame_at(player, "start", moment(start or at), scene)
             complain(str(profiling.profile(sketch, player.settings.time_of(first), **options)))
+
+
+def _report_batch(results: "list[RowResult]") -> None:
+    warn(dict.fromkeys(warning for result in results if result.rendered for warning in result.rendered.warnings))
+    failures = [(result, result.error) for result in results if result.error]
+    for result, error in failures:
+        complain(f"kine: {result.place}: {result.path} was not written\n{describe(error)}")
+    if failures:
+        complain(f"kine: error: {len(failures):,} of {len(results):,} rows failed")
+        raise Exit(FAULT)
 
 
 @cache

@@ -23,6 +23,8 @@ class RenderOptions(PlayOptions, total=False):
     quality: Quality | None
     sheet: bool | None
     """Whether to make a contact sheet: a PNG of labelled thumbnails."""
+    cache: bool | None
+    """False neither reads nor adds to the cache of encoded chunks. The frames are the same."""
     workers: int | None
     """How many local processes draw and encode. With `executor`, how many workers that has."""
     executor: Executor | None

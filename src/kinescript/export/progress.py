@@ -11,19 +11,19 @@ Progress: TypeAlias = Callable[[int, int], object]
 
 
 @contextmanager
-def reporting(progress: Progress | bool | None, label: str, total: int) -> Iterator[Progress]:
+def reporting(progress: Progress | bool | None, label: str, total: int, unit: str = "frames") -> Iterator[Progress]:
     """Yield the caller's callback, or for `True` one that draws a bar on a terminal, or else one that does nothing."""
     if callable(progress):
         yield progress
     elif progress and total > 1 and sys.stderr is not None and sys.stderr.isatty():
-        with _bar(label, total) as advance:
+        with _bar(label, total, unit) as advance:
             yield advance
     else:
         yield lambda done, total: None
 
 
 @contextmanager
-def _bar(label: str, total: int) -> Iterator[Progress]:
+def _bar(label: str, total: int, unit: str) -> Iterator[Progress]:
     from rich import progress
     from rich.console import Console
 
@@ -31,7 +31,7 @@ def _bar(label: str, total: int) -> Iterator[Progress]:
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
-        progress.TextColumn("frames"),
+        progress.TextColumn(unit),
         progress.TimeRemainingColumn(),
     )
     with progress.Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=8) as bar:

@@ -12,6 +12,9 @@ from typing import Any, TypeAlias, Unpack, cast
 
 from kinescript.base.diagnostics import ScriptWarning
 from kinescript.export import frame_range
+from kinescript.export.cache.digests import HashingPlayer
+from kinescript.export.cache.lookup import ChunkCache
+from kinescript.export.chunked import cut_at_scenes, encode_chunks
 from kinescript.export.errors import ExportError
 from kinescript.export.formats import FORMATS, SHEET, Format, format_of
 from kinescript.export.options import Rendered, RenderOptions, check
@@ -48,13 +51,10 @@ def render(sketch: CompiledScript, path: str | os.PathLike[str], **options: Unpa
         ValueError: The options do not fit each other or the format.
     """
     path = Path(path)
-    format, sheet = format_of(path), options.get("sheet")
-    numbered = format.still and not sheet and FRAME_NUMBER.search(path.name) is not None
-    still = format.still and not sheet and not numbered
-    check(options, format, still)
-    format = SHEET if sheet else format
+    format, numbered, still = resolve_format(path, options)
+    sheet = format is SHEET
 
-    playing = _play_options(options)
+    playing = play_options(options)
     pool = _pool(options, playing)
     player, notes = _play(sketch, format, playing)
     spec = _spec(player, format, still, options)
@@ -71,13 +71,31 @@ def render(sketch: CompiledScript, path: str | os.PathLike[str], **options: Unpa
         notes += writer.notes()
         if notes and options.get("strict"):
             raise ExportError(notes[0])
-        if pool is None or still or sheet or not format.pictures:
-            _render_here(writer, frames if format.pictures else [0], output, advance)
+        drawing, cache = HashingPlayer(player), None
+        drawing.poll = partial(advance, 0, len(frames))
+        writer.tune(drawing.look_ahead)
+        if format.cached and options.get("cache") is not False:
+            cache = ChunkCache(writer, playing)
+        if pool is not None and format.pictures and not still and not sheet:
+            from_workers = _render_on(pool, writer, playing, format, cache, output, advance)
+        elif format.cached:
+            segments = encode_chunks(writer, drawing, cut_at_scenes(player, spec.frames, format.chunk), cache, advance)
+            pipe_to_thread(segments, output.writing()(partial(writer.join, output=output)))
         else:
-            from_workers = _render_on(pool, writer, playing, format, output, advance)
-        output.protect_inputs([*_inputs(player), *spec.mix.files])
-    warnings = dict.fromkeys([*player.host.warnings, *from_workers])
+            _render_here(writer, frames if format.pictures else [0], output, advance)
+        players = [player, *(cache.players if cache else ())]
+        output.protect_inputs([*spec.mix.files, *(file for each in players for file in _inputs(each))])
+    warnings = dict.fromkeys([*(warning for each in players for warning in each.host.warnings), *from_workers])
     return Rendered(path, len(frames), [*map(str, warnings), *notes])
+
+
+def resolve_format(path: Path, options: RenderOptions) -> tuple[Format, bool, bool]:
+    """Check the options against a file's format. Return that, and whether the output is a sequence or one still."""
+    format, sheet = format_of(path), options.get("sheet")
+    numbered = format.still and not sheet and FRAME_NUMBER.search(path.name) is not None
+    still = format.still and not sheet and not numbered
+    check(options, format, still)
+    return SHEET if sheet else format, numbered, still
 
 
 def _inputs(player: Player) -> list[Path]:
@@ -88,7 +106,7 @@ def _inputs(player: Player) -> list[Path]:
     return [path for path in files if path]
 
 
-def _play_options(options: RenderOptions) -> dict[str, Any]:
+def play_options(options: RenderOptions) -> dict[str, Any]:
     own = RenderOptions.__annotations__.keys() - PlayOptions.__annotations__.keys()
     playing: dict[str, Any] = {name: value for name, value in options.items() if name not in own}
     if options.get("start") is not None or options.get("scene") is not None:
@@ -170,13 +188,14 @@ def _render_on(
     writer: Writer[Any],
     options: dict[str, Any],
     format: Format,
+    cache: ChunkCache | None,
     output: StagedOutput,
     advance: Progress,
 ) -> list[ScriptWarning]:
     """Have workers draw and encode, join their segments here, and return their warnings."""
     from kinescript.export.workers.dispatcher import Dispatcher
 
-    dispatcher = Dispatcher(writer.player, options, format, writer.spec, advance)
+    dispatcher = Dispatcher(writer.player, options, format, writer.spec, cache, advance)
     with pool as (executor, workers), closing(dispatcher.segments(executor, workers)) as segments:
         pipe_to_thread(segments, output.writing()(partial(writer.join, output=output)))
     return dispatcher.warnings

@@ -24,6 +24,8 @@ class OutputSpec:
     quality: Quality
     mix: Mix
     threads: int
+    fast_coding: bool = False
+    """Whether H.264 does without CABAC and B-frames. Chunks can be joined only if they all agree on this."""
 
     @property
     def interval(self) -> tuple[float, float]:

@@ -1,7 +1,7 @@
 """The interface that every format implements."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -52,8 +52,12 @@ class Writer(ABC, Generic[Picture]):
     @abstractmethod
     def join(self, segments: Iterable[bytes], output: StagedOutput) -> None: ...
 
+    def tune(self, look_ahead: Callable[[range], Iterable[Frame]]) -> None:
+        """Adapt `spec` to the piece before anything is encoded. `look_ahead` plays some of its first frames."""
+        return
+
     def write(self, pictures: Iterable[Picture], output: StagedOutput) -> None:
-        """Encode and join in one process. A format overrides this if it can do without segments."""
+        """Encode and join in one process."""
         self.join(self.encode(pictures), output)
 
 

@@ -42,15 +42,24 @@ def announce_compile() -> None:
         listener()
 
 
-@cache
-def cache_folder(name: str, *sources: Path) -> Path | None:
-    """Return the entry for code compiled from these files and folders of modules, or None if it cannot be written."""
+def cache_root() -> Path:
+    return Path(os.environ.get("KINESCRIPT_CACHE") or user_cache_path("kinescript"))
+
+
+def source_digest(*sources: Path) -> str:
+    """Hash some files and folders of modules, together with the compilers that they go through."""
     digest = hashlib.blake2b(digest_size=HASH_SIZE)
     for source in (Path(__file__).parent, *_compiler_versions(), *sources):
         for path in sorted(source.glob("*.py")) if source.is_dir() else [source]:
             digest.update(path.read_bytes())
-    root = Path(os.environ.get("KINESCRIPT_CACHE") or user_cache_path("kinescript"))
-    folder = root / f"{name}-{digest.hexdigest()}"
+    return digest.hexdigest()
+
+
+@cache
+def cache_folder(name: str, *sources: Path) -> Path | None:
+    """Return the entry for code compiled from these files and folders of modules, or None if it cannot be written."""
+    root = cache_root()
+    folder = root / f"{name}-{source_digest(*sources)}"
     try:
         if not folder.exists():
             folder.mkdir(parents=True, exist_ok=True)

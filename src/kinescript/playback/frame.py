@@ -20,6 +20,8 @@ class Frame:
         self.sounds = output.sounds
         """The clips that handlers and timers have started since the frame before."""
         self.display_list: DisplayList = output.display_lists[0]
+        self.samples = output.display_lists
+        """The frame's display list, followed by those that motion blur averages with it."""
         self._draw = draw
 
     @cached_property

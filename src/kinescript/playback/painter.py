@@ -69,9 +69,14 @@ class Painter:
     def _stateful(self) -> "Renderer":
         return self._renderer(self.settings.keep)
 
+    @property
+    def retains_pixels(self) -> bool:
+        """Whether any frame may be drawn over earlier pixels."""
+        return self.settings.keep or not self.program.traits.isdisjoint(("layer", "scramble"))
+
     def is_self_contained(self, lists: list[DisplayList]) -> bool:
         """Return whether a frame's pixels are independent of all earlier frames."""
-        if not self.program.traits.isdisjoint(("layer", "scramble")) and any(map(needs_history, lists)):
+        if self.retains_pixels and any(map(needs_history, lists)):
             return False
         return not self.settings.keep or all(map(covers_canvas, lists))
 

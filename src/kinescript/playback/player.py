@@ -88,6 +88,15 @@ class Player:
         """The steps that the latest frame took, as `Limits.steps` counts them."""
         return self._engine.steps_taken
 
+    @property
+    def retains_pixels(self) -> bool:
+        """Whether any frame may be drawn over earlier pixels, as with a trail or a kept canvas."""
+        return self._session.painter.retains_pixels
+
+    def is_self_contained(self, frame: Frame) -> bool:
+        """Return whether a frame's pixels are independent of all earlier frames."""
+        return self._session.painter.is_self_contained(frame.samples)
+
     def step(self) -> Frame:
         """Play the next frame, which is frame 0 at first."""
         return self._session.step()

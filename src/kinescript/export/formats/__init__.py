@@ -22,7 +22,9 @@ class Format:
     max_side: int | None = None
     """The most pixels along a side, if that is less than a canvas may have."""
     chunk: int = 60
-    """The most frames in one worker's chunk."""
+    """The most frames in one chunk."""
+    cached: bool = False
+    """Whether it is always encoded in chunks, one segment for each, which a later export may find in the cache."""
     pictures: bool = True
     sound: bool = False
 
@@ -32,9 +34,9 @@ class Format:
 
 
 FORMATS = {
-    ".mp4": Format("MP4", "video:Mp4Writer", alpha=False, chunk=240, sound=True),
-    ".webm": Format("WebM", "video:WebmWriter", chunk=240, sound=True),
-    ".mov": Format("MOV", "video:ProresWriter", chunk=30, sound=True),
+    ".mp4": Format("MP4", "video:Mp4Writer", alpha=False, chunk=240, cached=True, sound=True),
+    ".webm": Format("WebM", "video:WebmWriter", chunk=240, cached=True, sound=True),
+    ".mov": Format("MOV", "video:ProresWriter", chunk=30, cached=True, sound=True),
     ".gif": Format("GIF", "gif:GifWriter", alpha=False, max_fps=50),
     ".webp": Format("WebP", "webp:WebpWriter", max_fps=90, max_side=16_383),
     ".png": Format("PNG", "png:PngWriter", still=True),

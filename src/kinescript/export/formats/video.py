@@ -6,9 +6,10 @@ and encodes only the sound.
 
 import io
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain, islice, pairwise
+from dataclasses import replace
+from itertools import chain, pairwise
 from typing import Any, ClassVar, cast
 
 import av
@@ -60,15 +61,6 @@ class VideoWriter(Writer[av.VideoFrame]):
         self.convert(self.pixels_of(frame), picture)
         return picture
 
-    def tuned_options(self, pictures: Iterator[av.VideoFrame]) -> tuple[dict[str, str], Iterator[av.VideoFrame]]:
-        """Return the codec's options, which may depend on the first pictures, and an iterator over all the pictures."""
-        return self.options(), pictures
-
-    def write(self, pictures: Iterable[av.VideoFrame], output: StagedOutput) -> None:
-        with self._open(str(output.staged()), self.container_options) as file:
-            options, pictures = self.tuned_options(iter(pictures))
-            self._mux(file, self._packets(self._add_stream(file, options), pictures))
-
     def encode(self, pictures: Iterable[av.VideoFrame]) -> Iterator[bytes]:
         segment = io.BytesIO()
         with self._open(segment, {}) as file:
@@ -86,8 +78,9 @@ class VideoWriter(Writer[av.VideoFrame]):
                 # A template does not pass these on, and they tell a player of the alpha channel.
                 stream.codec_tag = template.codec_tag
                 stream.metadata.update({k: v for k, v in template.metadata.items() if k == "alpha_mode"})
-            stream.time_base = 1 / self.spec.fps
-            self._mux(file, self._retimed(stream, chain([first], segments)))
+                lead = template.codec_context.reorder_depth
+            stream.time_base, stream.codec_context.framerate = 1 / self.spec.fps, self.spec.fps
+            self._mux(file, self._retimed(stream, chain([first], segments), lead))
 
     @contextmanager
     def _open(self, target: str | io.BytesIO, options: dict[str, str]) -> Iterator[OutputContainer]:
@@ -123,9 +116,12 @@ class VideoWriter(Writer[av.VideoFrame]):
             yield from stream.encode(picture)
         yield from stream.encode(None)
 
-    def _retimed(self, stream: av.VideoStream, segments: Iterable[bytes]) -> Iterator["av.Packet[Any]"]:
-        """Yield the segments' packets as one stream. Timestamps count frames, so that no rounding error builds up."""
-        count, lead = 0, None
+    def _retimed(self, stream: av.VideoStream, segments: Iterable[bytes], lead: int) -> Iterator["av.Packet[Any]"]:
+        """Yield the segments' packets as one stream. Timestamps count frames, so that no rounding error builds up.
+
+        With B-frames, each packet is decoded `lead` frames before its turn.
+        """
+        count = 0
         for segment in segments:
             start = count
             with av.open(io.BytesIO(segment), "r") as file:
@@ -133,8 +129,6 @@ class VideoWriter(Writer[av.VideoFrame]):
                     if packet.pts is None:
                         continue
                     frames_per_tick = packet.time_base * self.spec.fps
-                    if lead is None:
-                        lead = -round((packet.dts or 0) * frames_per_tick)
                     shown = start + round(packet.pts * frames_per_tick)
                     packet.stream = stream
                     packet.time_base = 1 / self.spec.fps
@@ -186,16 +180,14 @@ class Mp4Writer(VideoWriter):
         return "libx264"
 
     def options(self) -> dict[str, str]:
-        return super().options() | {"chroma_sample_location": "center"}
+        options = super().options() | {"chroma_sample_location": "center"}
+        return x264_trial.with_fast_coding(options) if self.spec.fast_coding else options
 
-    def tuned_options(self, pictures: Iterator[av.VideoFrame]) -> tuple[dict[str, str], Iterator[av.VideoFrame]]:
-        spec, options = self.spec, self.options()
-        if spec.quality == "high" or len(spec.frames) * spec.width * spec.height < x264_trial.MIN_PIXELS:
-            return options, pictures
-        opening = list(islice(pictures, x264_trial.TRIAL_FRAMES))
-        if x264_trial.suits_fast_coding(opening, options, spec.fps):
-            options = x264_trial.with_fast_coding(options)
-        return options, chain(iter(opening), pictures)  # The list itself would be held to the end.
+    def tune(self, look_ahead: Callable[[range], Iterable[Frame]]) -> None:
+        spec = self.spec
+        if spec.quality != "high" and len(spec.frames) * spec.width * spec.height >= x264_trial.MIN_PIXELS:
+            opening = [self.capture(frame) for frame in look_ahead(spec.frames[: x264_trial.TRIAL_FRAMES])]
+            self.spec = replace(spec, fast_coding=x264_trial.suits_fast_coding(opening, self.options(), spec.fps))
 
     def size(self) -> tuple[int, int]:
         width, height = super().size()

@@ -11,6 +11,8 @@ from typing import Any
 from uuid import uuid4
 
 from kinescript.base.diagnostics import ScriptWarning
+from kinescript.export.cache.lookup import ChunkCache
+from kinescript.export.chunked import cut_at_scenes
 from kinescript.export.errors import ExportError
 from kinescript.export.formats import Format
 from kinescript.export.frame_range import seek_cancellably
@@ -19,7 +21,6 @@ from kinescript.export.spec import OutputSpec
 from kinescript.export.workers.worker import Assets, Attachment, Encoded, Failed, Job, release, render_chunk
 from kinescript.media.audio.clips import Mix
 from kinescript.playback.player import Player
-from kinescript.runtime.python_functions import PythonFunctions
 
 ATTEMPTS = 3
 SHORTEST_CHUNK = 30
@@ -48,10 +49,16 @@ class Dispatcher:
     """
 
     def __init__(
-        self, player: Player, options: dict[str, Any], format: Format, spec: OutputSpec, advance: Progress
+        self,
+        player: Player,
+        options: dict[str, Any],
+        format: Format,
+        spec: OutputSpec,
+        cache: ChunkCache | None,
+        advance: Progress,
     ) -> None:
         self.warnings: list[ScriptWarning] = []
-        self._player, self._advance = player, advance
+        self._player, self._cache, self._advance = player, cache, advance
         settings = player.settings
         options = {name: value for name, value in options.items() if name not in ("audio", "allow")}
         options |= {"events": player.events, "clock": settings.clock, "duration": settings.duration}
@@ -66,18 +73,18 @@ class Dispatcher:
 
     def segments(self, executor: Executor, workers: int) -> Generator[bytes, None, None]:
         """Yield the segments of all chunks, in order."""
-        chunks = split(self._job.spec.frames, workers, self._job.format.chunk)
+        chunks = self._chunks(workers)
         window = WINDOW * workers
         try:
             for place, chunk in enumerate(chunks[:window]):
-                self._send(executor, chunk, with_assets=place < workers or self._assets_are_small())
+                self._begin(executor, chunk, with_assets=place < workers or self._assets_are_small())
             for place, chunk in enumerate(chunks):
                 while chunk not in self._finished:
                     for future in wait(self._running, POLL_SECONDS, FIRST_COMPLETED).done:
                         self._receive(executor, future)
                     self._report()
                 if place + window < len(chunks):
-                    self._send(executor, chunks[place + window], with_assets=self._assets_are_small())
+                    self._begin(executor, chunks[place + window], with_assets=self._assets_are_small())
                 encoded = self._finished.pop(chunk)
                 self.warnings += [warning for warning in encoded.warnings if warning not in self.warnings]
                 yield from encoded.segments
@@ -85,6 +92,28 @@ class Dispatcher:
             for future in self._running:
                 future.cancel()
             release(self._job.key)
+
+    def _chunks(self, workers: int) -> list[range]:
+        """A cached format's chunks only ever halve for more workers, so that most edits leave their length alone."""
+        frames, format = self._job.spec.frames, self._job.format
+        if not format.cached:
+            return split(frames, workers, format.chunk)
+        longest = format.chunk
+        while longest // 2 >= SHORTEST_CHUNK and len(frames) < longest * workers * CHUNKS_PER_WORKER:
+            longest //= 2
+        return cut_at_scenes(self._player, frames, longest)
+
+    def _begin(self, executor: Executor, chunk: range, with_assets: bool) -> None:
+        if self._cache and (segment := self._cache.find(chunk, self._report)):
+            self._finish(chunk, Encoded([segment], []))
+        else:
+            self._send(executor, chunk, with_assets)
+
+    def _finish(self, chunk: range, encoded: Encoded) -> None:
+        self._finished[chunk] = encoded
+        self._frames_done += len(chunk)
+        if self._cache and encoded.key:
+            self._cache.store.write(encoded.key, encoded.segments[0])
 
     def _send(self, executor: Executor, chunk: range, with_assets: bool) -> None:
         try:
@@ -106,8 +135,7 @@ class Dispatcher:
                 what = f"frames {chunk[0]} to {chunk[-1]}"
                 raise ExportError(f"a worker failed {ATTEMPTS} times on {what}: {_reason(error)}") from error
         if isinstance(result, Encoded):
-            self._finished[chunk] = result
-            self._frames_done += len(chunk)
+            self._finish(chunk, result)
             return
         if isinstance(result, Failed) and job is self._job:
             self._reproduce(result)
@@ -136,7 +164,7 @@ class Dispatcher:
         self._assets = Assets(
             {name: attached[path] for name, path in files.items()},
             attached[audio] if audio else None,
-            _pickled(self._player.host.functions),
+            pickled(self._player.host.functions),
         )
         release(self._job.key)
         self._job = replace(self._job, key=uuid4().hex)
@@ -149,12 +177,12 @@ class Dispatcher:
         self._advance(self._frames_done, len(self._job.spec.frames))
 
 
-def _pickled(functions: PythonFunctions) -> bytes:
-    """Pickle functions by value where they cannot be imported, as with lambdas and those of a notebook."""
+def pickled(holder: object) -> bytes:
+    """Pickle what holds a host's functions. Those that cannot be imported, such as lambdas, go by value."""
     import cloudpickle
 
     try:
-        return bytes(cloudpickle.dumps(functions))
+        return bytes(cloudpickle.dumps(holder))
     except Exception as error:
         raise ExportError(f"the Python functions cannot be sent to workers: {error}") from error
 

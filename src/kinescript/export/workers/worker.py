@@ -16,6 +16,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from kinescript.base.diagnostics import Fault, ScriptError, ScriptWarning, Source
+from kinescript.export.cache.digests import HashingPlayer
+from kinescript.export.cache.lookup import chunk_key
+from kinescript.export.cache.store import ChunkKey
 from kinescript.export.errors import ExportError
 from kinescript.export.formats import Format
 from kinescript.export.pipeline import pipe_to_thread
@@ -62,6 +65,8 @@ class Encoded(NamedTuple):
 
     segments: list[bytes]
     warnings: list[ScriptWarning]
+    key: ChunkKey | None = None
+    """Its name in the cache, if the format is cached."""
 
 
 class Failed(NamedTuple):
@@ -96,7 +101,7 @@ class _JobState:
         self._files = {name: self._unpack(file) for name, file in assets.files.items()}
         self._audio = assets.audio and self._unpack(assets.audio)
         self._functions = pickle.loads(assets.functions)
-        self._player: Player | None = None
+        self._player: HashingPlayer | None = None
         self._frame = 0
 
     def render(self, frames: range) -> Encoded | Failed:
@@ -104,21 +109,23 @@ class _JobState:
         try:
             if self._player is None:
                 script = CompiledScript(Source(job.source, job.name), files=self._files, functions=self._functions)
-                self._player = Player(script, cast(PlayOptions, job.options | {"audio": self._audio}))
-            player = self._player
+                self._player = HashingPlayer(Player(script, cast(PlayOptions, job.options | {"audio": self._audio})))
+            hashing, player, digests = self._player, self._player.player, list[bytes]()
             player.jit.expect_end(job.spec.frames.stop)
             writer = job.format.load()(job.spec, player)
 
             def pictures(indices: range) -> Iterator[Any]:
                 for self._frame in indices:
-                    yield writer.capture(player.seek(self._frame))
+                    frame, digest = hashing.play(self._frame) if job.format.cached else (player.seek(self._frame), b"")
+                    digests.append(digest)
+                    yield writer.capture(frame)
 
             if writer.needs_previous_frame and frames.start > job.spec.frames.start:
                 next(pictures(range(frames.start - 1, frames.start)))
             segments = pipe_to_thread(pictures(frames), lambda captured: list(writer.encode(captured)))
         except (ScriptError, Fault) as error:
             return Failed(self._frame, error.message)
-        return Encoded(segments, list(player.host.warnings))
+        return Encoded(segments, list(player.host.warnings), chunk_key(digests) if job.format.cached else None)
 
     def _unpack(self, file: Attachment) -> Path:
         """Write a file to disk, in a folder of its own since two may have the same name."""

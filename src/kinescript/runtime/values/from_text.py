@@ -1,4 +1,4 @@
-"""Parses the text after `--set NAME=`."""
+"""Parses a param's value from text: that after `--set NAME=`, or a cell of a batch."""
 
 import json
 
