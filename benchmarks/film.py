@@ -43,7 +43,7 @@ scene("Part {number}", enter: {enter}) {{
         for i in 0..3 {{ start {{ play(0.6) {{ next bars[i] = 2 * bars[i] }} }}  wait(0.2) }}
         play(spring(0.6)) {{ next step = 2 }}
         remove("note", 0.4)
-        wait(3.5)
+        wait(4)
     }}
 }}
 """

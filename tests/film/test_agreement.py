@@ -51,14 +51,17 @@ def test_an_excerpt_and_workers_give_the_frames_that_playing_does(seed, tmp_path
         assert np.array_equal(np.asarray(Image.open(path).convert("RGBA")), played[index].pixels), path.name
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(6))
 def test_a_scene_is_the_same_wherever_it_is_put(seed):
     scene = scenes(seed)[0].replace("next level += 2.5", "").replace("next total += 1", "")
     before = 'scene("before", duration: 1.35) { }'
     first, second = (ks.compile(film(parts)).play(native=False) for parts in ([scene], [before, scene]))
     second.seek(26)
     for frame in frames_of(first):
-        assert np.array_equal(frame.pixels, second.step().pixels), frame.index
+        moved = second.step()
+        if moved.index >= 27 + 6:  # By then the scene before has left, and with it its commands.
+            assert content(frame) == content(moved), frame.index
+        assert np.array_equal(frame.pixels, moved.pixels), frame.index
 
 
 def test_a_seek_runs_only_what_is_in_flight(monkeypatch):

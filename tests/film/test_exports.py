@@ -82,3 +82,8 @@ def test_a_sheet_has_a_frame_for_each_beat(tmp_path):
         17: "End",
     }
     assert FILM.render(tmp_path / "a.png", sheet=True).frames == 5
+
+
+def test_a_stagger_is_one_frame_of_a_sheet():
+    player = ks.compile("timeline { for i in 0..9 { start { add(0.5) { } }  wait(0.1) } }").play(fps=10)
+    assert storyboard(player.schedule, range(13), player.settings.fps) == {12: "add"}

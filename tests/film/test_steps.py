@@ -260,3 +260,20 @@ def test_hot_loops_in_a_film_are_compiled():
         }"""
     reports, _ = compare_tiers(source, frames=6)
     assert [report.is_native for report in reports] == [True]
+
+
+def test_show_in_a_timeline_reports_at_its_moment():
+    source = "timeline { for i in 0..9 { show(i)  wait(0.25) } }"
+    assert shown(source, 6) == ["0", "", "", "1", "", "2"]
+    assert play(source).seek(8).shown == ["3"]
+
+
+def test_an_arrays_length_may_be_read_while_its_elements_have_later_writes():
+    source = """
+        state a = [0, 0]
+        timeline { for i in 0..2 { start { wait(1)  play { next a[i] = 1 } }  wait(1 / length(a)) } }"""
+    assert play(source).settings.duration == 2.5
+
+
+def test_a_prop_starts_from_the_films_real_length():
+    assert shown("prop half = $DURATION / 2  show(half)  timeline { wait(8) }", 1) == ["4"]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
+from kinescript.base.diagnostics import Span
 from kinescript.runtime.film.schedule import Beat, first_frame
 
 EVEN_TILES = 12
@@ -13,7 +14,7 @@ UNSEEN = ("wait", "sound", "music")
 
 def storyboard(schedule: Sequence[Beat], frames: range, fps: Fraction) -> dict[int, str]:
     """Return the frames to show, in order, each with its caption. An even spread has none."""
-    beats = [beat for beat in schedule if beat.kind not in UNSEEN]
+    beats = _without_staggers([beat for beat in schedule if beat.kind not in UNSEEN])
     with_steps = {beat.scene for beat in beats if beat.kind != "scene"}
     captions: dict[int, list[str]] = {}
     for beat in beats:
@@ -29,6 +30,17 @@ def storyboard(schedule: Sequence[Beat], frames: range, fps: Fraction) -> dict[i
     if not captions:
         return dict.fromkeys(_spread(frames, EVEN_TILES), "")
     return {frame: " ".join(captions[frame]).rstrip(": ") for frame in _spread(sorted(captions), MOST_TILES)}
+
+
+def _without_staggers(beats: list[Beat]) -> list[Beat]:
+    """Leave out each beat that is still under way when its own line of the script begins the next."""
+    next_start: dict[Span, float] = {}
+    kept = []
+    for beat in reversed(beats):
+        if beat.end <= next_start.get(beat.span, beat.end):
+            kept.append(beat)
+        next_start[beat.span] = beat.start
+    return kept[::-1]
 
 
 def _spread(frames: Sequence[int], count: int) -> list[int]:

@@ -111,7 +111,7 @@ class Engine:
 
     def set_sequencer(self, sequencer: Sequencer | None) -> None:
         self._sequencer = self.run.film = sequencer
-        self.run.cues, self.run.takes_input = NO_CUES, True
+        self.run.is_film, self.run.cues, self.run.takes_input = sequencer is not None, NO_CUES, True
         main = self.namespace[MAIN]
         self._main: Callable[..., None] = partial(sequencer.run_script, main) if sequencer else main
 

@@ -39,6 +39,7 @@ from kinescript.runtime.values.model import (
     Value,
     a_kind,
     is_array,
+    snapped,
 )
 from kinescript.runtime.visits import VisitCounter
 from kinescript.scene import commands
@@ -119,6 +120,7 @@ class Run:
     # A film's parts, from `runtime.film`, which other scripts never import.
     film: Any = None
     """The planner while the film is loaded, and then the director."""
+    is_film: bool = False
     timeline: Any = None
     """The timeline whose steps are running."""
 
@@ -380,6 +382,10 @@ class Run:
             self.create_state(identity, start, CLOCK)
             return start
         return time
+
+    def since(self, time: float) -> float:
+        """Return the seconds since a time. In a film they have the same bits wherever the scene is put."""
+        return snapped(self.time - time) if self.is_film else self.time - time
 
     def set_state_sites(self, sites: dict[int, Site]) -> None:
         self.state_sites, self._declared = sites, None

@@ -84,6 +84,9 @@ def _load_film(engine: Engine, settings: Settings, canvas: dict[str, Any]) -> Se
         settings = replace(settings, duration=plan.duration)
     settings = with_sound(settings, plan.beats)
     publish_settings(engine, settings)
+    for definition in engine.program.definitions if "duration" not in canvas else ():
+        if definition.kind == "prop":  # Its first value may have been made from the provisional `$DURATION`.
+            engine.run.props[definition.variable] = engine.evaluate(definition)
     engine.set_sequencer(Director(engine, plan, settings.fps))
     return settings
 

@@ -199,8 +199,8 @@ class Effects:
 
     def _propagated(self, callee: Body) -> frozenset[str]:
         """Return the traits that a body passes to its callers."""
-        if callee is self._unknown:  # A loop that may reach a scene only in this way should still be a JIT region.
-            return frozenset(callee.traits - {"film"})
+        if callee is self._unknown:  # A loop that may reach these only in this way should still be a JIT region.
+            return frozenset(callee.traits - {"film", "step"})
         return PROPAGATED_BY_DEFERRED & callee.traits if callee in self._deferred else frozenset(callee.traits)
 
     def _direct(self, node: tree.Node) -> tuple[frozenset[str], Body | None]:

@@ -209,6 +209,8 @@ class _FilmAnalysis:
         summary.has_steps |= "step" in traits
         if name == "elapsedSeconds":
             summary.starts.append(call)
+        elif "length" in callee.names:
+            self._analysis.lengths.update(tree.root_and_keys(value)[0] for value in arguments.values())
         elif name == "named" and "name" in arguments:
             summary.names.append(arguments["name"])
         elif name != "during" and "step" not in traits:

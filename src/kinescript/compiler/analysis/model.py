@@ -121,6 +121,8 @@ class Analysis:
     film: FilmFacts | None = None
     in_timelines: set[Body] = field(default_factory=set)
     """The bodies that may run in a timeline."""
+    lengths: set[tree.Node] = field(default_factory=set)
+    """In a film, the variables that are read only for the `length` of their value, or of a part of it."""
     errors: list[ScriptError] = field(default_factory=list)
     remarks: list[ScriptError] = field(default_factory=list)
     """What is valid, but probably not what was meant."""

@@ -34,8 +34,8 @@ def jit_region(
     emitter: Emitter, node: tree.Node, span: Span, kind: RegionKind, operands: Sequence[str] = ()
 ) -> Iterator[None]:
     """Make a region of the code emitted in the `with` block. `operands` are the atoms computed for it beforehand."""
-    if emitter.analysis.film and (kind == "script" or "film" in emitter.effects.within(node)):
-        yield  # Native code cannot enter a scene or a timeline, so only the regions inside those are worth trying.
+    if emitter.analysis.film and (kind == "script" or _holds_scenes_or_steps(emitter, node)):
+        yield
         return
     out, region = emitter.out, RegionBuilder(span, kind)
     outer_count = len(out.variables)
@@ -55,6 +55,14 @@ def jit_region(
     emitter.regions[entry] = region
     with _uncharged(emitter):
         _emit_entry(emitter, entry, region, f"{steps_before} - budget.steps")
+
+
+def _holds_scenes_or_steps(emitter: Emitter, node: tree.Node) -> bool:
+    """Native code cannot enter a scene or a timeline, so only the regions inside those are worth trying."""
+    if isinstance(node, tree.Draw):
+        return False
+    traits = emitter.effects.within(node)
+    return "film" in traits or ("step" in traits and emitter.frame.body in emitter.analysis.in_timelines)
 
 
 def _emit_entry(emitter: Emitter, entry: str, region: RegionBuilder, steps_taken: str) -> None:

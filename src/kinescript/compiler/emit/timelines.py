@@ -33,8 +33,8 @@ def read_state(emitter: Emitter, root: tree.Node, usual: Operand, keys: list[Ope
     """Return the whole of a state whose part at `keys` is about to be read. Outside a timeline, it is `usual`."""
     if (state := state_in_timeline(emitter, root)) is None:
         return usual
-    is_next, escapes = isinstance(root, tree.Next), access is not Access.INSPECT
-    arguments = listed(emitter.frame.slot(state), usual, as_tuple(*keys), str(is_next), str(escapes))
+    flags = isinstance(root, tree.Next), access is not Access.INSPECT, root in emitter.analysis.lengths
+    arguments = listed(emitter.frame.slot(state), usual, as_tuple(*keys), *map(str, flags))
     return emitter.out.compute(
         f"run.timeline.read({arguments}) if {in_timeline(emitter)} else {usual.code}", ANY, root.span
     )

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from kinescript.library.registry import Role, builtin, constant, refuse
-from kinescript.runtime.run import Run
+from kinescript.runtime.run import TIMELINE, Run
 from kinescript.runtime.values.model import Value
 from kinescript.runtime.values.printing import to_text
 
@@ -61,3 +61,5 @@ def show(run: Run, value: Annotated[Value, "Any value."]) -> None:
     run.budget.charge_string(len(text))
     if not (run.rehearsing or run.measuring):
         run.shown.append(text)
+    elif run.restricted == TIMELINE:
+        run.timeline.show(text)

@@ -13,7 +13,7 @@ from kinescript.base.diagnostics import Fault
 from kinescript.library.registry import CalledWith, Range, Role, builtin, memoised
 from kinescript.runtime.callbacks import Timer
 from kinescript.runtime.run import CLOCK, TIMELINE, TIMER, Run, moment_at
-from kinescript.runtime.values.model import SAME_TIME, Callee, Identity, may_set_timers, snapped
+from kinescript.runtime.values.model import SAME_TIME, Callee, Identity, may_set_timers
 
 WAITING_PER_EVENT = 100
 """This many times `Limits.events` one-shot timers may be waiting."""
@@ -123,8 +123,7 @@ def elapsed_seconds(run: Run, identity: Identity) -> float:
         if $TIME_SEC >= 1 { draw::circle(x: 100, y: 100, radius: 40 * elapsedSeconds()) }
     """
     run.require_run("elapsedSeconds")
-    elapsed = run.time - run.clock(identity, run.origin)
-    return snapped(elapsed) if run.scene_key else elapsed
+    return run.since(run.clock(identity, run.origin))
 
 
 @builtin("tick", traits=("slot",))
@@ -147,8 +146,7 @@ def tick(
     elif identity not in run.reached:
         last = run.clock(identity, run.time)
         run.replace_slot(identity, run.time, CLOCK)
-        elapsed = snapped(run.time - last) if run.scene_key else run.time - last
-        run.call_restricted("a `tick` function", f, identity, elapsed)
+        run.call_restricted("a `tick` function", f, identity, run.since(last))
 
 
 @builtin("during", traits=("slot",))

@@ -82,6 +82,8 @@ class AnimationContext(Protocol):
 
     def visit_key(self, identity: int) -> int: ...
 
+    def since(self, time: float) -> float: ...
+
     def sample_curve(self, curve: Value, time: float) -> Value: ...
 
 
@@ -275,7 +277,7 @@ class Animator:
     def _advance(self, motion: Motion) -> tuple[float, Motion | None]:
         """Return a motion's current weight, and the updated motion, or None if it has settled."""
         run = self._run
-        age = run.time - motion.start
+        age = run.since(motion.start)
         if motion.end is not None:
             return (0.0, None) if run.time > motion.end else (_bounded(1.0 - motion.curve.at(age)), motion)
         progress = run.sample_curve(motion.curve, age)

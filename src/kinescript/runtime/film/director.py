@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from kinescript.base.diagnostics import Fault, Span, did_you_mean
 from kinescript.runtime.engine import Engine
 from kinescript.runtime.film.counts import Count, check_counts
-from kinescript.runtime.film.plan import Addition, Change, Layer, NameCheck, Plan, Scene
+from kinescript.runtime.film.plan import Addition, Change, Layer, NameCheck, Output, Plan, Scene
 from kinescript.runtime.film.scene_clock import SCENE, inside
 from kinescript.runtime.film.schedule import first_frame
 from kinescript.runtime.film.seeking import Route, route_to
@@ -84,6 +84,8 @@ class Director:
             self._states.apply(self._states.prepare(action))
         elif isinstance(action, NameCheck) and is_needed:
             self._check_name(action)
+        elif isinstance(action, Output):
+            self._run.shown.append(action.text)
         engine.forget_rehearsal()
         starts_slots = isinstance(action, Scene) or (isinstance(action, Addition) and action.keeps_slots)
         if is_needed and (starts_slots or (self._keeps_history() and self.due > action.start)):
@@ -195,6 +197,8 @@ class Director:
                 engine.begin_frame()
                 run.moment, run.delta = moment_at(run.time), period if run.frame else 0.0
             self.deliver(is_needed)
+            if run.frame < route.frame:
+                run.shown.clear()
         run.frame = route.frame
         # Nothing has listened to the input so far.
         engine.delivered = bisect_right(engine.events, (route.frame - 1) * period, key=lambda event: event.t)

@@ -39,13 +39,16 @@ class Places:
         self._held: dict[int, Value] | None = None
         """The states that the current `play` has written, whose reads must not see that yet."""
 
-    def read(self, slot: int, captured: Value, keys: tuple[Value, ...], is_next: bool, escapes: bool) -> Value:
+    def read(
+        self, slot: int, captured: Value, keys: tuple[Value, ...], is_next: bool, escapes: bool, is_length: bool
+    ) -> Value:
         """Return the whole of a state, of which the caller will take the part at `keys`."""
         held = self._held
         value = held[slot] if held and is_next and slot in held else self._run.slots.get(slot, captured)
         if slot in self._written:
             place = _place_in(value, keys)
-            self._check_order("read", slot, place)
+            # Only a write of the whole can change a length, and it counts as one of every part, even of no index.
+            self._check_order("read", slot, (*place, -1) if is_length else place)
             if escapes:
                 ownership.share(self._owned, slot, None, place)
         return value

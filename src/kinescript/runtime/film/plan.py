@@ -107,7 +107,19 @@ class NameCheck:
         return self.start
 
 
-Action: TypeAlias = Scene | Change | Addition | NameCheck
+@dataclass(eq=False)
+class Output:
+    """The action of a `show` in a timeline, which reports its text with the frame that its moment falls in."""
+
+    start: float
+    text: str
+
+    @property
+    def end(self) -> float:
+        return self.start
+
+
+Action: TypeAlias = Scene | Change | Addition | NameCheck | Output
 
 
 @dataclass(eq=False)

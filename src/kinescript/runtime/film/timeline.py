@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from kinescript.base.diagnostics import Fault, Span
 from kinescript.runtime.film.curves import StepCurve
 from kinescript.runtime.film.places import Places, Written
-from kinescript.runtime.film.plan import Action, Addition, Change, Layer, Plan, Scene, Write
+from kinescript.runtime.film.plan import Action, Addition, Change, Layer, Output, Plan, Scene, Write
 from kinescript.runtime.film.schedule import MAX_BEATS, Beat
 from kinescript.runtime.film.travel import AT_ONCE, offset_between, part_at
 from kinescript.runtime.film.visibility import Reveal
@@ -152,11 +152,14 @@ class Timeline:
         latest = section.beats[-1] if section.beats else None
         if not (latest and latest.span == span and latest.start == now):  # A loop of cuts at one moment is one beat.
             section.add_beat("cut", self._names_of([write]), now, now, None, "")
-            section.beats[-1] = section.beats[-1]._replace(span=span)
-            section.actions.append(Change(now, []))
-        cuts = section.actions[-1]
-        assert isinstance(cuts, Change)
-        cuts.writes.append(write)
+        cuts = section.actions[-1] if section.actions else None
+        if isinstance(cuts, Change) and (cuts.start, cuts.curve) == (now, None):
+            cuts.writes.append(write)
+        else:
+            section.actions.append(Change(now, [write]))
+
+    def show(self, text: str) -> None:
+        self._section.actions.append(Output(self.film_time, text))
 
     def add_block(self, name: str | None, transition: Transition, drawable: Drawable, identity: int) -> None:
         changed = {key: value for key, value in self._run.dynamic.items() if self._dynamic.get(key) is not value}
