@@ -8,7 +8,7 @@ import time
 import pytest
 
 from kinescript.machine import cache
-from kinescript.raster import routines
+from kinescript.raster import object_files
 
 SMALL_ROUTINE = "shapes.discs.cover_disc"
 DAY = 24 * 3600
@@ -26,7 +26,7 @@ def root(tmp_path, monkeypatch):
 def compiles_in_loading(times):
     announced = []
     with cache.on_compile(lambda: announced.append(None)):
-        assert len({routines._object_code(SMALL_ROUTINE) for _ in range(times)}) == 1
+        assert len({object_files._object_code(SMALL_ROUTINE) for _ in range(times)}) == 1
     return len(announced)
 
 

@@ -73,9 +73,14 @@ def cache_folder(name: str, *sources: Path) -> Path | None:
 
 
 def object_code(folder: Path | None, name: str, build: Callable[[], bytes]) -> bytes:
-    """Return the object file `name` for this processor from an entry, calling `build` if it is missing or damaged."""
+    """Return the object file `name` for this processor, as `cached` does."""
     platform = repr((llvm.binding().get_process_triple(), llvm.processor())).encode()
-    path = folder and folder / f"{name}-{hashlib.blake2b(platform, digest_size=HASH_SIZE).hexdigest()}.o"
+    return cached(folder, f"{name}-{hashlib.blake2b(platform, digest_size=HASH_SIZE).hexdigest()}.o", build)
+
+
+def cached(folder: Path | None, name: str, build: Callable[[], bytes]) -> bytes:
+    """Return the file `name` from an entry, calling `build` if it is missing or damaged."""
+    path = folder and folder / name
     with suppress(OSError):
         stored = path.read_bytes() if path else b""
         checksum, code = stored[:CHECKSUM_SIZE], stored[CHECKSUM_SIZE:]

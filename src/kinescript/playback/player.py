@@ -188,6 +188,11 @@ class Player:
         """
         return self._session.origins()
 
+    @property
+    def has_kept_pixels(self) -> bool:
+        """Whether the latest frame was drawn over earlier ones."""
+        return self._session.painter.has_history
+
     def kept_pixels(self) -> Any:
         """Return the renderer's retained state after the latest frame, from which an SVG takes its trails."""
         return self._session.painter.snapshot().pixels

@@ -15,8 +15,8 @@ KEYS_PER_TEXTURE = MIP_LEVELS * MIP_LEVELS
 BUDGET_IN_BITMAPS = 3
 """All of a bitmap's uniformly scaled mips fit in this. Only many different aspect ratios can overflow it."""
 SMALLEST_BUDGET = 1 << 20
-SPEEDUP_GAP = 3.0
-"""Pillow box-filters down to this many times the final size before it applies the slower filter."""
+REDUCING_GAP = 3.0
+"""A bitmap is box-filtered down to this many times a mip's size before the slower filter is applied."""
 
 _serials = count(1)
 _by_bitmap: WeakKeyDictionary[Bitmap, "Mipmap"] = WeakKeyDictionary()
@@ -55,13 +55,11 @@ class Mipmap:
     def _shrunk(self, level_x: int, level_y: int) -> NDArray[np.uint8]:
         if not level_x and not level_y:
             return self._pixels
-        from PIL import Image
+        from kinescript.media.images.resample import shrink
 
         height, width, _ = self._pixels.shape
         size = max(round(width / 2 ** (level_x / MIP_STEPS)), 1), max(round(height / 2 ** (level_y / MIP_STEPS)), 1)
-        premultiplied = Image.frombuffer("RGBX", (width, height), self._pixels, "raw", "RGBX", 0, 1)
-        shrunk = premultiplied.resize(size, Image.Resampling.HAMMING, reducing_gap=SPEEDUP_GAP)
-        return np.frombuffer(shrunk.tobytes(), np.uint8).reshape(size[1], size[0], 4)
+        return shrink(self._pixels, *size, REDUCING_GAP)
 
 
 def mips_of(bitmap: Bitmap) -> Mipmap:

@@ -5,7 +5,7 @@ supplies it and runs the whole pass again. A steady animation needs one run a fr
 """
 
 import itertools
-from ctypes import addressof, c_int32, c_int64, c_void_p, sizeof
+from ctypes import addressof, c_int32, c_int64, sizeof
 from typing import NamedTuple
 
 from kinescript.base.diagnostics import Fault
@@ -26,7 +26,7 @@ from kinescript.raster.abi.geometry import PathPoint, tiles_in
 from kinescript.raster.abi.items import Bin, DrawItem
 from kinescript.raster.abi.passes import RenderPass
 from kinescript.raster.abi.routines import RoutineId
-from kinescript.raster.abi.structs import LANES
+from kinescript.raster.abi.structs import LANES, Address
 from kinescript.raster.assets import SceneAssets
 from kinescript.raster.memory import MemoryBlock
 from kinescript.raster.pool import ThreadPool
@@ -110,7 +110,7 @@ class CoarseRasteriser:
 
     def __init__(self, pool: ThreadPool) -> None:
         self._pool = pool
-        self._addresses = (c_void_p * pool.size)()
+        self._addresses = (Address * pool.size)()
         self.rpass = RenderPass(routines=addressof(routines.table), states=addressof(self._addresses))
         self._workers: list[_BinWorker] = []
         self._scopes, self._refused = MemoryBlock(), MemoryBlock(zeroed=True)
@@ -160,7 +160,7 @@ class CoarseRasteriser:
         ) = command_range  # type: ignore[assignment]
         rpass.bands, rpass.tiles = tiles_in(command_range.height), tiles_in(command_range.width)
         rpass.band_size = band_size(rpass.tiles)
-        rpass.scopes = self._scopes.reserve(end * sizeof(c_void_p))
+        rpass.scopes = self._scopes.reserve(end * sizeof(Address))
         rpass.refused = self._refused.reserve(end * sizeof(c_int64))
         while len(self._workers) < count:
             self._workers.append(_BinWorker(rpass))

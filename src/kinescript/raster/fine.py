@@ -1,6 +1,6 @@
 """Runs the fine pass (`kernels.fine`) on a thread pool, and owns each thread's working memory."""
 
-from ctypes import Array, c_void_p, sizeof
+from ctypes import Array, sizeof
 from typing import NamedTuple
 
 from kinescript.raster import routines
@@ -17,7 +17,7 @@ from kinescript.raster.abi.bands import (
 from kinescript.raster.abi.geometry import TILE, tiles_in
 from kinescript.raster.abi.passes import FilterStage, RenderPass
 from kinescript.raster.abi.routines import RoutineId
-from kinescript.raster.abi.structs import I32, LANES, Floats, c_type
+from kinescript.raster.abi.structs import I32, LANES, Address, Floats, c_type
 from kinescript.raster.buffers import FloatArray, FrameBuffer
 from kinescript.raster.coarse import CoarseRasteriser
 from kinescript.raster.memory import MemoryBlock, address, location
@@ -98,7 +98,7 @@ class FineRasteriser:
 
     def __init__(self, pool: ThreadPool) -> None:
         self._pool = pool
-        self._addresses = (c_void_p * pool.size)()
+        self._addresses = (Address * pool.size)()
         self._workers: list[_BandWorker] = []
         self._bands: list[Band] = []
         self._setting: object = None
@@ -169,12 +169,12 @@ class FineRasteriser:
         rpass = RenderPass(width=width, height=height, tiles=tiles_in(width), planar=address(planar))
         rpass.output, rpass.flat_colors = output.pixels, output.flat_colors
         count = max(min(self._pool.size, rpass.tiles * tiles_in(height) // TILES_PER_THREAD), 1)
-        arguments = (c_void_p * count)(*[location(rpass)] * count)
+        arguments = (Address * count)(*[location(rpass)] * count)
         rpass.queue.end = tiles_in(height)
         output.seed(None)
         self._run_on_bands(RoutineId.PACK_PLANAR, arguments, count, rpass)
 
-    def _run_on_bands(self, routine: int, arguments: Array[c_void_p], count: int, rpass: RenderPass) -> None:
+    def _run_on_bands(self, routine: int, arguments: Array[Address], count: int, rpass: RenderPass) -> None:
         queue = rpass.queue
         queue.next[0] = queue.stopped = 0
 

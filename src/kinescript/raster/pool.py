@@ -5,7 +5,7 @@ moment, watching its mailbox, where it can be given more work without the GIL or
 """
 
 from collections.abc import Callable
-from ctypes import Array, c_void_p
+from ctypes import Array
 from functools import partial
 from time import sleep
 
@@ -13,6 +13,7 @@ from kinescript.machine import threads
 from kinescript.raster import routines
 from kinescript.raster.abi.pool import JobOutcome, Mailbox, PoolJob
 from kinescript.raster.abi.routines import RoutineId
+from kinescript.raster.abi.structs import Address
 from kinescript.raster.memory import location
 
 POLL_INTERVAL = 5e-5
@@ -29,7 +30,7 @@ class ThreadPool:
         self._job = PoolJob(mailboxes=location(self._memory))
 
     def run(
-        self, routine: int, arguments: Array[c_void_p], count: int, stop: Callable[[], object] | None = None
+        self, routine: int, arguments: Array[Address], count: int, stop: Callable[[], object] | None = None
     ) -> None:
         """Call a routine in parallel with each of the first `count` arguments, repeating any call that returns 1.
 

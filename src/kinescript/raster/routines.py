@@ -7,27 +7,19 @@ cache as an object file, so drawing a frame does not even import Numba.
 import ctypes
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from kinescript.machine import llvm
-from kinescript.machine.cache import cache_folder, object_code
+from kinescript.raster import object_files
 from kinescript.raster.abi.routines import RoutineId
+from kinescript.raster.abi.structs import Address
 
-_HERE = Path(__file__).parent
-_SOURCES = (
-    *sorted(package.parent for package in (_HERE / "kernels").rglob("__init__.py")),
-    _HERE / "abi",
-    *(_HERE.parent / "scene" / f"{name}.py" for name in ("commands", "fields", "resources")),
-    _HERE.parent / "paths" / "path.py",
-)
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p)  # Such a call releases the GIL.
 _ALL = sum(1 << routine for routine in RoutineId if routine.module)
 
 Entry = Callable[[Any, Any], int]
 
-table = (ctypes.c_void_p * len(RoutineId))()
+table = (Address * len(RoutineId))()
 """The address of each routine that is loaded, through which they call one another."""
 
 _loaded = 0
@@ -52,7 +44,7 @@ def address_of(name: str) -> int:
     if name not in _addresses:
         with _lock:
             if name not in _addresses:
-                _addresses[name] = _loader().load_object(_object_code(name), _symbol(name))
+                _addresses[name] = object_files.load(name)
     return _addresses[name]
 
 
@@ -60,28 +52,10 @@ def address_of(name: str) -> int:
 def entry(number: int) -> Entry:
     """Return a routine as a function that Python can call with two addresses."""
     require(1 << number)
-    return ctypes.cast(table[number], _SIGNATURE)  # type: ignore[arg-type]
+    return ctypes.cast(table[number], _SIGNATURE)
 
 
 @cache
 def named(name: str) -> Entry:
     """Return a kernel as `entry` does, by its name. This is for those that no other routine calls."""
     return ctypes.cast(address_of(name), _SIGNATURE)
-
-
-def _symbol(name: str) -> str:
-    return "kinescript_" + name.replace(".", "_")
-
-
-def _object_code(name: str) -> bytes:
-    def build() -> bytes:
-        from kinescript.raster.kernels.dsl.compiler import compile_routine
-
-        return compile_routine(name, _symbol(name), llvm.target_machine(2))
-
-    return object_code(cache_folder("kernels", *_SOURCES), name, build)
-
-
-@cache
-def _loader() -> llvm.Loader:
-    return llvm.Loader(llvm.target_machine(2))

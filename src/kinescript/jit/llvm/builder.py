@@ -236,7 +236,7 @@ class IRBuilder:
         for position in sorted(map(self.pools.__getitem__, self.pools_used)):
             pool = f"%pool{position}"
             for offset, part in enumerate(("next", "end", "start")):
-                opening.append(f"{pool}.{part}.at = getelementptr ptr, ptr %pools, i64 {3 * position + offset}")
+                opening.append(f"{pool}.{part}.at = getelementptr i64, ptr %pools, i64 {3 * position + offset}")
                 opening.append(f"{pool}.{part} = load ptr, ptr {pool}.{part}.at")
             if self._routines:
                 opening.append(f"{pool} = getelementptr ptr, ptr {pool}.next.at, i64 0")

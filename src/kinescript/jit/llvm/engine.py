@@ -9,6 +9,9 @@ from kinescript.machine import llvm
 
 SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_void_p)
 
+compiled_texts: list[str] | None = None
+"""The exporter of a web page sets this to a list, to which the IR of each compile is then added."""
+
 
 class MachineCode(NamedTuple):
     call: Callable[[bytes, int, int], int]
@@ -23,6 +26,8 @@ def compile_ir(text: str, optimise_fully: bool = False) -> MachineCode:
 
     The cache, at about 1 MB an entry, serves other players, and live edits that leave a region as it was.
     """
+    if compiled_texts is not None:
+        compiled_texts.append(text)
     machine, context = llvm.target_machine(2 if optimise_fully else 1), llvm.binding().create_context()
     module = llvm.binding().parse_assembly(text, context)
     module.triple, module.data_layout = machine.triple, str(machine.target_data)

@@ -8,6 +8,8 @@ from functools import cache
 from time import perf_counter
 from typing import Any, TypeVar
 
+from kinescript.jit.errors import Bailout
+
 SECONDS_YIELDED_PER_FRAME = 0.008
 """The compiler needs the GIL, and finishes far sooner if each frame lets it have that for a moment."""
 
@@ -33,6 +35,9 @@ if hasattr(os, "register_at_fork"):
 class CompileQueue:
     """One player's compiles. All the players of a process share the thread."""
 
+    is_inline = False
+    """Whether a compile runs at once on the caller's thread, as it must in a web page."""
+
     def __init__(self) -> None:
         self._pending: list[Future[Any]] = []
         self._opens_at = 0.0
@@ -42,7 +47,14 @@ class CompileQueue:
         return perf_counter() >= self._opens_at
 
     def submit(self, job: Callable[[], T]) -> Future[T]:
-        self._pending.append(future := _compiler().submit(job))
+        if not self.is_inline:
+            self._pending.append(future := _compiler().submit(job))
+            return future
+        future = Future()
+        try:
+            future.set_result(job())
+        except Bailout as bailout:
+            future.set_exception(bailout)
         return future
 
     def close_for(self, seconds: float) -> None:

@@ -72,7 +72,8 @@ class MemoryModel:
             case HandleLayout() if isinstance(value, LazyString):
                 return self._materialise(value)
             case HandleLayout() if isinstance(value, Constant):
-                return Scalar(layout, str(self._constants.objects.handle_of(value.value)))
+                handle = self._constants.objects.handle_of(value.value)  # It is an address, for `llvm.relocation`.
+                return Scalar(layout, f"ptrtoint (ptr inttoptr (i64 {handle} to ptr) to i64)")
             case ScalarLayout():
                 return self.math.widen(value, layout)
             case AggregateLayout():

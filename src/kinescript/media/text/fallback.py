@@ -27,6 +27,9 @@ _EMOJI = re.compile(
 )
 _AS_TEXT = "\ufe0e"
 
+characters_seen: set[str] = set()
+"""Every character that this process has chosen a font for. A web page carries only these of an installed font."""
+
 
 class FontList:
     """The fonts that a script requested, with fallback. Missing fonts and characters are reported to `warn`."""
@@ -62,6 +65,7 @@ class FontList:
         return family
 
     def _search(self, grapheme: str, neighbour: Family | None) -> Family:
+        characters_seen.update(grapheme)
         needed = _IGNORABLE.sub("", grapheme)
         if not needed or needed.isspace():  # HarfBuzz makes up any space that a font lacks.
             return self.primary

@@ -15,6 +15,7 @@ import uharfbuzz as hb
 
 from kinescript.base.diagnostics import Fault
 from kinescript.base.memo import Memo
+from kinescript.base.replay import replayable, replayed
 from kinescript.media.text.fonts import EM, UNITS, Typeface
 from kinescript.paths.path import Path
 from kinescript.paths.pen import PathPen
@@ -83,6 +84,10 @@ class Glyphs:
             return art if isinstance(art, Path) else PathPen().path()
         return _silhouette(*self._locate(glyph))
 
+    def typefaces(self) -> list[Typeface]:
+        """Return every typeface in which this process has set text."""
+        return list(dict.fromkeys(typeface for typeface, _ in self._blocks))
+
     def _locate(self, glyph: int) -> tuple[Typeface, int, int]:
         block = bisect_right(self._starts, glyph) - 1
         return *self._blocks[block], glyph - self._starts[block]
@@ -102,6 +107,11 @@ def _outline(typeface: Typeface, weight: int, index: int) -> Path:
 @lru_cache(maxsize=4096)
 def _silhouette(typeface: Typeface, weight: int, index: int) -> Path:
     """Remove overlaps: variable fonts build letters from strokes, whose inner edges would show when stroked."""
+    outline = _outline(typeface, weight, index)
+    return replayed("a letter's outline", outline, lambda: _simplified(typeface, weight, index), lambda: outline)
+
+
+def _simplified(typeface: Typeface, weight: int, index: int) -> Path:
     import pathops
 
     shape = pathops.Path()
@@ -142,6 +152,7 @@ def _painted(typeface: Typeface, weight: int, index: int, resolution: int) -> Gl
     return picture and _paintings.put(key, picture, picture.bitmap.pixels.nbytes)
 
 
+@replayable("a colour glyph", otherwise=lambda png: None)
 def _decode(png: bytes) -> Bitmap | None:
     from PIL import Image
 

@@ -45,7 +45,8 @@ class Installed:
     def __init__(self, roots: list[Path]) -> None:
         families: dict[str, list[Typeface]] = {}
         styles: dict[str, list[Typeface]] = {}
-        for typeface in filter(None, map(typeface_of, _faces(roots))):
+        self.typefaces = list(filter(None, map(typeface_of, _faces(roots))))
+        for typeface in self.typefaces:
             face = typeface.face
             family = face.get_name(_NAME.TYPOGRAPHIC_FAMILY) or face.get_name(_NAME.FONT_FAMILY)
             # Fonts that the system keeps to itself start with a dot; Last Resort has a placeholder for everything.
@@ -67,6 +68,11 @@ class Installed:
 @cache
 def installed() -> Installed:
     return Installed(folders())
+
+
+def is_installed(typeface: Typeface) -> bool:
+    """Say whether a typeface is one of the system's, without scanning for those."""
+    return bool(installed.cache_info().currsize) and typeface in installed().typefaces
 
 
 def _faces(roots: list[Path]) -> Iterator[Any]:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import uharfbuzz as hb
 import unicode_segmentation_rs as segmentation
 
+from kinescript.media.text.breaks import line_break_units
 from kinescript.media.text.direction import embedding_levels, visual_order
 from kinescript.media.text.fonts import Family
 from kinescript.media.text.shaping import LATIN, Line, ShaperSet
@@ -182,7 +183,7 @@ class Paragraph:
         """Break lines greedily (UAX #14), and yield the start and end of each, without its trailing spaces."""
         width += SLACK
         start = end = position = 0
-        for unit in segmentation.line_break_units(self.text):
+        for unit in line_break_units(self.text):
             unit_end = position + len(unit.rstrip(_SPACES))
             if unit_end > position:
                 if end > start and self.width_of(start, unit_end) > width:

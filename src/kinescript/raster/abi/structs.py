@@ -12,6 +12,11 @@ T = TypeVar("T")
 LANES = 16
 CACHE_LINE = 64
 
+Address = ctypes.c_uint64
+"""An element of an array of addresses. Layouts are the same on every platform, so an address always takes 8 bytes."""
+_PADDING = ctypes.sizeof(Address) - ctypes.sizeof(ctypes.c_void_p)
+"""The bytes that follow a pointer in a struct: 4 in WebAssembly, and otherwise none."""
+
 # Narrow types are for storage only: kernels read every number as a 64-bit `int` or `float`.
 U8 = Annotated[int, ctypes.c_uint8]
 I32 = Annotated[int, ctypes.c_int32]
@@ -48,7 +53,8 @@ def c_type(annotation: Any) -> Any:
     if get_origin(annotation) is Annotated:
         base, note = get_args(annotation)
         if isinstance(note, Inline):
-            return c_type(get_args(base)[0]) * note.length
+            element = c_type(get_args(base)[0])
+            return (Address if element is ctypes.c_void_p else element) * note.length
         return ctypes.c_void_p if note == REFERENCE else note
     if get_origin(annotation) is Pointer:
         return ctypes.c_void_p
@@ -71,6 +77,8 @@ class _Layout(_PyCStructType):
         fields = []
         for name, annotation in get_annotations(cls).items():
             fields.append((name, c_type(annotation)))
+            if _PADDING and c_type(annotation) is ctypes.c_void_p:
+                fields.append((f"_{name}_padding", ctypes.c_uint32))
             if cls.is_lane:
                 fields.append((f"_{name}_other_lanes", c_type(annotation) * (LANES - 1)))
         if fields:
@@ -82,3 +90,8 @@ class Struct(ctypes.Structure, metaclass=_Layout):
 
     is_lane = False
     """If this is set, the fields lie a vector apart, so the struct views one lane of a struct of vectors."""
+
+    if _PADDING and not TYPE_CHECKING:
+
+        def __init__(self, *values, **named):
+            super().__init__(**dict(zip(get_annotations(type(self)), values, strict=False)), **named)

@@ -13,6 +13,7 @@ from typing import Any, Literal
 
 from kinescript.api.sketch import Sketch
 from kinescript.base.diagnostics import ScriptError, Source
+from kinescript.playback.controls import describe, has_own_length, inputs_used
 from kinescript.playback.frame import Frame
 from kinescript.playback.player import Player
 from kinescript.playback.script import Folder
@@ -24,7 +25,6 @@ from kinescript.studio.channel import Message
 from kinescript.studio.project import Project
 from kinescript.studio.worker.input_log import InputLog
 
-POINTER_TRAITS = frozenset({"click", "button", "drag", "hover", "input"})
 STATEFUL_TRAITS = frozenset({"slot", "write", "animate"})
 
 RESCALE_SECONDS = 0.3
@@ -84,19 +84,7 @@ class Piece:
 
     @property
     def has_fixed_length(self) -> bool:
-        stated = "duration" in self._project.options or _canvas_texts(self.program, "duration")
-        return bool(stated) or self.player.settings.audio is not None
-
-    @property
-    def listens(self) -> dict[str, bool]:
-        """The kinds of input that the script uses. The page sends no other, and so keeps its own keys."""
-        traits, blocks = self.program.traits, " ".join(block.event for block in self.program.event_blocks)
-        polls_keys = "input" in traits and ("keyboard::" in self.program.source.text or bool(self.program.imports))
-        return {
-            "pointer": not traits.isdisjoint(POINTER_TRAITS) or "pointer" in blocks,
-            "keys": polls_keys or "key" in traits or "key" in blocks,
-            "scroll": "scroll" in blocks,
-        }
+        return has_own_length(self.program, self.player.settings, self._project.options)
 
     @property
     def has_output(self) -> bool:
@@ -193,14 +181,14 @@ class Piece:
             "fps": self.fps,
             "duration": settings.duration,
             "frames": self.frames,
-            "listens": self.listens,
             "starts_sounds": self.player.starts_sounds,
+            "listens": inputs_used(self.program),
             "stale": self.staleness(),
         }
 
     def describe_params(self) -> list[Message]:
         params = self.player.params.values()
-        return [stored_params.describe(param) | {"overridden": param.name in self.params} for param in params]
+        return [describe(param) | {"overridden": param.name in self.params} for param in params]
 
     def _is_stateful(self) -> bool:
         return not self.program.traits.isdisjoint(STATEFUL_TRAITS) or self.uses_earlier_pixels

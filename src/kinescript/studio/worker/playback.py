@@ -49,7 +49,7 @@ class Playback:
     @property
     def is_endless(self) -> bool:
         """Whether the piece is interactive and has no length. Looping it would wipe what the user has done."""
-        return any(self.piece.listens.values()) and not self._has_end
+        return any(inputs_used(self.piece.program).values()) and not self._has_end
 
     @property
     def loops(self) -> bool:

@@ -7,6 +7,7 @@ level of call would.
 
 import importlib
 import inspect
+import pkgutil
 from collections.abc import Callable
 from enum import EnumType
 from functools import cache, cached_property
@@ -22,6 +23,7 @@ from numba.core.registry import cpu_target
 from numba.core.typing.templates import make_concrete_template, signature
 
 from kinescript.machine.llvm import optimise
+from kinescript.raster.abi.bands import Band
 from kinescript.raster.kernels.dsl.pointers import value_type
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -104,6 +106,12 @@ def inlined(function: F) -> F:
 
 def compile_routine(name: str, symbol: str, machine: Any) -> bytes:
     """Compile the kernel `name` to object code that defines `int64 symbol(void *, void *)`."""
+    with global_compiler_lock:
+        return bytes(machine.emit_object(routine_module(name, symbol, machine)))
+
+
+def routine_module(name: str, symbol: str, machine: Any) -> Any:
+    """Return the optimised LLVM module from which `compile_routine` generates code."""
     module_name, function_name = name.rsplit(".", 1)
     with global_compiler_lock:
         result = getattr(importlib.import_module(f"kinescript.raster.kernels.{module_name}"), function_name).compiled
@@ -116,7 +124,20 @@ def compile_routine(name: str, symbol: str, machine: Any) -> bytes:
 
         # Only the filters have long loops; elsewhere, unrolled code is larger and slower.
         optimise(module, machine, 2, unroll=name.startswith("filters."), slp=False)
-        return bytes(machine.emit_object(module))
+        return module
+
+
+def filter_stages() -> list[str]:
+    """Return the name of every kernel that a `FilterChain` can run: those that take a band, and return nothing."""
+    names = []
+    for module in pkgutil.iter_modules(importlib.import_module("kinescript.raster.kernels.filters").__path__):
+        found = importlib.import_module(f"kinescript.raster.kernels.filters.{module.name}")
+        for name, kernel in vars(found).items():
+            if isinstance(kernel, _Native) and not kernel.inline and kernel.function.__module__ == found.__name__:
+                *parameters, result = kernel.function.__annotations__.values()
+                if parameters[0] is Band and len(parameters) <= 2 and result is None:
+                    names.append(f"filters.{module.name}.{name}")
+    return names
 
 
 def _entry_point(result: Any, symbol: str) -> Any:

@@ -110,8 +110,12 @@ sqrt = _float_function("sqrt")
 floor = _float_function("floor")
 
 
+is_portable = False
+"""Whether kernels are compiled for WebAssembly, and not for this processor. It must be set before the first is."""
+
+
 def _has(feature: str) -> bool:
-    return feature in processor()[1].split(",")
+    return feature == "-fma" if is_portable else feature in processor()[1].split(",")
 
 
 @primitive(lambda *_: FLOATS, types.Type, types.Type, types.Type)
