@@ -1,7 +1,7 @@
 # Each target sets up what it needs in .venv; nothing but Python, pip and make is assumed.
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
-PAGE := $(wildcard page/*.js page/*.json page/mathjax/* page/src/* page/src/*/*)
+PAGE := $(wildcard page/*.js page/*.json page/mathjax/* page/player/* page/player/*/* page/src/* page/src/*/*)
 
 .PHONY: demo test lint
 

@@ -3,6 +3,7 @@
  *
  * The page sends `Updates` and `Commands` to the worker, and `Requests` to the server. It receives `Notifications`.
  */
+import type { InputEvent } from "./stage/events";
 
 /** The script's file. One that has been deleted has neither a text nor an error. */
 export interface Disk {
@@ -105,11 +106,6 @@ export interface Problems {
   problem: Problem | null;
   warnings: string[];
 }
-
-export type InputEvent =
-  | { type: "down" | "up" | "move" | "cancel" | "leave"; x: number; y: number; button?: string }
-  | { type: "key_down" | "key_up"; key: string; code: string }
-  | { type: "scroll"; dx: number; dy: number };
 
 export type ExportStatus =
   | { phase: "running"; name: string; done: number; total: number }

@@ -19,7 +19,7 @@ cache_folder = cache.cache_folder.__wrapped__
 @pytest.fixture
 def root(tmp_path, monkeypatch):
     monkeypatch.setenv("KINESCRIPT_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(routines, "cache_folder", cache_folder)
+    monkeypatch.setattr(object_files, "cache_folder", cache_folder)
     return tmp_path / "cache"
 
 

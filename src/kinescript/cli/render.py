@@ -11,7 +11,7 @@ from typer import Exit, Option
 from kinescript.cli.messages import FAULT, complain, describe, warn
 from kinescript.cli.options import Playing, Scene, Script, Start, moment, with_playing
 from kinescript.cli.signals import stoppable
-from kinescript.export.formats import FORMATS
+from kinescript.export.formats import SUFFIXES
 from kinescript.export.spec import Quality
 from kinescript.machine.cache import on_compile
 
@@ -22,6 +22,7 @@ EXAMPLES = """\b
 Examples:
   kine render a.kine -o a.mp4 --scale 1.5 --audio song.mp3
   kine render a.kine -o a.webm --transparent --set title=Hello
+  kine render a.kine -o a.html --include levels/
   kine render a.kine -o a.png --at 2.5
   kine render a.kine -o frame_%04d.png --start 10 --duration 2
   kine render a.kine -o intro.mp4 --scene Intro
@@ -30,14 +31,15 @@ Examples:
   kine render a.kine -o a.gif --click 0.5:640,360 --click 2:640,360
 """
 
-OUTPUT_HELP = f"The file to write: {' '.join(FORMATS)}, or a sequence such as f_%04d.png. Default: FILE as .mp4."
+OUTPUT_HELP = f"The file to write: {' '.join(SUFFIXES)}, a sequence such as f_%04d.png, or a web site such as site/. "
+OUTPUT_HELP += "Default: FILE as .mp4."
 
 
 @with_playing
 def render(
     script: Script,
     *,
-    output: Annotated[Path | None, Option("--output", "-o", metavar="OUT", help=OUTPUT_HELP)] = None,
+    output: Annotated[str | None, Option("--output", "-o", metavar="OUT", help=OUTPUT_HELP)] = None,
     at: Annotated[str | None, Option(metavar="WHEN", help="The seconds, scene or mark of a still. Default: 0.")] = None,
     start: Start = None,
     scene: Scene = None,
@@ -47,6 +49,9 @@ def render(
     quality: Annotated[Quality, Option(help="Trade time and size for fidelity.")] = "medium",
     transparent: Annotated[bool, Option("--transparent", help="Leave the background out.")] = False,
     motion_blur: Annotated[int | None, Option(metavar="N", help="Average N sub-frames in each frame.")] = None,
+    include: Annotated[
+        list[str] | None, Option(metavar="PATH", help="Put more files in a web page, for input to reach. Repeatable.")
+    ] = None,
     playing: Playing,
     each: Annotated[Path | None, Option(metavar="CSV", help="Render once for each row, as in -o '{name}.mp4'.")] = None,
     no_cache: Annotated[bool, Option("--no-cache", help="Neither reuse nor keep encoded chunks.")] = False,
@@ -68,6 +73,7 @@ def render(
             "scene": scene,
             "sheet": sheet,
             "quality": quality,
+            "include": include,
             "workers": workers,
             "cluster": cluster,
             "progress": True,
@@ -79,6 +85,8 @@ def render(
             return
         rendered = sketch.render(target, **exporting, **options)
         warn(rendered.warnings)
+        if rendered.files:
+            complain("\n  ".join([f"{rendered.path} holds the script, and:", *rendered.files]))
         if sys.stderr.isatty():
             frames = "1 frame" if rendered.frames == 1 else f"{rendered.frames:,} frames"
             complain(f"wrote {rendered.path}: {frames} in {time.perf_counter() - began:.1f} s")

@@ -1,11 +1,13 @@
 """The options and the result of `render`, and the rules for which options go together."""
 
+from collections.abc import Iterable
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import Path
 from typing import get_args
 
-from kinescript.export.formats import FORMATS, Format, listed
+from kinescript.export.formats import FORMATS, PAGE, Format, listed
 from kinescript.export.progress import Progress
 from kinescript.export.spec import Quality
 from kinescript.runtime.settings import PlayOptions, whole
@@ -17,7 +19,7 @@ class RenderOptions(PlayOptions, total=False):
     start: float | str | None
     """The seconds, scene or mark at which an excerpt begins. `duration` is then its length, not the piece's."""
     at: float | str | None
-    """The seconds, scene or mark at which a still is taken."""
+    """The seconds, scene or mark at which a still is taken, or the picture that a web page opens with."""
     scene: str | None
     """The one scene to export. `start` and `at` then count from its start."""
     quality: Quality | None
@@ -25,6 +27,8 @@ class RenderOptions(PlayOptions, total=False):
     """Whether to make a contact sheet: a PNG of labelled thumbnails."""
     cache: bool | None
     """False neither reads nor adds to the cache of encoded chunks. The frames are the same."""
+    include: Iterable[str | PathLike[str]] | None
+    """For a web page: files, folders or patterns to carry as well as those that playing the piece reads."""
     workers: int | None
     """How many local processes draw and encode. With `executor`, how many workers that has."""
     executor: Executor | None
@@ -43,6 +47,8 @@ class Rendered:
     """The file; for a sequence, the pattern of its names."""
     frames: int
     warnings: list[str]
+    files: list[str] = field(default_factory=list)
+    """For a web page: what it carries of the author's, besides the script."""
 
 
 def check(options: RenderOptions, format: Format, still: bool) -> None:
@@ -57,7 +63,11 @@ def check(options: RenderOptions, format: Format, still: bool) -> None:
         raise ValueError("a contact sheet is a PNG: end its name in .png")
     if format is FORMATS[".svg"] and whole(options.get("motion_blur") or 1, "motion_blur") > 1:
         raise ValueError("an SVG holds the shapes of one moment, so it cannot have `motion_blur`")
-    if "at" in given and not still:
+    if format is PAGE and (unfit := given & {"start", "workers", "executor", "cluster"}):
+        raise ValueError(f"a web page plays the whole piece in the browser, so it takes no `{min(unfit)}`")
+    if format is not PAGE and options.get("include"):
+        raise ValueError("`include` is for a web page: name the output a.html, or site/")
+    if "at" in given and not still and format is not PAGE:
         raise ValueError("`at` picks the moment of a still; for an excerpt, use `start` and `duration`")
     if "start" in given and still:
         raise ValueError("a still has no `start`: pick its moment with `at`, or name a sequence, as in frame_%04d.png")

@@ -16,7 +16,7 @@ from kinescript.export.cache.digests import HashingPlayer
 from kinescript.export.cache.lookup import ChunkCache
 from kinescript.export.chunked import cut_at_scenes, encode_chunks
 from kinescript.export.errors import ExportError
-from kinescript.export.formats import FORMATS, SHEET, Format, format_of
+from kinescript.export.formats import FORMATS, PAGE, SHEET, Format, format_of
 from kinescript.export.options import Rendered, RenderOptions, check
 from kinescript.export.output import FRAME_NUMBER, StagedOutput
 from kinescript.export.pipeline import pipe_to_thread
@@ -42,6 +42,7 @@ if hasattr(os, "register_at_fork"):
 def render(sketch: CompiledScript, path: str | os.PathLike[str], **options: Unpack[RenderOptions]) -> Rendered:
     """Write a video, a still or a sequence (`name_%04d.png`), in the format that the extension of `path` names.
 
+    A `path` that ends in `.html` gives a web page, and one that ends in a slash gives the same as a folder.
     An earlier file is replaced only once the new one is whole.
 
     Raises:
@@ -50,7 +51,10 @@ def render(sketch: CompiledScript, path: str | os.PathLike[str], **options: Unpa
         OSError: The sound or the recording could not be read.
         ValueError: The options do not fit each other or the format.
     """
+    is_site = os.fspath(path).endswith(("/", os.sep))
     path = Path(path)
+    if is_site or format_of(path) is PAGE:
+        return _render_page(sketch, path, is_site, options)
     format, numbered, still = resolve_format(path, options)
     sheet = format is SHEET
 
@@ -96,6 +100,21 @@ def resolve_format(path: Path, options: RenderOptions) -> tuple[Format, bool, bo
     still = format.still and not sheet and not numbered
     check(options, format, still)
     return SHEET if sheet else format, numbered, still
+
+
+def _render_page(sketch: CompiledScript, path: Path, is_site: bool, options: RenderOptions) -> Rendered:
+    from kinescript.export.page.writing import Page
+
+    check(options, PAGE, still=False)
+    playing = play_options(options)
+    player = Player(sketch, cast(PlayOptions, playing))
+    spec, poster = _spec(player, PAGE, False, options), frame_range.still(player, options.get("at") or 0)[0].start
+    with reporting(options.get("progress"), path.name, len(spec.frames)) as advance:
+        page = Page(player, playing, spec, options.get("include") or (), poster, advance)
+    page.inputs += _inputs(player)
+    (page.write_site if is_site else page.write_file)(path)
+    return Rendered(path, len(spec.frames), page.warnings, page.listing)
+
 
 
 def _inputs(player: Player) -> list[Path]:

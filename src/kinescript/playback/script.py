@@ -1,9 +1,11 @@
 """A compiled script, together with the files that it may read."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import Any, Self
 
 from kinescript.base.diagnostics import Source
 from kinescript.compiler import compile_program
@@ -49,6 +51,20 @@ class CompiledScript:
     def new_host(self, allow: Iterable[Folder] = (), strict: bool = False) -> Host:
         """Return the object through which one compile or player reads files and reports warnings."""
         return Host(self.folder, self._allow + _folders(allow), strict, self._files, self.functions)
+
+    def with_only(self, files: Mapping[str, Path]) -> Self:
+        """Return this script, able to read no files but these."""
+        confined = copy(self)
+        confined.folder, confined._allow, confined._files = None, [], files
+        return confined
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave the program out of a pickle. It holds code objects, so another process compiles it again."""
+        return {name: value for name, value in vars(self).items() if name != "program"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.program = compile_program(self.source, self.new_host(), self._previous_sites)
 
     def as_edit_of(self, previous: Program) -> Program:
         """Return this script compiled so that the sites which it shares with `previous` keep their identities."""

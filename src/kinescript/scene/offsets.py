@@ -51,7 +51,7 @@ class CommandIndex:
         ordered = plain_keys[order]
         repeats = np.arange(len(order)) - np.searchsorted(ordered, ordered)
         self.keys = plain_keys.copy()
-        self.keys[order] += repeats * REPEAT_STRIDE
+        self.keys[order] += repeats.astype(np.int64) * REPEAT_STRIDE
         self._order = np.argsort(self.keys) if repeats.any() else order
         self._sorted = self.keys[self._order]
 

@@ -45,13 +45,19 @@ FORMATS = {
     ".srt": Format("SRT", "tracks:SrtWriter", alpha=False, pictures=False),
     ".vtt": Format("WebVTT", "tracks:VttWriter", alpha=False, pictures=False),
 }
+PAGE_SUFFIX = ".html"
+SUFFIXES = [*FORMATS, PAGE_SUFFIX]
 
+PAGE = Format("a web page", "")
+"""A page holds a script and not its frames, so it has no `Writer`: see `export.page`."""
 SHEET = Format("a contact sheet", "sheet:SheetWriter")
 
 
 def format_of(path: Path) -> Format:
+    if path.suffix.lower() == PAGE_SUFFIX:
+        return PAGE
     if path.suffix.lower() not in FORMATS:
-        raise ValueError(f"cannot tell a format from the name {path.name!r}: end it in {listed(list(FORMATS))}")
+        raise ValueError(f"cannot tell a format from the name {path.name!r}: end it in {listed(SUFFIXES)}")
     return FORMATS[path.suffix.lower()]
 
 

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from time import perf_counter
 
+from kinescript.playback.controls import inputs_used
 from kinescript.base.diagnostics import ScriptError
 from kinescript.studio.channel import Message
 from kinescript.studio.state import SessionState

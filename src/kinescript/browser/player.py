@@ -1,0 +1,105 @@
+"""Plays the piece for the shell, which calls these methods with JSON and owns the clock."""
+
+import json
+import pickle
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from time import perf_counter
+from typing import Any, cast
+
+from kinescript.base import replay
+from kinescript.base.diagnostics import ScriptError, Source
+from kinescript.browser.piece import FOLDER, PIECE_FILE, Piece, limit_jit
+from kinescript.playback.controls import describe
+from kinescript.playback.frame import Frame
+from kinescript.playback.painter import Pixels
+from kinescript.playback.player import Player
+from kinescript.playback.script import CompiledScript
+from kinescript.runtime.settings import PlayOptions
+
+CHECKPOINT_BYTES = 96_000_000
+SECONDS_TO_SETTLE = 1.0
+"""Nothing is translated for so long after a param changes, since a dragged slider will change it again."""
+
+Reply = dict[str, Any]
+
+
+class PagePlayer:
+    def __init__(self, scale: float) -> None:
+        piece: Piece = pickle.loads(Path(PIECE_FILE).read_bytes())
+        replay.tape = replay.Tape(piece.tape)
+        if piece.symbols:
+            from kinescript.jit.types.symbols import number_of
+
+            for symbol in piece.symbols:
+                number_of(symbol)
+        files = {name: Path(path) for name, path in piece.files.items()}
+        script = CompiledScript(Source(piece.source, piece.name), FOLDER, files=files)
+        options = {"scale": scale, **piece.options, "threads": 1, "checkpoint_bytes": CHECKPOINT_BYTES}
+        self._player = Player(script, cast(PlayOptions, options))
+        self._shows = any(site.builtin == "show" for site in script.program.sites)
+        self._recording_ends = max((event["t"] for event in self._player.events), default=0.0)
+        self._index = -1
+        self._is_live = False
+        self._pixels: Pixels | None = None
+        """The latest frame's pixels, which the shell reads by their address."""
+
+    def advance(self, index: int, events: list[dict[str, Any]], seconds: float, is_seek: bool) -> Reply:
+        """Deliver input, and play towards a frame for at most about so many seconds."""
+        deadline, shown = perf_counter() + seconds, list[str]()
+        for event in events:
+            self._send(event)
+        limit_jit(self._player, index)
+        passing = (lambda frame: shown.extend(frame.shown)) if self._shows and not is_seek else None
+        frame = self._player.seek(index, lambda: perf_counter() > deadline, passing)
+        return self._painted(frame) | {"shown": shown + frame.shown}
+
+    def restart(self) -> Reply:
+        """Forget the viewer's input, and play frame 0. A recording is kept until the viewer has taken over."""
+        frame = self._player.reset(keep_input=not self._is_live)
+        return self._painted(frame) | {"shown": frame.shown}
+
+    def set(self, values: dict[str, Any]) -> Reply:
+        self._player.jit.postpone(SECONDS_TO_SETTLE)
+        frame = self._player.set_params(values)
+        params = [describe(param) for param in self._player.params.values()]
+        return self._painted(frame) | {"shown": frame.shown, "params": params}
+
+    def rescale(self, scale: float) -> Reply:
+        """Draw at another scale, unless the picture builds up over time and would all have to be drawn again."""
+        return {} if self._player.has_kept_pixels else self._painted(self._player.rescale(scale))
+
+    def _send(self, event: dict[str, Any]) -> None:
+        """Pass on an event. While a recording is playing, only a press takes over from it."""
+        is_replaying = not self._is_live and self._player.settings.time_of(self._index) < self._recording_ends
+        if not is_replaying or event["type"] in ("down", "key_down"):
+            self._is_live = True
+            self._player.send(event)
+
+    def _painted(self, frame: Frame) -> Reply:
+        began = perf_counter()
+        self._index, self._pixels = frame.index, None  # Letting go of the old pixels lets the renderer reuse them.
+        self._pixels = pixels = frame.pixels
+        height, width, _ = pixels.shape
+        picture = {"address": pixels.ctypes.data, "width": width, "height": height}
+        return {"index": frame.index, "pixels": picture, "paint_seconds": perf_counter() - began}
+
+
+def serve() -> Callable[[str, str], str]:
+    """Return the function through which the shell calls a player's methods. Its first call must be `start`."""
+    player: PagePlayer
+
+    def call(method: str, parameters: str) -> str:
+        nonlocal player
+        try:
+            if method == "start":
+                player = PagePlayer(**json.loads(parameters))
+                return json.dumps(player.advance(0, [], 0, is_seek=True))
+            return json.dumps(getattr(player, method)(**json.loads(parameters)))
+        except (ScriptError, TypeError, ValueError) as error:
+            if error.__cause__:  # It is a fault of ours, so the console gets what a report would need.
+                traceback.print_exception(error.__cause__)
+            return json.dumps({"error": str(error)})
+
+    return call

@@ -1,0 +1,106 @@
+"""Turns a piece, and what its survey found, into the files and the description that its own pack holds."""
+
+import pickle
+from io import BytesIO
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from kinescript.base.diagnostics import Fault
+from kinescript.browser.piece import FOLDER, PIECE_FILE, Piece
+from kinescript.export.errors import ExportError
+from kinescript.export.page import sound
+from kinescript.export.page.survey import Findings
+from kinescript.playback.controls import describe, inputs_used
+from kinescript.playback.player import Player
+
+MAX_FILE_BYTES = 300_000_000
+"""A browser holds a pack as one string, of at most about 500 million characters."""
+MAX_IMAGE_PIXELS = 250_000_000
+"""A page decodes all its images before it starts."""
+BROWSERS_READ = (b"\x89PNG", b"\xff\xd8", b"RIFF", b"GIF8")
+"""The signatures of the image formats that every browser decodes."""
+
+
+class Contents:
+    def __init__(self, player: Player, findings: Findings) -> None:
+        self._player, self._findings = player, findings
+        self.files: dict[str, bytes] = {}
+        """The pack's files, by their paths in the page."""
+        self._places: dict[Path, str] = {}
+        self._images: list[str] = []
+        self._pixels = 0
+
+    def add_piece(self, options: dict[str, Any], is_timed: bool) -> None:
+        findings, source = self._findings, self._player.sketch.source
+        files = {name: self._add_file(path) for name, path in findings.files.items()}
+        options = options | {"native": bool(findings.regions), "strict": False, "allow": None}
+        if options.get("audio"):
+            options["audio"] = self._add_file(Path(options["audio"]))
+        name = Path(source.name).name
+        piece = Piece(source.text, name, options, files, is_timed, findings.tape, findings.symbols)
+        self.files[PIECE_FILE] = pickle.dumps(piece, protocol=5)
+        self.files |= {f"/regions/{key}": code for key, code in findings.regions.items()}
+        self.files |= {f"/usr/share/fonts/{n:03}.ttf": font.content for n, font in enumerate(findings.fonts)}
+        if sum(map(len, self.files.values())) > MAX_FILE_BYTES:
+            raise ExportError(f"a page may hold {MAX_FILE_BYTES // 10**6} MB of files, and this piece needs more")
+
+    def description(self, frames: int, is_timed: bool, has_fixed_scale: bool) -> dict[str, Any]:
+        """Return what the shell needs to know, as `Description` in `page/player/protocol.ts`."""
+        player, settings = self._player, self._player.settings
+        return {
+            "width": settings.width,
+            "height": settings.height,
+            "scale": settings.scale if has_fixed_scale else None,
+            "fps": float(settings.fps),
+            "frames": frames if is_timed else None,
+            "listens": inputs_used(player.sketch.program),
+            "params": [describe(param) for param in player.params.values()],
+            "images": self._images,
+            "images_are_data": "effect::displace" in builtins_called(player),
+            "is_film": False,
+            "chapters": [],
+            "marks": {},
+            "stops": [],
+            "cues": [],
+            "shows_cues": False,
+        }
+
+    def _add_file(self, path: Path) -> str:
+        """Add a file, once, and return its path in the page. That tells nothing of where it is here."""
+        if path not in self._places:
+            folder, real = self._player.sketch.folder, path.resolve()
+            inside = folder and real.is_relative_to(folder.resolve()) and real.relative_to(folder.resolve())
+            place = PurePosixPath(FOLDER, *(inside.parts if inside else (f".{len(self._places)}", path.name)))
+            self._places[path] = str(place)
+            self.files[str(place)] = self._content(path, str(place))
+        return self._places[path]
+
+    def _content(self, path: Path, place: str) -> bytes:
+        if path == self._player.settings.audio:
+            return sound.for_analysis(path, any(name.startswith("audio::") for name in builtins_called(self._player)))
+        from kinescript.media.images.decode import read_size
+
+        try:
+            width, height = read_size(path)
+        except Fault:
+            return path.read_bytes()
+        self._images.append(place)
+        self._pixels += width * height
+        if self._pixels > MAX_IMAGE_PIXELS:
+            raise ExportError(f'with "{path.name}", the images exceed the {MAX_IMAGE_PIXELS:,} pixels of a page')
+        content = path.read_bytes()
+        return content if content.startswith(BROWSERS_READ) else _as_png(path)
+
+
+def builtins_called(player: Player) -> set[str]:
+    return {site.builtin for site in player.sketch.program.sites if site.builtin}
+
+
+def _as_png(path: Path) -> bytes:
+    from PIL import Image
+
+    from kinescript.media.images.decode import read_bitmap
+
+    file, pixels = BytesIO(), read_bitmap(path).pixels
+    Image.frombuffer("RGBa", pixels.shape[1::-1], pixels).convert("RGBA").save(file, "PNG")
+    return file.getvalue()

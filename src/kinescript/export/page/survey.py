@@ -1,0 +1,170 @@
+"""Plays a piece through, to learn what its page must carry: files, fonts, recorded conversions and compiled loops.
+
+This runs in a fresh process, where no cache can hide a conversion and the JIT starts as it will in the page. After the
+piece as written come *probes*, which play it with made-up input and params, and record what a viewer can easily reach.
+If the last and longest still keeps finding new arguments for a conversion, no recording could hold them all.
+"""
+
+import pickle
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from random import Random
+from typing import Any, cast
+
+import numpy as np
+
+from kinescript.base import replay
+from kinescript.base.diagnostics import Fault, ScriptError
+from kinescript.browser.piece import limit_jit
+from kinescript.export.page import probes, wasm
+from kinescript.export.page.fonts import CarriedFont, installed_fonts_in_use
+from kinescript.export.page.limits import IN_A_PAGE, refuse_other_libraries
+from kinescript.jit.llvm import engine
+from kinescript.jit.llvm.relocation import relocatable
+from kinescript.jit.types import symbols
+from kinescript.playback.frame import Frame
+from kinescript.playback.player import Player
+from kinescript.playback.script import CompiledScript
+from kinescript.runtime.settings import PlayOptions
+from kinescript.scene.resources import GLYPH, GlyphRun
+
+MOST_LATE_CONVERSIONS = 12
+"""The last probe may find this many new results of one kind, as it would on reaching a view that others missed."""
+MAX_TAPE_BYTES = 200_000_000
+MOST_REGIONS = 24
+
+
+@dataclass(frozen=True)
+class Job:
+    script: CompiledScript
+    included: dict[str, Path]
+    options: dict[str, Any]
+    frames: int
+    is_timed: bool
+
+
+@dataclass
+class Findings:
+    files: dict[str, Path]
+    warnings: list[str]
+    tape: dict[bytes, bytes] = field(default_factory=dict)
+    fonts: list[CarriedFont] = field(default_factory=list)
+    regions: dict[str, bytes] = field(default_factory=dict)
+    symbols: list[Any] = field(default_factory=list)
+
+
+class _Recorder(replay.Tape):
+    def __init__(self) -> None:
+        super().__init__()
+        self.is_converting = False
+        self.is_needed = False
+        """Whether there has been a call that a page could not do without."""
+        self.late: Counter[str] | None = None
+        """During the last probe, how many results of each kind have been new."""
+        self._size = 0
+
+    def answer(self, call: replay.Call) -> Any:
+        if self.is_converting:
+            return call.convert()
+        if call.key not in self.results:
+            self._check(call)
+            self.is_converting = True
+            try:
+                self.results[call.key] = pickle.dumps(call.convert(), protocol=5)
+            finally:
+                self.is_converting = False
+            self._size += len(self.results[call.key])
+        return super().answer(call)
+
+    def _check(self, call: replay.Call) -> None:
+        self.is_needed |= not call.otherwise
+        if self.late is not None and not call.otherwise:
+            self.late[call.what] += 1
+        if self._size > MAX_TAPE_BYTES or (self.late and self.late[call.what] > MOST_LATE_CONVERSIONS):
+            raise Fault(
+                f"{call.what} that keeps changing {IN_A_PAGE}, which holds only those made when it was exported",
+                "let it take one of a few values, or export a video instead",
+            )
+
+
+class _Survey:
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._recorder = replay.tape = _Recorder()
+        self._regions = engine.compiled_texts = list[str]()
+        self._glyphs: set[int] = set()
+        refuse_other_libraries(lambda: self._recorder.is_converting)
+        self._player = self._new_player(job.script, {})
+
+    def play(self, frames: range) -> None:
+        for index in frames:
+            limit_jit(self._player, index)
+            self._fetch_artwork(self._player.step())
+
+    def finish(self) -> Findings:
+        host = self._player.host
+        findings = Findings(
+            self._job.included | self._job.script.program.imports | host.opened, list(map(str, host.warnings))
+        )
+        self._probe(findings.files, effort=1)
+        if self._recorder.is_needed:
+            self._probe(findings.files, effort=2)
+            self._recorder.late = Counter()
+            self._probe(findings.files, effort=3)
+        findings.tape, findings.fonts = (
+            self._recorder.results,
+            installed_fonts_in_use(self._job.script.source.text),
+        )
+        for region in map(relocatable, self._regions):
+            if region.key not in findings.regions and len(findings.regions) < MOST_REGIONS:
+                findings.regions[region.key] = wasm.compile_region(region.text)
+        findings.symbols = symbols.symbols if findings.regions else []
+        return findings
+
+    def _new_player(self, script: CompiledScript, options: dict[str, Any]) -> Player:
+        return Player(script, cast(PlayOptions, self._job.options | options | {"pixels": False, "checkpoint_bytes": 0}))
+
+    def _probe(self, files: dict[str, Path], effort: int) -> None:
+        """Play as a viewer might, with only the files that the page will have."""
+        script, random = self._job.script.with_only(files), Random(effort)
+        for options, moments in probes.trials(self._player, self._job.frames, self._job.is_timed, effort, random):
+            try:
+                player = self._new_player(script, options | {"allow": None, "strict": False})
+                for index in moments:
+                    limit_jit(player, index)
+                    frame = player.seek(index)
+                    self._fetch_artwork(frame)
+                    if "events" in options:
+                        for event in probes.made_up_input(player, frame, random):
+                            player.send(event)
+            except ScriptError as error:
+                # Any other error is one that the page will show, if a viewer ever gets there.
+                if IN_A_PAGE in error.message:
+                    raise
+
+    def _fetch_artwork(self, frame: Frame) -> None:
+        """Ask for each new glyph as the rasteriser would, since a colour one may need a conversion."""
+        runs = {each.glyphs: each for each in frame.display_list.resources if isinstance(each, GlyphRun)}
+        if runs:
+            new = set(np.frombuffer(b"".join(runs), GLYPH)["glyph"].tolist()) - self._glyphs
+            self._glyphs |= new
+            for glyph in new:
+                next(iter(runs.values())).source.artwork(glyph)
+
+
+_current: _Survey
+
+
+def begin(job: Job) -> None:
+    global _current
+    _current = _Survey(job)
+
+
+def play(frames: range) -> None:
+    """Play the next frames. Working in steps lets the exporter show progress, and be cancelled."""
+    _current.play(frames)
+
+
+def finish() -> Findings:
+    return _current.finish()
