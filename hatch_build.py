@@ -1,4 +1,4 @@
-"""Bundles the studio's page, MathJax and resvg whenever a wheel is built, even an editable one."""
+"""Bundles the studio's page, the web player, MathJax and resvg whenever a wheel is built, even an editable one."""
 
 import compileall
 import subprocess

@@ -119,7 +119,7 @@ export class KinePlayer extends HTMLElement {
     try {
       const own = await loadPack(source);
       if (attempt !== this.started) return this.load();
-      const piece = own.description!;
+      const piece = { ...own.description! };
       const view = (this.view = new View(this, piece));
       this.root.replaceChildren(view.element);
       if (this.hasAttribute("autofocus"))

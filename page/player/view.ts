@@ -3,7 +3,7 @@ import { translateInput } from "../src/stage/events";
 import { Bar, type Actions } from "./bar";
 import { iconButton, make, setText } from "./dom";
 import { ParamControls } from "./params";
-import type { Description, Pack, Reply } from "./protocol";
+import type { Description, Pack, Reply, Timeline } from "./protocol";
 import { Resolution } from "./resolution";
 import { Runtime } from "./runtime";
 import { Sound } from "./sound";
@@ -23,7 +23,7 @@ export class View implements Listener, Actions {
   private readonly runtime = new Runtime();
   private readonly resolution: Resolution;
   private readonly sound: Sound | null;
-  private readonly bar: Bar;
+  private bar: Bar;
   private readonly params: ParamControls;
   private readonly resizes = new ResizeObserver(debounced(() => this.rescale(this.resolution.update()), RESIZE_MS));
   private showsCues: boolean;
@@ -36,7 +36,7 @@ export class View implements Listener, Actions {
     const { stage, element } = this;
     const transport = (this.transport = new Transport(piece, this.runtime, this));
     this.resolution = new Resolution(piece, stage);
-    this.sound = piece.sound ? new Sound(piece.sound, transport, () => this.onChange()) : null;
+    this.sound = piece.sound || Object.keys(piece.samples).length ? new Sound(transport, () => this.onChange()) : null;
     this.bar = new Bar(transport, this.sound, this);
     this.params = new ParamControls(transport);
     this.showsCues = piece.shows_cues;
@@ -53,7 +53,12 @@ export class View implements Listener, Actions {
 
   async start(packs: Pack[]): Promise<void> {
     const scale = this.resolution.update() ?? 1;
-    const first = await this.runtime.call("start", { packs, description: this.piece, scale });
+    const first = await this.runtime.call("start", {
+      packs: packs.map(({ sizes, data }) => ({ sizes, data })),
+      images: this.piece.images,
+      images_are_data: this.piece.images_are_data,
+      scale,
+    });
     this.element.classList.remove("loading");
     this.transport.start(first);
     this.resizes.observe(this.stage);
@@ -66,7 +71,7 @@ export class View implements Listener, Actions {
     this.sound?.stop();
   }
 
-  onReply({ picture, paint_seconds, shown, params, index }: Reply): void {
+  onReply({ picture, paint_seconds, shown, params, index, timeline, sounds }: Reply): void {
     if (picture) {
       const { canvas } = this;
       if (canvas.width !== picture.width || canvas.height !== picture.height)
@@ -77,6 +82,8 @@ export class View implements Listener, Actions {
     }
     if (paint_seconds && this.transport.running) this.rescale(this.resolution.afterFrame(paint_seconds));
     if (params) this.params.update();
+    if (timeline) this.replaceTimeline(timeline);
+    for (const clip of sounds ?? []) void this.sound?.start(clip);
     this.onChange();
     if (picture) this.announce("frame", index);
     if (shown?.length) this.announce("show", shown);
@@ -115,6 +122,11 @@ export class View implements Listener, Actions {
     void (this.host.matches(":fullscreen") ? document.exitFullscreen() : this.host.requestFullscreen?.());
     this.stage.focus();
   };
+
+  private replaceTimeline(timeline: Timeline): void {
+    Object.assign(this.piece, timeline);
+    this.bar.element.replaceWith((this.bar = new Bar(this.transport, this.sound, this)).element);
+  }
 
   private announce(type: string, detail?: unknown): void {
     this.host.dispatchEvent(new CustomEvent(type, { detail }));

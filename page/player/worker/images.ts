@@ -1,11 +1,11 @@
 /** Decodes a piece's images ahead of time, since a script cannot wait for the browser. */
-import type { Description } from "../protocol";
+import type { ImageList } from "../protocol";
 
 export class Images {
   private readonly shown = new Map<string, ImageBitmap>();
   private readonly stored = new Map<string, ImageBitmap>();
 
-  async decode(files: Map<string, Uint8Array<ArrayBuffer>>, { images, images_are_data }: Description): Promise<void> {
+  async decode(files: Map<string, Uint8Array<ArrayBuffer>>, { images, images_are_data }: ImageList): Promise<void> {
     const decode = async (path: string) => {
       const file = new Blob([files.get(path)!]);
       this.shown.set(path, await createImageBitmap(file));

@@ -21,10 +21,10 @@ onmessage = async ({ data: { method, parameters } }) => {
   }
 };
 
-async function start({ packs, description, scale }: Calls["start"]): Promise<Reply> {
+async function start({ packs, scale, ...imageList }: Calls["start"]): Promise<Reply> {
   const files: Files = new Map((await Promise.all(packs.map(unpack))).flat());
   const images = new Images();
-  const [pyodide] = await Promise.all([startPyodide(files), images.decode(files, description)]);
+  const [pyodide] = await Promise.all([startPyodide(files), images.decode(files, imageList)]);
   emscripten = pyodide._module;
   for (const [path, content] of files) {
     if (path.startsWith("/pyodide/")) continue;

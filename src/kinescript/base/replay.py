@@ -8,7 +8,7 @@ import pickle
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from functools import partial, wraps
-from hashlib import blake2b
+from hashlib import blake2b, file_digest
 from pathlib import Path
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
@@ -28,8 +28,16 @@ class Call(NamedTuple):
 class Tape:
     """Pickled results, by the key of each call."""
 
-    def __init__(self, results: dict[bytes, bytes] | None = None) -> None:
+    def __init__(self, results: dict[bytes, bytes] | None = None, digests: dict[str, bytes] | None = None) -> None:
         self.results = results or {}
+        self._digests = digests or {}
+        """The digests of files by their paths. With these, a page need not hold a file that only conversions read."""
+
+    def digest_of(self, file: Path) -> bytes:
+        if str(file) not in self._digests:
+            with file.open("rb") as content:
+                self._digests[str(file)] = file_digest(content, blake2b).digest()
+        return self._digests[str(file)]
 
     def answer(self, call: Call) -> Any:
         if call.key in self.results:
@@ -79,8 +87,8 @@ def replayable(what: str, otherwise: Callable[..., Any] | None = None) -> Callab
 
 def _feed(update: Callable[[bytes], object], value: Any) -> None:
     """Serialise a value in a way that, unlike a pickle, is the same in every version of Python."""
-    if isinstance(value, Path):
-        value = value.read_bytes()
+    if isinstance(value, Path) and tape:
+        value = tape.digest_of(value)
     elif isinstance(value, dict):
         value = ("dict", *value.items())
     elif isinstance(value, set | frozenset):

@@ -9,11 +9,12 @@ import marshal
 import sys
 import warnings
 from collections.abc import Iterator
-from compression import zstd  # type: ignore[import-not-found]
 from contextlib import suppress
 from importlib.util import MAGIC_NUMBER
 from pathlib import Path
 from zipfile import ZipFile, ZipInfo
+
+from compression import zstd  # type: ignore[import-not-found]
 
 SITE, OUT = Path("/work/site"), Path("/work/out")
 ZSTD_LEVEL = 13

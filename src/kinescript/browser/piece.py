@@ -22,6 +22,8 @@ class Piece:
     is_timed: bool
     """Whether the piece has a length of its own. Any other plays on for ever."""
     tape: dict[bytes, bytes] = field(default_factory=dict)
+    digests: dict[str, bytes] = field(default_factory=dict)
+    """The digest of each file, which stands for it on the tape. A sound file is itself left empty."""
     symbols: list[Any] = field(default_factory=list)
     """The JIT's interned strings and tags in order, since precompiled code holds their numbers."""
 

@@ -11,6 +11,7 @@ from typing import Any, cast
 from kinescript.base import replay
 from kinescript.base.diagnostics import ScriptError, Source
 from kinescript.browser.piece import FOLDER, PIECE_FILE, Piece, limit_jit
+from kinescript.browser.timeline import describe_timeline
 from kinescript.playback.controls import describe
 from kinescript.playback.frame import Frame
 from kinescript.playback.painter import Pixels
@@ -28,7 +29,7 @@ Reply = dict[str, Any]
 class PagePlayer:
     def __init__(self, scale: float) -> None:
         piece: Piece = pickle.loads(Path(PIECE_FILE).read_bytes())
-        replay.tape = replay.Tape(piece.tape)
+        replay.tape = replay.Tape(piece.tape, piece.digests)
         if piece.symbols:
             from kinescript.jit.types.symbols import number_of
 
@@ -40,20 +41,22 @@ class PagePlayer:
         self._player = Player(script, cast(PlayOptions, options))
         self._shows = any(site.builtin == "show" for site in script.program.sites)
         self._recording_ends = max((event["t"] for event in self._player.events), default=0.0)
-        self._index = -1
+        self._is_timed, self._index = piece.is_timed, -1
         self._is_live = False
         self._pixels: Pixels | None = None
         """The latest frame's pixels, which the shell reads by their address."""
 
     def advance(self, index: int, events: list[dict[str, Any]], seconds: float, is_seek: bool) -> Reply:
         """Deliver input, and play towards a frame for at most about so many seconds."""
-        deadline, shown = perf_counter() + seconds, list[str]()
+        deadline, passed = perf_counter() + seconds, list[Frame]()
         for event in events:
             self._send(event)
         limit_jit(self._player, index)
-        passing = (lambda frame: shown.extend(frame.shown)) if self._shows and not is_seek else None
-        frame = self._player.seek(index, lambda: perf_counter() > deadline, passing)
-        return self._painted(frame) | {"shown": shown + frame.shown}
+        passing = passed.append if (self._shows or self._player.starts_sounds) and not is_seek else None
+        last = self._player.seek(index, lambda: perf_counter() > deadline, passing)
+        frames = [*passed, last]
+        sounds = [] if is_seek else [clip._asdict() | {"file": str(clip.file)} for f in frames for clip in f.sounds]
+        return self._painted(last) | {"shown": [line for f in frames for line in f.shown], "sounds": sounds}
 
     def restart(self) -> Reply:
         """Forget the viewer's input, and play frame 0. A recording is kept until the viewer has taken over."""
@@ -61,10 +64,15 @@ class PagePlayer:
         return self._painted(frame) | {"shown": frame.shown}
 
     def set(self, values: dict[str, Any]) -> Reply:
-        self._player.jit.postpone(SECONDS_TO_SETTLE)
-        frame = self._player.set_params(values)
-        params = [describe(param) for param in self._player.params.values()]
-        return self._painted(frame) | {"shown": frame.shown, "params": params}
+        player = self._player
+        player.jit.postpone(SECONDS_TO_SETTLE)
+        mix, earlier = player.mix, {name: player.params[name].value for name in values if name in player.params}
+        frame = player.set_params(values)
+        if player.mix != mix:
+            player.set_params(earlier)
+            raise ValueError("that would change the sound, which was mixed when this page was exported")
+        params, timeline = list(map(describe, player.params.values())), describe_timeline(player, self._is_timed)
+        return self._painted(frame) | {"shown": frame.shown, "params": params, "timeline": timeline}
 
     def rescale(self, scale: float) -> Reply:
         """Draw at another scale, unless the picture builds up over time and would all have to be drawn again."""

@@ -63,7 +63,7 @@ def check(options: RenderOptions, format: Format, still: bool) -> None:
         raise ValueError("a contact sheet is a PNG: end its name in .png")
     if format is FORMATS[".svg"] and whole(options.get("motion_blur") or 1, "motion_blur") > 1:
         raise ValueError("an SVG holds the shapes of one moment, so it cannot have `motion_blur`")
-    if format is PAGE and (unfit := given & {"start", "workers", "executor", "cluster"}):
+    if format is PAGE and (unfit := given & {"start", "scene", "workers", "executor", "cluster"}):
         raise ValueError(f"a web page plays the whole piece in the browser, so it takes no `{min(unfit)}`")
     if format is not PAGE and options.get("include"):
         raise ValueError("`include` is for a web page: name the output a.html, or site/")

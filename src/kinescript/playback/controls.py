@@ -6,9 +6,9 @@ from typing import Any
 
 from kinescript.base.diagnostics import Fault
 from kinescript.base.limits import Limits
+from kinescript.playback.player import Player
 from kinescript.runtime.budget import Budget
 from kinescript.runtime.program import Program
-from kinescript.runtime.settings import Settings
 from kinescript.runtime.startup import Param
 from kinescript.runtime.values.css import format_color, parse_color
 from kinescript.runtime.values.model import Color, Tag, Value, a_kind, is_array
@@ -31,10 +31,10 @@ def inputs_used(program: Program) -> dict[str, bool]:
     }
 
 
-def has_own_length(program: Program, settings: Settings, options: Mapping[str, Any]) -> bool:
+def has_own_length(player: Player, options: Mapping[str, Any]) -> bool:
     """Say whether a piece's duration is more than the default."""
-    is_stated = any(each.kind == "canvas" and each.name == "duration" for each in program.definitions)
-    return is_stated or options.get("duration") is not None or settings.audio is not None
+    is_stated = any(each.kind == "canvas" and each.name == "duration" for each in player.sketch.program.definitions)
+    return is_stated or options.get("duration") is not None or bool(player.schedule or player.mix.clips)
 
 
 def describe(param: Param) -> dict[str, Any]:

@@ -59,8 +59,8 @@ class CompiledScript:
         return confined
 
     def __getstate__(self) -> dict[str, Any]:
-        """Leave the program out of a pickle. It holds code objects, so another process compiles it again."""
-        return {name: value for name, value in vars(self).items() if name != "program"}
+        """Leave programs out of a pickle. They hold code objects, so another process compiles the script again."""
+        return {name: value for name, value in vars(self).items() if not isinstance(value, Program)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

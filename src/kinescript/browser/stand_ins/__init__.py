@@ -8,6 +8,5 @@ STAND_INS = {
     "kinescript.jit.llvm.engine": "regions",
     "kinescript.media.images.decode": "images",
     "kinescript.media.images.resample": "resample",
-    "kinescript.media.audio.decode": "audio",
     "unicode_segmentation_rs": "segmentation",
 }

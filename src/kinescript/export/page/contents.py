@@ -5,11 +5,14 @@ from io import BytesIO
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from kinescript.base import replay
 from kinescript.base.diagnostics import Fault
 from kinescript.browser.piece import FOLDER, PIECE_FILE, Piece
+from kinescript.browser.timeline import describe_timeline
 from kinescript.export.errors import ExportError
 from kinescript.export.page import sound
 from kinescript.export.page.survey import Findings
+from kinescript.export.spec import OutputSpec
 from kinescript.playback.controls import describe, inputs_used
 from kinescript.playback.player import Player
 
@@ -22,29 +25,31 @@ BROWSERS_READ = (b"\x89PNG", b"\xff\xd8", b"RIFF", b"GIF8")
 
 
 class Contents:
-    def __init__(self, player: Player, findings: Findings) -> None:
-        self._player, self._findings = player, findings
+    def __init__(self, player: Player, spec: OutputSpec, findings: Findings, is_timed: bool) -> None:
+        self._player, self._spec, self._findings, self._is_timed = player, spec, findings, is_timed
+        self._samples: dict[str, str] = {}
         self.files: dict[str, bytes] = {}
         """The pack's files, by their paths in the page."""
         self._places: dict[Path, str] = {}
         self._images: list[str] = []
         self._pixels = 0
 
-    def add_piece(self, options: dict[str, Any], is_timed: bool) -> None:
+    def add_piece(self, options: dict[str, Any]) -> None:
         findings, source = self._findings, self._player.sketch.source
         files = {name: self._add_file(path) for name, path in findings.files.items()}
         options = options | {"native": bool(findings.regions), "strict": False, "allow": None}
         if options.get("audio"):
             options["audio"] = self._add_file(Path(options["audio"]))
         name = Path(source.name).name
-        piece = Piece(source.text, name, options, files, is_timed, findings.tape, findings.symbols)
+        digests = {place: replay.Tape().digest_of(path) for path, place in self._places.items()}
+        piece = Piece(source.text, name, options, files, self._is_timed, findings.tape, digests, findings.symbols)
         self.files[PIECE_FILE] = pickle.dumps(piece, protocol=5)
         self.files |= {f"/regions/{key}": code for key, code in findings.regions.items()}
         self.files |= {f"/usr/share/fonts/{n:03}.ttf": font.content for n, font in enumerate(findings.fonts)}
         if sum(map(len, self.files.values())) > MAX_FILE_BYTES:
             raise ExportError(f"a page may hold {MAX_FILE_BYTES // 10**6} MB of files, and this piece needs more")
 
-    def description(self, frames: int, is_timed: bool, has_fixed_scale: bool) -> dict[str, Any]:
+    def description(self, has_fixed_scale: bool) -> dict[str, Any]:
         """Return what the shell needs to know, as `Description` in `page/player/protocol.ts`."""
         player, settings = self._player, self._player.settings
         return {
@@ -52,17 +57,14 @@ class Contents:
             "height": settings.height,
             "scale": settings.scale if has_fixed_scale else None,
             "fps": float(settings.fps),
-            "frames": frames if is_timed else None,
+            **describe_timeline(player, self._is_timed),
             "listens": inputs_used(player.sketch.program),
             "params": [describe(param) for param in player.params.values()],
             "images": self._images,
             "images_are_data": "effect::displace" in builtins_called(player),
-            "is_film": False,
-            "chapters": [],
-            "marks": {},
-            "stops": [],
-            "cues": [],
-            "shows_cues": False,
+            "shows_cues": not player.mix.clips and "subtitles" not in builtins_called(player),
+            "sound": sound.soundtrack(self._spec) if player.mix.clips else None,
+            "samples": self._samples,
         }
 
     def _add_file(self, path: Path) -> str:
@@ -76,8 +78,10 @@ class Contents:
         return self._places[path]
 
     def _content(self, path: Path, place: str) -> bytes:
-        if path == self._player.settings.audio:
-            return sound.for_analysis(path, any(name.startswith("audio::") for name in builtins_called(self._player)))
+        if path in self._findings.samples:
+            self._samples[place] = sound.sample(path, self._spec)
+        if path in self._findings.samples or path in self._player.mix.files:
+            return b""
         from kinescript.media.images.decode import read_size
 
         try:

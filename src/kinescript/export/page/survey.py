@@ -6,7 +6,9 @@ If the last and longest still keeps finding new arguments for a conversion, no r
 """
 
 import pickle
+import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
@@ -15,7 +17,7 @@ from typing import Any, cast
 import numpy as np
 
 from kinescript.base import replay
-from kinescript.base.diagnostics import Fault, ScriptError
+from kinescript.base.diagnostics import Fault, ScriptError, ScriptWarning
 from kinescript.browser.piece import limit_jit
 from kinescript.export.page import probes, wasm
 from kinescript.export.page.fonts import CarriedFont, installed_fonts_in_use
@@ -23,6 +25,7 @@ from kinescript.export.page.limits import IN_A_PAGE, refuse_other_libraries
 from kinescript.jit.llvm import engine
 from kinescript.jit.llvm.relocation import relocatable
 from kinescript.jit.types import symbols
+from kinescript.media.audio.clips import duration_of
 from kinescript.playback.frame import Frame
 from kinescript.playback.player import Player
 from kinescript.playback.script import CompiledScript
@@ -33,6 +36,8 @@ MOST_LATE_CONVERSIONS = 12
 """The last probe may find this many new results of one kind, as it would on reaching a view that others missed."""
 MAX_TAPE_BYTES = 200_000_000
 MOST_REGIONS = 24
+_FILE_NAME = re.compile(r'"([^"\n]+\.\w+)"')
+_NOT_AT_HAND = re.compile('cannot read (".*"): this script has no folder')
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,8 @@ class Job:
 class Findings:
     files: dict[str, Path]
     warnings: list[str]
+    samples: set[Path]
+    """The sound files that a handler or a timer may start."""
     tape: dict[bytes, bytes] = field(default_factory=dict)
     fonts: list[CarriedFont] = field(default_factory=list)
     regions: dict[str, bytes] = field(default_factory=dict)
@@ -94,24 +101,27 @@ class _Survey:
         self._recorder = replay.tape = _Recorder()
         self._regions = engine.compiled_texts = list[str]()
         self._glyphs: set[int] = set()
+        self._samples: set[Path] = set()
         refuse_other_libraries(lambda: self._recorder.is_converting)
         self._player = self._new_player(job.script, {})
 
     def play(self, frames: range) -> None:
-        for index in frames:
-            limit_jit(self._player, index)
-            self._fetch_artwork(self._player.step())
+        self._try(self._player, frames, None)
 
     def finish(self) -> Findings:
-        host = self._player.host
-        findings = Findings(
-            self._job.included | self._job.script.program.imports | host.opened, list(map(str, host.warnings))
-        )
-        self._probe(findings.files, effort=1)
+        job, host = self._job, self._player.host
+        findings = Findings(job.included | job.script.program.imports | host.opened, [], self._samples)
+        within_reach = findings.files | _files_spelt_out(job.script)
+        self._probe(findings, within_reach, effort=1)
         if self._recorder.is_needed:
-            self._probe(findings.files, effort=2)
+            self._probe(findings, within_reach, effort=2)
             self._recorder.late = Counter()
-            self._probe(findings.files, effort=3)
+            self._probe(findings, within_reach, effort=3)
+        findings.warnings = list(dict.fromkeys([*map(str, host.warnings), *findings.warnings]))
+        for file in job.included.values() if self._player.starts_sounds else ():
+            with suppress(Fault):
+                duration_of(file)
+                self._samples.add(file)
         findings.tape, findings.fonts = (
             self._recorder.results,
             installed_fonts_in_use(self._job.script.source.text),
@@ -123,28 +133,38 @@ class _Survey:
         return findings
 
     def _new_player(self, script: CompiledScript, options: dict[str, Any]) -> Player:
-        return Player(script, cast(PlayOptions, self._job.options | options | {"pixels": False, "checkpoint_bytes": 0}))
+        return Player(script, cast(PlayOptions, self._job.options | options | {"pixels": False}))
 
-    def _probe(self, files: dict[str, Path], effort: int) -> None:
-        """Play as a viewer might, with only the files that the page will have."""
+    def _probe(self, findings: Findings, files: dict[str, Path], effort: int) -> None:
+        """Play as a viewer might, with only some files. Those that are read are added to the findings."""
         script, random = self._job.script.with_only(files), Random(effort)
         for options, moments in probes.trials(self._player, self._job.frames, self._job.is_timed, effort, random):
             try:
                 player = self._new_player(script, options | {"allow": None, "strict": False})
-                for index in moments:
-                    limit_jit(player, index)
-                    frame = player.seek(index)
-                    self._fetch_artwork(frame)
-                    if "events" in options:
-                        for event in probes.made_up_input(player, frame, random):
-                            player.send(event)
+                try:
+                    self._try(player, moments, random if "events" in options else None)
+                finally:
+                    findings.files |= player.host.opened
             except ScriptError as error:
                 # Any other error is one that the page will show, if a viewer ever gets there.
                 if IN_A_PAGE in error.message:
                     raise
+                if missing := _NOT_AT_HAND.match(error.message):
+                    message = f"input or a param can reach {missing[1]}, which the page lacks: add it with `--include`"
+                    findings.warnings.append(str(ScriptWarning(message, error.span)))
 
-    def _fetch_artwork(self, frame: Frame) -> None:
-        """Ask for each new glyph as the rasteriser would, since a colour one may need a conversion."""
+    def _try(self, player: Player, frames: range, random: Random | None) -> None:
+        """Play some frames, with made-up input if there is a source of it."""
+        for index in frames:
+            limit_jit(player, index)
+            frame = player.seek(index)
+            self._note(frame)
+            for event in probes.made_up_input(player, frame, random) if random else ():
+                player.send(event)
+
+    def _note(self, frame: Frame) -> None:
+        """Note a frame's sounds, and ask for each new glyph as the rasteriser would, which may take a conversion."""
+        self._samples.update(clip.file for clip in frame.sounds)
         runs = {each.glyphs: each for each in frame.display_list.resources if isinstance(each, GlyphRun)}
         if runs:
             new = set(np.frombuffer(b"".join(runs), GLYPH)["glyph"].tolist()) - self._glyphs
@@ -153,12 +173,22 @@ class _Survey:
                 next(iter(runs.values())).source.artwork(glyph)
 
 
+def _files_spelt_out(script: CompiledScript) -> dict[str, Path]:
+    """Return the files whose names stand in the script as they are, so that it plainly means to read them."""
+    host, found = script.new_host(), {}
+    sources = {site.span.source for site in script.program.sites if site.span}
+    for name in {name for source in sources for name in _FILE_NAME.findall(source.text)}:
+        with suppress(Fault):
+            found[name] = host.locate(name)
+    return found
+
+
 _current: _Survey
 
 
-def begin(job: Job) -> None:
+def begin(job: bytes) -> None:
     global _current
-    _current = _Survey(job)
+    _current = _Survey(pickle.loads(job))
 
 
 def play(frames: range) -> None:

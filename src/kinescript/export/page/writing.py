@@ -9,10 +9,12 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
+
 from kinescript.base.diagnostics import Fault
 from kinescript.export.errors import ExportError
 from kinescript.export.output import StagedOutput
-from kinescript.export.page import downloads, fonts, markup, runtime, sound, survey
+from kinescript.export.page import downloads, fonts, markup, runtime, survey
 from kinescript.export.page.contents import Contents, builtins_called
 from kinescript.export.page.licenses import license_text
 from kinescript.export.page.packs import Pack, pack_script
@@ -43,7 +45,7 @@ class Page:
         downloads.require_extra()
         self._player, self._title = player, Path(player.sketch.source.name).stem
         self._size = player.settings.width, player.settings.height
-        is_timed = has_own_length(player.sketch.program, player.settings, options)
+        is_timed = has_own_length(player, options)
         options = options | {
             "params": {name: param.value for name, param in player.params.items() if param.is_set},
             "events": player.events,
@@ -61,11 +63,10 @@ class Page:
         self._poster = _webp(player, poster_frame)
         self._licenses = license_text(findings.fonts)
         self._shared = list(_shared_packs(player, findings))
-        contents = Contents(player, findings)
-        contents.add_piece({name: value for name, value in options.items() if value is not None}, is_timed)
-        description = contents.description(len(spec.frames), is_timed, options.get("scale") is not None)
+        contents = Contents(player, spec, findings, is_timed)
+        contents.add_piece({name: value for name, value in options.items() if value is not None})
+        description = contents.description(options.get("scale") is not None)
         description["packs"] = [f"{RUNTIME_FOLDER}/{pack.name}" for pack in self._shared]
-        description["sound"] = b64encode(sound.soundtrack(spec)).decode() if spec.audio else None
         self._piece = pack_script(contents.files, description=description)
 
     def write_file(self, path: Path) -> None:
@@ -130,7 +131,7 @@ def _included(player: Player, patterns: Iterable[str | os.PathLike[str]]) -> dic
 
 def _survey(job: survey.Job, advance: Progress) -> survey.Findings:
     with LocalProcesses(1) as process:
-        process.submit(survey.begin, job).result()
+        process.submit(survey.begin, cloudpickle.dumps(job)).result()
         for start in range(0, job.frames, FRAMES_PER_REPORT):
             played = range(job.frames)[start : start + FRAMES_PER_REPORT]
             process.submit(survey.play, played).result()

@@ -92,9 +92,20 @@ class Signal:
         """The largest magnitude of any sample."""
         return float(np.abs(self._envelope).max())
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickle the differences of the samples, with the low bytes apart from the high, since that compresses best."""
+        differences = np.diff(np.frombuffer(to_pcm(self.read(0, self.length)), np.int16), prepend=np.int16(0))
+        return _from_differences, (differences.view(np.uint8).reshape(-1, 2).T.tobytes(),)
+
     def peaks(self, count: int) -> Floats:
         if count < 1:
             raise ValueError(f"the number of peaks must be at least 1, not {count}")
         starts = np.arange(count) * len(self._envelope) // count
         lows, highs = self._envelope.T
         return np.stack([np.minimum.reduceat(lows, starts), np.maximum.reduceat(highs, starts)], axis=1)
+
+
+def _from_differences(planes: bytes) -> Signal:
+    samples = np.cumsum(np.frombuffer(planes, np.uint8).reshape(2, -1).T.copy().view(np.int16), dtype=np.int16)
+    blocks = (samples[start : start + CHUNK] / np.float32(FULL_SCALE) for start in range(0, len(samples), CHUNK))
+    return Signal(SampleStore(blocks, channels=1))

@@ -84,7 +84,7 @@ class Piece:
 
     @property
     def has_fixed_length(self) -> bool:
-        return has_own_length(self.program, self.player.settings, self._project.options)
+        return has_own_length(self.player, self._project.options)
 
     @property
     def has_output(self) -> bool:

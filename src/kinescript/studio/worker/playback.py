@@ -12,8 +12,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from time import perf_counter
 
-from kinescript.playback.controls import inputs_used
 from kinescript.base.diagnostics import ScriptError
+from kinescript.playback.controls import inputs_used
 from kinescript.studio.channel import Message
 from kinescript.studio.state import SessionState
 from kinescript.studio.worker.inbox import Inbox
