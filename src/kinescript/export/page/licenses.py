@@ -12,12 +12,15 @@ from kinescript.export.page.limits import PURE_LIBRARIES
 HEADINGS = {
     "Pyodide": f"Pyodide {downloads.PYODIDE.version}, unmodified; its source is at https://github.com/pyodide/pyodide"
 }
+FORMULA_LICENSES = fonts.BUILT_IN.parents[1] / "formulas/bundle/licenses.txt"
 LEFT_OUT = ("/numpy/random/", "/x86-simd-sort/", "/svml/")
 """These parts of NumPy are not in a page."""
 
 
-def license_text(carried: Iterable[fonts.CarriedFont]) -> str:
+def license_text(carried: Iterable[fonts.CarriedFont], has_formulas: bool) -> str:
     notices = [*_notices(), *((font.name, font.license) for font in carried)]
+    if has_formulas:
+        notices.append(("The fonts of formulas", FORMULA_LICENSES.read_text("utf-8")))
     return "\n\n\n".join(f"{heading}\n{'=' * len(heading)}\n\n{text.strip()}" for heading, text in notices) + "\n"
 
 

@@ -9,8 +9,11 @@ from kinescript.base.diagnostics import Fault
 from kinescript.browser.stand_ins import STAND_INS
 from kinescript.export.page.downloads import WHEELS
 
-PURE_LIBRARIES = ("webcolors",)
-"""Libraries in plain Python, which a page takes from this installation."""
+PURE_LIBRARIES = {
+    "webcolors": ("*.py",),
+    "fontTools": ("__init__.py", "misc/__init__.py", "misc/loggingTools.py", "misc/transform.py"),
+}
+"""The files of libraries in plain Python that a page takes from this installation."""
 DESKTOP_ONLY = (
     *("__main__", "api/", "audio", "cli/", "export/", "ide/", "notebook", "studio/"),
     *("machine/cache", "machine/kernel", "raster/kernels/"),
@@ -19,7 +22,7 @@ DESKTOP_ONLY = (
 IN_A_PAGE = "cannot work in a web page"
 """Every refusal says this."""
 
-_AVAILABLE = {*sys.stdlib_module_names, "kinescript", *PURE_LIBRARIES, *STAND_INS, *(each.name for each in WHEELS)}
+_AVAILABLE = {*sys.stdlib_module_names, "kinescript", "webcolors", *STAND_INS, *(each.name for each in WHEELS)}
 _EXEMPT = (*STAND_INS, "kinescript.raster.kernels", "kinescript.machine.cache", "kinescript.machine.llvm")
 
 
@@ -33,7 +36,8 @@ def refuse_other_libraries(is_recorded: Callable[[], bool]) -> None:
     def checked_import(name: str, globals: Any = None, *more: Any, **named: Any) -> Any:
         library, importer = name.partition(".")[0], (globals or {}).get("__name__", "")
         is_runtime = importer.startswith("kinescript.") and not importer.startswith("kinescript.export")
-        if is_runtime and library not in _AVAILABLE and not is_recorded() and not _is_replaced_in_page():
+        is_missing = library not in _AVAILABLE and name != "fontTools.misc.transform"
+        if is_runtime and is_missing and not is_recorded() and not _is_replaced_in_page():
             raise Fault(f"this {IN_A_PAGE}, which lacks the library `{library}`", "export a video instead")
         return plain_import(name, globals, *more, **named)
 

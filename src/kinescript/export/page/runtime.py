@@ -5,7 +5,7 @@ import shutil
 import tarfile
 import tempfile
 import zipfile
-from importlib.util import find_spec
+from importlib import import_module
 from io import BytesIO
 from pathlib import Path
 
@@ -34,13 +34,13 @@ LAYER_FILTERS = tuple(
 def python_pack() -> Pack:
     """Return Pyodide, with the bytecode of our runtime and of those modules of its libraries that it can import."""
     modules = _our_files()
-    sources = (*modules.values(), *map(_folder_of, PURE_LIBRARIES), Path(__file__), Path(downloads.__file__))
+    sources = (*modules.values(), *_library_files().values(), Path(__file__), Path(downloads.__file__))
     return Pack("python", cached(cache_folder("page", *sources), "python.js", lambda: _build_python(modules)))
 
 
 def sources_pack() -> Pack:
     """Return the source of our runtime, which the JIT reads in order to translate a region."""
-    wanted = ("base", "curves", "library", "paths", "runtime", "scene", "jit/translate/stubs.py")
+    wanted = ("base", "curves", "library", "media", "paths", "runtime", "scene", "jit/translate/stubs.py")
     files = {f"/src/kinescript/{name}": path for name, path in _our_files().items() if name.startswith(wanted)}
     return Pack("sources", pack_script({name: path.read_bytes() for name, path in files.items()}))
 
@@ -75,10 +75,14 @@ def _our_files() -> dict[str, Path]:
     return {name: path for name, path in files.items() if not name.startswith(DESKTOP_ONLY)}
 
 
-def _folder_of(library: str) -> Path:
-    spec = find_spec(library)
-    assert spec and spec.origin
-    return Path(spec.origin).parent
+def _library_files() -> dict[str, Path]:
+    """Return the files of `PURE_LIBRARIES`, by their paths in site-packages."""
+    files = {}
+    for library, patterns in PURE_LIBRARIES.items():
+        folder = Path(str(import_module(library).__file__)).parent
+        for path in sorted(path for pattern in patterns for path in folder.glob(pattern)):
+            files[path.relative_to(folder.parent).as_posix()] = path
+    return files
 
 
 def _build_python(modules: dict[str, Path]) -> bytes:
@@ -108,9 +112,7 @@ def _lay_out(work: Path, modules: dict[str, Path]) -> None:
     site = work / "site"
     for wheel in downloads.WHEELS:
         zipfile.ZipFile(BytesIO(downloads.fetch(wheel))).extractall(site)
-    for library in PURE_LIBRARIES:
-        shutil.copytree(_folder_of(library), site / library, ignore=shutil.ignore_patterns("__pycache__"))
-    targets = {f"kinescript/{name}": path for name, path in modules.items()}
+    targets = _library_files() | {f"kinescript/{name}": path for name, path in modules.items()}
     del targets["kinescript/browser/unpack.py"]
     for module, stand_in in STAND_INS.items():
         targets[f"{module.replace('.', '/')}.py"] = targets.pop(f"kinescript/browser/stand_ins/{stand_in}.py")

@@ -26,6 +26,7 @@ from kinescript.jit.llvm import engine
 from kinescript.jit.llvm.relocation import relocatable
 from kinescript.jit.types import symbols
 from kinescript.media.audio.clips import duration_of
+from kinescript.media.svg.fallbacks import Rendition
 from kinescript.playback.frame import Frame
 from kinescript.playback.player import Player
 from kinescript.playback.script import CompiledScript
@@ -55,6 +56,8 @@ class Findings:
     warnings: list[str]
     samples: set[Path]
     """The sound files that a handler or a timer may start."""
+    is_tied_to_scale: bool = False
+    """Whether a picture was rasterised at the size that it is shown, so that the page must keep to this scale."""
     tape: dict[bytes, bytes] = field(default_factory=dict)
     fonts: list[CarriedFont] = field(default_factory=list)
     regions: dict[str, bytes] = field(default_factory=dict)
@@ -100,6 +103,7 @@ class _Survey:
         self._job = job
         self._recorder = replay.tape = _Recorder()
         self._regions = engine.compiled_texts = list[str]()
+        self._has_renditions = False
         self._glyphs: set[int] = set()
         self._samples: set[Path] = set()
         refuse_other_libraries(lambda: self._recorder.is_converting)
@@ -122,6 +126,7 @@ class _Survey:
             with suppress(Fault):
                 duration_of(file)
                 self._samples.add(file)
+        findings.is_tied_to_scale = self._has_renditions
         findings.tape, findings.fonts = (
             self._recorder.results,
             installed_fonts_in_use(self._job.script.source.text),
@@ -165,6 +170,7 @@ class _Survey:
     def _note(self, frame: Frame) -> None:
         """Note a frame's sounds, and ask for each new glyph as the rasteriser would, which may take a conversion."""
         self._samples.update(clip.file for clip in frame.sounds)
+        self._has_renditions |= Rendition in map(type, frame.display_list.resources)
         runs = {each.glyphs: each for each in frame.display_list.resources if isinstance(each, GlyphRun)}
         if runs:
             new = set(np.frombuffer(b"".join(runs), GLYPH)["glyph"].tolist()) - self._glyphs

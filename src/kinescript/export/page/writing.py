@@ -61,11 +61,11 @@ class Page:
         """The files that must not be overwritten."""
 
         self._poster = _webp(player, poster_frame)
-        self._licenses = license_text(findings.fonts)
+        self._licenses = license_text(findings.fonts, any("formula" in name for name in builtins_called(player)))
         self._shared = list(_shared_packs(player, findings))
         contents = Contents(player, spec, findings, is_timed)
         contents.add_piece({name: value for name, value in options.items() if value is not None})
-        description = contents.description(options.get("scale") is not None)
+        description = contents.description(options.get("scale") is not None or findings.is_tied_to_scale)
         description["packs"] = [f"{RUNTIME_FOLDER}/{pack.name}" for pack in self._shared]
         self._piece = pack_script(contents.files, description=description)
 
