@@ -116,7 +116,6 @@ def _render_page(sketch: CompiledScript, path: Path, is_site: bool, options: Ren
     return Rendered(path, len(spec.frames), page.warnings, page.listing)
 
 
-
 def _inputs(player: Player) -> list[Path]:
     """Return the files that an export is made from. The script is one, since its name may have any extension."""
     sketch = player.sketch
