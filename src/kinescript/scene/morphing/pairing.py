@@ -1,7 +1,7 @@
 """Works out a morph: gives a track to each atom that offsets cannot take from the one list to the other."""
 
-from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from kinescript.scene import commands
 from kinescript.scene.atoms import Atoms, Positions
 from kinescript.scene.display_list import DisplayList
+from kinescript.scene.morphing.carries import NO_FIT, Carry, Fit, anchored, box_to_box, escorts, levelled
 from kinescript.scene.morphing.matching import pair_parts
 from kinescript.scene.morphing.morph import Morph, fill_gaps
 from kinescript.scene.morphing.partners import OUTLINED, Partners, Picture, differ
@@ -19,19 +20,14 @@ from kinescript.scene.morphing.tracks import (
     EVENLY,
     LIFTED_OUT,
     NO_FADE,
-    NO_FIT,
     PIECE_IN,
     PIECE_OUT,
-    Carry,
-    Fit,
     TrackTable,
-    anchored,
-    box_to_box,
     enclosing,
 )
 from kinescript.scene.nesting import marked_scopes
 from kinescript.scene.offsets import CommandOffsets, Indexer, difference
-from kinescript.scene.parts import Part, Split
+from kinescript.scene.parts import Part
 from kinescript.scene.resources import GLYPH
 
 MODIFIED = commands.HAS_GRADIENT | commands.DASHED
@@ -113,15 +109,14 @@ class _Pairer:
                 old_carries[a] = new_carries[b] = self._pair_glyphs(source, target, int(olds[a]), int(news[b]))
             elif not is_glyph and self._new.kinds[target] != commands.TEXT:
                 self._pair_shapes(source, target)
-        carry = anchored(self._old, old, self._new, new)
-        for atoms, owner in _by_owner(self._old.atoms, olds[~self._old_is_done[olds]]):
-            self._exits[atoms] = self._tracks.exit(owner, carry, PIECE_OUT)
-        for atoms, owner in _by_owner(self._new.atoms, news[~self._new_is_done[news]]):
-            self._entries[atoms] = self._tracks.entry(owner, carry, PIECE_IN)
-        for atom, carry in _with_their_words(trees[0], old_carries):
-            self._exits[olds[atom]] = self._tracks.exit(int(self._old.atoms.owners[olds[atom]]), carry, PIECE_OUT)
-        for atom, carry in _with_their_words(trees[1], new_carries):
-            self._entries[news[atom]] = self._tracks.entry(int(self._new.atoms.owners[news[atom]]), carry, PIECE_IN)
+        anchor = anchored(self._old, old, self._new, new)
+        level = cache(partial(levelled, self._old, self._new, anchor))
+        carries, owners = escorts(trees[0], old_carries, level), self._old.atoms.owners[olds].tolist()
+        for at in np.flatnonzero(~self._old_is_done[olds]).tolist():
+            self._exits[olds[at]] = self._tracks.exit(owners[at], carries.get(at, anchor), PIECE_OUT)
+        carries, owners = escorts(trees[1], new_carries, level), self._new.atoms.owners[news].tolist()
+        for at in np.flatnonzero(~self._new_is_done[news]).tolist():
+            self._entries[news[at]] = self._tracks.entry(owners[at], carries.get(at, anchor), PIECE_IN)
         self._old_is_done[olds] = self._new_is_done[news] = True
 
     def _pair_glyphs(self, old: int, new: int, source: int, target: int) -> Carry:
@@ -242,18 +237,6 @@ def _tree(side: Picture, position: int) -> Part:
     resource = side.scene.resource_at(position)
     tree: Part = resource if side.kinds[position] == commands.PARTS else resource.parts()
     return tree
-
-
-def _with_their_words(tree: Part, paired: dict[int, Carry]) -> Iterator[tuple[int, Carry]]:
-    """Yield the unpaired atoms of words that have letters paired, each with the carry of the nearest of those.
-
-    So a comma or an ending that a word gains fades in beside the word as it slides, and not where the word will stop.
-    """
-    for word in tree.walk():
-        if word.unit == "word" and word.children and word.children[0].split is not Split.FREELY:
-            letters = [atom for token in word.children if token.key.isalnum() for atom in token.atoms if atom in paired]
-            for atom in (atom for atom in word.atoms if letters and atom not in paired):
-                yield atom, paired[min(letters, key=lambda letter: abs(letter - atom))]
 
 
 def _by_owner(atoms: Atoms, some: Positions) -> list[tuple[Positions, int]]:

@@ -8,14 +8,12 @@ import numpy as np
 from kinescript.scene import commands
 from kinescript.scene.atoms import Positions
 from kinescript.scene.morphing.affine import IDENTITY, inverse, turns
+from kinescript.scene.morphing.carries import Carry
 from kinescript.scene.morphing.morph import Tracks
 from kinescript.scene.morphing.partners import Partners, Picture
 from kinescript.scene.morphing.structure import CANVAS
 from kinescript.scene.offsets import Floats
 
-Fit: TypeAlias = tuple[float, float, float, float]
-"""A scale along x and y, and then a shift along each."""
-NO_FIT: Fit = (1.0, 1.0, 0.0, 0.0)
 Fade: TypeAlias = tuple[float, float]
 
 NO_FADE, EVENLY = (0.0, 0.0), (0.0, 1.0)
@@ -26,14 +24,6 @@ CROSS_OUT, CROSS_IN = (0.35, 1.0), (0.0, 0.65)
 LIFTED_OUT = (0.85, 1.0)
 """A thing on its way between two clips is seen only as its ghost, which therefore stays until it has nearly arrived."""
 LEAST_TURN = 1e-6
-
-
-class Carry(NamedTuple):
-    """A correspondence of places: `fit` maps the frame of a new command to that of an old one."""
-
-    old: int
-    new: int
-    fit: Fit = NO_FIT
 
 
 class _Track(NamedTuple):
@@ -106,44 +96,6 @@ class TrackTable:
 def _centre(side: Picture, position: int) -> Floats:
     centre = sum(side.box(position)) / 2
     return np.array([[centre.real], [centre.imag], [1.0]])
-
-
-def box_to_box(old: Floats, new: Floats) -> Fit:
-    """Return the fit that takes a new box to an old one. A box that is flat along an axis is not scaled along it."""
-    old, new = np.nan_to_num(old), np.nan_to_num(new)
-    old_size, new_size = old[2:] - old[:2], new[2:] - new[:2]
-    scale = np.where(np.minimum(old_size, new_size) > 1e-9, old_size / new_size, 1.0)
-    shift = (old[:2] + old[2:] - scale * (new[:2] + new[2:])) / 2
-    x_scale, y_scale, x, y = *scale.tolist(), *shift.tolist()
-    return x_scale, y_scale, x, y
-
-
-def anchored(before: Picture, old: int, after: Picture, new: int, resizes: bool = False) -> Carry:
-    """Return how the unpaired pieces of a thing travel: with its frame, but only as far as its stillest point does.
-
-    So the words of a centred title fade where they stand although its box has grown, and a moving card's go with it.
-    With `resizes`, nothing of the thing is paired, and the one box becomes the other instead.
-    """
-    (old_low, old_high), (new_low, new_high) = before.box(old), after.box(new)
-    old_frame, new_frame = before.matrices[[old]], after.matrices[[new]]
-    scale = 1.0
-    if resizes:
-        sizes = (
-            abs(size) / abs(np.linalg.det(frame[0])) ** 0.5
-            for size, frame in ((old_high - old_low, old_frame), (new_high - new_low, new_frame))
-        )
-        scale = float(np.nan_to_num(np.divide(*sizes), nan=1.0, posinf=1.0)) or 1.0
-        start, end = (old_low + old_high) / 2, (new_low + new_high) / 2
-    else:
-        origin, end = complex(*old_frame[0, :2, 2]), complex(*new_frame[0, :2, 2])
-        moves = np.array([new_low - old_low, new_high - old_high, end - origin])
-        start = end - complex(*(np.clip(0, along.min(), along.max()) for along in (moves.real, moves.imag)))
-    x, y, _ = inverse(old_frame)[0] @ (start.real, start.imag, 1) - scale * inverse(new_frame)[0] @ (
-        end.real,
-        end.imag,
-        1,
-    )
-    return Carry(old, new, (scale, scale, float(x), float(y)))
 
 
 def enclosing(side: Picture, positions: Positions) -> Positions:
