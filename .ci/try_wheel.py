@@ -33,6 +33,8 @@ def main() -> None:
         subprocess.run([kine, "new", "first"], cwd=folder, check=True)
         subprocess.run([kine, "render", "first.kine", "-o", "first.mp4", "--duration", "1"], cwd=folder, check=True)
         assert (folder / "first.mp4").stat().st_size > 1000
+        (folder / "slide.kine").write_text('draw formula(r"\\mathbb{R}") draw code("x = 1", "python")', "utf-8")
+        subprocess.run([kine, "render", "slide.kine", "-o", "slide.svg"], cwd=folder, check=True)
         try_studio([kine, "studio", "first.kine", "--no-open", "--port", "0"], folder)
     print("The wheel works.")
 

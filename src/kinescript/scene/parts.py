@@ -44,6 +44,8 @@ class Part:
     labels: tuple[str, ...] = ()
     """Other names by which `find` knows it."""
     split: Split = Split.FREELY
+    is_minor: bool = False
+    """Whether, as punctuation does, it pairs only between parents that have some other pair in common."""
 
     def walk(self) -> Iterator["Part"]:
         """Yield the part and all below it, parents first."""

@@ -47,8 +47,9 @@ def _kept(text: str, opener: Token) -> list[range]:
     first, *lines = text.split("\n")
     if not lines[-1].strip():
         lines.pop()
-    indent = min((len(line) - len(line.lstrip(" \t")) for line in lines if line.strip()), default=0)
-    parts, start = [range(len(first) + 1)] if first.strip() else [], len(first) + 1
+    # Text on the opening line has no indent, so none is common, and the body of a function there keeps its own.
+    indent = min((len(line) - len(line.lstrip(" \t")) for line in (first, *lines) if line.strip()), default=0)
+    parts, start = [range(indent, len(first) + 1)] if first.strip() else [], len(first) + 1
     for line in lines:
         parts.append(range(start + min(indent, len(line)), start + len(line) + 1))
         start += len(line) + 1

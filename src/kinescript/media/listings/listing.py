@@ -18,10 +18,11 @@ MAX_LENGTH = 100_000
 GUTTER = 2
 """This many spaces lie between a line's number and its code."""
 
-# A comment or a string is split into words, so that an edit to it keeps the others. Accents, emoji and whole words of
-# other scripts stay together, for shaping.
-_PIECE = re.compile(r"\n|\t| +|[\w\x80-\U0010ffff]+|[-+*/=<>!&|^%]+|.", re.DOTALL)
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
+# A comment or a string is split into words, so that an edit to it keeps the others. A word's accents and emoji stay
+# with it, for shaping, and so does a whole right-to-left phrase, whose words must be reordered together.
+_PIECE = re.compile(rf"\n|\t| +|{_RIGHT_TO_LEFT}[^\n\t]*{_RIGHT_TO_LEFT}|[\w\x80-\U0010ffff]+|[-+*/=<>!&|^%]+|.")
+_WORD = re.compile(r"\w")
 _spans: Memo[tuple[Look, list[tuple[str, Look]]]] = Memo(budget=16 << 20)
 
 
@@ -62,9 +63,10 @@ class Listing:
     def leaves(self) -> list[Part]:
         """The part of each token."""
         firsts = accumulate((len(token.label.glyphs) // GLYPH.itemsize for token in self.tokens), initial=0)
+        keys = [token.text if token.start >= 0 else f"line {token.text}" for token in self.tokens]
         return [
-            Part(token.text if token.start >= 0 else f"line {token.text}", range(*atoms), unit="word")
-            for token, atoms in zip(self.tokens, pairwise(firsts), strict=True)
+            Part(key, range(*atoms), unit="word", is_minor=key.isascii() and not _WORD.match(key))
+            for key, atoms in zip(keys, pairwise(firsts), strict=True)
         ]
 
     @cached_property
@@ -75,7 +77,7 @@ class Listing:
             pairs = list(group)
             number = [leaf for token, leaf in pairs if token.start < 0]
             code = [leaf for token, leaf in pairs if token.start >= 0]
-            text = [Part(" ".join(leaf.key for leaf in code), _atoms(code), tuple(code))] if code else []
+            text = [Part("".join(f"{leaf.key} " for leaf in code), _atoms(code), tuple(code))] if code else []
             lines.append(Part("", _atoms(number + code), (*number, *text), "line"))
         return _Root("", _atoms(lines), tuple(lines), listing=self)
 
@@ -126,7 +128,7 @@ def lay_out(
 
     x, width, line, offset = 0.0, 0.0, 0, 0
     for text, look in spans:
-        for piece in _pieces(text):
+        for piece in _PIECE.findall(text):
             if piece == "\n":
                 x, line = 0.0, line + 1
             elif piece == "\t":
@@ -140,9 +142,3 @@ def lay_out(
                 width = max(width, x)
             offset += len(piece)
     return Listing(source, sorted(tokens, key=lambda token: token.line), left + width, lines, first_line)
-
-
-def _pieces(text: str) -> list[str]:
-    if _RIGHT_TO_LEFT.search(text):  # Its words must be reordered together.
-        return re.findall(r"\n|\t| +|[^\n\t]+", text)
-    return _PIECE.findall(text)

@@ -1,10 +1,10 @@
 """Pairs the atoms of two trees of parts.
 
 As in a tree diff such as GumTree, equal subtrees pair first, from the tallest down. Among equals, those that can keep
-their order do, and the rest go to the nearest. Last come the letters of words that are alike.
+their order do, and the rest go to the nearest. Last come the letters of words that are alike, and punctuation.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 
@@ -72,6 +72,16 @@ class _Matcher:
         for height in sorted(set(heights.values()), reverse=True):
             self._match_equal(*([part for part in parts if heights[part.key] == height] for parts in (olds, news)))
         self._match_alike(*([part for part in parts if part.split is Split.IF_ALIKE] for parts in (olds, news)))
+        self._match_minor(
+            *({atom: part for part in _with_minors(parts) for atom in part.atoms} for parts in (olds, news))
+        )
+
+    def _match_minor(self, old_parents: dict[int, Part], new_parents: dict[int, Part]) -> None:
+        """Pair punctuation between the lines that share most, first. Each argument gives the lines of atoms."""
+        pairs = self.pairs if old_parents else ()
+        shared = Counter((old_parents[a], new_parents[b]) for a, b in pairs if a in old_parents and b in new_parents)
+        for parents, _ in shared.most_common():
+            self._match_equal(*([child for child in parent.children if child.is_minor] for parent in parents))
 
     def _match_equal(self, olds: Sequence[Part], news: Sequence[Part]) -> None:
         olds, news = self._free(olds, 0), self._free(news, 1)
@@ -135,6 +145,8 @@ def _candidates(roots: Sequence[Part], heights: dict[str, int]) -> list[Part]:
     found = []
 
     def visit(part: Part) -> int:
+        if part.is_minor:
+            return 1
         children = part.children if part.split is Split.FREELY else ()
         if not (part.key and len(part.atoms)):
             return max(map(visit, children), default=0)
@@ -149,6 +161,10 @@ def _candidates(roots: Sequence[Part], heights: dict[str, int]) -> list[Part]:
     for root in roots:
         visit(root)
     return found
+
+
+def _with_minors(parts: Sequence[Part]) -> list[Part]:
+    return [part for part in parts if any(child.is_minor for child in part.children)]
 
 
 def _keyed(parts: Sequence[Part]) -> Iterator[Part]:
