@@ -44,7 +44,7 @@ def _lexer(language: str, has_php_tag: bool) -> "Lexer":
     except ClassNotFound:
         pass
     try:
-        return lexers.get_lexer_for_filename(language if "." in language else f"a.{language}", **options)
+        return lexers.get_lexer_for_filename(language if "." in language else f"a.{language}", None, **options)
     except ClassNotFound:
         names = (name for _, aliases, _, _ in lexers.get_all_lexers() for name in aliases)
         hint = did_you_mean(language.lower(), names) or 'give its name or its extension, or "text" for no colours'
