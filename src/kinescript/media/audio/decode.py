@@ -199,7 +199,7 @@ def _resampled(frames: Iterator[av.AudioFrame]) -> Iterator[Block]:
             if frame is None or queue.samples >= BLOCK:
                 pieces = resampler.resample(queue.read()) if queue.samples else []
                 for piece in pieces + (resampler.resample(None) if frame is None else []):
-                    block = np.clip(piece.to_ndarray(), -1, 1)
+                    block = np.clip(piece.to_ndarray(), -1, 1, dtype=np.float32)
                     block[np.isnan(block)] = 0
                     yield block
 

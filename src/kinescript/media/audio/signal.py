@@ -107,5 +107,8 @@ class Signal:
 
 def _from_differences(planes: bytes) -> Signal:
     samples = np.cumsum(np.frombuffer(planes, np.uint8).reshape(2, -1).T.copy().view(np.int16), dtype=np.int16)
-    blocks = (samples[start : start + CHUNK] / np.float32(FULL_SCALE) for start in range(0, len(samples), CHUNK))
+    blocks = (
+        np.divide(samples[start : start + CHUNK], FULL_SCALE, dtype=np.float32)
+        for start in range(0, len(samples), CHUNK)
+    )
     return Signal(SampleStore(blocks, channels=1))

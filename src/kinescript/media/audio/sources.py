@@ -60,7 +60,7 @@ def _pcm_length(file: Path) -> int | None:
         if channels <= 2 and width <= 4 and rate in USUAL_RATES and frames >= SHORTEST_EXACT:
             sound.setpos(frames - 1)
             if len(sound.readframes(1)) == channels * width:
-                return -(-frames * RATE // rate)
+                return int(-(-frames * RATE // rate))
     return None
 
 
