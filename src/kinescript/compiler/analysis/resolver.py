@@ -44,6 +44,8 @@ class Resolver:
         """The expressions that are called, or passed to a built-in that calls them."""
         self._before_blocks: set[tree.Expression] = set()
         """The callees whose only argument is a block."""
+        self._block_names: dict[tree.Node, str] = {}
+        """What call stacks call the blocks of timelines and their steps."""
         self._scene_names: dict[tree.Node, str] = {}
         """The name, as it is written, of the scene that each block belongs to."""
         self._settings: set[str] = set()
@@ -212,6 +214,8 @@ class Resolver:
             callee = self.analysis.targets[call.callee] = form_called(callee, call)
         if block:
             self._bind_block(call, block)
+        if isinstance(callee, Builtin) and block and not callee.traits.isdisjoint(("film", "step")):
+            self._block_names[block.value] = f"the block of `{callee.name}`"
         if isinstance(callee, Builtin) and "scene" in callee.traits and len(call.arguments) > 1:
             self._scene_names[call.arguments[-1].value] = f"scene {call.arguments[0].value.span.text}"
         for position, argument in enumerate(call.arguments):
@@ -287,6 +291,7 @@ class Resolver:
         kind = "function" if isinstance(node, tree.FunctionLiteral) else "drawable"
         name = f"`{symbol.name}`" if symbol else self._body.name if node.span == self._body.node.span else f"a {kind}"
         path = f"{self._body.path}/{symbol.name}" if symbol else self._body.path
+        name = self._block_names.get(node, name)
         if node in self._scene_names:  # Keys are counted within a scene, so the other scenes cannot change them.
             name, path = f"the {self._scene_names[node]}", f"{path}/{self._scene_names[node]}"
         if kind == "drawable":
