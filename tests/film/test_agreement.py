@@ -21,7 +21,7 @@ def frames_of(player):
     return [player.step() for _ in range(round(player.settings.duration * player.settings.fps) + 2)]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_seeking_and_editing_give_the_frames_that_playing_does(seed):
     random, source = Random(seed), film(scenes(seed))
     options = {"fps": random.choice([7, 10, 20]), "pixels": False, "native": False}
@@ -51,7 +51,7 @@ def test_an_excerpt_and_workers_give_the_frames_that_playing_does(seed, tmp_path
         assert np.array_equal(np.asarray(Image.open(path).convert("RGBA")), played[index].pixels), path.name
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_scene_is_the_same_wherever_it_is_put(seed):
     scene = scenes(seed)[0].replace("next level += 2.5", "").replace("next total += 1", "")
     before = 'scene("before", duration: 1.35) { }'

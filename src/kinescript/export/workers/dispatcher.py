@@ -61,7 +61,9 @@ class Dispatcher:
         self._player, self._cache, self._advance = player, cache, advance
         settings = player.settings
         options = {name: value for name, value in options.items() if name not in ("audio", "allow")}
-        options |= {"events": player.events, "clock": settings.clock, "duration": settings.duration}
+        options |= {"events": player.events, "clock": settings.clock}
+        if not player.schedule:  # A film that was given its own length would see another `$DURATION` as it is planned.
+            options["duration"] = settings.duration
         source = player.sketch.source
         self._job = Job("", version("kinescript"), source.text, source.name, options, format, replace(spec, mix=Mix()))
         self._running: dict[Future[Encoded | Failed | None], tuple[range, Job]] = {}
