@@ -1,19 +1,23 @@
+# ruff: noqa: E501 (markup reads better unbroken)
 """What SVG files look like. resvg's own picture of a whole file is the reference for our commands."""
 
 import io
+from base64 import b64encode
 
 import numpy as np
 import pytest
 from PIL import Image
+from resvg_py import svg_to_bytes
+from tiers import compare_tiers
 
 from kinescript.export.svg.document import svg_still
-from kinescript.media.svg import sandbox
+from kinescript.media.images.encode import encode_png
 from kinescript.scene import commands
 
 RED, GREEN, BLUE, WHITE, BLACK = [255, 0, 0], [0, 255, 0], [0, 0, 255], [255] * 3, [0] * 3
 SQUARE = '<rect width="100" height="100" fill="teal" {}/>'
 STOPS = '<stop stop-color="red"/><stop offset="1" stop-color="blue" stop-opacity="0.2"/>'
-BLUR = '<filter id="f"><feGaussianBlur stdDeviation="3"/></filter>'
+BLUR = '<filter id="f" x="-1" width="3"><feGaussianBlur stdDeviation="3"/></filter>'
 
 VECTORS = {
     "mitre limit": '<path d="M9 90 30 9 50 90 60 30 70 90" fill="none" stroke="red" stroke-width="8" stroke-miterlimit="5"/>',
@@ -34,6 +38,9 @@ VECTORS = {
     + SQUARE.format('style="mix-blend-mode:multiply" transform="scale(.6)"'),
 }  # fmt: skip
 RASTERS = {
+    "image in a pattern": '<pattern id="p" width="1" height="1"><image width="60" height="60" href="data:image/png;base64,'
+    f'{b64encode(encode_png(np.full((2, 2, 4), (0, 90, 200, 255), np.uint8))).decode()}"/></pattern>'
+    '<circle cx="50" cy="50" r="30" fill="url(#p)"/>',
     "filter": f'{BLUR}<g transform="rotate(10)"><rect x="30" y="20" width="50" height="40" filter="url(#f)"/></g>',
     "pattern": '<pattern id="p" width="50" height="50" patternUnits="userSpaceOnUse"><circle r="30"/></pattern>'
     '<rect x="10" y="10" width="80" height="80" fill="url(#p)"/>',
@@ -44,7 +51,7 @@ RASTERS = {
 
 
 def by_resvg(markup):
-    png = sandbox.run("resvg", ["--background", "white"], markup.encode(), 10**10).data
+    png = svg_to_bytes(markup, background="white", skip_system_fonts=True)
     return np.asarray(Image.open(io.BytesIO(png)).convert("RGB")).astype(int)
 
 
@@ -68,7 +75,8 @@ def test_it_looks_as_resvg_draws_it_and_so_does_its_export(name, play, tmp_path)
 )
 def test_an_exported_grid_or_mesh_has_no_seams(script, play):
     player = play("", f"let faces = [[0, 1, 4], [1, 2, 4], [2, 3, 4], [3, 0, 4]] {script}")
-    assert np.ptp(by_resvg(svg_still(player.step(), player))) <= 8
+    pixels = by_resvg(svg_still(player.step(), player))
+    assert np.ptp(pixels) <= 8 and pixels.max() < 130
 
 
 @pytest.mark.parametrize(
@@ -83,7 +91,7 @@ def test_fit(fit, top, left, draw):
 @pytest.mark.parametrize("filtered", ["", 'filter="url(#f)"'])
 def test_colours_are_replaced_by_id_and_by_value(filtered, draw):
     content = f"""{BLUR}<g id="all" {filtered}><rect width="25" height="100"/><rect id="one" x="25" width="25" height="100"/></g>
-        <g {filtered}><rect x="50" width="25" height="100" fill="#123"/><path d="M88 0V100" stroke="currentColor" stroke-width="24"/></g>"""  # noqa: E501
+        <g {filtered}><rect x="50" width="25" height="100" fill="#123"/><path d="M88 0V100" stroke="currentColor" stroke-width="24"/></g>"""
     script = 'draw svg("a.svg", color: red, colors: {one: blue, all: red, "rgb(17 34 51)": "lime"})'
     assert draw(content, script)[50, [12, 37, 62, 88]].tolist() == [RED, BLUE, GREEN, RED]
 
@@ -107,7 +115,7 @@ def test_a_filter_is_rasterised_at_the_size_that_a_transform_gives_it(draw):
     [
         '<text y="70" font-family="No Such Font" font-size="60">ab</text>',
         '<style>text { font: italic bold 60px "No Such Font" }</style><text y="70">ab</text>',
-        '<foreignObject width="100" height="100" font-size="60"><p xmlns="http://www.w3.org/1999/xhtml">ab</p></foreignObject>',  # noqa: E501
+        '<foreignObject width="100" height="100" font-size="60"><p xmlns="http://www.w3.org/1999/xhtml">ab</p></foreignObject>',
     ],
 )
 def test_text_is_never_dropped(content, draw):
@@ -128,16 +136,22 @@ def test_every_way_to_draw_one_agrees(draw):
 
 def test_parts_and_their_bounds(play):
     content = """<g id="g" transform="translate(10 20) scale(2)" opacity=".5"><rect id="r" width="5" height="6" fill="red"/>
-        <path d="M0 0H9" fill="none" stroke="blue"/></g>"""  # noqa: E501
+        <path d="M0 0H9" fill="none" stroke="blue"/></g>"""
     script = """for part in svg::parts("a.svg") {
             show([part.id, part.ids, path::bounds(part.path).width, part.fill, part.stroke, part.stroke_width, part.opacity])
         }
         draw named("n", svg("a.svg"))
         show(bounds("n", part: "r"))
-        show(bounds("n", part: "g").width)"""  # noqa: E501
+        show(bounds("n", part: "g").width)"""
     assert play(content, script).step().shown == [
         '["r", ["g", "r"], 10, #ff0000, #null, 2, 0.5]',
         '["g", ["g"], 18, #null, #0000ff, 2, 0.5]',
         "{x: 10, y: 20, width: 10, height: 12}",
         "18",
     ]
+
+
+def test_native_code_draws_the_same(play, tmp_path):
+    play(VECTORS["repeat"] + VECTORS["skewed dashes"] + '<rect id="r" width="3" height="3"/>')
+    script = 'for i in 0..9 { draw::polygon([[0, i]]) draw at(i, i, 9, 9, svg("a.svg", colors: {r: color::hsl(i / 9, 1, 0.5)})) }'
+    compare_tiers(script, 3, tmp_path)

@@ -135,7 +135,7 @@ def add_vector(
     run.recorder.add(commands.ENTER, identity, x, y)
     if overflows:
         run.recorder.add(commands.CLIP, identity, 0.0, 0.0, width, height)
-    run.recorder.add(commands.SCALE, identity, width / wide, height / tall)
+    run.recorder.add(commands.SCALE, identity, width * (max(wide, tall) / wide), height * (max(wide, tall) / tall))
     run.recorder.extend(prepared, scope_of(identity))
     if overflows:
         run.recorder.emit(END_COMMAND)

@@ -56,7 +56,7 @@ class Artwork:
     width: float
     height: float
     display_list: DisplayList
-    """It draws in the file's pixels, and leaves the drawing state as it found it."""
+    """It draws with its longer side as the unit, so that a morph between two files keeps their scale."""
     steps: int
     """This is the cost of drawing it, which is that of its paths."""
     shapes: tuple[Shape, ...]

@@ -6,6 +6,7 @@ transforms are known too, and `sharpened` corrects it. Resolutions rise in steps
 
 import io
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,7 +24,11 @@ STEPS_PER_DOUBLING = 2
 MAX_PIXELS = 16_000_000
 """The fallbacks of one file have at most this many pixels together."""
 MAX_SIDE = 8192
-FUEL, FUEL_PER_PIXEL = 10_000_000_000, 5_000
+TRIAL_PIXELS, TRIAL_FUEL = 50_000, 20_000_000_000
+FUEL = 100_000_000_000
+"""The resolution is lowered until one file's fallbacks should take no more instructions than this."""
+LEEWAY = 0.15
+"""A bitmap may be enlarged by this fraction of a step, which does not show."""
 
 Fallbacks = tuple[Fallback, ...]
 
@@ -38,7 +43,6 @@ class Rendition(Bitmap):
 
 
 _renditions: Memo[list[Rendition]] = Memo(budget=384 << 20)
-_refused: Memo[bool] = Memo(budget=64)
 
 
 def level_for(fallbacks: Fallbacks, scale: float) -> int:
@@ -46,7 +50,7 @@ def level_for(fallbacks: Fallbacks, scale: float) -> int:
     area = sum(each.width * each.height for each in fallbacks)
     side = max(max(each.width, each.height) for each in fallbacks)
     most = math.floor(STEPS_PER_DOUBLING * math.log2(min(math.sqrt(MAX_PIXELS / area), MAX_SIDE / side)))
-    return min(math.ceil(STEPS_PER_DOUBLING * math.log2(min(max(scale, 16 / side), 1e300)) - 1e-6), most)
+    return min(math.ceil(STEPS_PER_DOUBLING * math.log2(min(max(scale, 16 / side), 1e300)) - LEEWAY), most)
 
 
 def pixels_at(fallbacks: Fallbacks, level: int) -> int:
@@ -78,12 +82,10 @@ def sharpened(scene: DisplayList, scale: float) -> DisplayList:
             old, (a, b, c, d, _, _) = node.command.resource, node.matrix
             zoom = max(math.hypot(a, b), math.hypot(c, d)) * scale
             level = level_for(old.fallbacks, zoom) if math.isfinite(zoom) else old.level
-            if level > old.level and not _refused.get((old.fallbacks, level)):
+            if level > old.level:
                 place = scene.commands["resource"][node.command.position]
-                try:
+                with suppress(Fault):  # A web page has only the levels that its export recorded.
                     resources[place] = _at_level(old.fallbacks, level)[old.index]
-                except Fault:  # The coarser bitmap is better than no frame.
-                    _refused.put((old.fallbacks, level), True, 1)
     return replace(scene, resources=resources)
 
 
@@ -97,13 +99,33 @@ def _at_level(fallbacks: Fallbacks, level: int) -> list[Rendition]:
 
 @replayable("an SVG's filter or pattern")
 def _rasterise(fallbacks: Fallbacks, level: int) -> list[Bitmap]:
+    """A small trial comes first. It refuses a hopeless file quickly, and finds a resolution for a slow one."""
+    area = sum(each.width * each.height for each in fallbacks)
+    trial_level = min(level_for(fallbacks, math.sqrt(TRIAL_PIXELS / area)), level)
+    bitmaps, used = _run_resvg(fallbacks, trial_level, TRIAL_FUEL)
+    level = min(level, trial_level + math.floor(STEPS_PER_DOUBLING * math.log2(FUEL / used) / 2))
+    if level > trial_level:
+        with suppress(Fault):
+            bitmaps, _ = _run_resvg(fallbacks, level, FUEL + FUEL // 2)
+    return bitmaps
+
+
+def _run_resvg(fallbacks: Fallbacks, level: int, fuel: int) -> tuple[list[Bitmap], int]:
+    """Return the bitmaps, and the fuel that they took."""
     from PIL import Image
 
     from kinescript.media.svg import sandbox
 
-    fuel, bitmaps = FUEL + FUEL_PER_PIXEL * pixels_at(fallbacks, level), []
+    bitmaps, left = [], fuel
     for fallback, (width, height) in zip(fallbacks, _sizes_at(fallbacks, level), strict=True):
         opening = f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'.encode()
-        png, fuel = sandbox.run("resvg", [], fallback.markup.replace(b"<svg", opening, 1), fuel)
+        markup = fallback.markup.replace(b"<svg", opening, 1)
+        png, left = sandbox.run("resvg", [], markup, left)
+        if b"<image" in markup:
+            # The WebAssembly build has no image decoders. The native one has no limits, but the markup has just kept
+            # within ours, and usvg has left no link in it.
+            from resvg_py import svg_to_bytes
+
+            png = svg_to_bytes(markup.decode(), skip_system_fonts=True)
         bitmaps.append(Bitmap(np.array(Image.open(io.BytesIO(png)).convert("RGBA").convert("RGBa")), opaque=False))
-    return bitmaps
+    return bitmaps, fuel - left

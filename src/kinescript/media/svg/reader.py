@@ -63,6 +63,7 @@ class Reader:
         modes = {style(group, "mix-blend-mode") or "normal" for group in content.iterfind(".//g[@style]")}
         recorder.add(commands.ENTER, 0)
         recorder.add(commands.PARTS, 0, resource=recorder.keep(None))
+        recorder.add(commands.SCALE, 0, *[1 / max(tree.width, tree.height)] * 2)
         if modes - {"normal"}:
             content.set("style", "isolation:isolate")
         if modes - BLEND_MODES.keys() or len(content.findall(".//g[@filter]")) > MAX_FILTERS:
@@ -94,7 +95,9 @@ class Reader:
         if context.ids == outer.ids or not parts:
             return parts
         atoms = [atom for part in parts for atom in part.atoms]
-        return [Part(f"#{context.ids[-1]}", atoms, tuple(parts), labels=context.ids[-1:])]
+        # Only the innermost ids pair. An outer one, such as a layer's, would drag unrelated leftovers together.
+        key = "" if any(part.labels for part in parts) else f"#{context.ids[-1]}"
+        return [Part(key, atoms, tuple(parts), labels=context.ids[-1:])]
 
     def _group(self, group: Element, context: Context) -> list[Part]:
         recorder, opacity = self._recorder, number(group, "opacity", 1)
@@ -189,7 +192,7 @@ class Reader:
         self._overflows |= excess > 1e-4 * max(width, height)
 
     def _image(self, element: Element, context: Context) -> list[Part]:
-        bitmap = self._decode_image(b64decode(element.attrib[HREF].partition(",")[2]))
+        bitmap = self._bitmap_of(element)
         hint = element.get("image-rendering") or style(element, "image-rendering")
         flags = commands.PIXELATED if hint in ("optimizeSpeed", "pixelated", "crisp-edges") else 0
         self._note_extent(_bounds(mapped(box(*region(element)), context.matrix)))
@@ -198,6 +201,9 @@ class Reader:
         part = self._add_image(region(element), bitmap, _digest(element.attrib[HREF].encode()).hex(), flags)
         self._recorder.add(commands.POP, 0)
         return [part]
+
+    def _bitmap_of(self, image: Element) -> Bitmap:
+        return self._decode_image(b64decode(image.attrib[HREF].partition(",")[2]))
 
     def _add_image(self, area: tuple[float, ...], bitmap: Bitmap | None, key: str, flags: int = 0) -> Part:
         x, y, width, height = area
@@ -218,7 +224,7 @@ class Reader:
             left, top, right, bottom = _bounds(outline(element), reach if "stroke" in sides(element) else 0.0)
             areas = [(left, top, right - left, bottom - top)]
         elif element.tag == "image":
-            areas = [region(element)] if element.attrib[HREF].startswith("data:image/svg") else []
+            areas = [region(element)] if _is_nested_svg(element) else []
         else:
             masks = [mask for mask in self._chain(element, "mask") if not self._is_plain(mask)]
             areas = [region(each) for each in tree.targets(element, "filter") or masks]
@@ -252,6 +258,9 @@ class Reader:
         for name in outer.ids:
             inner = ElementTree.SubElement(inner, "g", id=name)
         ElementTree.SubElement(inner, "g", transform=matrix_text(outer.matrix)).append(element)
+        for image in root.iter("image"):
+            if not _is_nested_svg(image):
+                self._bitmap_of(image)  # This checks it, and counts it towards the file's limit.
         markup = ElementTree.tostring(root)
         self._fallbacks.append(Fallback(markup, width, height, len(self._recorder.resources)))
         part = self._add_image((left, top, width, height), None, _digest(markup).hex())
@@ -263,6 +272,10 @@ class Reader:
             self._note_shape(element, mapped(outline(element), context.matrix), context)
         for child in element:
             self._note_shapes(child, context)
+
+
+def _is_nested_svg(image: Element) -> bool:
+    return image.attrib[HREF].startswith("data:image/svg")
 
 
 def _is_by_luminance(stencil: Element) -> bool:
