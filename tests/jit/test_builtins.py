@@ -43,8 +43,8 @@ INPUT = [
 RUN_TIME = [
     each
     for each in all_forms()
-    # Steps run only at load, and no region holds a scene or a timeline.
-    if (each.is_callable or not each.is_constant) and each.traits.isdisjoint(("step", "film"))
+    # Steps run only at load, no region holds a scene or a timeline, and every error bails out.
+    if (each.is_callable or not each.is_constant) and each.traits.isdisjoint(("step", "film")) and each.name != "error"
 ]
 
 

@@ -19,9 +19,11 @@ STACK_LINES = 8
 class Source:
     """A named text. Offsets count characters, after the BOM is dropped and line ends are made `\\n`."""
 
-    def __init__(self, text: str, name: str = "<script>") -> None:
+    def __init__(self, text: str, name: str = "<script>", is_kit: bool = False) -> None:
         self.text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         self.name = name
+        self.is_kit = is_kit
+        """Whether it is a module of the standard kit, whose errors are blamed on the script that called it."""
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -24,9 +24,19 @@ def current_origin() -> Origin:
     sites: list[Site] = []
     for frame, line in walk_stack(currentframe()):
         site = _site_in(frame, line)
-        if site and site.span and not (sites and sites[-1].span == site.span):
+        if site and _is_users(site.span) and not (sites and sites[-1].span == site.span):
             sites.append(site)
     return tuple(reversed(sites))
+
+
+def _is_users(span: Span | None) -> bool:
+    """Say whether there is a span, and it lies outside the standard kit."""
+    return span is not None and not span.source.is_kit
+
+
+def _blamed(span: Span, stack: list[Call]) -> Span:
+    """Return a span or, if it lies in the kit, that of the user's innermost call in a stack."""
+    return next(filter(_is_users, (span, *(call.span for call in reversed(stack)))), span)
 
 
 def _site_in(frame: FrameType, line: int | None) -> Site | None:
@@ -50,7 +60,9 @@ def located(error: Exception, fallback: Span, frame: int | None) -> ScriptError:
         span = site.arguments[fault.argument]
         if fault.inside:
             span = inside_literal(span, *fault.inside)
-    result = ScriptError(span, fault.message, fault.hint or None, stack[::-1], frame)
+    if (blamed := _blamed(span, stack)) is not span:
+        stack.append(Call(f"`{site.builtin}`" if site.builtin else "an expression", span))
+    result = ScriptError(blamed, fault.message, fault.hint or None, stack[::-1], frame)
     # Only an internal error keeps its Python traceback, for the bug report.
     result.__cause__ = error if fault.message.startswith(INTERNAL) else None
     result.__suppress_context__ = True
@@ -59,13 +71,14 @@ def located(error: Exception, fallback: Span, frame: int | None) -> ScriptError:
 
 def running_span() -> Span | None:
     """Return the place of the script code that is running on this thread. In native code, that is the whole region."""
-    return _trace(reversed(list(walk_stack(None))))[0].span
+    site, stack = _trace(reversed(list(walk_stack(None))))
+    return site.span and _blamed(site.span, stack)
 
 
 def running_site() -> Site:
-    """Return the innermost piece of script that is running: for a built-in, its call."""
+    """Return the innermost piece of the user's script that is running: for a built-in, its call."""
     frame = currentframe()
-    while frame and not ((site := _site_in(frame, frame.f_lineno)) and site.span):
+    while frame and not ((site := _site_in(frame, frame.f_lineno)) and _is_users(site.span)):
         frame = frame.f_back
     return site if frame and site else Site(None)
 

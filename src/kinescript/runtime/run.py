@@ -29,6 +29,7 @@ from kinescript.runtime.values.arguments import arrange, pack_points
 from kinescript.runtime.values.conversions import to_float
 from kinescript.runtime.values.model import (
     BLACK,
+    WHITE,
     Array,
     Color,
     Drawable,
@@ -108,6 +109,7 @@ class Run:
     canvas_height: float = 0.0
     duration: float = 0.0
     scale: float = 1.0
+    background: Color = WHITE
     foreground: Color = BLACK
     """The default colour of shapes and text."""
 

@@ -133,7 +133,8 @@ def _apply(engine: Engine, canvas: dict[str, Any], options: PlayOptions) -> Sett
 def publish_settings(engine: Engine, settings: Settings) -> None:
     run = engine.run
     run.canvas_width, run.canvas_height = float(settings.width), float(settings.height)
-    run.scale, run.duration, run.foreground = settings.scale, settings.duration, settings.foreground
+    run.scale, run.duration = settings.scale, settings.duration
+    run.background, run.foreground = settings.background, settings.foreground
     run.audio, run.speech = settings.mix if settings.mix.clips else None, settings.speech
 
 

@@ -1,6 +1,6 @@
 """Semantic analysis. Its results are the tables in `model`, and its passes run in this order:
 
-    loader    parses the script and its imports, and runs the next two on each file
+    loader    parses the script and its imports, as `kit` cuts them down, and runs the next two on each file
     resolver  binds each name to a symbol or a built-in, with the help of `calls` and `shadowing`
     globals   finds the global names, each function's captures, and the order of definitions
     effects   finds what each function may do

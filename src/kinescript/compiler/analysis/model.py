@@ -128,6 +128,8 @@ class Analysis:
     """What is valid, but probably not what was meant."""
     block_statements: dict[tuple[str, int], ScriptError] = field(default_factory=dict)
     """The blocks that were parsed as trailing but are statements, by file and offset, each with a remark."""
+    kit_members: set[tuple[str, str]] = field(default_factory=set)
+    """The declarations of the standard kit that the program uses, by module and name. No others are loaded."""
 
     def target_of(self, expression: tree.Node) -> Symbol | Builtin | None:
         """Return what a name, or `next` and a name, refers to. Any other expression has no target."""

@@ -2,9 +2,10 @@
 
 from typing import Annotated
 
+from kinescript.base.diagnostics import Fault
 from kinescript.library.registry import Role, builtin, constant, refuse
 from kinescript.runtime.run import TIMELINE, Run
-from kinescript.runtime.values.model import Value
+from kinescript.runtime.values.model import Color, Value, kind_of_class
 from kinescript.runtime.values.printing import to_text
 
 refuse(
@@ -39,6 +40,17 @@ def height(run: Run) -> float:
     return run.canvas_height
 
 
+@builtin("$BACKGROUND", role=Role.VALUE)
+def background(run: Run) -> Color:
+    """The background colour of the canvas, even if an export leaves it out.
+
+    Example:
+        canvas { background: "navy" }
+        show($BACKGROUND)  // expect: #000080
+    """
+    return run.background
+
+
 @builtin("$SEED", role=Role.VALUE)
 def seed(run: Run) -> int:
     """The host's seed (`--seed`).
@@ -63,3 +75,31 @@ def show(run: Run, value: Annotated[Value, "Any value."]) -> None:
         run.shown.append(text)
     elif run.restricted == TIMELINE:
         run.timeline.show(text)
+
+
+@builtin("error", constant=True, traits=("acts",))
+def error(
+    run: Run,
+    message: Annotated[str, "What is wrong."],
+    hint: Annotated[str, "What to do about it."] = "",
+) -> None:
+    """Stops the script with an error of your own.
+
+    Example:
+        if $WIDTH < 100 { error("the canvas is too narrow", hint: "make it 100 wide or more") }
+    """
+    raise Fault(message, hint)
+
+
+@builtin("kind")
+def kind(value: Annotated[Value, "Any value."]) -> str:
+    """The kind of a value, such as "number", "string", "bool", "array", "record", "tag", "color" or "function".
+
+    Example:
+        show([kind(1), kind(1.5), kind(#null), kind(text("a"))])  // expect: ["number", "number", "tag", "drawable"]
+    """
+    if type(value) is int or type(value) is float:
+        return "number"
+    if value is None:
+        return "unit"
+    return "color" if type(value) is Color else kind_of_class(type(value))
