@@ -44,7 +44,7 @@ class NameFinder:
         content: DisplayList | None = self._recorder.excerpt(place.start, place.end)
         if content and part is not None:
             content = only_part(content, part)
-        return content and bounds_of(content, self._state.matrix.inverse().transform(place.matrix))
+        return bounds_of(content, self._state.matrix.inverse().transform(place.matrix)) if content else None
 
     def _catch_up(self) -> None:
         recent = self._recorder.excerpt(self._read, None, with_numbers=False)

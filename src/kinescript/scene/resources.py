@@ -1,6 +1,7 @@
 """The resources that commands refer to, besides paths: bitmaps and shaped text. All are immutable."""
 
 import pathlib
+from collections.abc import Hashable
 from dataclasses import dataclass
 from struct import Struct
 from typing import ClassVar, Protocol
@@ -57,7 +58,7 @@ def picture_resolution(size: float) -> int:
     return resolution
 
 
-class GlyphSource(Protocol):
+class GlyphSource(Hashable, Protocol):
     def artwork(self, glyph: int, resolution: int = LEAST_RESOLUTION) -> Path | GlyphPicture:
         """Return a glyph's look, in ems from its origin with y down. An outline is filled by the non-zero rule."""
 

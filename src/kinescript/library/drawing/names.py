@@ -3,11 +3,10 @@
 from typing import Annotated
 
 from kinescript.library.registry import Role, builtin, memoised
-from kinescript.library.time.transitions import draw_cued
 from kinescript.runtime.animation.number_offsets import NumberLog
 from kinescript.runtime.identity import hash_text
 from kinescript.runtime.run import LEAVE_COMMAND, Run
-from kinescript.runtime.values.conversions import NULL
+from kinescript.runtime.values.conversions import NULL, wrong_kind
 from kinescript.runtime.values.model import Drawable, Identity, Size, Value
 from kinescript.scene import commands
 from kinescript.scene.parts import Part
@@ -51,6 +50,23 @@ def named(
 def _look_up(cues: Cues, name: str) -> tuple[str, int, bool, Cue]:
     """The name comes back too, because native code can keep only a string that Python has handed to it."""
     return name, hash_text(name), name in cues.by_name, cues.by_name.get(name, HIDDEN)
+
+
+def draw_cued(run: Run, identity: int, d: Drawable, cue: Cue) -> None:
+    """Fill a scope that has just been opened with a drawable, as a cue says."""
+    if _is_custom(cue):
+        d = run.call(cue.transition.function, identity + 1, d, cue.amount)
+        if type(d) is not tuple:
+            wrong_kind(d, "the result of a custom transition", "a drawable")
+    else:
+        run.has_transitions = True
+        run.recorder.add(commands.TRANSITION, identity, resource=run.recorder.keep(cue))
+    run.draw(d)
+
+
+@memoised()
+def _is_custom(cue: Cue) -> bool:
+    return cue.transition.effect == "custom" and not cue.is_hidden and not cue.is_over
 
 
 def begin_parts(run: Run, identity: int, tree: Part, x: float = 0.0, y: float = 0.0) -> None:

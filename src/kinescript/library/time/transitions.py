@@ -7,10 +7,11 @@ from typing import Annotated, Any
 
 from kinescript.base.diagnostics import Fault
 from kinescript.curves.curve import NEARLY_SETTLED, Curve
+from kinescript.library.drawing.names import draw_cued
 from kinescript.library.registry import OR_SECONDS, CalledWith, Range, Role, builtin, memoised
 from kinescript.library.time.curves import curve_lasting
 from kinescript.runtime.run import LEAVE_COMMAND, Run
-from kinescript.runtime.values.conversions import to_float, wrong_kind
+from kinescript.runtime.values.conversions import to_float
 from kinescript.runtime.values.model import Array, Callee, Drawable, Identity, Size
 from kinescript.scene import commands
 from kinescript.scene.parts import Unit
@@ -32,7 +33,7 @@ Edge = Annotated[Side, "The side that it enters by, and that `remove` takes it o
 
 def _transition(
     effect: Effect,
-    curve: Callee | float,
+    curve: Callee | Curve | float,
     shift: Array | None = None,
     by: Unit | None = None,
     stagger: float | None = None,
@@ -186,20 +187,3 @@ def draw_transition(run: Run, identity: int, d: Drawable, cue: Cue) -> None:
     run.recorder.add(commands.ENTER, identity)
     draw_cued(run, identity, d, cue)
     run.recorder.emit(LEAVE_COMMAND)
-
-
-def draw_cued(run: Run, identity: int, d: Drawable, cue: Cue) -> None:
-    """Fill a scope that has just been opened with a drawable, as a cue says."""
-    if _is_custom(cue):
-        d = run.call(cue.transition.function, identity + 1, d, cue.amount)
-        if type(d) is not tuple:
-            wrong_kind(d, "the result of a custom transition", "a drawable")
-    else:
-        run.has_transitions = True
-        run.recorder.add(commands.TRANSITION, identity, resource=run.recorder.keep(cue))
-    run.draw(d)
-
-
-@memoised()
-def _is_custom(cue: Cue) -> bool:
-    return cue.transition.effect == "custom" and not cue.is_hidden and not cue.is_over

@@ -28,7 +28,7 @@ def own_matrices(kinds: NDArray[np.int32], values: Floats) -> Floats:
     if commands.ROTATE in kinds:
         angles = values[:, Rotation.ANGLE]
         numbers[:, _COS], numbers[:, _SIN], numbers[:, _MINUS_SIN] = np.cos(angles), np.sin(angles), -np.sin(angles)
-    return numbers[np.arange(len(kinds))[:, np.newaxis], _ENTRIES[kinds]].reshape(-1, 3, 3)
+    return np.take_along_axis(numbers, _ENTRIES[kinds], axis=1).reshape(-1, 3, 3)
 
 
 def as_fields(matrices: Floats) -> Floats:

@@ -30,8 +30,7 @@ def box_to_box(old: Floats, new: Floats) -> Fit:
     old_size, new_size = old[2:] - old[:2], new[2:] - new[:2]
     scale = np.where(np.minimum(old_size, new_size) > 1e-9, old_size / new_size, 1.0)
     shift = (old[:2] + old[2:] - scale * (new[:2] + new[2:])) / 2
-    x_scale, y_scale, x, y = *scale.tolist(), *shift.tolist()
-    return x_scale, y_scale, x, y
+    return float(scale[0]), float(scale[1]), float(shift[0]), float(shift[1])
 
 
 def anchored(before: Picture, old: int, after: Picture, new: int, resizes: bool = False) -> Carry:

@@ -29,6 +29,8 @@ class Ghosts:
         references = departure.references[exiting]
         holders, (found, is_found) = np.full(len(exiting), len(later)), live.find(morph.structure, references)
         for number, other in reversed(list(enumerate(later))):
+            if other.morph.keeps_frames:
+                continue
             position, is_there = other.morph.structure.find(morph.structure, references)
             is_held = is_there & ~other.morph.is_steady[position]
             holders[is_held], found[is_held], is_found[is_held] = number, position[is_held], True

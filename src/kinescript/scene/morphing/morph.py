@@ -1,6 +1,7 @@
 """A morph as data: the atoms that it moves, and their tracks."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ from kinescript.scene.morphing.structure import CANVAS, Structure
 from kinescript.scene.offsets import Floats, Ints
 from kinescript.scene.parts import NUMBER, Split
 from kinescript.scene.resources import GLYPH, GlyphRun
+
+_FRAMES = commands.TRANSFORMS | commands.kind_set(commands.ENTER, commands.TEXT, commands.PATH)
 
 
 class Tracks(NamedTuple):
@@ -60,6 +63,11 @@ class Morph:
     def size(self) -> int:
         return len(self.old) + len(self.new)
 
+    @cached_property
+    def keeps_frames(self) -> bool:
+        """Whether all that a ghost might move with is steady."""
+        return bool(self.is_steady[:-2][commands.each_among(self.structure.kinds, _FRAMES)].all())
+
     def link(self, scene: DisplayList, structure: Structure, atoms: Atoms) -> Positions | None:
         """Return the new atom that each of another list's atoms is, or -1; or None if there is none."""
         found = structure.index.find(self.keys)
@@ -87,7 +95,7 @@ class Morph:
         ordinals = np.full(len(run.glyphs) // GLYPH.itemsize, -1)
         for old, new in zip(olds, news, strict=True):
             ordinals[list(new.atoms)] = np.resize(old.atoms, len(new.atoms))
-        return first + ordinals[fill_gaps(ordinals >= 0)]
+        return np.asarray(first + ordinals[fill_gaps(ordinals >= 0)])
 
 
 def fill_gaps(is_known: NDArray[np.bool_]) -> Positions:

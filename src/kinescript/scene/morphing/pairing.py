@@ -12,7 +12,7 @@ from kinescript.scene.display_list import DisplayList
 from kinescript.scene.morphing.carries import NO_FIT, Carry, Fit, anchored, box_to_box, escorts, levelled
 from kinescript.scene.morphing.matching import pair_parts
 from kinescript.scene.morphing.morph import Morph, fill_gaps
-from kinescript.scene.morphing.partners import OUTLINED, Partners, Picture, differ
+from kinescript.scene.morphing.partners import OUTLINED, Partners, Picture, differ, is_same
 from kinescript.scene.morphing.structure import CANVAS, OPENERS
 from kinescript.scene.morphing.tracks import (
     CROSS_IN,
@@ -83,6 +83,8 @@ class _Pairer:
                 self._pair_groups(position, partner)
             elif old.structure.trees[position] != CANVAS:
                 continue
+            elif kind == commands.TEXT and self._is_same_text(position, partner):
+                self._join(old.atoms_of(position), new.atoms_of(partner), Carry(position, partner), can_blend=True)
             elif kind in (commands.TEXT, commands.PARTS):
                 self._pair_trees(position, partner)
             else:
@@ -95,6 +97,10 @@ class _Pairer:
             atom = self._new.atoms.first_at(new)
             self._entries[atom] = self._tracks.entry(new, Carry(old, new), NO_FADE, has_source=True)
             self._sources[atom] = self._old.atoms.first_at(old)
+
+    def _is_same_text(self, old: int, new: int) -> bool:
+        resources = self._old.scene.resource_at(old), self._new.scene.resource_at(new)
+        return is_same(*resources) and self._keeps_modifiers(old, new)
 
     def _pair_trees(self, old: int, new: int) -> None:
         olds, news = self._old.atoms_of(old), self._new.atoms_of(new)
@@ -158,8 +164,10 @@ class _Pairer:
         is_same = first["identity"] == second["identity"] and first["flags"] == second["flags"]
         return bool(is_same or not (first["flags"] | second["flags"]) & MODIFIED)
 
-    def _join(self, source: int, target: int, carry: Carry, can_blend: bool, reshapes: bool = False) -> None:
-        """Bring a new atom from an old one: as one thing if they can blend, or else as two that cross-fade."""
+    def _join(
+        self, source: int | Positions, target: int | Positions, carry: Carry, can_blend: bool, reshapes: bool = False
+    ) -> None:
+        """Bring new atoms from old ones: as one thing if they can blend, or else as two that cross-fade."""
         self._old_is_done[source] = self._new_is_done[target] = True
         self._sources[target] = source
         if can_blend and self._partners.share_groups(carry.old, carry.new):

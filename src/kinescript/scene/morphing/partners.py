@@ -112,10 +112,12 @@ class Partners:
 
     def _inherited(self, holds: Mask, old_parents: Positions, new_parents: Positions) -> Mask:
         """Narrow a mask to the commands whose ancestors all hold too, and are those of their partners."""
-        holds = holds & (self.of >= 0) & (self.of[old_parents] == new_parents[self.of])
+        holds = holds.copy()
+        holds &= (self.of >= 0) & (self.of[old_parents] == new_parents[self.of])
         holds[CANVAS] = True
         while (old_parents != CANVAS).any():
-            holds, old_parents = holds & holds[old_parents], old_parents[old_parents]
+            holds &= holds[old_parents]
+            old_parents = old_parents[old_parents]
         return holds
 
     def _unsteady_changed_trees(self) -> None:

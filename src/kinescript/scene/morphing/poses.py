@@ -4,8 +4,8 @@ Consecutive glyphs that every morph moves alike are one *segment*, and any other
 works on segments, so a paragraph in which a few words change costs little more than its lines do.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,9 @@ from kinescript.scene.morphing.morph import Morph
 from kinescript.scene.morphing.structure import Matrices, Structure
 from kinescript.scene.offsets import LEAST_ALPHA, REPEAT_STRIDE, CommandOffsets, Floats, Indexer, Ints, add_offsets
 from kinescript.scene.resources import GlyphRun
+
+Weights: TypeAlias = Mapping[CommandOffsets, float]
+"""The weight of each live animation, which is known by its offsets."""
 
 
 class Pose(NamedTuple):
@@ -39,26 +42,35 @@ class Pose(NamedTuple):
 class Departure:
     """The old side of one morph: the list before it, as the older animations go on moving it."""
 
-    def __init__(self, morph: Morph, offsets: Sequence[CommandOffsets], older: Sequence["Departure"]) -> None:
-        self.morph, self.number = morph, len(offsets)
-        index = Indexer().index(morph.before) if any(each.count for each in offsets) else None
-        placed = [(each.placed_in(index, morph.before), number) for number, each in enumerate(offsets) if index]
-        self._placed = [(each, number) for each, number in placed if len(each.places) or len(each.owners)]
-        self.segments = Segments(morph.before, morph.structure, morph.old, older, morph.exits)
+    def __init__(
+        self, morph: Morph, offsets: CommandOffsets, earlier: Sequence[CommandOffsets], older: Sequence["Departure"]
+    ) -> None:
+        self.morph, self.offsets = morph, offsets
+        self._earlier = set(earlier)
+        moving = [each for each in earlier if each.count]
+        index = Indexer().index(morph.before) if moving else None
+        placed = {each: each.placed_in(index, morph.before) for each in moving if index}
+        self._placed = {each: found for each, found in placed.items() if len(found.places) or len(found.owners)}
+        self.segments: Segments = Segments(morph.before, morph.structure, morph.old, older, morph.exits)
         self.references = morph.references[self.segments.owners]
         self._references = Matrices(morph.structure, self.references)
-        self._evaluate([1.0] * self.number)
+        self._evaluate(dict.fromkeys(earlier, 1.0))
 
-    def advance(self, weights: Sequence[float]) -> None:
+    def fits(self, earlier: Sequence[CommandOffsets], older: Sequence["Departure"]) -> bool:
+        """Whether it is still right when these are the older animations: those that have ended had no bearing on it."""
+        is_moved_alike = self._placed.keys() <= set(earlier) <= self._earlier
+        return is_moved_alike and all(step.departure in older for step in self.segments.steps)
+
+    def advance(self, weights: Weights) -> None:
         """Bring the pose up to date. The older departures must have been."""
         if self._placed or self.segments.steps:
             self._evaluate(weights)
 
-    def _evaluate(self, weights: Sequence[float]) -> None:
+    def _evaluate(self, weights: Weights) -> None:
         scene = self.morph.before
         if self._placed:
             scene = DisplayList(scene.commands.copy(), scene.numbers.copy(), scene.resources)
-            add_offsets(scene, [(placed, weights[number]) for placed, number in self._placed])
+            add_offsets(scene, [(placed, weights[each]) for each, placed in self._placed.items()])
         self.pose = self.segments.pose(scene, weights)
         self.reference_matrices = self._references.of(scene)
         self.relative = inverse(self.reference_matrices) @ self.pose.matrices
@@ -82,7 +94,7 @@ class Fading:
 
 def mark(marks: Ints, more: Ints | int, departure: Departure) -> Ints:
     """Hash one more fade into the marks by which segments that fade alike are known."""
-    return (marks + more + departure.number + 1) * np.int64(REPEAT_STRIDE)
+    return ((marks + more + np.int64(id(departure))) * np.int64(REPEAT_STRIDE)).astype(np.int64)
 
 
 class _Step:
@@ -150,8 +162,8 @@ class Segments:
         columns = [atoms.owners, *([] if labels is None else [labels]), *(each for _, *pair in linked for each in pair)]
         is_first = np.diff(columns, prepend=-2).any(axis=0)
         self.firsts = np.flatnonzero(is_first)
-        self.of_atom = np.append(np.cumsum(is_first) - 1, -1)
-        self.owners = atoms.owners[self.firsts]
+        self.of_atom: Positions = np.append(np.cumsum(is_first) - 1, -1)
+        self.owners: Positions = atoms.owners[self.firsts]
         self._spans = atoms.ordinals[self.firsts], np.diff(self.firsts, append=len(atoms))
         self.steps = [_Step(each, structure, tracks[self.firsts], old[self.firsts]) for each, tracks, old in linked]
         self._matrices = Matrices(structure, np.concatenate([self.owners, *(step.references for step in self.steps)]))
@@ -171,11 +183,11 @@ class Segments:
         start, count = (int(column[segment]) for column in self._spans)
         return some_glyphs(scene.resource_at(self.owners[segment]), slice(start, start + count))
 
-    def pose(self, scene: DisplayList, weights: Sequence[float]) -> Pose:
+    def pose(self, scene: DisplayList, weights: Weights) -> Pose:
         matrices, done = self._matrices.of(scene), len(self.owners)
         pose = Pose(scene, scene.commands[self.owners], matrices[:done], np.ones(done), {})
         for step in self.steps:
-            step.apply(pose, matrices[done : (done := done + len(step.references))], weights[step.departure.number])
+            step.apply(pose, matrices[done : (done := done + len(step.references))], weights[step.departure.offsets])
         return pose
 
 

@@ -19,8 +19,9 @@ from kinescript.scene.fields import Affine
 from kinescript.scene.morphing.affine import as_fields, inverse, own_matrices
 from kinescript.scene.morphing.ghosts import CLOSE, Ghosts
 from kinescript.scene.morphing.morph import Morph
-from kinescript.scene.morphing.poses import Departure, Segments
-from kinescript.scene.morphing.structure import OPENERS, Matrices, Structure
+from kinescript.scene.morphing.poses import Departure, Segments, Weights
+from kinescript.scene.morphing.runs import runs_that_fade_alike
+from kinescript.scene.morphing.structure import Matrices, Structure
 from kinescript.scene.nesting import modifiers_of
 from kinescript.scene.offsets import CommandIndex, CommandOffsets, Ints
 
@@ -35,34 +36,39 @@ _CONSTANTS = np.frombuffer(
 _ENTER, _LEAVE, _END, _BLEND = range(4)
 _PLACED_GROUPS = commands.CLIPS | commands.kind_set(commands.SHADOW, commands.LAYER)
 """These are the groups that depend on the matrix."""
-_BRACKETS = OPENERS | commands.kind_set(commands.ENTER, commands.LEAVE, commands.END)
-_MARKERS = commands.kind_set(commands.Category.MARKER)
 _WORDS = COMMAND.itemsize // 8
 
 
 class Flights:
     """Some animations that are live together, oldest first, as their offsets and their morphs."""
 
-    def __init__(self, animations: Sequence[tuple[CommandOffsets, Morph | None]]) -> None:
+    def __init__(
+        self, animations: Sequence[tuple[CommandOffsets, Morph | None]], previous: "Flights | None" = None
+    ) -> None:
         self.animations = animations
         self._departures: list[Departure] = []
+        known = {departure.offsets: departure for departure in previous._departures} if previous else {}
+        earlier: list[CommandOffsets] = []
         with np.errstate(all="ignore"):
-            for number, (_, morph) in enumerate(animations):
-                if morph:
-                    older = [offsets for offsets, _ in animations[:number]]
-                    self._departures.append(Departure(morph, older, self._departures))
+            for offsets, morph in animations:
+                if offsets in known and known[offsets].fits(earlier, self._departures):
+                    self._departures.append(known[offsets])
+                elif morph:
+                    self._departures.append(Departure(morph, offsets, earlier, self._departures))
+                earlier.append(offsets)
         self.links = sum(len(departure.segments.steps) for departure in self._departures)
         """How many times one morph interrupts another. A frame's cost grows with this."""
         self._splice: _Splice | None = None
 
     def apply(self, scene: DisplayList, index: CommandIndex, weights: Sequence[float]) -> DisplayList:
         """Return a list, which has had its offsets added, as it is to be drawn."""
+        by_offsets = {offsets: weight for (offsets, _), weight in zip(self.animations, weights, strict=True)}
         with np.errstate(all="ignore"):
             for departure in self._departures:
-                departure.advance(weights)
+                departure.advance(by_offsets)
             if not (self._splice and self._splice.fits(scene, index)):
                 self._splice = _Splice(scene, index, self._departures)
-            return self._splice.apply(scene, weights)
+            return self._splice.apply(scene, by_offsets)
 
 
 class _Splice:
@@ -179,16 +185,18 @@ class _Splice:
         )
         self._fades_itself = commands.each_among(self._kinds, commands.SHAPES)
         self._leaders: list[int] = []
-        places, inserted = [], []
+        places: list[int] = []
+        inserted: list[int] = []
         # A group would keep its shapes from blending with what lies under it.
-        for start, end, shapes in () if commands.BLEND in kinds[layout] else _runs(kinds[layout], marks[layout]):
+        may_group = commands.BLEND not in kinds[layout]
+        for start, end, shapes in runs_that_fade_alike(kinds[layout], marks[layout] * may_group):
             places += start, end
             inserted += self._groups + len(self._leaders), self._constants + _END
             self._fades_itself[layout[shapes] - self._rows] = False
             self._leaders.append(layout[shapes[0]] - self._rows)
         return np.insert(layout, places, inserted)
 
-    def apply(self, scene: DisplayList, weights: Sequence[float]) -> DisplayList:
+    def apply(self, scene: DisplayList, weights: Weights) -> DisplayList:
         pool, count, pose = self._pool, self._count, self._segments.pose(scene, weights)
         words, rows = _words(pool), pool[self._rows : self._placings]
         words[: self._constants] = _words(scene.commands)
@@ -197,7 +205,7 @@ class _Splice:
         matrices, fades, numbers, paths = [pose.matrices], [pose.fades], [scene.numbers], pose.paths
         for ghosts, modifiers in zip(self._ghosts, self._modifiers, strict=True):
             old, start = ghosts.departure.pose, sum(map(len, numbers))
-            matrix, fade = ghosts.pose(scene, weights[ghosts.departure.number])
+            matrix, fade = ghosts.pose(scene, weights[ghosts.departure.offsets])
             matrices.append(matrix)
             fades.append(fade)
             own, theirs = rows[done : done + len(fade)], rows[modifier : modifier + len(modifiers)]
@@ -234,40 +242,3 @@ def _words(rows: NDArray[np.void]) -> Ints:
 
 def _kinds_of(ghosts: Ghosts) -> NDArray[np.int32]:
     return ghosts.departure.morph.structure.kinds[ghosts.owners]
-
-
-def _runs(kinds: NDArray[np.int32], marks: Ints) -> Iterator[tuple[int, int, Positions]]:
-    """Yield the stretches that nest properly and hold several shapes of one mark, with the positions of those."""
-    shapes = np.flatnonzero(commands.each_among(kinds, commands.DRAWING))
-    edges, done = np.r_[-1, shapes, len(kinds)], 0
-    firsts = np.flatnonzero(np.diff(marks[shapes], prepend=~marks[shapes[:1]])).tolist()
-    for first, after in zip(firsts, [*firsts[1:], len(shapes)], strict=False):
-        if after - first < 2 or not marks[shapes[first]]:
-            continue
-        low, high = max(edges[first] + 1, done), edges[after + 1]
-        cuts = _unbalanced(kinds, low, high)
-        for start, end in zip([low, *(cut + 1 for cut in cuts)], [*cuts, high], strict=True):
-            inside = shapes[np.searchsorted(shapes, start) : np.searchsorted(shapes, end)]
-            if len(inside) > 1 and (kinds[inside] != commands.TEXT).any():  # Glyphs do not overlap.
-                while commands.among(int(kinds[start]), _MARKERS):
-                    start += 1
-                while commands.among(int(kinds[end - 1]), commands.MODIFIERS):
-                    end -= 1
-                yield start, (done := end), inside
-
-
-def _unbalanced(kinds: NDArray[np.int32], low: int, high: int) -> list[int]:
-    """Return the brackets in a stretch whose partners are outside it."""
-    cuts: list[int] = []
-    opened: list[list[int]] = []
-    for position in (low + np.flatnonzero(commands.each_among(kinds[low:high], _BRACKETS))).tolist():
-        kind = kinds[position]
-        if kind not in (commands.LEAVE, commands.END, commands.MATTE):
-            opened.append([position])
-        elif not opened:
-            cuts.append(position)
-        elif kind == commands.MATTE:
-            opened[-1].append(position)
-        else:
-            opened.pop()
-    return cuts + [position for bracket in opened for position in bracket]

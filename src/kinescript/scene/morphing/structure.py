@@ -128,4 +128,4 @@ class Matrices:
         matrices = own_matrices(self._kinds, values)
         for jump in self._jumps:
             matrices = matrices[jump] @ matrices
-        return matrices[self._wanted]
+        return matrices.take(self._wanted, axis=0)
