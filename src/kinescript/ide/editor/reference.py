@@ -63,7 +63,9 @@ def _section(subject: Subject) -> Iterator[str]:
     yield f"## {subject.title}"
     if subject.doc:
         yield subject.doc
-    colours = [builtin for builtin in subject.builtins if builtin.role is Role.VALUE and builtin.returns is Color]
+    colours = [
+        each for each in subject.builtins if each.role is Role.VALUE and each.returns is Color and each.is_constant
+    ]
     entries = [entry_of(builtin) for builtin in subject.builtins if builtin not in colours]
     if shared := _shared(entries):
         yield "These parameters mean the same wherever an entry does not describe them:"
