@@ -35,6 +35,7 @@ def fences(language):
 def folder(tmp_path, monkeypatch):
     Image.new("RGB", (40, 30), "teal").save(tmp_path / "photo.jpg")
     (tmp_path / "logo.svg").write_text('<svg viewBox="0 0 4 2"><path d="M0 0 H2 V2 Z"/><circle id="dot" r="1"/></svg>')
+    Image.new("RGB", (40, 30), "teal").save(tmp_path / "clip.gif")
     synth.save(tmp_path / "chime.wav", synth.tone(880, 0.1))
     (tmp_path / "sales.csv").write_text("day,region,units\n2030-01-01,North,1200\n2030-01-01,South,3400\n")
     monkeypatch.chdir(tmp_path)

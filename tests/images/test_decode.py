@@ -88,8 +88,8 @@ def test_a_cut_file_is_a_fault(saved, name):
 
 
 def test_other_formats_are_named_as_such(saved):
-    with pytest.raises(Fault, match="not a PNG, JPEG or WebP"):
-        read_bitmap(saved(Image.new("RGB", (2, 2)), format="BMP"))
+    with pytest.raises(Fault, match="not a PNG, JPEG, WebP"):
+        read_bitmap(saved(Image.new("RGB", (2, 2)), format="TGA"))
 
 
 @pytest.mark.parametrize("side", [9_000, 12_000, 100_000])

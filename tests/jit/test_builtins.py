@@ -21,6 +21,7 @@ from kinescript.runtime.listing import Listing
 from kinescript.runtime.program import LISTING, Region
 
 EXEMPT = {
+    "video",
     *("presence", "bounds", "data", "record::keys", "record::set", "input::pointer::state::is_button_down"),
     *("draw::triangles", "svg::parts"),
     "sound",
@@ -53,6 +54,7 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("examples")
     Image.new("RGB", (40, 30), "teal").save(folder / "photo.jpg")
     (folder / "logo.svg").write_text('<svg viewBox="0 0 4 2"><path d="M0 0 H2 V2 Z"/><circle id="dot" r="1"/></svg>')
+    Image.new("RGB", (40, 30), "teal").save(folder / "clip.gif")
     synth.save(folder / "chime.wav", synth.tone(880, 0.1))
     (folder / "sales.json").write_text('{"rows": []}')
     return folder

@@ -27,7 +27,7 @@ class Press:
         self.typesetter = Typesetter(lambda name: host.load(name, read_font_file), host.warn, **options)
 
     def __call__(self, font="sans-serif", weight=400, tracking=0.0, tabular=False, align="left", line_height=None):
-        return self.typesetter[font, weight, tracking, tabular, True, align, line_height]
+        return self.typesetter[font, weight, tracking, tabular, True, align, line_height, False]
 
 
 @pytest.fixture

@@ -77,7 +77,7 @@ def test_a_strict_host_fails_every_time(new_press):
         (lambda data: b"", "not a font"),
         (lambda data: b"<html>Not found</html>", "not a font"),
         (lambda data: data[:-40], "damaged"),
-        (lambda data: b"wOF2" + data[4:], "web font"),
+        (lambda data: b"wOF2" + data[4:], "damaged"),
     ],
 )
 def test_a_broken_file_is_a_fault(press, make_font, tmp_path, damage, message):

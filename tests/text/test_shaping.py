@@ -11,6 +11,7 @@ from pytest import approx
 
 from kinescript.media.text import fonts
 from kinescript.media.text.direction import embedding_levels, visual_order
+from kinescript.media.text.spans import Source
 from kinescript.paths.path import MOVE
 from kinescript.scene.resources import GLYPH
 
@@ -22,7 +23,7 @@ def glyphs(label):
 
 
 def letters(setting, text, width=None):
-    return setting.layout(text, 1.0, width)["glyphs"]
+    return setting.layout((Source(text, setting.shapers, 1.0, None, False),), (None,), 1.0, width)["glyphs"]
 
 
 def lines(setting, text, width):

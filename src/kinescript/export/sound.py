@@ -8,12 +8,14 @@ from kinescript.base.diagnostics import ScriptError, ScriptWarning
 from kinescript.export.frame_range import seek_cancellably
 from kinescript.export.spec import OutputSpec
 from kinescript.media.audio.clips import Mix
+from kinescript.media.audio.held import HeldSounds
+from kinescript.playback.frame import Frame
 from kinescript.playback.player import Player
 from kinescript.runtime.settings import PlayOptions
 
 
 def played_mix(player: Player, options: dict[str, Any], frames: range, poll: Callable[[], object]) -> Mix:
-    """Return the player's mix, with the sounds that handlers and timers start up to the end of `frames`.
+    """Return the player's mix, with the sounds of videos, handlers and timers up to the end of `frames`.
 
     If the script can start any, it is first played through without pixels. That finds those from before an excerpt,
     and those in the chunks that workers draw.
@@ -23,8 +25,14 @@ def played_mix(player: Player, options: dict[str, Any], frames: range, poll: Cal
     quick = {"pixels": False, "motion_blur": None, "clock": player.settings.clock}
     listener, clips = Player(player.sketch, cast(PlayOptions, options | quick)), list(player.mix.clips)
     listener.jit.expect_end(frames.stop)
-    last = seek_cancellably(listener, frames.stop - 1, poll, passing=lambda frame: clips.extend(frame.sounds))
-    clips += last.sounds
+    held = HeldSounds(1 / float(player.settings.fps))
+
+    def listen(frame: Frame) -> None:
+        clips.extend(frame.sounds)
+        held.add(frame.held_sounds, frame.time)
+
+    listen(seek_cancellably(listener, frames.stop - 1, poll, passing=listen))
+    clips += held.clips()
     # A sound that starts while the last frame shows comes with the next frame, whose errors are not the export's.
     with suppress(ScriptError):
         clips += listener.step().sounds

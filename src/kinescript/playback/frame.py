@@ -19,6 +19,8 @@ class Frame:
         """The strings that `show` printed."""
         self.sounds = output.sounds
         """The clips that handlers and timers have started since the frame before."""
+        self.held_sounds = output.held_sounds
+        """The clips of the videos in this frame. Each is heard only while frames go on holding it."""
         self.display_list: DisplayList = output.display_lists[0]
         self.samples = output.display_lists
         """The frame's display list, followed by those that motion blur averages with it."""

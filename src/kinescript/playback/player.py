@@ -65,7 +65,7 @@ class Player:
 
     @property
     def starts_sounds(self) -> bool:
-        """Whether any frame may have `sounds`."""
+        """Whether any frame may have `sounds` or `held_sounds`."""
         return "live_sound" in self._session.program.traits
 
     @property

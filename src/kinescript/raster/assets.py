@@ -15,7 +15,7 @@ from kinescript.raster.bitmaps import mips_of, provide_mip
 from kinescript.raster.glyphs import CacheTable, Rasterise, pack_path
 from kinescript.raster.memory import address
 from kinescript.scene.display_list import DisplayList
-from kinescript.scene.resources import GLYPH, Bitmap, GlyphRun
+from kinescript.scene.resources import GLYPH, Bitmap, GlyphRun, VideoFrame
 
 MANY_GLYPHS = 200
 """A scene with this many glyphs is text-heavy: a glyph mask is likely to be used again within it."""
@@ -56,10 +56,10 @@ class SceneAssets:
 
     def _pack_other(self, resource: object, packed: dict[object, bytes]) -> bytes:
         """Pack a path or a bitmap as the address of its `PackedPath` or `Texture`. Markers need nothing."""
-        if not isinstance(resource, Path | Bitmap):
+        if not isinstance(resource, Path | Bitmap | VideoFrame):
             return b""
         if resource not in packed:
-            if isinstance(resource, Bitmap):
+            if isinstance(resource, Bitmap | VideoFrame):
                 mips = mips_of(resource)
                 self._held.append(mips)
                 place = mips.address

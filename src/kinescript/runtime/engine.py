@@ -55,6 +55,7 @@ class Rehearsal(NamedTuple):
 class FrameOutput(NamedTuple):
     shown: list[str]
     sounds: tuple[Clip, ...]
+    held_sounds: tuple[Clip, ...]
     display_lists: list[DisplayList]
     """The frame's own list, followed by those of its motion blur's subframes."""
 
@@ -182,7 +183,7 @@ class Engine:
         run.time, run.moment = time, run.frame
         self.run_blocks("on_frame")
         later = [self._subframe(moment) for moment in shutter]
-        run.reached = set()
+        run.reached, run.held_sounds = set(), ()
         display_list = self._as_drawn(self._execute(rehearsing=False), is_run=True)
         self.drawn_slots = run.slots.copy() if run.pending or run.changes else {}
         self._commit()
@@ -191,7 +192,7 @@ class Engine:
         self._unmetered += SOUND_PER_FRAME if run.audio else 0
         shown, run.shown = run.shown, []
         run.frame += 1
-        return FrameOutput(shown, run.sounds, [display_list, *later])
+        return FrameOutput(shown, run.sounds, run.held_sounds, [display_list, *later])
 
     def run_due_blocks(self) -> None:
         blocks, self.due_blocks = self.due_blocks, ()

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -87,8 +88,7 @@ class Host:
             raise Fault("scripts cannot load URLs", "save the file in the script's folder")
         try:
             path = ((self.folder or self._roots[0]) / name).resolve()
-            if not any(path.is_relative_to(root) for root in self._roots):
-                raise Fault(f'"{name}" is outside the script\'s folder', "allow its folder with `--allow DIR`")
+            self._confine(path, name)
             if not path.is_file():
                 self.wanted.add(path)
                 raise MissingFile(f'there is no file "{name}"', FROM_THE_FOLDER if path.suffix else NO_HOSTED_ASSETS)
@@ -113,6 +113,21 @@ class Host:
             raise Fault(
                 f'"{name}" is hidden, and hidden files often hold secrets', "copy it to a name with no leading dot"
             )
+
+    def names_beside(self, name: str) -> list[str]:
+        """Return the names by which the script could read the files in the same folder as a name."""
+        folder = name[: name.rfind("/") + 1]
+        names = [each for each in self.files if each.startswith(folder)]
+        if self._roots:
+            with suppress(OSError, ValueError, RuntimeError):
+                path = ((self.folder or self._roots[0]) / folder).resolve()
+                self._confine(path, name)
+                names += [folder + each.name for each in path.iterdir()]
+        return names
+
+    def _confine(self, path: Path, name: str) -> None:
+        if not any(path.is_relative_to(root) for root in self._roots):
+            raise Fault(f'"{name}" is outside the script\'s folder', "allow its folder with `--allow DIR`")
 
     def load(self, name: str, read: Callable[..., T], *extra: Any, argument: str | None = None) -> T:
         """Return `read(path, *extra)` for a file, calling it only once. A Fault is placed at the call's `argument`."""

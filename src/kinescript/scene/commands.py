@@ -98,7 +98,7 @@ PATH = _kind("path", Category.SHAPE, fields.Outline, has_resource=True)
 TEXT = _kind("text", Category.SHAPE, fields.Text, fields.Text.SIZE, has_resource=True)
 """Its resource is a `GlyphRun`."""
 IMAGE = _kind("image", Category.SHAPE, fields.Rect, has_resource=True)
-"""Its resource is a `Bitmap`. It has no corner radius or rotation, and only the opacity of its paint counts."""
+"""Its resource is a `Bitmap` or `VideoFrame`. It has no corner radius or rotation, and of paint only opacity."""
 BACKGROUND = _kind("background", Category.SHAPE)
 """It fills the whole canvas, whatever the transform. Clips and groups still apply."""
 CLEAR = _kind("clear", Category.ERASER)

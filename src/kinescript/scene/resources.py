@@ -2,7 +2,7 @@
 
 import pathlib
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from struct import Struct
 from typing import ClassVar, Protocol
 
@@ -18,6 +18,35 @@ class Bitmap:
     pixels: NDArray[np.uint8]
     """The pixels are contiguous premultiplied sRGB, with the shape (height, width, 4)."""
     opaque: bool
+
+
+class FrameSource(Protocol):
+    @property
+    def width(self) -> int: ...
+
+    @property
+    def height(self) -> int: ...
+
+    @property
+    def opaque(self) -> bool: ...
+
+    def pixels(self, index: int, width: int, height: int) -> NDArray[np.uint8]:
+        """Decode a frame at some size. It is as a `Bitmap`'s pixels, but need not be contiguous."""
+
+
+@dataclass(frozen=True, slots=True)
+class VideoFrame:
+    """One frame of a video. It has no pixels: whoever paints it has it decoded, at the size that they need."""
+
+    file: pathlib.Path
+    version: object
+    """It differs once the file has changed."""
+    index: int
+    source: FrameSource = field(compare=False)
+
+    def bitmap(self) -> Bitmap:
+        source = self.source
+        return Bitmap(np.ascontiguousarray(source.pixels(self.index, source.width, source.height)), source.opaque)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from kinescript.export.svg.markup import Definitions, element, hex_color, image,
 from kinescript.export.svg.stops import straight_stops
 from kinescript.scene import commands, outlines
 from kinescript.scene.fields import Rect, Stop, Text
-from kinescript.scene.resources import Bitmap, GlyphPicture, picture_resolution
+from kinescript.scene.resources import Bitmap, GlyphPicture, VideoFrame, picture_resolution
 from kinescript.scene.styles import Gradient, Stroke
 from kinescript.scene.visit import Shape
 
@@ -41,7 +41,8 @@ class ShapeWriter:
             return ""
         if command.kind == commands.IMAGE:
             is_sharp = bool(command.flags & commands.PIXELATED)
-            return self._picture(command.resource, matrix, command.values[: Rect.CORNER_RADIUS], alpha, is_sharp)
+            bitmap = command.resource.bitmap() if isinstance(command.resource, VideoFrame) else command.resource
+            return self._picture(bitmap, matrix, command.values[: Rect.CORNER_RADIUS], alpha, is_sharp)
         if command.flags & commands.FACET and command.option and not shape.stroke:
             return self._facet(shape, scale)
         # A text's letters are one path, so that translucent ones do not darken where they overlap.

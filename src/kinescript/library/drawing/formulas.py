@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from kinescript.base.diagnostics import Fault
 from kinescript.library.drawing.names import begin_parts, end_parts
 from kinescript.library.drawing.shape_commands import add_shape
-from kinescript.library.drawing.text import MAX_OUTLINE_SIZE, ColorOrDynamic, labels_of, measured
+from kinescript.library.drawing.text_styles import MAX_OUTLINE_SIZE, ColorOrDynamic, labels_of, measured
 from kinescript.library.registry import RGBA, STOPS_AT_ZERO, Range, Role, builtin, memoised
 from kinescript.media.text.style import TextStyle
 from kinescript.paths.path import Path
@@ -14,7 +14,7 @@ from kinescript.runtime.identity import hash_text, scope_of
 from kinescript.runtime.run import Run
 from kinescript.runtime.values.conversions import to_color
 from kinescript.runtime.values.css import parse_color
-from kinescript.runtime.values.model import BLACK, Array, Color, Identity, Record, Size
+from kinescript.runtime.values.model import BLACK, Array, Color, Drawable, Identity, Record, Size
 from kinescript.scene.commands import TEXT
 from kinescript.scene.parts import Part
 from kinescript.scene.resources import GlyphRun
@@ -30,7 +30,8 @@ STEPS_PER_FORMULA, STEPS_PER_CHARACTER = 400, 10
 STEPS_PER_OUTLINE = 25
 
 Tex = Annotated[str, 'LaTeX, as it would stand between `\\[` and `\\]`. Write it as a raw string: `r"…"`.']
-Inline = Annotated[bool, "Whether to use the compact style of a formula in a line of text, as between `$` and `$`."]
+_INLINE = "Whether to use the compact style of a formula in a line of text, as between `$` and `$`."
+Inline = Annotated[bool, _INLINE]
 TextFont = Annotated[str | Array | None, "The font of what `\\text` holds, in place of the formula's own."]
 
 
@@ -39,10 +40,10 @@ def formula(
     run: Run,
     identity: Identity,
     tex: Tex,
-    size: Annotated[float, "The height of an em, in pixels.", STOPS_AT_ZERO] = SIZE,
+    size: Annotated[float | None, "Pixels to the em: 48, or the size of a text that it is in.", STOPS_AT_ZERO] = None,
     color: ColorOrDynamic = None,
     colors: Annotated[Record | None, "Colours for parts, each named by its LaTeX or by a name from `\\class`."] = None,
-    inline: Inline = False,
+    inline: Annotated[bool | None, f"{_INLINE} If left out, it is true only inside a text."] = None,
     font: TextFont = None,
 ) -> Size | None:
     """Mathematics or chemistry, typeset from LaTeX, at the top left of the bounds.
@@ -52,6 +53,7 @@ def formula(
     Example:
         draw centered(formula(r"x = \\frac{-b \\pm \\sqrt{b^2 - 4ac}}{2a}", colors: {b: "tomato", "4ac": "teal"}))
     """
+    size, inline = SIZE if size is None else size, False if inline is None else inline
     if run.measuring:
         width, height, depth = _extent(run, tex, inline, font)
         run.descent = measured(size, 0.0, depth)[1]
@@ -103,6 +105,19 @@ def typeset(run: Run, tex: str, inline: bool = False, font: str | Array | None =
         raise
     run.budget.charge(len(result.glyphs))
     return result
+
+
+def within_text(
+    run: Run, drawable: Drawable
+) -> tuple["Formula", float | None, Color | None, list[tuple[GlyphRun, int, bool, Color]]]:
+    """Return the formula that a call of `formula` made, with any size and colour that it was given, and its runs."""
+    _, _, tex, size, color, colors, inline, font = drawable[1]
+    try:
+        runs = _runs(run, tex, inline is not False, font, colors)[2]
+    except Fault:
+        run.draw(drawable)  # This meets the same mistake, and places it in the call of `formula`.
+        raise
+    return typeset(run, tex, inline is not False, font), size, color if type(color) is Color else None, runs
 
 
 @memoised()

@@ -9,7 +9,7 @@ from kinescript.base.diagnostics import Fault
 from kinescript.base.memo import Memo
 from kinescript.library.drawing.names import begin_parts, end_parts
 from kinescript.library.drawing.shape_commands import add_shape
-from kinescript.library.drawing.text import Font, labels_of, measured
+from kinescript.library.drawing.text_styles import Font, labels_of, measured
 from kinescript.library.registry import RGBA, STOPS_AT_ZERO, Range, Role, builtin, memoised
 from kinescript.media.text.style import TextStyle
 from kinescript.runtime.host import Host

@@ -1,58 +1,50 @@
 """Text."""
 
-from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias, get_args
+from typing import Annotated, Literal, get_args
 
-from kinescript.base.diagnostics import Fault
 from kinescript.library.drawing.shape_commands import add_shape
+from kinescript.library.drawing.spans import NO_LIMIT, RichText, add_rich, resolve, set_rich
+from kinescript.library.drawing.text_styles import (
+    SIZE_DOC,
+    Align,
+    Alignment,
+    AlignOrDynamic,
+    ColorOrDynamic,
+    Font,
+    FontOrDynamic,
+    Italic,
+    Ligatures,
+    LineHeight,
+    OutlineSize,
+    SizeOrDynamic,
+    Tabular,
+    Tracking,
+    Weight,
+    WeightOrDynamic,
+    in_ems,
+    labels_of,
+    measured,
+)
 from kinescript.library.parameters import Opacity, PaintColor, PaintGradient
-from kinescript.library.registry import STOPS_AT_ZERO, Range, Role, builtin, memoised
+from kinescript.library.registry import RGBA, STOPS_AT_ZERO, Range, Role, builtin, memoised
 from kinescript.media.text.style import TextStyle, make_style
 from kinescript.paths.path import Path
-from kinescript.runtime.host import Host
 from kinescript.runtime.run import Run
 from kinescript.runtime.values.conversions import to_choice
-from kinescript.runtime.values.model import Array, Identity, Paint, Record, Size, Tag, a_kind
+from kinescript.runtime.values.model import Array, Color, Identity, Paint, Record, Size, Tag
 from kinescript.scene.commands import TEXT
 from kinescript.scene.resources import GlyphRun
 
-if TYPE_CHECKING:
-    from kinescript.media.text.typesetter import LabelCache, Typesetter
-
 SIZE, WEIGHT = 16.0, 400.0
-MAX_FONTS = 32
-MAX_OUTLINE_SIZE = 1_000_000
-STEPS_PER_SPACING = 16
-"""Tracking or a line height costs this many steps, since it may differ in every call and so miss the caches."""
 STEPS_PER_OUTLINE = 25
 """A character costs this many steps when it is made into a path, and one step when it is only drawn."""
 
-Alignment: TypeAlias = Literal["left", "center", "right"]
 _ALIGNMENTS = get_args(Alignment)
 _LEFT = Tag("left")
 _LETTER = {"text": str, "x": float, "y": float, "width": float, "word": int, "line": int, "path": Path}
+_RICH = "A string, or an array of strings, spans and formulas."
 
-_FONT = "A family, the path of a font file, or an array of those to try in turn."
-_WEIGHT = "From 100, thin, through 400, regular, to 900, black."
-_SIZE = "The height of an em, in pixels."
-
-Content = Annotated[str, "What to write. A line break starts a new line."]
-Font = Annotated[str | Array, _FONT]
-Weight = Annotated[float, _WEIGHT]
-Align = Annotated[Alignment, "Which point of each line lies at the origin."]
-OutlineSize = Annotated[float, _SIZE, STOPS_AT_ZERO, Range(most=MAX_OUTLINE_SIZE)]
-Tracking = Annotated[float, "Pixels added between letters; below 0 is tighter."]
-Tabular = Annotated[bool, "Whether all digits are equally wide, so that a changing number stays still."]
-Ligatures = Annotated[
-    bool | None, "If left out, only letters merge. `true` lets the font make an arrow of `->` too; `false` stops all."
-]
-LineHeight = Annotated[
-    float | None, "From baseline to baseline, in sizes. The font's own if left out.", STOPS_AT_ZERO, Range(most=100)
-]
-FontOrDynamic = Annotated[str | Array | None, f"{_FONT} `__fontName` if left out."]
-SizeOrDynamic = Annotated[float | None, f"{_SIZE} `__fontSize` if left out.", STOPS_AT_ZERO]
-WeightOrDynamic = Annotated[float | None, f"{_WEIGHT} `__fontWeight` if left out."]
-ColorOrDynamic = Annotated[Paint | None, "A colour or gradient. `__textColor` if left out."]
-AlignOrDynamic = Annotated[Alignment | None, "Where each line lies in the bounds. `__textAlignment` if left out."]
+Content = Annotated[RichText, f"{_RICH} A line break starts a new line."]
 
 
 @builtin("__fontName", role=Role.DYNAMIC)
@@ -101,7 +93,7 @@ def text_color(run: Run) -> Paint:
 
 @builtin("__textAlignment", role=Role.DYNAMIC)
 def text_alignment() -> Tag | str:
-    """Where `text` and `multiline` put each line in their bounds: `#left`, `#center` or `#right`.
+    """Where `text` and `multiline` put each line in their bounds: `#left`, `#center`, `#right` or `#justify`.
 
     Example:
         __textAlignment = #right
@@ -114,7 +106,7 @@ def text_alignment() -> Tag | str:
 def text(
     run: Run,
     identity: Identity,
-    string: Annotated[str, "What to write. A line break counts as a space."],
+    string: Annotated[RichText, f"{_RICH} A line break counts as a space."],
     font: FontOrDynamic = None,
     size: SizeOrDynamic = None,
     weight: WeightOrDynamic = None,
@@ -123,6 +115,10 @@ def text(
     tracking: Tracking = 0.0,
     tabular: Tabular = False,
     ligatures: Ligatures = None,
+    italic: Italic = False,
+    fit: Annotated[
+        Literal["none", "shrink", "ellipsis"], "Text that is wider than the bounds overflows, shrinks or is cut short."
+    ] = "none",
 ) -> Size | None:
     """One line of text, with its baseline on the bottom edge.
 
@@ -134,7 +130,15 @@ def text(
     font, size, weight, side = _with_dynamics(run, font, size, weight, align)
     if tracking or run.animator.watching:
         weight, tracking, _ = _animated(run, identity, size, weight, tracking, None)
-    style = make_style((font, weight, tracking, tabular, ligatures, side, None))
+    style = make_style((font, weight, tracking, tabular, ligatures, side, None, italic))
+    if type(string) is not str or fit != "none":
+        box = NO_LIMIT if fit == "none" else run.width, NO_LIMIT
+        width, _, _, cap_height, parts, boxes, runs = set_rich(run, string, size, style, box, -1, fit == "shrink")
+        if run.measuring:
+            return width, cap_height
+        paint = color or run.dynamic.get("__textColor")
+        add_rich(run, identity, _origin(run, side), run.height, paint, 1.0, (parts, boxes, runs))
+        return None
     label, width, cap_height, anchor = _line(run, string, style)
     if run.measuring:
         return measured(size, width, cap_height)
@@ -158,6 +162,13 @@ def multiline(
     tabular: Tabular = False,
     ligatures: Ligatures = None,
     line_height: LineHeight = None,
+    italic: Italic = False,
+    fit: Annotated[
+        Literal["none", "shrink"], "Whether the text is made smaller until it fits the bounds with no word broken."
+    ] = "none",
+    max_lines: Annotated[
+        int | None, "Further lines give way to an ellipsis, or shrink the text.", Range(least=1)
+    ] = None,
 ) -> Size | None:
     """Text wrapped to the width of the bounds, from the top.
 
@@ -168,8 +179,17 @@ def multiline(
     """
     font, size, weight, side = _with_dynamics(run, font, size, weight, align)
     weight, tracking, line_height = _animated(run, identity, size, weight, tracking, line_height)
-    style = make_style((font, weight, tracking, tabular, ligatures, side, line_height))
-    label, width, height, baseline, anchor = _paragraph(run, string, _in_ems(run.width, size), style)
+    style = make_style((font, weight, tracking, tabular, ligatures, side, line_height, italic))
+    if type(string) is not str or fit != "none" or max_lines is not None:
+        box, limit = (run.width, run.height if fit == "shrink" else NO_LIMIT), 0 if max_lines is None else max_lines
+        width, height, baseline, _, parts, boxes, runs = set_rich(run, string, size, style, box, limit, fit == "shrink")
+        if run.measuring:
+            run.descent = height - baseline
+            return width, height
+        paint = color or run.dynamic.get("__textColor")
+        add_rich(run, identity, _origin(run, side), baseline, paint, 1.0, (parts, boxes, runs))
+        return None
+    label, width, height, baseline, anchor = _paragraph(run, string, in_ems(run.width, size), style)
     if run.measuring:
         run.descent = measured(size, 0.0, height - baseline)[1]
         return measured(size, width, height)
@@ -186,7 +206,7 @@ def draw_text(
     content: Content = "",
     x: Annotated[float, "Where the line starts, or its middle or end, as `align` says."] = 0.0,
     y: Annotated[float, "The first baseline."] = 0.0,
-    size: Annotated[float, _SIZE, STOPS_AT_ZERO] = SIZE,
+    size: Annotated[float, SIZE_DOC, STOPS_AT_ZERO] = SIZE,
     color: PaintColor = None,
     gradient: PaintGradient = None,
     opacity: Opacity = 1.0,
@@ -198,6 +218,7 @@ def draw_text(
     tabular: Tabular = False,
     ligatures: Ligatures = None,
     line_height: LineHeight = None,
+    italic: Italic = False,
 ) -> None:
     """Draw text at a point on its baseline.
 
@@ -206,7 +227,12 @@ def draw_text(
     """
     if tracking or run.animator.watching:
         weight, tracking, line_height = _animated(run, identity, size, weight, tracking, line_height)
-    style = make_style((font, weight, tracking, tabular, ligatures, align, line_height))
+    style = make_style((font, weight, tracking, tabular, ligatures, align, line_height, italic))
+    if type(content) is not str:
+        box = NO_LIMIT if max_width is None else max_width, NO_LIMIT
+        _, _, _, _, parts, boxes, runs = set_rich(run, content, size, style, box, 0, True)
+        add_rich(run, identity, x, y, color if gradient is None else gradient, opacity, (parts, boxes, runs))
+        return
     label, width = _lines(run, content, style)
     if max_width is not None and width * size > max_width:
         size = max_width / width if max_width > 0 else 0.0
@@ -216,7 +242,7 @@ def draw_text(
 
 
 @builtin("text::layout", constant=True)
-@memoised({**dict.fromkeys(("width", "height", "ascent", "descent"), float), "glyphs": [_LETTER]})
+@memoised({**dict.fromkeys(("width", "height", "ascent", "descent"), float), "glyphs": [{**_LETTER, "color": RGBA}]})
 def layout(
     run: Run,
     content: Content,
@@ -229,12 +255,14 @@ def layout(
     ligatures: Ligatures = None,
     line_height: LineHeight = None,
     width: Annotated[float | None, "Lines are wrapped to this.", STOPS_AT_ZERO] = None,
+    italic: Italic = False,
+    color: Annotated[Color | None, "The colour of letters that no span colours: black or white if left out."] = None,
 ) -> Record:
     """Set text as `draw::text` would at (0, 0), and give its letters, to animate one by one with their kerning.
 
     The result is `{width, height, ascent, descent, glyphs}`. Each of `glyphs` is `{text, x, y, width, word, line,
-    path}`, in reading order: a letter with its accents, a ligature, an emoji or a space. `x` and `y` are the left
-    end of its baseline, and the origin of its `path`. `word` and `line` count from 0.
+    path, color}`, in reading order: a letter with its accents, a ligature, an emoji, a formula or a space. `x` and `y`
+    are the left end of its baseline, and the origin of its `path`. `word` and `line` count from 0.
 
     Example:
         let title = text::layout("Wave", 120, font: "sans-serif", weight: 800)
@@ -246,17 +274,23 @@ def layout(
         }
         show(title.glyphs[1].text)  // expect: a
     """
-    run.budget.charge_array(len(content))
-    run.budget.charge(len(content) * STEPS_PER_OUTLINE)
-    style = TextStyle(font, weight, _in_ems(tracking, size), tabular, ligatures, align, line_height)
-    return labels_of(run, style).layout(content, size, None if width is None else _in_ems(width, size))
+    style = TextStyle(font, weight, in_ems(tracking, size), tabular, ligatures, align, line_height, italic)
+    pieces = resolve(run, content, size, style)
+    sources, colors = (
+        tuple(each.source for each in pieces),
+        tuple(each.color or color or run.foreground for each in pieces),
+    )
+    length = sum(len(source.text) for source in sources)
+    run.budget.charge_array(length)
+    run.budget.charge(length * STEPS_PER_OUTLINE)
+    return labels_of(run, style).layout(sources, colors, size, None if width is None else in_ems(width, size))
 
 
 @builtin("path::text", constant=True)
 @memoised()
 def outline(
     run: Run,
-    string: Content,
+    string: Annotated[str, "What to write. A line break starts a new line."],
     size: OutlineSize = SIZE,
     font: Font = "monospace",
     weight: Weight = WEIGHT,
@@ -265,6 +299,7 @@ def outline(
     tabular: Tabular = False,
     ligatures: Ligatures = None,
     line_height: LineHeight = None,
+    italic: Italic = False,
 ) -> Path:
     """The outline of what `draw::text` would draw at (0, 0), to stroke, trim or morph.
 
@@ -273,12 +308,16 @@ def outline(
         draw::path(path::text("Ink", 200, font: "sans-serif"), stroke: true, trim_end: min($TIME_SEC / 2, 1))
     """
     run.budget.charge(len(string) * STEPS_PER_OUTLINE)
-    style = TextStyle(font, weight, _in_ems(tracking, size), tabular, ligatures, align, line_height)
+    style = TextStyle(font, weight, in_ems(tracking, size), tabular, ligatures, align, line_height, italic)
     return labels_of(run, style).outline(string, size)
 
 
 def width_in_ems(run: Run, string: str, style: TextStyle) -> float:
     return _lines(run, string, style)[1]
+
+
+def _origin(run: Run, align: str) -> float:
+    return run.width if align == "right" else run.width / 2 if align == "center" else 0.0
 
 
 def _with_dynamics(
@@ -303,10 +342,10 @@ def _animated(
 ) -> tuple[float, float, float | None]:
     """Animate weight, tracking and line height, which are not fields of the command. Tracking comes back in ems."""
     if not run.animator.watching:
-        return weight, _in_ems(tracking, size), line_height
+        return weight, in_ems(tracking, size), line_height
     animated = run.animator.number
     weight = animated(identity + 2, weight)
-    tracking = _in_ems(animated(identity + 3, tracking), animated(identity + 5, size))
+    tracking = in_ems(animated(identity + 3, tracking), animated(identity + 5, size))
     return weight, tracking, None if line_height is None else run.animator.size(identity + 4, line_height)
 
 
@@ -338,42 +377,3 @@ def _paragraph(run: Run, string: str, width: float, style: TextStyle) -> tuple[G
     # As in CSS, half of the space between lines lies above the first.
     baseline = (labels.line_height + labels.metrics.ascent - labels.metrics.descent) / 2
     return label, label.width, label.lines * labels.line_height, baseline, labels.anchor
-
-
-def labels_of(run: Run, style: TextStyle) -> "LabelCache":
-    font, weight = style.font, style.weight
-    if style.tracking or style.line_height is not None:
-        run.budget.charge(STEPS_PER_SPACING)
-    if type(font) is not str or weight % 1.0:
-        # Steps of one in weight cannot be seen, and let text with an animated weight hit the caches.
-        style = TextStyle(font if type(font) is str else _font_names(font), weight // 1, *style[2:])
-    typesetter = run.host.typesetter
-    if typesetter is None:
-        typesetter = run.host.typesetter = _new_typesetter(run.host)
-    labels: LabelCache = typesetter[style]
-    return labels
-
-
-def _new_typesetter(host: Host) -> "Typesetter":
-    from kinescript.media.text.fonts import read_font_file
-    from kinescript.media.text.typesetter import Typesetter
-
-    return Typesetter(lambda name: host.load(name, read_font_file, argument="font"), host.warn)
-
-
-def _font_names(fonts: Array) -> tuple[str, ...]:
-    if len(fonts) > MAX_FONTS:
-        raise Fault(f"a list of fonts may have {MAX_FONTS}, and this has {len(fonts):,}", argument="font")
-    for name in fonts:
-        if type(name) is not str:
-            raise Fault(f"each font must be a string, not {a_kind(name)}", argument="font")
-    return tuple(fonts)
-
-
-def _in_ems(pixels: float, size: float) -> float:
-    return min(max(pixels / size, -1e9), 1e9) if size > 0 else 0.0
-
-
-def measured(size: float, width: float, height: float) -> Size:
-    size = min(size, 1e100) if size > 0 else 0.0  # So that the product is finite.
-    return width * size, height * size

@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from kinescript.library.drawing.shapes import rect
-from kinescript.library.drawing.text import Font, Weight, draw_text, width_in_ems
+from kinescript.library.drawing.text import draw_text, width_in_ems
+from kinescript.library.drawing.text_styles import Font, Weight
 from kinescript.library.registry import STOPS_AT_ZERO, Role, builtin, memoised
 from kinescript.media.text.style import TextStyle, make_style
 from kinescript.runtime.host import read_text
@@ -48,7 +49,7 @@ def subtitles(
     if run.measuring or em <= 0.0 or run.width <= 0.0:
         return None
     room = min(run.width * WIDEST / em - 2 * PADDING_X, LONGEST_LINE)
-    style = make_style((font, weight, 0.0, False, None, "center", LINE_HEIGHT))
+    style = make_style((font, weight, 0.0, False, None, "center", LINE_HEIGHT, False))
     text, ems, lines = _caption(run, file, run.time if file is None else run.local_time, room, style)
     if lines == 0:
         return None

@@ -14,12 +14,15 @@ from kinescript.runtime.host import Host
 from kinescript.runtime.run import END_COMMAND, Run
 from kinescript.runtime.values.model import WHITE, Identity, Size
 from kinescript.scene import commands
-from kinescript.scene.resources import Bitmap, ImageFile
+from kinescript.scene.resources import Bitmap, ImageFile, VideoFrame
 
 if TYPE_CHECKING:
     from kinescript.media.images.cache import ImageCache
 
 Picture = Annotated[str | ImageFile | Artwork, "An image or SVG file, an `asset::bitmap` or an `asset::vector`."]
+Fit = Annotated[
+    Literal["stretch", "contain", "cover"], "Fill the bounds by distorting it, fit inside them, or crop to them."
+]
 Smooth = Annotated[bool, "Whether to blend its pixels when it is enlarged. Pixel art wants false."]
 
 _caches: "WeakKeyDictionary[Host, ImageCache]" = WeakKeyDictionary()
@@ -36,7 +39,7 @@ def _open_image(path: Path) -> ImageFile:
 
 
 @memoised()
-def _size(run: Run, source: str | ImageFile) -> tuple[float, float]:
+def image_size(run: Run, source: str | ImageFile) -> tuple[float, float]:
     file = _file(run, source, "path")
     return float(file.width), float(file.height)
 
@@ -62,13 +65,29 @@ def data_bitmap(run: Run, source: str | ImageFile, argument: str) -> Bitmap:
 
 
 def _add_image(
-    run: Run, identity: int, bitmap: Bitmap, box: tuple[float, float, float, float], opacity: float, smooth: bool
+    run: Run,
+    identity: int,
+    picture: Bitmap | VideoFrame,
+    box: tuple[float, float, float, float],
+    opacity: float,
+    smooth: bool,
 ) -> None:
     x, y, width, height = box
     run.recorder.add(
         commands.IMAGE, identity, x, y, width, height, color=WHITE, opacity=opacity,
-        flags=0 if smooth else commands.PIXELATED, resource=run.recorder.keep(bitmap),
+        flags=0 if smooth else commands.PIXELATED, resource=run.recorder.keep(picture),
     )  # fmt: skip
+
+
+def add_fitted(
+    run: Run, identity: int, picture: Bitmap | VideoFrame, size: tuple[int, int], fit: str, smooth: bool
+) -> None:
+    """Record a picture of some size in pixels, centred in the bounds."""
+    if fit == "cover":
+        run.recorder.add(commands.CLIP, identity + 1, 0.0, 0.0, run.width, run.height)
+    _add_image(run, identity, picture, fitted(run, fit, size[0], size[1]), 1.0, smooth)
+    if fit == "cover":
+        run.recorder.emit(END_COMMAND)
 
 
 @builtin("image", role=Role.DRAWABLE)
@@ -76,9 +95,7 @@ def image(
     run: Run,
     identity: Identity,
     path: Picture,
-    fit: Annotated[
-        Literal["stretch", "contain", "cover"], "Fill the bounds by distorting it, fit inside them, or crop to them."
-    ] = "stretch",
+    fit: Fit = "stretch",
     smooth: Smooth = True,
 ) -> Size | None:
     """A picture that fills the bounds, and measures as its size in pixels.
@@ -91,13 +108,9 @@ def image(
     if isinstance(path, Artwork) or (isinstance(path, str) and names_svg(path)):
         return svg(run, identity, path, fit)
     if run.measuring:
-        return _size(run, path)
+        return image_size(run, path)
     bitmap, wide, tall = sized_bitmap(run, path, "path")
-    if fit == "cover":
-        run.recorder.add(commands.CLIP, identity + 1, 0.0, 0.0, run.width, run.height)
-    _add_image(run, identity, bitmap, fitted(run, fit, wide, tall), 1.0, smooth)
-    if fit == "cover":
-        run.recorder.emit(END_COMMAND)
+    add_fitted(run, identity, bitmap, (wide, tall), fit, smooth)
     return None
 
 
@@ -128,7 +141,7 @@ def draw_image(
 
 @builtin("asset::bitmap", constant=True)
 @memoised()
-def load_bitmap(run: Run, id: Annotated[str, "A PNG, JPEG or WebP file."]) -> ImageFile:
+def load_bitmap(run: Run, id: Annotated[str, "A PNG, JPEG, WebP, AVIF, GIF, BMP or TIFF file."]) -> ImageFile:
     """Loads a picture as a value, for `image` and `draw::image`.
 
     Example:

@@ -85,24 +85,31 @@ class ColorSpace:
     def to_srgb(self, image: Image.Image) -> Image.Image:
         """Convert an 8-bit L or RGB image from this space to sRGB, clipping the colours that are out of gamut."""
         light = self.transfer(np.linspace(0, 1, 256)).astype(np.float32)
-        is_hdr = self.transfer in (_pq, _hlg)
-        if self.primaries == SRGB and not is_hdr:
+        if self.primaries == SRGB and self.transfer not in (_pq, _hlg):
             return image.point(_encoded(light).tolist() * len(image.getbands()))
         try:
             with np.errstate(all="raise"):
-                matrix = np.linalg.solve(_to_cones(SRGB), _to_cones(self.primaries)).T.astype(np.float32)
+                matrix = self._matrix()
         except (np.linalg.LinAlgError, FloatingPointError):  # The primaries span no gamut, so browsers ignore them.
             return image
         encoding = _encoded(np.linspace(0, 1, LINEAR_STEPS + 1))
         pixels = np.array(image.convert("RGB"))
         for strip in np.array_split(pixels.reshape(-1, 3), pixels.size // 3 // STRIP_PIXELS + 1):
-            linear: Floats = light.take(strip)
-            linear = (self._tone_mapped(linear) if is_hdr else linear) @ matrix
+            linear = self._tone_mapped(light.take(strip)) @ matrix
             strip[:] = encoding.take((linear.clip(0, 1) * LINEAR_STEPS + 0.5).astype(np.uint16))
         return Image.fromarray(pixels)
 
+    def signal_to_srgb(self, signal: Floats) -> Floats:
+        """Convert rows of red, green and blue, from 0 to 1, as `to_srgb` does but without rounding."""
+        return _srgb_signal((self._tone_mapped(self.transfer(signal)) @ self._matrix()).clip(0, 1))
+
+    def _matrix(self) -> Floats:
+        return np.linalg.solve(_to_cones(SRGB), _to_cones(self.primaries)).T.astype(np.float32)
+
     def _tone_mapped(self, light: Floats) -> Floats:
-        """Map light up to white into the lower half of the range, and highlights into the rest, by Reinhard's curve."""
+        """Map HDR up to white into the lower half of the range, and highlights into the rest, by Reinhard's curve."""
+        if self.transfer not in (_pq, _hlg):
+            return light
         peak = PEAK_NITS / WHITE_NITS
         if self.transfer is _hlg:
             light = light * peak * (light @ BT2020_LUMINANCE)[:, None] ** 0.2
@@ -121,7 +128,10 @@ def _to_cones(space: Chromaticities) -> Floats:
     return matrix
 
 
+def _srgb_signal(light: Floats) -> Floats:
+    return np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
+
+
 def _encoded(light: Floats) -> NDArray[np.uint8]:
-    signal = np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
-    levels: NDArray[np.uint8] = np.rint(signal.clip(0, 1) * 255).astype(np.uint8)
+    levels: NDArray[np.uint8] = np.rint(_srgb_signal(light).clip(0, 1) * 255).astype(np.uint8)
     return levels

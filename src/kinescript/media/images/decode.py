@@ -1,4 +1,4 @@
-"""Reads a PNG, JPEG or WebP file as a browser would show it: upright, in sRGB."""
+"""Reads an image file as a browser would show it: upright, in sRGB."""
 
 import io
 import struct
@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageCms, UnidentifiedImageError
+from PIL import Image, ImageCms, ImageSequence, UnidentifiedImageError
 from PIL.ExifTags import Base
 
 from kinescript.base.diagnostics import Fault
@@ -18,8 +18,9 @@ from kinescript.scene.resources import Bitmap
 MAX_PIXELS = 80_000_000
 """This admits a 61-megapixel camera's pictures. It is checked in the header, before anything is decompressed."""
 
+_FORMATS = ("JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
 # What Pillow's readers raise for damaged data.
-_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, IndexError, TypeError, struct.error)
+_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, IndexError, TypeError, RuntimeError, struct.error)
 _UPRIGHTING = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -46,6 +47,15 @@ def read_bitmap(path: Path, is_data: bool = False) -> Bitmap:
         return to_bitmap(image, png, is_data)
 
 
+def read_frames(path: Path) -> Iterator[Bitmap]:
+    """Decode each frame of an animated WebP file in turn."""
+    try:
+        with Image.open(io.BytesIO(path.read_bytes()), formats=["WEBP"]) as image:
+            yield from map(to_bitmap, ImageSequence.Iterator(image))
+    except _DAMAGE as error:
+        raise Fault(f'the image "{path.name}" is damaged: {error}') from error
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[Image.Image, Png | None]]:
     """Open an image without decoding it. Any damage that is found inside the `with` block becomes a `Fault`."""
@@ -53,14 +63,16 @@ def _opened(path: Path) -> Iterator[tuple[Image.Image, Png | None]]:
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:
             png = Png(file.read()) if file.peek().startswith(SIGNATURE) else None
-            with png.open() if png else Image.open(file, formats=("JPEG", "WEBP")) as image:
+            with png.open() if png else Image.open(file, formats=_FORMATS) as image:
                 if image.width * image.height > MAX_PIXELS:
                     raise _too_large(name)
                 yield image, png
         except Image.DecompressionBombError as error:
             raise _too_large(name) from error
         except UnidentifiedImageError as error:
-            raise Fault(f'"{name}" is not a PNG, JPEG or WebP image', "save it as one of those") from error
+            raise Fault(
+                f'"{name}" is not a PNG, JPEG, WebP, AVIF, GIF, BMP or TIFF image', "save it as one of those"
+            ) from error
         except _DAMAGE as error:
             raise Fault(f'the image "{name}" is damaged: {error}') from error
 

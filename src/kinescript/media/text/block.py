@@ -9,14 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from kinescript.media.text.glyphs import GLYPHS
-from kinescript.media.text.paragraph import LINE_END, Paragraph
+from kinescript.media.text.justify import justified
+from kinescript.media.text.paragraph import Paragraph
 from kinescript.media.text.shaping import Line, ShaperSet
+from kinescript.media.text.spans import LINE_END, Stretches
 from kinescript.paths.path import Path
 from kinescript.scene.parts import Cluster, Part, text_parts
 from kinescript.scene.resources import GlyphRun, pack_glyph
 
-ANCHORS = {"left": 0.0, "center": 0.5, "right": 1.0}
+ANCHORS = {"left": 0.0, "center": 0.5, "right": 1.0, "justify": 0.0}
 """For each alignment, the position of a line's origin as a fraction of its width."""
+INLINE_MARGIN = 0.08
+"""A tall formula keeps this many ems clear of the lines above and below it."""
 
 
 @dataclass(slots=True, eq=False)
@@ -50,6 +54,7 @@ class Letter(NamedTuple):
     line: int
     path: Path
     """The outline, relative to `x` and `y`."""
+    stretch: int
 
 
 class _Placed(NamedTuple):
@@ -59,6 +64,7 @@ class _Placed(NamedTuple):
     paragraph: str
     start: int
     end: int
+    stretches: Stretches
 
     def clusters(self) -> Iterator[tuple[slice, range, float, float]]:
         """Yield the characters, glyphs, left edge and right edge of each cluster, in logical order."""
@@ -73,19 +79,59 @@ class Block:
     """Lines of text, laid out in ems. The origin is on the first baseline, at the point that `align` names."""
 
     def __init__(
-        self, text: str, shapers: ShaperSet, align: str, line_height: float, wrap: float | None = None
+        self,
+        text: str,
+        shapers: ShaperSet,
+        align: str,
+        line_height: float,
+        wrap: float | None = None,
+        stretches: Stretches = (),
+        max_lines: int | None = None,
     ) -> None:
-        self.width = 0.0
-        self._source = text, shapers, wrap
+        self.width = self.height = self.top = 0.0
+        """`top` is the distance from the block's top edge down to its first baseline."""
+        self.breaks_a_word = False
         self.lines: list[_Placed] = []
-        for piece in LINE_END.split(text):
-            paragraph = Paragraph(piece, shapers)
-            for start, end in [(0, len(piece))] if wrap is None else paragraph.wrap(wrap):
-                line = paragraph.line(start, end)
-                x, y = -line.width * ANCHORS[align], len(self.lines) * line_height
-                self.lines.append(_Placed(line, x, y, piece, start, end))
-                # Wrapping to the width that this gives must break the lines in the same places.
-                self.width = max(self.width, line.width if wrap is None else paragraph.width_of(start, end))
+        self._source = text, shapers, wrap
+        self._line_height = line_height
+        # As in CSS, half of the space between lines lies above the first.
+        self._above = (line_height + shapers.metrics.ascent - shapers.metrics.descent) / 2
+        edges = [0, *(edge for match in LINE_END.finditer(text) for edge in match.span()), len(text)]
+        for first, last in zip(edges[::2], edges[1::2], strict=True):
+            piece, own = text[first:last], stretches[first:last]
+            paragraph = Paragraph(piece, shapers, own)
+            cuts = [(0, len(piece))] if wrap is None else list(paragraph.wrap(wrap))
+            self.breaks_a_word |= paragraph.breaks_a_word
+            for count, (start, end) in enumerate(cuts, 1):
+                if len(self.lines) + 1 == max_lines and (count < len(cuts) or text[last:].strip()):
+                    paragraph = paragraph if piece else Paragraph("", shapers, stretches[first : first + 1])
+                    piece, own, line = paragraph.with_ellipsis(start, end, wrap)
+                    start, end, width = 0, len(piece), line.width
+                else:
+                    line = paragraph.line(start, end)
+                    # Wrapping to the width that this gives must break the lines in the same places.
+                    width = line.width if wrap is None else paragraph.width_of(start, end)
+                    if align == "justify" and wrap is not None and count < len(cuts):
+                        line, width = justified(line, piece, wrap), wrap
+                is_flush_right = align == "justify" and paragraph.right_to_left and wrap is not None
+                x = (wrap or 0.0) - line.width if is_flush_right else -line.width * ANCHORS[align]
+                self.lines.append(_Placed(line, x, self._next_baseline(own[start:end]), piece, start, end, own))
+                self.width = max(self.width, width)
+                if len(self.lines) == max_lines:
+                    return
+
+    def _next_baseline(self, stretches: Stretches) -> float:
+        """Add a line's height to the block's, and return its baseline. Larger spans and tall formulas get room."""
+        above, below = self._above, self._line_height - self._above
+        scale = max((each.scale for each in stretches), default=1.0)
+        above, below = above * scale, below * scale
+        for _, _, scale, inline in stretches:
+            if inline:
+                above = max(above, (inline.height + INLINE_MARGIN) * scale)
+                below = max(below, (inline.depth + INLINE_MARGIN) * scale)
+        self.top = self.top if self.lines else above
+        self.height += above + below
+        return self.height - below - self.top
 
     def _glyphs(self) -> Iterator[tuple[int, float, float]]:
         for line, left, baseline, *_ in self.lines:
@@ -115,8 +161,11 @@ class Block:
             for characters, glyphs, x, right in placed.clusters():
                 text, begin = paragraph[characters], characters.start
                 word += not text.isspace() and (begin == 0 or paragraph[begin - 1].isspace())
-                outline = joined_outlines(((line.numbers[i], line.xs[i] - x, line.ys[i]) for i in glyphs), size)
-                yield Letter(text, (left + x) * size, baseline * size, (right - x) * size, max(word, 0), row, outline)
+                number, _, scale, inline = placed.stretches[begin] if placed.stretches else (0, None, 1.0, None)
+                own = ((line.numbers[i], (line.xs[i] - x) / scale, line.ys[i] / scale) for i in glyphs)
+                box = (left + x) * size, baseline * size, (right - x) * size
+                outline = joined_outlines(own, size * scale)
+                yield Letter(inline.tex if inline else text, *box, max(word, 0), row, outline, number)
 
 
 def joined_outlines(glyphs: Iterable[tuple[int, float, float]], size: float) -> Path:

@@ -34,9 +34,14 @@ characters_seen: set[str] = set()
 class FontList:
     """The fonts that a script requested, with fallback. Missing fonts and characters are reported to `warn`."""
 
-    def __init__(self, names: Iterable[str], load: Callable[[str], Family], warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, names: Iterable[str], load: Callable[[str], Family], warn: Callable[[str], None], italic: bool = False
+    ) -> None:
         self._warn = warn
+        self._italic = italic
         self._asked = [family for name in names for family in self._find(name, load)] or [sans_serif()]
+        if italic:
+            self._asked = self._italics()
         self._chosen: dict[tuple[str, Family | None], Family] = {}
         self._reported: set[str] = set()
         self.primary = self._asked[0]
@@ -53,6 +58,15 @@ class FontList:
                 yield family
             else:
                 self._warn(f'the font "{bare[:100]}" is not installed, so another is used')
+
+    def _italics(self) -> list[Family]:
+        """Return the italic of each requested font. That of a file is the next in the list, if that is an italic."""
+        asked = self._asked
+        following = [each if each.regular.is_italic else None for each in asked[1:]] + [None]
+        italics = [family.italic or other or family for family, other in zip(asked, following, strict=True)]
+        if italics[0].italic is None:
+            self._warn("the font has no italic, so it stays upright; list its italic file after it in `font`")
+        return italics
 
     def choose(self, grapheme: str, neighbour: Family | None = None) -> Family:
         """Return the font for a grapheme. `neighbour` is tried before the other installed fonts."""
@@ -87,11 +101,15 @@ class FontList:
 
     def _candidates(self, neighbour: Family | None) -> Iterator[Family]:
         yield from self._asked
-        yield sans_serif()
-        yield monospace()
+        yield from map(self._styled, (sans_serif(), monospace()))
         if neighbour:
             yield neighbour
-        yield from installed().fallbacks
+        yield from map(self._styled, installed().fallbacks)
+        if self._italic:  # An italic may have fewer characters than its upright.
+            yield from (sans_serif(), monospace(), *installed().fallbacks)
+
+    def _styled(self, family: Family) -> Family:
+        return (family.italic or family) if self._italic else family
 
     def _report(self, character: str) -> None:
         if character in self._reported:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import uharfbuzz as hb
 
 from kinescript.base.diagnostics import Fault
+from kinescript.media.text.woff import SIGNATURES, unpacked
 
 UNITS = 65536
 """HarfBuzz's scale, in units per em. A power of two keeps sums of advances exact in any order."""
@@ -52,6 +53,17 @@ class Typeface:
         font.set_variations(self._axes if weight is None else {**self._axes, "wght": weight})
         return font
 
+    @cached_property
+    def is_italic(self) -> bool:
+        style = self.default.get_style_value
+        return bool(style(hb.StyleTag.ITALIC) or style(hb.StyleTag.SLANT_ANGLE))
+
+    def slanted(self) -> "Typeface | None":
+        """Return the italic of a variable font that has an axis for it."""
+        ends = {axis.tag: axis.max_value if axis.tag == "ital" else axis.min_value for axis in self.face.axis_infos}
+        axes = {tag: ends[tag] for tag in ("ital", "slnt") if ends.get(tag)}
+        return Typeface(self.face, False, **axes) if axes else None
+
     def has(self, character: str) -> bool:
         return bool(self.default.get_nominal_glyph(ord(character)))
 
@@ -74,11 +86,21 @@ class Typeface:
 
 
 class Family:
-    """Typefaces that differ only in weight."""
+    """Typefaces that differ only in weight. `italic` loads their italics, if those are in other files."""
 
-    def __init__(self, typefaces: Sequence[Typeface]) -> None:
+    def __init__(self, typefaces: Sequence[Typeface], italic: "Callable[[], Family] | None" = None) -> None:
         self._typefaces = typefaces
+        self._load_italic = italic
         self.regular = self.nearest(400)
+
+    @cached_property
+    def italic(self) -> "Family | None":
+        if self.regular.is_italic:
+            return self
+        if self._load_italic:
+            return self._load_italic()
+        slanted = [each for typeface in self._typefaces if (each := typeface.slanted())]
+        return Family(slanted) if slanted else None
 
     def nearest(self, weight: float) -> Typeface:
         """Return the typeface closest to a weight. As in CSS, a tie is broken away from regular."""
@@ -99,7 +121,8 @@ def open_face(path: Path, index: int = 0) -> Any:
 
 @cache
 def _shipped(name: str, **axes: float) -> Family:
-    return Family([Typeface(open_face(Path(__file__).with_name("data") / name), is_built_in=True, **axes)])
+    typeface = Typeface(open_face(Path(__file__).with_name("data") / name), is_built_in=True, **axes)
+    return Family([typeface], lambda: _shipped(name.replace(".ttf", "-Italic.ttf"), **axes))
 
 
 def sans_serif() -> Family:
@@ -124,17 +147,16 @@ _files: dict[bytes, Family] = {}
 
 
 def read_font_file(path: Path) -> Family:
-    """Load a TrueType or OpenType file, or the first font of a collection."""
+    """Load a TrueType, OpenType, WOFF or WOFF2 file, or the first font of a collection."""
     if path.stat().st_size > MAX_FILE_SIZE:
         raise Fault(f'the font "{path.name}" is larger than {MAX_FILE_SIZE >> 20} MB')
     # The file is read, not mapped, as the author may overwrite it. Keying by content lets reloads share memory.
     data = path.read_bytes()
     if data not in _files:
-        if data.startswith((b"wOFF", b"wOF2")):
-            raise Fault(f'"{path.name}" is a compressed web font', "use the font's .ttf or .otf file")
-        typeface = typeface_of(hb.Face(hb.Blob(data)))
-        if typeface is None or not _is_whole(data) or not typeface.face.unicodes:
-            raise Fault(f'"{path.name}" is not a font, or is damaged', "fonts are TrueType or OpenType files")
+        tables = unpacked(data, MAX_FILE_SIZE) if data.startswith(SIGNATURES) else data
+        typeface = typeface_of(hb.Face(hb.Blob(tables)))
+        if typeface is None or not _is_whole(tables) or not typeface.face.unicodes:
+            raise Fault(f'"{path.name}" is not a font, or is damaged', "fonts are TTF, OTF, WOFF or WOFF2 files")
         _files[data] = Family([typeface])
     return _files[data]
 

@@ -91,11 +91,12 @@ def _most_regular(typefaces: list[Typeface]) -> Family:
     """Return the family of those typefaces that are closest to upright and to normal width."""
 
     def deviation(typeface: Typeface) -> tuple[bool, float]:
-        style = typeface.default.get_style_value
-        return bool(style(hb.StyleTag.ITALIC) or style(hb.StyleTag.SLANT_ANGLE)), abs(style(hb.StyleTag.WIDTH) - 100)
+        return typeface.is_italic, abs(typeface.default.get_style_value(hb.StyleTag.WIDTH) - 100)
 
     least = min(map(deviation, typefaces))
-    return Family([typeface for typeface in typefaces if deviation(typeface) == least])
+    upright = [typeface for typeface in typefaces if deviation(typeface) == least]
+    italics = [typeface for typeface in typefaces if typeface.is_italic]
+    return Family(upright, (lambda: _most_regular(italics)) if italics else None)
 
 
 def _preference(name: str) -> tuple[int, str]:

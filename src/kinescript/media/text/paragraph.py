@@ -18,8 +18,8 @@ from kinescript.media.text.breaks import line_break_units
 from kinescript.media.text.direction import embedding_levels, visual_order
 from kinescript.media.text.fonts import Family
 from kinescript.media.text.shaping import LATIN, Line, ShaperSet
+from kinescript.media.text.spans import Inline, Stretches
 
-LINE_END = re.compile("\r\n|[\n\r\v\f\x85\u2028\u2029]")
 SOFT_HYPHEN = "\xad"
 SLACK = 1e-6
 """A line may overrun by this many ems, so that text fits a box of its own measured width in spite of rounding."""
@@ -36,20 +36,26 @@ _TAB = "tab"
 
 
 class TextRun(NamedTuple):
-    """Text in one font, script and embedding level. It ends where the next run starts."""
+    """Text in one font, size, script and embedding level. It ends where the next run starts."""
 
     start: int
     family: Family
     script: str
     level: int
+    shapers: ShaperSet
+    scale: float = 1.0
+    inline: Inline | None = None
 
 
 class Paragraph:
     """Text that has no hard line break."""
 
-    def __init__(self, text: str, shapers: ShaperSet) -> None:
+    def __init__(self, text: str, shapers: ShaperSet, stretches: Stretches = ()) -> None:
         self.text = text if text.isprintable() else text.translate(_REPLACEMENTS)
         self._shapers = shapers
+        self._stretches = stretches
+        self.breaks_a_word = False
+        """Whether `wrap` has met a word that is wider than a line."""
         level, self._levels = embedding_levels(self.text)
         self.right_to_left = level % 2 == 1
         self._tabs = [match.start() for match in re.finditer("\t", text)] if "\t" in text else []
@@ -60,21 +66,24 @@ class Paragraph:
 
     def _find_runs(self) -> Iterator[TextRun]:
         fonts = self._shapers.fonts
-        is_plain = self.text.isascii() and not self._tabs
+        is_plain = self.text.isascii() and not self._tabs and not self._stretches
         if is_plain and all(fonts.choose(character) is fonts.primary for character in set(self.text)):
-            yield TextRun(0, fonts.primary, LATIN, 0)
+            yield TextRun(0, fonts.primary, LATIN, 0, self._shapers)
             return
         # Spaces, digits and punctuation have no script, and go with what precedes them.
         script = next(filter(None, map(_script, self.text)), LATIN)
         start, family, previous = 0, None, None
+        shapers, scale, inline = self._shapers, 1.0, None
         for grapheme in segmentation.graphemes(self.text, True):
+            if self._stretches:  # Stretches that differ only in colour share a run, and so keep their kerning.
+                _, shapers, scale, inline = self._stretches[start]
             own = _script(grapheme[0])
             script = own or script
-            family = fonts.choose(grapheme, None if own else family)
-            kind = (family, script, self._levels[start])
+            family = fonts.primary if inline else shapers.fonts.choose(grapheme, None if own else family)
+            kind = (family, script, self._levels[start], shapers, scale, inline)
             if grapheme == "\t":  # Columns run the paragraph's way, whatever is in them.
-                kind, previous = (family, _TAB, int(self.right_to_left)), None
-            if kind != previous:
+                kind, previous = (family, _TAB, int(self.right_to_left), shapers, scale, None), None
+            if kind != previous or inline:
                 yield TextRun(start, *kind)
             previous = kind
             start += len(grapheme)
@@ -110,7 +119,17 @@ class Paragraph:
     def _add_run(self, line: Line, index: int, start: int, end: int) -> None:
         run = self._runs[index]
         piece = max(start, run.start), min(end, self._starts[index + 1])
-        self._shapers.shaper(run.family).add(line, self.text, *piece, run.script, run.level % 2 == 1)
+        own = line if run.scale == 1 and not run.inline else Line()
+        if run.inline:
+            for number, x, y in run.inline.glyphs:
+                own.numbers.append(number)
+                own.xs.append(x)
+                own.ys.append(y)
+            own.clusters, own.width = [(run.start, 0, 0.0)], run.inline.width
+        else:
+            run.shapers.shaper(run.family).add(own, self.text, *piece, run.script, run.level % 2 == 1)
+        if own is not line:
+            line.extend(own, self._next_x(line), run.scale)
 
     def _next_x(self, line: Line) -> float:
         """Return the x at which the line's next cluster would start."""
@@ -140,9 +159,10 @@ class Paragraph:
         return self._next_x(line)
 
     def _add_hyphen(self, line: Line, character: int) -> None:
-        before = len(line.clusters)
-        self._shapers.shaper(self._shapers.fonts.choose("-")).add(line, "-", 0, 1, LATIN, False)
-        line.clusters[before:] = [(character, glyph, x) for _, glyph, x in line.clusters[before:]]
+        run, hyphen = self._runs[bisect_right(self._starts, character) - 1], Line()
+        run.shapers.shaper(run.shapers.fonts.choose("-")).add(hyphen, "-", 0, 1, LATIN, False)
+        hyphen.clusters = [(character, 0, 0.0)]
+        line.extend(hyphen, self._next_x(line), run.scale)
 
     def _is_hyphenated(self, end: int) -> bool:
         return 0 < end < len(self.text) and self.text[end - 1] == SOFT_HYPHEN
@@ -156,17 +176,16 @@ class Paragraph:
             advances[character] += right - left
         return list(accumulate(advances, initial=0.0))
 
-    @cached_property
-    def _hyphen_width(self) -> float:
+    def _hyphen_width(self, character: int) -> float:
         line = Line()
-        self._add_hyphen(line, 0)
+        self._add_hyphen(line, character)
         return line.width + self._shapers.tracking
 
     def width_of(self, start: int, end: int) -> float:
         """Return the width that `wrap` uses for a line. It differs from the shaped width by the kerning at the ends."""
         if start == end:
             return 0.0
-        hyphen = self._hyphen_width if self._is_hyphenated(end) else 0.0
+        hyphen = self._hyphen_width(end - 1) if self._is_hyphenated(end) else 0.0
         stop, rest = self._last_stop(start, end) if self._tabs else (0.0, start)
         return stop + self._offsets[end] - self._offsets[rest] - self._shapers.tracking + hyphen
 
@@ -190,7 +209,7 @@ class Paragraph:
                     yield start, end
                     start = position
                 if self.width_of(start, unit_end) > width:  # A word that is wider than a line breaks anywhere.
-                    cut = position
+                    cut, self.breaks_a_word = position, True
                     for grapheme in segmentation.graphemes(self.text[position:unit_end], True):
                         if cut > start and self.width_of(start, cut + len(grapheme)) > width:
                             yield start, cut
@@ -199,6 +218,18 @@ class Paragraph:
                 end = unit_end
             position += len(unit)
         yield start, end
+
+    def with_ellipsis(self, start: int, end: int, width: float | None) -> tuple[str, Stretches, Line]:
+        """Return a line's text, stretches and glyphs, cut short enough to end in an ellipsis."""
+        graphemes = segmentation.graphemes(self.text[start:end], True)
+        while True:
+            text = "".join(graphemes).rstrip(_SPACES + SOFT_HYPHEN + ",;:.")
+            stretches = list(self._stretches[start : start + len(text)])
+            stretches += [last._replace(inline=None) for last in stretches[-1:] or self._stretches[:1]]
+            line = Paragraph(text + "…", self._shapers, stretches).whole
+            if width is None or line.width <= width + SLACK or not graphemes:
+                return text + "…", stretches, line
+            graphemes.pop()
 
 
 @lru_cache(maxsize=8192)

@@ -52,6 +52,15 @@ class Line:
         """The first character, first glyph and x of each cluster: a letter with its accents, a ligature or an emoji."""
         self.width = 0.0
 
+    def extend(self, other: "Line", x: float, scale: float) -> None:
+        """Append another line at `x`. Its positions are scaled, and whoever draws its glyphs must scale those."""
+        count = len(self.numbers)
+        self.clusters += [(character, count + glyph, x + left * scale) for character, glyph, left in other.clusters]
+        self.numbers += other.numbers
+        self.xs += [x + each * scale for each in other.xs]
+        self.ys += [each * scale for each in other.ys]
+        self.width = x + other.width * scale
+
 
 class Shaper:
     """Shapes runs in one family, with the other arguments as in `TextStyle`."""

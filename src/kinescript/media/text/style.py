@@ -19,6 +19,7 @@ class TextStyle(NamedTuple):
     align: str
     line_height: float | None
     """The distance between baselines in ems, or None for the font's own."""
+    italic: bool = False
 
 
 make_style = partial(tuple.__new__, TextStyle)

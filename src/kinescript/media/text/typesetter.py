@@ -6,6 +6,7 @@ Both lookups are plain dict lookups, so text that has been seen before runs no P
 """
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
 from kinescript.base.diagnostics import Fault
@@ -13,7 +14,9 @@ from kinescript.media.text.block import ANCHORS, Block, Label
 from kinescript.media.text.fallback import FontList
 from kinescript.media.text.fonts import EM, UNITS, Family
 from kinescript.media.text.pair_cache import PairCache
+from kinescript.media.text.rich import RichLabel, shrink_factor
 from kinescript.media.text.shaping import ShaperSet
+from kinescript.media.text.spans import Source, joined
 from kinescript.media.text.style import TextStyle
 from kinescript.paths.path import Path
 
@@ -42,24 +45,24 @@ class Typesetter(dict[TextStyle, "LabelCache"]):
         self._load = load
         self._warn = warn
         self._budget = self._room = budget
-        self._fonts: dict[Fonts, FontList] = {}
+        self._fonts: dict[tuple[Fonts, bool], FontList] = {}
         self._font_lists: set[int] = set()
-        self._shapers: dict[tuple[Fonts, int, float, bool, bool | None], tuple[ShaperSet, PairCache]] = {}
+        self._shapers: dict[Hashable, tuple[ShaperSet, PairCache]] = {}
 
     def __missing__(self, style: TextStyle) -> "LabelCache":
-        fonts, weight, tracking, tabular, ligatures, align, line_height = style
+        fonts, weight, tracking, tabular, ligatures, align, line_height, italic = style
         names = (fonts,) if isinstance(fonts, str) else fonts
         self.spend(_LABEL_CACHE + 4 * sum(map(len, names)))
-        if fonts not in self._fonts:
+        if (fonts, italic) not in self._fonts:
             self._font_lists.add(hash(fonts))
             if len(self._font_lists) > MAX_FONT_LISTS:
                 self._font_lists.remove(hash(fonts))
                 raise Fault(f"a script may name {MAX_FONT_LISTS:,} different fonts", argument="font")
-            self._fonts[fonts] = FontList(names, self._load, self._warn)
+            self._fonts[fonts, italic] = FontList(names, self._load, self._warn, italic)
         tracking = round(min(max(tracking, -MAX_TRACKING), MAX_TRACKING) * UNITS) * EM
-        key = (fonts, round(weight), tracking, tabular, ligatures)
+        key = ((fonts, italic), round(weight), tracking, tabular, ligatures)
         if key not in self._shapers:
-            shapers = ShaperSet(self._fonts[fonts], *key[1:])
+            shapers = ShaperSet(self._fonts[fonts, italic], *key[1:])
             self._shapers[key] = shapers, PairCache(shapers, self.spend)
         labels = self[style] = LabelCache(self, *self._shapers[key], align, line_height)
         return labels
@@ -78,13 +81,13 @@ class Typesetter(dict[TextStyle, "LabelCache"]):
 class LabelCache(dict[Hashable, Any]):
     """Maps each string to its `Label` in one style. It also caches wrapped text, outlines and letter layouts."""
 
-    __slots__ = ("_align", "_pairs", "_shapers", "_typesetter", "anchor", "line_height", "metrics")
+    __slots__ = ("_align", "_pairs", "_typesetter", "anchor", "line_height", "metrics", "shapers")
 
     def __init__(
         self, typesetter: Typesetter, shapers: ShaperSet, pairs: PairCache, align: str, line_height: float | None
     ) -> None:
         self._typesetter = typesetter
-        self._shapers = shapers
+        self.shapers = shapers
         self._pairs = pairs
         self._align = align
         self.anchor = ANCHORS[align]
@@ -107,27 +110,54 @@ class LabelCache(dict[Hashable, Any]):
             return self._keep(key, path, path.points.nbytes + 4 * len(text))
         return self[key]  # type: ignore[no-any-return]
 
-    def layout(self, text: str, size: float, width: float | None) -> dict[str, Any]:
-        """Return the record that `text::layout` gives. `width` is in ems."""
-        key = ("layout", text, size, width)
+    def rich(self, sources: tuple[Source, ...], width: float | None, max_lines: int | None) -> RichLabel:
+        key = ("rich", sources, width, max_lines)
         if key in self:
             return self[key]  # type: ignore[no-any-return]
-        block = self._block(text, width)
-        letters = list(block.letters(size))
-        ascent, descent = self.metrics.ascent * size, self.metrics.descent * size
+        label = RichLabel(self._rich_block(sources, width, max_lines), sources)
+        return self._keep(key, label, _LETTER * len(label.parts.atoms) + _size_of(sources))
+
+    def shrink_factor(self, sources: tuple[Source, ...], width: float, height: float, max_lines: int | None) -> float:
+        key = ("shrunk", sources, width, height, max_lines)
+        wrapped = partial(self._rich_block, sources)
+        return self.get(key) or self._keep(key, shrink_factor(wrapped, width, height, max_lines), _size_of(sources))
+
+    def layout(
+        self, sources: tuple[Source, ...], colors: tuple[object, ...], size: float, width: float | None
+    ) -> dict[str, Any]:
+        """Return the record that `text::layout` gives, with a colour for each source. `width` is in ems."""
+        key = ("layout", sources, colors, size, width)
+        if key in self:
+            return self[key]  # type: ignore[no-any-return]
+        block = self._rich_block(sources, width)
+        letters = [letter._asdict() for letter in block.letters(size)]
+        for letter in letters:
+            letter["color"] = colors[letter.pop("stretch")]
+        scale = max((source.scale for source in sources), default=1.0)
+        ascent, descent = self.metrics.ascent * size * scale, self.metrics.descent * size * scale
         record = {
             "width": block.width * size,
-            "height": ascent + (len(block.lines) - 1) * self.line_height * size + descent,
+            "height": ascent + block.lines[-1].y * size + descent,
             "ascent": ascent,
             "descent": descent,
-            "glyphs": [letter._asdict() for letter in letters],
+            "glyphs": letters,
         }
-        return self._keep(key, record, 4 * len(text) + sum(_LETTER + letter.path.points.nbytes for letter in letters))
+        return self._keep(
+            key, record, _size_of(sources) + sum(_LETTER + each["path"].points.nbytes for each in letters)
+        )
 
     def _block(self, text: str, width: float | None = None) -> Block:
-        return Block(text, self._shapers, self._align, self.line_height, width)
+        return Block(text, self.shapers, self._align, self.line_height, width)
+
+    def _rich_block(self, sources: tuple[Source, ...], width: float | None, max_lines: int | None = None) -> Block:
+        text, stretches = joined(sources)
+        return Block(text, self.shapers, self._align, self.line_height, width, stretches, max_lines)
 
     def _keep(self, key: Hashable, value: T, size: int) -> T:
         self._typesetter.spend(_ENTRY + size)
         self[key] = value
         return value
+
+
+def _size_of(sources: tuple[Source, ...]) -> int:
+    return sum(_ENTRY + 4 * len(source.text) for source in sources)
