@@ -32,7 +32,7 @@ import sys
 from kinescript.media.text import installed, typesetter
 setter = typesetter.Typesetter(None, None)
 for font in "sans-serif", "monospace", "Inter", "JetBrains Mono":
-    setter[font, 400, 0.0, False, True, "left", None].outline("Café Привет →", 16.0)
+    setter[font, 400, 0.0, False, True, "left", None, False].outline("Café Привет →", 16.0)
 print(installed.installed.cache_info().currsize, {"fontTools", "PIL", "numba"} & sys.modules.keys())
 """
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "0 set()\n"

@@ -111,7 +111,7 @@ def within_text(
     run: Run, drawable: Drawable
 ) -> tuple["Formula", float | None, Color | None, list[tuple[GlyphRun, int, bool, Color]]]:
     """Return the formula that a call of `formula` made, with any size and colour that it was given, and its runs."""
-    _, _, tex, size, color, colors, inline, font = drawable[1]
+    tex, size, color, colors, inline, font = (*drawable[1][2:], *[None] * 5)[:6]  # Each default is None.
     try:
         runs = _runs(run, tex, inline is not False, font, colors)[2]
     except Fault:
