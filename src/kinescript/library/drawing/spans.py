@@ -123,7 +123,8 @@ def resolve(run: Run, content: RichText, size: float, style: TextStyle) -> list[
     resolved, pieces = [], pieces_of(run, content)
     groups = (number for number, (_, group) in enumerate(groupby(pieces, lambda each: each.highlight)) for _ in group)
     for piece, group in zip(pieces, groups, strict=True):
-        text, own_size, color, own_colors = piece.content, piece.size, piece.color, []
+        text, own_size, color = piece.content, piece.size, piece.color
+        own_colors: list[tuple[GlyphRun, int, bool, Color]] = []
         if isinstance(text, str):
             shown: Any = text
             run.budget.charge(len(text))

@@ -24,6 +24,8 @@ class Inline(Protocol):
     @property
     def parts(self) -> Part: ...
 
+    def __hash__(self) -> int: ...
+
 
 class Source(NamedTuple):
     """A piece of rich text, before it is laid out."""
