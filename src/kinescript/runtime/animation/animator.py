@@ -226,7 +226,7 @@ class Animator:
 
         live = [(animation.commands, animation.morph) for animation in self.animations]
         if self._flights is None or self._flights.animations != live:
-            self._run.budget.charge(len(live) ** 2)
+            self._run.budget.charge(len(live) * sum(morph is not None for _, morph in live))
             self._flights = Flights(live, self._flights)
         self._run.budget.charge(STEPS_PER_INTERRUPTION * self._flights.links)
         return self._flights.apply(display_list, index, self._weights)
