@@ -11,7 +11,6 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, cast
 
-import kinescript
 from kinescript.base.diagnostics import ScriptError
 from kinescript.export.cache.digests import HashingPlayer, key_of
 from kinescript.export.cache.store import ChunkKey, ChunkStore
@@ -90,6 +89,6 @@ def _code_version() -> bytes:
     import av
     from PIL import __version__ as pillow
 
-    root = Path(kinescript.__file__).parent
+    root = Path(__file__).parents[2]
     folders = sorted(file.parent for package in PIXEL_PACKAGES for file in (root / package).rglob("__init__.py"))
     return f"{source_digest(*folders)} {pillow} {av.__version__} {av.library_versions}".encode()
