@@ -77,3 +77,8 @@ def test_a_misspelt_id_is_a_warning(play):
     player = play('<circle id="wheel" r="1"/>', 'draw svg("a.svg", colors: {weel: red})')
     player.step()
     assert "did you mean `wheel`" in player.host.warnings[0].message
+
+
+def test_an_id_may_hold_any_character(play):
+    content = '<rect id="Trinidad &amp; &quot;T&quot; &lt;" width="9" height="9"/>'
+    assert play(content, 'show(svg::parts("a.svg")[0].id)').step().shown == ['Trinidad & "T" <']

@@ -1,5 +1,6 @@
 """Reads the attributes of usvg's output, which uses only a small, regular subset of SVG."""
 
+import re
 from collections.abc import Iterator
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -11,6 +12,7 @@ from kinescript.paths import data
 from kinescript.paths.path import CLOSE, CUBIC_TO, LINE_TO, MOVE, Path
 
 HREF = "{http://www.w3.org/1999/xlink}href"
+_NAMES = re.compile(rb' id="[^"&<]*+[&<][^"]*|#[^"&<#]*+[&<][^"]*')
 _TO_VERBS = bytes.maketrans(b"MLCZ", bytes([MOVE, LINE_TO, CUBIC_TO, CLOSE]))
 
 
@@ -18,6 +20,7 @@ class Tree:
     """A normalised document, with its tags freed of their namespace."""
 
     def __init__(self, markup: bytes) -> None:
+        markup = _NAMES.sub(_escaped, markup)
         self.root = ElementTree.fromstring(markup.replace(b' xmlns="http://www.w3.org/2000/svg"', b"", 1))
         self.width, self.height = number(self.root, "width"), number(self.root, "height")
         self._definitions = {each.get("id"): each for defs in self.root.findall("defs") for each in defs}
@@ -48,6 +51,11 @@ class Tree:
                 yield from self.targets(each, attribute)
             if each.tag == "feImage" and (source := self._definitions.get(each.get(HREF, "")[1:])) is not None:
                 yield source
+
+
+def _escaped(found: re.Match[bytes]) -> bytes:
+    """Escape an id, or a reference to one. usvg escapes only its quotes, which breaks on "Trinidad & Tobago"."""
+    return found[0].replace(b"&", b"&amp;").replace(b"&amp;quot;", b"&quot;").replace(b"<", b"&lt;")
 
 
 def number(element: Element, attribute: str, default: float = 0.0) -> float:

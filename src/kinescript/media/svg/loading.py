@@ -4,6 +4,7 @@ from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from xml.etree.ElementTree import ParseError
 
 from kinescript.base.diagnostics import Fault
 from kinescript.base.memo import Memo
@@ -46,18 +47,20 @@ def _size_of(artwork: Artwork) -> int:
 @replayable("an SVG")
 def _convert(document: Document) -> Artwork:
     from kinescript.media.svg import sandbox
-    from kinescript.media.svg.fonts import fonts_for
+    from kinescript.media.svg.fonts import with_fonts
     from kinescript.media.svg.reader import Reader
 
-    fonts = fonts_for(document)
-    markup = sandbox.run("usvg", ["--indent", "none", *fonts.options], document.markup, FUEL, fonts.files).data
+    text = with_fonts(document)
+    markup = sandbox.run("usvg", ["--indent", "none", *text.options], text.markup, FUEL, text.files).data
     if markup.count(b"<path") > MAX_PATHS:
         raise Fault(f"it has more than {MAX_PATHS:,} shapes", sandbox.SIMPLIFY)
     try:
         artwork = Reader(markup, _ImageDecoder()).read()
+    except ParseError as error:
+        raise Fault("it has a name that cannot be read", "keep its ids to letters and digits") from error
     except RecursionError:
         raise Fault(sandbox.TOO_COMPLEX, sandbox.SIMPLIFY) from None
-    return replace(artwork, warnings=document.warnings + fonts.warnings)
+    return replace(artwork, warnings=document.warnings + text.warnings)
 
 
 class _ImageDecoder:
