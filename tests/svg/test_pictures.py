@@ -114,6 +114,7 @@ def test_a_filter_is_rasterised_at_the_size_that_a_transform_gives_it(draw):
     "content",
     [
         '<text y="70" font-family="No Such Font" font-size="60">ab</text>',
+        '<text y="70" font-size="60">ab שלום 👨\u200d🔬 ✅</text>',
         '<style>text { font: italic bold 60px "No Such Font" }</style><text y="70">ab</text>',
         '<foreignObject width="100" height="100" font-size="60"><p xmlns="http://www.w3.org/1999/xhtml">ab</p></foreignObject>',
     ],

@@ -46,12 +46,8 @@ def with_fonts(document: Document) -> TextSetup:
         if len(owners) == 1 and (owner := owners.pop()).regular.has(character):
             fallbacks[character] = owner
     families = list(dict.fromkeys([*generic.values(), *named, *fallbacks.values()]))[:MAX_FAMILIES]
-    families += [
-        italic
-        for family in families
-        for style in ("italic", "bold italic")
-        if (italic := installed().find(fold(f"{_name_of(family)} {style}")))
-    ]
+    if b"italic" in document.markup or b"oblique" in document.markup:
+        families += [family.italic for family in families if family.italic]
     faces = dict.fromkeys(family.nearest(weight).face for weight in WEIGHTS for family in families)
     files = dict.fromkeys(face.blob.data for face in faces)  # The faces of a collection share one file.
     return TextSetup(

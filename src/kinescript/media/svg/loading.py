@@ -51,7 +51,15 @@ def _convert(document: Document) -> Artwork:
     from kinescript.media.svg.reader import Reader
 
     text = with_fonts(document)
-    markup = sandbox.run("usvg", ["--indent", "none", *text.options], text.markup, FUEL, text.files).data
+    options, warnings = ["--indent", "none", *text.options], document.warnings + text.warnings
+    try:
+        markup = sandbox.run("usvg", options, text.markup, FUEL, text.files).data
+    except Fault:
+        if text.markup is document.markup:
+            raise
+        # usvg can crash on a line that mixes fonts and has a composed emoji, so it is left to choose fonts itself.
+        markup = sandbox.run("usvg", options, document.markup, FUEL, text.files).data
+        warnings += ("some characters may show as boxes: convert its text to paths",)
     if markup.count(b"<path") > MAX_PATHS:
         raise Fault(f"it has more than {MAX_PATHS:,} shapes", sandbox.SIMPLIFY)
     try:
@@ -60,7 +68,7 @@ def _convert(document: Document) -> Artwork:
         raise Fault("it has a name that cannot be read", "keep its ids to letters and digits") from error
     except RecursionError:
         raise Fault(sandbox.TOO_COMPLEX, sandbox.SIMPLIFY) from None
-    return replace(artwork, warnings=document.warnings + text.warnings)
+    return replace(artwork, warnings=warnings)
 
 
 class _ImageDecoder:
