@@ -1,6 +1,7 @@
 """Tiny files made with FFmpeg's encoders. Most show their frame's number as a grey level."""
 
 from fractions import Fraction
+from types import SimpleNamespace
 
 import av
 import numpy as np
@@ -8,7 +9,9 @@ import pytest
 from PIL import Image
 
 import kinescript as ks
+from kinescript.media.audio.clips import Clip, Mix
 from kinescript.media.audio.decode import decode
+from kinescript.studio.worker.video_sounds import VideoSounds
 
 LEVEL = 6
 COLORS = np.array([[[200, 30, 60], [20, 180, 240]], [[40, 200, 70], [128, 128, 128]]], np.uint8)
@@ -183,3 +186,13 @@ def test_damage_that_only_painting_finds_is_located(tmp_path):
     with pytest.raises(ks.ScriptError, match=r"2\.png") as caught:
         _ = player.seek(1).pixels
     assert (caught.value.line, shown(player.seek(0))) == (2, 1)
+
+
+def test_the_studio_hears_a_video_from_where_it_is_drawn_until_it_goes():
+    whole, sounds, script = Clip("v.mp4", -1.0, 10.0), VideoSounds(), object()
+    sounds.added_to(Mix(), script)
+    heard = []
+    for index, held in enumerate([(), (whole,), (whole,), ()]):
+        sounds.note(SimpleNamespace(index=index, time=index, held_sounds=held))
+        heard.append([(clip.start, clip.end, clip.offset) for clip in sounds.added_to(Mix(), script).clips])
+    assert heard == [[], [], [(1, 9, 2)], [(1, 3, 2)]]

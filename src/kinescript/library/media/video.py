@@ -82,10 +82,11 @@ def _footage(run: Run, name: str, fps: float) -> "Footage":
     known, numbered = _opened.setdefault(run.host, {}), _NUMBERED.fullmatch(name)
     key = name, fps if numbered else 0.0
     if key not in known:
-        from kinescript.media.video.footage import open_footage
+        from kinescript.media.video.footage import for_any_host, open_footage
 
         try:
             footage = _sequence(run, numbered, fps) if numbered else run.host.load(name, open_footage)
+            footage = for_any_host(footage)
         except Fault as fault:
             fault.argument = "path"
             raise

@@ -1,5 +1,6 @@
 """What is known of a video without decoding it. This module imports no decoder, so a script can play without one."""
 
+import zlib
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -9,10 +10,13 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from kinescript.base import replay
 from kinescript.base.diagnostics import Fault, ScriptError, Span
 from kinescript.base.memo import Memo
-from kinescript.base.replay import replayed
 from kinescript.scene.resources import VideoFrame
+
+MAX_PAGE_PIXELS = 60_000_000
+"""All the frames of one video in a web page may have this many pixels, such as 15 seconds at 480 by 270."""
 
 _probed: "Memo[Footage]" = Memo(budget=2_000_000)
 """This cache outlives scripts, so that a live edit does not read every video through again. It counts frames."""
@@ -39,6 +43,8 @@ class Footage:
     """The frames at which decoding can start."""
     tolerance: float = 1e-9
     """A frame shows this many seconds early, since its timestamp was rounded. Matroska's are in milliseconds."""
+    packed: Sequence[bytes] = ()
+    """In a web page, which has no decoder, these are all the frames' pixels, compressed."""
     span: Span | None = field(default=None, repr=False)
     """Where the script opened it, for damage that only painting finds."""
 
@@ -48,6 +54,11 @@ class Footage:
         return VideoFrame(self.files[index if self.kind == "sequence" else 0], self.version, index, self)
 
     def pixels(self, index: int, width: int, height: int) -> NDArray[np.uint8]:
+        if self.packed:
+            from kinescript.media.images.resample import shrink
+
+            whole = np.frombuffer(zlib.decompress(self.packed[index]), np.uint8).reshape(self.height, self.width, 4)
+            return whole if (width, height) == (self.width, self.height) else shrink(whole, width, height, 2.0)
         from kinescript.media.video.reader import read_frame
 
         try:
@@ -56,6 +67,21 @@ class Footage:
             if self.span is None:
                 raise
             raise ScriptError(self.span, fault.message, fault.hint) from fault
+
+
+def for_any_host(footage: Footage) -> Footage:
+    """Return footage with its frames packed into it, if a web page is being exported or is playing."""
+
+    def pack() -> list[bytes]:
+        if len(footage.starts) * footage.width * footage.height > MAX_PAGE_PIXELS:
+            message = f"a video of more than {MAX_PAGE_PIXELS:,} pixels in all cannot work in a web page"
+            raise Fault(message, "make it shorter or smaller, or export a video instead")
+        frames = (footage.pixels(index, footage.width, footage.height) for index in range(len(footage.starts)))
+        return [zlib.compress(pixels.tobytes(), 1) for pixels in frames]
+
+    if replay.tape is None:
+        return footage
+    return replace(footage, packed=replay.replayed("a video's frames", footage.files, pack))
 
 
 def version_of(path: Path) -> tuple[Path, int, int, int]:
@@ -72,7 +98,7 @@ def open_footage(path: Path) -> Footage:
         return probe_file(path)
 
     version = version_of(path)
-    footage = replayed("a video", path, lambda: _probed.get(version) or probe())
+    footage = replay.replayed("a video", path, lambda: _probed.get(version) or probe())
     return _probed.put(version, replace(footage, files=(path,), version=version), len(footage.starts) + 1000)
 
 

@@ -246,7 +246,8 @@ class Worker:
             if self._controls[0] is not piece.player.params:
                 self._controls = piece.player.params, piece.describe_params()
             announce("loaded", text=state.good_text, params=piece.params)
-            version = self._announcer.announce_mix(piece.player.mix)
+            mix = self._presenter.video_sounds.added_to(piece.player.mix, piece.player.params)
+            version = self._announcer.announce_mix(mix)
             audio = version and f"{self._file_changes} {version}"
             announce("piece", **piece.describe(), ends=playback.ends, audio=audio)
             announce("params", params=self._controls[1], errors=dict(self._param_errors))

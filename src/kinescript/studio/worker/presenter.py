@@ -9,6 +9,7 @@ from kinescript.playback.player import Player
 from kinescript.runtime.settings import Settings
 from kinescript.studio.channel import Message, Parent
 from kinescript.studio.worker.pictures import Pixels, changed_rows, patch, same_picture
+from kinescript.studio.worker.video_sounds import VideoSounds
 
 MOST_UNPAINTED = 2
 """One picture may travel while another is painted. More would only add to the delay after a keystroke."""
@@ -23,6 +24,7 @@ LONGEST_LINE = 1000
 class Presenter:
     def __init__(self, parent: Parent) -> None:
         self._parent = parent
+        self.video_sounds = VideoSounds()
         self._unpainted = 0
         self._frame: Frame | None = None
         self._settings: Settings | None = None
@@ -50,6 +52,7 @@ class Presenter:
 
     def note_passed(self, frame: Frame) -> None:
         """Sends the sounds and logs the output of a frame that has been played, whether or not it is shown."""
+        self.video_sounds.note(frame)
         for clip in frame.sounds:
             self._parent.send({"type": "sound", "clip": clip.as_json()})
         self.log_new_output(frame)
