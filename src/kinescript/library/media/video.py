@@ -4,7 +4,6 @@ A command holds only the footage and a frame's number, so rehearsals and seeks d
 """
 
 import re
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 from weakref import WeakKeyDictionary
 
@@ -18,6 +17,7 @@ from kinescript.runtime.values.model import SAME_TIME, Identity, Size
 
 if TYPE_CHECKING:
     from kinescript.media.video.footage import Footage
+    from kinescript.media.video.sources import VideoSource
 
 SEQUENCE_FPS = 30.0
 AUDIBLE_SPEEDS = Range(least=0.25, most=4)
@@ -27,7 +27,7 @@ _NUMBERED = re.compile(r"(.*)%(?:0(\d))?d([^/%]*\.(?:png|jpe?g|webp|avif|bmp|tif
 Source = Annotated[str, 'An MP4, MOV, WebM, MKV, GIF or WebP file, or numbered pictures such as `"shot_%04d.png"`.']
 Fps = Annotated[float, "The frame rate of numbered pictures. A file has its own.", Range(least=0.001, most=10_000)]
 
-_opened: "WeakKeyDictionary[Host, dict[tuple[str, float], Footage]]" = WeakKeyDictionary()
+_opened: "WeakKeyDictionary[Host, dict[tuple[str, float], VideoSource]]" = WeakKeyDictionary()
 
 
 @builtin("video", role=Role.DRAWABLE, traits=("identity", "slot", "clock", "live_sound"))
@@ -52,7 +52,8 @@ def video(
     Example:
         draw video("clip.gif", loop: true, fit: "cover")
     """
-    footage = _footage(run, path, fps)
+    source = _source(run, path, fps)
+    footage = source.footage
     if run.measuring:
         return float(footage.width), float(footage.height)
     run.budget.charge(STEPS_PER_FRAME)
@@ -60,7 +61,7 @@ def video(
     position = from_ + speed * played
     if loop:
         position -= (position + SAME_TIME) // footage.duration * footage.duration
-    add_fitted(run, identity, footage.frame_at(position), (footage.width, footage.height), fit, smooth)
+    add_fitted(run, identity, source.frame_at(position), (footage.width, footage.height), fit, smooth)
     if footage.has_sound and not mute and not run.rehearsing and AUDIBLE_SPEEDS.holds(speed):
         start = run.time - position / speed
         run.held_sounds += (Clip(footage.files[0], start, footage.duration / speed, gain=gain, speed=speed),)
@@ -75,27 +76,26 @@ def duration(run: Run, path: Source, fps: Fps = SEQUENCE_FPS) -> float:
     Example:
         show(video::duration("clip.gif") > 0)  // expect: true
     """
-    return _footage(run, path, fps).duration
+    return _source(run, path, fps).footage.duration
 
 
-def _footage(run: Run, name: str, fps: float) -> "Footage":
+def _source(run: Run, name: str, fps: float) -> "VideoSource":
     known, numbered = _opened.setdefault(run.host, {}), _NUMBERED.fullmatch(name)
     key = name, fps if numbered else 0.0
     if key not in known:
-        from kinescript.media.video.footage import for_any_host, open_footage
+        from kinescript.media.video.sources import VideoSource, open_footage
 
         try:
             footage = _sequence(run, numbered, fps) if numbered else run.host.load(name, open_footage)
-            footage = for_any_host(footage)
+            known[key] = VideoSource(footage, run.host.running_span())
         except Fault as fault:
             fault.argument = "path"
             raise
-        known[key] = replace(footage, span=run.host.running_span())
     return known[key]
 
 
 def _sequence(run: Run, pattern: re.Match[str], fps: float) -> "Footage":
-    from kinescript.media.video.footage import open_sequence
+    from kinescript.media.video.sources import open_sequence
 
     before, digits, after = pattern.groups("1")
     numbered = re.compile(f"{re.escape(before)}([0-9]{{1,9}}){re.escape(after)}")
