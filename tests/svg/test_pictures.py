@@ -156,3 +156,8 @@ def test_native_code_draws_the_same(play, tmp_path):
     play(VECTORS["repeat"] + VECTORS["skewed dashes"] + '<rect id="r" width="3" height="3"/>')
     script = 'for i in 0..9 { draw::polygon([[0, i]]) draw at(i, i, 9, 9, svg("a.svg", colors: {r: color::hsl(i / 9, 1, 0.5)})) }'
     compare_tiers(script, 3, tmp_path)
+
+
+def test_the_built_in_font_has_its_italic(draw):
+    text = '<text y="70" font-size="60" font-family="sans-serif" font-style="{}">l</text>'
+    assert (draw(text.format("italic")) != draw(text.format("normal"))).any()

@@ -1,9 +1,10 @@
 """Chooses the fonts that usvg may use for a document's text, as `text` would choose them."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from io import BytesIO
+from itertools import groupby, starmap
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -14,6 +15,7 @@ from kinescript.media.text.fallback import FontList
 from kinescript.media.text.fonts import BUILT_IN, Family, monospace, sans_serif
 from kinescript.media.text.installed import fold, installed
 
+_NAME = hb.OTNameIdPredefined
 MAX_FAMILIES = 32
 WEIGHTS = range(100, 1000, 100)
 JOINERS = "\u200c\u200d\ufe0f"
@@ -46,10 +48,11 @@ def with_fonts(document: Document) -> TextSetup:
         if len(owners) == 1 and (owner := owners.pop()).regular.has(character):
             fallbacks[character] = owner
     families = list(dict.fromkeys([*generic.values(), *named, *fallbacks.values()]))[:MAX_FAMILIES]
+    styles = [(family, family) for family in families]
     if b"italic" in document.markup or b"oblique" in document.markup:
-        families += [family.italic for family in families if family.italic]
-    faces = dict.fromkeys(family.nearest(weight).face for weight in WEIGHTS for family in families)
-    files = dict.fromkeys(face.blob.data for face in faces)  # The faces of a collection share one file.
+        styles += [(family.italic, family) for family in families if family.italic]
+    faces = {style.nearest(weight).face: _name_of(family) for style, family in styles for weight in WEIGHTS}
+    files = dict.fromkeys(starmap(_file_of, faces.items()))  # The faces of a collection share one file.
     return TextSetup(
         _name_fallbacks(document.markup, fallbacks) if fallbacks else document.markup,
         {f"{index:03}.ttf": data for index, data in enumerate(files)},
@@ -59,8 +62,23 @@ def with_fonts(document: Document) -> TextSetup:
 
 
 def _name_of(family: Family) -> str:
-    face, names = family.regular.face, hb.OTNameIdPredefined
-    return str(face.get_name(names.TYPOGRAPHIC_FAMILY) or face.get_name(names.FONT_FAMILY))
+    return _family_name(family.regular.face)
+
+
+def _family_name(face: Any) -> str:
+    return str(face.get_name(_NAME.TYPOGRAPHIC_FAMILY) or face.get_name(_NAME.FONT_FAMILY))
+
+
+def _file_of(face: Any, family: str) -> bytes:
+    """Return a face's file. usvg matches by name, so an italic that is named unlike its upright is renamed."""
+    if _family_name(face) == family:
+        return bytes(face.blob.data)
+    from fontTools.ttLib import TTFont
+
+    font, renamed = TTFont(BytesIO(face.blob.data), fontNumber=face.index, recalcBBoxes=False), BytesIO()
+    font["name"].setName(family, int(_NAME.TYPOGRAPHIC_FAMILY), platformID=3, platEncID=1, langID=0x409)
+    font.save(renamed)
+    return renamed.getvalue()
 
 
 def _name_fallbacks(markup: bytes, fallbacks: dict[str, Family]) -> bytes:

@@ -52,14 +52,17 @@ def _convert(document: Document) -> Artwork:
 
     text = with_fonts(document)
     options, warnings = ["--indent", "none", *text.options], document.warnings + text.warnings
-    try:
-        markup = sandbox.run("usvg", options, text.markup, FUEL, text.files).data
-    except Fault:
-        if text.markup is document.markup:
-            raise
-        # usvg can crash on a line that mixes fonts and has a composed emoji, so it is left to choose fonts itself.
-        markup = sandbox.run("usvg", options, document.markup, FUEL, text.files).data
-        warnings += ("some characters may show as boxes: convert its text to paths",)
+    # usvg can crash on a line that mixes fonts and has a composed emoji. Then the emoji is taken apart or, failing
+    # that, usvg is left to choose the fonts.
+    attempts = list(dict.fromkeys([text.markup, text.markup.replace("\u200d".encode(), b""), document.markup]))
+    while True:
+        try:
+            markup = sandbox.run("usvg", options, attempts.pop(0), FUEL, text.files).data
+            break
+        except Fault:
+            if not attempts:
+                raise
+            warnings += ("some characters may be drawn wrongly: convert its text to paths",)
     if markup.count(b"<path") > MAX_PATHS:
         raise Fault(f"it has more than {MAX_PATHS:,} shapes", sandbox.SIMPLIFY)
     try:

@@ -63,7 +63,8 @@ class Reader:
         modes = {style(group, "mix-blend-mode") or "normal" for group in content.iterfind(".//g[@style]")}
         recorder.add(commands.ENTER, 0)
         recorder.add(commands.PARTS, 0, resource=recorder.keep(None))
-        recorder.add(commands.SCALE, 0, *[1 / max(tree.width, tree.height)] * 2)
+        unit = max(tree.width, tree.height)
+        recorder.add(commands.SCALE, 0, 1 / unit, 1 / unit)
         if modes - {"normal"}:
             content.set("style", "isolation:isolate")
         if modes - BLEND_MODES.keys() or len(content.findall(".//g[@filter]")) > MAX_FILTERS:
