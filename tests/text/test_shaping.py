@@ -11,7 +11,6 @@ from pytest import approx
 
 from kinescript.media.text import fonts
 from kinescript.media.text.direction import embedding_levels, visual_order
-from kinescript.media.text.spans import Source
 from kinescript.paths.path import MOVE
 from kinescript.scene.resources import GLYPH
 
@@ -23,7 +22,7 @@ def glyphs(label):
 
 
 def letters(setting, text, width=None):
-    return setting.layout((Source(text, setting.shapers, 1.0, None, False),), (None,), 1.0, width)["glyphs"]
+    return setting.layout(setting.plain(text), (None,), 1.0, width)["glyphs"]
 
 
 def lines(setting, text, width):

@@ -111,7 +111,8 @@ def within_text(
     run: Run, drawable: Drawable
 ) -> tuple["Formula", float | None, Color | None, list[tuple[GlyphRun, int, bool, Color]]]:
     """Return the formula that a call of `formula` made, with any size and colour that it was given, and its runs."""
-    tex, size, color, colors, inline, font = (*drawable[1][2:], *[None] * 5)[:6]  # Each default is None.
+    _, _, tex, *given = drawable[1]
+    size, color, colors, inline, font = (given + [None] * 5)[:5]  # Each default is None.
     try:
         runs = _runs(run, tex, inline is not False, font, colors)[2]
     except Fault:

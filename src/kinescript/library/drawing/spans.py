@@ -54,6 +54,8 @@ class TextSpan:
 RichText = str | Array | TextSpan
 NO_LIMIT = -1.0
 """This stands for a width or height that text need not fit."""
+ANY_LINES, ONE_LINE = 0, -1
+"""These stand for a `max_lines`. ONE_LINE also turns line breaks into spaces."""
 
 Runs = list[tuple[GlyphRun, int, float, bool, Color]]
 """Each run's glyphs, key and size, whether it has the text's own paint, and else its colour."""
@@ -148,14 +150,14 @@ def resolve(run: Run, content: RichText, size: float, style: TextStyle) -> list[
 def set_rich(
     run: Run, content: RichText, size: float, style: TextStyle, box: tuple[float, float], max_lines: int, shrink: bool
 ) -> tuple[float, float, float, float, Part, Boxes, Runs]:
-    """Lay text out in a box, whose sides may be `NO_LIMIT`, and `max_lines` 0. Lengths are in pixels.
+    """Lay text out in a box, whose sides may be `NO_LIMIT`. Lengths are in pixels.
 
     Return its width, height, first baseline and cap height, and what `add_rich` draws. With no limit to its height,
-    text that shrinks keeps its lines. A `max_lines` of -1 joins all lines into one.
+    text that shrinks keeps its lines.
     """
     size = min(size, 1e100)
     pieces, labels = resolve(run, content, size, style), labels_of(run, style)
-    sources = tuple(piece.source.on_one_line() if max_lines < 0 else piece.source for piece in pieces)
+    sources = tuple(piece.source.on_one_line() if max_lines == ONE_LINE else piece.source for piece in pieces)
     width, height = (None if side == NO_LIMIT else in_ems(side, size) for side in box)
     limit, factor = max_lines if max_lines > 0 else None, 1.0
     if shrink and width is not None and height is not None:
@@ -166,7 +168,7 @@ def set_rich(
         label = labels.rich(sources, None, None)
         factor = min(width / label.block.width, 1.0) if label.block.width > 0 else 1.0
     else:
-        label = labels.rich(sources, width, limit if width is None else abs(max_lines) or None)
+        label = labels.rich(sources, width, 1 if max_lines == ONE_LINE else limit)
     size *= factor
 
     boxes: Boxes = []

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal, get_args
 
 from kinescript.library.drawing.shape_commands import add_shape
-from kinescript.library.drawing.spans import NO_LIMIT, RichText, add_rich, resolve, set_rich
+from kinescript.library.drawing.spans import ANY_LINES, NO_LIMIT, ONE_LINE, RichText, add_rich, resolve, set_rich
 from kinescript.library.drawing.text_styles import (
     SIZE_DOC,
     Align,
@@ -133,7 +133,7 @@ def text(
     style = make_style((font, weight, tracking, tabular, ligatures, side, None, italic))
     if type(string) is not str or fit != "none":
         box = NO_LIMIT if fit == "none" else run.width, NO_LIMIT
-        width, _, _, cap_height, parts, boxes, runs = set_rich(run, string, size, style, box, -1, fit == "shrink")
+        width, _, _, cap_height, parts, boxes, runs = set_rich(run, string, size, style, box, ONE_LINE, fit == "shrink")
         if run.measuring:
             return width, cap_height
         paint = color or run.dynamic.get("__textColor")
@@ -181,7 +181,10 @@ def multiline(
     weight, tracking, line_height = _animated(run, identity, size, weight, tracking, line_height)
     style = make_style((font, weight, tracking, tabular, ligatures, side, line_height, italic))
     if type(string) is not str or fit != "none" or max_lines is not None:
-        box, limit = (run.width, run.height if fit == "shrink" else NO_LIMIT), 0 if max_lines is None else max_lines
+        box, limit = (
+            (run.width, run.height if fit == "shrink" else NO_LIMIT),
+            ANY_LINES if max_lines is None else max_lines,
+        )
         width, height, baseline, _, parts, boxes, runs = set_rich(run, string, size, style, box, limit, fit == "shrink")
         if run.measuring:
             run.descent = height - baseline
@@ -230,7 +233,7 @@ def draw_text(
     style = make_style((font, weight, tracking, tabular, ligatures, align, line_height, italic))
     if type(content) is not str:
         box = NO_LIMIT if max_width is None else max_width, NO_LIMIT
-        _, _, _, _, parts, boxes, runs = set_rich(run, content, size, style, box, 0, True)
+        _, _, _, _, parts, boxes, runs = set_rich(run, content, size, style, box, ANY_LINES, True)
         add_rich(run, identity, x, y, color if gradient is None else gradient, opacity, (parts, boxes, runs))
         return
     label, width = _lines(run, content, style)
@@ -275,15 +278,17 @@ def layout(
         show(title.glyphs[1].text)  // expect: a
     """
     style = TextStyle(font, weight, in_ems(tracking, size), tabular, ligatures, align, line_height, italic)
-    pieces = resolve(run, content, size, style)
-    sources, colors = (
-        tuple(each.source for each in pieces),
-        tuple(each.color or color or run.foreground for each in pieces),
-    )
-    length = sum(len(source.text) for source in sources)
+    labels, color = labels_of(run, style), color or run.foreground
+    colors: tuple[Color, ...]
+    if isinstance(content, str):
+        sources, colors, length = labels.plain(content), (color,), len(content)
+    else:
+        pieces = resolve(run, content, size, style)
+        sources, colors = tuple(each.source for each in pieces), tuple(each.color or color for each in pieces)
+        length = sum(len(source.text) for source in sources)
     run.budget.charge_array(length)
     run.budget.charge(length * STEPS_PER_OUTLINE)
-    return labels_of(run, style).layout(sources, colors, size, None if width is None else in_ems(width, size))
+    return labels.layout(sources, colors, size, None if width is None else in_ems(width, size))
 
 
 @builtin("path::text", constant=True)

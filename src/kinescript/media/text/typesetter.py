@@ -110,6 +110,10 @@ class LabelCache(dict[Hashable, Any]):
             return self._keep(key, path, path.points.nbytes + 4 * len(text))
         return self[key]  # type: ignore[no-any-return]
 
+    def plain(self, text: str) -> tuple[Source, ...]:
+        """Return a string as the sources of a rich text."""
+        return (Source(text, self.shapers, 1.0, None, False),)
+
     def rich(self, sources: tuple[Source, ...], width: float | None, max_lines: int | None) -> RichLabel:
         key = ("rich", sources, width, max_lines)
         if key in self:

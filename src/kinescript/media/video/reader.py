@@ -1,5 +1,6 @@
 """Gives any frame of any footage, and meanwhile prepares on other threads the frames that are likely to come next."""
 
+import atexit
 import os
 from bisect import bisect_right
 from collections import defaultdict
@@ -90,6 +91,12 @@ class Reader:
 _readers: dict[int, list[Reader]] = defaultdict(list)
 """The readers of each process, the latest used last. A forked child must not touch its parent's, which lack threads."""
 _lock = Lock()
+
+
+@atexit.register
+def _close_readers() -> None:
+    """Close the decoders while the modules that they use still exist."""
+    _readers.pop(os.getpid(), None)
 
 
 def read_frame(footage: Footage, index: int, size: Size) -> Pixels:
