@@ -148,6 +148,10 @@ class Fault(Exception):
         """The runtime sets this if the expression at fault is not the one that was running."""
 
 
+class Undefined(Fault):
+    """Arithmetic has no finite result."""
+
+
 def did_you_mean(name: str, candidates: Iterable[str]) -> str | None:
     """Return a hint that names the closest candidate, or None if none is close."""
     from difflib import get_close_matches

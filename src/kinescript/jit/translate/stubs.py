@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from kinescript.library.core import arrays
+from kinescript.library.core import arrays, maths
 from kinescript.library.registry import memoised
 from kinescript.media.text.style import TextStyle, make_style
 from kinescript.runtime.run import PROPS_PER_STEP, Run
@@ -250,6 +250,7 @@ STUBS: dict[Any, Any] = {
     Recorder.add_numbers: add_numbers,
     Recorder.extend: extend,
     Run.add_points: add_points,
+    maths.call_where_defined: maths.call_for_result,
     arrays.slice_array: slice_array,
     arrays.in_order: in_order,
     arrays.reverse: reverse,

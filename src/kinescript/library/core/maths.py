@@ -8,11 +8,11 @@ import math
 from collections.abc import Callable
 from typing import Annotated
 
-from kinescript.base.diagnostics import Fault
-from kinescript.library.registry import FLOATS, builtin, constant, shortcut
+from kinescript.base.diagnostics import Fault, Undefined
+from kinescript.library.registry import FLOATS, CalledWith, builtin, constant, shortcut
 from kinescript.runtime.run import Run
-from kinescript.runtime.values.conversions import finite
-from kinescript.runtime.values.model import Array, Value, a_kind, is_array
+from kinescript.runtime.values.conversions import NULL, finite
+from kinescript.runtime.values.model import Array, Callee, Identity, Value, a_kind, is_array
 from kinescript.runtime.values.operators import check_int
 from kinescript.runtime.values.printing import check_depth
 
@@ -241,3 +241,32 @@ def remap(
     """
     fraction = (value - input_min) / (input_max - input_min)
     return _between(output_min, output_max, max(min(fraction, 1.0), 0.0) if clamp else fraction)
+
+
+@builtin("math::evaluate", constant=True)
+def evaluate(
+    run: Run,
+    identity: Identity,
+    f: Annotated[Callee, "A function of one argument, which may not draw.", CalledWith("x")],
+    x: Annotated[Value, "Its argument."],
+) -> Value:
+    """The result of a function, or `#null` if it divides by zero or has no real, finite result. Other errors stand.
+
+    Example:
+        show([math::evaluate(x => 1 / x, 0), math::evaluate(sqrt, 9)])  // expect: [#null, 3]
+    """
+    return call_where_defined(run, identity, f, x)
+
+
+def call_where_defined(run: Run, identity: int, f: Callee, x: Value) -> Value:
+    """Native code calls `call_for_result` instead, and leaves the undefined cases to the baseline tier."""
+    outer = run.restricted, run.recorder.emit, run.budget.depth, run.dynamic, run.width, run.height, run.measuring
+    try:
+        return call_for_result(run, identity, f, x)
+    except (Undefined, ArithmeticError, ValueError):
+        run.restricted, run.recorder.emit, run.budget.depth, run.dynamic, run.width, run.height, run.measuring = outer
+        return NULL
+
+
+def call_for_result(run: Run, identity: int, f: Callee, x: Value) -> Value:
+    return finite(run.call_restricted("a function that is evaluated", f, identity, x))

@@ -8,7 +8,7 @@ from datetime import date
 from numbers import Integral, Real
 from typing import Any, NoReturn
 
-from kinescript.base.diagnostics import Fault, did_you_mean
+from kinescript.base.diagnostics import Fault, Undefined, did_you_mean
 from kinescript.base.limits import MAX_VALUE_DEPTH
 from kinescript.runtime.values.css import from_linear, parse_color, unit
 from kinescript.runtime.values.model import (
@@ -32,7 +32,7 @@ def wrong_kind(value: Value, what: str, wanted: str, hint: str | None = None) ->
 
 
 def not_finite() -> NoReturn:
-    raise Fault("this number is not finite", "a calculation has overflowed")
+    raise Undefined("this number is not finite", "a calculation has overflowed")
 
 
 def finite(value: Value) -> Value:

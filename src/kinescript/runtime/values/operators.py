@@ -5,7 +5,7 @@ The JIT translates them too, so every path that does not end in an error is plai
 
 from typing import NoReturn
 
-from kinescript.base.diagnostics import Fault, did_you_mean
+from kinescript.base.diagnostics import Fault, Undefined, did_you_mean
 from kinescript.curves.curve import Curve
 from kinescript.paths.path import Path
 from kinescript.runtime.budget import CHARACTERS_PER_STEP, Budget
@@ -50,7 +50,7 @@ def not_a_bool(value: Value) -> NoReturn:
 
 
 def zero_divisor() -> NoReturn:
-    raise Fault("division by zero")
+    raise Undefined("division by zero")
 
 
 def check_int(value: int) -> int:
