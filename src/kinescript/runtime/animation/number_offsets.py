@@ -74,6 +74,8 @@ class NumberLog:
         self.packed = bytearray()
         self.resources: list[Any] = []
         """The resources of its display list, which include the paths that were at rest."""
+        self.earlier_paths = bytearray()
+        """In a commit phase, the entries that the begin phase omitted, for paths that have since changed."""
 
     @cached_property
     def by_key(self) -> LogEntries:
@@ -112,8 +114,6 @@ class AnimatedNumbers:
         """The offsets to add, which a morph's commit phase needs as well as the values to hold."""
         self._holding = False
         self._before = NumberLog()
-        self._before_paths = bytearray()
-        """The entries that the begin phase omitted, for paths that have since changed."""
         self._merged = _Merged([])
         self._reached: list[NumberLog] = []
         """The logs of the frame's run, and of the begin phases since."""
@@ -139,7 +139,7 @@ class AnimatedNumbers:
             self._keys, self._amounts = array("q"), array("d")
         self._live_keys, self._live_amounts = self._keys, self._amounts
         if before_log:
-            self._before, self._before_paths = before_log, bytearray()
+            self._before = before_log
             self._keys = array("q", before_log.by_key["key"].tobytes())
             self._amounts = array("d", before_log.by_key["shown"].tobytes())
         return bool(self._keys)
@@ -196,7 +196,7 @@ class AnimatedNumbers:
             before = before.twin or before
             if np.array_equal(before.verbs, path.verbs):
                 shown = before.points.ravel()
-                self._before_paths += _point_entries(root, first, shown, shown)
+                self.log.earlier_paths += _point_entries(root, first, shown, shown)
         self.log.packed += _point_entries(root, first, destinations, shown)
         return shown.reshape(-1, 2)
 
@@ -205,7 +205,7 @@ class AnimatedNumbers:
         if not self._before.packed or not self.log.packed:
             return NO_OFFSETS
         before, after = (
-            np.frombuffer(self._before.packed + self._before_paths, LOG_ENTRY),
+            np.frombuffer(self._before.packed + self.log.earlier_paths, LOG_ENTRY),
             np.frombuffer(self.log.packed, LOG_ENTRY),
         )
         if not np.array_equal(before["key"], after["key"]):
