@@ -39,7 +39,7 @@ class PagePlayer:
         script = CompiledScript(Source(piece.source, piece.name), FOLDER, files=files)
         options = {"scale": scale, **piece.options, "threads": 1, "checkpoint_bytes": CHECKPOINT_BYTES}
         self._player = Player(script, cast(PlayOptions, options))
-        self._shows = any(site.builtin == "show" for site in script.program.sites)
+        self._shows = "show" in script.program.builtins
         self._recording_ends = max((event["t"] for event in self._player.events), default=0.0)
         self._is_timed, self._index = piece.is_timed, -1
         self._is_live = False

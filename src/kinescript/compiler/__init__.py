@@ -16,7 +16,8 @@ from kinescript.compiler.analysis.globals import order_definitions
 from kinescript.compiler.analysis.keys import assign_keys
 from kinescript.compiler.analysis.loader import analyse
 from kinescript.compiler.analysis.model import Analysis
-from kinescript.compiler.emit.program import EmittedModule, emit_module
+from kinescript.compiler.emit.linker import EmittedModule, link
+from kinescript.compiler.emit.program import emit_module
 from kinescript.runtime.host import Host
 from kinescript.runtime.program import KeyedSite, Program
 
@@ -45,7 +46,7 @@ def compile_program(source: Source, host: Host, previous: Sequence[KeyedSite] = 
         module = _emit(analysis, previous, locate)
         if module is None or analysis.errors:
             raise _in_order(analysis.errors)[0]
-        return module.link(dict(host.opened))
+        return link(module, dict(host.opened))
 
 
 @contextmanager
@@ -70,6 +71,7 @@ def _emit(analysis: Analysis, previous: Sequence[KeyedSite], locate: bool = Fals
         from kinescript.compiler.analysis.film import analyse_film
 
         analyse_film(analysis)
+        previous = ()  # A film inherits no state from before an edit, so it needs no identities either.
     return emit_module(analysis, effects, assign_keys(analysis, effects, previous), definitions)
 
 

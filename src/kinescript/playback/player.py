@@ -170,7 +170,7 @@ class Player:
         run, program = self._engine.run, self._session.program
         drawn = self._engine.drawn_slots if as_drawn else {}
         stored = [("prop", d.span, run.props[d.variable]) for d in program.definitions if d.kind == "prop"]
-        declared = {site.key: site.span for site in program.sites if site.key}  # An edit may have moved them.
+        declared = program.states  # An edit may have moved them.
         stored += [
             ("state", span, drawn.get(slot, run.slots[slot]))
             for slot, site in run.state_sites.items()

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 from time import perf_counter, sleep
 from types import FrameType
 from typing import Unpack
@@ -51,7 +52,7 @@ class Profile:
             if span is None and SITES in frame.f_globals:
                 sites, line = frame.f_globals[SITES], frame.f_lineno or 0
                 # A statement that cannot fail has no span, so it is counted with the next one that has.
-                span = next((site.span for site in sites[line : line + 20] if site.span), None)
+                span = next((site.span for site in islice(sites.onwards(line), 20) if site.span), None)
             frame = frame.f_back
         self.stages[stage] += 1
         if span:

@@ -68,7 +68,10 @@ class CompiledScript:
 
     def as_edit_of(self, previous: Program) -> Program:
         """Return this script compiled so that the sites which it shares with `previous` keep their identities."""
-        if previous.keyed_sites is self._previous_sites and _locates(previous) == _locates(self.program):
+        has_its_keys = self.program.film or previous.keyed_sites is self._previous_sites
+        if has_its_keys and _locates(previous):
+            return self.locating_program
+        if has_its_keys and not _locates(self.program):
             return self.program
         return compile_program(self.source, self.new_host(), previous.keyed_sites, _locates(previous))
 

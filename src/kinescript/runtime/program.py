@@ -1,7 +1,8 @@
 """A compiled script: the compiler's contract with the runtime and the JIT."""
 
 import re
-from collections.abc import Callable
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import CodeType
@@ -10,6 +11,16 @@ from typing import Any, Literal, NamedTuple
 from kinescript.base.diagnostics import Source, Span
 from kinescript.runtime.listing import Listing
 from kinescript.runtime.values.model import Signature
+
+
+class Relocation(NamedTuple):
+    """Maps the spans in a piece of an earlier text to the same piece of a later one."""
+
+    source: Source
+    shift: int
+
+    def __call__(self, span: Span) -> Span:
+        return Span(self.source, span.start + self.shift, span.end + self.shift)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -22,6 +33,31 @@ class Site:
     arguments: dict[str, Span] = field(default_factory=dict)
     key: int = 0
     """If the site declares a state, this is what it adds to identities."""
+
+    def moved(self, relocate: Relocation) -> "Site":
+        arguments = {name: relocate(span) for name, span in self.arguments.items()}
+        return Site(relocate(self.span), self.builtin, arguments, self.key) if self.span else self
+
+
+class SiteTable(dict[int, Site]):
+    """The site of each emitted line, by its number. A site is relocated only when it is first asked for."""
+
+    def __init__(self) -> None:
+        self._sites = [Site(None)]
+        self._starts = [0]
+        self._relocations: list[Relocation | None] = [None]
+
+    def extend(self, sites: Sequence[Site], relocate: Relocation | None) -> None:
+        self._starts.append(len(self._sites))
+        self._relocations.append(relocate)
+        self._sites += sites
+
+    def __missing__(self, line: int) -> Site:
+        site, relocate = self._sites[line], self._relocations[bisect_right(self._starts, line) - 1]
+        return self.setdefault(line, site.moved(relocate) if relocate else site)
+
+    def onwards(self, line: int = 0) -> Iterator[Site]:
+        return (self[number] for number in range(line, len(self._sites)))
 
 
 class Definition(NamedTuple):
@@ -122,7 +158,7 @@ class Program:
     source: Source
     imports: dict[str, Path]
     """Every imported file, by its path from the script's folder."""
-    code: CodeType
+    code: tuple[CodeType, ...]
     support: dict[str, Any]
     """The constants, built-ins and tables that the code names as globals."""
     definitions: tuple[Definition, ...]
@@ -131,19 +167,28 @@ class Program:
     keyed_sites: tuple[KeyedSite, ...]
     traits: frozenset[str]
     """The effects of the reachable code; see `compiler.analysis.effects`."""
+    builtins: frozenset[str]
+    """The built-ins that it calls, by the names that it uses."""
     film: FilmFacts | None = None
     """This is None unless the script has a scene or a timeline."""
 
     @property
-    def sites(self) -> list[Site]:
-        sites: list[Site] = self.support[SITES]
-        return sites
+    def sites(self) -> Iterator[Site]:
+        table: SiteTable = self.support[SITES]
+        return table.onwards()
+
+    @property
+    def states(self) -> dict[int, Span]:
+        """The name in each state's declaration, by the key of its site."""
+        sites = (each for each in self.support.values() if type(each) is Site)
+        return {site.key: site.span for site in sites if site.key and site.span}
 
     def bind(self, run: Any, make_entry: Callable[[Region, dict[str, Any]], object]) -> dict[str, Any]:
         """Execute the module for one run, with a JIT entry for each region, and return its globals."""
         namespace = self.support | {"run": run, "budget": run.budget}
         namespace |= {name: make_entry(region, namespace) for name, region in self.regions.items()}
-        exec(self.code, namespace)
+        for code in self.code:
+            exec(code, namespace)
         return namespace
 
 

@@ -28,7 +28,7 @@ may write. It has "locate" if the host wants every command to have an identity, 
 be called while frames are played, and not only in a timeline.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cache, cached_property
 
 from kinescript.compiler.analysis.model import Analysis, Body, Symbol
@@ -46,7 +46,8 @@ def builtin_traits(builtin: Builtin) -> frozenset[str]:
 
 
 def _write_trait(symbol: Symbol) -> str:
-    return f"write {symbol.word.span}"
+    """Variables of one name in one function share a trait, which is safe, and keeps it the same through an edit."""
+    return f"write {symbol.storage_key}"
 
 
 def _calls_now(builtin: Builtin) -> bool:
@@ -193,6 +194,16 @@ class Effects:
         """Say whether running a node may assign a prop or a state."""
         traits = self.within(node)
         return _write_trait(symbol) in traits or ("measure" in traits and _write_trait(symbol) in self._of_drawables)
+
+    def summary(self, body: Body) -> Hashable:
+        """Return all that the other methods may tell of a body, to itself or to its callers."""
+        return body.kind, frozenset(body.traits), body in self._deferred, body in self.recursive
+
+    @cached_property
+    def program_summary(self) -> Hashable:
+        """All that the code of any one function may depend on, of the effects of the others."""
+        writes = frozenset(trait for trait in self._of_drawables if trait.startswith("write"))
+        return self.program & {"animate", "locate", "scene"}, self._propagated(self._unknown), writes
 
     def needs_identity(self, traits: frozenset[str] | set[str]) -> bool:
         return "identity" in traits or ("draw" in traits and not self.program.isdisjoint({"animate", "locate"}))

@@ -1,6 +1,7 @@
 """The results of name resolution, as side tables over the syntax tree. Only calls' arguments are ever changed."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from kinescript.base.diagnostics import ScriptError, Span
@@ -28,6 +29,12 @@ class Body:
     has_measurement: bool = False
     nodes: list[tree.Node] = field(default_factory=list)
     """Its calls, names, assignments and other nodes, without those of the functions nested in it."""
+    variables: list[tree.Name] = field(default_factory=list)
+    """Its uses of the script's own names, whether it reads or assigns them."""
+    sites: list[tree.Node] = field(default_factory=list)
+    """Those of its nodes that have labels."""
+    children: list["Body"] = field(default_factory=list)
+    """The functions and drawables that are written directly in it."""
     traits: set[str] = field(default_factory=set)
     """What it may do, with all that it may call; see `effects`."""
 
@@ -130,6 +137,10 @@ class Analysis:
     """The blocks that were parsed as trailing but are statements, by file and offset, each with a remark."""
     kit_members: set[tuple[str, str]] = field(default_factory=set)
     """The declarations of the standard kit that the program uses, by module and name. No others are loaded."""
+
+    @cached_property
+    def dynamic_count(self) -> int:
+        return sum(symbol.kind == "dynamic" for symbol in self.symbols.values())
 
     def target_of(self, expression: tree.Node) -> Symbol | Builtin | None:
         """Return what a name, or `next` and a name, refers to. Any other expression has no target."""

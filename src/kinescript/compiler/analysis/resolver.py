@@ -110,6 +110,8 @@ class Resolver:
     @contextmanager
     def _inside(self, body: Body) -> Iterator[None]:
         self.analysis.bodies[body.node] = body
+        if body.parent:
+            body.parent.children.append(body)
         outer = self._body, self._loops
         self._body, self._loops = body, []
         with self._scope(body.node.span):
@@ -136,6 +138,7 @@ class Resolver:
 
     def _label(self, node: tree.Node, label: str) -> None:
         self.analysis.labels[node] = f"{self._body.path}/{label}"
+        self._body.sites.append(node)
 
     def _visit(self, node: tree.Node, only_inspects: bool = False) -> None:
         """Resolve a node. `only_inspects` says that its value is looked into, but not kept."""
@@ -403,6 +406,7 @@ class Resolver:
         if isinstance(target, Symbol):
             use = Use(name, target, self._body, is_early)
             self.uses.append(use)
+            self._body.variables.append(name)
             if is_early or "::" in name.text or self._scopes[0][0].get(name.text) is target:
                 self._item.uses.append(use)
         elif not target.is_constant:

@@ -75,7 +75,11 @@ def walk(lines: list[EmittedLine]) -> Iterator[EmittedLine]:
 
 
 class PythonBuilder:
-    def __init__(self) -> None:
+    def __init__(self, suffix: str = "", size: int = 0) -> None:
+        self.suffix = suffix
+        """This ends its global names, and so keeps them apart from those of the program's other units."""
+        self.size = size
+        """The characters that the program has so far."""
         self.line_count = 0
         self.support: dict[str, Any] = {}
         """The objects that the emitted code refers to, by their global names."""
@@ -90,15 +94,14 @@ class PythonBuilder:
         self.temporaries: set[str] = set()
         """Every name that has served as a temporary."""
         self.live_temporaries = 0
-        self._size = 0
         self._support_names: dict[int, str] = {}
 
     def emit(self, code: str, where: Site | Span | None = None) -> EmittedLine:
         """Append a statement. `where` is the place of its errors, which one that cannot fail does not need."""
         line = EmittedLine(code, NOWHERE if where is None else where if isinstance(where, Site) else Site(where))
         self.line_count += 1
-        self._size += len(code)
-        if self._size > MAX_COMPILED_SIZE and (span := line.site.span):
+        self.size += len(code)
+        if self.size > MAX_COMPILED_SIZE and (span := line.site.span):
             hint = "use loops and functions for what repeats, and keep data in a JSON file"
             raise ScriptError(span, "the script is too large to compile: it reaches the limit here", hint)
         self.block.append(line)
@@ -166,7 +169,7 @@ class PythonBuilder:
         """Return the name of a global that holds a Python object."""
         if id(thing) not in self._support_names:
             readable = getattr(thing, "__name__", "") if callable(thing) else ""
-            name = f"k{len(self.support)}_{readable if readable.isidentifier() else ''}"
+            name = f"k{len(self.support)}_{readable if readable.isidentifier() else ''}{self.suffix}"
             self._support_names[id(thing)], self.support[name] = name, thing
         return self._support_names[id(thing)]
 
@@ -181,8 +184,8 @@ class PythonBuilder:
         return f"{self.name_of(function)}({listed(*arguments)})"
 
     def listing(self) -> tuple[Listing, list[Site], dict[EmittedLine, int]]:
-        """Flatten the module. Return it, the site of each line number, and the number of each line."""
-        lines, sites, numbers = list[tuple[int, str]](), [NOWHERE], dict[EmittedLine, int]()
+        """Flatten the module. Return it, the site of each line, and the number of each line."""
+        lines, sites, numbers = list[tuple[int, str]](), list[Site](), dict[EmittedLine, int]()
 
         def add(block: list[EmittedLine], depth: int) -> None:
             for line in block:

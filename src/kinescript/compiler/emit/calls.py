@@ -183,9 +183,7 @@ def check_result_is_used(emitter: Emitter, node: tree.Call) -> None:
         makes_drawable = callee.role is Role.DRAWABLE
         is_idle = callee.returns is not None and "acts" not in callee.traits
     else:
-        statements = callee.node.body.statements if callee and isinstance(callee.node, tree.FunctionLiteral) else []
-        only = statements[0] if len(statements) == 1 else None
-        makes_drawable = is_idle = isinstance(only, tree.Return) and isinstance(only.value, tree.DrawableLiteral)
+        makes_drawable = is_idle = callee is not None and only_makes_drawable(callee.node)
     if makes_drawable:
         emitter.report(Fault(f"`{name}` makes a drawable, which is not drawn", "put `draw` before it"), node.span)
     elif is_idle:
@@ -193,3 +191,9 @@ def check_result_is_used(emitter: Emitter, node: tree.Call) -> None:
         first = node.arguments[0].value.span.text if changes else "let x"
         hint = f"it changes nothing itself, so keep its result: `{first[:30]} = {name}(…)`"
         emitter.report(Fault(f"the result of `{name}` is not used", hint), node.span)
+
+
+def only_makes_drawable(function: tree.Node) -> bool:
+    statements = function.body.statements if isinstance(function, tree.FunctionLiteral) else []
+    only = statements[0] if len(statements) == 1 else None
+    return isinstance(only, tree.Return) and isinstance(only.value, tree.DrawableLiteral)

@@ -10,6 +10,7 @@ from kinescript.compiler.emit.builder import ANY, Operand, as_tuple, listed
 from kinescript.compiler.emit.builtins import signature_of
 from kinescript.compiler.emit.emitter import Emitter
 from kinescript.compiler.emit.frames import python_function
+from kinescript.compiler.emit.reuse import emit_unit
 from kinescript.compiler.emit.variables import owner_of
 from kinescript.runtime.program import Closure, Site
 from kinescript.runtime.state import ownership
@@ -45,7 +46,15 @@ def function_value(emitter: Emitter, body: Body, captures: str, identity: str) -
 
 
 def define_function(emitter: Emitter, body: Body) -> None:
-    """Emit the Python function for one of the script's, and describe it for a later live edit."""
+    """Emit the Python function for one of the script's. An outermost one is a unit of its own."""
+    if emitter.unit:
+        _define(emitter, body)
+    else:
+        emit_unit(emitter, body, _define)
+
+
+def _define(emitter: Emitter, body: Body) -> None:
+    """Emit a function, and describe it for a later live edit."""
     node = body.node
     assert isinstance(node, tree.FunctionLiteral | tree.DrawableLiteral)
     parameters = node.parameters if isinstance(node, tree.FunctionLiteral) else []

@@ -1,20 +1,26 @@
 """The state that all of emission shares: the module being built, the current function and the inferred kinds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import NamedTuple
 
 from kinescript.base.diagnostics import Fault, ScriptError, Span
 from kinescript.compiler.analysis.effects import Effects
 from kinescript.compiler.analysis.model import Analysis, Body, Symbol
 from kinescript.compiler.emit import arguments
 from kinescript.compiler.emit.builder import ANY, EmittedLine, Operand, PythonBuilder, join_kinds
+from kinescript.compiler.emit.unit import SharedNames, Unit
+from kinescript.library.registry import Builtin
 from kinescript.runtime.identity import MASK, MULTIPLIER
-from kinescript.runtime.program import Closure, KeyedSite, RegionKind
+from kinescript.runtime.program import Closure, KeyedSite, Region, RegionKind, Relocation
+from kinescript.runtime.values.model import Value
 from kinescript.syntax import tree
 
 LINES_PER_STEP = 250
 """An iteration or a call costs one more step for this many emitted lines, so a huge body cannot outlast the limit."""
+MAX_INFERENCE_ROUNDS = 3
+"""A chain of assignments can widen one more variable in every round, so inference gives up after this many."""
 
 
 class Access(Enum):
@@ -31,9 +37,9 @@ class Access(Enum):
 class KindTable:
     """The inferred kind of each local variable. Kinds only widen, and carry over to the next round of emission."""
 
-    def __init__(self) -> None:
-        self._kinds: dict[Symbol, type] = {}
-        self.has_widened = False
+    def __init__(self, captured: dict[Symbol, type]) -> None:
+        self._captured, self._kinds, self._rounds = captured, dict(captured), 0
+        self._has_widened = False
         """Whether code emitted in this round may rely on a kind that has proved too narrow."""
 
     def of(self, symbol: Symbol) -> type:
@@ -43,11 +49,14 @@ class KindTable:
         """Record that a variable may hold a value of `kind`."""
         known = self._kinds.get(symbol)
         self._kinds[symbol] = kind if known is None else join_kinds(known, kind)
-        self.has_widened |= known is not None and self._kinds[symbol] is not known
+        self._has_widened |= known is not None and self._kinds[symbol] is not known
 
-    def give_up(self) -> None:
-        """Assume nothing about any variable that is assigned, which makes the next round the last."""
-        self._kinds = {symbol: ANY for symbol in self._kinds if symbol.is_assigned}
+    def end_round(self) -> bool:
+        """Say whether the round that has ended was the last. After too many, assume nothing of what is assigned."""
+        has_widened, self._has_widened, self._rounds = self._has_widened, False, self._rounds + 1
+        if self._rounds == MAX_INFERENCE_ROUNDS:
+            self._kinds = {symbol: ANY for symbol in self._kinds if symbol.is_assigned} | self._captured
+        return not has_widened
 
 
 @dataclass(eq=False)
@@ -113,9 +122,19 @@ class FunctionState:
         return self.use(name)
 
 
+class Constant(NamedTuple):
+    """What is known of a constant or a param at compile time."""
+
+    kind: type
+    value: Value
+    """This is `...` unless the value is written in line."""
+    fingerprint: Hashable
+    """This differs if the other two do. The value itself could be exponentially slow to compare."""
+
+
 @dataclass(eq=False)
 class Emitter:
-    """One round of emission. The other modules of this package are functions over it."""
+    """One round of emission of one unit. The other modules of this package are functions over it."""
 
     analysis: Analysis
     effects: Effects
@@ -126,19 +145,59 @@ class Emitter:
     """The grammar is recursive and imports are not, so the two dispatchers are passed in."""
     out: PythonBuilder = field(default_factory=PythonBuilder)
     frame: FunctionState = field(init=False)
-    constants: dict[Symbol, Operand] = field(default_factory=dict)
-    """The operand that reads each constant and param."""
+    constants: dict[Symbol, Constant] = field(default_factory=dict)
+    """The constants and params that have been defined so far."""
     regions: dict[str, RegionBuilder] = field(default_factory=dict)
     """The finished JIT regions, by the global name of each one's entry."""
     function_names: dict[str, str] = field(default_factory=dict)
     """What a call stack calls each emitted function."""
     closures: dict[str, Closure] = field(default_factory=dict)
     """What a live edit needs to know of each of the script's functions, by its emitted name."""
-    _global_names: dict[object, str] = field(default_factory=dict)
+    reusable: dict[Hashable, Unit] = field(default_factory=dict)
+    """The units that a later round or a later compile may reuse, by their fingerprints."""
+    units: list[tuple[Unit, Relocation]] = field(default_factory=list)
+    other_regions: int = 0
+    """How many regions the rest of the program has so far."""
+    unit: Body | None = None
+    """The outermost function that this emits, or None if it emits what lies outside all functions."""
+    builtin_values: dict[Builtin, Span] = field(default_factory=dict)
+    """The built-ins that a unit uses as values, each with its first use."""
+    shared_names: SharedNames = field(default_factory=SharedNames)
+    _own_names: dict[object, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.frame = FunctionState(self.analysis.modules[-1].main, [])
-        self.dynamic_count = sum(symbol.kind == "dynamic" for symbol in self.analysis.symbols.values())
+
+    @property
+    def region_count(self) -> int:
+        return self.other_regions + len(self.regions)
+
+    def for_unit(self, body: Body, kinds: KindTable) -> "Emitter":
+        """Return an emitter for one round of an outermost function."""
+        return Emitter(
+            *(self.analysis, self.effects, self.keyed_sites, kinds, self.emit_expression, self.emit_statement),
+            out=PythonBuilder(self.shared_names.suffix_of(body), self.out.size),
+            constants=self.constants,
+            other_regions=self.region_count,
+            unit=body,
+            shared_names=self.shared_names,
+        )
+
+    def finish(self, span: Span, size_before: int) -> Unit:
+        out = self.out
+        listing, sites, numbers = out.listing()
+        regions = {
+            name: Region(
+                listing, [numbers[line] for line in each.lines], each.inputs, each.outputs, each.span, each.kind
+            )
+            for name, each in self.regions.items()
+        }
+        return Unit(
+            *(span, listing, sites, out.support, regions, self.function_names, self.closures, self.builtin_values),
+            size=out.size - size_before,
+            line_count=out.line_count,
+            unpaid_work=out.unpaid_work,
+        )
 
     def expression(self, node: tree.Expression, access: Access = Access.ESCAPE) -> Operand:
         return self.emit_expression(self, node, access)
@@ -159,7 +218,10 @@ class Emitter:
 
     def global_name(self, prefix: str, thing: object) -> str:
         """Name a global of the emitted module. The same prefix and thing always get the same name."""
-        return self._global_names.setdefault((prefix, thing), f"{prefix}{len(self._global_names)}")
+        is_outermost = isinstance(thing, Body) and not (thing.parent and thing.parent.parent)
+        if isinstance(thing, Symbol | Builtin) or (isinstance(thing, Body) and is_outermost):
+            return prefix + self.shared_names.suffix_of(thing)
+        return self._own_names.setdefault((prefix, thing), f"{prefix}{len(self._own_names)}{self.out.suffix}")
 
     def identity(self, node: tree.Node) -> str:
         """Return the code for a site's identity: the innermost scope plus the site's key."""

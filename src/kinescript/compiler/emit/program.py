@@ -1,32 +1,29 @@
 """Emits a whole program: a function for each definition, block and global function, and `main` for the rest."""
 
+from collections.abc import Hashable
 from contextlib import nullcontext
-from pathlib import Path
-from typing import NamedTuple
+from hashlib import blake2b
 
 from kinescript.base.diagnostics import ScriptError
 from kinescript.compiler.analysis.effects import Effects
 from kinescript.compiler.analysis.model import Analysis, Module, TopLevelItem
 from kinescript.compiler.emit import operators
-from kinescript.compiler.emit.builder import ANY, Operand, as_tuple
+from kinescript.compiler.emit.builder import ANY, as_tuple
 from kinescript.compiler.emit.closures import define_function, function_value
-from kinescript.compiler.emit.emitter import Emitter, KindTable
+from kinescript.compiler.emit.emitter import Constant, Emitter, KindTable
 from kinescript.compiler.emit.expressions import emit_expression
 from kinescript.compiler.emit.frames import emit_return, python_function
+from kinescript.compiler.emit.linker import EmittedModule
 from kinescript.compiler.emit.regions import jit_region
+from kinescript.compiler.emit.reuse import RECENT_UNITS
 from kinescript.compiler.emit.statements import emit_statement
+from kinescript.compiler.emit.unit import Unit
 from kinescript.runtime.identity import ROOT, scope_of
 from kinescript.runtime.program import (
-    CLOSURES,
-    FUNCTION_NAMES,
-    LISTING,
     MAIN,
-    SITES,
     Definition,
     EventBlock,
     KeyedSite,
-    Program,
-    Region,
 )
 from kinescript.syntax import tree
 
@@ -34,48 +31,13 @@ SHORT_SCRIPT = 400
 """A script with fewer nodes than this is a JIT region. A longer one would take too long to compile whole."""
 
 
-MAX_INFERENCE_ROUNDS = 3
-"""A chain of assignments can widen one more variable in every round, so inference gives up after this many."""
-
-
-class EmittedModule(NamedTuple):
-    """The result of the last round of emission. Checking a script stops here, and compiling it goes on to `link`."""
-
-    emitter: Emitter
-    definitions: tuple[Definition, ...]
-    event_blocks: tuple[EventBlock, ...]
-
-    def link(self, imports: dict[str, Path]) -> Program:
-        """Number the lines, compile them to bytecode, and gather all that the runtime needs."""
-        emitter = self.emitter
-        listing, sites, numbers = emitter.out.listing()
-        tables = {SITES: sites, FUNCTION_NAMES: emitter.function_names, CLOSURES: emitter.closures, LISTING: listing}
-        regions = {}
-        for name, region in emitter.regions.items():
-            lines = [numbers[line] for line in region.lines]
-            regions[name] = Region(listing, lines, region.inputs, region.outputs, region.span, region.kind)
-        return Program(
-            source=emitter.analysis.modules[-1].script.source,
-            imports=imports,
-            code=listing.compiled(),
-            support=emitter.out.support | tables,
-            definitions=self.definitions,
-            event_blocks=self.event_blocks,
-            regions=regions,
-            keyed_sites=tuple(emitter.keyed_sites.values()),
-            traits=emitter.effects.program,
-            film=emitter.analysis.film,
-        )
-
-
 def emit_module(
     analysis: Analysis, effects: Effects, keyed_sites: dict[tree.Node, KeyedSite], ordered: list[TopLevelItem]
 ) -> EmittedModule | None:
     """Emit the program again and again, until no assignment widens the kind of a variable or there is an error."""
-    kinds, rounds = KindTable(), 0
+    kinds, reusable = KindTable({}), dict[Hashable, Unit]()
     while not analysis.errors:
-        emitter = Emitter(analysis, effects, keyed_sites, kinds, emit_expression, emit_statement)
-        kinds.has_widened = False
+        emitter = Emitter(analysis, effects, keyed_sites, kinds, emit_expression, emit_statement, reusable=reusable)
         try:
             definitions = tuple(_definition(emitter, item) for item in ordered)
             event_blocks = [_global(emitter, item) for module in analysis.modules for item in module.items]
@@ -83,11 +45,9 @@ def emit_module(
         except ScriptError as too_large:
             analysis.errors.append(too_large)
             break
-        if not kinds.has_widened:
+        if kinds.end_round():
+            RECENT_UNITS.add(reusable)
             return EmittedModule(emitter, definitions, tuple(filter(None, event_blocks)))
-        rounds += 1
-        if rounds == MAX_INFERENCE_ROUNDS:
-            kinds.give_up()
     return None
 
 
@@ -123,9 +83,16 @@ def _definition(emitter: Emitter, item: TopLevelItem) -> Definition:
         is_inlined = symbol.kind == "let" and value.value is not ...
         # The host may give a param any array, and that may be packed.
         known_kind = ANY if value.kind is list else value.kind
-        emitter.constants[symbol] = value if is_inlined else Operand(variable, known_kind)
+        inlined = Constant(value.kind, value.value, _digest(emitter, item)) if is_inlined else None
+        emitter.constants[symbol] = inlined or Constant(known_kind, ..., known_kind)
     kind = "constant" if symbol.kind == "let" else symbol.kind
     return Definition(kind, symbol.storage_key, variable, routine, node.name.span)
+
+
+def _digest(emitter: Emitter, item: TopLevelItem) -> bytes:
+    """Return a hash of a constant's text, and of the constants that it is made from."""
+    parts = [item.node.span.text, *(emitter.constants.get(use.symbol, (None,))[-1] for use in item.uses)]
+    return blake2b(ascii(parts).encode(), digest_size=16).digest()
 
 
 def _global(emitter: Emitter, item: TopLevelItem) -> EventBlock | None:

@@ -108,7 +108,7 @@ def emit_recursive_call(
 ) -> Operand:
     """Emit the outermost call of a recursive function as a region. `call` makes the call's code from its arguments."""
     out = emitter.out
-    if len(emitter.regions) >= MAX_REGIONS:
+    if emitter.region_count >= MAX_REGIONS:
         return out.compute(call(*arguments), ANY, node.span)
     result = out.variable()
     with _uncharged(emitter):
@@ -121,7 +121,7 @@ def emit_recursive_call(
 
 def is_worth_a_region(emitter: Emitter, node: tree.Draw) -> bool:
     """Say whether a `draw` may be hot with no loop, as it lays out an array or is the root of a layout."""
-    if len(emitter.frame.scopes) > 1 or len(emitter.regions) >= MAX_REGIONS:
+    if len(emitter.frame.scopes) > 1 or emitter.region_count >= MAX_REGIONS:
         return False
     calls = [part for part in tree.walk(node) if isinstance(part, tree.Call)]
     if any(map(partial(_lays_out_an_array, emitter), calls)):

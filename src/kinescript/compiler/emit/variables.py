@@ -64,7 +64,8 @@ def _read_root(emitter: Emitter, root: tree.Expression) -> Operand:
     if target.kind == "prop":
         return out.compute(f"run.props[{out.constant(target.storage_key).code}]", ANY, root.span)
     if target.is_global:
-        return emitter.constants.get(target) or Operand(emitter.global_name("g", target))
+        kind, value, _ = emitter.constants.get(target) or (ANY, ..., 0)
+        return Operand(emitter.global_name("g", target), kind) if value is ... else out.constant(value)
     name = emitter.frame.variable(target)
     if target.kind == "dynamic":
         return out.compute(f"run.dynamic.get({_dynamic_key(emitter, target)}, {name})", ANY)
@@ -130,7 +131,7 @@ def forget_ownership(emitter: Emitter, symbol: Symbol) -> None:
 
 
 def _set_dynamic(emitter: Emitter, target: Symbol | Builtin, code: str) -> None:
-    emitter.out.spend(emitter.dynamic_count)  # The write copies every dynamic variable.
+    emitter.out.spend(emitter.analysis.dynamic_count)  # The write copies every dynamic variable.
     emitter.out.emit(f"run.dynamic = {{**run.dynamic, {_dynamic_key(emitter, target)}: {code}}}")
 
 

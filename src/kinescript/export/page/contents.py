@@ -97,7 +97,7 @@ class Contents:
 
 
 def builtins_called(player: Player) -> set[str]:
-    return {site.builtin for site in player.sketch.program.sites if site.builtin}
+    return set(player.sketch.program.builtins)
 
 
 def _as_png(path: Path) -> bytes:

@@ -34,7 +34,7 @@ def execute(tr: Translator, body: list[ast.stmt]) -> None:
     """Translate a block. In emitted code, each line's site becomes the place of the bailouts that follow."""
     sites = tr.stack.top.names.get(SITES)
     for node in body:
-        if sites and sites[node.lineno].span:
+        if sites is not None and sites[node.lineno].span:
             tr.ir.site = sites[node.lineno]
         _specialise_statement(tr, node)
 

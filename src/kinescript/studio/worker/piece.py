@@ -6,7 +6,6 @@ therefore also tracks whether the stage may differ from an export; see `Piece.st
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 from time import perf_counter
 from typing import Any, Literal
@@ -89,7 +88,7 @@ class Piece:
     @property
     def has_output(self) -> bool:
         """Whether the script calls `show`."""
-        return _calls_show(self.program)
+        return "show" in self.program.builtins
 
     @property
     def files(self) -> set[Path]:
@@ -210,11 +209,6 @@ class Piece:
 
 def files_of(host: Host) -> set[Path]:
     return {*host.opened.values(), *host.wanted, *filter(None, [host.functions.path])}
-
-
-@lru_cache(maxsize=1)
-def _calls_show(program: Program) -> bool:
-    return any(site.builtin == "show" for site in program.sites)
 
 
 def _canvas_texts(program: Program, *names: str) -> dict[str, str]:
