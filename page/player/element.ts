@@ -94,6 +94,11 @@ export class KinePlayer extends HTMLElement {
     return transport.seek(typeof to === "string" ? marks[to]! : to);
   }
 
+  /** Lists the hot loops so far, with whether each runs as compiled code and, if not, why. */
+  async loops(): Promise<unknown> {
+    return (await (await this.load()).runtime.call("profile", {})).loops;
+  }
+
   private onSight(isOnScreen: boolean): void {
     this.isOnScreen = isOnScreen;
     if (isOnScreen && this.hasAttribute("src")) this.load().catch(() => {}); // `start` has shown the error.

@@ -80,6 +80,7 @@ export interface Calls {
   start: { packs: Pack[]; scale: number } & ImageList;
   advance: { index: number; events: (InputEvent & { t: number })[]; seconds: number; is_seek: boolean };
   restart: object;
+  profile: object;
   set: { values: Record<string, unknown> };
   rescale: { scale: number };
 }
@@ -92,5 +93,6 @@ export interface Reply {
   params?: Param[];
   timeline?: Timeline;
   sounds?: Clip[];
+  loops?: { at: string; native: boolean; reason: string | null }[];
   error?: string;
 }

@@ -20,7 +20,7 @@ export class View implements Listener, Actions {
   private readonly canvas = make("canvas");
   private readonly cue = make("p", { class: "cue" });
   private readonly problem = make("pre", { class: "problem", role: "alert" });
-  private readonly runtime = new Runtime();
+  readonly runtime = new Runtime();
   private readonly resolution: Resolution;
   private readonly sound: Sound | null;
   private bar: Bar;

@@ -36,9 +36,14 @@ class Tab:
         self._context = (await self.call("browsingContext.create", type="tab"))["context"]
         await self.call("browsingContext.navigate", context=self._context, url=address, wait="complete")
 
+    async def evaluate(self, expression):
+        script = {"expression": expression, "target": {"context": self._context}, "awaitPromise": True}
+        reply = await self.call("script.evaluate", **script)
+        assert reply["type"] == "success", reply
+        return reply["result"].get("value")
+
     async def until(self, expression):
-        script = {"expression": f"!!({expression})", "target": {"context": self._context}, "awaitPromise": False}
-        while not (await self.call("script.evaluate", **script))["result"]["value"]:
+        while not await self.evaluate(f"!!({expression})"):
             await asyncio.sleep(0.05)
 
     async def press(self, *chords):

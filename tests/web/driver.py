@@ -1,11 +1,15 @@
-"""Opens exported pages from disk in Chromium, and reads their pixels."""
+"""Opens exported pages from disk in Chromium and Firefox, and reads their pixels."""
 
+import asyncio
 import io
 from base64 import b64decode
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+import aiohttp
 import numpy as np
 from PIL import Image
+from studio.test_firefox import Tab, running_firefox
 
 PATIENCE_MS = 120_000
 PLAYER = "document.querySelector('kine-player')"
@@ -66,3 +70,16 @@ def viewing(browser, path, **options):
         viewer.run("await player.ready")
         yield viewer
     assert not faults
+
+
+def pictures_in_firefox(path, moments, profile):
+    async def look(webdriver):
+        async with aiohttp.ClientSession() as client, client.ws_connect(webdriver, max_msg_size=0) as socket:
+            tab = Tab(socket)
+            await tab.open(path.as_uri())
+            await tab.evaluate(f"{PLAYER}.pause()")
+            return [decoded(await tab.evaluate(f"{PLAYER}.seek({each}).then(() => {PICTURE})")) for each in moments]
+
+    # Playwright may already be running an event loop on this thread.
+    with running_firefox(profile) as webdriver, ThreadPoolExecutor() as threads:
+        return threads.submit(asyncio.run, asyncio.wait_for(look(webdriver), PATIENCE_MS / 1000)).result()

@@ -78,6 +78,11 @@ class PagePlayer:
         """Draw at another scale, unless the picture builds up over time and would all have to be drawn again."""
         return {} if self._player.has_kept_pixels else self._painted(self._player.rescale(scale))
 
+    def profile(self) -> Reply:
+        """Say what has become of each hot loop."""
+        reports = self._player.jit.reports()
+        return {"loops": [{"at": str(each.span), "native": each.is_native, "reason": each.reason} for each in reports]}
+
     def _send(self, event: dict[str, Any]) -> None:
         """Pass on an event. While a recording is playing, only a press takes over from it."""
         is_replaying = not self._is_live and self._player.settings.time_of(self._index) < self._recording_ends

@@ -51,7 +51,7 @@ class Page:
             "events": player.events,
         }
         job = survey.Job(player.sketch, _included(player, include), options, len(spec.frames), is_timed)
-        findings = _survey(job, advance)
+        findings = run_survey(job, advance)
         self.warnings = findings.warnings
         self.listing = [*sorted(findings.files), *(f"part of the font {font.name}" for font in findings.fonts)]
         """The names of what the page holds of the author's, besides the script."""
@@ -129,7 +129,7 @@ def _included(player: Player, patterns: Iterable[str | os.PathLike[str]]) -> dic
     return found
 
 
-def _survey(job: survey.Job, advance: Progress) -> survey.Findings:
+def run_survey(job: survey.Job, advance: Progress) -> survey.Findings:
     with LocalProcesses(1) as process:
         process.submit(survey.begin, cloudpickle.dumps(job)).result()
         for start in range(0, job.frames, FRAMES_PER_REPORT):
