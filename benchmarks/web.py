@@ -97,7 +97,7 @@ def main() -> None:
             print_row(label, at_most(size, 10, " MB"), f"{figure(painted)} s", at_most(ready, 3, " s"), shown)
         peer = p5_rate(browser, Path(name))
         print(
-            f"\n{P5} draws the same circles at {figure(peer)} frames a second: we are {at_least(rate / peer, 2)} as fast."
+            f"\n{P5} draws those circles at {figure(peer)} frames a second: we are {at_least(rate / peer, 2)} as fast."
         )
 
 

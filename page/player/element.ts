@@ -127,8 +127,7 @@ export class KinePlayer extends HTMLElement {
       const piece = { ...own.description! };
       const view = (this.view = new View(this, piece));
       this.root.replaceChildren(view.element);
-      if (this.hasAttribute("autofocus"))
-        view.stage.focus({ preventScroll: true, focusVisible: false } as FocusOptions);
+      if (this.hasAttribute("autofocus")) view.focus();
       // A browser would not let the sound start by itself, and a film should not begin without it.
       const waits =
         matchMedia("(prefers-reduced-motion: reduce)").matches || this.hasAttribute("paused") || piece.sound;

@@ -16,7 +16,7 @@ const RESIZE_MS = 150;
 export class View implements Listener, Actions {
   readonly transport: Transport;
   readonly element = make("div", { class: "player loading" });
-  readonly stage = make("div", { class: "stage", part: "stage", tabindex: 0 }, make("slot"));
+  private readonly stage = make("div", { class: "stage", part: "stage", tabindex: 0 }, make("slot"));
   private readonly canvas = make("canvas");
   private readonly cue = make("p", { class: "cue" });
   private readonly problem = make("pre", { class: "problem", role: "alert" });
@@ -41,7 +41,7 @@ export class View implements Listener, Actions {
     this.params = new ParamControls(transport);
     this.showsCues = piece.shows_cues;
 
-    const invitation = iconButton("play", "Play", () => (transport.play(), stage.focus()));
+    const invitation = iconButton("play", "Play", () => (transport.play(), this.focus()));
     invitation.className = "invitation";
     stage.append(this.canvas, this.cue, this.problem);
     element.append(make("div", { class: "screen" }, stage, invitation), this.bar.element, this.params.element);
@@ -62,6 +62,11 @@ export class View implements Listener, Actions {
     this.element.classList.remove("loading");
     this.transport.start(first);
     this.resizes.observe(this.stage);
+  }
+
+  /** Gives the stage the keys, without the ring that marks a viewer's own move there. */
+  focus(): void {
+    this.stage.focus({ preventScroll: true, focusVisible: false } as FocusOptions);
   }
 
   stop(): void {
@@ -120,7 +125,7 @@ export class View implements Listener, Actions {
 
   toggleFullScreen = (): void => {
     void (this.host.matches(":fullscreen") ? document.exitFullscreen() : this.host.requestFullscreen?.());
-    this.stage.focus();
+    this.focus();
   };
 
   private replaceTimeline(timeline: Timeline): void {

@@ -41,7 +41,10 @@ scene("One") {
     draw centered(formula(step))
     timeline { say("Hello.") pause(0.2) play(0.4) { next step = "b + a" } }
 }
-scene("Two", duration: 0.4) { draw::circle(90, 90, 10 + 90 * audio::detect::get_level()) }
+scene("Two", duration: 0.4) {
+    draw::circle(90, 90, 10 + 90 * audio::detect::get_level())
+    draw at(200, 20, 64, 64, video("greys.gif"))
+}
 """
 
 
@@ -98,6 +101,8 @@ def check_a_film_as_a_site(browser, folder):
     with wave.open(str(folder / "tone.wav"), "wb") as tone:
         tone.setparams((1, 2, 48_000, 0, "NONE", ""))
         tone.writeframes((9000 * np.sin(np.arange(24_000) / 20)).astype("<i2").tobytes())
+    greys = [Image.new("L", (64, 64), level) for level in range(20, 250, 40)]
+    greys[0].save(folder / "greys.gif", save_all=True, append_images=greys[1:], duration=100)
     sketch = ks.compile(FILM, folder)
     rendered = sketch.render(f"{folder}/site/", scale=1)
     desktop = sketch.play()

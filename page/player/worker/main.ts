@@ -9,6 +9,7 @@ type Files = Map<string, Uint8Array<ArrayBuffer>>;
 /** Pyodide asks for its files by URL. They are answered from the pack, so nothing ever goes to this address. */
 const INDEX_URL = "file:///pyodide/";
 
+const images = new Images();
 let emscripten: Emscripten;
 let call: (method: string, parameters: string) => string;
 
@@ -23,11 +24,10 @@ onmessage = async ({ data: { method, parameters } }) => {
 
 async function start({ packs, scale, ...imageList }: Calls["start"]): Promise<Reply> {
   const files: Files = new Map((await Promise.all(packs.map(unpack))).flat());
-  const images = new Images();
   const [pyodide] = await Promise.all([startPyodide(files), images.decode(files, imageList)]);
   emscripten = pyodide._module;
   for (const [path, content] of files) {
-    if (path.startsWith("/pyodide/")) continue;
+    if (path.startsWith("/pyodide/") || path.startsWith("/video/")) continue;
     pyodide.FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
     pyodide.FS.writeFile(path, content, { canOwn: true });
   }
@@ -37,8 +37,8 @@ async function start({ packs, scale, ...imageList }: Calls["start"]): Promise<Re
     link: (code: Uint8Array<ArrayBuffer>, addresses: Uint8Array) => linker.link(code, addresses),
     graphemes: (text: string) => Array.from(new Intl.Segmenter().segment(text), ({ segment }) => segment),
     imageSize: (path: string) => images.size(path),
-    readImage: (path: string, isData: boolean, address: number) =>
-      emscripten.HEAPU8.set(images.pixels(path, isData), address),
+    readImage: (path: string, isData: boolean, width: number, height: number, address: number) =>
+      emscripten.HEAPU8.set(images.pixels(path, isData, width, height), address),
   });
   call = pyodide.pyimport("kinescript.browser.player").serve();
   return pass("start", { scale });
@@ -57,9 +57,11 @@ async function startPyodide(files: Files) {
 }
 
 async function pass(method: string, parameters: object): Promise<Reply> {
-  const { pixels, ...reply } = JSON.parse(call(method, JSON.stringify(parameters)));
-  if (!pixels) return reply;
-  const { address, width, height } = pixels;
+  const { videos, ...reply } = JSON.parse(call(method, JSON.stringify(parameters)));
+  if (!videos) return reply;
+  await images.decodeVideoFrames(videos);
+  const { address, width, height, seconds, error } = JSON.parse(call("paint", "{}"));
+  if (error) return { error };
   const bytes = new Uint8ClampedArray(emscripten.HEAPU8.buffer, address, 4 * width * height);
-  return { ...reply, picture: await createImageBitmap(new ImageData(bytes, width, height)) };
+  return { ...reply, paint_seconds: seconds, picture: await createImageBitmap(new ImageData(bytes, width, height)) };
 }

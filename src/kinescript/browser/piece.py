@@ -28,6 +28,11 @@ class Piece:
     """The JIT's interned strings and tags in order, since precompiled code holds their numbers."""
 
 
+def video_frame_path(video: str, index: int) -> str:
+    """Return the path in a pack of the picture of one frame, given that of its video."""
+    return f"/video{video}/{index}"
+
+
 def limit_jit(player: Player, frame: int) -> None:
     """Call this before each frame, in the page and in its exporter alike, so that both compile the same regions."""
     CompileQueue.is_inline = True

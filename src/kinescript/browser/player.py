@@ -10,7 +10,7 @@ from typing import Any, cast
 
 from kinescript.base import replay
 from kinescript.base.diagnostics import ScriptError, Source
-from kinescript.browser.piece import FOLDER, PIECE_FILE, Piece, limit_jit
+from kinescript.browser.piece import FOLDER, PIECE_FILE, Piece, limit_jit, video_frame_path
 from kinescript.browser.timeline import describe_timeline
 from kinescript.playback.controls import describe
 from kinescript.playback.frame import Frame
@@ -18,6 +18,7 @@ from kinescript.playback.painter import Pixels
 from kinescript.playback.player import Player
 from kinescript.playback.script import CompiledScript
 from kinescript.runtime.settings import PlayOptions
+from kinescript.scene.resources import VideoFrame
 
 CHECKPOINT_BYTES = 96_000_000
 SECONDS_TO_SETTLE = 1.0
@@ -43,6 +44,7 @@ class PagePlayer:
         self._recording_ends = max((event["t"] for event in self._player.events), default=0.0)
         self._is_timed, self._index = piece.is_timed, -1
         self._is_live = False
+        self._frame: Frame
         self._pixels: Pixels | None = None
         """The latest frame's pixels, which the shell reads by their address."""
 
@@ -56,12 +58,12 @@ class PagePlayer:
         last = self._player.seek(index, lambda: perf_counter() > deadline, passing)
         frames = [*passed, last]
         sounds = [] if is_seek else [clip._asdict() | {"file": str(clip.file)} for f in frames for clip in f.sounds]
-        return self._painted(last) | {"shown": [line for f in frames for line in f.shown], "sounds": sounds}
+        return self._reached(last) | {"shown": [line for f in frames for line in f.shown], "sounds": sounds}
 
     def restart(self) -> Reply:
         """Forget the viewer's input, and play frame 0. A recording is kept until the viewer has taken over."""
         frame = self._player.reset(keep_input=not self._is_live)
-        return self._painted(frame) | {"shown": frame.shown}
+        return self._reached(frame) | {"shown": frame.shown}
 
     def set(self, values: dict[str, Any]) -> Reply:
         player = self._player
@@ -72,11 +74,18 @@ class PagePlayer:
             player.set_params(earlier)
             raise ValueError("that would change the sound, which was mixed when this page was exported")
         params, timeline = list(map(describe, player.params.values())), describe_timeline(player, self._is_timed)
-        return self._painted(frame) | {"shown": frame.shown, "params": params, "timeline": timeline}
+        return self._reached(frame) | {"shown": frame.shown, "params": params, "timeline": timeline}
 
     def rescale(self, scale: float) -> Reply:
         """Draw at another scale, unless the picture builds up over time and would all have to be drawn again."""
-        return {} if self._player.has_kept_pixels else self._painted(self._player.rescale(scale))
+        return {} if self._player.has_kept_pixels else self._reached(self._player.rescale(scale))
+
+    def paint(self) -> Reply:
+        """Draw the frame that the last call reached, and give the address of its pixels."""
+        began = perf_counter()
+        self._pixels = pixels = self._frame.pixels
+        height, width, _ = pixels.shape
+        return {"address": pixels.ctypes.data, "width": width, "height": height, "seconds": perf_counter() - began}
 
     def profile(self) -> Reply:
         """Say what has become of each hot loop."""
@@ -90,13 +99,12 @@ class PagePlayer:
             self._is_live = True
             self._player.send(event)
 
-    def _painted(self, frame: Frame) -> Reply:
-        began = perf_counter()
-        self._index, self._pixels = frame.index, None  # Letting go of the old pixels lets the renderer reuse them.
-        self._pixels = pixels = frame.pixels
-        height, width, _ = pixels.shape
-        picture = {"address": pixels.ctypes.data, "width": width, "height": height}
-        return {"index": frame.index, "pixels": picture, "paint_seconds": perf_counter() - began}
+    def _reached(self, frame: Frame) -> Reply:
+        """Keep a frame for `paint`, and say which frames of video the shell must decode first."""
+        self._index, self._frame, self._pixels = frame.index, frame, None  # The renderer can then reuse the pixels.
+        videos = {each for each in frame.display_list.resources if type(each) is VideoFrame}
+        paths = [video_frame_path(str(each.source.files[0]), each.index) for each in videos]  # type: ignore[attr-defined]
+        return {"index": frame.index, "videos": paths}
 
 
 def serve() -> Callable[[str, str], str]:

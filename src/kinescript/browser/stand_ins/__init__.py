@@ -8,5 +8,6 @@ STAND_INS = {
     "kinescript.jit.llvm.engine": "regions",
     "kinescript.media.images.decode": "images",
     "kinescript.media.images.resample": "resample",
+    "kinescript.media.video.reader": "video",
     "unicode_segmentation_rs": "segmentation",
 }

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-import numpy as np
 import shell
 
 from kinescript.base.diagnostics import Fault
+from kinescript.browser.stand_ins.pixels import read_pixels
 from kinescript.scene.resources import Bitmap
 
 
@@ -17,10 +17,5 @@ def read_size(path: Path) -> tuple[int, int]:
 
 
 def read_bitmap(path: Path, is_data: bool = False) -> Bitmap:
-    width, height = read_size(path)
-    pixels = np.empty((height, width, 4), np.uint8)
-    shell.readImage(str(path), is_data, pixels.ctypes.data)
-    opaque = bool(pixels[..., 3].min() == 255)
-    if not opaque:
-        pixels[..., :3] = (pixels[..., :3] * pixels[..., 3:].astype(np.uint16) + 127) // 255
-    return Bitmap(pixels, opaque)
+    pixels = read_pixels(str(path), is_data, *read_size(path))
+    return Bitmap(pixels, opaque=bool(pixels[..., 3].min() == 255))

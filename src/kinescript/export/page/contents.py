@@ -1,16 +1,17 @@
 """Turns a piece, and what its survey found, into the files and the description that its own pack holds."""
 
 import pickle
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from kinescript.base import replay
 from kinescript.base.diagnostics import Fault
-from kinescript.browser.piece import FOLDER, PIECE_FILE, Piece
+from kinescript.browser.piece import FOLDER, PIECE_FILE, Piece, video_frame_path
 from kinescript.browser.timeline import describe_timeline
 from kinescript.export.errors import ExportError
-from kinescript.export.page import sound
+from kinescript.export.page import sound, videos
 from kinescript.export.page.survey import Findings
 from kinescript.export.spec import OutputSpec
 from kinescript.playback.controls import describe, inputs_used
@@ -27,6 +28,12 @@ BROWSERS_READ = (b"\x89PNG", b"\xff\xd8", b"RIFF", b"GIF8")
 class Contents:
     def __init__(self, player: Player, spec: OutputSpec, findings: Findings, is_timed: bool) -> None:
         self._player, self._spec, self._findings, self._is_timed = player, spec, findings, is_timed
+        self._mix = player.mix._replace(clips=(*player.mix.clips, *findings.video_sounds))
+        self._converted = {*findings.samples, *self._mix.files}
+        """The files that the page has in another form, and so holds empty."""
+        for video in findings.videos.values():
+            footage = video.footage  # The first picture of a sequence gives it its size.
+            self._converted.update(footage.files[footage.kind == "sequence" :])
         self._samples: dict[str, str] = {}
         self.files: dict[str, bytes] = {}
         """The pack's files, by their paths in the page."""
@@ -46,6 +53,11 @@ class Contents:
         self.files[PIECE_FILE] = pickle.dumps(piece, protocol=5)
         self.files |= {f"/regions/{key}": code for key, code in findings.regions.items()}
         self.files |= {f"/usr/share/fonts/{n:03}.ttf": font.content for n, font in enumerate(findings.fonts)}
+        player = self._player
+        may_differ = not self._is_timed or bool(player.params) or any(inputs_used(player.sketch.program).values())
+        for file, video in findings.videos.items():
+            for index, picture in videos.pictures(video, may_differ, self._spec.quality):
+                self.files[video_frame_path(self._places[file], index)] = picture
         if sum(map(len, self.files.values())) > MAX_FILE_BYTES:
             raise ExportError(f"a page may hold {MAX_FILE_BYTES // 10**6} MB of files, and this piece needs more")
 
@@ -63,7 +75,7 @@ class Contents:
             "images": self._images,
             "images_are_data": "effect::displace" in builtins_called(player),
             "shows_cues": not player.mix.clips and "subtitles" not in builtins_called(player),
-            "sound": sound.soundtrack(self._spec) if player.mix.clips else None,
+            "sound": sound.soundtrack(replace(self._spec, mix=self._mix)) if self._mix.clips else None,
             "samples": self._samples,
         }
 
@@ -80,7 +92,7 @@ class Contents:
     def _content(self, path: Path, place: str) -> bytes:
         if path in self._findings.samples:
             self._samples[place] = sound.sample(path, self._spec)
-        if path in self._findings.samples or path in self._player.mix.files:
+        if path in self._converted:
             return b""
         from kinescript.media.images.decode import read_size
 

@@ -43,5 +43,5 @@ def _carried(face: Any, characters: set[str]) -> CarriedFont:
     return CarriedFont(name, hb.subset(face, wanted).blob.data, "\n".join(filter(None, notices)))
 
 
-def built_in_files() -> list[Path]:
-    return sorted(BUILT_IN.glob("*.ttf"))
+def built_in_files(italic: bool) -> list[Path]:
+    return sorted(file for file in BUILT_IN.glob("*.ttf") if file.stem.endswith("-Italic") == italic)

@@ -22,20 +22,23 @@ from kinescript.browser.piece import limit_jit
 from kinescript.export.page import probes, wasm
 from kinescript.export.page.fonts import CarriedFont, installed_fonts_in_use
 from kinescript.export.page.limits import IN_A_PAGE, refuse_other_libraries
+from kinescript.export.page.recorder import Recorder
+from kinescript.export.page.videos import UsedVideo, refusal
 from kinescript.jit.llvm import engine
 from kinescript.jit.llvm.relocation import relocatable
 from kinescript.jit.types import symbols
-from kinescript.media.audio.clips import duration_of
+from kinescript.media.audio.clips import Clip, duration_of
+from kinescript.media.audio.held import HeldSounds
 from kinescript.media.svg.fallbacks import Rendition
+from kinescript.media.text.glyphs import GLYPHS
+from kinescript.media.video.footage import Footage
 from kinescript.playback.frame import Frame
 from kinescript.playback.player import Player
 from kinescript.playback.script import CompiledScript
+from kinescript.raster.history import needs_history
 from kinescript.runtime.settings import PlayOptions
-from kinescript.scene.resources import GLYPH, GlyphRun
+from kinescript.scene.resources import GLYPH, GlyphRun, VideoFrame
 
-MOST_LATE_CONVERSIONS = 12
-"""The last probe may find this many new results of one kind, as it would on reaching a view that others missed."""
-MAX_TAPE_BYTES = 200_000_000
 MOST_REGIONS = 24
 _FILE_NAME = re.compile(r'"([^"\n]+\.\w+)"')
 _NOT_AT_HAND = re.compile('cannot read (".*"): this script has no folder')
@@ -56,6 +59,11 @@ class Findings:
     warnings: list[str]
     samples: set[Path]
     """The sound files that a handler or a timer may start."""
+    videos: dict[Path, UsedVideo]
+    """Each video that was drawn, by its first file."""
+    video_sounds: list[Clip]
+    """What is heard of them when the piece plays as written."""
+    uses_italics: bool = False
     is_tied_to_scale: bool = False
     """Whether a picture was rasterised at the size that it is shown, so that the page must keep to this scale."""
     tape: dict[bytes, bytes] = field(default_factory=dict)
@@ -64,57 +72,26 @@ class Findings:
     symbols: list[Any] = field(default_factory=list)
 
 
-class _Recorder(replay.Tape):
-    def __init__(self) -> None:
-        super().__init__()
-        self.is_converting = False
-        self.is_needed = False
-        """Whether there has been a call that a page could not do without."""
-        self.late: Counter[str] | None = None
-        """During the last probe, how many results of each kind have been new."""
-        self._size = 0
-
-    def answer(self, call: replay.Call) -> Any:
-        if self.is_converting:
-            return call.convert()
-        if call.key not in self.results:
-            self._check(call)
-            self.is_converting = True
-            try:
-                self.results[call.key] = pickle.dumps(call.convert(), protocol=5)
-            finally:
-                self.is_converting = False
-            self._size += len(self.results[call.key])
-        return super().answer(call)
-
-    def _check(self, call: replay.Call) -> None:
-        self.is_needed |= not call.otherwise
-        if self.late is not None and not call.otherwise:
-            self.late[call.what] += 1
-        if self._size > MAX_TAPE_BYTES or (self.late and self.late[call.what] > MOST_LATE_CONVERSIONS):
-            raise Fault(
-                f"{call.what} that keeps changing {IN_A_PAGE}, which holds only those made when it was exported",
-                "let it take one of a few values, or export a video instead",
-            )
-
-
 class _Survey:
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._recorder = replay.tape = _Recorder()
+        self._recorder = replay.tape = Recorder()
         self._regions = engine.compiled_texts = list[str]()
         self._has_renditions = False
+        self._videos: dict[Path, UsedVideo] = {}
         self._glyphs: set[int] = set()
         self._samples: set[Path] = set()
         refuse_other_libraries(lambda: self._recorder.is_converting)
         self._player = self._new_player(job.script, {})
+        self._held = HeldSounds(self._player.settings.time_of(1))
 
     def play(self, frames: range) -> None:
         self._try(self._player, frames, None)
 
     def finish(self) -> Findings:
         job, host = self._job, self._player.host
-        findings = Findings(job.included | job.script.program.imports | host.opened, [], self._samples)
+        files = job.included | job.script.program.imports | host.opened
+        findings = Findings(files, [], self._samples, self._videos, list(self._held.clips()))
         within_reach = findings.files | _files_spelt_out(job.script)
         self._probe(findings, within_reach, effort=1)
         if self._recorder.is_needed:
@@ -127,6 +104,7 @@ class _Survey:
                 duration_of(file)
                 self._samples.add(file)
         findings.is_tied_to_scale = self._has_renditions
+        findings.uses_italics = any(each.is_built_in and each.is_italic for each in GLYPHS.typefaces())
         findings.tape, findings.fonts = (
             self._recorder.results,
             installed_fonts_in_use(self._job.script.source.text),
@@ -164,19 +142,29 @@ class _Survey:
             limit_jit(player, index)
             frame = player.seek(index)
             self._note(frame)
+            if player is self._player:
+                self._held.add(frame.held_sounds, frame.time)
             for event in probes.made_up_input(player, frame, random) if random else ():
                 player.send(event)
 
     def _note(self, frame: Frame) -> None:
-        """Note a frame's sounds, and ask for each new glyph as the rasteriser would, which may take a conversion."""
+        """Note a frame's sounds and videos, and ask for each new glyph, since a colour one may take a conversion."""
         self._samples.update(clip.file for clip in frame.sounds)
         self._has_renditions |= Rendition in map(type, frame.display_list.resources)
+        for each in frame.display_list.resources:
+            if type(each) is VideoFrame:
+                self._note_video(cast(Footage, each.source), each.index, frame)
         runs = {each.glyphs: each for each in frame.display_list.resources if isinstance(each, GlyphRun)}
         if runs:
             new = set(np.frombuffer(b"".join(runs), GLYPH)["glyph"].tolist()) - self._glyphs
             self._glyphs |= new
             for glyph in new:
                 next(iter(runs.values())).source.artwork(glyph)
+
+    def _note_video(self, footage: Footage, index: int, frame: Frame) -> None:
+        if self._player.settings.keep or self._job.options.get("motion_blur") or needs_history(frame.display_list):
+            raise refusal(footage, "a video with kept pixels or motion blur", "export a video instead")
+        self._videos.setdefault(footage.files[0], UsedVideo(footage)).shown.add(index)
 
 
 def _files_spelt_out(script: CompiledScript) -> dict[str, Path]:

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -26,6 +27,8 @@ from kinescript.playback.player import Player
 
 FRAMES_PER_REPORT = 30
 POSTER_QUALITY = 90
+SETS_TEXT = re.compile("text|multiline|span|code|formula|subtitles")
+"""This matches the name of every built-in that needs a font."""
 RUNTIME_FOLDER = "kinescript"
 """The part of a site that does not depend on its piece."""
 
@@ -52,6 +55,7 @@ class Page:
         }
         job = survey.Job(player.sketch, _included(player, include), options, len(spec.frames), is_timed)
         findings = run_survey(job, advance)
+        is_timed |= bool(findings.video_sounds)
         self.warnings = findings.warnings
         self.listing = [*sorted(findings.files), *(f"part of the font {font.name}" for font in findings.fonts)]
         """The names of what the page holds of the author's, besides the script."""
@@ -148,7 +152,11 @@ def _shared_packs(player: Player, findings: survey.Findings) -> Iterator[Pack]:
     if findings.regions:
         yield runtime.sources_pack()
     data = f"{runtime.SITE_PACKAGES}/{fonts.BUILT_IN.relative_to(runtime.PACKAGE.parent).as_posix()}"
-    yield Pack("fonts", pack_script({f"{data}/{font.name}": font.read_bytes() for font in fonts.built_in_files()}))
+    has_italics = findings.uses_italics or "italic" in player.sketch.source.text
+    if any(map(SETS_TEXT.search, called)):
+        for label in ("fonts", "italics") if has_italics else ("fonts",):
+            files = fonts.built_in_files(italic=label == "italics")
+            yield Pack(label, pack_script({f"{data}/{font.name}": font.read_bytes() for font in files}))
 
 
 def _webp(player: Player, frame: int) -> bytes:

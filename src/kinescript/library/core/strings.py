@@ -50,16 +50,19 @@ def format_number(
     # Python rounds a tie to even. Only an odd multiple of this power of two can be one.
     elif type(number) is int or number * (2 << decimals) % 2 == 1:
         exact = _rounded(Decimal(number), decimals)
+    # For a Decimal, "z" would call on the pure Python module, which is slow and which a web page lacks.
+    unsigned_zero = "" if isinstance(exact, Decimal) else "z"
     if not separator and decimal == ".":
-        return f"{exact:z.{decimals}f}{suffix}"
-    text = f"{exact:z,.{decimals}f}"
+        return f"{exact:{unsigned_zero}.{decimals}f}{suffix}"
+    text = f"{exact:{unsigned_zero},.{decimals}f}"
     run.budget.charge_string(len(text) * len(separator))
     whole, point, fraction = text.partition(".")
     return whole.replace(",", separator) + (point and decimal) + fraction + suffix
 
 
 def _rounded(number: Decimal, decimals: int) -> Decimal:
-    return number.quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP, _EXACT)
+    rounded = number.quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP, _EXACT)
+    return rounded or rounded.copy_abs()
 
 
 def _abbreviated(number: float, decimals: int) -> tuple[Decimal, str]:
