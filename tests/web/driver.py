@@ -40,6 +40,8 @@ class Viewer:
     def until(self, condition):
         self.run(f"""const end = performance.now() + {PATIENCE_MS};
             while (!({condition})) {{
+                const problem = player.shadowRoot.querySelector(".problem").textContent;
+                if (problem) throw new Error(problem);
                 if (performance.now() > end) throw new Error("it never happened");
                 await new Promise(resolve => setTimeout(resolve, 20));
             }}""")

@@ -32,7 +32,7 @@ draw at(200, 10, 50, 40, image("ramp.png"))
 draw at(10, 10, 0, 20, text("</script><b> é שלום \\(py::twice(size))"))
 draw at(x, 50, size, size, shadow(fill(red)))
 draw clickHandler(fn () { animate(0.3, fn () { next x = 300 - x }) show("pressed") })
-draw keyHandler(fn (key) { show(key.key) })
+draw keyHandler(fn (key) { show(key) })
 """
 FILM = """canvas { width: 320, height: 180, fps: 10 }
 music("tone.wav")

@@ -17,14 +17,14 @@ def test_files_and_conversions_that_input_reaches_are_found(tmp_path):
     for name in ("first", "spelt", "level1", "private"):
         (tmp_path / f"{name}.json").write_text("[1]")
     source = """state n = 0
-        show(data("first.json"), py::twice(n))
-        if n > 0 { show(data("spelt.json"), data("level\\(n).json")) }
+        show([data("first.json"), py::twice(n)])
+        if n > 0 { show([data("spelt.json"), data("level\\(n).json")]) }
         draw clickHandler(fn () { next n = 1 })"""
     job = survey.Job(ks.compile(source, tmp_path, functions=FUNCTIONS), {}, {}, 2, True)
     found = run_survey(job, lambda *_: None)
     assert sorted(found.files) == ["first.json", "spelt.json"]
     assert len(found.tape) == 2
-    assert [warning.split(" input")[0] for warning in found.warnings] == ["<script>:3:50:"]
+    assert [warning.split(" input")[0] for warning in found.warnings] == ["<script>:3:51:"]
     assert '"level1.json"' in found.warnings[0] and "--include" in found.warnings[0]
 
 

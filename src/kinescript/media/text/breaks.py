@@ -5,7 +5,7 @@ import re
 from kinescript.base.replay import replayable
 
 _AFTER_GAP = re.compile("(?<=[ \t\u200b\xad])(?=[^ \t])|(?<=[^\\W\\d][-–—/])(?=\\w)")
-_BEFORE_IDEOGRAPH = re.compile("(?<=[^ (「『（])(?=[\u3041-\u30fa\u3400-\u9fff\uac00-\ud7a3])")
+_BEFORE_IDEOGRAPH = re.compile("(?<=[^ (「『（])(?=[「『（\u3041-\u30fa\u3400-\u9fff\uac00-\ud7a3])")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{2}")
 """Thai, Lao, Burmese and Khmer have no spaces between words, which only ICU's dictionaries can find."""
 
