@@ -14,7 +14,7 @@ from kinescript.base.diagnostics import Fault, Source
 FOLDER = Path(__file__).parents[2] / "std"
 PREFIX = "std/"
 
-_DECLARATION = re.compile(r"^(?=(?:fn|drawable|let) )", re.MULTILINE)
+_DECLARATION = re.compile(r"^(?://.*\n)*(?:fn|drawable|let) (\w+)", re.MULTILINE)
 _IMPORT = re.compile(r'^import "(std/\w+)" as (\w+)', re.MULTILINE)
 _COMMENT = re.compile(r"^ *//.*", re.MULTILINE)
 _NAME = re.compile(r"(?<![\w#])(?<!\w\.)\w+(?:::\w+)*(?!\w|: )|(?<=\? )\w+(?:::\w+)*")
@@ -28,7 +28,7 @@ class _Module(NamedTuple):
     header: str
     imports: dict[str, str]
     declarations: dict[str, str]
-    """The text of each declaration, up to the next one."""
+    """The text of each declaration, from the comment above it up to the next one."""
 
 
 def is_kit(path: str) -> bool:
@@ -43,9 +43,11 @@ def paths() -> tuple[str, ...]:
 
 @cache
 def _module(path: str) -> _Module:
-    header, *texts = _DECLARATION.split((FOLDER / f"{path.removeprefix(PREFIX)}.kine").read_text(encoding="utf-8"))
+    text = (FOLDER / f"{path.removeprefix(PREFIX)}.kine").read_text(encoding="utf-8")
+    found = list(_DECLARATION.finditer(text))
+    header, ends = text[: found[0].start()], [*(each.start() for each in found[1:]), len(text)]
     imports = {alias: imported for imported, alias in _IMPORT.findall(header)}
-    return _Module(header, imports, {re.split(r"\W", text, maxsplit=2)[1]: text for text in texts})
+    return _Module(header, imports, {each[1]: text[each.start() : end] for each, end in zip(found, ends, strict=True)})
 
 
 @cache
@@ -74,7 +76,7 @@ def members_used(text: str, path: str, alias: str) -> set[Member]:
 
 
 def source_of(path: str, members: set[Member] | None = None) -> Source:
-    """Return a module's text, with blank lines in place of the declarations that are not among any `members`."""
+    """Return a module's text. Given `members`, other declarations are blanked, which moves no line."""
     if path not in paths():
         raise Fault(f'the standard kit has no module "{path}"', f"it has {', '.join(paths())}")
     module = _module(path)

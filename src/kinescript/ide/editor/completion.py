@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from kinescript.compiler.analysis import kit
 from kinescript.compiler.analysis.model import Symbol
 from kinescript.ide.editor.context import Bracket, CursorContext
 from kinescript.ide.editor.document import Document
@@ -112,7 +113,7 @@ def _choices(document: Document, call: Bracket) -> tuple[str, ...]:
 def _in_string(document: Document) -> Iterable[str]:
     *around, string = document.context.brackets
     if string.before.text == "import":
-        return files(document.folder, (".kine",))
+        return [*files(document.folder, (".kine",)), *kit.paths()]
     container = next((bracket for bracket in reversed(around) if bracket.opener.kind != "["), None)
     argument = container and argument_at(document, container)
     return strings_for(argument, document.folder) if argument else ()

@@ -6,9 +6,11 @@ from itertools import chain
 from pathlib import Path
 
 from kinescript.base.diagnostics import Source, Span
+from kinescript.compiler.analysis import kit
 from kinescript.compiler.analysis.loader import analyse
 from kinescript.compiler.analysis.model import Analysis, Module, Symbol
 from kinescript.ide.editor.context import CursorContext
+from kinescript.ide.editor.modules import kit_symbols
 from kinescript.library.registry import Builtin, builtins
 from kinescript.runtime.host import Host
 
@@ -41,7 +43,7 @@ class Document:
         visible = {
             f"{alias}::{name}": symbol
             for alias, module in script.imports.items()
-            for name, symbol in module.globals.items()
+            for name, symbol in (kit_symbols(module.name) if module.script.source.is_kit else module.globals).items()
         }
         visible |= script.globals | _visible_at(around, context.word.start)
         if context.brackets:
@@ -65,6 +67,8 @@ class Document:
 
     def locate(self, span: Span) -> tuple[Path | None, Span]:
         """Return the imported file that a span is in, or None for this text, and the span."""
+        if span.source.is_kit:
+            return kit.FOLDER.parent / span.source.name, span
         if self.folder and span.source.name != self.source.name:
             return self.folder / span.source.name, span
         return None, span._replace(source=self.source)

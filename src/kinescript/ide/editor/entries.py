@@ -1,13 +1,15 @@
 """Documentation entries, in one form for built-ins and for the script's own names."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal, get_args, get_origin
 
-from kinescript.base.diagnostics import Span
 from kinescript.base.limits import Limits
+from kinescript.compiler.analysis import kit
 from kinescript.compiler.analysis.model import Symbol
 from kinescript.compiler.emit.arguments import describe, describe_range
+from kinescript.ide.editor.doc_comments import doc_comment_above
 from kinescript.library.registry import Builtin, Parameter, Role
 from kinescript.runtime.budget import Budget
 from kinescript.runtime.values.model import Color, Value
@@ -111,26 +113,28 @@ def _symbol(symbol: Symbol) -> Entry:
     if declaration is None:
         role = "A loop's variable." if symbol.kind == "element" else "A parameter."
         return Entry(symbol.name, "variable", symbol.name, role)
-    doc = _comment_above(declaration.span)
+    doc, described, example = doc_comment_above(declaration.span)
+    example = _with_imports(example) if declaration.span.source.is_kit else example
     if isinstance(declaration.value, tree.FunctionLiteral):
-        arguments = tuple(Argument(p.name.text, _one_line(p.span.text)) for p in declaration.value.parameters)
+        arguments = tuple(
+            Argument(each.name.text, _one_line(each.span.text), described.get(each.name.text, ""))
+            for each in declaration.value.parameters
+        )
         keyword = "drawable" if declaration.span.text.startswith("drawable") else "fn"
-        return Entry(symbol.name, "function", f"{keyword} {_call(symbol.name, arguments)}", doc, arguments)
+        title = f"{keyword} {_call(symbol.name, arguments)}"
+        return Entry(symbol.name, "function", title, doc, arguments, example=example)
     if symbol.kind == "fn":
-        return Entry(symbol.name, "variable", f"drawable {symbol.name}", doc)
-    return Entry(symbol.name, "variable", _one_line(declaration.span.text), doc)
+        return Entry(symbol.name, "variable", f"drawable {symbol.name}", doc, example=example)
+    return Entry(symbol.name, "variable", _one_line(declaration.span.text), doc, example=example)
+
+
+def _with_imports(example: str) -> str:
+    """Put the imports that the kit's examples leave out in front of one."""
+    aliases = {path: path.removeprefix(kit.PREFIX) for path in kit.paths()}
+    used = {path: alias for path, alias in aliases.items() if re.search(rf"\b{alias}::", example)}
+    return "".join(f'import "{path}" as {alias}\n' for path, alias in used.items() if path not in example) + example
 
 
 def _one_line(text: str) -> str:
     first = text.partition("\n")[0][:LONGEST_TITLE]
     return text if first == text else f"{first} …"
-
-
-def _comment_above(span: Span) -> str:
-    lines: list[str] = []
-    for number in range(span.source.position(span.start)[0] - 1, 0, -1):
-        line = span.source.line(number).strip()
-        if not line.startswith("//"):
-            break
-        lines.append(line.lstrip("/").strip())
-    return "\n".join(reversed(lines))

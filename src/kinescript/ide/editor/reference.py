@@ -1,4 +1,4 @@
-"""Generates the reference page from the built-ins' declarations."""
+"""Generates the reference page from the built-ins' declarations and the kit's doc comments."""
 
 import re
 import sys
@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
+from kinescript.compiler.analysis import kit
 from kinescript.ide.editor.entries import Argument, Entry, entry_of
+from kinescript.ide.editor.modules import kit_entries, kit_summary
 from kinescript.library.registry import Builtin, Role, all_forms
 from kinescript.runtime.values.css import format_color
 from kinescript.runtime.values.model import Color
@@ -23,9 +25,9 @@ SHARED_BY = 3
 INTRODUCTION = """\
 # Reference
 
-<!-- Made from the declarations in src/kinescript/library/ by `kine doc --markdown > docs/reference.md`. -->
+<!-- Made from the declarations in src/kinescript/library/ and std/ by `kine doc --markdown > docs/reference.md`. -->
 
-Every built-in. `kine doc NAME` prints one entry in a terminal.
+Every built-in, and then the [standard kit](kit.md). `kine doc NAME` prints one entry in a terminal.
 
 In a signature, `radius: 50` is a parameter with its default, `color?` one that may be left out, and a bare name one
 that must be given. Arguments go by position, then by name. Wherever a colour is wanted, a CSS string such as
@@ -51,8 +53,13 @@ def subjects() -> list[Subject]:
 
 
 def markdown() -> str:
-    contents = " · ".join(f"[{subject.title}](#{anchor(subject.title)})" for subject in subjects())
-    return "\n\n".join([INTRODUCTION, contents, *(part for each in subjects() for part in _section(each))]) + "\n"
+    titles = [*(subject.title for subject in subjects()), *kit.paths()]
+    parts = [INTRODUCTION, " · ".join(f"[{title}](#{anchor(title)})" for title in titles)]
+    for subject in subjects():
+        parts += _section(subject)
+    for path in kit.paths():
+        parts += [f"## {path}", kit_summary(path), *_entries(kit_entries(path))]
+    return "\n\n".join(parts) + "\n"
 
 
 def anchor(title: str) -> str:
@@ -66,7 +73,13 @@ def _section(subject: Subject) -> Iterator[str]:
     colours = [
         each for each in subject.builtins if each.role is Role.VALUE and each.returns is Color and each.is_constant
     ]
-    entries = [entry_of(builtin) for builtin in subject.builtins if builtin not in colours]
+    yield from _entries([entry_of(builtin) for builtin in subject.builtins if builtin not in colours])
+    if colours:
+        yield "### Named colours"
+        yield ", ".join(map(_swatch, colours)) + "."
+
+
+def _entries(entries: list[Entry]) -> Iterator[str]:
     if shared := _shared(entries):
         yield "These parameters mean the same wherever an entry does not describe them:"
         yield "\n".join(map(_bullet, shared.values()))
@@ -74,13 +87,10 @@ def _section(subject: Subject) -> Iterator[str]:
         yield f"### `{name}`"
         for entry in forms:
             yield from _entry(entry, shared)
-    if colours:
-        yield "### Named colours"
-        yield ", ".join(map(_swatch, colours)) + "."
 
 
 def _shared(entries: list[Entry]) -> dict[str, Argument]:
-    arguments = [argument for entry in entries for argument in entry.arguments]
+    arguments = [argument for entry in entries for argument in entry.arguments if argument.doc]
     counts = Counter(map(_bullet, arguments))
     shared: dict[str, Argument] = {}
     for argument in arguments:
@@ -91,7 +101,7 @@ def _shared(entries: list[Entry]) -> dict[str, Argument]:
 
 def _entry(entry: Entry, shared: dict[str, Argument]) -> Iterator[str]:
     stated = set(map(_bullet, shared.values()))
-    bullets = [bullet for bullet in map(_bullet, entry.arguments) if bullet not in stated]
+    bullets = [bullet for bullet in (_bullet(each) for each in entry.arguments if each.doc) if bullet not in stated]
     is_short = "\n" not in entry.example and "`" not in entry.example
     if is_short:
         bullets.append(f"- Example: `{entry.example}`")
@@ -110,7 +120,8 @@ def _opening(entry: Entry) -> str:
 
 
 def _bullet(argument: Argument) -> str:
-    return f"- `{argument.name}` ({argument.accepts}): {argument.doc}"
+    accepts = f" ({argument.accepts})" if argument.accepts else ""
+    return f"- `{argument.name}`{accepts}: {argument.doc}"
 
 
 def _swatch(colour: Builtin) -> str:
