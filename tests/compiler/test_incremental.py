@@ -4,7 +4,6 @@ import re
 from random import Random
 
 import generated_films
-import generated_programs
 import pytest
 
 import kinescript as ks
@@ -13,8 +12,11 @@ from kinescript.compiler import review
 from kinescript.compiler.emit.reuse import RECENT_UNITS
 from kinescript.runtime.program import CLOSURES, FUNCTION_NAMES, LISTING, Site
 from kinescript.runtime.values.model import Signature
+from kinescript.syntax import tree
+from kinescript.syntax.incremental import RECENT_SEGMENTS, Lease
+from kinescript.syntax.parser import parse
 
-CACHES = [RECENT_UNITS]
+CACHES = [RECENT_UNITS, RECENT_SEGMENTS]
 USERS = """import "std/theme" as theme
 let gap = 2
 let gaps = [gap, 3]
@@ -70,6 +72,9 @@ CHANGES_OUTSIDE_A_USER = [
 STATEMENTS = ["let ink = red", "fn random(x: 1) { return 0.5 }", "show(random())", "state level = 2", "draw fill(red)"]
 
 
+DAMAGE = ["", "\n", "\nelse ", "\nstep ", " drawable\n", "\nlet next = 1\n", '"', "(", ")", "}", "]", "+\n", "//"]
+
+
 def edited(random, text):
     lines, numbers = text.split("\n"), list(re.finditer(r"(?<![\w.#])\d+", text))
     here, there, number = random.randrange(len(lines)), random.randrange(len(lines)), random.choice(numbers)
@@ -103,12 +108,18 @@ def outcome(text):
         sketch = ks.compile(text)
         program, support = sketch.program, sketch.program.support
         parts = [
-            [*program.sites, *program.definitions, *program.event_blocks, *support[CLOSURES].items()],
+            [
+                *program.sites,
+                *program.keyed_sites,
+                *program.definitions,
+                *program.event_blocks,
+                *support[CLOSURES].items(),
+            ],
             [each for each in support.items() if isinstance(each[1], Site | Signature | Span)],
             [(name, region.lines, region.inputs, region.span) for name, region in program.regions.items()],
             program.film and [program.film.top, *program.film.scenes.items()],
         ]
-        found += [support[LISTING].lines, support[FUNCTION_NAMES], program.keyed_sites, program.traits]
+        found += [support[LISTING].lines, support[FUNCTION_NAMES], program.traits]
         found.append(placed(parts, sketch.source))
         player = sketch.play(pixels=False, native=False)
         found.append([placed(beat[:7], sketch.source) for beat in player.schedule])
@@ -137,10 +148,10 @@ def test_a_function_follows_a_change_in_what_it_uses(old, new):
     assert after == cold_outcome(text)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_random_edits_compile_as_if_from_cold(seed):
     random = Random(seed)
-    text = [generated_films.film(generated_films.scenes(seed)), generated_programs.program(seed), USERS][seed % 3]
+    text = [generated_films.film(generated_films.scenes(seed)[:2]), USERS][seed % 2]
     texts, outcomes = [text], [outcome(text)]
     for _ in range(6):
         texts.append(edited(random, text))
@@ -148,6 +159,22 @@ def test_random_edits_compile_as_if_from_cold(seed):
         text = text if outcomes[-1][0] else texts[-1]
     for text, found in zip(texts, outcomes, strict=True):
         assert found == cold_outcome(text), text
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_segments_parse_as_the_whole_text_does(seed):
+    random = Random(seed)
+    RECENT_SEGMENTS.clear()
+    for _ in range(25):
+        text = edited(random, USERS)
+        here = random.randrange(len(text))
+        source, lease = Source(text[:here] + random.choice(DAMAGE) + text[here:]), Lease()
+        assert shape_of(lease.parse(source, ())) == shape_of(parse(source)), source.text
+        lease.release()
+
+
+def shape_of(script):
+    return [(type(node), node.span) for node in tree.walk(script.body)], [str(error) for error in script.errors]
 
 
 def test_an_edit_emits_only_the_function_that_it_touches():

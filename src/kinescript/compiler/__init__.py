@@ -16,6 +16,7 @@ from kinescript.compiler.analysis.globals import order_definitions
 from kinescript.compiler.analysis.keys import assign_keys
 from kinescript.compiler.analysis.loader import analyse
 from kinescript.compiler.analysis.model import Analysis
+from kinescript.compiler.analysis.reuse import drop_stale_summaries
 from kinescript.compiler.emit.linker import EmittedModule, link
 from kinescript.compiler.emit.program import emit_module
 from kinescript.runtime.host import Host
@@ -30,8 +31,8 @@ class Review(NamedTuple):
 
 def review(source: Source, folder: Path | None = None, allow: Iterable[str | Path] = ()) -> Review:
     """Return every compile error and remark, in source order."""
-    analysis = analyse(source, Host(folder, allow))
-    _emit(analysis, ())
+    with _analysed(source, Host(folder, allow)) as analysis:
+        _emit(analysis, ())
     return Review(_in_order(analysis.errors), _in_order(analysis.remarks))
 
 
@@ -41,12 +42,21 @@ def check(source: Source, folder: Path | None = None, allow: Iterable[str | Path
 
 def compile_program(source: Source, host: Host, previous: Sequence[KeyedSite] = (), locate: bool = False) -> Program:
     """Compile a script, or raise its first error. In a live edit, `previous` is the old program's sites."""
-    with _collector_paused():
-        analysis = analyse(source, host)
+    with _analysed(source, host) as analysis:
         module = _emit(analysis, previous, locate)
         if module is None or analysis.errors:
             raise _in_order(analysis.errors)[0]
         return link(module, dict(host.opened))
+
+
+@contextmanager
+def _analysed(source: Source, host: Host) -> Iterator[Analysis]:
+    with _collector_paused():
+        analysis = analyse(source, host)
+        try:
+            yield analysis
+        finally:
+            analysis.release()
 
 
 @contextmanager
@@ -65,6 +75,7 @@ def _emit(analysis: Analysis, previous: Sequence[KeyedSite], locate: bool = Fals
     """Finish the analysis and emit, unless there are errors. New errors are added to `analysis.errors`."""
     if analysis.errors:
         return None
+    drop_stale_summaries(analysis)
     definitions = order_definitions(analysis)
     effects = Effects(analysis, locate)
     if "film" in effects.program:

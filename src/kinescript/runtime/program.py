@@ -20,7 +20,8 @@ class Relocation(NamedTuple):
     shift: int
 
     def __call__(self, span: Span) -> Span:
-        return Span(self.source, span.start + self.shift, span.end + self.shift)
+        source, shift = self
+        return Span(source, span.start + shift, span.end + shift)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -116,8 +117,7 @@ class KeyedSite(NamedTuple):
     """A site that has an identity, described so that a live edit can recognise it."""
 
     label: str
-    text: str
-    line: str
+    span: Span
     key: int
 
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 from kinescript.base.diagnostics import ScriptError, Source, Span
 from kinescript.base.limits import MAX_NESTING
 from kinescript.syntax import hints, tree
-from kinescript.syntax.lexer import END, ERROR, NAME, RESERVED, Token, tokenize
+from kinescript.syntax.lexer import END, ERROR, NAME, RESERVED, Token
 
 T = TypeVar("T")
 
@@ -16,13 +16,15 @@ CLOSERS = {"(": ")", "[": "]", "{": "}", "\\(": ")"}
 
 
 class Cursor:
-    def __init__(self, source: Source, cut: int = -1) -> None:
+    def __init__(self, source: Source, tokens: list[Token]) -> None:
         self.source = source
-        self.tokens = tokenize(source.text, cut)
+        self.tokens = tokens
         self.position = 0
         self.token = self.tokens[0]
         self.nesting = 0
-        self.arrow_heads = _arrow_heads(self.tokens) if "=>" in source.text else set()
+        self.arrow_heads = (
+            _arrow_heads(self.tokens) if source.text.find("=>", tokens[0].start, tokens[-1].end) >= 0 else set()
+        )
         """The positions of the tokens with which arrow functions begin."""
 
     def peek(self, ahead: int = 1) -> Token:

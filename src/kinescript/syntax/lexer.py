@@ -5,6 +5,7 @@ The opening QUOTE of a raw string includes its `r`.
 """
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -70,9 +71,13 @@ class Token(NamedTuple):
 
 def tokenize(text: str, cut: int = -1) -> list[Token]:
     """Return the tokens, ending with END. A string that runs over the line break at `cut` ends there as UNCLOSED."""
-    tokens: list[Token] = []
+    return list(scan(text, 0, cut))
+
+
+def scan(text: str, position: int, cut: int = -1) -> Iterator[Token]:
+    """Yield the tokens from an offset at which a line of code starts."""
     open_parentheses: list[int] = []  # This has a count for each enclosing interpolation.
-    pattern, starts_line, position = _CODE, True, 0
+    pattern, starts_line = _CODE, True
     while match := pattern.match(text, position):
         kind, word, position = match.lastgroup or ERROR, match.group(), match.end()
         if kind == "space":
@@ -94,10 +99,9 @@ def tokenize(text: str, cut: int = -1) -> list[Token]:
             if open_parentheses[-1] == 0:
                 open_parentheses.pop()
                 pattern = _STRINGS[QUOTE]
-        tokens.append(Token(kind, word, match.start(), position, starts_line))
+        yield Token(kind, word, match.start(), position, starts_line)
         starts_line = False
-    tokens.append(Token(END, "", len(text), len(text), True))
-    return tokens
+    yield Token(END, "", len(text), len(text), True)
 
 
 def missing_quotes(text: str, first_error: int) -> list[int]:

@@ -27,11 +27,14 @@ from kinescript.syntax.lexer import (
     TAG,
     Token,
     missing_quotes,
+    tokenize,
 )
 
 MAX_ERRORS = 50
 ASSIGNMENTS = frozenset({"=", "+=", "-=", "*=", "/=", "%=", "**="})
 STATEMENT_WORDS = RESERVED - {"true", "false", "in", "else", "fn", "function"}
+PREFIX_KEYWORDS = frozenset({"next", "drawable", "measurement", "switch", "case"})
+"""These are the soft keywords that parse differently once the script has declared them."""
 
 
 def parse(source: Source, block_statements: Collection[int] = ()) -> tree.Script:
@@ -56,13 +59,13 @@ def parse(source: Source, block_statements: Collection[int] = ()) -> tree.Script
 
 
 def _parse(source: Source, block_statements: Collection[int], cut: int = -1) -> tree.Script:
-    parser = Parser(source, block_statements, cut)
+    parser = Parser(source, block_statements, tokenize(source.text, cut))
     return tree.Script(source, tree.Block(Span(source, 0, len(source.text)), parser.script()), parser.errors)
 
 
 class Parser(ExpressionParser):
-    def __init__(self, source: Source, block_statements: Collection[int], cut: int) -> None:
-        super().__init__(source, cut)
+    def __init__(self, source: Source, block_statements: Collection[int], tokens: list[Token]) -> None:
+        super().__init__(source, tokens)
         self._block_statements = block_statements
         self._last_trailing: tuple[Token, tree.TrailingBlock] | None = None
         """The latest trailing block, after the token that it follows."""
@@ -82,6 +85,11 @@ class Parser(ExpressionParser):
             else:
                 self._statement_or_recover()
         return self._statements
+
+    @property
+    def is_self_contained(self) -> bool:
+        """Whether the tokens would have parsed the same among others, and would not have changed how those parse."""
+        return not self._gave_up and self._keyword_variables.isdisjoint(PREFIX_KEYWORDS)
 
     def is_variable(self, name: str) -> bool:
         return name in self._keyword_variables

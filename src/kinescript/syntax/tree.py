@@ -45,6 +45,8 @@ class Word(Node):
 @node
 class Block(Statement):
     statements: list[Statement]
+    resolution: object = None
+    """What the resolver keeps of an outermost function, for when this tree is reused."""
 
 
 class Invalid(Expression):

@@ -30,6 +30,7 @@ be called while frames are played, and not only in a timeline.
 
 from collections.abc import Hashable, Iterator
 from functools import cache, cached_property
+from typing import NamedTuple
 
 from kinescript.compiler.analysis.model import Analysis, Body, Symbol
 from kinescript.library.registry import Builtin, Role
@@ -37,6 +38,7 @@ from kinescript.syntax import tree
 
 PROPAGATED_BY_DEFERRED = frozenset({"identity", "random"})
 """The traits that a drawable or a handler passes to the code that makes it, whose identity it takes."""
+HAVE_EFFECTS = frozenset({tree.Call, tree.DrawableLiteral, tree.Draw, tree.Declaration, tree.Assignment})
 
 
 def builtin_traits(builtin: Builtin) -> frozenset[str]:
@@ -53,6 +55,22 @@ def _write_trait(symbol: Symbol) -> str:
 def _calls_now(builtin: Builtin) -> bool:
     """Say whether a built-in calls its callback before it returns."""
     return builtin.calls_back and builtin.role is Role.FUNCTION and "later" not in builtin.traits
+
+
+def _bound_to(declaration: tree.Declaration) -> tree.Node | None:
+    return declaration.value if declaration.keyword in ("fn", "let") else None
+
+
+class LocalEffects(NamedTuple):
+    """What a body's own nodes do and refer to."""
+
+    traits: frozenset[str]
+    callees: set[Body]
+    calls_unknown: bool
+    handlers: list[Body]
+    values: set[Body | Builtin]
+    """The functions that it refers to other than by calling them."""
+    named: set[Body]
 
 
 class Effects:
@@ -80,20 +98,33 @@ class Effects:
         self.values_use_random = "random" in self._unknown.traits
         self._of_drawables = set[str]().union(*(body.traits for body in self.reachable if body.kind == "drawable"))
 
+    def _local(self, body: Body) -> LocalEffects:
+        return body.summary(LocalEffects, self._summarise)
+
+    def _summarise(self, body: Body) -> LocalEffects:
+        direct = [self._direct(node) for node in body.nodes if type(node) in HAVE_EFFECTS]
+        callees = {callee for _, callee in direct if callee}
+        handlers = self._handlers(body)
+        return LocalEffects(
+            traits=frozenset().union(*(traits for traits, _ in direct)),
+            callees=callees - {self._unknown},
+            calls_unknown=self._unknown in callees,
+            handlers=handlers,
+            values={*self._used_as_values(body)}.difference(handlers),
+            named=self._named_by(body),
+        )
+
     def _call_graph(self, bodies: list[Body]) -> dict[Body, set[Body]]:
         """Give each body the traits of its own nodes, and return the callers of each."""
         callers: dict[Body, set[Body]] = {body: set() for body in (*bodies, self._unknown)}
         for body in bodies:
-            for node in body.nodes:
-                traits, callee = self._direct(node)
-                body.traits |= traits
-                if callee:
-                    callers[callee].add(body)
-            self._own_traits[body] |= body.traits
-            for handler in self._handlers(body):
-                self._deferred.add(handler)
-                callers[handler].add(body)
-            for escaping in self._used_as_values(body):
+            local = self._local(body)
+            body.traits |= local.traits
+            self._own_traits[body] |= local.traits
+            self._deferred.update(local.handlers)
+            for callee in (*local.callees, *local.handlers, *[self._unknown] * local.calls_unknown):
+                callers[callee].add(body)
+            for escaping in local.values:
                 if isinstance(escaping, Builtin):
                     self._unknown.traits |= builtin_traits(escaping)
                     self._own_traits[body] |= builtin_traits(escaping)
@@ -112,22 +143,22 @@ class Effects:
 
     def _find_reachable(self, bodies: list[Body]) -> set[Body]:
         """Return the bodies that may run. A function that is bound to a name runs only if reachable code uses it."""
-        named: dict[object, tree.Node] = {
-            symbol: symbol.declaration.value
-            for symbol in self._analysis.symbols.values()
-            if symbol.declaration and symbol.kind in ("fn", "let") and symbol.declaration.value in self._analysis.bodies
-        }
-        declared = set(named.values())
         waiting = [body for body in bodies if body.kind not in ("function", "drawable")]
         reachable = set(waiting)
         while waiting:
-            for node in waiting.pop().nodes:
-                literal = named.get(self._analysis.targets[node]) if isinstance(node, tree.Name) else node
-                body = self._analysis.bodies.get(literal) if literal and node not in declared else None
-                if body and body not in reachable:
-                    reachable.add(body)
-                    waiting.append(body)
+            found = self._local(waiting.pop()).named - reachable
+            reachable |= found
+            waiting += found
         return reachable
+
+    def _named_by(self, body: Body) -> set[Body]:
+        """Return the bodies whose names a body uses, and those in it that have no name."""
+        analysis = self._analysis
+        declared = {_bound_to(node) for node in body.nodes if isinstance(node, tree.Declaration)}
+        targets = (analysis.targets[node] for node in body.nodes if type(node) is tree.Name)
+        values = (_bound_to(each.declaration) for each in targets if isinstance(each, Symbol) and each.declaration)
+        named = {analysis.bodies[value] for value in values if value in analysis.bodies and value}
+        return named | {child for child in body.children if child.node not in declared}
 
     def _program_traits(self) -> frozenset[str]:
         traits = set[str]().union(*(self._own_traits[body] for body in self.reachable))
@@ -170,11 +201,10 @@ class Effects:
         return remaining
 
     def _referenced_by(self, body: Body) -> Iterator[Body]:
-        for node in body.nodes:
-            target = self._analysis.targets[node] if isinstance(node, tree.Name) else None
-            function = target.function if isinstance(target, Symbol) else node
-            if isinstance(function, tree.FunctionLiteral | tree.DrawableLiteral):
-                yield self._analysis.bodies[function]
+        yield from body.children
+        for name in body.variables:
+            if isinstance(target := self._analysis.targets[name], Symbol) and target.function:
+                yield self._analysis.bodies[target.function]
 
     def of(self, node: tree.Node) -> frozenset[str]:
         """Return the traits of one node and of what it calls, but not those of its children."""
@@ -254,7 +284,7 @@ class Effects:
         found: list[Body | Builtin] = []
         for node in body.nodes:
             if isinstance(node, tree.FunctionLiteral) and not (inner := self._analysis.bodies[node]).own_name:
-                found += [inner] if inner not in self._deferred else []
+                found.append(inner)
             elif isinstance(node, tree.Name) and node not in called:
                 target = self._analysis.targets[node]
                 if isinstance(target, Symbol) and target.function:

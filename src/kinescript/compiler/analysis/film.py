@@ -50,12 +50,15 @@ class Summary:
     """What one body does itself."""
 
     references: list[Reference] = field(default_factory=list)
-    writes: set[Symbol] = field(default_factory=set)
+    writes: list[tree.Expression] = field(default_factory=list)
+    """The targets of its assignments to states and props."""
     keeps_history: bool = False
     has_steps: bool = False
     calls_unknown: bool = False
-    starts: list[tree.Node] = field(default_factory=list)
-    """Its clocks and states that depend on when they are first reached."""
+    clocks: list[tree.Node] = field(default_factory=list)
+    states: list[tree.Declaration] = field(default_factory=list)
+    """Those of its states whose first values use any name."""
+    lengths: list[tree.Node] = field(default_factory=list)
     names: list[tree.Expression] = field(default_factory=list)
 
 
@@ -67,7 +70,7 @@ def analyse_film(analysis: Analysis) -> None:
 class _FilmAnalysis:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis, self._varying = analysis, Varying(analysis)
-        self._summary = cache(self._summarise)
+        self._starts = cache(self._find_starts)
         self._scenes: dict[tree.Call, list[Body]] = {}
         self._checked: set[Body] = set()
 
@@ -85,18 +88,23 @@ class _FilmAnalysis:
                 each.body for body in everything for each in self._summary(body).references if each.use is Use.VALUE
             ]
             self._follow([(body, True) for body in values if body.kind == "function"])
+        analysis.lengths = {node for body in analysis.in_timelines for node in self._summary(body).lengths}
         analysis.film = FilmFacts(top, scenes)
 
     def _picture(self, roots: list[Body], outside: set[Body]) -> tuple[set[Body], PictureFacts]:
         """Describe the picture of a scene, or that outside all scenes, and return the bodies that draw it."""
         drawing, additions = self._follow([(root, False) for root in roots])
         summaries = [self._summary(body) for body in drawing]
-        writes = {symbol for summary in summaries for symbol in summary.writes}
+        writes = [self._analysis.variable_of(target) for summary in summaries for target in summary.writes]
         names = [name for summary in summaries for name in summary.names]
-        is_own = {symbol: symbol.kind == "state" and symbol.body not in outside for symbol in writes}
+        is_own = {
+            symbol: symbol.kind == "state" and symbol.body not in outside
+            for symbol in writes
+            if isinstance(symbol, Symbol)
+        }
         starting = self._starting(drawing)
         starts_late = any(
-            not self._varying.is_always_reached(node, body) for body in starting for node in self._summary(body).starts
+            not self._varying.is_always_reached(node, body) for body in starting for node in self._starts(body)
         ) or any(
             reference.use is not Use.CALL or not self._varying.is_always_reached(reference.node, body)
             for body in starting
@@ -142,7 +150,7 @@ class _FilmAnalysis:
 
     def _starting(self, bodies: set[Body]) -> set[Body]:
         """Return those of some bodies that have a start of their own, or that refer to one which has."""
-        found = {body for body in bodies if self._summary(body).starts}
+        found = {body for body in bodies if self._starts(body)}
         while found and (
             more := {
                 body for body in bodies - found if any(each.body in found for each in self._summary(body).references)
@@ -163,6 +171,14 @@ class _FilmAnalysis:
                 hint = "a timeline runs once, so it would stand still: compute it where it is used, or in a function"
                 self._analysis.errors.append(ScriptError(use.span, message, hint))
         self._checked.add(timeline)
+
+    def _find_starts(self, body: Body) -> list[tree.Node]:
+        """Return a body's clocks and states that depend on when they are first reached."""
+        summary = self._summary(body)
+        return [*summary.clocks, *(state for state in summary.states if self._varying.cause(state.value))]
+
+    def _summary(self, body: Body) -> Summary:
+        return body.summary(Summary, self._summarise)
 
     def _summarise(self, body: Body) -> Summary:
         analysis, summary = self._analysis, Summary()
@@ -185,12 +201,12 @@ class _FilmAnalysis:
                     "state",
                     "prop",
                 ):
-                    summary.writes.add(variable)
+                    summary.writes.append(node.target)
             elif isinstance(node, tree.Declaration):
                 if _code_of(analysis.symbols[node.name]):
                     uses[node.value] = None, None  # It runs only where its name is used.
-                elif node.keyword == "state" and self._varying.cause(node.value):
-                    summary.starts.append(node)
+                elif node.keyword == "state" and tree.Name in map(type, tree.walk(node.value)):
+                    summary.states.append(node)
         return summary
 
     def _note_call(self, call: tree.Call, summary: Summary) -> Iterator[tuple[tree.Node, tuple[Use, tree.Call | None]]]:
@@ -208,9 +224,9 @@ class _FilmAnalysis:
         }
         summary.has_steps |= "step" in traits
         if name == "elapsedSeconds":
-            summary.starts.append(call)
+            summary.clocks.append(call)
         elif "length" in callee.names:
-            self._analysis.lengths.update(tree.root_and_keys(value)[0] for value in arguments.values())
+            summary.lengths.extend(tree.root_and_keys(value)[0] for value in arguments.values())
         elif name == "named" and "name" in arguments:
             summary.names.append(arguments["name"])
         elif name != "during" and "step" not in traits:

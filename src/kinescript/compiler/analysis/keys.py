@@ -8,10 +8,11 @@ Its hash includes the text of its statement, less the numbers, so that edits of 
 """
 
 import re
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from itertools import count
 
+from kinescript.base.diagnostics import Span
 from kinescript.compiler.analysis.effects import Effects
 from kinescript.compiler.analysis.model import Analysis
 from kinescript.library.registry import Builtin
@@ -25,31 +26,39 @@ BRACE = re.compile(r"[{};]|//")
 NUMBERS_AND_SPACE = re.compile(r"[-\d.\s]")
 
 MATCHERS: tuple[Callable[[KeyedSite], object], ...] = (
-    lambda site: (site.label, site.text, site.line),
-    lambda site: (site.label, site.text),
+    lambda site: (site.label, _text_of(site), "".join(_line_around(site.span)).strip()),
+    lambda site: (site.label, _text_of(site)),
     # Editing a state's first value is a request to see it, so such a state starts afresh.
-    lambda site: (site.label, site.text if site.label.rpartition("/")[2].startswith("state ") else ""),
+    lambda site: (site.label, _text_of(site) if site.label.rpartition("/")[2].startswith("state ") else ""),
 )
 """The ways to recognise a site after an edit, from the strictest to the loosest."""
 
 
 def assign_keys(analysis: Analysis, effects: Effects, previous: Sequence[KeyedSite]) -> dict[tree.Node, KeyedSite]:
-    seen: Counter[str] = Counter()
+    seen: dict[str, int] = {}
     keyed_sites = {}
     fixed = {node for node in analysis.labels if effects.mentions_random and _leads_to_random(node, analysis, effects)}
     for node, label in analysis.labels.items():
-        source, start, end = node.span
-        line_start = source.text.rfind("\n", max(0, start - TEXT_COMPARED), start) + 1 or max(0, start - TEXT_COMPARED)
-        line = source.text[line_start : start + TEXT_COMPARED].partition("\n")[0]
-        text = source.text[start : min(end, start + TEXT_COMPARED)]
         if node in fixed:
-            before, after = line[: start - line_start], line[start - line_start :]
+            before, after = _line_around(node.span)
             label += NUMBERS_AND_SPACE.sub("", BRACE.split(before)[-1] + BRACE.split(after)[0])
-        seen[label] += 1
-        keyed_sites[node] = KeyedSite(label, " ".join(text.split()), line.strip(), hash_text(f"{label}#{seen[label]}"))
+        number = seen[label] = seen.get(label, 0) + 1
+        keyed_sites[node] = KeyedSite(label, node.span, hash_text(f"{label}#{number}"))
     if previous:
         _carry_over(keyed_sites, fixed, previous)
     return keyed_sites
+
+
+def _text_of(site: KeyedSite) -> str:
+    source, start, end = site.span
+    return " ".join(source.text[start : min(end, start + TEXT_COMPARED)].split())
+
+
+def _line_around(span: Span) -> tuple[str, str]:
+    """Return the text of a line, before the start of a span and from there on."""
+    text, start = span.source.text, span.start
+    before, after = text[max(0, start - TEXT_COMPARED) : start], text[start : start + TEXT_COMPARED]
+    return before.rpartition("\n")[2], after.partition("\n")[0]
 
 
 def _carry_over(keyed_sites: dict[tree.Node, KeyedSite], fixed: set[tree.Node], previous: Sequence[KeyedSite]) -> None:

@@ -6,10 +6,9 @@ from kinescript.base.diagnostics import Fault, ScriptError, Source
 from kinescript.compiler.analysis import kit
 from kinescript.compiler.analysis.globals import find_globals
 from kinescript.compiler.analysis.model import Analysis, Body, Module
-from kinescript.compiler.analysis.resolver import Resolver
+from kinescript.compiler.analysis.reuse import ReusingResolver
 from kinescript.runtime.host import Host, read_source
 from kinescript.syntax import tree
-from kinescript.syntax.parser import parse
 
 MAX_IMPORT_DEPTH = 100
 
@@ -19,6 +18,7 @@ def analyse(source: Source, host: Host) -> Analysis:
     analysis, is_stale = Analysis(), True
     while is_stale:  # Parse again if a block does not trail its call after all, or if more of the kit is needed.
         known = len(analysis.block_statements)
+        analysis.release()
         analysis = Analysis(block_statements=analysis.block_statements, kit_members=analysis.kit_members)
         loader = _Loader(analysis, host, source)
         loader.load("", source, ())
@@ -37,7 +37,9 @@ class _Loader:
         """Whether a file uses a part of the kit that was cut from a module which an earlier file had loaded."""
 
     def load(self, name: str, source: Source, importers: tuple[object, ...]) -> Module:
-        script = parse(source, {offset for file, offset in self.analysis.block_statements if file == name})
+        script = self.analysis.lease.parse(
+            source, {offset for file, offset in self.analysis.block_statements if file == name}
+        )
         module = Module(name, script, Body("main", "the script", script.body, None, name))
         imports = [statement for statement in script.body.statements if isinstance(statement, tree.Import)]
         for statement in imports if not source.is_kit else ():
@@ -46,7 +48,7 @@ class _Loader:
             self.analysis.kit_members |= used
         for statement in imports:
             self._import(module, statement, importers)
-        resolver = Resolver(self.analysis, module)
+        resolver = ReusingResolver(self.analysis, module)
         find_globals(self.analysis, module, resolver.resolve(), resolver.uses)
         for item in module.items if name else ():
             if not (item.symbol and item.symbol.is_global):

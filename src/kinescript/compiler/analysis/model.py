@@ -1,13 +1,17 @@
 """The results of name resolution, as side tables over the syntax tree. Only calls' arguments are ever changed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from kinescript.base.diagnostics import ScriptError, Span
 from kinescript.library.registry import Builtin
 from kinescript.runtime.program import FilmFacts
 from kinescript.syntax import tree
+from kinescript.syntax.incremental import Lease
+
+T = TypeVar("T")
 
 
 @dataclass(eq=False)
@@ -37,6 +41,16 @@ class Body:
     """The functions and drawables that are written directly in it."""
     traits: set[str] = field(default_factory=set)
     """What it may do, with all that it may call; see `effects`."""
+    summaries: dict[type, Any] = field(default_factory=dict)
+    """What later passes have found in its own nodes, by class. They outlast an edit that keeps its `meanings`."""
+    meanings: list[object] = field(default_factory=list)
+    """What its variables stood for when the summaries were made. A summary may rely on nothing else outside it."""
+
+    def summary(self, kind: type[T], summarise: Callable[["Body"], T]) -> T:
+        if kind not in self.summaries:
+            self.summaries[kind] = summarise(self)
+        found: T = self.summaries[kind]
+        return found
 
 
 @dataclass(eq=False)
@@ -116,6 +130,7 @@ class Module:
 class Analysis:
     """All that is known about a script and its imports."""
 
+    lease: Lease = field(default_factory=Lease)
     modules: list[Module] = field(default_factory=list)
     """The files, each after those that it imports, so the script itself is last."""
     targets: dict[tree.Name, Symbol | Builtin] = field(default_factory=dict)
@@ -141,6 +156,10 @@ class Analysis:
     @cached_property
     def dynamic_count(self) -> int:
         return sum(symbol.kind == "dynamic" for symbol in self.symbols.values())
+
+    def release(self) -> None:
+        """Let later analyses reuse the trees. Nothing but the errors and remarks may be used afterwards."""
+        self.lease.release()
 
     def target_of(self, expression: tree.Node) -> Symbol | Builtin | None:
         """Return what a name, or `next` and a name, refers to. Any other expression has no target."""

@@ -49,6 +49,10 @@ class Resolver:
         self._scene_names: dict[tree.Node, str] = {}
         """The name, as it is written, of the scene that each block belongs to."""
         self._settings: set[str] = set()
+        self._writes: list[tuple[tree.Name, bool]] = []
+        self._blocks: list[tree.TrailingBlock] = []
+        self._consulted: list[Symbol] = []
+        """For `reuse`: the variables assigned, the blocks bound, and the symbols whose values decided a binding."""
         self._top: dict[str, Symbol] = {}
         """The top-level names that may turn out to be global."""
 
@@ -110,8 +114,6 @@ class Resolver:
     @contextmanager
     def _inside(self, body: Body) -> Iterator[None]:
         self.analysis.bodies[body.node] = body
-        if body.parent:
-            body.parent.children.append(body)
         outer = self._body, self._loops
         self._body, self._loops = body, []
         with self._scope(body.node.span):
@@ -208,6 +210,9 @@ class Resolver:
             self._python_call(call, call.callee)
             return
         block = last if call.arguments and isinstance(last := call.arguments[-1], tree.TrailingBlock) else None
+        if block:  # A reused tree has an earlier binding.
+            assert isinstance(block.value, tree.FunctionLiteral | tree.DrawableLiteral)
+            block.name, block.value = None, tree.FunctionLiteral(block.span, [], block.value.body, True)
         self._called.add(call.callee)
         if block and len(call.arguments) == 1:
             self._before_blocks.add(call.callee)
@@ -251,9 +256,10 @@ class Resolver:
     def _bind_block(self, call: tree.Call, block: tree.TrailingBlock) -> None:
         """Give a trailing block its parameter's name and kind, or else find that it is a statement or a mistake."""
         callee = self._meaning(call.callee) if isinstance(call.callee, tree.Name) else call.callee
-        opener = block.span._replace(end=block.span.start + 1)
+        opener = opener_of(block)
         if parameter := parameter_for_block(call, callee, self._meaning):
             assert isinstance(block.value, tree.FunctionLiteral)
+            self._blocks.append(block)
             block.name = tree.Word(opener, parameter.name)
             block.value = tree.DrawableLiteral(block.span, block.value.body) if parameter.is_drawable else block.value
             return
@@ -271,6 +277,7 @@ class Resolver:
         target = self.analysis.targets.get(name) or self._find(name)[0]
         if not isinstance(target, Symbol):
             return target
+        self._consulted.append(target)
         is_fixed = target.kind in ("fn", "let") and not target.is_assigned
         return target.declaration.value if target.declaration and is_fixed else None
 
@@ -300,12 +307,16 @@ class Resolver:
         if kind == "drawable":
             self._item.depends_on_time = True
             self._label(node, f"drawable {symbol.name if symbol else ''}")
-        with self._inside(Body(kind, name, node, self._body, path, own_name=symbol)):
+        self._body.children.append(self._resolve_body(Body(kind, name, node, self._body, path, own_name=symbol), node))
+
+    def _resolve_body(self, body: Body, node: tree.FunctionLiteral | tree.DrawableLiteral) -> Body:
+        with self._inside(body):
             for parameter in node.parameters if isinstance(node, tree.FunctionLiteral) else ():
                 if parameter.default:
                     self._visit(parameter.default)
                 self._declare(parameter.name, "parameter")
             self._visit(node.body)
+        return body
 
     def _loop(self, loop: tree.For | tree.While) -> None:
         if len(self._loops) == MAX_NESTED_LOOPS:
@@ -351,10 +362,16 @@ class Resolver:
         elif target is not None and (problem := self._assignment_problem(name.text, target)):
             self.error(name, *problem)
         if isinstance(target, Symbol):
-            target.is_assigned = True
-            target.is_mutated |= bool(keys) or pushed_value(self.analysis, node) is not None
+            self._note_write(name, bool(keys) or pushed_value(self.analysis, node) is not None)
             if target.kind == "element" and target.body is self._body:
                 self._unread_writes[target] = node, self._loops[-1].span
+
+    def _note_write(self, name: tree.Name, is_mutation: bool) -> None:
+        symbol = self.analysis.targets[name]
+        assert isinstance(symbol, Symbol)
+        symbol.is_assigned = True
+        symbol.is_mutated |= is_mutation
+        self._writes.append((name, is_mutation))
 
     def _assignment_problem(self, name: str, target: Symbol | Builtin) -> tuple[str, str | None] | None:
         """Return the message and hint for a target that cannot be assigned, or None if it can."""
@@ -380,20 +397,27 @@ class Resolver:
     def _read(self, name: tree.Name, only_inspects: bool) -> None:
         target = self._lookup(name)
         if isinstance(target, Symbol):
-            target.escapes |= not only_inspects or target.body is not self._body
-            if target.kind == "element":
-                self._reads.setdefault(target, []).append(name.span.start)
+            self._note_read(name, target, not only_inspects or target.body is not self._body)
 
-    def _find(self, name: tree.Name) -> tuple[Symbol | Builtin | None, bool]:
+    def _note_read(self, name: tree.Name, symbol: Symbol, escapes: bool) -> None:
+        symbol.escapes |= escapes
+        if symbol.kind == "element":
+            self._reads.setdefault(symbol, []).append(name.span.start)
+
+    def _find(self, name: tree.Name, is_called: bool = False) -> tuple[Symbol | Builtin | None, bool]:
         """Return what a name refers to, and whether it stands above any declaration of it."""
         text, builtin = name.text, builtins().get(name.text)
         alias, _, member = text.partition("::")
-        symbol = next((names[text] for names, _ in reversed(self._scopes) if text in names), None)
+        for names, _ in reversed(self._scopes):
+            if symbol := names.get(text):
+                break
         is_early = symbol is None and not member
         if member and alias in self.module.imports:
             symbol = self.module.imports[alias].globals.get(member)
         elif is_early and (later := self._top.get(text)) and later.declaration:
-            is_kept = builtin and builtin_keeps_name(text, builtin, later.declaration, name in self._called)
+            is_kept = builtin and builtin_keeps_name(
+                text, builtin, later.declaration, is_called or name in self._called
+            )
             symbol = None if is_kept else later
         return symbol or builtin, is_early
 
@@ -404,14 +428,16 @@ class Resolver:
             return None
         self.analysis.targets[name] = target
         if isinstance(target, Symbol):
-            use = Use(name, target, self._body, is_early)
-            self.uses.append(use)
             self._body.variables.append(name)
-            if is_early or "::" in name.text or self._scopes[0][0].get(name.text) is target:
-                self._item.uses.append(use)
+            self._note_use(Use(name, target, self._body, is_early))
         elif not target.is_constant:
             self._item.depends_on_time = True
         return target
+
+    def _note_use(self, use: Use) -> None:
+        self.uses.append(use)
+        if use.is_early or "::" in use.node.text or self._scopes[0][0].get(use.node.text) is use.symbol:
+            self._item.uses.append(use)
 
     def _unknown(self, name: tree.Name) -> None:
         if reason := refusal(name.text):
@@ -434,6 +460,10 @@ class Resolver:
             hint = did_you_mean(name.text, own[-2000:]) if not qualified else f"did you mean `{qualified[0]}`?"
             hint = hint or did_you_mean(name.text, builtins())
         self.error(name, f"unknown name `{name.text}`", hint)
+
+
+def opener_of(block: tree.TrailingBlock) -> Span:
+    return Span(block.span.source, block.span.start, block.span.start + 1)
 
 
 def pushed_value(analysis: Analysis, assignment: tree.Assignment) -> tree.Expression | None:

@@ -52,6 +52,8 @@ class Unit:
     size: int
     line_count: int
     unpaid_work: int
+    _numbered: tuple[int, CodeType] | None = None
+    """The latest argument and result of `code_after`."""
 
     @cached_property
     def placed_support(self) -> list[str]:
@@ -68,8 +70,11 @@ class Unit:
 
     def code_after(self, lines: int) -> CodeType:
         """Return the bytecode, with its functions numbered as if so many lines came before it."""
+        if (latest := self._numbered) and latest[0] == lines:
+            return latest[1]
         constants = [
             each.replace(co_firstlineno=each.co_firstlineno + lines) if type(each) is CodeType else each
             for each in self._code.co_consts
         ]
-        return self._code.replace(co_consts=tuple(constants))
+        self._numbered = latest = lines, self._code.replace(co_consts=tuple(constants))
+        return latest[1]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
+from weakref import finalize
 
 from kinescript.base.diagnostics import Source, Span
 from kinescript.compiler.analysis import kit
@@ -74,7 +75,9 @@ class Document:
         return None, span._replace(source=self.source)
 
     def _analyse(self, source: Source) -> Analysis:
-        return analyse(source, Host(self.folder, self.allow))
+        analysis = analyse(source, Host(self.folder, self.allow))
+        finalize(self, analysis.lease.release)
+        return analysis
 
 
 def _visible_at(analysis: Analysis, offset: int) -> dict[str, Symbol]:
