@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from kinescript.base import replay
 from kinescript.base.diagnostics import ScriptError, Source
@@ -19,6 +19,9 @@ from kinescript.playback.player import Player
 from kinescript.playback.script import CompiledScript
 from kinescript.runtime.settings import PlayOptions
 from kinescript.scene.resources import VideoFrame
+
+if TYPE_CHECKING:
+    from kinescript.media.video.sources import VideoSource
 
 CHECKPOINT_BYTES = 96_000_000
 SECONDS_TO_SETTLE = 1.0
@@ -103,7 +106,9 @@ class PagePlayer:
         """Keep a frame for `paint`, and say which frames of video the shell must decode first."""
         self._index, self._frame, self._pixels = frame.index, frame, None  # The renderer can then reuse the pixels.
         videos = {each for each in frame.display_list.resources if type(each) is VideoFrame}
-        paths = [video_frame_path(str(each.source.files[0]), each.index) for each in videos]  # type: ignore[attr-defined]
+        paths = [
+            video_frame_path(str(cast("VideoSource", each.source).footage.files[0]), each.index) for each in videos
+        ]
         return {"index": frame.index, "videos": paths}
 
 

@@ -32,7 +32,7 @@ class Contents:
         self._converted = {*findings.samples, *self._mix.files}
         """The files that the page has in another form, and so holds empty."""
         for video in findings.videos.values():
-            footage = video.footage  # The first picture of a sequence gives it its size.
+            footage = video.source.footage  # The first picture of a sequence gives it its size.
             self._converted.update(footage.files[footage.kind == "sequence" :])
         self._samples: dict[str, str] = {}
         self.files: dict[str, bytes] = {}

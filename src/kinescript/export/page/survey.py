@@ -31,7 +31,7 @@ from kinescript.media.audio.clips import Clip, duration_of
 from kinescript.media.audio.held import HeldSounds
 from kinescript.media.svg.fallbacks import Rendition
 from kinescript.media.text.glyphs import GLYPHS
-from kinescript.media.video.footage import Footage
+from kinescript.media.video.sources import VideoSource
 from kinescript.playback.frame import Frame
 from kinescript.playback.player import Player
 from kinescript.playback.script import CompiledScript
@@ -153,7 +153,7 @@ class _Survey:
         self._has_renditions |= Rendition in map(type, frame.display_list.resources)
         for each in frame.display_list.resources:
             if type(each) is VideoFrame:
-                self._note_video(cast(Footage, each.source), each.index, frame)
+                self._note_video(cast(VideoSource, each.source), each.index, frame)
         runs = {each.glyphs: each for each in frame.display_list.resources if isinstance(each, GlyphRun)}
         if runs:
             new = set(np.frombuffer(b"".join(runs), GLYPH)["glyph"].tolist()) - self._glyphs
@@ -161,10 +161,10 @@ class _Survey:
             for glyph in new:
                 next(iter(runs.values())).source.artwork(glyph)
 
-    def _note_video(self, footage: Footage, index: int, frame: Frame) -> None:
+    def _note_video(self, source: VideoSource, index: int, frame: Frame) -> None:
         if self._player.settings.keep or self._job.options.get("motion_blur") or needs_history(frame.display_list):
-            raise refusal(footage, "a video with kept pixels or motion blur", "export a video instead")
-        self._videos.setdefault(footage.files[0], UsedVideo(footage)).shown.add(index)
+            raise refusal(source, "a video with kept pixels or motion blur", "export a video instead")
+        self._videos.setdefault(source.footage.files[0], UsedVideo(source)).shown.add(index)
 
 
 def _files_spelt_out(script: CompiledScript) -> dict[str, Path]:

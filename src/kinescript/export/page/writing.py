@@ -118,7 +118,8 @@ class Page:
 
 def _included(player: Player, patterns: Iterable[str | os.PathLike[str]]) -> dict[str, Path]:
     """Return the files that `include` names, by their names in the script. A folder's hidden files are left out."""
-    host, folder, found = player.sketch.new_host(), player.sketch.folder or Path(), {}
+    host, folder = player.sketch.new_host(), player.sketch.folder or Path()
+    found: dict[str, Path] = {}
     for pattern in [patterns] if isinstance(patterns, str | os.PathLike) else patterns:
         name = os.fspath(pattern)
         wanted = os.path.join(glob.escape(name), "**") if (folder / name).is_dir() else name

@@ -1,6 +1,5 @@
 """Videos as scripts hold them. This module imports no decoder until one is needed, so a web page can load it."""
 
-import zlib
 from bisect import bisect_right
 from dataclasses import replace
 from pathlib import Path
@@ -14,10 +13,6 @@ from kinescript.base.memo import Memo
 from kinescript.media.video.footage import Footage
 from kinescript.scene.resources import VideoFrame
 
-MAX_PAGE_PIXELS = 60_000_000
-"""All the frames of one video in a web page may have this many pixels, such as 15 seconds at 480 by 270."""
-REDUCING_GAP = 2.0
-
 _probed: Memo[Footage] = Memo(budget=2_000_000)
 """This cache outlives scripts, so that a live edit does not read every video through again. It counts frames."""
 
@@ -26,12 +21,8 @@ class VideoSource:
     """Footage as a `FrameSource`. `span` is where the script opened it, for damage that only painting finds."""
 
     def __init__(self, footage: Footage, span: Span | None) -> None:
-        self.footage, self._span = footage, span
+        self.footage, self.span = footage, span
         self.width, self.height, self.opaque = footage.width, footage.height, footage.opaque
-        self._packed: list[bytes] = []
-        """A web page has no decoder, so it carries every frame's pixels, compressed."""
-        if replay.tape:
-            self._packed = replay.replayed("a video's frames", footage.files, self._pack)
 
     def frame_at(self, seconds: float) -> VideoFrame:
         """Return the frame whose timestamps cover a time, or else the first or the last."""
@@ -40,27 +31,14 @@ class VideoSource:
         return VideoFrame(footage.files[index if footage.kind == "sequence" else 0], footage.version, index, self)
 
     def pixels(self, index: int, width: int, height: int) -> NDArray[np.uint8]:
-        if self._packed:
-            from kinescript.media.images.resample import shrink
-
-            whole = np.frombuffer(zlib.decompress(self._packed[index]), np.uint8).reshape(self.height, self.width, 4)
-            is_whole = (width, height) == (self.width, self.height)
-            return whole if is_whole else shrink(whole, width, height, REDUCING_GAP)
         from kinescript.media.video.reader import read_frame
 
         try:
             return read_frame(self.footage, index, (width, height))
         except Fault as fault:
-            if self._span is None:
+            if self.span is None:
                 raise
-            raise ScriptError(self._span, fault.message, fault.hint) from fault
-
-    def _pack(self) -> list[bytes]:
-        count = len(self.footage.starts)
-        if count * self.width * self.height > MAX_PAGE_PIXELS:
-            message = f"a video of more than {MAX_PAGE_PIXELS:,} pixels in all cannot work in a web page"
-            raise Fault(message, "make it shorter or smaller, or export a video instead")
-        return [zlib.compress(self.pixels(index, self.width, self.height).tobytes(), 1) for index in range(count)]
+            raise ScriptError(self.span, fault.message, fault.hint) from fault
 
 
 def version_of(path: Path) -> tuple[Path, int, int, int]:
