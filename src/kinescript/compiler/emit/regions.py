@@ -17,6 +17,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from kinescript.base.diagnostics import Span
+from kinescript.compiler.analysis.model import Body
 from kinescript.compiler.emit.builder import ANY, NOWHERE, EmittedLine, Operand, listed, walk
 from kinescript.compiler.emit.emitter import Emitter, RegionBuilder
 from kinescript.compiler.emit.variables import forget_ownership
@@ -124,6 +125,8 @@ def is_worth_a_region(emitter: Emitter, node: tree.Draw) -> bool:
     if len(emitter.frame.scopes) > 1 or emitter.region_count >= MAX_REGIONS:
         return False
     calls = [part for part in tree.walk(node) if isinstance(part, tree.Call)]
+    if any(map(partial(_calls_the_kit, emitter), calls)):
+        return False  # A whole chart takes many seconds to translate, and its time goes into its loops anyway.
     if any(map(partial(_lays_out_an_array, emitter), calls)):
         return True
     callee = emitter.analysis.callee_of(node.drawable) if isinstance(node.drawable, tree.Call) else None
@@ -133,6 +136,11 @@ def is_worth_a_region(emitter: Emitter, node: tree.Draw) -> bool:
         and all(each.annotation is not Drawable for each in callee.parameters)
     )
     return emitter.frame.body.kind == "main" and not is_leaf
+
+
+def _calls_the_kit(emitter: Emitter, call: tree.Call) -> bool:
+    callee = emitter.analysis.callee_of(call)
+    return isinstance(callee, Body) and callee.node.span.source.is_kit
 
 
 def _lays_out_an_array(emitter: Emitter, call: tree.Call) -> bool:
