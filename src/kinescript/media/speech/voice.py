@@ -42,10 +42,12 @@ class Voice:
     def __init__(self, name: str) -> None:
         try:
             import onnx  # noqa: F401 (without it, Piper gives no phoneme times)
+            import onnxruntime
             from piper import PiperVoice, SynthesisConfig
         except ImportError:
             raise Fault(*_NOT_INSTALLED) from None
         model = _model_file(name)
+        onnxruntime.set_seed(0)  # The model samples noise, and narrating the same lines should give the same timing.
         try:
             self._piper = PiperVoice.load(model, include_alignments=True)
         except OSError:
