@@ -11,9 +11,13 @@ from kinescript.runtime.values.css import color_names
 FONTS = ("sans-serif", "serif", "monospace", "Inter", "Inter Display", "JetBrains Mono")
 """These are offered because they need no search of the installed fonts."""
 
+IMAGES = (".png", ".jpg", ".jpeg", ".webp", ".avif", ".gif", ".bmp", ".tif", ".tiff")
 FILE_TYPES = {
-    "PNG": (".png", ".jpg", ".jpeg", ".webp"),
-    "font file": (".ttf", ".otf", ".ttc"),
+    "PNG": IMAGES,
+    "An image": IMAGES,
+    "SVG file": (".svg",),
+    "MP4": (".mp4", ".mov", ".webm", ".mkv", ".gif", ".webp"),
+    "font file": (".ttf", ".otf", ".ttc", ".woff", ".woff2"),
     "sound file": (".wav", ".mp3", ".m4a", ".aac", ".flac", ".ogg", ".opus", ".aiff"),
     "SRT or WebVTT": (".srt", ".vtt"),
     "script's folder": ("",),
@@ -30,7 +34,8 @@ def strings_for(argument: Argument, folder: Path | None) -> Iterator[str]:
         yield from color_names()
     if "font file" in argument.doc:
         yield from FONTS
-    yield from files(folder, next((types for phrase, types in FILE_TYPES.items() if phrase in argument.doc), ()))
+    named = (types for phrase, types in FILE_TYPES.items() if phrase in argument.doc)
+    yield from files(folder, tuple(suffix for types in named for suffix in types))
 
 
 def files(folder: Path | None, suffixes: tuple[str, ...]) -> list[str]:
