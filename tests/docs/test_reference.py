@@ -75,6 +75,8 @@ def test_its_example_runs(builtin, folder):
 
 @every_builtin
 def test_it_gives_the_declared_kind(builtin, folder):
+    if builtin.name == "error":
+        pytest.skip("it never returns")
     text = f"show({builtin.name})" if builtin.role is Role.DYNAMIC else builtin.example
 
     def play():

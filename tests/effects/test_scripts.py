@@ -33,11 +33,13 @@ def alpha(source, index=0, **options):
 )
 def test_an_effect_does_to_a_layer_what_it_does_to_a_frame_of_that_size(name, tmp_path):
     Image.linear_gradient("L").save(tmp_path / "map.png")
-    source = f"{SCENE} {name}({ARGUMENTS.get(name.rpartition(':')[2], '')})"
+    # A gradient's dither is tied to the canvas, and `posterize` would magnify it, so this ramp is a picture.
+    scene = 'draw::grid([["navy", "gold"]], 0, 0, 120, 80, smooth: true)' + SCENE.partition("\n")[2]
+    source = f"{scene} {name}({ARGUMENTS.get(name.rpartition(':')[2], '')})"
     frame = picture(source, folder=tmp_path, transparent=True)
     layered = f"draw at(33, 21, 120, 80, layer(drawable {{ {source} }}))"
     layer = picture(layered, folder=tmp_path, size=(200, 150), transparent=True)
-    assert abs(frame - picture(SCENE, transparent=True)).max() > 20
+    assert abs(frame - picture(scene, transparent=True)).max() > 20
     assert abs(layer[21:101, 33:153] - frame)[frame[:, :, 3] > 100].max() <= 2
 
 
