@@ -28,7 +28,7 @@ SCENES = {
     "1,000 dots": dots(1000),
     "10,000 dots": dots(10_000),
 }
-PICTURE_FORMATS = {suffix: format for suffix, format in FORMATS.items() if format.pictures}
+PICTURE_FORMATS = {suffix: format for suffix, format in FORMATS.items() if format.pictures and not format.keyframed}
 
 
 def output_name(suffix: str) -> str:

@@ -17,6 +17,8 @@ const NOTES: Record<string, string> = {
   ".webp": "A silent loop in full colour",
   ".png": "The current frame",
   ".svg": "The current frame, as vectors",
+  ".json": "Animated vectors for apps and pages",
+  ".lottie": "The same, zipped",
 };
 const SCALES = [0.5, 1, 1.5, 2, 3];
 

@@ -23,6 +23,7 @@ Examples:
   kine render a.kine -o a.mp4 --scale 1.5 --audio song.mp3
   kine render a.kine -o a.webm --transparent --set title=Hello
   kine render a.kine -o a.html --include levels/
+  kine render a.kine -o a.lottie --rasterize
   kine render a.kine -o a.png --at 2.5
   kine render a.kine -o frame_%04d.png --start 10 --duration 2
   kine render a.kine -o intro.mp4 --scene Intro
@@ -52,6 +53,7 @@ def render(
     include: Annotated[
         list[str] | None, Option(metavar="PATH", help="Put more files in a web page, for input to reach. Repeatable.")
     ] = None,
+    rasterize: Annotated[bool, Option("--rasterize", help="Embed what Lottie cannot hold as images.")] = False,
     playing: Playing,
     each: Annotated[Path | None, Option(metavar="CSV", help="Render once for each row, as in -o '{name}.mp4'.")] = None,
     no_cache: Annotated[bool, Option("--no-cache", help="Neither reuse nor keep encoded chunks.")] = False,
@@ -74,6 +76,7 @@ def render(
             "sheet": sheet,
             "quality": quality,
             "include": include,
+            "rasterize": rasterize,
             "workers": workers,
             "cluster": cluster,
             "progress": True,

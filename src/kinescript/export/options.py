@@ -29,6 +29,8 @@ class RenderOptions(PlayOptions, total=False):
     """False neither reads nor adds to the cache of encoded chunks. The frames are the same."""
     include: Iterable[str | PathLike[str]] | None
     """For a web page: files, folders or patterns to carry as well as those that playing the piece reads."""
+    rasterize: bool | None
+    """For Lottie: whether to embed what it cannot hold as images, and not refuse it."""
     workers: int | None
     """How many local processes draw and encode. With `executor`, how many workers that has."""
     executor: Executor | None
@@ -63,6 +65,10 @@ def check(options: RenderOptions, format: Format, still: bool) -> None:
         raise ValueError("a contact sheet is a PNG: end its name in .png")
     if format is FORMATS[".svg"] and whole(options.get("motion_blur") or 1, "motion_blur") > 1:
         raise ValueError("an SVG holds the shapes of one moment, so it cannot have `motion_blur`")
+    if format.keyframed and whole(options.get("motion_blur") or 1, "motion_blur") > 1:
+        raise ValueError("Lottie holds shapes and their keyframes, so it cannot have `motion_blur`")
+    if options.get("rasterize") and not format.keyframed:
+        raise ValueError("`rasterize` is for Lottie: name the output a.json or a.lottie")
     if format is PAGE and (unfit := given & {"start", "scene", "workers", "executor", "cluster"}):
         raise ValueError(f"a web page plays the whole piece in the browser, so it takes no `{min(unfit)}`")
     if format is not PAGE and options.get("include"):

@@ -58,8 +58,8 @@ def render(sketch: CompiledScript, path: str | os.PathLike[str], **options: Unpa
     format, numbered, still = resolve_format(path, options)
     sheet = format is SHEET
 
-    playing = play_options(options)
-    pool = _pool(options, playing)
+    playing = play_options(options) | ({"locate": True} if format.keyframed else {})
+    pool = None if format.keyframed else _pool(options, playing)
     player, notes = _play(sketch, format, playing)
     spec = _spec(player, format, still, options)
     player.jit.expect_end(spec.frames.stop)
@@ -157,6 +157,7 @@ def _spec(player: Player, format: Format, still: bool, options: RenderOptions) -
         quality=options.get("quality") or "medium",
         mix=player.mix,
         threads=options.get("threads") or core_count(),
+        rasterize=bool(options.get("rasterize")),
     )
 
 
@@ -175,9 +176,8 @@ def _render_here(writer: Writer[Any], frames: range | list[int], output: StagedO
 
     def pictures() -> Iterator[Any]:
         for done, index in enumerate(frames):
-            yield writer.capture(
-                frame_range.seek_cancellably(writer.player, index, partial(advance, done, len(frames)))
-            )
+            writer.poll = partial(advance, done, len(frames))
+            yield writer.capture(frame_range.seek_cancellably(writer.player, index, writer.poll))
             advance(done + 1, len(frames))
 
     pipe_to_thread(pictures(), output.writing()(partial(writer.write, output=output)))

@@ -24,6 +24,8 @@ class OutputSpec:
     quality: Quality
     mix: Mix
     threads: int
+    rasterize: bool = False
+    """Whether images may stand in for what Lottie cannot hold."""
     fast_coding: bool = False
     """Whether H.264 does without CABAC and B-frames. Chunks can be joined only if they all agree on this."""
 

@@ -28,6 +28,8 @@ class Writer(ABC, Generic[Picture]):
     def __init__(self, spec: OutputSpec, player: Player) -> None:
         self.spec = spec
         self.player = player
+        self.poll: Callable[[], object] = lambda: None
+        """A long `capture` calls this at intervals. It raises if the export has been cancelled."""
 
     def notes(self) -> list[str]:
         """Return warnings about any changes that the format forces on the output."""

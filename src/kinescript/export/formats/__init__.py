@@ -27,6 +27,8 @@ class Format:
     """Whether it is always encoded in chunks, one segment for each, which a later export may find in the cache."""
     pictures: bool = True
     sound: bool = False
+    keyframed: bool = False
+    """Whether it follows shapes through all frames, which takes their identities and rules out workers."""
 
     def load(self) -> "type[Writer[Any]]":
         writer: type[Writer[Any]] = resolve_name(f"{__package__}.{self.writer}")
@@ -41,6 +43,8 @@ FORMATS = {
     ".webp": Format("WebP", "webp:WebpWriter", max_fps=90, max_side=16_383),
     ".png": Format("PNG", "png:PngWriter", still=True),
     ".svg": Format("SVG", "svg:SvgWriter", still=True),
+    ".json": Format("Lottie", "lottie:LottieWriter", keyframed=True),
+    ".lottie": Format("dotLottie", "lottie:DotLottieWriter", keyframed=True),
     ".wav": Format("WAV", "tracks:WavWriter", alpha=False, pictures=False, sound=True),
     ".srt": Format("SRT", "tracks:SrtWriter", alpha=False, pictures=False),
     ".vtt": Format("WebVTT", "tracks:VttWriter", alpha=False, pictures=False),

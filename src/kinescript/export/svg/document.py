@@ -4,7 +4,7 @@ Every element carries its whole transform, so groups, clips, masks and filters a
 Editors such as Inkscape 1.2 lack much of SVG 2, so links, masks and filters are written as in SVG 1.1.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,11 +12,11 @@ import numpy as np
 from fontTools.misc.transform import Transform
 from numpy.typing import NDArray
 
+from kinescript.export.cutouts import Cutouts, cropped
 from kinescript.export.svg.geometry import Attributes, box, matrix_text, path_data, scale_of
 from kinescript.export.svg.markup import Definitions, element, hex_color, image, numbers, unless_opaque
 from kinescript.export.svg.shapes import ShapeWriter
-from kinescript.raster.history import covers_canvas, needs_history
-from kinescript.raster.retained import RetainedState
+from kinescript.raster.history import covers_canvas
 from kinescript.runtime.settings import Settings
 from kinescript.scene import commands
 from kinescript.scene.display_list import DisplayList
@@ -39,7 +39,7 @@ TO_WHITE = "0 0 0 0 1  0 0 0 0 1  0 0 0 0 1  0 0 0 1 0"
 def svg_still(frame: "Frame", player: "Player") -> str:
     """Return the frame that a player has just given, as a document."""
     scene, settings = frame.display_list, player.settings
-    document = Document(scene, settings, player.kept_pixels() if needs_history(scene) else None)
+    document = Document(scene, settings, Cutouts(scene, player))
     shows_past = settings.keep and frame.index > 0 and not covers_canvas(scene)
     body = None if shows_past or scene.scramble else document.vectors()
     return element(
@@ -93,15 +93,13 @@ class Container:
 
 
 class Document:
-    def __init__(self, scene: DisplayList, settings: Settings, kept: RetainedState | None) -> None:
+    def __init__(self, scene: DisplayList, settings: Settings, cutouts: Cutouts) -> None:
         self.size = settings.pixel_width / settings.scale, settings.pixel_height / settings.scale
         self._scene = scene
         self._settings = settings
         self._canvas = box(0, 0, *self.size)
         self._definitions = Definitions()
-        self._kept = kept
-        self._in_trail = np.zeros(len(scene.commands), bool)
-        """This marks the commands that are already part of a trail's kept pixels."""
+        self._cutouts = cutouts
 
     def vectors(self) -> str | None:
         """Return the document's content, or None if the whole frame can only be given as pixels."""
@@ -137,11 +135,8 @@ class Document:
 
     def embedded(self, pixels: Pixels) -> str:
         """Return the part of a canvas's pixels that is not transparent, in its place."""
-        ys, xs = (np.flatnonzero(pixels[:, :, 3].any(axis=axis)) for axis in (1, 0))
-        if not len(xs):
-            return ""
-        part, scale = pixels[ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1], self._settings.scale
-        return image(part, xs[0] / scale, ys[0] / scale, part.shape[1] / scale, part.shape[0] / scale)
+        (part, x, y), scale = cropped(pixels), self._settings.scale
+        return image(part, x / scale, y / scale, part.shape[1] / scale, part.shape[0] / scale) if part.size else ""
 
     def _backdrop(self) -> str:
         color = self._settings.background
@@ -162,11 +157,8 @@ class Document:
         """Return the markup of a group whose END is at `end`."""
         command = group.command
         trails = inner.is_layer and command.values[Layer.HALF_LIFE] > 0
-        if trails:
-            self._in_trail[command.position + 1 : end] = True
-            self._in_trail[inner.effects] = False
         if trails or inner.effects or inner.erased:
-            return self.embedded(self._drawn_alone(command.position, end))
+            return self.embedded(self._cutouts.draw(command.position, end))
         content = inner.take_markup()
         if not content:
             return ""
@@ -199,14 +191,3 @@ class Document:
     def _filter(self, primitives: str, region: Attributes) -> str:
         space = {"filterUnits": "userSpaceOnUse", "color_interpolation_filters": "sRGB"}
         return self._definitions.url(element("filter", primitives, **region, **space))
-
-    def _drawn_alone(self, first: int, last: int) -> Pixels:
-        """Rasterise a range of commands on a transparent canvas, after those that set their transform."""
-        from kinescript.raster.renderer import Renderer
-
-        table, settings = self._scene.commands, self._settings
-        context = table[:first][commands.each_among(table["kind"][:first], commands.DRAWING_STATE)]
-        own = table[first : last + 1][~self._in_trail[first : last + 1]]
-        renderer = Renderer(settings.pixel_width, settings.pixel_height, settings.scale)
-        renderer.restore(self._kept)
-        return renderer.draw(replace(self._scene, commands=np.concatenate([context, own], dtype=commands.COMMAND)))
