@@ -54,9 +54,10 @@ class Session:
         self._engine, self._jit = engine, jit
         self._namespace = jit.bind(program)
         self._draws = options.get("pixels") is not False
+        record = engine.run.film.record if engine.run.film else None
         engine.load(program, self._namespace, host)
         engine.restore(engine.blank)
-        self.settings, self.params = startup.start(engine, options, forgiving)
+        self.settings, self.params = startup.start(engine, options, forgiving, record)
         self.film: Director | None = engine.run.film
         self.painter = self._new_painter()
         self._first = self.before = engine.snapshot()

@@ -4,12 +4,15 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from time import time_ns
 from typing import Any, TypeVar
 
 from kinescript.base.diagnostics import Fault, ScriptError, ScriptWarning, Source, Span
 from kinescript.runtime.python_functions import PythonFunctions
 
 T = TypeVar("T")
+Stamps = dict[str, tuple[int, int, int] | None]
+"""The time of change, the size and the inode of some files, or None for one that is missing."""
 
 MOST_FILES = 250_000
 """This allows an image sequence of an hour at 60 frames a second."""
@@ -71,6 +74,8 @@ class Host:
         """The script's fonts and its cache of shaped text, made on first use."""
         self.wanted: set[Path] = set()
         """The missing files that the script has asked for, which a host may watch."""
+        self._listed: set[Path] = set()
+        self._created = time_ns()
         self._roots = [Path(root).resolve() for root in (*([folder] if folder else []), *allow)]
         self._loaded: dict[tuple[str | Path, Callable[..., Any]], Any] = {}
 
@@ -122,6 +127,7 @@ class Host:
             with suppress(OSError, ValueError, RuntimeError):
                 path = ((self.folder or self._roots[0]) / folder).resolve()
                 self._confine(path, name)
+                self._listed.add(path)
                 names += [folder + each.name for each in path.iterdir()]
         return names
 
@@ -146,9 +152,33 @@ class Host:
         value: T = self._loaded[key]
         return value
 
+    def stamps(self) -> Stamps:
+        """Describe every file and folder that the script has depended on so far."""
+        by_name = (self.files.get(name) or f"{self.folder or self._roots[0]}/{name}" for name in self.opened)
+        return {path: _stamp(path) for path in map(str, (*by_name, *self.wanted, *self._listed))}
+
+    def take_over(self, earlier: "Host", stamps: Stamps) -> bool:
+        """If the files are as an earlier host read them, depend on them too, and return True."""
+        is_same = (self.folder, self._roots, self.files) == (earlier.folder, earlier._roots, earlier.files) and all(
+            _stamp(path) == stamp and (stamp is None or stamp[0] < earlier._created) for path, stamp in stamps.items()
+        )
+        if is_same:
+            self.opened |= earlier.opened
+            self.wanted |= earlier.wanted
+            self._listed |= earlier._listed
+        return is_same
+
     def warn(self, message: str, span: Span | None = None) -> None:
         """Report a problem at `span`, or at the script code that is running. A strict host raises it there instead."""
         if self.strict:
             raise ScriptError(span, message) if span else Fault(message)
         if len(self.warnings) < MOST_WARNINGS and ScriptWarning(message) not in self.warnings:
             self.warnings.append(ScriptWarning(message, span or self.running_span()))
+
+
+def _stamp(path: str) -> tuple[int, int, int] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return max(status.st_mtime_ns, status.st_ctime_ns), status.st_size, status.st_ino

@@ -35,7 +35,7 @@ class Site:
     key: int = 0
     """If the site declares a state, this is what it adds to identities."""
 
-    def moved(self, relocate: Relocation) -> "Site":
+    def moved(self, relocate: Callable[[Span], Span]) -> "Site":
         arguments = {name: relocate(span) for name, span in self.arguments.items()}
         return Site(relocate(self.span), self.builtin, arguments, self.key) if self.span else self
 
@@ -128,6 +128,8 @@ class Closure(NamedTuple):
     """Its place, name, parameters and captures. New code can replace it only if these are equal."""
     span: Span
     signature: Signature | None
+    captures_state: bool
+    """If so, its last capture is the `Run.commits` of when it was made."""
 
 
 class PictureFacts(NamedTuple):
@@ -153,6 +155,16 @@ class FilmFacts(NamedTuple):
     """By the call of `scene`. If its block is not known there, the block counts as a part of `top`."""
 
 
+class LinkedUnit(NamedTuple):
+    """A compilation unit in a program: an outermost function with those inside it, or the wrapper of a built-in."""
+
+    code: object
+    """Two programs have the same object here only if they run the same code."""
+    span: Span | None
+    imports: set[str]
+    """The globals of other units that it uses."""
+
+
 @dataclass(frozen=True, eq=False)
 class Program:
     source: Source
@@ -164,6 +176,8 @@ class Program:
     definitions: tuple[Definition, ...]
     event_blocks: tuple[EventBlock, ...]
     regions: dict[str, Region]
+    units: dict[str, LinkedUnit]
+    """The unit of each function, by its emitted name."""
     keyed_sites: tuple[KeyedSite, ...]
     traits: frozenset[str]
     """The effects of the reachable code; see `compiler.analysis.effects`."""

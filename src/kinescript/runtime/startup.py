@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from kinescript.base.diagnostics import Fault, ScriptError, Span, did_you_mean
 from kinescript.runtime.engine import Engine
@@ -11,6 +11,9 @@ from kinescript.runtime.program import Definition
 from kinescript.runtime.settings import CANVAS_SETTINGS, DEFAULT_FPS, PlayOptions, Settings, overrides, resolve_settings
 from kinescript.runtime.values.conversions import from_python, to_color
 from kinescript.runtime.values.model import Color, Value, a_kind, is_array
+
+if TYPE_CHECKING:
+    from kinescript.runtime.film.reuse import PlanRecord
 
 
 @dataclass(frozen=True)
@@ -34,8 +37,13 @@ class _UnsetProps(dict[str, Value]):
         return _UnsetProps(self)
 
 
-def start(engine: Engine, options: PlayOptions, forgiving: bool = False) -> tuple[Settings, dict[str, Param]]:
-    """Evaluate the program's definitions. If `forgiving`, a param that no longer fits falls back to its default."""
+def start(
+    engine: Engine, options: PlayOptions, forgiving: bool = False, earlier: "PlanRecord | None" = None
+) -> tuple[Settings, dict[str, Param]]:
+    """Evaluate the program's definitions. If `forgiving`, a param that no longer fits falls back to its default.
+
+    In a live edit of a film, `earlier` is the record of its last planning.
+    """
     run, definitions = engine.run, engine.program.definitions
     given, canvas, params = options.get("params") or {}, overrides(options), {}
     names = [definition.name for definition in definitions if definition.kind == "param"]
@@ -60,26 +68,24 @@ def start(engine: Engine, options: PlayOptions, forgiving: bool = False) -> tupl
     run.props, run.pending = dict(run.props), {}
     check_size(engine, settings, size_span)
     if engine.program.film:
-        settings = _load_film(engine, settings, canvas)
+        settings = _load_film(engine, settings, canvas, earlier)
     places = {d.name: d.span.start for d in definitions if d.kind == "param"}
     return settings, dict(sorted(params.items(), key=lambda item: places[item[0]]))
 
 
-def _load_film(engine: Engine, settings: Settings, canvas: dict[str, Any]) -> Settings:
+def _load_film(engine: Engine, settings: Settings, canvas: dict[str, Any], earlier: "PlanRecord | None") -> Settings:
     """Plan the film, make its director `run.film`, and return the settings with the film's length and sound."""
     from kinescript.runtime.film.director import Director
-    from kinescript.runtime.film.planner import Planner
+    from kinescript.runtime.film.planner import plan_film
     from kinescript.runtime.film.soundtrack import with_sound
 
-    assert engine.program.film is not None
     # The script's own rate and length count here, so that the host's change neither the schedule nor the warnings.
     own = {
         definition.name: _canvas_value(engine, definition)
         for definition in engine.program.definitions
         if definition.kind == "canvas" and definition.name in ("fps", "duration")
     }
-    planner = Planner(engine, engine.program.film, own.get("fps", DEFAULT_FPS), is_timed="duration" in canvas)
-    plan = planner.plan(own.get("duration"))
+    plan, record = plan_film(engine, own.get("fps", DEFAULT_FPS), "duration" in canvas, own.get("duration"), earlier)
     if plan.duration and "duration" not in canvas:
         settings = replace(settings, duration=plan.duration)
     settings = with_sound(settings, plan.beats)
@@ -87,7 +93,7 @@ def _load_film(engine: Engine, settings: Settings, canvas: dict[str, Any]) -> Se
     for definition in engine.program.definitions if "duration" not in canvas else ():
         if definition.kind == "prop":  # Its first value may have been made from the provisional `$DURATION`.
             engine.run.props[definition.variable] = engine.evaluate(definition)
-    engine.set_sequencer(Director(engine, plan, settings.fps))
+    engine.set_sequencer(Director(engine, plan, settings.fps, record))
     return settings
 
 

@@ -34,11 +34,14 @@ class NameFinder:
         self._open: list[tuple[str, int] | None] = []
         """For each ENTER that is open, the name that marks it and where its content starts."""
         self._places: dict[str, _Place] = {}
+        self.asked: list[tuple[str, int]] = []
+        """Each name that was asked for, with the position of the thing that had it, or -1."""
 
     def bounds(self, name: str, part: str | int | None = None) -> Bounds | None:
         """Return the ink of the latest thing with a name, or of a part of it, in the current coordinates."""
         self._catch_up()
         place = self._places.get(name)
+        self.asked.append((name, place.start if place else -1))
         if place is None or not is_invertible(self._state.matrix):
             return None
         content: DisplayList | None = self._recorder.excerpt(place.start, place.end)

@@ -98,9 +98,8 @@ def _work_of(builtin: Builtin) -> int:
 def builtin_as_value(emitter: Emitter, builtin: Builtin, span: Span) -> Operand:
     """Return a built-in as a function value. Its wrapper, which checks arguments, is emitted on first use."""
     out, name, value = emitter.out, emitter.global_name("f", builtin), emitter.global_name("g", builtin)
-    if emitter.unit:  # The program has the one wrapper, so that a built-in equals itself.
-        emitter.builtin_values.setdefault(builtin, span)
-    elif name not in emitter.function_names:
+    emitter.builtin_values.setdefault(builtin, span)
+    if not emitter.unit and name not in emitter.function_names:  # Units share it, so that a built-in equals itself.
         body = Body("function", f"`{builtin.name}`", tree.Node(span), None, "")
         with python_function(emitter, body, name, len(builtin.parameters)) as names:
             for parameter, given in zip(builtin.parameters, names, strict=True):

@@ -26,7 +26,7 @@ def emit_closure(emitter: Emitter, node: tree.FunctionLiteral | tree.DrawableLit
         if owner := owner_of(emitter, symbol):
             emitter.out.emit(emitter.out.apply(ownership.share, *owner, name))
         captured += [name, emitter.frame.slot(symbol)] if symbol.kind == "state" else [name]
-    if any(symbol.kind == "state" for symbol in body.captures):
+    if _captures_state(body):
         # In a timeline, the variable may be older than the state, so the closure must always fetch that.
         captured.append("-1" if emitter.frame.body in emitter.analysis.in_timelines else "run.commits")
     define_function(emitter, body)
@@ -61,7 +61,7 @@ def _define(emitter: Emitter, body: Body) -> None:
     signature = signature_of(body) if isinstance(node, tree.FunctionLiteral) else None
     captures = tuple((symbol.name, symbol.kind, emitter.kinds.of(symbol)) for symbol in _captured(body))
     interface = body.path, body.name, signature and (signature.parameters, signature.required), captures
-    emitter.closures[emitter.global_name("f", body)] = Closure(interface, node.span, signature)
+    emitter.closures[emitter.global_name("f", body)] = Closure(interface, node.span, signature, _captures_state(body))
     with python_function(emitter, body, emitter.global_name("f", body), len(parameters)) as names:
         _unpack_captures(emitter, body)
         for parameter, name in zip(parameters, names, strict=True):
@@ -90,6 +90,10 @@ def _unpack_captures(emitter: Emitter, body: Body) -> None:
     if body.own_name and body.own_name in body.captures:
         name = frame.variables[body.own_name] = out.variable()
         out.assign(name, function_value(emitter, body, "captures", "identity"))
+
+
+def _captures_state(body: Body) -> bool:
+    return any(symbol.kind == "state" for symbol in body.captures)
 
 
 def _captured(body: Body) -> list[Symbol]:

@@ -162,6 +162,8 @@ class Emitter:
     """The outermost function that this emits, or None if it emits what lies outside all functions."""
     builtin_values: dict[Builtin, Span] = field(default_factory=dict)
     """The built-ins that a unit uses as values, each with its first use."""
+    imports: set[str] = field(default_factory=set)
+    """The shared names that it has used."""
     shared_names: SharedNames = field(default_factory=SharedNames)
     _own_names: dict[object, str] = field(default_factory=dict)
 
@@ -194,6 +196,7 @@ class Emitter:
         }
         return Unit(
             *(span, listing, sites, out.support, regions, self.function_names, self.closures, self.builtin_values),
+            imports=self.imports,
             size=out.size - size_before,
             line_count=out.line_count,
             unpaid_work=out.unpaid_work,
@@ -220,7 +223,8 @@ class Emitter:
         """Name a global of the emitted module. The same prefix and thing always get the same name."""
         is_outermost = isinstance(thing, Body) and not (thing.parent and thing.parent.parent)
         if isinstance(thing, Symbol | Builtin) or (isinstance(thing, Body) and is_outermost):
-            return prefix + self.shared_names.suffix_of(thing)
+            self.imports.add(name := prefix + self.shared_names.suffix_of(thing))
+            return name
         return self._own_names.setdefault((prefix, thing), f"{prefix}{len(self._own_names)}{self.out.suffix}")
 
     def identity(self, node: tree.Node) -> str:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from kinescript.base.diagnostics import Span
 from kinescript.compiler.emit.emitter import Emitter
 from kinescript.compiler.emit.unit import Unit
+from kinescript.library.registry import Role
 from kinescript.runtime.listing import Listing
 from kinescript.runtime.program import (
     CLOSURES,
@@ -17,6 +18,7 @@ from kinescript.runtime.program import (
     Closure,
     Definition,
     EventBlock,
+    LinkedUnit,
     Program,
     Region,
     Relocation,
@@ -42,16 +44,24 @@ def link(module: EmittedModule, imports: dict[str, Path]) -> Program:
     listing = Listing([], frozenset().union(*(unit.listing.temporaries for unit, _ in units)))
     sites, code, regions = SiteTable(), list[CodeType](), dict[str, Region]()
     names, closures, support = dict[str, str](), dict[str, Closure](), dict[str, Any]()
+    # A wrapper stands for its built-in, unless that may keep the wrapper's place, as a step or a drawable does.
+    linked = {
+        emitter.global_name("f", builtin): LinkedUnit(builtin, None, set())
+        for builtin in emitter.builtin_values
+        if builtin.role is Role.FUNCTION and not builtin.traits
+    }
     for unit, relocate in units:
         offset = len(listing.lines)
         listing.lines.extend(unit.listing.lines)
         sites.extend(unit.sites, relocate)
         code.append(unit.code_after(offset))
         names |= unit.function_names
+        if relocate:
+            linked |= dict.fromkeys(unit.function_names, LinkedUnit(unit, relocate(unit.span), unit.imports))
         support |= unit.support
         support |= {name: _moved(unit.support[name], relocate) for name in unit.placed_support}
-        for name, (interface, span, signature) in unit.closures.items():
-            closures[name] = Closure(interface, _moved(span, relocate), _moved(signature, relocate))
+        for name, (interface, span, signature, captures_state) in unit.closures.items():
+            closures[name] = Closure(interface, _moved(span, relocate), _moved(signature, relocate), captures_state)
         for name, region in unit.regions.items():
             lines, span = [offset + line for line in region.lines], _moved(region.span, relocate)
             regions[name] = Region(listing, lines, region.inputs, region.outputs, span, region.kind)
@@ -63,6 +73,7 @@ def link(module: EmittedModule, imports: dict[str, Path]) -> Program:
         definitions=module.definitions,
         event_blocks=module.event_blocks,
         regions=regions,
+        units=linked,
         keyed_sites=tuple(emitter.keyed_sites.values()),
         traits=emitter.effects.program,
         builtins=frozenset().union(*(unit.builtins for unit, _ in units)),

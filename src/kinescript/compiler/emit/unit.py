@@ -49,6 +49,7 @@ class Unit:
     function_names: dict[str, str]
     closures: dict[str, Closure]
     builtin_values: dict[Builtin, Span]
+    imports: set[str]
     size: int
     line_count: int
     unpaid_work: int

@@ -49,7 +49,7 @@ def scene(
         _draw(run, scene.identity, (_call_scene, (run, scene.identity, f), NOWHERE), cue)
 
     if not run.measuring:
-        run.film.scene(name, duration, None if enter is None else as_transition(enter), draw)
+        run.film.scene(name, duration, None if enter is None else as_transition(enter), f, draw)
 
 
 def _call_scene(run: Run, identity: int, f: Callee) -> None:

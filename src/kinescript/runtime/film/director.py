@@ -10,6 +10,7 @@ from kinescript.base.diagnostics import Fault, Span, did_you_mean
 from kinescript.runtime.engine import Engine
 from kinescript.runtime.film.counts import Count, check_counts
 from kinescript.runtime.film.plan import Addition, Change, Layer, NameCheck, Output, Plan, Scene
+from kinescript.runtime.film.reuse import PlanRecord
 from kinescript.runtime.film.scene_clock import SCENE, inside
 from kinescript.runtime.film.schedule import first_frame
 from kinescript.runtime.film.seeking import Route, route_to
@@ -38,8 +39,9 @@ class Playhead(NamedTuple):
 class Director:
     """In playback this is `run.film`, and the engine's `sequencer`."""
 
-    def __init__(self, engine: Engine, plan: Plan, fps: Fraction) -> None:
-        """`fps` is the rate at which the host plays."""
+    def __init__(self, engine: Engine, plan: Plan, fps: Fraction, record: PlanRecord) -> None:
+        """`fps` is the rate at which the host plays. The `record` is kept for the next live edit."""
+        self.record = record
         self.plan, self._engine, self._run, self._fps = plan, engine, engine.run, fps
         self._states = TimelineStates(engine.run, plan.first_values)
         self._actions = 0
@@ -123,7 +125,12 @@ class Director:
     # What the built-ins call.
 
     def scene(
-        self, name: str, duration: float | None, enter: Transition | None, draw: Callable[[Scene, Cue | None], None]
+        self,
+        name: str,
+        duration: float | None,
+        enter: Transition | None,
+        f: Value,
+        draw: Callable[[Scene, Cue | None], None],
     ) -> None:
         """Check that the script has reached the scene that was planned, and `draw` it if it is on show."""
         run, scenes, index = self._run, self.plan.scenes, self._scenes_reached

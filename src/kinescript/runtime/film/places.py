@@ -35,6 +35,7 @@ class Places:
     def __init__(self, run: Run, first_values: dict[int, Value]) -> None:
         self._run, self._first_values = run, first_values
         self._written: dict[int | str, _Place] = {}
+        self.latest_write = 0.0
         self._owned: ownership.Owned = {}
         self._held: dict[int, Value] | None = None
         """The states that the current `play` has written, whose reads must not see that yet."""
@@ -67,7 +68,7 @@ class Places:
         if self._held is not None and is_count(part_at(first, place), old, value):
             value = int(value) if abs(value) < 2**63 else value
         table[slot] = stored(run, self._owned, slot, root, place, value)
-        self._note(slot, place, when)
+        self.note(slot, place, when)
         run.commits += 1
         return Write(slot, place, value, when.span), old
 
@@ -98,7 +99,8 @@ class Places:
         if place and place.whole:
             raise _out_of_order(verb, now, place.whole)
 
-    def _note(self, slot: int, keys: Keys, when: Written) -> None:
+    def note(self, slot: int, keys: Keys, when: Written) -> None:
+        self.latest_write = max(self.latest_write, when.time)
         parts = self._written
         for key in (slot, *keys):
             place = parts.get(key) or parts.setdefault(key, _Place(when))

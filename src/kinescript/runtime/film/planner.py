@@ -6,13 +6,14 @@ from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
 
-from kinescript.base.diagnostics import Fault
+from kinescript.base.diagnostics import Fault, ScriptError
 from kinescript.base.limits import RUNS_PER_FRAME
 from kinescript.runtime.engine import Engine
 from kinescript.runtime.film.endings import cut_off, warn_of_unseen
 from kinescript.runtime.film.names import resolve_names
 from kinescript.runtime.film.places import Places
 from kinescript.runtime.film.plan import Action, Addition, Change, Layer, Plan, Scene
+from kinescript.runtime.film.reuse import PlanRecord, SceneReuse
 from kinescript.runtime.film.scene_clock import inside
 from kinescript.runtime.film.schedule import MAX_BEATS, Beat, first_frame
 from kinescript.runtime.film.timeline import LONGEST_FILM, Section, Timeline
@@ -25,11 +26,34 @@ from kinescript.runtime.values.model import SAME_TIME, Value, snapped
 from kinescript.scene.transitions.cues import Cue, Transition
 
 
+def plan_film(
+    engine: Engine, fps: Fraction, is_timed: bool, duration: float | None, earlier: PlanRecord | None
+) -> tuple[Plan, PlanRecord]:
+    """Plan a film. If the script looks into a scene that was reused, and so not drawn, plan it again in full."""
+    facts, warnings = engine.program.film, engine.run.host.warnings
+    assert facts is not None
+    earlier_warnings, planner = warnings[:], Planner(engine, facts, fps, is_timed, earlier)
+    try:
+        plan = planner.plan(duration)
+        if not planner.reuse.has_missed_names():
+            return plan, planner.record
+    except ScriptError:
+        if not planner.reuse.has_missed_names():
+            raise
+    warnings[:] = earlier_warnings
+    return plan_film(engine, fps, is_timed, duration, None)
+
+
 class Planner:
     """While the script is rehearsed, this is `run.film`."""
 
-    def __init__(self, engine: Engine, facts: FilmFacts, fps: Fraction, is_timed: bool) -> None:
-        """`fps` is the script's own rate, and `is_timed` says whether the piece has been given a duration."""
+    def __init__(
+        self, engine: Engine, facts: FilmFacts, fps: Fraction, is_timed: bool, earlier: PlanRecord | None = None
+    ) -> None:
+        """`fps` is the script's own rate, and `is_timed` says whether the piece has been given a duration.
+
+        In a live edit, scenes are reused from the `earlier` record where they can be.
+        """
         self._engine, self._run, self._facts, self._fps, self._is_timed = engine, engine.run, facts, fps, is_timed
         self._plan = Plan(Layer(facts.top))
         self._places = Places(self._run, self._plan.first_values)
@@ -37,6 +61,8 @@ class Planner:
         self._scenes: dict[str, Section] = {}
         self._steps_left = RUNS_PER_FRAME * self._run.limits.steps
         self._resources_seen = 0
+        self.record = PlanRecord(engine.program, engine.namespace, self._run.host)
+        self.reuse = SceneReuse(self._run, self._plan, self._places, self.record, earlier)
         self.notes: dict[str, Any] = {}
         """What built-ins keep from one step to the next, such as when the latest speech ends."""
 
@@ -54,6 +80,7 @@ class Planner:
             engine.guarded(0, engine.run_blocks, "on_init")
             engine.guarded(None, engine.rehearse)
             top.drawn_names |= self._names_drawn()
+            self.record.stamps = run.host.stamps()
         finally:
             run.film = run.timeline = None
             engine.restore(saved)
@@ -73,7 +100,12 @@ class Planner:
     # What the built-ins call.
 
     def scene(
-        self, name: str, duration: float | None, enter: Transition | None, draw: Callable[[Scene, Cue | None], None]
+        self,
+        name: str,
+        duration: float | None,
+        enter: Transition | None,
+        f: Value,
+        draw: Callable[[Scene, Cue | None], None],
     ) -> None:
         """Rehearse a scene by calling `draw`, and fix its length."""
         run, top, site = self._run, self._top, running_site()
@@ -98,9 +130,16 @@ class Planner:
         top.drawn_names |= self._names_drawn()
         self._section, run.time, run.moment = section, start, 0
         run.commits += 1  # The scene sees what earlier timelines wrote.
-        with self._fresh_allowance(), inside(run, scene, self._fps):
-            draw(scene, None)
-        section.drawn_names = self._names_drawn()
+
+        def rehearse() -> int:
+            with self._fresh_allowance(), inside(run, scene, self._fps):
+                draw(scene, None)
+            section.drawn_names = self._names_drawn()
+            return steps_left - self._steps_left
+
+        inputs = f, start, scene.index, duration, entrance, self._fps.as_integer_ratio()
+        steps_left = self._steps_left
+        self._steps_left = steps_left - self.reuse.plan(section, inputs, rehearse, steps_left)
         self._section, run.time, top.beats_left = top, 0.0, section.beats_left
 
         if duration is None:
