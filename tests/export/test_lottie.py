@@ -66,6 +66,11 @@ def test_an_eased_move_is_one_keyframe(export):
     assert (move["o"], move["i"], rest["s"]) == ({"x": 0.25, "y": 0.1}, {"x": 0.25, "y": 1}, [300, 10])
 
 
+def test_a_layer_is_transparent_at_its_out_point(export):
+    layer = export("if $TIME_SEC < 0.5 { draw::circle(9, 9, 5) }", **SMALL)["layers"][0]
+    assert (layer["op"], layer["ks"]["o"]["k"][-1]) == (10, {"t": 10, "s": [0], "h": 1})
+
+
 def test_the_lower_third_is_small(tmp_path):
     rendered = ks.load(ROOT / "examples" / "lower_third.kine").render(tmp_path / "a.json")
     assert len(gzip.compress(rendered.path.read_bytes())) < 6000

@@ -1,5 +1,6 @@
 """Reads a frame as a tree of samples. What Lottie cannot hold is refused, or else becomes an image."""
 
+import re
 from dataclasses import dataclass, field
 from itertools import groupby
 from math import isfinite
@@ -76,9 +77,9 @@ class Sampler:
             return None
         shapes = np.flatnonzero(commands.each_among(scene.commands["kind"], commands.SHAPES))
         if shows_past:
-            self._refuse("a canvas that keeps earlier frames", None)
+            self._refuse("a canvas that keeps earlier frames", r"\bkeep\s*:")
         elif scene.scramble:
-            self._refuse("`effect::scramble`", None)
+            self._refuse("`effect::scramble`", r"\beffect::scramble\b")
         elif len(shapes) > MAX_SHAPES:
             self._refuse(f"more than {MAX_SHAPES:,} shapes in a frame", int(shapes[MAX_SHAPES]))
         else:
@@ -177,19 +178,19 @@ class Sampler:
         picture = self._assets.picture(part)
         return [Sample(0, Form(Kind.IMAGE, picture), Pose(Identity.translate(x, y), content=picture))]
 
-    def _refuse(self, what: str, position: int | None) -> None:
-        """Raise an error at the place that drew a command, unless images may stand in for it."""
+    def _refuse(self, what: str, where: int | str) -> None:
+        """Raise an error, unless images may stand in for it."""
         if not self._rasterize:
-            raise ScriptError(self._place(what, position), f"Lottie cannot hold {what}", HINT, frame=self._frame.index)
+            raise ScriptError(self._place(where), f"Lottie cannot hold {what}", HINT, frame=self._frame.index)
 
-    def _place(self, what: str, position: int | None) -> Span:
+    def _place(self, where: int | str) -> Span:
+        """Return what drew the command at a position. A cause that leaves no command is found by a pattern."""
         source = self._player.sketch.source
-        if position is None:  # No command is left of either cause, so its word is looked up in the text.
-            word = "scramble" if "scramble" in what else "keep"
-            start = source.text.find(word)
-            return Span(source, start, start + len(word)) if start >= 0 else Span(source, 0, 0)
+        if isinstance(where, str):
+            found = re.search(where, source.text)
+            return Span(source, *(found.span() if found else (0, 0)))
         origins = self._player.origins()
-        sites = origins[position] if position < len(origins) else ()
+        sites = origins[where] if where < len(origins) else ()
         return (sites[-1].span if sites else None) or Span(source, 0, 0)
 
 
