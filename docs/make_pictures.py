@@ -82,6 +82,17 @@ def readme() -> None:
     preview(ks.compile(script), IMAGES / "bars.webp", 640, 50, 75)
 
 
+def cookbook() -> None:
+    """Each picture stands just above its script. A script with a timeline or a duration moves."""
+    (IMAGES / "cookbook").mkdir(exist_ok=True)
+    page = (DOCS / "cookbook.md").read_text("utf-8")
+    for name, script in zip(re.findall(r"\]\((images/.+?)\)", page), scripts_in(page), strict=True):
+        if re.search(r"\b(timeline|duration)\b", script):
+            preview(ks.compile(script), DOCS / name, PREVIEW_WIDTH, 8, 30)
+        else:
+            Image.fromarray(ks.compile(script).play(scale=0.375).step().pixels).save(DOCS / name, quality=70)
+
+
 def tutorial() -> None:
     """The last script of the page, with the clicks that the page exports it with."""
     page = (DOCS / "tutorial.md").read_text("utf-8")
@@ -91,5 +102,5 @@ def tutorial() -> None:
 
 
 if __name__ == "__main__":
-    for draw in (curve_commands, animation_plots, gallery, readme, tutorial):
+    for draw in (curve_commands, animation_plots, gallery, readme, cookbook, tutorial):
         draw()
