@@ -5,7 +5,8 @@ from kinescript.runtime.program import Site
 ERROR = "it met an error"
 """The reason wherever the script would raise an error. The baseline tier then raises it, with its place."""
 NEW_STATE = "it reaches a state for the first time"
-
+TOO_LONG, UNSETTLED = "it is too long", "the kinds of its variables keep changing"
+"""A compile that fails for these reasons is slow, and would fail again."""
 
 VISITS_ARE_FULL = "it counts too many identities"
 UNKNOWN_CALL = "it calls a built-in that the JIT does not know"

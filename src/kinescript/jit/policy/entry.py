@@ -12,7 +12,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kinescript.base.diagnostics import Span
-from kinescript.jit.errors import NEW_STATE, Bailout, GuardFailure
+from kinescript.jit.errors import NEW_STATE, TOO_LONG, UNSETTLED, Bailout, GuardFailure
 from kinescript.jit.policy.copies import SLOTS_PER_STEP, CopyMonitor
 from kinescript.jit.policy.heat import HeatProfile
 from kinescript.jit.policy.queue import CompileQueue
@@ -97,6 +97,8 @@ class JitEntry(BaselineEntry):
         self.is_hot = False
         self.report: RegionReport | None = None
         self._heat = 0
+        self._is_mostly_loops = False
+        """Such a region warms slowly, so that its loops, which compile far sooner, do not queue behind it."""
         self._variants: list[Variant] = []
         self._compiling: Future[Variant] | None = None
         self._compiles = self._slow_entries = self._new_state_bailouts = 0
@@ -118,7 +120,8 @@ class JitEntry(BaselineEntry):
         heat = steps if self._region.kind in ("loop", "recursion") else self._heat_outside_loops(steps)
         if heat:
             may_go_native = not (self._has_given_up or self._backoff)
-            self._context.profile.record(self, steps, heat, absorbs_inner=may_go_native and 4 * heat > steps)
+            self._is_mostly_loops = 4 * heat <= steps
+            self._context.profile.record(self, steps, heat, absorbs_inner=may_go_native and not self._is_mostly_loops)
 
     def _heat_outside_loops(self, steps: int) -> int:
         """Return the steps that compiling a `draw` or a script would speed up, beyond compiling the loops in it."""
@@ -132,7 +135,7 @@ class JitEntry(BaselineEntry):
 
     def warm(self, heat: int) -> None:
         """Add the heat of the frame that has just ended."""
-        self._heat += max(heat, MIN_HEAT_PER_FRAME)
+        self._heat += MIN_HEAT_PER_FRAME if self._is_mostly_loops else max(heat, MIN_HEAT_PER_FRAME)
         is_worthwhile = self._heat >= HEAT_TO_COMPILE and heat * self._context.frames_left >= STEPS_WORTH_A_LOOP
         self.is_hot = (self.is_hot or is_worthwhile) and not self._has_given_up
         self._baseline_steps = heat
@@ -216,7 +219,7 @@ class JitEntry(BaselineEntry):
         # A whole script that is not compiled needs no report, since its loops have their own.
         self.report = None if self._region.kind == "script" else RegionReport(self._region.span, False, reason, place)
         self._backoff = self._skips_left = min(2 * self._backoff + 1, MAX_BACKOFF)
-        if not self._variants and self._compiles >= MAX_FAILED_COMPILES:
+        if not self._variants and (self._compiles >= MAX_FAILED_COMPILES or reason in (TOO_LONG, UNSETTLED)):
             self._give_up()
         elif not self._variants:
             self._skips_left = MAX_BACKOFF * self._compiles

@@ -9,7 +9,7 @@ from collections.abc import Hashable
 from functools import partial
 from typing import Any, NamedTuple
 
-from kinescript.jit.errors import ERROR, Bailout
+from kinescript.jit.errors import ERROR, TOO_LONG, UNSETTLED, Bailout
 from kinescript.jit.llvm.builder import TooLarge
 from kinescript.jit.marshal import run_fields
 from kinescript.jit.marshal.callbacks import MemoTable
@@ -50,7 +50,7 @@ def translate(region: Region, namespace: dict[str, Any], spec: Specialisation) -
         try:
             outputs = _attempt(tr, region)
         except TooLarge:
-            raise Bailout("it is too long") from None
+            raise Bailout(TOO_LONG) from None
         except RecursionFound:
             continue
         if tr.flow.must_retry:
@@ -59,7 +59,7 @@ def translate(region: Region, namespace: dict[str, Any], spec: Specialisation) -
             raise Bailout(*(tr.flow.first_unsupported or (ERROR, None)))
         pools = {pool: index for pool, index in tr.ir.pools.items() if pool in tr.ir.pools_used}
         return Translation(tr.ir.text(), tr.flow.inputs.layouts, outputs, pools, tr.ir.reasons, tr.memo.tables)
-    raise Bailout("the kinds of its variables keep changing")
+    raise Bailout(UNSETTLED)
 
 
 def _attempt(tr: Translator, region: Region) -> dict[Location, Layout] | None:
