@@ -47,7 +47,7 @@ class IRBuilder:
 
     def __init__(self) -> None:
         self._blocks: dict[str, list[str]] = {"entry": [], "start": []}
-        self._count = 0
+        self.count = 0
         self._declarations: set[str] = set()
         self.current = "start"
         self.reasons: list[tuple[str, Site | None]] = []
@@ -59,10 +59,10 @@ class IRBuilder:
         self._routines: list[tuple[str, dict[str, list[str]]]] = []
 
     def name(self) -> str:
-        self._count += 1
-        if self._count > MAX_INSTRUCTIONS:
+        self.count += 1
+        if self.count > MAX_INSTRUCTIONS:
             raise TooLarge
-        return f"%v{self._count}"
+        return f"%v{self.count}"
 
     def op(self, instruction: str) -> str:
         """Append an instruction, and return the SSA value of its result."""

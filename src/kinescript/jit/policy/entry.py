@@ -36,6 +36,8 @@ LIGHT_SCRIPT = 3_000
 """Below this many steps, marshalling between a script's loops costs as much as they do, so it is one region."""
 HEAVY_LOOP = 10_000
 """A region that takes more steps than this in a frame gets LLVM's slower optimisations."""
+STEPS_PER_INSTRUCTION, MIN_WORK = 50, 20_000
+"""Translating an instruction takes about as long as this many steps. Any region may have `MIN_WORK` instructions."""
 MAX_VARIANTS = 4
 MAX_COMPILES = 12
 MAX_FAILED_COMPILES = 3
@@ -245,6 +247,7 @@ class JitEntry(BaselineEntry):
             animates=context.animates,
             creates_states=created_lately or self._new_state_bailouts > MAX_NEW_STATE_BAILOUTS,
             is_heavy=self._baseline_steps > HEAVY_LOOP,
+            max_work=MIN_WORK + max(self._baseline_steps, 1) * context.frames_left / STEPS_PER_INSTRUCTION,
         )
         try:
             self._compiling = context.queue.submit(partial(compile_variant, self._region, self._namespace, spec))

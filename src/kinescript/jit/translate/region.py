@@ -45,7 +45,10 @@ class Translation(NamedTuple):
 
 def translate(region: Region, namespace: dict[str, Any], spec: Specialisation) -> Translation:
     """Translate a region whose globals are `namespace`, or raise Bailout if it is not worth running."""
+    work = 0
     for _ in range(MAX_ATTEMPTS):
+        if work > spec.max_work:
+            raise Bailout(TOO_LONG)
         tr = Translator(spec, namespace, execute, translate_call)
         try:
             outputs = _attempt(tr, region)
@@ -53,6 +56,7 @@ def translate(region: Region, namespace: dict[str, Any], spec: Specialisation) -
             raise Bailout(TOO_LONG) from None
         except RecursionFound:
             continue
+        work += tr.ir.count
         if tr.flow.must_retry:
             continue
         if outputs is None or (region.kind == "loop" and not tr.completes_an_iteration):

@@ -40,6 +40,8 @@ class Specialisation:
     """Whether to compile the creation of states. If not, reaching a new state is a bailout."""
     is_heavy: bool
     """Whether the region takes enough steps to be worth optimising fully."""
+    max_work: float = float("inf")
+    """The instructions, over all attempts, beyond which translating would cost more time than it can save."""
     inputs: dict[Location, Layout | Unsupported] = field(default_factory=dict)
     carried: dict[Hashable, dict[Hashable, Layout | None]] = field(default_factory=dict)
     """The layouts of each loop's loop-carried variables, with None for a variable that has no layout."""
