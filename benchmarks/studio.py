@@ -7,11 +7,13 @@ import random
 import statistics
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
+from film import film as ten_minute_film
 from playwright.sync_api import Browser, sync_playwright
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "studio"))
@@ -32,6 +34,9 @@ window.WebSocket = class extends WebSocket {
     }
 };
 """
+
+WATCH_SELECTION = """new MutationObserver(() => (seen.selected = performance.now()))
+    .observe(document.querySelector(".framed"), { subtree: true, childList: true, attributeFilter: ["style"] })"""
 
 SECTION = """fn wave{n}(phase) {{
     return sin($TAU * (phase + $TIME_SEC / 4)) * {n}
@@ -133,6 +138,57 @@ def seek(browser: Browser) -> Iterator[str]:
         yield f"seek in 60 s of 1,000 bouncing balls: {spread(delays)} (target: under 100 ms)"
 
 
+def film(browser: Browser) -> Iterator[str]:
+    """The ten-minute film, paused in the middle scene, whose first bar spans x from 850 to 894 above y = 600."""
+    with opened(browser, ten_minute_film()) as studio:
+        page = studio.page
+        studio.pause()
+        page.wait_for_function("document.querySelectorAll('.scene-beat img').length === 60", polling=200)
+
+        def delay(until: str = "seen.pictures.find((p) => p.at > seen.pressed)?.at") -> float:
+            elapsed = page.wait_for_function(f"({until}) - seen.pressed", polling=50).json_value()
+            page.wait_for_timeout(150)
+            return elapsed
+
+        track, delays = page.get_by_role("slider", name="Time"), []
+        for x in random.Random(1).sample(range(20, int(track.bounding_box()["width"])), 15):
+            track.click(position={"x": x, "y": 10})
+            delays.append(delay())
+        yield f"film, seek: {spread(delays)} (target: under 100 ms)"
+
+        page.locator(".scene-beat").nth(30).click(position={"x": 4, "y": 4})
+        for _ in range(2):
+            page.keyboard.press("Shift+ArrowRight")
+        studio.settled_frame()
+        page.evaluate(WATCH_SELECTION)
+        delays = []
+        for bar in [1, 2, 3, 4, 5] * 2:
+            page.mouse.click(*studio.point((872 + 56 * bar) / 1280, 590 / 720))
+            delays.append(delay("seen.selected > seen.pressed ? seen.selected : NaN"))
+        yield f"film, selection: {spread(delays)} (target: under 100 ms)"
+
+        page.mouse.click(*studio.place_of('"Part 31: how', len('"Part 31')))
+        delays = []
+        for letter in "abcdefghijkl":
+            page.keyboard.press(letter)
+            delays.append(delay())
+        yield f"film, keystroke to picture: {spread(delays)} (target: under 100 ms)"
+
+        page.wait_for_timeout(1500)
+        x, y = studio.point(200 / 1280, 95 / 720)
+        page.mouse.move(x, y)
+        page.mouse.down()
+        page.wait_for_timeout(300)
+        page.keyboard.down("ControlOrMeta")  # Snapping would hold the title still.
+        began, seconds = page.evaluate("seen.pictures.length = 0, performance.now()"), 3
+        deadline = time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0:
+            page.mouse.move(x + 90 * (seconds - left), y + 40 * (seconds - left))
+        rate = 1000 * page.evaluate("(began) => seen.pictures.length / (performance.now() - began)", began)
+        page.mouse.up()
+        yield f"film, dragging a title: {rate:.1f} pictures a second (target: 30)"
+
+
 def still(browser: Browser) -> Iterator[str]:
     seconds = 5
     with opened(browser, STILL) as studio:
@@ -155,7 +211,7 @@ def still(browser: Browser) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    benchmarks = {benchmark.__name__: benchmark for benchmark in (keystroke, playback, seek, still)}
+    benchmarks = {benchmark.__name__: benchmark for benchmark in (keystroke, playback, seek, film, still)}
     with sync_playwright() as playwright:
         chromium = launch_chromium(playwright)
         for name in sys.argv[1:] or benchmarks:

@@ -1,4 +1,4 @@
-"""Draws every picture of the README and the manual, but for the studio's. Run: python docs/make_pictures.py"""
+"""Draws every picture of the README and the manual. Run: python docs/make_pictures.py [NAME…]"""
 
 import re
 import subprocess
@@ -15,6 +15,7 @@ DOCS = Path(__file__).parent
 EXAMPLES = DOCS.parent / "examples"
 IMAGES = DOCS / "images"
 PREVIEW_WIDTH = 360
+STUDIO_FRAME = 480
 
 
 def with_few_colors(picture: Path) -> None:
@@ -101,6 +102,29 @@ def tutorial() -> None:
     preview(ks.compile(scripts_in(page)[-1]), IMAGES / "tutorial.webp", 480, 20, 45, events=clicks)
 
 
+def studio() -> None:
+    """The explainer in Chromium, with a shape selected. The tests' driver works the page."""
+    sys.path.insert(0, str(DOCS.parent / "tests" / "studio"))
+    from driver import Studio, launch_chromium
+    from playwright.sync_api import sync_playwright
+
+    window = {"viewport": {"width": 1440, "height": 900}, "color_scheme": "dark"}
+    with (
+        sync_playwright() as playwright,
+        Studio(launch_chromium(playwright), EXAMPLES / "explainer.kine", **window) as app,
+    ):
+        app.pause()
+        app.panel("Outline")
+        app.scrub_to(STUDIO_FRAME)
+        app.settled_frame()
+        app.page.mouse.click(*app.point(0.25, 0.55))
+        app.page.locator(".selected-box").wait_for()
+        app.until(lambda: app.page.locator(".scene-beat img").count() == app.page.locator(".scene-beat").count())
+        app.page.screenshot(path=IMAGES / "studio.png")
+
+
 if __name__ == "__main__":
-    for draw in (curve_commands, animation_plots, gallery, readme, cookbook, tutorial):
-        draw()
+    makers = curve_commands, animation_plots, gallery, readme, cookbook, tutorial, studio
+    pictures = {draw.__name__: draw for draw in makers}
+    for name in sys.argv[1:] or pictures:
+        pictures[name]()

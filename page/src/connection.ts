@@ -89,6 +89,14 @@ export function request<K extends keyof Requests>(type: K, body: Requests[K][0])
   });
 }
 
+/** Sends a request that is too large for the socket, or that comes before it is of use. Returns the answer's text. */
+export async function post(route: "open" | "upload" | "narration", query: Record<string, string>, body?: Blob) {
+  const response = await fetch(`${route}?${new URLSearchParams(query)}`, { method: "POST", body });
+  const answer = await response.text();
+  if (!response.ok) throw new Error(answer);
+  return answer;
+}
+
 export function dropConnection(): void {
   socket?.close();
 }

@@ -6,6 +6,8 @@ import { preference } from "./store";
 export const dialog = signal<"export" | "shortcuts" | null>(null);
 /** The editor's share of the width. */
 export const editorShare = preference("editor-share", 0.44);
+export const PANELS = ["Params", "Outline", "Output", "State", "Input", "Narration"] as const;
+export const panel = preference<(typeof PANELS)[number]>("panel", "Params");
 export const playerView = signal(false);
 
 const theme = preference<"light" | "dark" | "">("theme", "");

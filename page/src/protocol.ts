@@ -2,26 +2,94 @@
  * Every message between the page and the server. Offsets count characters, not UTF-16 units.
  *
  * The page sends `Updates` and `Commands` to the worker, and `Requests` to the server. It receives `Notifications`.
+ * Files go over HTTP, with `post`.
  */
 import type { InputEvent } from "./stage/events";
 
-/** The script's file. One that has been deleted has neither a text nor an error. */
+/** The script's file, or one that it imports. One that has been deleted has neither a text nor an error. */
 export interface Disk {
+  /** The name by which places refer to it. */
+  file: string;
+  path: string;
+  editable: boolean;
   text: string | null;
   /** Why the file cannot be read. */
   error: string | null;
 }
 
 export interface Hello {
-  name: string;
-  path: string;
-  disk: Disk;
+  /** The script, the kit, and the imports that are known so far. */
+  files: [Disk, ...Disk[]];
   keywords: { reserved: string[]; contextual: string[] };
   formats: Format[];
 }
 
+/** A studio with no script sends this in place of `Hello`. */
+export interface Welcome {
+  folder: string;
+  scripts: string[];
+  examples: { name: string; about: string; has_preview: boolean }[];
+}
+
+export interface Place {
+  file: string;
+  from: number;
+  to: number;
+  line: number;
+}
+
+/** A number that a drag may rewrite. One that the script leaves out has an empty place, and needs text around it. */
+export interface Literal extends Place {
+  value: number;
+  before: string;
+  after: string;
+}
+
+/** A scene or a step, with its times in seconds. */
+export interface Beat {
+  kind: string;
+  name: string;
+  start: number;
+  end: number;
+  place: Place;
+  length: Literal | null;
+  /** The expression that gives its length, if no literal does. */
+  computed?: string;
+  /** Where a `say` gets its sound: nowhere yet, from the narration's folder, or from the file that it names. */
+  voice?: "silent" | "recorded" | "file";
+}
+
+/** The left, top, right and bottom, in the canvas's units. */
+export type Box = [number, number, number, number];
+
+export interface OutlineRow {
+  key: string;
+  depth: number;
+  name: string;
+  detail: string;
+  place: Place;
+}
+
+export interface Change extends Literal {
+  /** How much the number changes when the pointer moves one unit of the canvas across, and one down. */
+  rates: [number, number];
+  is_size: boolean;
+}
+
+export interface Selection extends OutlineRow {
+  box: Box;
+  /** The boxes of other shapes, to snap to. */
+  neighbours: Box[];
+  move: Change[];
+  handles: { at: [number, number]; changes: Change[] }[];
+  /** The arguments that a drag would change if they were literals. */
+  computed: { name: string; text: string; place: Place }[];
+}
+
 export interface Format {
+  /** That of a folder is "/". */
   suffix: string;
+  pictures: boolean;
   name: string;
   alpha: boolean;
   still: boolean;
@@ -94,11 +162,13 @@ export interface Problem {
   elsewhere: string | null;
   /** Where it is in the edited text, if it is. */
   span: [number, number] | null;
+  /** Where it is in any file. */
+  place: Place | null;
   frame: number | null;
 }
 
 /** An error, or a remark on what is valid but probably not meant. */
-export type Finding = Omit<Problem, "frame"> & { severity?: "error" | "warning" };
+export type Finding = Omit<Problem, "frame" | "place"> & { severity?: "error" | "warning" };
 
 export interface Problems {
   /** The revision of the text that this is about. */
@@ -115,9 +185,21 @@ export type ExportStatus =
 
 export interface Notifications {
   hello: Hello;
-  /** What the file holds, after each change to it and each attempt to save. */
+  welcome: Welcome;
+  /** What a file holds, when it is first imported, and after each change to it and each attempt to save. */
   disk: Disk;
+  imports: { names: string[] };
   piece: Piece;
+  /** The revision of the texts that the stage runs, or null if it does not run the newest. */
+  staged: { revision: number | null };
+  /** A presentation stops at the frames in `pauses`. */
+  schedule: { beats: Beat[]; pauses: number[] };
+  /** `picture` is a data URL. */
+  thumbnail: { scene: string; picture: string };
+  /** `boxes` are those of what the cursor's line draws. Both are empty during play. */
+  selection: { selection: Selection | null; boxes: Box[] };
+  /** `rows` is null for a frame that is too large to list. */
+  outline: { rows: OutlineRow[] | null; omitted: number };
   /** `errors` says, by name, why the last value for a param was refused. */
   params: { params: Param[]; errors: Record<string, string> };
   clock: Clock;
@@ -140,6 +222,9 @@ export interface Notifications {
 /** These are frequent, and are not acknowledged. */
 export interface Updates {
   edit: { text: string; revision: number };
+  /** A text of null goes back to the file's. */
+  edit_import: { file: string; text: string | null; revision: number };
+  inspect: { cursor: { file: string; line: number } | null; outline: boolean };
   fit: { width: number; height: number };
   /** An event that takes over starts play, and replaces any input that lies ahead. */
   event: { event: InputEvent; takes_over: boolean };
@@ -150,6 +235,11 @@ export interface Updates {
 export interface Commands {
   play: { on: boolean };
   loop: { on: boolean };
+  loop_range: { range: [number, number] | null };
+  present: { on: boolean };
+  /** Selects what is drawn at a point, and pauses if that is anything. */
+  pick: { x: number; y: number; tolerance: number };
+  select: { key: string | null };
   seek: { frame: number };
   param: { name: string; value: ParamValue | { expression: string } | null };
   record: { on: boolean };
@@ -186,6 +276,7 @@ export interface CurvePlot {
 }
 
 interface At {
+  file: string;
   text: string;
   offset: number;
 }
@@ -194,11 +285,12 @@ type Written = "written" | "exists";
 
 /** Each request's arguments and answer. */
 export interface Requests {
-  save: [{ text: string; base: string | null }, null];
-  diagnostics: [{ text: string }, Finding[]];
+  save: [{ file: string; text: string; base: string | null }, null];
+  diagnostics: [{ file: string; text: string }, Finding[]];
   complete: [At, { start: number; options: Completion[] }];
   hover: [At, { span: [number, number]; title: string; doc: string; example: string } | null];
   signature: [At, Signature | null];
+  insertion: [At & { point: [number, number]; canvas: [number, number] }, { offset: number; text: string }];
   plot_curve: [{ text: string }, CurvePlot];
   plot_curve_call: [{ script: string; offset: number }, CurvePlot];
   move_curve_point: [{ text: string; index: number; x: number; y: number; decimals: [number, number] }, string];

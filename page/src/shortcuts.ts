@@ -1,12 +1,15 @@
 /** The page's keys. One table both dispatches them and is shown as their help. */
 import { redo, undo } from "@codemirror/commands";
-import { save } from "./draft";
+import { saveAll } from "./draft";
 import { view } from "./editor/editor";
 import { openExportDialog } from "./exports";
 import { dialog, playerView, togglePlayerView } from "./layout";
 import { canvas, focusStage } from "./stage/pictures";
+import { deselect, selection, togglePointing } from "./stage/selection";
 import { toggleSound } from "./stage/sound";
 import { toggleRecording } from "./takes";
+import { isPresenting, jump, nextSlide, previousSlide, toggleSceneLoop } from "./timeline/film";
+import { zoomIn, zoomOut, zoomToFit } from "./timeline/zoom";
 import { fps, play, seek, span, step, toggleLoop } from "./transport";
 
 export const MOD = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘" : "Ctrl";
@@ -20,7 +23,7 @@ interface Shortcut {
 
 export const SHORTCUTS: Record<string, Shortcut[]> = {
   Anywhere: [
-    { keys: "Mod+S", does: "Save", run: save },
+    { keys: "Mod+S", does: "Save", run: saveAll },
     { keys: "Mod+Enter", does: "Play or pause", run: () => play() },
     { keys: "Mod+E", does: "Export", run: openExportDialog },
     { keys: "Mod+Z", does: "Undo in the script", run: () => undo(view) },
@@ -47,9 +50,31 @@ export const SHORTCUTS: Record<string, Shortcut[]> = {
     { keys: "L", does: "Loop", run: toggleLoop },
     { keys: "R", does: "Record input", run: toggleRecording },
     { keys: "M", does: "Mute", run: toggleSound },
-    { keys: "F", does: "Full screen", run: togglePlayerView },
+    { keys: "F", does: "Full screen, or present", run: togglePlayerView },
     { keys: "?", does: "Show these keys", run: () => (dialog.value = "shortcuts") },
   ],
+  "On the timeline": [
+    { keys: "[", does: "Previous scene or mark", run: () => jump(-1) },
+    { keys: "]", does: "Next scene or mark", run: () => jump(1) },
+    { keys: "Shift+L", does: "Loop this scene", run: () => toggleSceneLoop() },
+    { keys: "Shift+drag", does: "Loop a range" },
+    { keys: "=", does: "Zoom in (also Ctrl and the wheel)", run: zoomIn },
+    { keys: "-", does: "Zoom out", run: zoomOut },
+    { keys: "0", does: "Show it all", run: zoomToFit },
+  ],
+  "On the picture": [
+    { keys: "P", does: "Point, or play with it", run: togglePointing },
+    { keys: "Alt+click", does: "Point once" },
+    { keys: "Shift+drag", does: "Move along one axis" },
+    { keys: "Mod+drag", does: "Move without snapping" },
+    { keys: "Esc", does: "Cancel a drag, or deselect" },
+  ],
+};
+
+/** These take the place of the usual keys in a presentation. A clicker sends the page keys. */
+const PRESENTING: Record<string, () => void> = {
+  ...Object.fromEntries(["Space", "→", "ArrowDown", "PageDown", "Enter"].map((keys) => [keys, nextSlide])),
+  ...Object.fromEntries(["←", "ArrowUp", "PageUp"].map((keys) => [keys, previousSlide])),
 };
 
 const KEY_NAMES: Record<string, string> = { " ": "Space", ArrowLeft: "←", ArrowRight: "→" };
@@ -93,15 +118,24 @@ export function listenForShortcuts(): void {
   for (const type of ["mousedown", "click", "keydown"] as const) addEventListener(type, ignoreRepeatedPress, true);
   // After a click on a button, keys belong to the stage: Space must not press that button again.
   addEventListener("click", ({ target, detail }) => {
-    if (detail > 0 && (target as Element).closest(".timeline button, .inspector button, .stage button")) focusStage();
+    if (
+      detail > 0 &&
+      !view.hasFocus &&
+      !document.querySelector("dialog[open]") &&
+      (target as Element).closest(".timeline button, .inspector button, .stage button")
+    )
+      focusStage();
   });
   addEventListener("keydown", (event) => {
     const keys = chord(event);
+    if (keys === "Escape" && event.target === canvas && selection.value && !playerView.value) return deselect();
     if (keys === "Escape" && event.target === canvas) return playerView.value ? togglePlayerView() : canvas.blur();
     if (event.defaultPrevented || wantsKey(event.target as Element, keys)) return;
-    const run = Object.values(SHORTCUTS)
-      .flat()
-      .find((shortcut) => shortcut.keys === keys)?.run;
+    const run =
+      (isPresenting.value && PRESENTING[keys]) ||
+      Object.values(SHORTCUTS)
+        .flat()
+        .find((shortcut) => shortcut.keys === keys)?.run;
     if (!run) return;
     event.preventDefault();
     run();

@@ -7,7 +7,7 @@ export const KEPT_OUTPUTS = 200;
 export const KEPT_TIMINGS = 60;
 const NOTICE_MS = 5000;
 
-function latest<K extends keyof Notifications>(type: K): Signal<Notifications[K] | null> {
+export function latest<K extends keyof Notifications>(type: K): Signal<Notifications[K] | null> {
   const last = signal<Notifications[K] | null>(null);
   on(type, (message) => (last.value = message));
   return last;
@@ -21,7 +21,7 @@ export const runProblems: Signal<Problems | null> = latest("problems");
 export const isInteractive = computed(() => Object.values(piece.value?.listens ?? {}).includes(true));
 
 /** The script's name without its extension, from which the names of exports and recordings are made. */
-export const stem = computed(() => hello.value?.name.replace(/\.[^.]*$/, "") ?? "");
+export const stem = computed(() => hello.value?.files[0].file.replace(/\.[^.]*$/, "") ?? "");
 
 /** The frames that have shown something, newest first. Only the newest may have no lines. */
 export const outputs = signal<Shown[]>([]);

@@ -20,7 +20,9 @@ expect.set_options(timeout=PATIENCE * 1000)
 
 
 def launch_chromium(playwright):
-    return playwright.chromium.launch(executable_path=shutil.which("chromium") or "chromium")
+    return playwright.chromium.launch(
+        executable_path=shutil.which("chromium") or "chromium", args=["--use-fake-device-for-media-stream"]
+    )
 
 
 def _command_of(process):
@@ -33,10 +35,10 @@ def _command_of(process):
 class Server:
     """A running `kine studio`."""
 
-    def __init__(self, script, *arguments):
-        command = [sys.executable, "-m", "kinescript", "studio", str(script), "--no-open", "--port", "0", *arguments]
+    def __init__(self, *arguments, folder=None):
+        command = [sys.executable, "-m", "kinescript", "studio", "--no-open", "--port", "0", *arguments]
         self._complaints = tempfile.TemporaryFile("w+")  # noqa: SIM115 (`stop` closes it)
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=self._complaints, text=True)
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=self._complaints, text=True, cwd=folder)
         self.address = self.process.stdout.readline().strip().rpartition(" ")[2]
         assert self.address, self.stop()
 
@@ -56,16 +58,16 @@ class Server:
 
 
 class Studio:
-    def __init__(self, browser, script, *arguments, init_script="", **context):
+    def __init__(self, browser, script, *arguments, init_script="", from_start_page=False, **context):
         self.script, self.folder = script, script.parent
-        self.server = Server(script, *arguments)
+        self.server = Server(*arguments, folder=self.folder) if from_start_page else Server(script, *arguments)
         self.context = browser.new_context(**{"viewport": {"width": 1200, "height": 760}, **context})
         self.context.set_default_timeout(PATIENCE * 1000)
         self.context.add_init_script(init_script)
         self.faults = []
         self.context.on("weberror", lambda event: self.faults.append(event.error.stack))
         self.context.on("request", self._check_request)
-        self.open_tab()
+        self.open_tab(choose=script.name if from_start_page else None)
 
     def __enter__(self):
         return self
@@ -80,9 +82,11 @@ class Studio:
         if not request.url.startswith(self.server.address):
             self.faults.append(f"the page asked for {request.url}")
 
-    def open_tab(self):
+    def open_tab(self, choose=None):
         self.page = self.context.new_page()
         self.page.goto(self.server.address)
+        if choose:
+            self.button(choose).click()
         self.stage = self.page.get_by_label("Stage")
         self.editor = self.page.get_by_role("textbox", name="Script")
         self.editor.wait_for()
@@ -105,6 +109,10 @@ class Studio:
     @property
     def text(self):
         return "\n".join(self.page.locator(".cm-line").all_text_contents())
+
+    @property
+    def cursor_line(self):
+        return self.page.locator(".cm-activeLine").text_content().strip()
 
     def place_of(self, piece, offset=0):
         """The screen position of a character in the script."""

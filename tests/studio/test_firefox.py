@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import json
 import os
 import re
 import shutil
@@ -15,6 +16,16 @@ from studio.driver import PATIENCE, Server
 
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 CONTROL = "\ue009"
+
+SCRIPT = """draw fill(red)
+canvas { width: 64, height: 36, fps: 10, background: blue }
+draw::rect(2, 2, 8, 8, color: white)
+timeline { wait(1)  say("Hello") }"""
+DROP = """(dataTransfer => {
+    dataTransfer.items.add(new File(["a,b\\n1,2"], "sums.csv"));
+    return document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+})(new DataTransfer())"""
+TEXT = "document.querySelector('.cm-content').textContent"
 
 CENTRE = """(canvas => canvas?.dataset.frame &&
     canvas.getContext("2d").getImageData(canvas.width / 2, canvas.height / 2, 1, 1).data.join()
@@ -46,6 +57,21 @@ class Tab:
         while not await self.evaluate(f"!!({expression})"):
             await asyncio.sleep(0.05)
 
+    async def drag(self, selector, start, end):
+        """Drags between two points, each given as shares of an element's width and height."""
+        await self.until(element := f"document.querySelector({selector!r})")
+        box = json.loads(await self.evaluate(f"JSON.stringify({element}.getBoundingClientRect())"))
+        first, last = (
+            {"type": "pointerMove", "x": round(box["x"] + x * box["width"]), "y": round(box["y"] + y * box["height"])}
+            for x, y in (start, end)
+        )
+        steps = [first, {"type": "pointerDown", "button": 0}, last, {"type": "pointerUp", "button": 0}]
+        actions = [{"type": "pointer", "id": "mouse", "actions": steps}]
+        await self.call("input.performActions", context=self._context, actions=actions)
+
+    async def click(self, selector):
+        await self.drag(selector, (0.5, 0.5), (0.5, 0.5))
+
     async def press(self, *chords):
         """Each chord is a string of keys that are held together."""
         keys = [{"type": kind, "value": key} for chord in chords for kind in ("keyDown", "keyUp") for key in chord]
@@ -57,6 +83,8 @@ class Tab:
 def running_firefox(profile):
     """Yields the address of the browser's WebDriver socket."""
     profile.mkdir()
+    fake_microphone = ("media.navigator.streams.fake", "media.navigator.permission.disabled")
+    (profile / "user.js").write_text("".join(f'user_pref("{name}", true);\n' for name in fake_microphone))
     command = [FIREFOX, "--headless", "--no-remote", "--profile", profile, "--remote-debugging-port", "0"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as firefox:
         try:
@@ -65,7 +93,7 @@ def running_firefox(profile):
             firefox.terminate()
 
 
-async def play_edit_save_and_export(webdriver, address):
+async def work_on_a_film(webdriver, address):
     async with aiohttp.ClientSession() as client, client.ws_connect(webdriver) as socket:
         tab = Tab(socket)
         await tab.open(address)
@@ -75,6 +103,19 @@ async def play_edit_save_and_export(webdriver, address):
         await tab.until("document.querySelector('button.play')")
         await tab.press(CONTROL + ".", CONTROL + "/", CONTROL + "s")
         await tab.until(f"{CENTRE} === '0,0,255,255' && document.querySelector('.saved')")
+        await tab.drag("canvas", (6 / 64, 6 / 36), (19 / 64, 6 / 36))
+        await tab.until(f"{TEXT}.includes('rect(15, 2,') && document.querySelector('.selected-box')")
+        await tab.click(".say-beat button")
+        await tab.click("dialog .primary")
+        await tab.until("document.querySelector('meter')")
+        await asyncio.sleep(0.4)
+        await tab.click("dialog .primary")
+        await tab.until("document.querySelector('.say-beat.recorded')")
+        await tab.click("dialog .close")
+        await tab.drag(".wait-beat", (0.995, 0.5), (0.495, 0.5))
+        await tab.until(f"{TEXT}.includes('wait(0.5)')")
+        await tab.evaluate(DROP)
+        await tab.until(f"{TEXT}.includes('sums.csv')")
         await tab.press(CONTROL + "e")
         await tab.until("document.activeElement.textContent === 'Export'")
         await tab.press(" ")
@@ -82,14 +123,14 @@ async def play_edit_save_and_export(webdriver, address):
 
 
 @pytest.mark.skipif(not FIREFOX and not os.environ.get("CI"), reason="Firefox is not on the PATH")
-def test_playing_editing_saving_and_exporting(tmp_path):
+def test_playing_editing_dragging_narrating_and_exporting(tmp_path):
     script = tmp_path / "piece.kine"
-    script.write_text("draw fill(red)\ncanvas { width: 64, height: 36, duration: 0.5, background: blue }")
+    script.write_text(SCRIPT)
     server = Server(script)
     try:
         # Playwright may already be running an event loop on this thread.
         with running_firefox(tmp_path / "profile") as webdriver, ThreadPoolExecutor() as threads:
-            steps = asyncio.wait_for(play_edit_save_and_export(webdriver, server.address), 2 * PATIENCE)
+            steps = asyncio.wait_for(work_on_a_film(webdriver, server.address), 2 * PATIENCE)
             threads.submit(asyncio.run, steps).result()
     finally:
         assert server.stop() == ""

@@ -31,10 +31,10 @@ def server(script):
     assert server.stop() == ""
 
 
-def get(server, path, **headers):
+def get(server, path, method="GET", **headers):
     address = urlsplit(server.address)
     connection = HTTPConnection(address.hostname, address.port, timeout=PATIENCE)
-    connection.request("GET", path.replace("/TOKEN/", address.path), headers=headers)
+    connection.request(method, path.replace("/TOKEN/", address.path), headers=headers)
     response = connection.getresponse()
     connection.close()
     return response
@@ -45,7 +45,7 @@ def test_it_listens_on_loopback_only(server):
     assert [socket.laddr.ip for socket in sockets if socket.status == "LISTEN"] == ["127.0.0.1"]
 
 
-@pytest.mark.parametrize("name", ["", "studio.js", "socket", "pictures", "sound"])
+@pytest.mark.parametrize("name", ["", "studio.js", "socket", "pictures", "sound", "previews/swarm"])
 def test_everything_needs_the_token(server, name):
     assert get(server, f"/{name}").status == 403
     assert get(server, f"/guess%C3%A9/{name}").status == 403
@@ -64,6 +64,18 @@ def test_everything_needs_the_token(server, name):
 def test_other_hosts_and_origins_are_refused(server, headers):
     assert get(server, "/TOKEN/", **headers).status == 403
     assert get(server, "/TOKEN/socket", **UPGRADE, **headers).status == 403
+
+
+@pytest.mark.parametrize("name", ["open", "upload?name=a.png", "narration?words=a&suffix=.webm"])
+def test_what_writes_a_file_has_the_same_checks(server, name):
+    assert get(server, f"/guess/{name}", "POST").status == 403
+    assert get(server, f"/TOKEN/{name}", "POST", Host="rebound.example").status == 403
+    assert get(server, f"/TOKEN/{name}", "POST", Origin="http://other.example").status == 403
+    assert get(server, f"/TOKEN/{name}").status == 405
+
+
+def test_an_upload_that_is_too_large_is_refused_before_it_is_read(server):
+    assert get(server, "/TOKEN/upload?name=a.png", "POST", **{"Content-Length": str(10**10)}).status == 400
 
 
 def test_its_own_page_is_served_and_confined(server):

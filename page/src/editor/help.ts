@@ -9,6 +9,7 @@ import {
 import { Prec, StateEffect, StateField, type EditorState, type Extension } from "@codemirror/state";
 import { EditorView, hoverTooltip, keymap, showTooltip, type Tooltip, type ViewUpdate } from "@codemirror/view";
 import { request } from "../connection";
+import { active } from "../draft";
 import type { Signature } from "../protocol";
 import { toCharacters, toUnits } from "./offsets";
 import { element, prose } from "./prose";
@@ -18,9 +19,9 @@ const WORTH_COMPLETING =
   /(?:[\p{ID_Start}_$@#]\p{ID_Continue}*|::|[\p{ID_Start}\])]\.|(?:[(,:[]|import)\s*"(?:[^"]*\/)?)$/u;
 const LIKELY_KINDS: Record<string, number> = { parameter: 3, choice: 3, variable: 2, keyword: 1 };
 
-function at(state: EditorState, position: number): { text: string; offset: number } {
+function at(state: EditorState, position: number): { file: string; text: string; offset: number } {
   const text = state.doc.toString();
-  return { text, offset: toCharacters(text, position) };
+  return { file: active.value.name, text, offset: toCharacters(text, position) };
 }
 
 async function complete(context: CompletionContext) {
@@ -68,9 +69,9 @@ const signatureField = StateField.define<Tooltip | null>({
   provide: (field) => showTooltip.from(field),
 });
 
-function render({ name, parameters, active }: Signature): HTMLElement {
-  const labels = parameters.flatMap(({ label }, i) => [i ? ", " : "", i === active ? element("b", "", label) : label]);
-  const doc = parameters[active ?? -1]?.doc;
+function render({ name, parameters, active: current }: Signature): HTMLElement {
+  const labels = parameters.flatMap(({ label }, i) => [i ? ", " : "", i === current ? element("b", "", label) : label]);
+  const doc = parameters[current ?? -1]?.doc;
   return element("div", "doc signature", element("pre", "title", name, "(", ...labels, ")"), doc ? prose(doc) : "");
 }
 

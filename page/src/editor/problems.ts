@@ -4,7 +4,7 @@ import { StateEffect, type Extension } from "@codemirror/state";
 import { ViewPlugin } from "@codemirror/view";
 import { computed, effect } from "@preact/signals";
 import { request } from "../connection";
-import { revision } from "../draft";
+import { active, drafts, revision, script } from "../draft";
 import type { Finding } from "../protocol";
 import { runProblems } from "../store";
 import { toUnits } from "./offsets";
@@ -17,8 +17,11 @@ const lastProblem = computed(() => runProblems.value?.problem ?? null);
 
 async function findProblems(text: string): Promise<Diagnostic[]> {
   const isCurrent = runProblems.value?.revision === revision.value;
-  const running = isCurrent ? lastProblem.value : null;
-  const found = await request("diagnostics", { text }).catch(() => []);
+  const draft = active.value;
+  const running = isCurrent && draft === script.value ? lastProblem.value : null;
+  // The server reads imports from their files, so it would not know what an unsaved one declares.
+  const isKnown = draft.editable && drafts.value.slice(1).every((each) => each === draft || !each.unsaved.value);
+  const found = isKnown ? await request("diagnostics", { file: draft.name, text }).catch(() => []) : [];
   const compiles = found.every(({ severity }) => severity === "warning");
   return (compiles && running ? [running, ...found] : found).flatMap((finding) => diagnostic(finding, text));
 }

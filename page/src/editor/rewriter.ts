@@ -19,7 +19,7 @@ export class Rewriter {
   write(text: string): void {
     const { view, from, current } = this;
     // Something else, such as a change on disk, may have moved the text from under the gesture.
-    if (text === current || view.state.sliceDoc(from, from + current.length) !== current) return;
+    if (text === current || view.state.readOnly || view.state.sliceDoc(from, from + current.length) !== current) return;
     // The history joins changes that touch and that come at the same time, so each replaces the whole piece.
     const first = this.time === null ? [isolateHistory.of("before")] : [];
     const { head } = view.state.selection.main;

@@ -1,27 +1,32 @@
 /** The whole page. */
 import { retired } from "../connection";
-import { deleted, disk, revert, save, unsaved } from "../draft";
+import { active, saveAll, script, showDraft, tabs, unsaved } from "../draft";
 import { curveAtCursor } from "../editor/curves";
 import { view } from "../editor/editor";
 import { exportStatus, openExportDialog } from "../exports";
 import { dialog, editorShare, playerView, toggleTheme } from "../layout";
+import { speaking } from "../narration";
 import { MOD, SHORTCUTS } from "../shortcuts";
-import { hello, piece } from "../store";
+import { piece } from "../store";
+import { isFilm } from "../timeline/film";
+import { Timeline } from "../timeline/Timeline";
+import { isDropping } from "../uploads";
 import { Confirmations } from "./Confirmation";
 import { Dialog, drag, IconButton, Mount } from "./controls";
 import { CurveEditor } from "./CurveEditor";
 import { ExportDialog } from "./ExportDialog";
 import { Inspector } from "./Inspector";
+import { NarrationDialog, UnsavedVoiceTakes } from "./Narration";
 import { Banner, ProblemBar, Toast } from "./Notices";
 import { Stage } from "./Stage";
-import { Timeline } from "./Timeline";
 
 export function App() {
   return (
     <div class={`studio ${playerView.value ? "player-view" : ""}`} style={{ "--editor-share": editorShare.value }}>
       <Header />
       <Banner />
-      <main inert={retired.value}>
+      <UnsavedVoiceTakes />
+      <main class={isFilm.value ? "film" : ""} inert={retired.value}>
         <Script />
         <Splitter />
         <Stage />
@@ -30,6 +35,8 @@ export function App() {
       </main>
       {dialog.value === "export" && piece.value && <ExportDialog piece={piece.value} />}
       {dialog.value === "shortcuts" && <ShortcutsDialog />}
+      {speaking.value && <NarrationDialog words={speaking.value.name} />}
+      {isDropping.value && <p class="drop-target">Drop an image, SVG, video, font, sound or table to add it</p>}
       <Confirmations />
       <Toast />
     </div>
@@ -37,25 +44,26 @@ export function App() {
 }
 
 function Header() {
+  const draft = active.value;
   const status = exportStatus.value;
   const progress = status?.phase === "running" && `Exporting ${Math.floor((100 * status.done) / (status.total || 1))}%`;
   return (
     <header class="top">
       <img src="icon.svg" alt="Kinescript" />
-      <h1 title={hello.value?.path}>{hello.value?.name}</h1>
+      <h1 title={script.value.path}>{script.value.name}</h1>
       {unsaved.value ? (
-        <button class="save" title={`Save (${MOD}+S)`} onClick={save}>
+        <button class="save" title={`Save (${MOD}+S)`} onClick={saveAll}>
           Save
         </button>
       ) : (
         <span class="saved">Saved</span>
       )}
-      {unsaved.value && disk.value.text !== null && (
-        <button class="revert" title="Go back to the file's text" onClick={revert}>
+      {draft.unsaved.value && draft.disk.value.text !== null && (
+        <button class="revert" title="Go back to the file's text" onClick={() => draft.revert()}>
           Revert
         </button>
       )}
-      {deleted.value && <span class="deleted">The file has gone</span>}
+      {draft.deleted.value && <span class="deleted">The file has gone</span>}
       <p class="format">
         {piece.value && `${piece.value.width} × ${piece.value.height} · ${+piece.value.fps.toFixed(3)} fps`}
       </p>
@@ -71,10 +79,29 @@ function Header() {
 function Script() {
   return (
     <section class="script">
+      {tabs.value.length > 1 && <FileTabs />}
       <Mount node={view.dom} class="code" />
       {curveAtCursor.value && <CurveEditor />}
       <ProblemBar />
     </section>
+  );
+}
+
+function FileTabs() {
+  return (
+    <nav class="files" aria-label="Files">
+      {tabs.value.map((draft) => (
+        <button
+          class={draft.unsaved.value ? "unsaved" : ""}
+          aria-current={draft === active.value}
+          title={draft.path}
+          onClick={() => (showDraft(draft), view.focus())}
+        >
+          {draft.name}
+          {!draft.editable && <small>read-only</small>}
+        </button>
+      ))}
+    </nav>
   );
 }
 

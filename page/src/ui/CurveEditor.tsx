@@ -2,7 +2,7 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
 import { useRef } from "preact/hooks";
 import { request } from "../connection";
-import { text as script } from "../draft";
+import { active } from "../draft";
 import { curveAtCursor } from "../editor/curves";
 import { view } from "../editor/editor";
 import { Rewriter } from "../editor/rewriter";
@@ -68,6 +68,7 @@ export function CurveEditor() {
     const curve = curveAtCursor.value;
     if (!curve) return;
     let isCurrent = true;
+    const script = active.value.text;
     const answer = curve.isSelfContained
       ? request("plot_curve", { text: curve.text })
       : request("plot_curve_call", { script: script.value, offset: toCharacters(script.value, curve.from) });

@@ -17,6 +17,11 @@ const NOTES: Record<string, string> = {
   ".webp": "A silent loop in full colour",
   ".png": "The current frame",
   ".svg": "The current frame, as vectors",
+  ".wav": "The sound alone",
+  ".srt": "Subtitles for what is said",
+  ".vtt": "Subtitles for what is said, for the web",
+  ".html": "One web page that plays the piece live",
+  "/": "A folder for a website, with a player that other pages can embed",
   ".json": "Animated vectors for apps and pages",
   ".lottie": "The same, zipped",
 };
@@ -34,7 +39,7 @@ function pixels(length: number): number {
 
 export function ExportDialog({ piece }: { piece: Piece }) {
   const { formats } = hello.value!;
-  const { suffix, alpha, still, max_fps } = formats[chosenFormat.value]!;
+  const { suffix, alpha, still, max_fps, pictures } = formats[chosenFormat.value]!;
   const typedName = chosenName.value ?? stem.value;
   const formatOf = (name: string) => formats.findIndex((format) => name.toLowerCase().endsWith(format.suffix));
   const hasSuffix = formatOf(typedName) === chosenFormat.value;
@@ -105,7 +110,11 @@ export function ExportDialog({ piece }: { piece: Piece }) {
           </label>
           <label class="field">
             <span>Size</span>
-            <select value={scale.value} onChange={(e) => (scale.value = Number(e.currentTarget.value))}>
+            <select
+              disabled={!pictures}
+              value={scale.value}
+              onChange={(e) => (scale.value = Number(e.currentTarget.value))}
+            >
               {SCALES.map((k) => (
                 <option value={k}>
                   {pixels(piece.width * k)} × {pixels(piece.height * k)}

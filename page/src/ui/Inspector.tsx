@@ -1,17 +1,16 @@
 /** The panels under the stage. */
 import type { TargetedKeyboardEvent } from "preact";
-import { isInteractive, KEPT_OUTPUTS, KEPT_TIMINGS, liveState, outputs, preference, timings } from "../store";
+import { panel as chosen, PANELS as NAMES } from "../layout";
+import { isInteractive, KEPT_OUTPUTS, KEPT_TIMINGS, liveState, outputs, timings } from "../store";
 import { resetState, takeIsUnsaved } from "../takes";
 import { fps, timecode } from "../transport";
+import { Narration } from "./Narration";
+import { Outline } from "./Outline";
 import { Params } from "./Params";
 import { Recording } from "./Recording";
 import { Prose } from "./controls";
 
-const PANELS = { Params, Output, State, Input: Recording };
-type PanelName = keyof typeof PANELS;
-const NAMES = Object.keys(PANELS) as PanelName[];
-
-const chosen = preference<PanelName>("panel", "Params");
+const PANELS = { Params, Outline, Output, State, Input: Recording, Narration };
 
 function chooseByArrows(event: TargetedKeyboardEvent<HTMLElement>): void {
   const move = { ArrowLeft: -1, ArrowRight: 1 }[event.key];

@@ -1,20 +1,19 @@
 /** Shows errors under the script, banners about the connection and the file, and toasts. */
 import { link } from "../connection";
-import { conflict, disk, revert, revision, saveOverConflict } from "../draft";
-import { lineOf, reveal } from "../editor/editor";
-import { hello, notice, sentence, runProblems } from "../store";
+import { drafts, showDraft } from "../draft";
+import { goTo } from "../editor/editor";
+import { notice, sentence, runProblems } from "../store";
 import { timecode } from "../transport";
 import { Prose } from "./controls";
 
 export function ProblemBar() {
   const { problem, warnings = [] } = runProblems.value ?? {};
-  const offset = problem?.span?.[0];
-  void revision.value; // The line that an offset is on depends on the text.
+  const place = problem?.place;
   return (
     <div class="problems" role="status">
       {problem && (
-        <button class="problem" disabled={offset === undefined} onClick={() => reveal(offset!)}>
-          <span class="where">{problem.elsewhere ?? (offset === undefined ? "Error" : `Line ${lineOf(offset)}`)}</span>
+        <button class="problem" disabled={!place} onClick={() => goTo(place!, "focus")}>
+          <span class="where">{problem.elsewhere ?? (place ? `Line ${place.line}` : "Error")}</span>
           <span>
             <Prose text={sentence(problem.message)} />
             {problem.frame !== null && <span class="when"> at {timecode(problem.frame)}</span>}
@@ -60,15 +59,16 @@ export function Banner() {
       </div>
     );
   }
-  if (!conflict.value) return null;
-  const { error } = disk.value;
+  const draft = drafts.value.find((each) => each.editable && each.conflict.value);
+  if (!draft) return null;
+  const { error } = draft.disk.value;
   return (
     <div class="banner" role="alert">
       <p>
-        {hello.value?.name} changed on disk, and {error ? `cannot be read: ${error}` : "you have unsaved edits"}.
+        {draft.name} changed on disk, and {error ? `cannot be read: ${error}` : "you have unsaved edits"}.
       </p>
-      {!error && <button onClick={revert}>Use the file</button>}
-      <button onClick={saveOverConflict}>Save mine over it</button>
+      {!error && <button onClick={() => (showDraft(draft), draft.revert())}>Use the file</button>}
+      <button onClick={() => draft.saveOverConflict()}>Save mine over it</button>
     </div>
   );
 }

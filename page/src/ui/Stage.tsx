@@ -4,8 +4,11 @@ import { useEffect, useRef } from "preact/hooks";
 import { link, send } from "../connection";
 import { forwardInput } from "../stage/input";
 import { canvas, focusStage } from "../stage/pictures";
+import { pressPicture } from "../stage/selection";
 import { piece, runProblems } from "../store";
+import { isPresenting, nextSlide } from "../timeline/film";
 import { Mount, useSize } from "./controls";
+import { SelectionNote, SelectionOverlay } from "./Selection";
 import { StageStatus } from "./StageStatus";
 
 /** A new size can mean replaying a kept canvas, so it is asked for only once resizing rests. */
@@ -19,6 +22,8 @@ const density = signal(devicePixelRatio);
 
 canvas.tabIndex = 0;
 canvas.setAttribute("aria-label", "Stage");
+canvas.addEventListener("pointerdown", pressPicture, true);
+canvas.addEventListener("click", () => isPresenting.value && !piece.value?.listens.pointer && nextSlide());
 forwardInput(canvas);
 
 export function Stage() {
@@ -48,7 +53,11 @@ export function Stage() {
 
   return (
     <div class={`stage ${piece.value ? "" : "blank"}`} ref={room}>
-      <Mount node={canvas} class="picture" />
+      <div class="framed">
+        <Mount node={canvas} class="picture" />
+        <SelectionOverlay />
+      </div>
+      <SelectionNote />
       {piece.value && <StageStatus />}
       {!piece.value && (
         <p class="waiting">

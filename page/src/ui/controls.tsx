@@ -24,6 +24,11 @@ export function IconButton({ icon, label, shortcut, pressed, ...rest }: IconButt
   );
 }
 
+/** Returns the style that places an element along its parent. */
+export function across(left: number, width: number): { left: string; width: string } {
+  return { left: `${left}px`, width: `${width}px` };
+}
+
 /** Text in which `backticks` mark code. */
 export function Prose({ text }: { text: string }) {
   return <>{text.split("`").map((part, i) => (i % 2 ? <code>{part}</code> : part))}</>;
@@ -99,19 +104,25 @@ export function useSize(element: RefObject<Element | null>): Signal<{ width: num
   return size;
 }
 
-/** Follows a press until it is released, wherever the pointer goes. */
-export function drag(press: PointerEvent, move: (event: PointerEvent) => void, end?: () => void): void {
+/** Follows a press until it is released, wherever the pointer goes. Escape cancels it. */
+export function drag(
+  press: PointerEvent,
+  move: (event: PointerEvent) => void,
+  end?: (isCancelled: boolean) => void,
+  captor = press.currentTarget as HTMLElement,
+): void {
   if (press.button !== 0) return;
-  const target = press.currentTarget as HTMLElement;
   const released = new AbortController();
-  target.setPointerCapture(press.pointerId);
-  target.addEventListener("pointermove", move, released);
-  const release = () => {
+  const release = (isCancelled: boolean) => {
     released.abort();
-    end?.();
+    end?.(isCancelled);
   };
-  addEventListener("pointerup", release, released);
-  addEventListener("pointercancel", release, released);
+  const cancel = (event: KeyboardEvent) => event.key === "Escape" && (event.stopPropagation(), release(true));
+  captor.setPointerCapture(press.pointerId);
+  addEventListener("pointermove", (event) => event.pointerId === press.pointerId && move(event), released);
+  addEventListener("pointerup", () => release(false), released);
+  addEventListener("pointercancel", () => release(true), released);
+  addEventListener("keydown", cancel, { signal: released.signal, capture: true });
 }
 
 /** Returns the smallest of 1, 2, 5, 10, 20, … (or their tenths, and so on) that is at least `least`. */

@@ -6,15 +6,16 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
 
-from typer import Option
+from typer import Argument, Option
 
-from kinescript.cli.options import Playing, Script, with_playing
+from kinescript.cli.options import Playing, with_playing
 
 if TYPE_CHECKING:
     from kinescript.studio.project import Project
 
 EXAMPLES = """\b
 Examples:
+  kine studio                 offers examples to start from
   kine studio a.kine
   kine studio a.kine --audio song.mp3 --set bars=30
   kine studio a.kine --input take.jsonl --no-open
@@ -23,7 +24,7 @@ Examples:
 
 @with_playing
 def studio(
-    script: Script,
+    script: Annotated[Path | None, Argument(metavar="[FILE]", help="The script.", show_default=False)] = None,
     *,
     port: Annotated[
         int | None, Option(metavar="N", min=0, max=65535, help="Listen here. Default: the first free from 7420.")
@@ -35,10 +36,10 @@ def studio(
     import asyncio
 
     sys.setswitchinterval(0.001)  # Pictures must not wait for the thread that works out a completion.
-    asyncio.run(_serve(_project(script, playing), port, open_browser))
+    asyncio.run(_serve(_project(script, playing), script is not None, port, open_browser))
 
 
-def _project(script: Path, playing: Playing) -> "Project":
+def _project(script: Path | None, playing: Playing) -> "Project":
     """Return what the studio starts from: the script's path, and the command line's options, params and input."""
     from kinescript.runtime.host import read_source
     from kinescript.runtime.input.recording import read_recording
@@ -46,19 +47,22 @@ def _project(script: Path, playing: Playing) -> "Project":
     from kinescript.studio.params import encode
     from kinescript.studio.project import Project
 
-    read_source(script)
+    if script:
+        read_source(script)
     options = playing.options()
     overrides(cast(PlayOptions, options))  # Report a bad option now, since no edit would fix it.
     params, events = options.pop("params"), options.pop("events", [])
     # A script that does not run is opened all the same, unless `--set` needs to know its params.
     if params:
+        if script is None:
+            raise ValueError("`--set` needs a script: name its file")
         declared = playing.load(script)[0].play(**options, params=params).params
         params = {name: encode(declared[name].value) for name in params}
     options.pop("scale", None)  # The stage is drawn at the screen's scale, and an export asks for its own.
     options.setdefault("clock", datetime.now())  # An export then tells the time as the stage did.
     events = read_recording(events) if isinstance(events, Path) else events
     return Project(
-        Path(os.path.abspath(script)),
+        Path(os.path.abspath(script or "untitled.kine")),
         tuple(playing.allow or ()),
         options,
         params,
@@ -67,7 +71,7 @@ def _project(script: Path, playing: Playing) -> "Project":
     )
 
 
-async def _serve(project: "Project", port: int | None, open_browser: bool) -> None:
+async def _serve(project: "Project", has_script: bool, port: int | None, open_browser: bool) -> None:
     import asyncio
     import signal
     import threading
@@ -80,8 +84,9 @@ async def _serve(project: "Project", port: int | None, open_browser: bool) -> No
     for number in STOPS:
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopped.set))
-    async with serving(project, port) as address:
-        print(f"{project.script.name} is in the studio (Ctrl-C ends it) at {address}", flush=True)
+    async with serving(project, port, has_script) as address:
+        opened = f"{project.script.name} is in the studio" if has_script else "The studio is open"
+        print(f"{opened} (Ctrl-C ends it) at {address}", flush=True)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         await stopped.wait()

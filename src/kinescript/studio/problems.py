@@ -4,6 +4,7 @@ from pathlib import Path
 
 from kinescript.base.diagnostics import Fault, ScriptError, ScriptWarning
 from kinescript.studio.channel import Message
+from kinescript.studio.places import place
 
 USER_ERRORS = (ScriptError, Fault, OSError, ValueError, TypeError)
 """A bad script, file or param raises one of these."""
@@ -11,7 +12,7 @@ USER_ERRORS = (ScriptError, Fault, OSError, ValueError, TypeError)
 
 def unlocated(message: str, hint: str | None = None) -> Message:
     """Returns a problem that has no place in the script."""
-    return {"message": message, "hint": hint, "elsewhere": None, "span": None, "frame": None}
+    return {"message": message, "hint": hint, "elsewhere": None, "span": None, "place": None, "frame": None}
 
 
 def as_warning(warning: ScriptWarning, text: str | None) -> str:
@@ -31,6 +32,7 @@ def as_problem(error: Exception, text: str | None) -> Message:
     return unlocated(error.message, error.hint) | {
         "elsewhere": None if here is error.span else str(error.span),
         "span": here and (here.start, here.end),
+        "place": place(error.span),
         "frame": error.frame,
     }
 

@@ -1,11 +1,15 @@
 """The script and the options that the studio was started with."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import kinescript
+from kinescript.base.diagnostics import Source
 from kinescript.runtime.python_functions import PythonFunctions, read_python_file
+
+PACKAGE = Path(__file__).resolve().parents[1]
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,12 @@ class Project:
     def functions(self) -> PythonFunctions | None:
         return read_python_file(self.python) if self.python else None
 
-    def compile(self, text: str) -> "kinescript.Sketch":
-        return kinescript.compile(
-            text, folder=self.folder, name=self.script.name, allow=self.allow, functions=self.functions()
-        )
+    def owns(self, file: Path) -> bool:
+        """Whether the studio may change a file, which it may only in the script's folder, and never in the kit."""
+        file = file.resolve()
+        return file.is_relative_to(self.folder.resolve()) and not file.is_relative_to(PACKAGE)
+
+    def compile(self, text: str, drafts: Mapping[str, str] | None = None) -> "kinescript.Sketch":
+        """`drafts` gives, by the name of an import, the path of a text to use in its place."""
+        files = {name: Path(path) for name, path in (drafts or {}).items()}
+        return kinescript.Sketch(Source(text, self.script.name), self.folder, self.allow, files, None, self.functions())

@@ -7,8 +7,9 @@ import signal
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from kinescript.export.formats import PAGE, PAGE_SUFFIX, SUFFIXES, format_of
 from kinescript.export.output import StagedOutput
 from kinescript.studio import params
 from kinescript.studio.channel import Child, Message, Parent
@@ -18,6 +19,26 @@ from kinescript.studio.server.files import unused_name
 from kinescript.studio.server.watcher import Stamp, stamp_of
 
 CLEANUP_SECONDS = 10.0
+SITE_SUFFIX = "/"
+
+
+class Job(NamedTuple):
+    text: str
+    drafts: dict[str, str]
+    path: Path
+    is_site: bool
+    options: dict[str, Any]
+
+
+def describe_formats() -> list[Message]:
+    """Lists all that `render` can write, for the export dialog."""
+    names = {PAGE_SUFFIX: "HTML", SITE_SUFFIX: "Site"}
+    formats = {suffix: format_of(Path(f"a{suffix}")) for suffix in SUFFIXES} | {SITE_SUFFIX: PAGE}
+    return [
+        {"suffix": suffix, "name": names.get(suffix, each.name)}
+        | {name: getattr(each, name) for name in ("alpha", "still", "max_fps", "pictures")}
+        for suffix, each in formats.items()
+    ]
 
 
 class Exporter:
@@ -30,12 +51,12 @@ class Exporter:
         self._child: Child | None = None
         self.status: Message | None = None
 
-    def start(self, text: str, path: Path, options: dict[str, Any]) -> None:
+    def start(self, job: Job) -> None:
         if self._child:
             raise ValueError("another export is still running")
-        self._child = Child(_export, self._project, text, path, stamp_of(path), options)
-        self._announce(path, phase="running", done=0, total=0)
-        self._task = asyncio.create_task(self._follow(self._child, path))
+        self._child = Child(_export, self._project, job, stamp_of(job.path))
+        self._announce(job.path, phase="running", done=0, total=0)
+        self._task = asyncio.create_task(self._follow(self._child, job.path))
 
     def cancel(self) -> None:
         if self._child:
@@ -64,7 +85,7 @@ class Exporter:
         self._tell(self.status)
 
 
-def _export(parent: Parent, project: Project, text: str, path: Path, seen: Stamp, options: dict[str, Any]) -> None:
+def _export(parent: Parent, project: Project, job: Job, seen: Stamp) -> None:
     def interrupt(*_: object) -> None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # A second interrupt would cut the cleanup short.
         raise KeyboardInterrupt
@@ -80,8 +101,8 @@ def _export(parent: Parent, project: Project, text: str, path: Path, seen: Stamp
     try:
         signal.signal(signal.SIGINT, interrupt)
         threading.Thread(target=await_cancel, daemon=True).start()
-        options = project.options | options | {"params": params.decode(options["params"]), "progress": progress}
-        outcome = {"phase": "done", **_render(project, text, path, seen, options)}
+        options = project.options | job.options | {"params": params.decode(job.options["params"]), "progress": progress}
+        outcome = {"phase": "done", **_render(project, job, seen, options)}
     except KeyboardInterrupt:
         outcome = {"phase": "cancelled"}
     except USER_ERRORS as error:
@@ -90,13 +111,16 @@ def _export(parent: Parent, project: Project, text: str, path: Path, seen: Stamp
     parent.send(outcome)
 
 
-def _render(project: Project, text: str, path: Path, seen: Stamp, options: dict[str, Any]) -> Message:
+def _render(project: Project, job: Job, seen: Stamp, options: dict[str, Any]) -> Message:
     """Replaces only the file that the user saw. If another has appeared since, the export gets a new name."""
+    sketch, path = project.compile(job.text, job.drafts), job.path
+    if job.is_site:
+        return {"path": str(path), "warnings": list(sketch.render(f"{path}{SITE_SUFFIX}", **options).warnings)}
     output = StagedOutput(path, range(1), numbered=False)
     with output.staging():
         draft = output.staged().with_name(path.name)
         try:
-            warnings = list(project.compile(text).render(draft, **options).warnings)
+            warnings = list(sketch.render(draft, **options).warnings)
         except OSError as error:
             raise OSError(in_one_line(error).replace(str(draft), path.name)) from None
         if stamp_of(path) in (seen, None):

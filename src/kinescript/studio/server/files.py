@@ -1,4 +1,4 @@
-"""Reads and writes the only files that the studio may change: its script, and exports and recordings beside it."""
+"""Reads and writes the only files that the studio may change: its scripts, and new files beside them."""
 
 import os
 import shutil
@@ -46,15 +46,15 @@ class ScriptFile:
         write_whole(self.path, self._bom + text.encode().replace(b"\n", self._line_end))
         return True
 
-    def neighbour(self, name: str, suffixes: Collection[str]) -> Path:
+    def neighbour(self, name: str, suffixes: Collection[str] | None) -> Path:
         """Returns the path of a file in the script's folder, and refuses any name that would lead elsewhere."""
         # Windows has the most ways to spell a way out of a folder.
-        if PureWindowsPath(name).name != name or name.startswith(".") or not name.isprintable():
+        if PureWindowsPath(name).name != name or name[:1] in ("", ".") or not name.isprintable():
             raise ValueError("give a plain file name; the file goes in the script's folder")
         if FRAME_NUMBER.search(name):
             raise ValueError("the studio writes one file at a time; `kine render` writes numbered sequences")
         path = self.path.with_name(name)
-        if path.suffix.lower() not in suffixes:
+        if suffixes is not None and path.suffix.lower() not in suffixes:
             raise ValueError(f"end the name in {' or '.join(suffixes)}")
         if path.exists() and self.path.exists() and path.samefile(self.path):
             raise ValueError(f"{name} is the script itself")

@@ -15,29 +15,26 @@ from pathlib import Path
 from typing import Any
 
 from kinescript.base.diagnostics import Fault, ScriptError
-from kinescript.export.formats import FORMATS
+from kinescript.export.formats import SUFFIXES
 from kinescript.studio.channel import Message
 from kinescript.studio.problems import in_one_line
 from kinescript.studio.project import Project
 from kinescript.studio.server import services
-from kinescript.studio.server.exporting import Exporter
-from kinescript.studio.server.files import ScriptFile
+from kinescript.studio.server.exporting import SITE_SUFFIX, Exporter, Job, describe_formats
 from kinescript.studio.server.page import TAKEN_OVER, Page
 from kinescript.studio.server.soundtrack import Soundtrack
+from kinescript.studio.server.sources import Sources
 from kinescript.studio.server.supervisor import Supervisor
 from kinescript.studio.server.takes import Takes
+from kinescript.studio.server.thumbnails import Thumbnails
 from kinescript.studio.server.watcher import Watcher
 from kinescript.syntax.lexer import EVENT_BLOCKS, RESERVED, SOFT_KEYWORDS
 
 WORKER_COMMANDS = frozenset(
     {"edit", "fit", "play", "loop", "seek", "param", "event", "record", "discard_take", "reset", "replay", "drawn"}
+    | {"loop_range", "present", "pick", "select", "inspect"}
 )
 KEYWORDS = {"reserved": sorted(RESERVED), "contextual": sorted({*SOFT_KEYWORDS, *EVENT_BLOCKS})}
-EXPORT_FORMATS = [
-    {"suffix": suffix, "name": each.name, "alpha": each.alpha, "still": each.still, "max_fps": each.max_fps}
-    for suffix, each in FORMATS.items()
-    if each.pictures
-]
 
 log = logging.getLogger(__name__)
 
@@ -46,13 +43,15 @@ class Session:
     def __init__(self, project: Project) -> None:
         self.page: Page | None = None
         self.soundtrack = Soundtrack()
-        self._script = ScriptFile(project.script)
+        self._sources = Sources(project)
+        self.script = self._sources.script
         self._dependencies: set[Path] = set()
         """The files that the script imports or reads."""
         self._replies: set[asyncio.Task[None]] = set()
         self._supervisor = Supervisor(project, self._on_worker_message, self._on_picture)
-        self._takes = Takes(self._script, self._supervisor, self._tell)
+        self._takes = Takes(self.script, self._supervisor, self._tell)
         self._exporter = Exporter(project, self._tell)
+        self._thumbnails = Thumbnails(project, self._tell)
         self._watcher = Watcher(self._on_files_changed)
         self._watcher.watch([project.script])
         self._requests: dict[str, Callable[..., Awaitable[object]]] = {
@@ -72,8 +71,9 @@ class Session:
         if self.page:
             self.page.close(TAKEN_OVER)
         self.page = page
-        script = {"name": self._script.path.name, "path": str(self._script.path), "disk": self._read_disk()}
-        page.tell({"type": "hello", **script, "keywords": KEYWORDS, "formats": EXPORT_FORMATS})
+        files = [self._sources.describe(name) for name in self._sources.files]
+        page.tell({"type": "hello", "files": files, "keywords": KEYWORDS, "formats": describe_formats()})
+        self._thumbnails.resend_all()
         if self._exporter.status:
             page.tell(self._exporter.status)
         self._supervisor.send({"type": "attached", "on": True})
@@ -93,7 +93,8 @@ class Session:
         if self.page:
             self.page.close()
         self._watcher.close()
-        await asyncio.gather(self._supervisor.close(), self._exporter.close())
+        await asyncio.gather(self._supervisor.close(), self._exporter.close(), self._thumbnails.close())
+        self._sources.close()
 
     def _tell(self, message: Message) -> None:
         if self.page:
@@ -108,6 +109,10 @@ class Session:
             return
         if message["type"] in WORKER_COMMANDS:
             self._supervisor.send(message)
+        elif message["type"] == "edit_import":
+            self._sources.set_draft(message["file"], message["text"])
+            drafts = dict(self._sources.drafts)
+            self._supervisor.send({"type": "drafts", "drafts": drafts, "revision": message["revision"]})
         else:
             task = asyncio.create_task(self._reply(page, message.pop("type"), message.pop("id"), message))
             self._replies.add(task)
@@ -128,7 +133,15 @@ class Session:
         match message["type"]:
             case "files":
                 self._dependencies = set(map(Path, message["paths"]))
-                self._watcher.watch({self._script.path, *self._dependencies})
+                for name in self._sources.add(message["imports"]):
+                    self._tell({"type": "disk", **self._sources.describe(name)})
+                self._watcher.watch(self._sources.watched | self._dependencies)
+                self._tell({"type": "imports", "names": list(message["imports"])})
+            case "scenes":
+                state = self._supervisor.state
+                self._thumbnails.want(
+                    message | {"text": state.good_text, "drafts": state.drafts, "params": state.params}
+                )
             case "mix":
                 self.soundtrack.replace_mix(message)
             case "sound":
@@ -144,33 +157,28 @@ class Session:
     def _on_files_changed(self, changed: set[Path]) -> None:
         if changed & self._dependencies:
             self._supervisor.send({"type": "reread"})
-        if self._script.path in changed:
-            self._tell({"type": "disk", **self._read_disk()})
+        for name, file in self._sources.files.items():
+            if file.path in changed:
+                self._tell({"type": "disk", **self._sources.describe(name)})
 
-    def _read_disk(self) -> Message:
-        """Returns the file's text, or the reason why it cannot be read. A deleted file has neither."""
-        try:
-            return {"text": self._script.read(), "error": None}
-        except (ScriptError, OSError) as error:
-            return {"text": None, "error": in_one_line(error)}
-
-    async def _save(self, text: str, base: str | None) -> None:
+    async def _save(self, file: str, text: str, base: str | None) -> None:
         """The page learns the outcome from what the file then holds, which may be a text that conflicts."""
-        self._script.save(text, base)
-        self._tell({"type": "disk", **self._read_disk()})
+        self._sources.save(file, text, base)
+        self._tell({"type": "disk", **self._sources.describe(file)})
 
     async def _waveform(self) -> Message:
         return await asyncio.to_thread(self.soundtrack.waveform)
 
     async def _export(self, name: str, replace: bool, with_input: bool, options: dict[str, Any]) -> str:
-        state, path = self._supervisor.state, self._script.neighbour(name, FORMATS)
+        state, is_site = self._supervisor.state, name.endswith(SITE_SUFFIX)
+        path = self.script.neighbour(name.removesuffix(SITE_SUFFIX), None if is_site else SUFFIXES)
         if path.resolve() in {each.resolve() for each in self._dependencies if each.exists()}:
             raise ValueError(f"the export is made from {name}, so choose another name")
         if path.exists() and not replace:
             return "exists"
         chosen = {key: options[key] for key in ("scale", "duration", "at", "transparent") if key in options}
         inputs = {"params": state.params, "events": state.events if with_input else []}
-        self._exporter.start(state.text or "", path, chosen | inputs)
+        self._exporter.start(Job(state.text or "", state.drafts, path, is_site, chosen | inputs))
         return "written"
 
     async def _cancel_export(self) -> None:

@@ -39,7 +39,8 @@ class Supervisor:
         self._task = asyncio.create_task(self._keep_running())
 
     def send(self, command: Message) -> None:
-        if command["type"] == "edit" and (command["text"] != self.state.text or not self._worker):
+        is_new_text = command["type"] == "edit" and (command["text"] != self.state.text or not self._worker)
+        if is_new_text or command["type"] == "drafts":
             self._crashes = 0
             self._edited.set()
             if not self._watchdog:

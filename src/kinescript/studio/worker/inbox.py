@@ -6,7 +6,7 @@ from threading import Event
 
 from kinescript.studio.channel import Message
 
-EDITS = ("edit", "param")
+EDITS = ("edit", "drafts", "param")
 """These commands change what the script computes, which makes the frame in progress obsolete."""
 
 

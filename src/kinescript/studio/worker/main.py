@@ -24,7 +24,9 @@ from kinescript.studio.problems import USER_ERRORS, as_problem, as_warning, in_o
 from kinescript.studio.project import Project
 from kinescript.studio.state import SessionState
 from kinescript.studio.worker.announcer import Announcer
+from kinescript.studio.worker.film import scene_versions
 from kinescript.studio.worker.inbox import Inbox
+from kinescript.studio.worker.inspector import Inspector
 from kinescript.studio.worker.piece import Piece, WatchedSketch, files_of
 from kinescript.studio.worker.playback import Playback
 from kinescript.studio.worker.presenter import Presenter
@@ -62,6 +64,7 @@ class Worker:
         self._inbox = inbox
         self._presenter = Presenter(parent)
         self._announcer = Announcer(parent)
+        self._inspector = Inspector(self._announcer.announce)
         self._playback: Playback | None = None
         self._text_is_new = state.text is not None
         self._load_error: Exception | None = None
@@ -71,6 +74,8 @@ class Worker:
         self._controls: tuple[object, list[Message]] = None, []
         """The player's params and their description, which is too slow to make for every frame."""
         self._hosts: list[Host] = []
+        self._scenes: tuple[object, dict[str, str]] = None, {}
+        """The piece's beats, and the versions of its scenes."""
         self._serial = 0
         self._file_changes = 0
 
@@ -99,6 +104,7 @@ class Worker:
                 self._announce()  # The next frame of the last good script may be the one that never ends.
             if playback.advance():
                 self._present(playback)
+            self._inspect(playback)
         self._announce()
 
     def _handle(self, command: Message) -> None:
@@ -109,6 +115,11 @@ class Worker:
             case "edit":
                 self._text_is_new |= state.text != previous_text
                 self._parent.send({"type": "received"})
+            case "drafts":
+                self._text_is_new = state.text is not None
+                self._parent.send({"type": "received"})
+            case "pick" | "select" | "inspect":
+                self._inspector.handle(command)
             case "reread":
                 self._text_is_new = state.text is not None
                 self._file_changes += 1
@@ -171,7 +182,7 @@ class Worker:
     def _start(self, text: str, events: list[Message], frame: int) -> None:
         """Plays a text from scratch, as an export would, and seeks to `frame`."""
         assert self._state.viewport
-        sketch = WatchedSketch(self._project, text, self._hosts)
+        sketch = WatchedSketch(self._project, text, self._state.drafts, self._hosts)
         piece = Piece(self._project, sketch, self._state.params, events, self._state.viewport)
         self._playback = Playback(piece, self._state, self._presenter, self._inbox)
         self._playback.seek(frame)
@@ -185,7 +196,7 @@ class Worker:
         try:
             if playback:
                 playback.piece.player.jit.postpone(TYPING_SECONDS)
-                sketch = WatchedSketch(self._project, state.text, self._hosts, playback.piece.program)
+                sketch = WatchedSketch(self._project, state.text, state.drafts, self._hosts, playback.piece.program)
                 playback.change(lambda: playback.piece.edit(sketch))
                 self._present(playback, is_edit=True)  # This comes before the frames that the compile has delayed.
             else:
@@ -226,6 +237,15 @@ class Worker:
             playback.error = error
         self._presenter.report(piece.frame, piece.player, seeking=playback.target is not None)
 
+    def _inspect(self, playback: Playback) -> None:
+        try:
+            if self._inspector.pick(playback.piece):
+                playback.play(False)
+            if not self._inbox.has_edit:
+                self._inspector.answer(playback.piece, is_moving=playback.is_moving)
+        except USER_ERRORS as error:
+            self._notify(in_one_line(error))
+
     def _notify(self, text: str) -> None:
         self._parent.send({"type": "notice", "text": text})
 
@@ -238,7 +258,11 @@ class Worker:
         piece = playback.piece if playback else None
         error = self._load_error or (playback.error if playback else None)
         paths = set().union(piece.files if piece else (), *map(files_of, self._hosts))
-        announce("files", paths=sorted(map(str, paths)))
+        imports = piece.program.imports if piece else {}
+        if self._load_error and self._hosts:  # The error may be in an import, which then needs its tab.
+            imports = imports | self._hosts[0].opened
+        imported = {name: str(path) for name, path in imports.items()}
+        announce("files", paths=sorted(map(str, paths)), imports=imported)
         problem = error and as_problem(error, state.text)
         warnings = [as_warning(each, state.text) for each in piece.player.host.warnings] if piece else []
         announce("problems", revision=state.revision, problem=problem, warnings=warnings)
@@ -251,6 +275,12 @@ class Worker:
             audio = version and f"{self._file_changes} {version}"
             announce("piece", **piece.describe(), ends=playback.ends, audio=audio)
             announce("params", params=self._controls[1], errors=dict(self._param_errors))
+            if self._scenes[0] is not piece.beats:
+                shared = state.drafts, piece.params, self._file_changes
+                self._scenes = piece.beats, scene_versions(piece.player, repr(shared))
+            announce("scenes", versions=self._scenes[1])
+            announce("schedule", beats=piece.beats, pauses=piece.pauses)
+            announce("staged", revision=None if self._load_error or self._text_is_new else state.revision)
             self._announcer.announce_events(piece.input.events)
             self._announcer.announce_clock(playback.clock())
             announce("ack", serial=self._serial)

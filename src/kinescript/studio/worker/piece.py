@@ -11,7 +11,7 @@ from time import perf_counter
 from typing import Any, Literal
 
 from kinescript.api.sketch import Sketch
-from kinescript.base.diagnostics import ScriptError, Source
+from kinescript.base.diagnostics import ScriptError, Source, Span
 from kinescript.playback.controls import describe, has_own_length, inputs_used
 from kinescript.playback.frame import Frame
 from kinescript.playback.player import Player
@@ -22,6 +22,7 @@ from kinescript.runtime.program import Program
 from kinescript.studio import params as stored_params
 from kinescript.studio.channel import Message
 from kinescript.studio.project import Project
+from kinescript.studio.worker.film import describe_schedule, pause_frames
 from kinescript.studio.worker.input_log import InputLog
 
 STATEFUL_TRAITS = frozenset({"slot", "write", "animate"})
@@ -33,12 +34,15 @@ RESCALE_SECONDS = 0.3
 class WatchedSketch(Sketch):
     """A sketch that adds each of its hosts to a list, so that the files it asked for are known even if it fails."""
 
-    def __init__(self, project: Project, text: str, hosts: list[Host], edit_of: Program | None = None) -> None:
+    def __init__(
+        self, project: Project, text: str, drafts: dict[str, str], hosts: list[Host], edit_of: Program | None = None
+    ) -> None:
         self._hosts = hosts
         super().__init__(
             Source(text, project.script.name),
             project.folder,
             project.allow,
+            {name: Path(path) for name, path in drafts.items()},
             edit_of=edit_of,
             functions=project.functions(),
         )
@@ -67,6 +71,7 @@ class Piece:
         self._fresh_sites = self.program.keyed_sites
         """The call sites' identities, as a compile from scratch last gave them."""
         self._play_seconds, self._frames_played = 0.0, 1
+        self._read_schedule()
         self.fit(viewport)
 
     @property
@@ -99,6 +104,12 @@ class Piece:
     def uses_earlier_pixels(self) -> bool:
         scene = self.frame.display_list
         return needs_history(scene) or (self.player.settings.keep and not covers_canvas(scene))
+
+    def is_editable(self, span: Span) -> bool:
+        name = span.source.name
+        path = self.program.imports.get(name)
+        is_draft = name in self.player.host.files
+        return span.source is self.program.source or is_draft or (path is not None and self._project.owns(path))
 
     def staleness(self) -> Literal["edit", "size"] | None:
         """Returns why the stage may not be what a replay from frame 0 would draw."""
@@ -192,8 +203,14 @@ class Piece:
     def _is_stateful(self) -> bool:
         return not self.program.traits.isdisjoint(STATEFUL_TRAITS) or self.uses_earlier_pixels
 
+    def _read_schedule(self) -> None:
+        self.beats, self.pauses = describe_schedule(self.player), pause_frames(self.player)
+
     def _note_edit(self, was_stateful: bool) -> None:
-        inherits = self.frame.index > 0 and (was_stateful or self._edited_at) and self._is_stateful()
+        self._read_schedule()
+        inherits = (
+            self.frame.index > 0 and not self.program.film and (was_stateful or self._edited_at) and self._is_stateful()
+        )
         self._edited_at = self.frame.index if inherits else None
 
     def _has_inherited_random_numbers(self) -> bool:
@@ -202,8 +219,9 @@ class Piece:
             return False
         keyed_sites = self.program.keyed_sites
         if [site.label for site in keyed_sites] != [site.label for site in self._fresh_sites]:
+            drafts = {name: str(path) for name, path in self.player.host.files.items()}
             with suppress(ScriptError):  # An imported file may have broken since.
-                self._fresh_sites = self._project.compile(self.program.source.text).program.keyed_sites
+                self._fresh_sites = self._project.compile(self.program.source.text, drafts).program.keyed_sites
         return [site.key for site in keyed_sites] != [site.key for site in self._fresh_sites]
 
 

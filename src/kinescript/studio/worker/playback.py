@@ -54,7 +54,7 @@ class Playback:
 
     @property
     def loops(self) -> bool:
-        return self._state.loop and not self.is_endless
+        return self._state.loop and not self.is_endless and not self._pauses
 
     @property
     def ends(self) -> bool:
@@ -67,6 +67,21 @@ class Playback:
         if self.target is not None:
             return 0.0
         return self._due_at(self.piece.frame.index + 1) if self._is_running else math.inf
+
+    @property
+    def is_moving(self) -> bool:
+        return self._is_running or self.target is not None
+
+    @property
+    def _pauses(self) -> list[int]:
+        return self.piece.pauses if self._state.presenting else []
+
+    @property
+    def _range(self) -> range:
+        """The frames that one pass plays."""
+        whole, chosen = range(self.piece.frames), self._state.loop_range
+        is_chosen = chosen and self.loops and self._state.input != "recording"
+        return (chosen and is_chosen and whole[chosen[0] : chosen[1]]) or whole
 
     @property
     def _has_end(self) -> bool:
@@ -103,7 +118,7 @@ class Playback:
             return
         self._state.playing = on
         self.restart_clock()
-        if on and self.target is None and self.ends and self.piece.frame.index >= self.piece.frames - 1:
+        if on and self.target is None and self.ends and self.piece.frame.index >= self._range[-1]:
             self._rewind()
 
     def seek(self, index: int) -> None:
@@ -173,10 +188,12 @@ class Playback:
         piece, began, (frame, since) = self.piece, perf_counter(), self._origin
         first = piece.frame.index
         due = first + 1 if self._lagging else max(first + 1, frame + int((began - since) * piece.fps))
-        if self.ends and first >= piece.frames - 1:
+        if self.ends and first >= self._range[-1]:
             return self._pass_the_end()
         if self.ends:
-            due = min(due, piece.frames - 1)
+            due = min(due, self._range[-1])
+        pause = next((index for index in self._pauses if index > first), None)
+        due = due if pause is None else min(due, pause)
         deadline = began + PLAY_SLICE_SECONDS
         has_output = piece.has_output or piece.player.starts_sounds
         piece.seek(
@@ -186,6 +203,8 @@ class Playback:
         )
         seconds_per_frame = (perf_counter() - began) / max(1, piece.frame.index - first)
         self._presenter.note_played(piece.frame, seconds_per_frame)
+        if piece.frame.index == pause:
+            self._state.playing = False
         load = seconds_per_frame * piece.fps
         if self._lagging or (piece.frame.index < due and load > 1 and not self._inbox.has_edit):
             self._lagging = load > RECOVERED_LOAD
@@ -202,9 +221,10 @@ class Playback:
             self._state.playing = False
             self.seek(piece.frames - 1)
             return False
-        wrap = self._due_at(piece.frames)
+        frames = self._range
+        wrap = self._due_at(frames.stop)
         self._rewind()
-        if perf_counter() - wrap < piece.frames / piece.fps:
+        if self.target is None and 0 <= perf_counter() - wrap < len(frames) / piece.fps:
             self._origin = 0, wrap
         return True
 
@@ -213,7 +233,9 @@ class Playback:
         self.error = None
         if self._state.input == "live" and self.piece.input.events:
             self.piece.rewind(keep_input=False)
-        else:
+        elif not self._range.start:
             self.piece.seek(0)
+        if self._range.start:
+            self.seek(self._range.start)
         self._presenter.log_output(self.piece.frame)
         self.restart_clock()
