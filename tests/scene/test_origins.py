@@ -43,3 +43,16 @@ def test_origins_give_each_commands_call_and_those_above_it_even_after_the_jit(e
     assert texts[commands.CIRCLE][-3:] == ["opacity(0.5, dots)", "dot(i)", "draw::circle(x: i, y: random() * 99)"]
     assert texts[commands.RECT][-2:] == ["sized(9, 9, fill(red))", "fill(red)"]
     assert player.step().shown == ["4"]
+
+
+@pytest.mark.parametrize("step", ["wait(1)", 'play { next word = "two" }'])
+def test_origins_follow_commands_through_transitions_and_morphs(step):
+    player = ks.compile(f"""state word = "one"
+        draw named("later") {{ draw::circle() }}
+        draw::text(word)
+        draw named("box") {{ draw::rect() }}
+        timeline {{ start {{ add("box", 1) }}  {step}  add("later") }}""").play(pixels=False)
+    kinds = player.seek(30).display_list.commands["kind"].tolist()
+    drawn = zip(kinds, player.origins(), strict=True)
+    shapes = {(kind, origin[-1].builtin) for kind, origin in drawn if commands.among(kind, commands.SHAPES)}
+    assert shapes == {(commands.TEXT, "draw::text"), (commands.RECT, "draw::rect")}

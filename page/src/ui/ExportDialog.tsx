@@ -23,7 +23,7 @@ const NOTES: Record<string, string> = {
   ".html": "One web page that plays the piece live",
   "/": "A folder for a website, with a player that other pages can embed",
   ".json": "Animated vectors for apps and pages",
-  ".lottie": "The same, zipped",
+  ".lottie": "Animated vectors for apps and pages, zipped",
 };
 const SCALES = [0.5, 1, 1.5, 2, 3];
 

@@ -12,6 +12,7 @@ inherits nothing: it seeks to the same place afresh, by the short route that `ru
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import accumulate
 from time import perf_counter
 from typing import TYPE_CHECKING
 
@@ -199,19 +200,35 @@ class Session:
         return is_same
 
     def origins(self) -> list[Origin]:
-        """Play the latest frame again, noting the script's call stack at each command, and leave no trace."""
+        """Play the latest frame again, noting the script's call stack at each command, and leave no trace.
+
+        Morphs and transitions rewrite the recorded list, so its commands are then traced by their identities. Only a
+        script that animates needs those, and in any other they are replaced by serial numbers.
+        """
         engine, run = self._engine, self._engine.run
-        now, found = engine.snapshot(), list[Origin]()
+        now, found, identities = engine.snapshot(), list[Origin](), list[int]()
         if not now.frame:
             return found
+
+        def note(identity: int) -> int:
+            if run.rehearsing:
+                return identity
+            found.append(current_origin())
+            identities.append(identity if "animate" in self.program.traits else len(found))
+            return identities[-1]
+
         try:
             engine.restore(self.before)
-            run.recorder.observer = lambda: None if run.rehearsing else found.append(current_origin())
+            run.recorder.observer = note
             with self._jit.suspended():
                 (display_list, *_) = self._run_frame().display_lists
         finally:
             run.recorder.observer = None
             engine.restore(now)
+        if (drawn := display_list.commands["identity"].tolist()) != identities:
+            known = {identity: origin for identity, origin in zip(identities, found, strict=True) if identity}
+            # A command that the script did not record, such as a fade's group, counts with the one before it.
+            found = list(accumulate(drawn, lambda last, identity: known.get(identity, last), initial=Origin()))[1:]
         return lift_alongside(display_list, found, ())
 
     def _new_painter(self) -> Painter:

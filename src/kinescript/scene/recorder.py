@@ -24,8 +24,8 @@ class Recorder:
 
     def __init__(self) -> None:
         self._expected = 0
-        self.observer: Callable[[], None] | None = None
-        """From the next list on, this is called as Python adds each command."""
+        self.observer: Callable[[int], int] | None = None
+        """From the next list on, this gets the identity of each command that Python adds, and may change it."""
         self.start_list()
 
     def start_list(self) -> None:
@@ -37,10 +37,10 @@ class Recorder:
         self.resources: list[Any] = []
 
     def _emit_observed(self, packed: bytes) -> None:
-        self._recent.extend(packed)
+        added = np.frombuffer(packed, COMMAND).copy()
         if self.observer:
-            for _ in range(len(packed) // COMMAND_SIZE):
-                self.observer()
+            added["identity"] = [self.observer(identity) for identity in added["identity"].tolist()]
+        self._recent.extend(added.tobytes())
 
     def add(
         self,
