@@ -10,6 +10,7 @@ from pathlib import Path
 import av
 import numpy as np
 
+from kinescript.base.files import file_version
 from kinescript.base.memo import Memo
 from kinescript.media.audio import RATE
 from kinescript.media.audio.decode import BLOCK, Block, decode, unreadable
@@ -28,11 +29,11 @@ _lengths: Memo[int] = Memo(100_000)
 def version_of(file: Path) -> Hashable:
     """Return a key that changes whenever a file does. A missing file is a `Fault`."""
     try:
-        status = file.stat()
+        version = file_version(file)
     except OSError as error:
         raise unreadable(file, error.strerror) from error
     # A forked child would share its parent's position in a temporary file, so the process is part of the key.
-    return file.absolute(), status.st_mtime_ns, status.st_size, os.getpid()
+    return file.absolute(), version, os.getpid()
 
 
 def open_source(file: Path, speed: float = 1.0) -> SampleStore:

@@ -7,6 +7,7 @@ that has to be decoded twice, as in a looping sequence, moves to a larger cache 
 from pathlib import Path
 
 from kinescript.base.diagnostics import Fault
+from kinescript.base.files import file_version
 from kinescript.base.memo import Memo
 from kinescript.media.images.decode import read_bitmap, read_size
 from kinescript.scene.resources import Bitmap, ImageFile
@@ -19,8 +20,7 @@ _recent: Memo[Bitmap] = Memo(budget=256 << 20)
 
 
 def open_image(path: Path) -> ImageFile:
-    status = path.stat()
-    return ImageFile(path, (status.st_mtime_ns, status.st_ctime_ns, status.st_size), *read_size(path))
+    return ImageFile(path, file_version(path), *read_size(path))
 
 
 class ImageCache:

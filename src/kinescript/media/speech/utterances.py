@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kinescript.base.diagnostics import Span
+from kinescript.base.files import file_version
 from kinescript.base.replay import replayable
 from kinescript.media.audio.clips import Clip, duration_of
 from kinescript.media.speech.cues import Cue, cues_of, one_at_a_time
@@ -85,8 +86,7 @@ def recorded(text: str, file: Path, offset: float, length: float, times: tuple[s
     noted = noted_length(times[0]) if times else None
     if noted is not None and abs(noted - duration_of(file)) > SAME_LENGTH:
         times = None  # They are left over from a voice's recording, which the user has replaced.
-    status = file.stat()
-    return _recorded(text, file, offset, length, times, version=(status.st_mtime_ns, status.st_size))
+    return _recorded(text, file, offset, length, times, version=file_version(file))
 
 
 @lru_cache(CACHED)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from kinescript.base import replay
 from kinescript.base.diagnostics import Fault, ScriptError, Span
+from kinescript.base.files import file_version
 from kinescript.base.memo import Memo
 from kinescript.media.video.footage import Footage
 from kinescript.scene.resources import VideoFrame
@@ -41,11 +42,6 @@ class VideoSource:
             raise ScriptError(self.span, fault.message, fault.hint) from fault
 
 
-def version_of(path: Path) -> tuple[Path, int, int, int]:
-    status = path.stat()
-    return path, status.st_mtime_ns, status.st_ctime_ns, status.st_size
-
-
 def open_footage(path: Path) -> Footage:
     """Return the footage of a video file or an animated picture."""
 
@@ -54,7 +50,7 @@ def open_footage(path: Path) -> Footage:
 
         return probe_file(path)
 
-    version = version_of(path)
+    version = path, file_version(path)
     footage = replay.replayed("a video", path, lambda: _probed.get(version) or probe())
     return _probed.put(version, replace(footage, files=(path,), version=version), len(footage.starts) + 1000)
 
@@ -65,5 +61,5 @@ def open_sequence(files: dict[int, Path], fps: float, size: tuple[int, int]) -> 
     paths = tuple(files[number] for number in numbers)
     starts = [(number - numbers[0]) / fps for number in numbers]
     opaque = paths[0].suffix.lower() in (".jpg", ".jpeg")
-    version = hash(tuple(map(version_of, paths)))
+    version = hash((paths, *map(file_version, paths)))
     return Footage("sequence", paths, version, *size, opaque, starts, starts[-1] + 1 / fps, keyframes=range(len(paths)))
