@@ -7,8 +7,10 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
+import numpy as np
 import pytest
-from export.media import MOVING, names_in
+from export.media import MOVING, names_in, video_frames
+from PIL import Image
 
 import kinescript as ks
 from kinescript.jit.policy import queue
@@ -62,3 +64,26 @@ def test_a_fork_waits_for_the_jit():
 def test_what_is_no_executor_is_refused(tmp_path):
     with pytest.raises(TypeError, match="executor"):
         ks.compile(MOVING).render(tmp_path / "a.mp4", executor=4)
+
+
+@pytest.mark.parametrize(
+    "late",
+    [
+        'video("shot_%d.png", fps: 5)',
+        'svg("links.svg")',
+        'text([span("\\(py::twice($FRAME_INDEX))", underline: true), formula("x^2")], size: 9)',
+    ],
+)
+def test_workers_draw_what_only_later_frames_ask_for(tmp_path, late):
+    for number, color in enumerate(["red", "green", "blue"]):
+        Image.new("RGB", (4, 4), color).save(tmp_path / f"shot_{number}.png")
+    links = "".join(f'<image href="{name}" width="9" height="9"/>' for name in ("shot_2.png", "gone.png"))
+    (tmp_path / "links.svg").write_text(f'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9">{links}</svg>')
+    source = f'draw $TIME_SEC < 0.3 ? image("shot_0.png") : {late}'
+    sketch = ks.compile(source, tmp_path, functions={"twice": lambda n: 2 * n})
+    options = {"size": (32, 16), "fps": 10, "duration": 1, "cache": False}
+    alone = sketch.render(tmp_path / "a.mov", **options)
+    with ThreadPoolExecutor(1) as executor:
+        shared = sketch.render(tmp_path / "b.mov", executor=executor, **options)
+    assert np.array_equal(video_frames(alone.path), video_frames(shared.path))
+    assert alone.warnings == shared.warnings

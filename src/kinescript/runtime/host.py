@@ -70,6 +70,8 @@ class Host:
         """This finds the script code that is running. The engine sets it."""
         self.opened: dict[str, Path] = {}
         """Every file that the script has read, by the name that it used."""
+        self.absent: set[str] = set()
+        """The names that the script has used and that are no files: missing ones, and the patterns of sequences."""
         self.typesetter: Any = None
         """The script's fonts and its cache of shaped text, made on first use."""
         self.wanted: set[Path] = set()
@@ -84,7 +86,8 @@ class Host:
         if name in self.files:
             return self.opened.setdefault(name, self.files[name])
         if not self._roots:
-            raise Fault(f'cannot read "{name}": this script has no folder', "pass `folder=` to `compile`")
+            self.absent.add(name)
+            raise MissingFile(f'cannot read "{name}": this script has no folder', "pass `folder=` to `compile`")
         if len(self.opened) >= MOST_FILES and name not in self.opened:
             raise Fault(f"a script may read {MOST_FILES:,} files")
         if len(name) > LONGEST_PATH:
@@ -96,6 +99,7 @@ class Host:
             self._confine(path, name)
             if not path.is_file():
                 self.wanted.add(path)
+                self.absent.add(name)
                 raise MissingFile(f'there is no file "{name}"', FROM_THE_FOLDER if path.suffix else NO_HOSTED_ASSETS)
         except (OSError, ValueError, RuntimeError) as error:
             raise Fault(f"cannot read {name[:200]!r}: it is not a usable path") from error
@@ -121,6 +125,7 @@ class Host:
 
     def names_beside(self, name: str) -> list[str]:
         """Return the names by which the script could read the files in the same folder as a name."""
+        self.absent.add(name)
         folder = name[: name.rfind("/") + 1]
         names = [each for each in self.files if each.startswith(folder)]
         if self._roots:

@@ -18,6 +18,7 @@ from kinescript.export.formats import Format
 from kinescript.export.frame_range import seek_cancellably
 from kinescript.export.progress import Progress
 from kinescript.export.spec import OutputSpec
+from kinescript.export.workers.processes import LocalProcesses
 from kinescript.export.workers.worker import Assets, Attachment, Encoded, Failed, Job, release, render_chunk
 from kinescript.media.audio.clips import Mix
 from kinescript.playback.player import Player
@@ -30,6 +31,7 @@ CHUNKS_PER_WORKER = 3
 WINDOW = 2
 """The most chunks per worker that are in progress or waiting to be joined. This bounds our memory."""
 POLL_SECONDS = 0.2
+PATH_BYTES = 100
 
 
 def split(frames: range, workers: int, longest: int) -> list[range]:
@@ -71,10 +73,11 @@ class Dispatcher:
         self._losses: Counter[range] = Counter()
         self._frames_done = 0
         seek_cancellably(player, spec.frames.start, self._report)
-        self._pack()
 
     def segments(self, executor: Executor, workers: int) -> Generator[bytes, None, None]:
         """Yield the segments of all chunks, in order."""
+        self._shares_disk = isinstance(executor, LocalProcesses)
+        self._pack()
         chunks = self._chunks(workers)
         window = WINDOW * workers
         try:
@@ -151,20 +154,24 @@ class Dispatcher:
             self._report()
             if index == failure.frame:
                 writer.capture(frame)
-            if index >= failure.frame and self._files().keys() == self._assets.files.keys():
+            if index >= failure.frame and self._has_packed_all():
                 raise ExportError(f"frame {failure.frame} fails on a worker, but not here: {failure.message}")
         self._pack()
 
     def _files(self) -> dict[str, Path]:
         return {**self._player.sketch.program.imports, **self._player.host.opened}
 
+    def _has_packed_all(self) -> bool:
+        return self._files().keys() == self._assets.files.keys() and self._player.host.absent == self._assets.absent
+
     def _pack(self) -> None:
         """Read the files that the script has used so far, and give the job a new key."""
         audio = self._player.settings.audio
         files = self._files()
-        attached = {path: _attach(path) for path in {*files.values(), audio} if path}
+        attached = {path: path if self._shares_disk else _attach(path) for path in {*files.values(), audio} if path}
         self._assets = Assets(
             {name: attached[path] for name, path in files.items()},
+            frozenset(self._player.host.absent),
             attached[audio] if audio else None,
             pickled(self._player.host.functions),
         )
@@ -173,7 +180,8 @@ class Dispatcher:
 
     def _assets_are_small(self) -> bool:
         """Return whether sending the assets with every chunk costs less than having workers ask for them."""
-        return sum(len(file.content) for file in (*self._assets.files.values(), self._assets.audio) if file) < 1e6
+        files = (*self._assets.files.values(), self._assets.audio)
+        return sum(len(file.content) if isinstance(file, Attachment) else PATH_BYTES for file in files) < 1e6
 
     def _report(self) -> None:
         self._advance(self._frames_done, len(self._job.spec.frames))

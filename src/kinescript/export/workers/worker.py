@@ -53,9 +53,11 @@ class Attachment(NamedTuple):
 class Assets(NamedTuple):
     """The files of a job. Large ones are sent only to workers that lack them."""
 
-    files: dict[str, Attachment]
-    """The files that the script imports or reads, by the names that it uses."""
-    audio: Attachment | None
+    files: dict[str, Attachment | Path]
+    """The files that the script imports or reads, by its names for them. A worker on this machine gets their paths."""
+    absent: frozenset[str]
+    """The names that are known to be no files. For any other, a worker cannot tell what it has not been sent."""
+    audio: Attachment | Path | None
     functions: bytes
     """The pickled Python functions that the script may call."""
 
@@ -100,6 +102,7 @@ class _JobState:
         self.remove_files = Finalize(self, shutil.rmtree, (self._folder, True), exitpriority=0)
         self._files = {name: self._unpack(file) for name, file in assets.files.items()}
         self._audio = assets.audio and self._unpack(assets.audio)
+        self._absent = assets.absent
         self._functions = pickle.loads(assets.functions)
         self._player: HashingPlayer | None = None
         self._frame = 0
@@ -125,10 +128,14 @@ class _JobState:
             segments = pipe_to_thread(pictures(frames), lambda captured: list(writer.encode(captured)))
         except (ScriptError, Fault) as error:
             return Failed(self._frame, error.message)
+        if unknown := player.host.absent - self._absent:
+            return Failed(self._frame, f'it looks for "{min(unknown)}"')
         return Encoded(segments, list(player.host.warnings), chunk_key(digests) if job.format.cached else None)
 
-    def _unpack(self, file: Attachment) -> Path:
+    def _unpack(self, file: Attachment | Path) -> Path:
         """Write a file to disk, in a folder of its own since two may have the same name."""
+        if isinstance(file, Path):
+            return file
         path = Path(tempfile.mkdtemp(dir=self._folder), Path(file.name).name)
         path.write_bytes(file.content)
         return path
