@@ -13,6 +13,7 @@ from PIL import Image
 
 import kinescript as ks
 from kinescript.export.cache import store
+from kinescript.export.cache.digests import HashingPlayer
 from kinescript.export.formats.video import VideoWriter
 
 FILM = """
@@ -92,6 +93,42 @@ def test_no_series_of_edits_gets_a_stale_frame(folder):
         assert np.array_equal(export(folder, edits, **options), export(folder, edits, cache=False, **options)), name
 
 
+def test_a_changed_video_sequence_svg_or_function_is_never_stale(tmp_path, encoded):
+    source = """canvas { width: 32, height: 32, fps: 10 }
+        scene("video", duration: 0.2) { draw video("a.gif") }
+        scene("sequence", duration: 0.2) { draw video("shot_%d.png", from: 1) }
+        scene("svg", duration: 0.2) { draw svg("a.svg") }
+        scene("python", duration: 0.2) { draw text([formula(py::tex())], size: 20) }"""
+    state = {"gif": "red", "first": 32, "last": 0, "linked": "red", "tex": "x"}
+
+    def frames(**options):
+        Image.new("RGB", (4, 4), state["gif"]).save(tmp_path / "a.gif")
+        Image.new("RGB", (state["first"],) * 2).save(tmp_path / "shot_1.png")
+        Image.fromarray(np.random.default_rng(state["last"]).integers(0, 255, (32, 32), np.uint8)).save(
+            tmp_path / "shot_2.png"
+        )
+        Image.new("RGB", (4, 4), state["linked"]).save(tmp_path / "linked.png")
+        (tmp_path / "a.svg").write_text('<svg width="4" height="4"><image href="linked.png"/></svg>')
+        sketch = ks.compile(source, tmp_path, functions={"tex": lambda: state["tex"]})
+        return video_frames(sketch.render(tmp_path / "a.mov", **options).path)
+
+    frames()
+    for name, value in {"gif": "blue", "first": 4, "last": 1, "linked": "blue", "tex": "y"}.items():
+        state[name] = value
+        encoded.clear()
+        cached = frames()
+        assert encoded == [2], name
+        assert np.array_equal(cached, frames(cache=False)), name
+
+
+def test_a_video_that_is_replaced_during_an_export_is_no_longer_known_by_its_old_content(tmp_path):
+    Image.new("RGB", (4, 4), "red").save(tmp_path / "a.gif")
+    player = HashingPlayer(ks.compile('draw video("a.gif")', tmp_path).play(pixels=False))
+    before = {player.play(index)[1] for index in (0, 1)}
+    Image.new("RGB", (5, 5), "blue").save(tmp_path / "a.gif")
+    assert len(before) == 1 and player.play(2)[1] not in before
+
+
 def test_a_kept_canvas_depends_on_the_chunks_before(tmp_path):
     source = """canvas { width: 32, height: 32, fps: 10, keep: true }
         scene("a", duration: 0.1) { draw fill("%s") }
@@ -133,6 +170,13 @@ def test_the_cache_keeps_within_its_bound(folder, monkeypatch, chunk_folder):
     for background in ("red", "green", "blue"):
         export(folder, {"background": background})
         assert 0 < sum(chunk.stat().st_size for chunk in chunk_folder.iterdir()) <= 8100
+
+
+def test_many_small_videos_do_not_fill_the_cache_with_files(folder, monkeypatch, chunk_folder):
+    monkeypatch.setattr(store, "MAX_CHUNKS", 5)
+    for background in ("red", "green"):
+        export(folder, {"background": background})
+    assert len(list(chunk_folder.iterdir())) == 5
 
 
 def test_a_cached_chunk_still_warns(tmp_path):

@@ -5,21 +5,24 @@ command is hashed with the content that it refers to instead.
 """
 
 import dataclasses
+import hashlib
 import os
 import pathlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from numbers import Number
 from typing import Any
 
 import numpy as np
 from xxhash import xxh3_128, xxh3_128_digest
 
+from kinescript.base.files import file_version
 from kinescript.export.frame_range import seek_cancellably
 from kinescript.playback.frame import Frame
 from kinescript.playback.player import Player
 from kinescript.scene import commands
 from kinescript.scene.display_list import DisplayList
-from kinescript.scene.resources import GLYPH, GlyphRun, GlyphSource
+from kinescript.scene.resources import GLYPH, GlyphRun, GlyphSource, VideoFrame
 
 DIGEST_SIZE = 16
 MAX_KNOWN_RUNS = 50_000
@@ -94,7 +97,7 @@ class ResourceHasher:
         """The previous list's resources by `id`. Holding them keeps those ids from being used again."""
         self._runs: dict[tuple[int, bytes], bytes] = {}
         self._glyphs: dict[tuple[GlyphSource, int], bytes] = {}
-        self._files: dict[pathlib.Path, bytes] = {}
+        self._files: dict[pathlib.Path, tuple[object, bytes]] = {}
 
     def digests(self, resources: list[Any]) -> bytes:
         known, current = self._previous, dict[int, tuple[Any, bytes]]()
@@ -109,15 +112,14 @@ class ResourceHasher:
             return self._run_digest(value)
         if isinstance(value, np.ndarray):
             return xxh3_128_digest(repr(value.shape).encode() + xxh3_128_digest(np.ascontiguousarray(value).data))
-        if isinstance(value, pathlib.Path):
-            return self._file_digest(value)
+        if isinstance(value, VideoFrame):  # The pictures of a sequence are all shown at the size of its first.
+            return self._digest((self._file_digest(value.file), value.index, value.source.width, value.source.height))
         if value is None or isinstance(value, Number | str | bytes):
             return xxh3_128_digest(repr(value).encode())
         if isinstance(value, tuple):
             return xxh3_128_digest(b"".join(map(self._digest, value)))
         if dataclasses.is_dataclass(value):
-            # A `version` is made of a file's times, which say nothing of its content.
-            names = [field.name for field in dataclasses.fields(value) if field.compare and field.name != "version"]
+            names = [field.name for field in dataclasses.fields(value) if field.compare]
             return self._digest((type(value).__name__, *(getattr(value, name) for name in names)))
         return os.urandom(DIGEST_SIZE)  # What cannot be hashed must never be taken for something else.
 
@@ -137,16 +139,15 @@ class ResourceHasher:
         return self._glyphs[source, number]
 
     def _file_digest(self, path: pathlib.Path) -> bytes:
-        if path not in self._files:
-            state = xxh3_128()
-            try:
+        """A file that is replaced during the export has no digest, since a decoder may be reading either content."""
+        with suppress(OSError):  # Drawing it will say what is wrong.
+            if path not in self._files:
                 with path.open("rb") as file:
-                    while block := file.read(1 << 20):
-                        state.update(block)
-            except OSError:  # Drawing it will say what is wrong.
-                return os.urandom(DIGEST_SIZE)
-            self._files[path] = state.digest()
-        return self._files[path]
+                    self._files[path] = file_version(path), hashlib.file_digest(file, xxh3_128).digest()  # type: ignore[arg-type]
+            version, digest = self._files[path]
+            if version == file_version(path):
+                return digest
+        return os.urandom(DIGEST_SIZE)
 
 
 def key_of(digests: list[bytes]) -> str:

@@ -20,7 +20,7 @@ from kinescript.media.audio.clips import Mix
 from kinescript.playback.player import Player
 from kinescript.runtime.settings import PlayOptions
 
-PIXEL_PACKAGES = ("raster", "scene", "paths", "media", "export")
+PIXEL_PACKAGES = ("raster", "scene", "paths", "media", "playback", "export")
 """The code that turns display lists into segments. What comes before shows in the display lists themselves."""
 
 

@@ -18,12 +18,18 @@ from kinescript.export.cache.digests import DIGEST_SIZE
 from kinescript.machine.cache import cache_root
 
 MAX_BYTES = 4_000_000_000
+MAX_CHUNKS = 4_000
+"""Every export lists the folder, so a batch of many small videos must not fill it with files."""
 SUFFIX = ".chunk"
 
 
 class ChunkKey(NamedTuple):
     opening: str
     content: str
+
+
+def _room_for(size: int) -> int:
+    return max(size, MAX_BYTES // MAX_CHUNKS)
 
 
 class ChunkStore:
@@ -38,7 +44,7 @@ class ChunkStore:
             for path in self._folder.glob(f"*{SUFFIX}"):
                 with suppress(OSError):
                     status = path.stat()
-                    files.append((status.st_mtime, status.st_size, path))
+                    files.append((status.st_mtime, _room_for(status.st_size), path))
         self._newest_first = sorted(files, reverse=True)
         self._size = sum(size for _, size, _ in files)
         self.openings = {path.name.split("-")[1] for *_, path in files if path.name.startswith(f"{settings}-")}
@@ -54,7 +60,7 @@ class ChunkStore:
         return None
 
     def write(self, key: ChunkKey, segment: bytes) -> None:
-        if not self._make_room(len(segment)):
+        if not self._make_room(_room_for(len(segment))):
             return
         draft = self._folder / f"{uuid4().hex}{SUFFIX}"  # If this process is killed, the draft is evicted in its turn.
         with suppress(OSError):
@@ -63,7 +69,7 @@ class ChunkStore:
                 draft.replace(self._path(key))
             finally:
                 draft.unlink(missing_ok=True)
-            self._size += len(segment)
+            self._size += _room_for(len(segment))
             self.openings.add(key.opening)
 
     def _make_room(self, size: int) -> bool:
