@@ -145,7 +145,9 @@ def test_an_svg_still_embeds_the_frame(tmp_path):
     assert "data:image/" in (tmp_path / "out.svg").read_text()
 
 
-def test_its_sound_is_heard_in_step_while_it_is_drawn(tmp_path):
+@pytest.fixture
+def hear(tmp_path):
+    """Write v.mov, whose sound rises evenly for a second, and give a function that returns a script's samples."""
     ramp = np.linspace(0, 0.5, 48_000, endpoint=False, dtype=np.float32)
     with av.open(str(tmp_path / "v.mov"), "w") as file:
         picture, sound = file.add_stream("libx264", 10), file.add_stream("pcm_f32le", 48_000, layout="mono")
@@ -155,10 +157,26 @@ def test_its_sound_is_heard_in_step_while_it_is_drawn(tmp_path):
         for stream, frames in (picture, [grey(n) for n in range(10)]), (sound, [samples]):
             for frame in [*frames, None]:
                 file.mux(stream.encode(frame))
+
+    def samples(source, **options):
+        ks.compile(source, tmp_path).render(tmp_path / "out.wav", fps=10, **options)
+        return np.concatenate(list(decode(tmp_path / "out.wav")), axis=1)[0]
+
+    return samples
+
+
+def test_its_sound_is_heard_in_step_while_it_is_drawn_and_alike_in_an_excerpt(hear):
     source = 'during(0.2, 0.7, fn (t, left) { draw video("v.mov", from: 0.25) })'
-    ks.compile(source, tmp_path).render(tmp_path / "out.wav", duration=1, fps=10)
-    heard = np.concatenate(list(decode(tmp_path / "out.wav")), axis=1)[0]
+    heard = hear(source, duration=1)
     assert heard[[4800, 14_400, 28_800, 36_000]] == pytest.approx([0, 0.175, 0.325, 0], abs=2e-4)
+    for start in (1, 3):
+        assert np.array_equal(hear(source, start=start / 10, duration=0.2), heard[4800 * start :][:9600])
+
+
+def test_a_hidden_video_is_silent(hear):
+    heard = hear("""draw named("v", video("v.mov"))
+        timeline { wait(0.2)  add("v", transition::cut())  wait(0.4)  remove("v", transition::cut())  wait(0.3) }""")
+    assert heard[[4800, 19_200, 38_400]] == pytest.approx([0, 0.2, 0], abs=2e-4)
 
 
 def test_bad_files_are_refused_at_the_call(tmp_path):

@@ -1,5 +1,6 @@
 """Completes an export's mix with what only playing can tell, and reports the speech that is missing from it."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, cast
@@ -12,6 +13,9 @@ from kinescript.media.audio.held import HeldSounds
 from kinescript.playback.frame import Frame
 from kinescript.playback.player import Player
 from kinescript.runtime.settings import PlayOptions
+
+HEARD_AHEAD = 0.02
+"""A sample depends on this many seconds after it, through the limiter and the fade of a video that is cut off."""
 
 
 def played_mix(player: Player, options: dict[str, Any], frames: range, poll: Callable[[], object]) -> Mix:
@@ -32,11 +36,12 @@ def played_mix(player: Player, options: dict[str, Any], frames: range, poll: Cal
         held.add(frame.held_sounds, frame.time)
 
     listen(seek_cancellably(listener, frames.stop - 1, poll, passing=listen))
-    clips += held.clips()
-    # A sound that starts while the last frame shows comes with the next frame, whose errors are not the export's.
-    with suppress(ScriptError):
-        clips += listener.step().sounds
-    return player.mix._replace(clips=tuple(clips))
+    fps = float(player.settings.fps)
+    with suppress(ScriptError):  # The errors of later frames are not the export's.
+        for _ in range(frames.stop, round(player.settings.duration * fps))[: math.ceil(HEARD_AHEAD * fps)]:
+            listen(listener.step())
+        clips += listener.step().sounds  # A sound that starts while a frame shows comes with the next frame.
+    return player.mix._replace(clips=(*clips, *held.clips()))
 
 
 def silent_speech(player: Player, spec: OutputSpec) -> list[str]:

@@ -33,6 +33,7 @@ from kinescript.runtime.run import Run, moment_at
 from kinescript.runtime.state.snapshot import Snapshot
 from kinescript.runtime.state.storage import StorageMeter
 from kinescript.runtime.values.model import SAME_TIME, Function, Value, span_of
+from kinescript.scene import commands
 from kinescript.scene.display_list import DisplayList
 from kinescript.scene.hit_test import KINDS, Hit, by_key, topmost
 from kinescript.scene.transitions.cues import NO_CUES
@@ -192,7 +193,7 @@ class Engine:
         self._unmetered += SOUND_PER_FRAME if run.audio else 0
         shown, run.shown = run.shown, []
         run.frame += 1
-        return FrameOutput(shown, run.sounds, run.held_sounds, [display_list, *later])
+        return FrameOutput(shown, run.sounds, _of_shown_videos(run, display_list), [display_list, *later])
 
     def run_due_blocks(self) -> None:
         blocks, self.due_blocks = self.due_blocks, ()
@@ -429,3 +430,12 @@ class Engine:
             self._forget(run.slots.keys() - run.reached)
         if run.animator.animations:
             run.animator.drop_unreached()
+
+
+def _of_shown_videos(run: Run, drawn: DisplayList) -> tuple[Clip, ...]:
+    """Return the held sounds whose pictures a finished list shows. A video that a timeline has hidden is silent."""
+    if not run.held_sounds:
+        return ()
+    images = drawn.commands["resource"][drawn.commands["kind"] == commands.IMAGE]
+    shown = {id(drawn.resources[index]) for index in images.tolist()}
+    return tuple(clip for picture, clip in run.held_sounds if id(picture) in shown)

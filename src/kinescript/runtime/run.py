@@ -176,8 +176,8 @@ class Run:
     shown: list[str] = field(default_factory=list)
     sounds: tuple[Clip, ...] = ()
     """The sounds that this frame's handlers and timers have started."""
-    held_sounds: tuple[Clip, ...] = ()
-    """The sound of each video that this run has drawn, placed as if the whole file were playing."""
+    held_sounds: tuple[tuple[object, Clip], ...] = ()
+    """The picture of each video that this run has drawn, and its sound, placed as if the whole file were playing."""
     changes: list[QueuedChange] = field(default_factory=list)
     timers: dict[int, int] = field(default_factory=dict)
     """The running timers by identity. After a rehearsal, each maps to its index in `timer_callbacks`."""

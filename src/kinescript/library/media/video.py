@@ -61,10 +61,11 @@ def video(
     position = from_ + speed * played
     if loop:
         position -= (position + SAME_TIME) // footage.duration * footage.duration
-    add_fitted(run, identity, source.frame_at(position), (footage.width, footage.height), fit, smooth)
+    frame = source.frame_at(position)
+    add_fitted(run, identity, frame, (footage.width, footage.height), fit, smooth)
     if footage.has_sound and not mute and not run.rehearsing and AUDIBLE_SPEEDS.holds(speed):
-        start = run.time - position / speed
-        run.held_sounds += (Clip(footage.files[0], start, footage.duration / speed, gain=gain, speed=speed),)
+        clip = Clip(footage.files[0], run.time - position / speed, footage.duration / speed, gain=gain, speed=speed)
+        run.held_sounds += ((frame, clip),)
     return None
 
 
