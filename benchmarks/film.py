@@ -15,7 +15,8 @@ from time import process_time
 from measuring import at_most, figure, print_header, print_row
 
 import kinescript as ks
-from kinescript.base.diagnostics import Source
+from kinescript.compiler.emit.reuse import RECENT_UNITS
+from kinescript.syntax.incremental import RECENT_SEGMENTS
 
 SCENES, BEATS_A_SCENE = 60, 17
 LOAD_TARGET, SEEK_TARGET, EDIT_TARGET = 2000, 100, 100
@@ -81,19 +82,24 @@ def milliseconds(work: Callable[[], object]) -> float:
     return 1000 * (process_time() - began)
 
 
+def load(text: str) -> object:
+    RECENT_SEGMENTS.clear()
+    RECENT_UNITS.clear()
+    return ks.compile(text).play()
+
+
 def seek(player: ks.Player, index: int) -> object:
     return player.seek(index).pixels
 
 
 def edit(player: ks.Player, text: str) -> object:
-    """Make an edit as the studio does, which compiles once."""
-    return player.reload(ks.Sketch(Source(text), edit_of=player.sketch.program)).pixels
+    return player.reload(ks.compile(text)).pixels
 
 
 def main() -> None:
     random, source = Random(1), film()
     seek(ks.compile(film(1)).play(), 300)  # This loads the kernels and the fonts.
-    loads = [milliseconds(lambda: ks.compile(source).play()) for _ in range(3)]
+    loads = [milliseconds(partial(load, source)) for _ in range(3)]
     sketch = ks.compile(source)
     player = sketch.play(threads=1)
     frames = round(player.settings.duration * player.settings.fps)

@@ -56,7 +56,7 @@ def _analysed(source: Source, host: Host) -> Iterator[Analysis]:
         try:
             yield analysis
         finally:
-            analysis.release()
+            analysis.lease.release()
 
 
 @contextmanager

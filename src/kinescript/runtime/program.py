@@ -10,18 +10,18 @@ from typing import Any, Literal, NamedTuple
 
 from kinescript.base.diagnostics import Source, Span
 from kinescript.runtime.listing import Listing
-from kinescript.runtime.values.model import Signature
 
 
-class Relocation(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Relocation:
     """Maps the spans in a piece of an earlier text to the same piece of a later one."""
 
     source: Source
     shift: int
 
     def __call__(self, span: Span) -> Span:
-        source, shift = self
-        return Span(source, span.start + shift, span.end + shift)
+        _, start, end = span
+        return tuple.__new__(Span, (self.source, start + self.shift, end + self.shift))  # This skips a Python call.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -127,7 +127,9 @@ class Closure(NamedTuple):
     interface: tuple[object, ...]
     """Its place, name, parameters and captures. New code can replace it only if these are equal."""
     span: Span
-    signature: Signature | None
+    """Its text, which may lie in an earlier version of the script."""
+    signature: str | None
+    """The global that holds its signature."""
     captures_state: bool
     """If so, its last capture is the `Run.commits` of when it was made."""
 

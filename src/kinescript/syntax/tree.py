@@ -311,4 +311,8 @@ def walk(root: Node) -> Iterator[Node]:
     while waiting:
         current = waiting.pop()
         yield current
-        waiting.extend(current.children())
+        for value in vars(current).values():  # This is `children`, in line for speed.
+            if type(value) is list:
+                waiting += value
+            elif isinstance(value, Node):
+                waiting.append(value)

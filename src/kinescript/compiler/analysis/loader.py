@@ -18,7 +18,7 @@ def analyse(source: Source, host: Host) -> Analysis:
     analysis, is_stale = Analysis(), True
     while is_stale:  # Parse again if a block does not trail its call after all, or if more of the kit is needed.
         known = len(analysis.block_statements)
-        analysis.release()
+        analysis.lease.release()
         analysis = Analysis(block_statements=analysis.block_statements, kit_members=analysis.kit_members)
         loader = _Loader(analysis, host, source)
         loader.load("", source, ())

@@ -131,6 +131,7 @@ class Analysis:
     """All that is known about a script and its imports."""
 
     lease: Lease = field(default_factory=Lease)
+    """Releasing this lets later analyses reuse the trees. Only the errors and the remarks may be read afterwards."""
     modules: list[Module] = field(default_factory=list)
     """The files, each after those that it imports, so the script itself is last."""
     targets: dict[tree.Name, Symbol | Builtin] = field(default_factory=dict)
@@ -156,10 +157,6 @@ class Analysis:
     @cached_property
     def dynamic_count(self) -> int:
         return sum(symbol.kind == "dynamic" for symbol in self.symbols.values())
-
-    def release(self) -> None:
-        """Let later analyses reuse the trees. Nothing but the errors and remarks may be used afterwards."""
-        self.lease.release()
 
     def target_of(self, expression: tree.Node) -> Symbol | Builtin | None:
         """Return what a name, or `next` and a name, refers to. Any other expression has no target."""

@@ -51,16 +51,24 @@ class ReusingResolver(Resolver):
         """Resolve a function. Return None if it has any report, or if its blocks depend on the code outside it."""
         analysis, item = self.analysis, self._item
         reports = len(analysis.errors), len(analysis.remarks), len(analysis.block_statements)
-        targets, symbols, bodies, labels = map(
-            len, (analysis.targets, analysis.symbols, analysis.bodies, analysis.labels)
-        )
+        targets, symbols = len(analysis.targets), len(analysis.symbols)
+        bodies, labels = len(analysis.bodies), len(analysis.labels)
         first_use, depended_on_time = len(self.uses), item.depends_on_time
         item.depends_on_time, self._writes, self._blocks, self._consulted = False, [], [], []
         super()._resolve_body(body, node)
         kept = Resolution(
-            *(body, node.body.span.start, _added(analysis.targets, targets), _added(analysis.symbols, symbols)),
-            *(_added(analysis.bodies, bodies), _added(analysis.labels, labels), self.uses[first_use:], {}, set()),
-            *(self._writes[:], self._blocks[:], item.depends_on_time),
+            body=body,
+            start=node.body.span.start,
+            targets=_added(analysis.targets, targets),
+            symbols=_added(analysis.symbols, symbols),
+            bodies=_added(analysis.bodies, bodies),
+            labels=_added(analysis.labels, labels),
+            uses=self.uses[first_use:],
+            free_names={},
+            called=set(),
+            writes=self._writes[:],
+            blocks=self._blocks[:],
+            depends_on_time=item.depends_on_time,
         )
         item.depends_on_time |= depended_on_time
         del kept.bodies[node]
@@ -76,9 +84,8 @@ class ReusingResolver(Resolver):
     def _still_holds(self, kept: Resolution, body: Body) -> bool:
         if (kept.body.kind, kept.body.name, kept.body.path) != (body.kind, body.name, body.path):
             return False
-        was_called = kept.called
         for name, kind in kept.free_names.items():
-            target = self._find(name, is_called=name in was_called)[0]
+            target = self._find(name, is_called=name in kept.called)[0]
             if target is None or (target.kind if isinstance(target, Symbol) else None) != kind:
                 return False
         return True

@@ -41,7 +41,7 @@ def function_value(emitter: Emitter, body: Body, captures: str, identity: str) -
     name = emitter.global_name("f", body)
     if body.kind == "drawable":
         return Operand(as_tuple(name, as_tuple(captures, identity), emitter.out.name_of(Site(None))), tuple)
-    signature = emitter.out.name_of(signature_of(body))
+    signature = _signature_name(emitter, body)
     return Operand(emitter.out.apply(Function, as_tuple(name, signature, captures)), Function)
 
 
@@ -61,7 +61,9 @@ def _define(emitter: Emitter, body: Body) -> None:
     signature = signature_of(body) if isinstance(node, tree.FunctionLiteral) else None
     captures = tuple((symbol.name, symbol.kind, emitter.kinds.of(symbol)) for symbol in _captured(body))
     interface = body.path, body.name, signature and (signature.parameters, signature.required), captures
-    emitter.closures[emitter.global_name("f", body)] = Closure(interface, node.span, signature, _captures_state(body))
+    emitter.closures[emitter.global_name("f", body)] = Closure(
+        interface, node.span, signature and _signature_name(emitter, body), _captures_state(body)
+    )
     with python_function(emitter, body, emitter.global_name("f", body), len(parameters)) as names:
         _unpack_captures(emitter, body)
         for parameter, name in zip(parameters, names, strict=True):
@@ -90,6 +92,10 @@ def _unpack_captures(emitter: Emitter, body: Body) -> None:
     if body.own_name and body.own_name in body.captures:
         name = frame.variables[body.own_name] = out.variable()
         out.assign(name, function_value(emitter, body, "captures", "identity"))
+
+
+def _signature_name(emitter: Emitter, body: Body) -> str:
+    return emitter.out.name_of(emitter.signatures.setdefault(body, signature_of(body)))
 
 
 def _captures_state(body: Body) -> bool:

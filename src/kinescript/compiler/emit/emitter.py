@@ -14,7 +14,7 @@ from kinescript.compiler.emit.unit import SharedNames, Unit
 from kinescript.library.registry import Builtin
 from kinescript.runtime.identity import MASK, MULTIPLIER
 from kinescript.runtime.program import Closure, KeyedSite, Region, RegionKind, Relocation
-from kinescript.runtime.values.model import Value
+from kinescript.runtime.values.model import Signature, Value
 from kinescript.syntax import tree
 
 LINES_PER_STEP = 250
@@ -153,6 +153,7 @@ class Emitter:
     """What a call stack calls each emitted function."""
     closures: dict[str, Closure] = field(default_factory=dict)
     """What a live edit needs to know of each of the script's functions, by its emitted name."""
+    signatures: dict[Body, Signature] = field(default_factory=dict)
     reusable: dict[Hashable, Unit] = field(default_factory=dict)
     """The units that a later round or a later compile may reuse, by their fingerprints."""
     units: list[tuple[Unit, Relocation]] = field(default_factory=list)

@@ -60,8 +60,7 @@ def link(module: EmittedModule, imports: dict[str, Path]) -> Program:
             linked |= dict.fromkeys(unit.function_names, LinkedUnit(unit, relocate(unit.span), unit.imports))
         support |= unit.support
         support |= {name: _moved(unit.support[name], relocate) for name in unit.placed_support}
-        for name, (interface, span, signature, captures_state) in unit.closures.items():
-            closures[name] = Closure(interface, _moved(span, relocate), _moved(signature, relocate), captures_state)
+        closures |= unit.closures
         for name, region in unit.regions.items():
             lines, span = [offset + line for line in region.lines], _moved(region.span, relocate)
             regions[name] = Region(listing, lines, region.inputs, region.outputs, span, region.kind)

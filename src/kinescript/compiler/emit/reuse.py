@@ -5,6 +5,7 @@ this package that starts to read another such fact must add it to the fingerprin
 """
 
 from collections.abc import Callable, Hashable
+from hashlib import blake2b
 
 from kinescript.base.generations import Generations
 from kinescript.base.limits import MAX_COMPILED_SIZE
@@ -63,16 +64,26 @@ def _fingerprint(emitter: Emitter, root: Body) -> Hashable:
         bodies += body.children
     inside, targets, keyed_sites = set(bodies), analysis.targets, emitter.keyed_sites
     used = dict.fromkeys([targets[name] for body in bodies for name in body.variables])
-    return (
+    parts: tuple[object, ...] = (
         root.node.span.text,
         emitter.global_name("f", root),
         (effects.program_summary, analysis.film is None, analysis.dynamic_count, emitter.region_count >= MAX_REGIONS),
-        tuple([(body.name, body.path, body in analysis.in_timelines, effects.summary(body)) for body in bodies]),
-        tuple([type(node) for body in bodies for node in body.nodes]),
+        tuple([(body in analysis.in_timelines, effects.summary(body)) for body in bodies]),
+        tuple([body.summary(Shape, _shape_of) for body in bodies]),
         tuple([keyed_sites[node].key for body in bodies for node in body.sites]),
-        tuple([(name.span.start - root.node.span.start) for body in bodies for name in body.variables]),
         tuple([_interface(emitter, each) for each in used if isinstance(each, Builtin) or each.body not in inside]),
     )
+    return parts
+
+
+class Shape(bytes):
+    """A hash of how one body was parsed and resolved, which its text alone does not settle."""
+
+
+def _shape_of(body: Body) -> Shape:
+    kinds = [type(node).__name__ for node in body.nodes]
+    variables = [name.span.start - body.node.span.start for name in body.variables]
+    return Shape(blake2b(ascii((body.name, body.path, kinds, variables)).encode(), digest_size=16).digest())
 
 
 def _interface(emitter: Emitter, target: Symbol | Builtin) -> Hashable:

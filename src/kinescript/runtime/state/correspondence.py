@@ -27,14 +27,15 @@ class Correspondence(Relinker):
         self._needs: dict[str, set[str] | None] = {}
         """The globals that each global refers to, or None if it has changed itself."""
         self._compared: dict[tuple[int, int], tuple[Value, Value, set[str] | None]] = {}
-        self._moves: dict[Source, list[tuple[int, Relocation]]] = {}
-        """Where each reused unit began in each old file, in order, and how it has moved."""
+        self._moves: dict[Source, dict[int, Relocation]] = {}
+        """How each reused unit has moved, by its old file and offset."""
         for name, before in old.units.items():
-            if before.span and (after := new.units.get(name)) and after.span and after.code is before.code:
-                move = before.span.start, Relocation(after.span.source, after.span.start - before.span.start)
-                self._moves.setdefault(before.span.source, []).append(move)
-        for moves in self._moves.values():
-            moves.sort(key=_start)
+            after = new.units.get(name)
+            if before.span and after and after.span and after.code is before.code:
+                moves = self._moves.setdefault(before.span.source, {})
+                if before.span.start not in moves:
+                    moves[before.span.start] = Relocation(after.span.source, after.span.start - before.span.start)
+        self._starts = {source: sorted(moves) for source, moves in self._moves.items()}
 
     def is_same(self, old: Value, new: Value) -> bool:
         """Say whether two values are sure to behave alike, with all the code and the constants that they can reach."""
@@ -52,11 +53,13 @@ class Correspondence(Relinker):
 
     def span(self, old: Span) -> Span:
         """Return the new place of a span that lies in a reused unit."""
-        moves = self._moves[old.source]
-        return moves[bisect_right(moves, old.start, key=_start) - 1][1](old)
+        starts = self._starts[old.source]
+        return self._moves[old.source][starts[bisect_right(starts, old.start) - 1]](old)
 
     def value(self, value: Value, depth: int = 0) -> Value:
         """Carry over a value that was made from ones that `is_same` has accepted."""
+        if type(value) is float or type(value) in ATOMS:
+            return value
         if id(value) in self._done:
             return self._done[id(value)][1]
         if type(value) is Site:
@@ -138,11 +141,7 @@ def _is_script_code(value: Value) -> bool:
     return type(value) is FunctionType and CLOSURES in value.__globals__
 
 
-def _captures(code: FunctionType, captures: tuple[Value, ...]) -> tuple[Value, ...]:
+def _captures(code: Value, captures: tuple[Value, ...]) -> tuple[Value, ...]:
     """Leave out the count of commits, which only says whether to fetch the captured states again."""
     closure = code.__globals__.get(CLOSURES, {}).get(code.__name__)
     return captures[:-1] if closure and closure.captures_state else captures
-
-
-def _start(move: tuple[int, Relocation]) -> int:
-    return move[0]

@@ -47,7 +47,7 @@ class Relinker:
         if all(after is before for after, before in zip(new, parts, strict=True)):
             return value
         if type(value) is Function and new[0] is not parts[0]:
-            new[1] = self._namespace[CLOSURES][new[0].__name__].signature
+            new[1] = self._namespace[self._namespace[CLOSURES][new[0].__name__].signature]
         if type(value) is dict:
             return dict(zip(value, new, strict=True))
         if type(value) is Tag:
