@@ -120,6 +120,7 @@ def outcome(text):
             program.film and [program.film.top, *program.film.scenes.items()],
         ]
         found += [support[LISTING].lines, support[FUNCTION_NAMES], program.traits]
+        found.append({name: each._replace(span=each.span.text) for name, each in support[CLOSURES].items()})
         found.append(placed(parts, sketch.source))
         player = sketch.play(pixels=False, native=False)
         found.append([placed(beat[:7], sketch.source) for beat in player.schedule])
@@ -137,15 +138,23 @@ def cold_outcome(text):
     return outcome(text)
 
 
+@pytest.fixture(scope="module")
+def unchanged():
+    found = cold_outcome(USERS)
+    assert not isinstance(found[-1], str)
+    return found
+
+
 @pytest.mark.parametrize(("old", "new"), CHANGES_OUTSIDE_A_USER)
-def test_a_function_follows_a_change_in_what_it_uses(old, new):
+def test_a_function_follows_a_change_in_what_it_uses(old, new, unchanged):
     text = USERS.replace(old, new)
     assert text != USERS
-    before = cold_outcome(USERS)
-    assert not isinstance(before[-1], str)
-    after, undone = outcome(text), outcome(USERS)
-    assert undone == before
-    assert after == cold_outcome(text)
+    cold = cold_outcome(text)
+    assert outcome(USERS) == unchanged
+    for cache in CACHES:
+        cache.clear()
+    ks.compile(USERS)
+    assert outcome(text) == cold
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -4,12 +4,12 @@
 `runtime.program.Program`, which also tells the JIT which regions it may compile.
 """
 
-import gc
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from kinescript.base.collector import collector_paused
 from kinescript.base.diagnostics import ScriptError, Source
 from kinescript.compiler.analysis.effects import Effects
 from kinescript.compiler.analysis.globals import order_definitions
@@ -51,24 +51,12 @@ def compile_program(source: Source, host: Host, previous: Sequence[KeyedSite] = 
 
 @contextmanager
 def _analysed(source: Source, host: Host) -> Iterator[Analysis]:
-    with _collector_paused():
+    with collector_paused():
         analysis = analyse(source, host)
         try:
             yield analysis
         finally:
             analysis.lease.release()
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Pause the cycle collector, which would keep scanning the many objects that compiling makes and keeps."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _emit(analysis: Analysis, previous: Sequence[KeyedSite], locate: bool = False) -> EmittedModule | None:

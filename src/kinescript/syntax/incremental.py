@@ -20,8 +20,7 @@ from kinescript.syntax.lexer import BOUNDS, END, FLOAT, INT, NAME, QUOTE, SOFT_K
 from kinescript.syntax.parser import MAX_ERRORS, STATEMENT_WORDS, Parser, parse
 
 FIRST_TOKENS = STATEMENT_WORDS | {NAME, "fn", "function"}
-CLOSING = frozenset(CLOSERS.values())
-LAST_TOKENS = CLOSING | {NAME, INT, FLOAT, QUOTE, TAG, BOUNDS, "true", "false", ";"}
+LAST_TOKENS = {*CLOSERS.values(), NAME, INT, FLOAT, QUOTE, TAG, BOUNDS, "true", "false", ";"}
 LIKELY_END = re.compile(r"\n[A-Za-z]|\Z")
 
 
@@ -121,11 +120,12 @@ def _tokens_of_segment(text: str, start: int) -> list[Token]:
         kind = token.kind
         if kind in CLOSERS:
             awaited.append(CLOSERS[kind])
+        elif kind == "}":  # Brackets are matched as the parser's recovery matches them.
+            while awaited and awaited.pop() != "}":
+                pass
         elif awaited:
             if kind == awaited[-1]:
                 awaited.pop()
-            elif kind in CLOSING:  # Recovery from this mistake may read any further, so the segment never ends.
-                awaited.append("")
         elif kind in FIRST_TOKENS and tokens and text[token.start - 1] == "\n" and _may_end_statement(tokens[-1]):
             return [*tokens, Token(END, "", token.start, token.start, True)]
         tokens.append(token)

@@ -2,6 +2,7 @@
 
 import posixpath
 
+from kinescript.base.collector import collector_paused
 from kinescript.base.diagnostics import Fault, ScriptError, Source
 from kinescript.compiler.analysis import kit
 from kinescript.compiler.analysis.globals import find_globals
@@ -13,6 +14,7 @@ from kinescript.syntax import tree
 MAX_IMPORT_DEPTH = 100
 
 
+@collector_paused()
 def analyse(source: Source, host: Host) -> Analysis:
     """Analyse a script, even a broken one, for the editor's sake. Syntax errors hide any other errors."""
     analysis, is_stale = Analysis(), True
