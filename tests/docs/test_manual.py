@@ -51,7 +51,9 @@ def test_a_script_plays_through_without_warnings(text, folder):
     settings = sketch.play().settings
     clicks = [{"t": t, "type": "click", "x": settings.width / 2, "y": settings.height / 2} for t in (0.5, 1.5)]
     player = sketch.play(fps=FPS, scale=0.125, events=clicks)
-    for _ in range(round(min(settings.duration, LONGEST_SECONDS) * FPS)):
+    frames = round(min(settings.duration, LONGEST_SECONDS) * FPS)
+    player.jit.expect_end(frames)
+    for _ in range(frames):
         assert player.step().pixels.any()
     assert player.host.warnings == []
 
