@@ -113,7 +113,6 @@ def outcome(text):
                 *program.keyed_sites,
                 *program.definitions,
                 *program.event_blocks,
-                *support[CLOSURES].items(),
             ],
             [each for each in support.items() if isinstance(each[1], Site | Signature | Span)],
             [(name, region.lines, region.inputs, region.span) for name, region in program.regions.items()],
