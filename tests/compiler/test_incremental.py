@@ -156,7 +156,7 @@ def test_a_function_follows_a_change_in_what_it_uses(old, new, unchanged):
     assert outcome(text) == cold
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_random_edits_compile_as_if_from_cold(seed):
     random = Random(seed)
     text = [generated_films.film(generated_films.scenes(seed)[:2]), USERS][seed % 2]

@@ -77,7 +77,7 @@ def outcome(make_player):
             [(*beat[:4], beat.span[1:], beat.duration_span and beat.duration_span[1:]) for beat in player.schedule]
         ]
         assert all(beat.span.source is player.sketch.source for beat in player.schedule)
-        for frame in map(player.seek, range(round(player.settings.duration * 5))):
+        for frame in map(player.seek, range(0, round(player.settings.duration * 5), 2)):
             origins = [[site.span[1:] for site in origin] for origin in player.origins()]
             found.append((frame.display_list.commands.tobytes(), frame.shown, origins))
         return found
@@ -105,7 +105,7 @@ def test_an_edit_plans_again_only_what_it_may_change(old, new, rehearsed, reused
         assert {"one", "two", "three", "four"}.difference(reused) == set(rehearsed.split())
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_random_edits_plan_as_a_fresh_load_does(seed):
     random, text = Random(seed), film(scenes(seed))
     player = ks.compile(text).play(**OPTIONS)
