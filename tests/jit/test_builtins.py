@@ -22,7 +22,7 @@ from kinescript.runtime.program import LISTING, Region
 
 EXEMPT = {
     "video",
-    *("presence", "bounds", "data", "record::keys", "record::set", "input::pointer::state::is_button_down"),
+    *("presence", "bounds", "data", "record::set", "input::pointer::state::is_button_down"),
     *("draw::triangles", "svg::parts"),
     "sound",
     *("fcurve", "curve::derivative", "curve::shift", "curve::offset", "curve::scale", "curve::change_speed"),

@@ -6,6 +6,8 @@ import pytest
 from tiers import compare_tiers
 
 import kinescript as ks
+from kinescript.jit.errors import UNSETTLED
+from kinescript.jit.translate import region
 
 RECURSIVE = {
     "numbers": "fn fib(n) { return n < 2 ? n : fib(n - 1) + fib(n - 2) } show(fib(10 + $FRAME_INDEX))",
@@ -57,3 +59,12 @@ def test_recursion_too_deep_for_a_small_stack_is_left_to_the_baseline_tier():
         threading.stack_size(usual)
     assert shown == ["9000"]
     assert "nested too deeply" in player.jit.reports()[0].reason
+
+
+def test_a_tree_of_drawables_is_given_up_early(monkeypatch):
+    attempts, attempt = [], region._attempt
+    monkeypatch.setattr(region, "_attempt", lambda tr, each: (attempts.append(each), attempt(tr, each))[1])
+    nest = 'fn nest(n) { return n == 0 ? text("end") : inset(1, column([text("up"), centered(row([nest(n - 1)]))])) }'
+    reports, _ = compare_tiers(f"{nest} draw nest(6)", frames=4, compiles=False)
+    assert UNSETTLED in [report.reason for report in reports]
+    assert max(map(attempts.count, attempts)) <= 4

@@ -12,8 +12,8 @@ from generated_programs import EVENTS, program
 from tiers import compare_tiers
 
 import kinescript as ks
-from kinescript.jit import variant
 from kinescript.jit.marshal import callbacks
+from kinescript.jit.marshal.handles import HandleTable
 from kinescript.jit.marshal.packed import PackedArray
 from kinescript.jit.policy import controller, entry
 from kinescript.library.drawing import text
@@ -329,7 +329,7 @@ def test_sound_is_heard_afresh_in_each_frame(tmp_path):
 
 @pytest.mark.parametrize("name", ["strings that are kept", "letters", "paths", "arrays in records"])
 def test_objects_may_be_forgotten_between_any_two_entries(name, monkeypatch):
-    monkeypatch.setattr(variant, "MAX_WEIGHT", 0)
+    monkeypatch.setattr(HandleTable, "is_overfull", lambda _: True)
     reports, _ = compare_tiers(GOES_NATIVE[name], frames=6)
     assert any(report.is_native for report in reports)
 

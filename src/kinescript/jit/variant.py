@@ -15,7 +15,6 @@ from kinescript.jit.llvm.builder import ARENA, COMMANDS, FINISHED, KEYS
 from kinescript.jit.llvm.engine import compile_ir
 from kinescript.jit.marshal import run_fields
 from kinescript.jit.marshal.boundary import format_of, input_reader, output_writer
-from kinescript.jit.marshal.handles import MAX_WEIGHT
 from kinescript.jit.marshal.locations import Arguments
 from kinescript.jit.marshal.logs import LogReader, WriteLog
 from kinescript.jit.marshal.packed import Marshaller, memory_at
@@ -56,11 +55,11 @@ class Variant:
         If this raises GuardFailure or Bailout, the run is as it was.
         """
         objects = memory.objects
-        if objects.weight > MAX_WEIGHT:
+        if objects.is_overfull():
             objects.forget()
             run.packed.clear()
         if self._constants.objects:
-            objects.update(self._constants.objects)
+            objects.include(self._constants.objects)
         heap = Marshaller(objects, run.packed)
         visits = run.visits.saved() if self._counts_visits else None
         try:

@@ -73,6 +73,9 @@ STOPS_AT_ZERO = object()
 FLOATS = "(floats)"
 """The key of a shortcut that serves when every argument is known to be a float."""
 
+LITERALS = "(literals)"
+"""The key of a shortcut that serves when every argument is a literal."""
+
 OR_SECONDS = object()
 """Marks a curve, for which a number of seconds will do. The number arrives as `ease::in_out` of it."""
 
@@ -116,7 +119,10 @@ class Builtin:
     """Whether it depends on nothing but its arguments, although it takes the run."""
     traits: frozenset[str]
     """Its effects, as `compiler.analysis.effects` names them, and three more: "acts" if its result may be dropped,
-    "slow" if a call costs a step, and "lone_argument_is_last"."""
+    "borrows" if it keeps only parts of its first argument, and "lone_argument_is_last".
+    """
+    steps: int = 0
+    """What a call costs, beyond what the function charges."""
     shortcuts: dict[str, "Builtin"] = field(default_factory=dict)
     """Its faster variants, by the name of the built-in that an argument must be written as a call of."""
 
@@ -128,6 +134,11 @@ class Builtin:
     def overload(self) -> "Builtin | None":
         """Its second form, which a call with fewer arguments gets."""
         return _overloads.get(self)
+
+    @property
+    def in_place(self) -> Callable[..., Any] | None:
+        """Its form for `a = name(a, …)`; see `in_place`."""
+        return _in_place.get(self.name)
 
     def parameter(self, key: str | int) -> Parameter | None:
         """Return the parameter with this name or position."""
@@ -223,6 +234,7 @@ def without_none(annotation: Any) -> Any:
 
 _declared: dict[str, Builtin] = {}
 _overloads: dict[Builtin, Builtin] = {}
+_in_place: dict[str, Callable[..., Any]] = {}
 _refused: dict[str, str] = {}
 _ignored: list[tuple[Parameter, Callable[[str], bool]]] = []
 
@@ -232,6 +244,7 @@ def builtin(
     role: Role = Role.FUNCTION,
     constant: bool = False,
     traits: tuple[str, ...] = (),
+    steps: int = 0,
     doc: str = "",
     example: str = "",
 ) -> Callable[[F], F]:
@@ -243,7 +256,7 @@ def builtin(
     def declare(function: F) -> F:
         if doc:
             function.__doc__ = f"{doc}\n\nExample:\n{example}"
-        record = Builtin(names, function, role, constant, frozenset(traits))
+        record = Builtin(names, function, role, constant, frozenset(traits), steps)
         for name in names:
             if _declared.setdefault(name, record) is not record:
                 raise ValueError(f"the built-in `{name}` is declared twice")
@@ -268,6 +281,16 @@ def shortcut(name: str, around: str) -> Callable[[F], F]:
     def declare(function: F) -> F:
         function.__annotations__ = _declared[name].function.__annotations__
         _declared[name].shortcuts[around] = replace(_declared[name], function=function, shortcuts={})
+        return function
+
+    return declare
+
+
+def in_place(name: str) -> Callable[[F], F]:
+    """Declare the form of a built-in that updates its first argument. It takes that variable's ownership record too."""
+
+    def declare(function: F) -> F:
+        _in_place[name] = function
         return function
 
     return declare

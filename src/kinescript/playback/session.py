@@ -2,13 +2,14 @@
 
 A session borrows the player's runtime state, and has its own settings, painter and checkpoints. A frame that fails is
 rolled back to a snapshot. A seek jumps straight to its frame if the script has no state, and otherwise replays from a
-checkpoint.
+checkpoint, skipping the frames that can leave no trace.
 
 A live edit starts a new session, which inherits the old one's state at the latest frame. That state may differ from
 what the new program would reach from frame 0, so seeking back past the edit discards all that was built on it. A film
 inherits nothing: it seeks to the same place afresh, by the short route that `runtime.film.seeking` finds.
 """
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -108,6 +109,8 @@ class Session:
             frame = self.step(wanted=False)
             if passing:
                 passing(frame)
+            elif "idles" in self.program.traits and not (self._draws and self.painter.retains_pixels):
+                self._skip_idle_frames(index)
         return self.step()
 
     def rewind(self) -> None:
@@ -288,6 +291,13 @@ class Session:
             self._restore(now[0])
             self.before = now[1]
             raise
+
+    def _skip_idle_frames(self, index: int) -> None:
+        """Move on to the first frame in which anything is due, but not past `index`."""
+        run, frames = self._engine.run, self._engine.next_due * self.settings.fps
+        if run.frame < index and frames > run.frame:
+            run.frame = index if frames > index else max(run.frame, math.ceil(frames - 1e-3))
+            run.time = self.settings.time_of(run.frame - 1)
 
     def _jump(self, index: int) -> Frame | None:
         """Play a frame without those before it, or return None if it may depend on them."""

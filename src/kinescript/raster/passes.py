@@ -24,7 +24,7 @@ from kinescript.raster.effects import blur
 from kinescript.raster.fine import TRANSPARENT, FineRasteriser, Premultiplied, premultiplied
 from kinescript.raster.placeholders import Paint, show, show_retained
 from kinescript.raster.pool import ThreadPool
-from kinescript.raster.retained import Feedback, RetainedBands, TrailKey
+from kinescript.raster.retained import TILE_BYTES, Feedback, TrailBands, TrailKey
 from kinescript.raster.windows import Window, area, grown, intersection, on_tiles, shifted, window_of
 from kinescript.scene import commands
 from kinescript.scene.display_list import DisplayList
@@ -80,7 +80,7 @@ class ScenePasses:
         context: RenderContext,
         scene: DisplayList,
         allowance: float,
-        trails: dict[TrailKey, RetainedBands],
+        trails: dict[TrailKey, TrailBands],
         dt: float,
     ) -> None:
         self._context = context
@@ -91,7 +91,7 @@ class ScenePasses:
         self._dt = dt
         self._earlier_trails = trails
         self._times_drawn: Counter[int] | None = None
-        self.trails: dict[TrailKey, RetainedBands] = {}
+        self.trails: dict[TrailKey, TrailBands] = {}
         """The trails of the layers in this scene."""
         self._paints: list[Paint] = []
         """This keeps alive what the placeholders point at."""
@@ -227,7 +227,7 @@ class ScenePasses:
         view = self._canvas if margin is None or half_life > 0 else self._surroundings(request, outer, margin)
         coarse, bounds = self._bin_offscreen(request, outer, view, depth)
         if half_life > 0:
-            trail, chain = self._trail(int(command["identity"])), self._chain(coarse, view, view)
+            trail, chain = self._trail(int(command["identity"]), bounds), self._chain(coarse, view, view)
             chain.add("trails.extend", Trail(trail.address, 0.5 ** (self._dt / half_life)))
             if outer == view and not coarse.effects:
                 chain.sweep()
@@ -251,12 +251,14 @@ class ScenePasses:
             return 0
         return effects.reach(found, min(_scale_of(request.matrix), WIDEST_MARGIN))
 
-    def _trail(self, identity: int) -> RetainedBands:
+    def _trail(self, identity: int, bounds: Window | None) -> TrailBands:
         self._times_drawn = self._times_drawn or Counter()
         key = identity, self._times_drawn[identity]
         self._times_drawn[identity] += 1
-        trail = self.trails[key] = self._earlier_trails.get(key) or RetainedBands(*self._canvas[2:])
-        self._context.surfaces.spend(trail.memory.nbytes)
+        earlier = self._earlier_trails.get(key)
+        trail = self.trails[key] = earlier.pruned() if earlier else TrailBands(*self._canvas[2:])
+        added = area(on_tiles(bounds)) * TILE_BYTES // TILE**2 if bounds else 0
+        self._context.surfaces.spend(min(trail.nbytes + added, trail.memory.nbytes))
         return trail
 
     def _draw_shadow(self, request: OffscreenRequest, command: np.void, outer: Window, depth: int) -> list[Window]:

@@ -13,9 +13,10 @@ An `animate` call has three phases. The *begin* phase rehearses the script, the 
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from kinescript.base.diagnostics import Span
@@ -42,6 +43,8 @@ T = TypeVar("T")
 
 COPIES_PER_STEP = 10
 """An execution may copy this many elements on write for each step that it is allowed."""
+STEPS_PER_TIMER = 50
+"""A frame pays this for the engine's own work in calling a timer."""
 SOUND_PER_FRAME = 4_000
 """A frame's audio built-ins can return about this many elements without charging steps for them."""
 
@@ -101,6 +104,8 @@ class Engine:
         """How many times each callback has been called, by its identity and the moment."""
         self._out_of_reach: set[int] = set()
         """The slots that an earlier rehearsal of this frame reached, but the latest did not."""
+        self._committed: Set[int] | None = None
+        """The states that the latest execution wrote, or None if it wrote a prop."""
         self._sequencer: Sequencer | None = None
         self.blank = self.snapshot()
 
@@ -295,6 +300,7 @@ class Engine:
     def _commit(self) -> bool:
         """Give states their pending values, and say whether any state or prop was written."""
         run = self.run
+        self._committed = None if run.wrote_prop else set(run.pending)
         wrote, run.wrote_prop = run.wrote_prop or bool(run.pending), False
         if run.pending:
             if self._sequencer:
@@ -334,9 +340,11 @@ class Engine:
             self.run.animator.start(curve, before.display_list, after, is_planned)
 
     def invoke(self, callback: Callback, *arguments: Value, place: str = "a handler", is_event: bool = True) -> None:
-        wrote = self._call(callback, place, *arguments)
+        self._settle(self._call(callback, place, *arguments) and is_event)
+
+    def _settle(self, event_wrote: bool) -> None:
         self._apply_changes()
-        if wrote and is_event and "slot" in self.program.traits:
+        if event_wrote and "slot" in self.program.traits:
             self.rehearse()  # Any clocks that the event has made reachable start now, not at the next frame.
 
     @property
@@ -406,15 +414,45 @@ class Engine:
                 if self.program.traits >= {"input", "clock"}:
                     self.rehearse()  # Followers of the pointer start moving now too.
 
+    @property
+    def next_due(self) -> float:
+        """The time of the next timer or input event, or now if anything is moving."""
+        run = self.run
+        dues = [run.slots[identity].due for identity in run.timers] + [due for due, _ in run.one_shots[:1]]
+        dues += [event.t for event in self.events[self.delivered : self.delivered + 1]]
+        return run.time if run.animator.animations else min(dues, default=math.inf)
+
     def _fire(self, identity: int) -> None:
-        """Call a timer's function, unless a rehearsal shows that the timer has been cancelled or postponed."""
+        """Call a timer's function, unless a rehearsal shows that the timer has been cancelled or postponed.
+
+        The timers of other items, which have the same function and are due too, share that rehearsal for as long as
+        each writes only states that the others do not capture.
+        """
         run = self.run
         self.rehearse()
-        timer: Timer = run.slots[identity]
-        if identity in run.timers and timer.due <= run.time + SAME_TIME:
-            run.slots[identity] = timer._replace(fired=timer.fired + 1)
-            index = run.timers[identity] if timer.repeats else run.timers.pop(identity)
-            self.invoke(run.timer_callbacks[index], place="a timer")
+        if not self._is_due(identity):
+            return
+        function, written, wrote = span_of(run.timer_callbacks[run.timers[identity]].function), set[int](), False
+        for each in chain([identity], (other for other in list(run.timers) if other != identity)):
+            callback = run.timer_callbacks[run.timers[each]] if self._is_due(each) else None
+            if callback is None or span_of(callback.function) != function:
+                continue
+            captured = {part for part in callback.function[2] if type(part) is int} if function else set()
+            if not written.isdisjoint(captured):
+                break
+            timer: Timer = run.slots[each]
+            run.slots[each] = timer._replace(fired=timer.fired + 1)
+            if not timer.repeats:
+                del run.timers[each]
+            self.steps_taken += STEPS_PER_TIMER
+            wrote |= self._call(callback, "a timer")
+            if run.changes or self._committed is None or not self._committed <= captured:
+                break
+            written |= self._committed
+        self._settle(wrote)
+
+    def _is_due(self, identity: int) -> bool:
+        return identity in self.run.timers and self.run.slots[identity].due <= self.run.time + SAME_TIME
 
     def _forget(self, identities: set[int]) -> None:
         run = self.run

@@ -140,6 +140,10 @@ class Host:
         if not any(path.is_relative_to(root) for root in self._roots):
             raise Fault(f'"{name}" is outside the script\'s folder', "allow its folder with `--allow DIR`")
 
+    def loaded(self, name: str, read: Callable[..., T]) -> T | None:
+        """Return what `load` has given for a file, if it has been called."""
+        return self._loaded.get((name, read))
+
     def load(self, name: str, read: Callable[..., T], *extra: Any, argument: str | None = None) -> T:
         """Return `read(path, *extra)` for a file, calling it only once. A Fault is placed at the call's `argument`."""
         key = (name, read)

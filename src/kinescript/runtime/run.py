@@ -226,6 +226,7 @@ class Run:
         if type(callee) is Function and len(callee[1].parameters) == len(arguments):
             return callee[0](callee[2], identity, *arguments)
         if isinstance(callee, Curve) and len(arguments) == 1:
+            self.budget.steps -= 1
             return callee.at(to_float(arguments[0], "a curve's time"))
         return self.call_named(callee, identity, arguments, {})
 

@@ -25,7 +25,7 @@ reachable code, and the runtime leaves out the work for any that it lacks.
 
 Only a whole program has "render", for a `render` block, and "measured_write", if a drawable that has a `measurement`
 may write. It has "locate" if the host wants every command to have an identity, and "live_sound" if `sound` may
-be called while frames are played, and not only in a timeline.
+be called while frames are played, and not only in a timeline. It has "idles" if a seek may skip frames; see `idling`.
 """
 
 from collections.abc import Hashable, Iterator
@@ -95,8 +95,9 @@ class Effects:
         self.reachable = self._find_reachable(bodies)
         self.program = self._program_traits() | ({"locate"} if locate else set())
         self.mentions_random = any("random" in traits for traits in self._own_traits.values())
+        self.of_values = self._unknown.traits
         self.values_use_random = "random" in self._unknown.traits
-        self._of_drawables = set[str]().union(*(body.traits for body in self.reachable if body.kind == "drawable"))
+        self.of_drawables = set[str]().union(*(body.traits for body in self.reachable if body.kind == "drawable"))
 
     def _local(self, body: Body) -> LocalEffects:
         return body.summary(LocalEffects, self._summarise)
@@ -223,7 +224,7 @@ class Effects:
     def may_write(self, node: tree.Node, symbol: Symbol) -> bool:
         """Say whether running a node may assign a prop or a state."""
         traits = self.within(node)
-        return _write_trait(symbol) in traits or ("measure" in traits and _write_trait(symbol) in self._of_drawables)
+        return _write_trait(symbol) in traits or ("measure" in traits and _write_trait(symbol) in self.of_drawables)
 
     def summary(self, body: Body) -> Hashable:
         """Return all that the other methods may tell of a body, to itself or to its callers."""
@@ -232,7 +233,7 @@ class Effects:
     @cached_property
     def program_summary(self) -> Hashable:
         """All that the code of any one function may depend on, of the effects of the others."""
-        writes = frozenset(trait for trait in self._of_drawables if trait.startswith("write"))
+        writes = frozenset(trait for trait in self.of_drawables if trait.startswith("write"))
         return self.program & {"animate", "locate", "scene"}, self._propagated(self._unknown), writes
 
     def needs_identity(self, traits: frozenset[str] | set[str]) -> bool:

@@ -31,6 +31,8 @@ class Body:
     own_name: "Symbol | None" = None
     """The symbol that its `fn` or `drawable` declaration binds, if it has one."""
     has_measurement: bool = False
+    updated: "Symbol | None" = None
+    """The parameter that it updates and returns, whose ownership a caller may lend it."""
     nodes: list[tree.Node] = field(default_factory=list)
     """Its calls, names, assignments and other nodes, without those of the functions nested in it."""
     variables: list[tree.Name] = field(default_factory=list)
@@ -69,14 +71,22 @@ class Symbol:
     is_constant: bool = False
     """Whether it is a param, or a `let` or a function that depends only on other constants."""
     is_assigned: bool = False
-    is_mutated: bool = False
-    """Whether a part of its value is ever assigned or pushed onto."""
+    has_stores: bool = False
+    """Whether a part of its value is ever assigned."""
+    is_updated: bool = False
+    """Whether it is ever updated in place; see `updates`."""
+    is_appended_to: bool = False
+    """Whether it is a local string that grows in place."""
     escapes: bool = False
     """Whether its value is ever read other than to look inside it."""
 
     @property
     def name(self) -> str:
         return self.word.text
+
+    @property
+    def is_mutated(self) -> bool:
+        return self.has_stores or self.is_updated or self.is_appended_to
 
     @property
     def storage_key(self) -> str:
@@ -141,6 +151,10 @@ class Analysis:
     bodies: dict[tree.Node, Body] = field(default_factory=dict)
     labels: dict[tree.Node, str] = field(default_factory=dict)
     """Every site that may have an identity, in source order, with a label for what and where it is."""
+    updates: dict[tree.Node, tree.Expression] = field(default_factory=dict)
+    """The assignments and returns that may work in place, each with the variable or part that it updates."""
+    appends: dict[tree.Node, tree.Expression] = field(default_factory=dict)
+    """The assignments that append to a string, each with what it appends."""
     film: FilmFacts | None = None
     in_timelines: set[Body] = field(default_factory=set)
     """The bodies that may run in a timeline."""

@@ -230,7 +230,11 @@ class Resolver:
             if isinstance(callee, Builtin) and callee.calls_back:
                 parameter = callee.parameter(argument.name.text if argument.name else position)
                 self._called.update([argument.value] if parameter and parameter.takes_function else [])
-            self._visit(argument.value, only_inspects=isinstance(callee, Builtin) and callee.only_inspects)
+            is_first = position == 0 and not argument.name
+            inspects = isinstance(callee, Builtin) and (
+                callee.only_inspects or (is_first and "borrows" in callee.traits)
+            )
+            self._visit(argument.value, only_inspects=inspects)
 
     def _is_python(self, name: tree.Name) -> bool:
         return name.text.startswith(python.PREFIX) and "py" not in self.module.imports
@@ -362,7 +366,7 @@ class Resolver:
         elif target is not None and (problem := self._assignment_problem(name.text, target)):
             self.error(name, *problem)
         if isinstance(target, Symbol):
-            self._note_write(name, bool(keys) or pushed_value(self.analysis, node) is not None)
+            self._note_write(name, bool(keys))
             if target.kind == "element" and target.body is self._body:
                 self._unread_writes[target] = node, self._loops[-1].span
 
@@ -370,7 +374,7 @@ class Resolver:
         symbol = self.analysis.targets[name]
         assert isinstance(symbol, Symbol)
         symbol.is_assigned = True
-        symbol.is_mutated |= is_mutation
+        symbol.has_stores |= is_mutation
         self._writes.append((name, is_mutation))
 
     def _assignment_problem(self, name: str, target: Symbol | Builtin) -> tuple[str, str | None] | None:
@@ -464,21 +468,3 @@ class Resolver:
 
 def opener_of(block: tree.TrailingBlock) -> Span:
     return Span(block.span.source, block.span.start, block.span.start + 1)
-
-
-def pushed_value(analysis: Analysis, assignment: tree.Assignment) -> tree.Expression | None:
-    """Return the `v` of an assignment `a = array::push(a, v)`, which can be done in place, or else None."""
-    call = assignment.value
-    if assignment.operator or not isinstance(call, tree.Call) or len(call.arguments) != 2:
-        return None
-    push = builtins()["array::push"]
-    if analysis.target_of(call.callee) is not push:
-        return None
-    array, value = call.arguments
-    for argument, parameter in zip(call.arguments, push.parameters, strict=True):
-        if argument.name and argument.name.text != parameter.name:
-            return None
-    # The keys are evaluated once rather than twice, so they may call only pure built-ins.
-    callees = (analysis.callee_of(node) for node in tree.walk(array.value) if isinstance(node, tree.Call))
-    is_pure = all(isinstance(callee, Builtin) and callee.is_constant and not callee.calls_back for callee in callees)
-    return value.value if is_pure and array.value.span.text.split() == assignment.target.span.text.split() else None

@@ -116,17 +116,20 @@ def _guards_of(node: tree.Node, body: Body) -> Iterator[tree.Node]:
     """Yield the conditions, ranges and arrays that decide whether, and how often, a body reaches a node."""
     for outer in body.nodes:
         if outer is not node and outer.span.start <= node.span.start < outer.span.end:
-            match outer:
-                case tree.If():
-                    guards: list[tree.Node] = [branch.condition for branch in outer.branches]
-                case tree.While() | tree.Conditional():
-                    guards = [outer.condition]
-                case tree.For():
-                    guards = [outer.over, *filter(None, [outer.key])]
-                case tree.Switch():
-                    guards = [outer.value]
-                case tree.OperatorChain() if outer.operators[0].text in ("&&", "||"):
-                    guards = [*outer.operands]
-                case _:
-                    guards = []
-            yield from (guard for guard in guards if guard.span.end <= node.span.start)
+            yield from (guard for guard in guards_in(outer) if guard.span.end <= node.span.start)
+
+
+def guards_in(node: tree.Node) -> list[tree.Node]:
+    """Return the expressions that decide whether, and how often, the rest of a node runs."""
+    match node:
+        case tree.If():
+            return [branch.condition for branch in node.branches]
+        case tree.While() | tree.Conditional():
+            return [node.condition]
+        case tree.For():
+            return [node.over, *filter(None, [node.key])]
+        case tree.Switch():
+            return [node.value, *(pattern for case in node.cases for pattern in case.patterns)]
+        case tree.OperatorChain() if node.operators[0].text in ("&&", "||"):
+            return [*node.operands]
+    return []

@@ -6,7 +6,7 @@ from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
 from kinescript.base.diagnostics import Span
-from kinescript.compiler.emit.builder import ANY, NUMBERS, AnyNumber, Operand, PythonBuilder
+from kinescript.compiler.emit.builder import ANY, NUMBERS, WORK_PER_STEP, AnyNumber, Operand, PythonBuilder
 from kinescript.compiler.emit.operators import finite, not_number
 from kinescript.curves.curve import Curve
 from kinescript.library.registry import Range, without_none
@@ -41,6 +41,8 @@ CONVERTERS: dict[Any, Callable[[Value, str], Value]] = {
     Color: conversions.to_color,
     Color | Gradient: conversions.to_paint,
 }
+STEPS_PER_CSS_COLOR = 3
+"""The cost of parsing a string that the script has just made."""
 BOUNDS = (("least", ">=", "at least"), ("above", ">", "above"), ("most", "<=", "at most"), ("below", "<", "below"))
 
 
@@ -96,6 +98,8 @@ def convert(out: PythonBuilder, operand: Operand, annotation: Any, what: str, sp
     if float in plain and operand.kind in NUMBERS:
         return out.inline(f"float({operand.code})", float, operand)
     operand = out.atom(operand)
+    if operand.kind is str and Color in plain:
+        out.spend(STEPS_PER_CSS_COLOR * WORK_PER_STEP)
     code = out.apply(converter, operand, *map(out.constant, (what, *extra)))
     if plain:
         code = f"{operand.code} if type({operand.code}) is {out.name_of(plain[0])} else {code}"

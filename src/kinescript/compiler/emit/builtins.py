@@ -27,7 +27,10 @@ def signature_of(callee: Body | Builtin) -> Signature:
     names = tuple(parameter.name.text for parameter in parameters)
     required = frozenset(parameter.name.text for parameter in parameters if parameter.default is None)
     name, span = (callee.own_name.name, callee.own_name.word.span) if callee.own_name else ("", callee.node.span)
-    return Signature(name, names, required, span, "timer" in callee.traits, callee.node.ignores_arguments)
+    updates_first = callee.updated is not None and callee.updated.name == names[0]
+    return Signature(
+        name, names, required, span, "timer" in callee.traits, callee.node.ignores_arguments, updates_first
+    )
 
 
 def checked_argument(emitter: Emitter, builtin: Builtin, parameter: Parameter, value: Operand, span: Span) -> Operand:
@@ -92,7 +95,7 @@ def _work_of(builtin: Builtin) -> int:
     """Return the work that a call counts for, in the units of `PythonBuilder.spend`."""
     if "slot" in builtin.traits:  # A clock, timer or follower is kept, and looked up in every run.
         return 3 * WORK_PER_STEP
-    return WORK_PER_STEP if "slow" in builtin.traits else 4 if builtin.returns is Color else 1
+    return WORK_PER_STEP * builtin.steps or (4 if builtin.returns is Color else 1)
 
 
 def builtin_as_value(emitter: Emitter, builtin: Builtin, span: Span) -> Operand:

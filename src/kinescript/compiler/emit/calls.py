@@ -12,7 +12,7 @@ from kinescript.compiler.emit.regions import emit_recursive_call
 from kinescript.compiler.emit.timelines import forbid_builtin
 from kinescript.compiler.emit.variables import access_during
 from kinescript.curves.curve import Curve
-from kinescript.library.registry import FLOATS, Builtin, Parameter, Role, refusal
+from kinescript.library.registry import FLOATS, LITERALS, Builtin, Parameter, Role, refusal
 from kinescript.runtime.program import Site
 from kinescript.runtime.run import cannot_draw
 from kinescript.runtime.values.arguments import arrange
@@ -31,15 +31,15 @@ def emit_call(emitter: Emitter, node: tree.Call, drawn_at_once: bool = False) ->
             return NOTHING
     if callee is None:
         return _call_indirect(emitter, node)
-    arranged = _arrange(emitter, node, callee)
+    arranged = arrange_call(emitter, node, callee)
     if arranged is None:
         return NOTHING
     if isinstance(callee, Builtin):
         return _call_builtin(emitter, node, callee, arranged, drawn_at_once)
-    return _call_function(emitter, node, callee, arranged)
+    return call_function(emitter, node, callee, arranged)
 
 
-def _arrange(emitter: Emitter, node: tree.Call, callee: Body | Builtin) -> list[tree.Entry | None] | None:
+def arrange_call(emitter: Emitter, node: tree.Call, callee: Body | Builtin) -> list[tree.Entry | None] | None:
     """Return the argument for each parameter, with None for one left out. After a mistake, return None."""
     positional = [argument for argument in node.arguments if not argument.name]
     named = {argument.name.text: argument for argument in node.arguments if argument.name}
@@ -101,15 +101,27 @@ def _call_indirect(emitter: Emitter, node: tree.Call) -> Operand:
     return emitter.out.compute(code, ANY, node.span)
 
 
-def _call_function(emitter: Emitter, node: tree.Call, callee: Body, arranged: list[tree.Entry | None]) -> Operand:
-    """Emit a direct call of one of the script's functions. An argument that is left out is passed as `...`."""
+def call_function(
+    emitter: Emitter,
+    node: tree.Call,
+    callee: Body,
+    arranged: list[tree.Entry | None],
+    loan: tuple[tree.Expression, tuple[str, str]] | None = None,
+) -> Operand:
+    """Emit a direct call of one of the script's functions. An argument that is left out is passed as `...`.
+
+    A `loan` is the variable that the function updates, and the record of its ownership.
+    """
     assert isinstance(callee.node, tree.FunctionLiteral)
     parameters = dict(zip(arranged, callee.node.parameters, strict=True))
     values: dict[tree.Entry | None, Operand] = {None: Operand("...")}
     for argument in node.arguments:
         symbol = emitter.analysis.symbols[parameters[argument].name]
-        access = Access.ESCAPE if symbol.escapes or symbol.is_assigned else Access.BORROW
-        values[argument] = emitter.expression(argument.value, access_during(emitter, argument.value, node, access))
+        access = Access.ESCAPE if symbol.escapes or symbol.is_assigned or symbol.is_updated else Access.BORROW
+        access = access_during(emitter, argument.value, node, access)
+        if loan:
+            access = Access.INSPECT if argument.value is loan[0] else Access.ESCAPE
+        values[argument] = emitter.expression(argument.value, access)
     emitter.out.spend(len(arranged) // 8)
     holder = emitter.analysis.target_of(node.callee)
     assert isinstance(holder, Symbol)
@@ -121,7 +133,7 @@ def _call_function(emitter: Emitter, node: tree.Call, callee: Body, arranged: li
 
     if callee in emitter.effects.recursive and emitter.frame.body not in emitter.effects.recursive:
         return emit_recursive_call(emitter, node, operands, call)
-    return emitter.out.compute(call(*operands), ANY, node.span)
+    return emitter.out.compute(call(*operands, *(loan[1] if loan else ())), ANY, node.span)
 
 
 def _call_builtin(
@@ -131,9 +143,9 @@ def _call_builtin(
     values, spans = {}, {}
     for argument in node.arguments:
         parameter, span = parameters[argument], argument.value.span
-        access = access_during(
-            emitter, argument.value, node, Access.INSPECT if builtin.only_inspects else Access.ESCAPE
-        )
+        is_borrowed = "borrows" in builtin.traits and argument is arranged[0]
+        access = Access.INSPECT if builtin.only_inspects else Access.BORROW if is_borrowed else Access.ESCAPE
+        access = access_during(emitter, argument.value, node, access)
         values[parameter.name] = _builtin_argument(emitter, builtin, parameter, argument.value, access)
         inner = emitter.analysis.callee_of(argument.value) if isinstance(argument.value, tree.Call) else None
         if isinstance(inner, Builtin):
@@ -143,6 +155,8 @@ def _call_builtin(
             _check_callback(emitter, node.callee.span.text, parameter.called_with.names, argument.value)
     if FLOATS in builtin.shortcuts and all(value.kind is float for value in values.values()):
         builtin = builtin.shortcuts[FLOATS]
+    if LITERALS in builtin.shortcuts and all(value.value is not ... for value in values.values()):
+        builtin = builtin.shortcuts[LITERALS]
     if builtin.role is Role.DRAWING and emitter.frame.body.kind == "block":
         emitter.report(cannot_draw(emitter.frame.body.name), node.callee.span)
     forbid_builtin(emitter, builtin, node.span)

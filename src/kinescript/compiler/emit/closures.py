@@ -73,6 +73,8 @@ def _define(emitter: Emitter, body: Body) -> None:
             symbol = emitter.analysis.symbols[parameter.name]
             emitter.frame.variables[symbol] = name
             emitter.kinds.widen(symbol, ANY)
+            if symbol is body.updated and (owner := owner_of(emitter, symbol)):
+                emitter.out.emit(emitter.out.apply(ownership.take, *owner, "lender", "lent"))
         emitter.statement(node.body)
 
 

@@ -2,7 +2,7 @@
 
 from kinescript.compiler.emit import operators
 from kinescript.compiler.emit.branches import emit_conditional, emit_logic
-from kinescript.compiler.emit.builder import Operand, as_tuple, listed
+from kinescript.compiler.emit.builder import WORK_PER_STEP, Operand, as_tuple, listed
 from kinescript.compiler.emit.calls import emit_call
 from kinescript.compiler.emit.closures import emit_closure
 from kinescript.compiler.emit.emitter import Access, Emitter
@@ -72,6 +72,7 @@ def _text(emitter: Emitter, node: tree.Expression) -> Operand:
     value = emit_expression(emitter, node, Access.INSPECT)
     if value.kind is str:
         return value
+    emitter.out.spend(WORK_PER_STEP // 2)
     return emitter.out.compute(emitter.out.apply(printing.to_text, "budget", value), str, node.span)
 
 

@@ -22,7 +22,8 @@ def python_function(emitter: Emitter, body: Body, name: str, parameters: int = 0
     emitter.frame = frame = FunctionState(body, [IdentityScope(out.variable())])
     names = [out.variable() for _ in range(parameters)]
     prologue: list[EmittedLine] = []
-    with out.into(out.module), out.compound(f"def {name}({listed('captures', 'identity', *names)})") as line:
+    loan = ["lender=None", "lent=None"] if body.updated else []
+    with out.into(out.module), out.compound(f"def {name}({listed('captures', 'identity', *names, *loan)})") as line:
         out.refinements, out.live_temporaries, out.unpaid_work, first_line = {}, 0, 0, out.line_count
         _save_context(emitter, body)
         yield names

@@ -68,7 +68,7 @@ def _fingerprint(emitter: Emitter, root: Body) -> Hashable:
         root.node.span.text,
         emitter.global_name("f", root),
         (effects.program_summary, analysis.film is None, analysis.dynamic_count, emitter.region_count >= MAX_REGIONS),
-        tuple([(body in analysis.in_timelines, effects.summary(body)) for body in bodies]),
+        tuple([(body in analysis.in_timelines, bool(body.updated), effects.summary(body)) for body in bodies]),
         tuple([body.summary(Shape, _shape_of) for body in bodies]),
         tuple([keyed_sites[node].key for body in bodies for node in body.sites]),
         tuple([_interface(emitter, each) for each in used if isinstance(each, Builtin) or each.body not in inside]),
@@ -106,7 +106,8 @@ def _function_interface(emitter: Emitter, symbol: Symbol, body: Body) -> Hashabl
     return (
         emitter.global_name("f", body),
         signature_of(body)._replace(span=None),
-        tuple(parameter.escapes or parameter.is_assigned for parameter in parameters),
+        tuple(parameter.escapes or parameter.is_assigned or parameter.is_updated for parameter in parameters),
+        body.updated and body.updated.name,
         only_makes_drawable(symbol.function),
         emitter.effects.summary(body),
     )

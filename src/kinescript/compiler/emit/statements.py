@@ -12,6 +12,7 @@ from kinescript.compiler.emit.emitter import Emitter
 from kinescript.compiler.emit.frames import emit_return
 from kinescript.compiler.emit.loops import emit_for, emit_while
 from kinescript.compiler.emit.regions import is_worth_a_region, jit_region
+from kinescript.compiler.emit.updates import emit_append, emit_update, emit_updated_return, is_update
 from kinescript.compiler.emit.variables import bind, emit_assignment
 from kinescript.library.registry import Builtin, Role
 from kinescript.runtime.program import Site
@@ -30,6 +31,10 @@ def emit_statement(emitter: Emitter, node: tree.Statement) -> None:
             _state(emitter, node)
         case tree.Declaration():
             bind(emitter, emitter.analysis.symbols[node.name], emitter.expression(node.value))
+        case tree.Assignment() if node in emitter.analysis.appends:
+            emit_append(emitter, node)
+        case tree.Assignment() if is_update(emitter, node):
+            emit_update(emitter, node)
         case tree.Assignment():
             emit_assignment(emitter, node)
         case tree.CallStatement():
@@ -40,6 +45,8 @@ def emit_statement(emitter: Emitter, node: tree.Statement) -> None:
                 _draw(emitter, node)
         case tree.Measurement():
             _measurement(emitter, node)
+        case tree.Return() if node in emitter.analysis.updates:
+            emit_updated_return(emitter, node)
         case tree.Return():
             emit_return(emitter, emitter.expression(node.value).code if node.value else "None")
         case tree.Break():

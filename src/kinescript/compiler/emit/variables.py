@@ -10,15 +10,13 @@ So for each variable that is mutated anywhere, a read that lets its value escape
 
 from kinescript.base.diagnostics import Span
 from kinescript.compiler.analysis.model import Symbol
-from kinescript.compiler.analysis.resolver import pushed_value
 from kinescript.compiler.emit import operators, timelines
-from kinescript.compiler.emit.arguments import convert, kind_of
+from kinescript.compiler.emit.arguments import kind_of
 from kinescript.compiler.emit.builder import ANY, Operand, as_tuple
 from kinescript.compiler.emit.builtins import builtin_as_value
 from kinescript.compiler.emit.emitter import Access, Emitter
 from kinescript.library.registry import Builtin, Role
 from kinescript.runtime.state import ownership
-from kinescript.runtime.values.model import Array
 from kinescript.syntax import tree
 
 
@@ -26,12 +24,14 @@ def emit_read(emitter: Emitter, node: tree.Expression, access: Access) -> Operan
     """Emit the read of a variable, or of a chain of indexes on any expression."""
     root, key_nodes = tree.root_and_keys(node)
     is_variable = isinstance(root, tree.Name | tree.Next)
-    owner = _owner(emitter, root) if is_variable else None
+    owner = owner_at(emitter, root) if is_variable else None
     # A key might write into an owned variable in place, so that is read after its keys.
-    base = None if owner else _read_root(emitter, root) if is_variable else emitter.expression(root)
-    keys = _keys(emitter, key_nodes)
-    whole = timelines.read_state(emitter, root, base or _read_root(emitter, root), keys, access)
-    value = _descend(emitter, whole, keys, key_nodes)
+    base = None if owner else read_root(emitter, root) if is_variable else emitter.expression(root)
+    keys = emit_keys(emitter, key_nodes)
+    whole = timelines.read_state(emitter, root, base or read_root(emitter, root), keys, access)
+    value = descend(emitter, whole, keys, key_nodes)
+    if isinstance(target := emitter.analysis.target_of(root), Symbol) and target.is_appended_to:
+        access = Access.ESCAPE  # Built-ins scan a new string for free, so the append after any read pays for a copy.
     if owner is None or access is Access.INSPECT:
         return value
     out = emitter.out
@@ -43,18 +43,18 @@ def emit_read(emitter: Emitter, node: tree.Expression, access: Access) -> Operan
     return value
 
 
-def _keys(emitter: Emitter, nodes: list[tree.Expression]) -> list[Operand]:
+def emit_keys(emitter: Emitter, nodes: list[tree.Expression]) -> list[Operand]:
     return [emitter.out.atom(emitter.expression(node)) for node in nodes]
 
 
-def _descend(emitter: Emitter, value: Operand, keys: list[Operand], nodes: list[tree.Expression]) -> Operand:
+def descend(emitter: Emitter, value: Operand, keys: list[Operand], nodes: list[tree.Expression]) -> Operand:
     """Index a value by each key in turn."""
     for key, node in zip(keys, nodes, strict=True):
         value = operators.element(emitter.out, value, key, node.span)
     return value
 
 
-def _read_root(emitter: Emitter, root: tree.Expression) -> Operand:
+def read_root(emitter: Emitter, root: tree.Expression) -> Operand:
     out, target = emitter.out, emitter.analysis.target_of(root)
     assert target is not None
     if isinstance(target, Builtin):
@@ -91,7 +91,7 @@ def _dynamic_key(emitter: Emitter, target: Symbol | Builtin) -> str:
     return str(emitter.keyed_sites[target.declaration].key)
 
 
-def _owner(emitter: Emitter, root: tree.Expression) -> tuple[str, str] | None:
+def owner_at(emitter: Emitter, root: tree.Expression) -> tuple[str, str] | None:
     """Return the code for the table and the key that record a variable's ownership, or None if it needs no record."""
     target = emitter.analysis.target_of(root)
     if isinstance(root, tree.Next) and isinstance(target, Symbol) and target.is_mutated:
@@ -113,7 +113,7 @@ def owner_of(emitter: Emitter, symbol: Symbol) -> tuple[str, str] | None:
 def declare(emitter: Emitter, symbol: Symbol, kind: type) -> str:
     """Make the Python variable for a symbol, which the caller must assign."""
     name = emitter.frame.variables[symbol] = emitter.out.variable()
-    emitter.kinds.widen(symbol, ANY if symbol.is_mutated else kind)
+    emitter.kinds.widen(symbol, ANY if symbol.is_mutated and kind is not str else kind)
     return name
 
 
@@ -136,23 +136,14 @@ def _set_dynamic(emitter: Emitter, target: Symbol | Builtin, code: str) -> None:
 
 
 def emit_assignment(emitter: Emitter, node: tree.Assignment) -> None:
-    """Emit an assignment: as a push in place, as a store into a part, or as a write of the whole variable."""
+    """Emit an assignment: as a store into a part or as a write of the whole variable."""
     out = emitter.out
     root, key_nodes = tree.root_and_keys(node.target)
-    keys = _keys(emitter, key_nodes)
-    owner = _owner(emitter, root)
+    keys = emit_keys(emitter, key_nodes)
     planned = timelines.state_in_timeline(emitter, root)
-    pushed = pushed_value(emitter.analysis, node) if owner and not planned else None
-    if pushed and owner and not _may_change(emitter, root, pushed):
-        value = operators.finite(out, emitter.expression(pushed), pushed.span)
-        whole = _read_root(emitter, root)
-        convert(out, _descend(emitter, whole, keys, key_nodes), Array, "what is pushed onto", node.value.span)
-        code = out.apply(ownership.append, "run", *owner, whole, as_tuple(*keys), value)
-        _write_root(emitter, root, out.compute(code, ANY, node.value.span), node)
-        return
     if node.operator:
-        whole = timelines.read_state(emitter, root, _read_root(emitter, root), keys, Access.INSPECT)
-        current = _descend(emitter, whole, keys, key_nodes)
+        whole = timelines.read_state(emitter, root, read_root(emitter, root), keys, Access.INSPECT)
+        current = descend(emitter, whole, keys, key_nodes)
         change = emitter.expression(node.value)
         value = operators.binary(out, node.operator.text, current, change, node.span, node.value.span)
     else:
@@ -168,20 +159,20 @@ def emit_assignment(emitter: Emitter, node: tree.Assignment) -> None:
 
 
 def _store(emitter: Emitter, root: tree.Expression, keys: list[Operand], value: Operand, node: tree.Assignment) -> None:
-    out, owner = emitter.out, _owner(emitter, root)
+    out, owner = emitter.out, owner_at(emitter, root)
     if keys:
         value = operators.finite(out, value, node.value.span)
         out.spend(2 * len(keys))
-        arguments = *(owner or ("{}", "0")), _read_root(emitter, root), as_tuple(*keys), value
+        arguments = *(owner or ("{}", "0")), read_root(emitter, root), as_tuple(*keys), value
         value = out.compute(out.apply(ownership.store, "run", *arguments), ANY, node.target.span)
         if not owner:  # With no record of ownership, the new container must count as shared at once.
             out.emit(out.apply(ownership.share, "{}", "0", value))
     elif owner:
         out.emit(out.apply(ownership.forget, *owner))
-    _write_root(emitter, root, value, node)
+    write_root(emitter, root, value, node)
 
 
-def _may_change(emitter: Emitter, root: tree.Expression, during: tree.Node) -> bool:
+def may_change(emitter: Emitter, root: tree.Expression, during: tree.Node) -> bool:
     """Say whether evaluating `during` might write the prop or the state at `root`."""
     target = emitter.analysis.target_of(root)
     return isinstance(target, Symbol) and target.kind in ("prop", "state") and emitter.effects.may_write(during, target)
@@ -193,11 +184,11 @@ def access_during(emitter: Emitter, node: tree.Expression, during: tree.Node, wa
     target = emitter.analysis.target_of(root)
     if not isinstance(target, Symbol) or not target.is_mutated:
         return wanted
-    may_be_written = target in emitter.effects.written_in(during) or _may_change(emitter, root, during)
+    may_be_written = target in emitter.effects.written_in(during) or may_change(emitter, root, during)
     return Access.ESCAPE if may_be_written else wanted
 
 
-def _write_root(emitter: Emitter, root: tree.Expression, value: Operand, node: tree.Assignment) -> None:
+def write_root(emitter: Emitter, root: tree.Expression, value: Operand, node: tree.Assignment) -> None:
     out, target = emitter.out, emitter.analysis.target_of(root)
     assert target is not None
     if isinstance(target, Builtin):

@@ -9,7 +9,7 @@ from kinescript.scene.resources import Bitmap, GlyphRun
 
 BYTES_PER_WEIGHT = 32
 MAX_WEIGHT = 1_000_000
-"""The table is emptied once its objects weigh more than this. A weight is a rough measure of memory."""
+"""The table is emptied once its objects weigh more than this; see `is_overfull`. A weight roughly measures memory."""
 
 
 class HandleTable(dict[int, Any]):
@@ -24,6 +24,10 @@ class HandleTable(dict[int, Any]):
         self.arrays: list[object] = []
         """The memory of the arrays in memoised results."""
         self._strings: dict[str, str] = {}
+        self._limit, self._checked_weight = MAX_WEIGHT, 0
+        self._included_in: tuple[object, int] | None = None
+        """The `_contents` of the table that last included this one, and this one's size then."""
+        self._contents = object()
 
     def __missing__(self, number: int) -> Any:
         return symbols.symbols[number]
@@ -36,11 +40,24 @@ class HandleTable(dict[int, Any]):
             self.weight += 16 + _weight_of(thing)
         return id(thing)
 
+    def include(self, other: "HandleTable") -> None:
+        """Make another table's handles valid in this one. Doing so again costs nothing."""
+        if other._included_in != (self._contents, len(other)):
+            self.update(other)
+            other._included_in = self._contents, len(other)
+
+    def is_overfull(self) -> bool:
+        """Say whether to `forget` before an entry. There is room for what one entry adds, as the next may need it."""
+        self._limit = max(self._limit, 2 * (self.weight - self._checked_weight))
+        self._checked_weight = self.weight
+        return self.weight > self._limit
+
     def forget(self) -> None:
         """Empty the table. No native code may be running."""
         for table in (self, self._strings, self.arrays):
             table.clear()
-        self.weight = 0
+        self.weight = self._checked_weight = 0
+        self._contents = object()
         self.generation.value += 1
 
 

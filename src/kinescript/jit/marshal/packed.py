@@ -192,7 +192,7 @@ class Marshaller:
             if element.matches(items.codec):
                 self.alive.append(items)
                 if items.heap:
-                    self.objects.update(items.heap.objects)
+                    self.objects.include(items.heap.objects)
                 return items.address
             if len(items.data) > self._max_converted:
                 raise GuardFailure  # A variant for this layout costs less than converting in every frame.

@@ -1,12 +1,13 @@
 """Translates the reading and writing of attributes."""
 
+from functools import partial
 from inspect import getattr_static
 from types import FunctionType
 
 from kinescript.base.limits import Limits
 from kinescript.jit.marshal import run_fields
 from kinescript.jit.marshal.run_fields import RunField
-from kinescript.jit.translate import intrinsics, stubs
+from kinescript.jit.translate import intrinsics, records, stubs
 from kinescript.jit.translate.calls import translate_call
 from kinescript.jit.translate.flow import EMIT
 from kinescript.jit.translate.translator import Translator
@@ -33,6 +34,8 @@ def get_attribute(tr: Translator, owner: AbstractValue, name: str) -> AbstractVa
     """Translate `owner.name`. The JIT entry of an inner region is never hot, so that region is inlined."""
     if isinstance(owner, Constant) and isinstance(owner.value, Run):
         owner = RUN
+    if name == "get" and (records.is_record(owner) or isinstance(owner, TaggedUnion)):
+        return Intrinsic(partial(_get, owner))
     match owner:
         case Constant(value=BaselineEntry()):
             return FALSE if name == "is_hot" else Intrinsic(intrinsics.nothing)
@@ -61,12 +64,20 @@ def get_attribute(tr: Translator, owner: AbstractValue, name: str) -> AbstractVa
     raise unsupported(owner)
 
 
+def _get(owner: AbstractValue, tr: Translator, name: AbstractValue, default: AbstractValue = NONE) -> AbstractValue:
+    """Translate `owner.get`. Rows whose fields are optional make a union, in which each set of fields is an option."""
+
+    def of_record(record: AbstractValue, key: AbstractValue) -> AbstractValue:
+        if not records.is_record(record):
+            raise unsupported(record)
+        value = partial(records.field, tr, record, key)
+        return tr.flow.conditional(records.has_field(tr, record, key), value, lambda: default)
+
+    return tr.flow.dispatch([owner, name], of_record)
+
+
 def _record_method(tr: Translator, record: Aggregate, name: str) -> AbstractValue:
     """Return a method of a dict whose keys are known."""
-
-    def get(_: object, key: AbstractValue, default: AbstractValue = NONE) -> AbstractValue:
-        has_field = tr.memory.has_field(record, key)
-        return tr.flow.conditional(has_field, lambda: tr.memory.element(record, key), lambda: default)
 
     items = zip(map(Constant, record.keys), record.parts, strict=True)
     views: dict[str, AbstractValue] = {
@@ -74,9 +85,9 @@ def _record_method(tr: Translator, record: Aggregate, name: str) -> AbstractValu
         "values": Aggregate(tuple, record.parts),
         "items": Aggregate(tuple, [Aggregate(tuple, [key, part]) for key, part in items]),
     }
-    if name != "get" and name not in views:
+    if name not in views:
         raise unsupported(record)
-    return Intrinsic(get if name == "get" else lambda _: views[name])
+    return Intrinsic(lambda _: views[name])
 
 
 def _class_member(tr: Translator, owner: AbstractValue, cls: type, name: str) -> AbstractValue:

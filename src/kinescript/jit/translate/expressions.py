@@ -8,6 +8,7 @@ from functools import partial, reduce
 from typing import Any
 
 from kinescript.jit.errors import ERROR, UNKNOWN_CALL, Unsupported
+from kinescript.jit.translate import records
 from kinescript.jit.translate.attributes import get_attribute
 from kinescript.jit.translate.calls import translate_call
 from kinescript.jit.translate.intrinsics import identical
@@ -172,7 +173,7 @@ def _subscript(tr: Translator, container: AbstractValue, key: AbstractValue) -> 
         return tr.tables.read(container.field, key)
     if isinstance(container, Constant) and isinstance(key, Constant):
         return _fold(operator.getitem, container, key)
-    return tr.memory.element(container, key)
+    return records.field(tr, container, key) if records.is_record(container) else tr.memory.element(container, key)
 
 
 def _fold(function: Callable[[Any, Any], Any], left: AbstractValue, right: AbstractValue) -> AbstractValue:
@@ -255,8 +256,8 @@ def _contains(tr: Translator, container: AbstractValue, item: AbstractValue) -> 
         return tr.tables.contains(container.field, item)
     if isinstance(container, Constant) and is_constant(item):
         return _fold(operator.contains, container, item)
-    if isinstance(record := expand(container), Aggregate) and record.cls is dict:
-        return tr.memory.has_field(record, item)
+    if records.is_record(container):
+        return records.has_field(tr, container, item)
     if is_constant(container) and is_constant(item):
         return _fold(operator.contains, container, item)
     if isinstance(item, NumberType):

@@ -153,7 +153,7 @@ class CallStack:
     def _call_outlined(self, function: FunctionType, arguments: list[AbstractValue]) -> AbstractValue:
         """Call a routine, and translate it if this is its first call. A script's function has one for each mode."""
         modes = [constant_value(self.flow.get(mode) or NONE) for mode in run_fields.MODES if is_emitted(function)]
-        key = function, *modes
+        key = function, len(arguments), *modes
         if is_new := key not in self._routines:
             signature = self.spec.signatures.setdefault(key, RoutineSignature())
             self._routines[key] = OutlinedFunction(f"routine{len(self._routines)}", signature)

@@ -50,7 +50,8 @@ F = TypeVar("F", bound=Callable[..., AbstractValue])
 INTRINSICS: dict[Any, Callable[..., AbstractValue]] = {}
 """The translation of each function. It takes the translator and the call's arguments, none of them a union."""
 
-NEVER_FOLDED = frozenset({set, enumerate, range, ownership.share, ownership.lend, ownership.forget, *stubs.PRIMITIVES})
+_OWNERSHIP = (ownership.share, ownership.lend, ownership.forget, ownership.take, ownership.give_back)
+NEVER_FOLDED = frozenset({set, enumerate, range, *_OWNERSHIP, *stubs.PRIMITIVES})
 """Any other function whose arguments are all constant is simply called at compile time."""
 
 
@@ -140,6 +141,8 @@ def _sequence(cls: type, tr: Translator, items: AbstractValue) -> AbstractValue:
     """Translate a call of `list`, `tuple` or a subclass of `tuple`."""
     if isinstance(aggregate := expand(items), Aggregate) and aggregate.cls is not dict:
         return Aggregate(cls, aggregate.parts)
+    if isinstance(aggregate, Aggregate) and cls is list:
+        return Constant(list(aggregate.keys))
     if cls is tuple and isinstance(items, ArrayRef):  # A built-in has finished filling this list.
         return ArrayRef(ArrayLayout(items.layout.element, tuple), items.address, items.length, items.header)
     if cls is not list or not isinstance(items, ArrayRef | Constant):
@@ -168,6 +171,7 @@ INTRINSICS |= {
     set: lambda tr: tr.tables.new_key_set(),
     stubs.with_element: lambda tr, container, key, value: tr.memory.with_element(container, key, value),
     stubs.with_appended: lambda tr, items, value: tr.memory.append(items, value, OWNED),
+    stubs.narrowed: lambda tr, items, start, end: tr.memory.narrow(items, start, end),
     stubs.next_number: lambda tr: tr.tables.next_number(),
     stubs.add_number: lambda tr, number: tr.tables.add_number(number),
     Run.slot: lambda tr, run, identity, site: tr.tables.slot(identity, site),
@@ -203,7 +207,21 @@ def _lend(tr: Translator, owned: AbstractValue, name: AbstractValue, value: Abst
     return NONE
 
 
-@intrinsic(ownership.forget)
+@intrinsic(ownership.give_back)
+def _give_back(
+    tr: Translator,
+    owned: AbstractValue,
+    name: AbstractValue,
+    lender: AbstractValue,
+    lent: AbstractValue,
+    value: AbstractValue,
+) -> AbstractValue:
+    if not isinstance(lent, Constant) or lent.value is None:
+        tr.memory.share(value)
+    return value
+
+
+@intrinsic(ownership.forget, ownership.take)
 def nothing(tr: Translator, *arguments: AbstractValue) -> AbstractValue:
     return NONE
 

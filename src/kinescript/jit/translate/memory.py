@@ -250,6 +250,17 @@ class MemoryModel:
         self._store(items, items.length, value)
         return ArrayRef(items.layout, items.address, length, items.header)
 
+    def narrow(self, container: AbstractValue, start: AbstractValue, end: AbstractValue) -> AbstractValue:
+        """Return a view of some of an array's elements. An owner keeps the room that is left after `start`."""
+        if isinstance(aggregate := expand(container), Aggregate) and not aggregate.parts:
+            return aggregate
+        ir, items, first = self.ir, self.as_array(container), self.math.as_int(start)
+        (capacity,) = ir.load(items.header, "q")
+        with ir.when(ir.op(f"icmp sgt i64 {capacity}, 0")):
+            ir.store(items.header, "q", [ir.op(f"sub i64 {capacity}, {first}")])
+        length = ir.op(f"sub i64 {self.math.as_int(end)}, {first}")
+        return ArrayRef(ArrayLayout(items.layout.element), self._address(items, first), length, items.header)
+
     def repeat(self, value: AbstractValue, count: AbstractValue) -> AbstractValue:
         """Translate `[value] * count`."""
         if isinstance(count, Constant) and count.value <= 4:

@@ -30,6 +30,8 @@ from kinescript.runtime.program import Region, Site
 from kinescript.runtime.run import Run
 
 MAX_ATTEMPTS = 16
+MAX_GUESSED_DEPTH = 18
+"""A tree has no finite layout. Its guess deepens with each attempt, and each costs more than the last."""
 
 
 class Translation(NamedTuple):
@@ -46,6 +48,7 @@ class Translation(NamedTuple):
 def translate(region: Region, namespace: dict[str, Any], spec: Specialisation) -> Translation:
     """Translate a region whose globals are `namespace`, or raise Bailout if it is not worth running."""
     work = 0
+    spec.immutable = set(map(id, list(namespace.values())))
     for _ in range(MAX_ATTEMPTS):
         if work > spec.max_work:
             raise Bailout(TOO_LONG)
@@ -58,6 +61,8 @@ def translate(region: Region, namespace: dict[str, Any], spec: Specialisation) -
             continue
         work += tr.ir.count
         if tr.flow.must_retry:
+            if spec.deepest_guess() > MAX_GUESSED_DEPTH:
+                raise Bailout(UNSETTLED)
             continue
         if outputs is None or (region.kind == "loop" and not tr.completes_an_iteration):
             raise Bailout(*(tr.flow.first_unsupported or (ERROR, None)))

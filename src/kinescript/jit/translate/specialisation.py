@@ -12,7 +12,7 @@ from kinescript.jit.marshal.locations import Arguments, Location, read_location
 from kinescript.jit.marshal.logs import WriteLog
 from kinescript.jit.marshal.packed import Marshaller
 from kinescript.jit.types.inference import join, layout_of
-from kinescript.jit.types.layouts import Constant, Layout
+from kinescript.jit.types.layouts import MAX_PARTS, Constant, Layout, depth_of
 from kinescript.runtime.run import Run
 
 
@@ -49,6 +49,8 @@ class Specialisation:
     recursive: set[object] = field(default_factory=set)
     """The script's functions that have been found to call themselves."""
     signatures: dict[Hashable, RoutineSignature] = field(default_factory=dict)
+    immutable: set[int] = field(default_factory=set)
+    """The `id`s of the script's constants. A record that is too large for a layout can be compiled in if it is one."""
     constants: Marshaller = field(default_factory=lambda: Marshaller(HandleTable()))
     """The owner of the constant arrays and handles whose addresses are in the code."""
 
@@ -56,14 +58,22 @@ class Specialisation:
         self.sample = run_fields.sample_of(self.live_run)
         self.modes = run_fields.MODES if self.animates else (*run_fields.MODES, run_fields.WATCHING)
 
+    def deepest_guess(self) -> int:
+        """Return how deeply the layouts nest that loops carry and that routines take and return."""
+        routines = (side for each in self.signatures.values() for side in (each.inputs, each.outputs))
+        guesses = (layout for each in (*self.carried.values(), *routines) for layout in each.values() if layout)
+        return max(map(depth_of, guesses), default=0)
+
     def layout(self, location: Location) -> Layout | Unsupported:
         """Return the layout of an input, inferring it from the sample the first time."""
         if location not in self.inputs:
             try:
                 value = read_location(location, self.sample, self.arguments)
-                self.inputs[location] = layout = Constant(value) if location in self.modes else layout_of(value)
+                is_table = type(value) is dict and len(value) > MAX_PARTS and id(value) in self.immutable
+                is_fixed = is_table or location in self.modes
+                self.inputs[location] = layout = Constant(value) if is_fixed else layout_of(value)
                 with suppress(KeyError, Unsupported, GuardFailure):
-                    wider = layout if location in self.modes else join(layout, self.earlier[location])
+                    wider = layout if is_fixed else join(layout, self.earlier[location])
                     if wider != layout:
                         Codec(wider).flatten(value, Marshaller(HandleTable()))
                     self.inputs[location] = wider

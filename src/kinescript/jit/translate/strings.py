@@ -6,10 +6,12 @@ part of the key of a memoised call such as the shaping of a label; see `marshal.
 
 from collections.abc import Callable
 
+from kinescript.jit.errors import ERROR, Unsupported
 from kinescript.jit.llvm.builder import double
 from kinescript.jit.translate.arithmetic import as_scalar
 from kinescript.jit.translate.intrinsics import intrinsic
 from kinescript.jit.translate.translator import Translator
+from kinescript.jit.translate.virtuals import BUDGET
 from kinescript.jit.types import symbols
 from kinescript.jit.types.layouts import BOOL, FLOAT, NUMERIC, STRING, TAG, Constant
 from kinescript.jit.types.values import (
@@ -20,11 +22,13 @@ from kinescript.jit.types.values import (
     class_of,
     constant_value,
     is_constant,
+    unpack,
 )
 from kinescript.library.core.strings import format_number
 from kinescript.library.registry import memoised
 from kinescript.runtime import identity
-from kinescript.runtime.budget import FREE_CHARACTERS
+from kinescript.runtime.budget import FREE_CHARACTERS, Budget
+from kinescript.runtime.state import ownership
 from kinescript.runtime.values import printing
 from kinescript.runtime.values.css import parse_color
 from kinescript.runtime.values.model import Tag
@@ -76,6 +80,29 @@ def _joined(tr: Translator, budget: AbstractValue, *parts: AbstractValue) -> Abs
     if len(parts) == 1 and isinstance(parts[0], LazyString):
         return parts[0]
     return _lazily(tr, printing.joined, [budget, *parts], sum(map(_max_length, parts)))
+
+
+@intrinsic(ownership.extend_string)
+def _extend_string(
+    tr: Translator,
+    run: AbstractValue,
+    owned: AbstractValue,
+    name: AbstractValue,
+    piece: AbstractValue,
+    text: AbstractValue,
+) -> AbstractValue:
+    """Append to a short string. The handle table would keep every stage of a long one, so that is a bailout."""
+    if class_of(text) is not str or class_of(piece) is not str:
+        raise Unsupported(ERROR)
+    if _max_length(text) + _max_length(piece) <= FREE_CHARACTERS:
+        return _joined(tr, BUDGET, text, piece)
+    result, is_short = unpack(tr.memo.call_memoised(_joined_and_short, [BUDGET, text, piece], tuple[str, bool]))
+    tr.ir.guard(as_scalar(is_short).value, "it builds a long string")
+    return result
+
+
+def _joined_and_short(budget: Budget, text: str, piece: str) -> tuple[str, bool]:
+    return printing.joined(budget, text, piece), len(text) + len(piece) <= ownership.SHORT_STRING
 
 
 @intrinsic(format_number)

@@ -16,7 +16,7 @@ from kinescript.media.text.style import TextStyle, make_style
 from kinescript.runtime.run import PROPS_PER_STEP, Run
 from kinescript.runtime.state import ownership
 from kinescript.runtime.values.arguments import to_point
-from kinescript.runtime.values.model import Array, Value
+from kinescript.runtime.values.model import Array, Record, Value
 from kinescript.runtime.values.operators import checked_key
 from kinescript.scene.commands import VALUES
 from kinescript.scene.display_list import DisplayList
@@ -35,6 +35,10 @@ def with_appended(array: Value, value: Value) -> Value:
     """Return the array with one more element."""
 
 
+def narrowed(array: Value, start: int, end: int) -> Value:
+    """Return a part of the array, which takes its place."""
+
+
 def next_number() -> Any:
     """Return the position among the display list's numbers that `add_number` fills next."""
 
@@ -51,14 +55,39 @@ def store(run: Run, _owned: Any, name: Any, root: Value, keys: tuple[Value, ...]
     return with_element(root, key, value)
 
 
-def append(run: Run, _owned: Any, name: Any, root: Value, keys: tuple[Value, ...], value: Value) -> Value:
-    if keys:
-        key = checked_key(root, keys[0])
-        root = owned(root)
-        return with_element(root, key, append(run, _owned, name, root[key], keys[1:], value))
-    if len(root) >= run.limits.elements:
+def update(
+    run: Run, _owned: Any, name: Any, root: Value, keys: tuple[Value, ...], change: Callable[..., Value], *values: Value
+) -> Value:
+    if not keys:
+        return change(run, _owned, name, root, *values)
+    key = checked_key(root, keys[0])
+    root = owned(root)
+    return with_element(root, key, update(run, _owned, name, root[key], keys[1:], change, *values))
+
+
+def append(run: Run, _owned: Any, name: Any, items: Value, value: Value) -> Value:
+    if len(items) >= run.limits.elements:
         raise OverflowError
-    return with_appended(root, value)
+    return with_appended(items, value)
+
+
+def splice(run: Run, _owned: Any, name: Any, items: Array, start: int, end: int, new: Array) -> Array:
+    ownership.charge_splice(run, len(items), start, end, len(new))
+    if start < len(items):
+        ownership.share(_owned, name, items)
+        return [*_between(items, 0, start), *new, *_between(items, end, len(items))]
+    for value in new:
+        items = with_appended(items, value)
+    return items
+
+
+def narrow(run: Run, _owned: Any, name: Any, items: Array, start: int, end: int) -> Value:
+    run.budget.charge(1 + (end - start) // ownership.MOVES_PER_STEP if start else 1)
+    return narrowed(items, start, end)
+
+
+def put_field(run: Run, _owned: Any, name: Any, record: Record, key: str, value: Value) -> Value:
+    return with_element(record, key, value) if key in record else {**record, key: value}
 
 
 def add_numbers(recorder: Recorder, numbers: tuple[float, ...]) -> Any:
@@ -99,18 +128,14 @@ def add_points(run: Run, points: Array) -> Any:
 
 
 def slice_array(run: Run, a: Array, start: int, end: int | None = None) -> Array:
-    first = _position(start, len(a))
-    last = len(a) if end is None else _position(end, len(a))
+    first = arrays.slice_position(start, len(a))
+    last = len(a) if end is None else arrays.slice_position(end, len(a))
     run.budget.charge(max(0, last - first))
     return _between(a, first, last)
 
 
 def _between(items: Array, start: int, end: int) -> Array:
     return [items[index] for index in range(start, end)]
-
-
-def _position(index: int, length: int) -> int:
-    return max(0, index + length) if index < 0 else min(index, length)
 
 
 def bisect_left(items: Array, value: float) -> int:
@@ -245,7 +270,11 @@ def text_style(fields: Any) -> TextStyle:
 
 STUBS: dict[Any, Any] = {
     ownership.store: store,
+    ownership.update: update,
     ownership.append: append,
+    ownership.splice: splice,
+    ownership.narrow: narrow,
+    ownership.put_field: put_field,
     Run.measure_undoing: measure_undoing,
     Recorder.add_numbers: add_numbers,
     Recorder.extend: extend,
@@ -269,4 +298,4 @@ STUBS: dict[Any, Any] = {
     min: smallest,
 }
 """The stub of each function. `max` and `min` come here only with one argument."""
-PRIMITIVES = (owned, with_element, with_appended, next_number, add_number)
+PRIMITIVES = (owned, with_element, with_appended, narrowed, next_number, add_number)

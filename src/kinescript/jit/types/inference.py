@@ -42,8 +42,10 @@ from kinescript.scene.resources import ImageFile
 from kinescript.scene.transitions.cues import Cue, Cues, Transition
 
 MAX_DEPTH = 16
-MAX_OPTIONS = 10
+MAX_OPTIONS = 32
 MAX_SLOTS = 300
+MAX_INTERNED = 20_000
+"""A column of more strings than this is left as handles, so that one table cannot fill the symbol table."""
 PARAMETRIC_CURVES = (Delayed, Ease, Smooth, Spring)
 """A single curve of these classes is a constant. Several join to an aggregate of their parameters."""
 
@@ -98,9 +100,9 @@ def _layout_of_one_kind(values: Sequence[Value], in_array: bool, depth: int) -> 
     first, cls = values[0], type(values[0])
     if cls is bool:
         return BOOL
-    if cls in (str, Tag) and all(
-        symbols.number_of(value) is not None for value in (set(values) if cls is str else values)
-    ):
+    if cls is str and len(values := list(set(values))) > MAX_INTERNED:
+        return STRING
+    if cls in (str, Tag) and all(symbols.number_of(value) is not None for value in values):
         return SYMBOL if cls is str else TAG
     if cls in (str, Path, ImageFile, Transition, Cue, Cues):
         return STRING if cls is str else HandleLayout(cls)

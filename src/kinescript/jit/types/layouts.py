@@ -128,6 +128,15 @@ def slots_in(layouts: Iterable[Layout]) -> str:
     return "".join(layout.slots for layout in layouts)
 
 
+def depth_of(layout: Layout) -> int:
+    """Return how many containers deep a layout is."""
+    if isinstance(layout, UnionLayout):
+        return max(map(depth_of, layout.options))
+    if isinstance(layout, AggregateLayout):
+        return 1 + max(map(depth_of, layout.parts), default=0)
+    return 1 + depth_of(layout.element) if isinstance(layout, ArrayLayout) else 0
+
+
 def struct_format(layout_slots: str) -> str:
     """Translate slot letters into a format for `struct`."""
     return layout_slots.replace("b", "q").replace("p", "q").replace("h", "q")

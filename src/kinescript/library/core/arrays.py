@@ -1,7 +1,7 @@
 """Arrays and records.
 
 These functions return new values and never change their arguments, so keep the result: `a = array::push(a, v)`.
-That form makes no copy.
+In that form `push`, `insert`, `remove`, `slice`, `concatenate` and `record::set` make no copy.
 """
 
 import math
@@ -9,13 +9,16 @@ from typing import Annotated
 
 from kinescript.base.diagnostics import Fault
 from kinescript.base.limits import MAX_NAME
-from kinescript.library.registry import CalledWith, Range, builtin, memoised
+from kinescript.library.registry import CalledWith, Range, builtin, in_place, memoised
 from kinescript.runtime.run import Run
+from kinescript.runtime.state.ownership import Owned, append, forget, narrow, put_field, splice
 from kinescript.runtime.values.conversions import finite, to_float, wrong_kind
-from kinescript.runtime.values.graphemes import boundaries
+from kinescript.runtime.values.graphemes import boundaries, steps_to_segment
 from kinescript.runtime.values.model import Array, Callee, Identity, Record, Value, a_kind, is_array
 from kinescript.runtime.values.operators import check_int, checked_key, count_passes, equal, fresh_key, not_a_bool
 from kinescript.runtime.values.printing import joined
+
+KEYS_PER_STEP = 16
 
 AnArray = Annotated[Array, "An array."]
 ARecord = Annotated[Record, "A record."]
@@ -24,22 +27,23 @@ SliceStart = Annotated[int, "The first index to include; a negative one counts f
 SliceEnd = Annotated[int | None, "The index to stop before; by default the end."]
 
 
-@builtin("length", "array::length")
-def length(value: Annotated[Value, "An array, a string or a record."]) -> int:
+@builtin("length", "array::length", constant=True)
+def length(run: Run, value: Annotated[Value, "An array, a string or a record."]) -> int:
     """The number of elements, characters or fields. An emoji, or a letter with its accents, is one character.
 
     Example:
         show(length([4, 5, 6]))  // expect: 3
     """
     if type(value) is str:
-        return _count_graphemes(value)
+        return _count_graphemes(run, value)
     if type(value) is not list and type(value) is not dict and not is_array(value):
         wrong_kind(value, "what `length` counts", "an array, a string or a record")
     return len(value)
 
 
 @memoised()
-def _count_graphemes(string: str) -> int:
+def _count_graphemes(run: Run, string: str) -> int:
+    run.budget.charge(steps_to_segment(string))
     return len(boundaries(string)) - 1
 
 
@@ -222,6 +226,9 @@ def push(run: Run, a: AnArray, value: Annotated[Value, "The new last element."])
     return [*a, value]
 
 
+in_place("array::push")(append)
+
+
 @builtin("array::insert", constant=True)
 def insert(
     run: Run,
@@ -240,6 +247,12 @@ def insert(
     return items
 
 
+@in_place("array::insert")
+def _insert_in_place(run: Run, owned: Owned, name: Value, a: Array, index: int, value: Value) -> Array:
+    position = index if index == len(a) else checked_key(a, index)
+    return splice(run, owned, name, a, position, position, [value])
+
+
 @builtin("array::remove", constant=True)
 def remove(run: Run, a: AnArray, index: Annotated[int, "The index of the element to remove."]) -> Array:
     """A copy of an array without the element at `index`.
@@ -253,7 +266,17 @@ def remove(run: Run, a: AnArray, index: Annotated[int, "The index of the element
     return items
 
 
-@builtin("array::slice", constant=True)
+@in_place("array::remove")
+def _remove_in_place(run: Run, owned: Owned, name: Value, a: Array, index: int) -> Array:
+    position = checked_key(a, index)
+    if position == 0:
+        return narrow(run, owned, name, a, 1, len(a))
+    if position == len(a) - 1:
+        return narrow(run, owned, name, a, 0, position)
+    return splice(run, owned, name, a, position, position + 1, [])
+
+
+@builtin("array::slice", constant=True, traits=("borrows",))
 def slice_array(run: Run, a: AnArray, start: SliceStart, end: SliceEnd = None) -> Array:
     """The elements from `start` up to `end`. Indices out of range are clamped.
 
@@ -262,6 +285,16 @@ def slice_array(run: Run, a: AnArray, start: SliceStart, end: SliceEnd = None) -
     """
     run.budget.charge(len(range(len(a))[start:end]))
     return a[start:end]
+
+
+@in_place("array::slice")
+def _slice_in_place(run: Run, owned: Owned, name: Value, a: Array, start: int, end: int | None) -> Array:
+    first = slice_position(start, len(a))
+    return narrow(run, owned, name, a, first, len(a) if end is None else max(first, slice_position(end, len(a))))
+
+
+def slice_position(index: int, length: int) -> int:
+    return max(0, index + length) if index < 0 else min(index, length)
 
 
 @builtin("array::reverse", constant=True)
@@ -289,7 +322,7 @@ def index_of(run: Run, a: AnArray, value: Annotated[Value, "What to look for."])
     return -1
 
 
-@builtin("array::sum", constant=True)
+@builtin("array::sum", constant=True, traits=("borrows",))
 def total(run: Run, a: Annotated[Array, "An array of numbers."]) -> Value:
     """The sum of an array of numbers, which is an int if they all are.
 
@@ -329,18 +362,26 @@ def concatenate(
     return [*a, *b]
 
 
-@builtin("record::keys", constant=True)
+@in_place("concatenate")
+def _concatenate_in_place(run: Run, owned: Owned, name: Value, a: Value, b: Value) -> Value:
+    if is_array(a) and is_array(b):
+        return splice(run, owned, name, a, len(a), len(a), b)
+    forget(owned, name)
+    return concatenate(run, a, b)
+
+
+@builtin("record::keys", constant=True, traits=("borrows",))
 def keys(run: Run, r: ARecord) -> Array:
     """The names of a record's fields, in order.
 
     Example:
         show(record::keys({x: 1, y: 2}))  // expect: ["x", "y"]
     """
-    run.budget.charge(len(r))
+    run.budget.charge(1 + len(r) // KEYS_PER_STEP)
     return list(r)
 
 
-@builtin("record::get")
+@builtin("record::get", traits=("borrows",))
 def get(
     r: ARecord, key: Annotated[str, "A field's name."], default: Annotated[Value, "The result if the field is missing."]
 ) -> Value:
@@ -361,7 +402,20 @@ def set_field(
     Example:
         show(record::set({x: 1}, "y", 2))  // expect: {x: 1, y: 2}
     """
-    if len(key) > MAX_NAME:
-        raise Fault(f"a field's name may have {MAX_NAME:,} characters", argument="key")
+    _check_name(key)
     run.budget.charge_array(len(r) + 1)
     return {**r, key: value}
+
+
+@in_place("record::set")
+def _set_in_place(run: Run, owned: Owned, name: Value, r: Record, key: str, value: Value) -> Record:
+    _check_name(key)
+    if len(r) >= run.limits.elements and key not in r:
+        run.budget.charge_array(len(r) + 1)
+    run.budget.charge(2)
+    return put_field(run, owned, name, r, key, value)
+
+
+def _check_name(key: str) -> None:
+    if len(key) > MAX_NAME:
+        raise Fault(f"a field's name may have {MAX_NAME:,} characters", argument="key")

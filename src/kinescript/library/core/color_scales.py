@@ -79,7 +79,7 @@ def _channel(position: int, share: float) -> float:
     return CHANNELS[position] + (CHANNELS[position + 3] - CHANNELS[position]) * share
 
 
-@builtin("color::ramp")
+@builtin("color::ramp", steps=1)
 def ramp(colors: Annotated[Array, "Two or more colours, which are evenly spaced."], amount: Amount) -> Color:
     """The colour for a value, on a scale of your own. Neighbours are mixed as by `color::mix`.
 

@@ -4,6 +4,7 @@ A file is read once, from the script's folder.
 """
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -40,10 +41,14 @@ def data(
     """
     if path.lower().endswith(WORKBOOKS):
         raise Fault("a spreadsheet's own format cannot be read", 'save the sheet as "CSV UTF-8"', "path")
+    return run.host.load(path, reader_of(path, separator, decimal, header_row), run, argument="path")
+
+
+def reader_of(
+    path: str, separator: str | None = None, decimal: DecimalMark | None = None, header_row: int | None = None
+) -> Callable[[Path, Run], Value]:
     is_table = path.lower().endswith(TABLES) or (separator, decimal, header_row) != (None, None, None)
-    if is_table:
-        return run.host.load(path, _TableReader(separator, decimal, header_row), run, argument="path")
-    return run.host.load(path, _read_json, run.limits.elements, argument="path")
+    return _TableReader(separator, decimal, header_row) if is_table else _read_json
 
 
 @builtin("read", constant=True)
@@ -85,10 +90,10 @@ class _TableReader:
         return records
 
 
-def _read_json(path: Path, most_elements: int) -> Value:
+def _read_json(path: Path, run: Run) -> Value:
     text = read_text(path, LARGEST_JSON_FILE)
     try:
-        return from_python(parse_json(text), most_elements)
+        return from_python(parse_json(text), run.limits.elements)
     except json.JSONDecodeError as error:
         message = f'"{path.name}" is not JSON: {error.msg} (line {error.lineno}, column {error.colno})'
         raise Fault(message, "write a missing number as null" if isinstance(error, NotFinite) else None) from None

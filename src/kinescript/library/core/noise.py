@@ -58,7 +58,7 @@ def seeded_random(seed: Seed, index: Annotated[int, "The index into that seed's 
     return _fraction(_hash(index ^ _hash(seed)))
 
 
-@builtin("noise", "math::noise", traits=("slow",))
+@builtin("noise", "math::noise", steps=1)
 def noise(x: Coordinate, y: Coordinate = 0.0, z: Coordinate = 0.0, seed: Seed = 0) -> float:
     """Value noise, which varies smoothly between 0 and 1.
 
@@ -95,7 +95,7 @@ SIMPLEX_GAIN = 62.0
 """This scale was measured: the sum over the five corners stays under about 1 / 62.8."""
 
 
-@builtin("simplex", "math::simplex", traits=("slow",))
+@builtin("simplex", "math::simplex", steps=1)
 def simplex(x: Coordinate, y: Coordinate = 0.0, z: Coordinate = 0.0, w: Coordinate = 0.0, seed: Seed = 0) -> float:
     """Simplex noise between -1 and 1. Send `z` and `w` round a circle to make a seamless loop.
 

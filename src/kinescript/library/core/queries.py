@@ -8,8 +8,9 @@ from kinescript.library.core.arrays import AnArray, mapped
 from kinescript.library.registry import CalledWith, builtin, memoised
 from kinescript.runtime.budget import Budget
 from kinescript.runtime.run import Run
+from kinescript.runtime.state.ownership import Owned, share
 from kinescript.runtime.values.conversions import NULL, finite, wrong_kind
-from kinescript.runtime.values.model import Array, Callee, Color, Identity, Tag, Value, a_kind, is_array
+from kinescript.runtime.values.model import Array, Callee, Color, Function, Identity, Tag, Value, a_kind, is_array
 from kinescript.runtime.values.operators import check_strings, not_a_bool
 from kinescript.runtime.values.printing import check_depth
 
@@ -99,7 +100,12 @@ def reduce(
     return run.accelerate(_reduce, run, identity, a, initial, f)
 
 
-def _reduce(run: Run, identity: int, items: Array, total: Value, f: Callee) -> Value:
+def _reduce(run: Run, identity: int, items: Array, total: Value, f: Value) -> Value:
+    if type(f) is Function and f[1].updates_first and len(f[1].parameters) == 2:
+        owned: Owned = {}
+        for index, item in enumerate(items):
+            total = finite(f[0](f[2], identity + index, total, item, owned, 0))
+        return share(owned, 0, total)
     for index, item in enumerate(items):
         total = finite(run.call(f, identity + index, total, item))
     return total

@@ -14,7 +14,7 @@ from kinescript.base.diagnostics import Fault
 from kinescript.library.core.arrays import SliceEnd, SliceStart
 from kinescript.library.registry import Range, builtin, memoised
 from kinescript.runtime.run import Run
-from kinescript.runtime.values.graphemes import boundaries, split_whole
+from kinescript.runtime.values.graphemes import boundaries, split_whole, steps_to_segment
 from kinescript.runtime.values.model import Array, Value
 from kinescript.runtime.values.printing import to_text
 
@@ -28,7 +28,7 @@ _EXACT = Context(prec=400)
 _SIGNED_NUMBER = re.compile(r"[-+−]\.?\d")
 
 
-@builtin("format", constant=True)
+@builtin("format", constant=True, steps=1)
 def format_number(
     run: Run,
     number: Annotated[int | float, "A number."],
@@ -113,6 +113,7 @@ def slice_string(run: Run, string: AString, start: SliceStart, end: SliceEnd = N
     Example:
         show(string::slice("Kinescript", 0, 4))  // expect: Kine
     """
+    run.budget.charge(steps_to_segment(string))
     cuts = boundaries(string)
     first, last, _ = slice(start, end).indices(len(cuts) - 1)
     return _charged(run, string[cuts[first] : cuts[last]])
@@ -126,7 +127,7 @@ def split(run: Run, string: AString, separator: Annotated[str, 'The separator; "
     Example:
         show(string::split("a,b", ","))  // expect: ["a", "b"]
     """
-    run.budget.charge_string(len(string))
+    _charged(run, string)
     if separator:
         pieces = split_whole(string, separator)
     else:
@@ -198,7 +199,7 @@ def replace(run: Run, string: AString, old: Part, new: Annotated[str, "The repla
     if not old:
         raise Fault("the text to replace cannot be empty", argument="old")
     run.budget.charge_string(len(string) + string.count(old) * max(len(new) - len(old), 0))
-    return new.join(split_whole(string, old))
+    return new.join(split_whole(_charged(run, string), old))
 
 
 @builtin("string::pad", constant=True)
@@ -219,6 +220,7 @@ def pad(
     if len(boundaries(fill)) != 2:
         raise Fault("`fill` must be one character", argument="fill")
     text = to_text(run.budget, value)
+    run.budget.charge(steps_to_segment(text))
     missing = max(width - (len(boundaries(text)) - 1), 0)
     run.budget.charge_string(len(text) + missing * len(fill))
     place = len(text) if side == "right" else 1 if fill == "0" and _SIGNED_NUMBER.match(text) else 0
@@ -227,4 +229,5 @@ def pad(
 
 def _charged(run: Run, string: str) -> str:
     run.budget.charge_string(len(string))
+    run.budget.charge(steps_to_segment(string))
     return string

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from kinescript.media.text.block import Label
 
 SIZE = 48.0
-STEPS_PER_FORMULA, STEPS_PER_CHARACTER = 400, 10
+STEPS_PER_FORMULA, STEPS_PER_CHARACTER = 1000, 10
 """Steps may not depend on what is cached, so a formula always pays a share of what it costs to typeset."""
 STEPS_PER_OUTLINE = 25
 

@@ -37,6 +37,9 @@ from kinescript.scene.resources import GlyphRun
 
 SIZE, WEIGHT = 16.0, 400.0
 STEPS_PER_OUTLINE = 25
+STEPS_PER_PARAGRAPH = 80
+STEPS_TO_ITEMISE = 50
+"""Text that is not ASCII may have to be split by direction, script and font."""
 """A character costs this many steps when it is made into a path, and one step when it is only drawn."""
 
 _ALIGNMENTS = get_args(Alignment)
@@ -354,10 +357,14 @@ def _animated(
     return weight, tracking, None if line_height is None else run.animator.size(identity + 4, line_height)
 
 
+def _steps_to_shape(string: str) -> int:
+    return len(string) if string.isascii() else STEPS_TO_ITEMISE + len(string)
+
+
 @memoised()
 def _lines(run: Run, string: str, style: TextStyle) -> tuple[GlyphRun, float]:
     """Return the string's glyphs, and its width in ems."""
-    run.budget.charge(len(string))
+    run.budget.charge(_steps_to_shape(string))
     label = labels_of(run, style)[string]
     return label, label.width
 
@@ -365,7 +372,7 @@ def _lines(run: Run, string: str, style: TextStyle) -> tuple[GlyphRun, float]:
 @memoised()
 def _line(run: Run, string: str, style: TextStyle) -> tuple[GlyphRun, float, float, float]:
     """Return the string's glyphs on one line, its width and cap height in ems, and its anchor."""
-    run.budget.charge(len(string))
+    run.budget.charge(_steps_to_shape(string))
     labels = labels_of(run, style)
     label = labels[string]
     if label.lines > 1:
@@ -376,7 +383,7 @@ def _line(run: Run, string: str, style: TextStyle) -> tuple[GlyphRun, float, flo
 @memoised()
 def _paragraph(run: Run, string: str, width: float, style: TextStyle) -> tuple[GlyphRun, float, float, float, float]:
     """Return the wrapped string's glyphs, its width, height and first baseline in ems, and its anchor."""
-    run.budget.charge(len(string))
+    run.budget.charge(STEPS_PER_PARAGRAPH + _steps_to_shape(string))
     labels = labels_of(run, style)
     label = labels.wrapped(string, width)
     # As in CSS, half of the space between lines lies above the first.

@@ -15,13 +15,14 @@ from kinescript.curves import Curve, FCurve
 from kinescript.curves.expansion import Expansion
 from kinescript.curves.fcurve import local_time, span_of
 from kinescript.curves.progress import Delayed, Ease, Smooth, Spring
-from kinescript.library.registry import OR_SECONDS, Range, builtin
+from kinescript.library.registry import LITERALS, OR_SECONDS, Range, builtin, shortcut
 from kinescript.runtime.run import Run
 from kinescript.runtime.values.conversions import finite, out_of_range
 from kinescript.runtime.values.model import Callee, Function, Identity, Record, Signature, Value, a_kind
 
 FREE_WORK = 256
-"""A curve's text up to this long costs no steps unless it has repeats, so `fcurve` can stand in a hot loop."""
+"""A literal text up to this long costs no steps unless it has repeats, so `fcurve` can stand in a hot loop."""
+STEPS_PER_CURVE, STEPS_PER_CHARACTER = 30, 3
 
 STEPS_PER_SEGMENT = 4
 
@@ -51,6 +52,12 @@ def fcurve(
         show(c(0.5))  // expect: 2.5
         show(c.duration)  // expect: 3
     """
+    run.budget.charge(STEPS_PER_CURVE + STEPS_PER_CHARACTER * len(text))
+    return _cached_fcurve(run, text, constants, seed)
+
+
+@shortcut("fcurve", LITERALS)
+def _cached_fcurve(run: Run, text: str, constants: Record | None = None, seed: int = 0) -> Curve:
     key = (text, seed, *_numbers(run, constants)) if constants else (text, seed)
     if known := _fcurves.get(key):
         curve, steps = known
@@ -88,7 +95,7 @@ def smooth_curve(
     return Smooth.keeping(p)
 
 
-@builtin("spring")
+@builtin("spring", steps=1)
 def spring(
     duration: Annotated[float, "About how long the move seems to take, in seconds.", Range(above=0)] = 0.5,
     bounce: Annotated[float, "0 does not overshoot; near 1 it rings for long.", Range(least=0, below=1)] = 0.15,
@@ -102,7 +109,7 @@ def spring(
     return _spring(duration, bounce, velocity)
 
 
-@builtin("ease::linear")
+@builtin("ease::linear", steps=2)
 def ease_linear(duration: Seconds) -> Curve:
     """A progress curve at a steady speed.
 
@@ -117,7 +124,7 @@ def _declare_ease(name: str, x1: float, x2: float, slowly: str, time: float, pro
     doc = f"A progress curve that {slowly} slowly, like CSS's `ease-{name.replace('_', '-')}`."
     example = f"show(format(ease::{name}(1)({time}), decimals: 3))  // expect: {progress}"
 
-    @builtin(f"ease::{name}", doc=doc, example=example)
+    @builtin(f"ease::{name}", steps=2, doc=doc, example=example)
     def ease(duration: Seconds) -> Curve:
         return _ease(x1, 0.0, x2, 1.0, duration)
 
@@ -134,7 +141,7 @@ def curve_lasting(seconds: float, what: str) -> Curve:
     return _ease(0.42, 0.0, 0.58, 1.0, finite(float(seconds)))
 
 
-@builtin("ease::bezier")
+@builtin("ease::bezier", steps=2)
 def ease_bezier(
     x1: Annotated[float, "The first control point's time, from 0 to 1.", Range(least=0, most=1)],
     y1: Annotated[float, "The first control point's progress; below 0 it pulls back first."],
@@ -212,7 +219,7 @@ def sample(
     return values[""] if isinstance(curves, Curve) else values
 
 
-@builtin("curve::derivative")
+@builtin("curve::derivative", steps=2)
 def derivative(curve: Annotated[Curve, "Any curve.", OR_SECONDS], time: Time) -> float:
     """The slope of a curve just after a time, in units per second.
 
@@ -283,7 +290,7 @@ def change_speed(
 def _transformed(run: Run, transform: Callable[..., FCurve], curve: Curve, *arguments: Any) -> FCurve:
     if not isinstance(curve, FCurve):
         raise Fault("only a curve made by `fcurve` can be transformed", "`delayed` works on any curve", "curve")
-    steps = STEPS_PER_SEGMENT * curve.segment_count
+    steps = STEPS_PER_CURVE + STEPS_PER_SEGMENT * curve.segment_count
     run.budget.charge(steps)
     key = (transform, curve, *arguments)
     if known := _fcurves.get(key):

@@ -5,15 +5,17 @@ beside the variable, not in the container: `owned[name]` exists while the variab
 for each part that it owns. So only variables that are written into pay anything, and it is always safe to forget every
 entry, as a snapshot does.
 
-`store` and `append` have stubs in `jit.translate.stubs`, which must follow the same rules.
+The functions here have stubs or intrinsics in `jit.translate`, which must follow the same rules.
 """
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from kinescript.base.diagnostics import Fault
+from kinescript.runtime.budget import CHARACTERS_PER_STEP
 from kinescript.runtime.run import Run
-from kinescript.runtime.values.model import Packed, Value
-from kinescript.runtime.values.operators import checked_key
+from kinescript.runtime.values.model import Array, Packed, Record, Value
+from kinescript.runtime.values.operators import checked_key, join_strings
 
 Owned: TypeAlias = dict[Any, "Owned"]
 
@@ -21,6 +23,11 @@ SMALL = 12
 """Copying a container up to this length costs less than tracking its ownership."""
 FIELD_SIZE = 4
 """A record's field takes the memory of this many elements of an array."""
+CHARACTERS_PER_ELEMENT = 4
+MOVES_PER_STEP = 4096
+"""Shifting this many elements along a list costs a step."""
+SHORT_STRING = 1024
+"""A string up to this long is copied by each append, and pays for that in steps."""
 
 
 def store(run: Run, owned: Owned, name: Any, root: Value, keys: tuple[Value, ...], value: Value) -> Value:
@@ -39,19 +46,99 @@ def store(run: Run, owned: Owned, name: Any, root: Value, keys: tuple[Value, ...
     return _put(root, parts, key, value)
 
 
-def append(run: Run, owned: Owned, name: Any, root: Value, keys: tuple[Value, ...], value: Value) -> Value:
-    """Return `root` with `value` pushed onto the part at `keys`, which the caller has checked to be an array."""
-    if keys:
-        key = checked_key(root, keys[0])
-        root, parts = _own(run, owned, name, root, True)
-        return _put(root, parts, key, append(run, parts, key, root[key], keys[1:], value))
-    if len(root) >= run.limits.elements:
-        run.budget.charge_array(len(root) + 1)
-    root = _own(run, owned, name, root, False)[0]
-    if type(root) is not list:
-        root = list(root)
-    root.append(value)
-    return root
+def update(
+    run: Run,
+    owned: Owned,
+    name: Any,
+    root: Value,
+    keys: tuple[Value, ...],
+    change: Callable[..., Value],
+    *values: Value,
+) -> Value:
+    """Return `root` with the part at `keys` given to `change`, which is a built-in's in-place form."""
+    if not keys:
+        return change(run, owned, name, root, *values)
+    key = checked_key(root, keys[0])
+    root, parts = _own(run, owned, name, root, True)
+    return _put(root, parts, key, update(run, parts, key, root[key], keys[1:], change, *values))
+
+
+def append(run: Run, owned: Owned, name: Any, items: Value, value: Value) -> Value:
+    if len(items) >= run.limits.elements:
+        run.budget.charge_array(len(items) + 1)
+    items = _own(run, owned, name, items, False)[0]
+    if type(items) is not list:
+        items = list(items)
+    items.append(value)
+    return items
+
+
+def splice(run: Run, owned: Owned, name: Any, items: Array, start: int, end: int, new: Array) -> Array:
+    """Return an array with `new` in place of its elements from `start` up to `end`."""
+    charge_splice(run, len(items), start, end, len(new))
+    own, parts = _own(run, owned, name, items, False)
+    if start < len(items):
+        parts.clear()
+    result: list[Value] = own if type(own) is list else list(own)
+    result[start:end] = new
+    return result
+
+
+def charge_splice(run: Run, length: int, start: int, end: int, added: int) -> None:
+    if length + added - (end - start) > run.limits.elements:
+        run.budget.charge_array(length + added - (end - start))
+    run.budget.charge(1 + added + (length - end) // MOVES_PER_STEP)
+
+
+def narrow(run: Run, owned: Owned, name: Any, items: Array, start: int, end: int) -> Array:
+    """Return an array with only its elements from `start` up to `end`."""
+    run.budget.charge(1 + (end - start) // MOVES_PER_STEP if start else 1)
+    if name not in owned:
+        _count_copy(run, end - start)
+        owned[name] = {}
+        return items[start:end]
+    own, parts = _own(run, owned, name, items, False)
+    parts.clear()
+    result: list[Value] = own if type(own) is list else list(own)
+    del result[end:], result[:start]
+    return result
+
+
+def put_field(run: Run, owned: Owned, name: Any, record: Record, key: str, value: Value) -> Record:
+    """Return a record with a field added or replaced."""
+    record, parts = _own(run, owned, name, record, False)
+    parts.pop(key, None)
+    record[key] = value
+    return record
+
+
+def extend_string(run: Run, owned: Owned, name: Any, piece: Value, text: Value) -> Value:
+    """Return `text + piece`. If the caller has kept no reference to `text`, CPython grows it in place."""
+    if (
+        type(text) is not str
+        or type(piece) is not str
+        or not SHORT_STRING < len(text) + len(piece) <= run.limits.elements
+    ):
+        return join_strings(run.budget, text, piece)
+    run.budget.charge(1 + len(piece) // CHARACTERS_PER_STEP)
+    if name not in owned:
+        _count_copy(run, len(text) // CHARACTERS_PER_ELEMENT)
+        owned[name] = {}
+    text += piece
+    return text
+
+
+def take(owned: Owned, name: Any, lender: Owned | None, lent: Any) -> None:
+    """Take over what the caller's variable owns, if the caller will assign the function's result to that variable."""
+    if lender and lent in lender:
+        owned[name] = lender.pop(lent)
+
+
+def give_back(owned: Owned, name: Any, lender: Owned | None, lent: Any, value: Value) -> Value:
+    """Return an updated parameter. The lender comes to own it, and for any other caller it is shared."""
+    if lender is not None and name in owned:
+        lender[lent] = owned[name]
+    return value
 
 
 def share(owned: Owned, name: Any, value: Value, keys: tuple[Value, ...] = ()) -> Value:

@@ -25,6 +25,11 @@ def boundaries(text: str) -> Sequence[int]:
     return _boundaries.get(text) or _boundaries.put(text, _find_boundaries(text), len(text) + SHORT)
 
 
+def steps_to_segment(text: str) -> int:
+    """Return the cost of `boundaries`. A long string has paid when it was made, and is scanned only once."""
+    return 0 if text.isascii() else 3 + min(len(text), SHORT) // 16
+
+
 def _find_boundaries(text: str) -> Sequence[int]:
     if not _MAY_JOIN.search(text):
         return range(len(text) + 1)

@@ -80,6 +80,8 @@ class Signature(NamedTuple):
     may_set_timers: bool = False
     ignores_arguments: bool = False
     """This is true of a trailing block."""
+    updates_first: bool = False
+    """Whether a caller may lend it the ownership of its first argument; see `state.ownership.take`."""
 
 
 class Function(tuple[Callable[..., Value], Signature, tuple[Value, ...]]):
