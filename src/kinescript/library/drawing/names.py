@@ -12,7 +12,7 @@ from kinescript.scene import commands
 from kinescript.scene.parts import Part
 from kinescript.scene.transitions.cues import HIDDEN, Cue, Cues
 
-STEPS_PER_BOUNDS = 80
+STEPS_PER_BOUNDS = 100
 DECIMALS = 9
 """Bounds are rounded, so that a box of 10 that has been moved still shows as 10 wide."""
 

@@ -37,8 +37,8 @@ from kinescript.scene.resources import GlyphRun
 
 SIZE, WEIGHT = 16.0, 400.0
 STEPS_PER_OUTLINE = 25
-STEPS_PER_PARAGRAPH = 80
-STEPS_TO_ITEMISE = 50
+STEPS_PER_PARAGRAPH = 100
+STEPS_TO_ITEMISE = 80
 """Text that is not ASCII may have to be split by direction, script and font."""
 """A character costs this many steps when it is made into a path, and one step when it is only drawn."""
 

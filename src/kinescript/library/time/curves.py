@@ -109,7 +109,7 @@ def spring(
     return _spring(duration, bounce, velocity)
 
 
-@builtin("ease::linear", steps=2)
+@builtin("ease::linear", steps=3)
 def ease_linear(duration: Seconds) -> Curve:
     """A progress curve at a steady speed.
 
@@ -124,7 +124,7 @@ def _declare_ease(name: str, x1: float, x2: float, slowly: str, time: float, pro
     doc = f"A progress curve that {slowly} slowly, like CSS's `ease-{name.replace('_', '-')}`."
     example = f"show(format(ease::{name}(1)({time}), decimals: 3))  // expect: {progress}"
 
-    @builtin(f"ease::{name}", steps=2, doc=doc, example=example)
+    @builtin(f"ease::{name}", steps=3, doc=doc, example=example)
     def ease(duration: Seconds) -> Curve:
         return _ease(x1, 0.0, x2, 1.0, duration)
 
@@ -141,7 +141,7 @@ def curve_lasting(seconds: float, what: str) -> Curve:
     return _ease(0.42, 0.0, 0.58, 1.0, finite(float(seconds)))
 
 
-@builtin("ease::bezier", steps=2)
+@builtin("ease::bezier", steps=3)
 def ease_bezier(
     x1: Annotated[float, "The first control point's time, from 0 to 1.", Range(least=0, most=1)],
     y1: Annotated[float, "The first control point's progress; below 0 it pulls back first."],
