@@ -23,13 +23,28 @@ def test_the_timers_of_many_items_share_a_rehearsal():
     let total = 0
     for i in 0..1500 {
         state a = 0  state b = 0
-        every(0.1) { next a += 1 }
+        if b < 99 { every(0.1) { next a += 1 } }
         after(0.2) { next b = a + 1 }
         total += a + b
     }
     show(total)"""
     shown, count = shown_at(source, 2)
     assert shown == ["7500"] and count < 12
+
+
+@pytest.mark.parametrize("period", ["0.1", "0.06 + i / 10000"])
+def test_timers_that_nothing_can_disturb_need_one_rehearsal_in_a_frame(period):
+    source = f"""
+    prop counts = array::filled(300, 0)
+    for i in 0..300 {{ every({period}) {{ counts[i] += 1 }}  draw::circle(i, counts[i] + $TIME_SEC, 1) }}
+    show(array::sum(counts))"""
+    shown, count = shown_at(source, 1)
+    assert shown == ["300"] and count == 3
+
+
+def test_a_timer_captures_what_holds_at_its_own_time():
+    source = "prop at = [] for i in 1..4 { let t = $TIME_MS  after(i / 50) { at = array::push(at, t) } } show(at)"
+    assert shown_at(source, 1)[0] == ["[20, 40, 60]"]
 
 
 def test_timers_share_it_in_native_code_too():

@@ -13,11 +13,11 @@ from kinescript.base.collector import collector_paused
 from kinescript.base.diagnostics import ScriptError, Source
 from kinescript.compiler.analysis.effects import Effects
 from kinescript.compiler.analysis.globals import order_definitions
-from kinescript.compiler.analysis.idling import can_idle
 from kinescript.compiler.analysis.keys import assign_keys
 from kinescript.compiler.analysis.loader import analyse
 from kinescript.compiler.analysis.model import Analysis
 from kinescript.compiler.analysis.reuse import drop_stale_summaries
+from kinescript.compiler.analysis.timers import timer_traits
 from kinescript.compiler.analysis.updates import find_updates
 from kinescript.compiler.emit.linker import EmittedModule, link
 from kinescript.compiler.emit.program import emit_module
@@ -74,8 +74,8 @@ def _emit(analysis: Analysis, previous: Sequence[KeyedSite], locate: bool = Fals
 
         analyse_film(analysis)
         previous = ()  # A film inherits no state from before an edit, so it needs no identities either.
-    elif not effects.program.isdisjoint({"slot", "write"}) and can_idle(analysis, effects):
-        effects.program |= {"idles"}
+    elif not effects.program.isdisjoint({"slot", "write"}):
+        effects.program |= timer_traits(analysis, effects)
     return emit_module(analysis, effects, assign_keys(analysis, effects, previous), definitions)
 
 

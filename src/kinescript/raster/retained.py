@@ -58,7 +58,8 @@ class TrailBands(RetainedBands):
         return self._fills[:, :, FILL_FIELDS.index(name)]
 
     def _in_use(self) -> NDArray[np.bool_]:
-        return self._field("form").view(np.int32) != TileForm.FLAT.value
+        in_use: NDArray[np.bool_] = self._field("form").view(np.int32) != TileForm.FLAT.value
+        return in_use
 
     @property
     def nbytes(self) -> int:

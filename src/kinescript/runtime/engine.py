@@ -16,14 +16,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from kinescript.base.diagnostics import Span
 from kinescript.base.limits import RUNS_PER_FRAME
 from kinescript.media.audio.clips import Clip
 from kinescript.runtime.animation.number_offsets import NumberLog
-from kinescript.runtime.callbacks import Callback, ChunkedList, Listener, Timer
+from kinescript.runtime.callbacks import Callback, ChunkedList, Listener
 from kinescript.runtime.host import Host
 from kinescript.runtime.identity import ROOT
 from kinescript.runtime.input.devices import Devices, Event
@@ -33,6 +32,7 @@ from kinescript.runtime.program import MAIN, Definition, Program
 from kinescript.runtime.run import Run, moment_at
 from kinescript.runtime.state.snapshot import Snapshot
 from kinescript.runtime.state.storage import StorageMeter
+from kinescript.runtime.timers import TimerQueue
 from kinescript.runtime.values.model import SAME_TIME, Function, Value, span_of
 from kinescript.scene import commands
 from kinescript.scene.display_list import DisplayList
@@ -98,7 +98,9 @@ class Engine:
         """The slots that the latest frame was drawn with, if it went on to write any."""
         self._meter, self._unmetered = StorageMeter(), 0
         """`_unmetered` bounds how much the stored values can have grown since they were last measured."""
-        self._gestures = Gestures()
+        self._gestures, self._timers = Gestures(), TimerQueue(run)
+        self._has_callbacks = False
+        """Whether `run.timers` comes from a rehearsal, so that it leads to the timers' functions."""
         self._rehearsal: Rehearsal | None = None
         self._calls: Counter[tuple[int, int]] = Counter()
         """How many times each callback has been called, by its identity and the moment."""
@@ -156,7 +158,7 @@ class Engine:
         vars(self._gestures).update(saved.gestures)
         if self._sequencer:
             self._sequencer.restore(saved.playhead)
-        run.pending, run.changes, self._rehearsal = {}, [], None
+        run.pending, run.changes, self._rehearsal, self._has_callbacks = {}, [], None, False
         run.owned.clear()
         run.commits += 1
 
@@ -164,7 +166,7 @@ class Engine:
         """Reset the limits that apply to a frame as a whole."""
         self.steps_taken, self.run.budget.events_left, self._blame = 0, self.run.limits.events, self._beginning
         self.run.moment, self.run.event = self.run.frame, 0
-        self.run.sounds = ()
+        self.run.sounds, self._has_callbacks = (), False
         self._calls.clear()
 
     def guarded(self, frame: int | None, work: Callable[..., T], *arguments: Any) -> T:
@@ -234,7 +236,7 @@ class Engine:
         """Run or rehearse the script. Given the rehearsal `before` a change, this is a commit phase."""
         run = self.run
         event, run.event = run.event, 0
-        run.timers, run.next_interval = {}, math.inf
+        run.timers, run.next_interval, self._has_callbacks = {}, math.inf, rehearsing
         if rehearsing:
             run.timer_callbacks, run.listeners = ChunkedList(), ChunkedList()
         run.visits.clear()
@@ -344,7 +346,7 @@ class Engine:
 
     def _settle(self, event_wrote: bool) -> None:
         self._apply_changes()
-        if event_wrote and "slot" in self.program.traits:
+        if event_wrote and "slot" in self.program.traits and "steady" not in self.program.traits:
             self.rehearse()  # Any clocks that the event has made reachable start now, not at the next frame.
 
     @property
@@ -380,8 +382,7 @@ class Engine:
         run.reached, self._out_of_reach = set(), set()
         film = self._sequencer
         while film or run.timers or run.one_shots or self.delivered < len(self.events) or run.next_interval < end:
-            dues = [run.slots[identity].due for identity in run.timers]
-            timer_due = min(dues, default=math.inf)
+            timer_due = self._timers.due
             shot_due = run.one_shots[0][0] if run.one_shots else math.inf
             input_due = self.events[self.delivered].t if self.delivered < len(self.events) else math.inf
             due = min(timer_due, shot_due, input_due)
@@ -395,7 +396,6 @@ class Engine:
                 self._forget(self._out_of_reach)  # A frame between the two events would have dropped these.
             run.time = min(max(run.time, due), end)
             run.moment = moment_at(run.time)
-            self.steps_taken += len(run.timers)  # This pays for the search above.
             if film and is_action and not starts_interval:  # The limit on beats bounds these.
                 film.deliver()
                 continue
@@ -403,7 +403,7 @@ class Engine:
             if starts_interval:
                 self.rehearse()  # This finds the interval's timers.
             elif due == timer_due:
-                self._fire(list(run.timers)[dues.index(due)])
+                self._fire()
             elif due == shot_due:
                 self.invoke(run.one_shots.pop(0)[1], place="a timer")
             else:
@@ -418,41 +418,36 @@ class Engine:
     def next_due(self) -> float:
         """The time of the next timer or input event, or now if anything is moving."""
         run = self.run
-        dues = [run.slots[identity].due for identity in run.timers] + [due for due, _ in run.one_shots[:1]]
+        dues = [self._timers.due] + [due for due, _ in run.one_shots[:1]]
         dues += [event.t for event in self.events[self.delivered : self.delivered + 1]]
-        return run.time if run.animator.animations else min(dues, default=math.inf)
+        return run.time if run.animator.animations else min(dues)
 
-    def _fire(self, identity: int) -> None:
-        """Call a timer's function, unless a rehearsal shows that the timer has been cancelled or postponed.
+    def _fire(self) -> None:
+        """Call the function of the first timer that is due, unless a rehearsal shows that it is cancelled or postponed.
 
         The timers of other items, which have the same function and are due too, share that rehearsal for as long as
-        each writes only states that the others do not capture.
+        each writes only states that the others do not capture. In a steady program all that are due share it.
         """
-        run = self.run
-        self.rehearse()
-        if not self._is_due(identity):
-            return
-        function, written, wrote = span_of(run.timer_callbacks[run.timers[identity]].function), set[int](), False
-        for each in chain([identity], (other for other in list(run.timers) if other != identity)):
-            callback = run.timer_callbacks[run.timers[each]] if self._is_due(each) else None
-            if callback is None or span_of(callback.function) != function:
-                continue
-            captured = {part for part in callback.function[2] if type(part) is int} if function else set()
-            if not written.isdisjoint(captured):
-                break
-            timer: Timer = run.slots[each]
-            run.slots[each] = timer._replace(fired=timer.fired + 1)
-            if not timer.repeats:
-                del run.timers[each]
-            self.steps_taken += STEPS_PER_TIMER
-            wrote |= self._call(callback, "a timer")
-            if run.changes or self._committed is None or not self._committed <= captured:
-                break
-            written |= self._committed
+        run, is_steady = self.run, "steady" in self.program.traits
+        if not (is_steady and self._has_callbacks):
+            self.rehearse()
+        first, written, wrote = None, set[int](), False
+        with self._timers.taking(run.time + SAME_TIME) as due:
+            for identity in due:
+                callback = run.timer_callbacks[run.timers[identity]]
+                first, function = first or callback, callback.function
+                if not is_steady and span_of(function) != span_of(first.function):
+                    continue
+                captured = {part for part in function[2] if type(part) is int} if span_of(function) else set()
+                if not (is_steady or written.isdisjoint(captured)):
+                    break
+                self._timers.count_firing(identity)
+                self.steps_taken += STEPS_PER_TIMER
+                wrote |= self._call(callback, "a timer")
+                if run.changes or not (is_steady or (self._committed is not None and self._committed <= captured)):
+                    break
+                written.update(self._committed or ())
         self._settle(wrote)
-
-    def _is_due(self, identity: int) -> bool:
-        return identity in self.run.timers and self.run.slots[identity].due <= self.run.time + SAME_TIME
 
     def _forget(self, identities: set[int]) -> None:
         run = self.run

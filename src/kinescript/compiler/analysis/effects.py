@@ -25,7 +25,7 @@ reachable code, and the runtime leaves out the work for any that it lacks.
 
 Only a whole program has "render", for a `render` block, and "measured_write", if a drawable that has a `measurement`
 may write. It has "locate" if the host wants every command to have an identity, and "live_sound" if `sound` may
-be called while frames are played, and not only in a timeline. It has "idles" if a seek may skip frames; see `idling`.
+be called while frames are played, and not only in a timeline. `timers` adds "idles" and "steady".
 """
 
 from collections.abc import Hashable, Iterator
