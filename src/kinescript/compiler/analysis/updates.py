@@ -15,6 +15,14 @@ from kinescript.library.registry import Builtin
 from kinescript.syntax import tree
 
 
+class _Writes(list[tree.Assignment | tree.Return]):
+    """A body's assignments and returns."""
+
+
+def _writes_of(body: Body) -> _Writes:
+    return _Writes(node for node in body.nodes if isinstance(node, tree.Assignment | tree.Return))
+
+
 def find_updates(analysis: Analysis, recursive: set[Body]) -> None:
     """Fill in `updates`, `appends` and each body's `updated`. Recursive functions are outlined, and update nothing."""
     assignments: defaultdict[Symbol, list[tree.Assignment]] = defaultdict(list)
@@ -23,7 +31,7 @@ def find_updates(analysis: Analysis, recursive: set[Body]) -> None:
         symbol.is_updated = symbol.is_appended_to = False
     for body in (*(module.main for module in analysis.modules), *analysis.bodies.values()):
         body.updated = None
-        for node in [node for node in body.nodes if type(node) in (tree.Assignment, tree.Return)]:
+        for node in body.summary(_Writes, _writes_of):
             if isinstance(node, tree.Assignment) and isinstance(named := analysis.target_of(node.target), Symbol):
                 assignments[named].append(node)
             if isinstance(node, tree.Assignment) or (isinstance(node, tree.Return) and body not in recursive):
