@@ -15,7 +15,6 @@ DOCS = Path(__file__).parent
 EXAMPLES = DOCS.parent / "examples"
 IMAGES = DOCS / "images"
 PREVIEW_WIDTH = 360
-STUDIO_FRAME = 480
 
 
 def with_few_colors(picture: Path) -> None:
@@ -115,7 +114,7 @@ def studio() -> None:
     ):
         app.pause()
         app.panel("Outline")
-        app.scrub_to(STUDIO_FRAME)
+        app.page.get_by_role("slider", name="Time").click(position={"x": 170, "y": 10})
         app.settled_frame()
         app.page.mouse.click(*app.point(0.25, 0.55))
         app.page.locator(".selected-box").wait_for()

@@ -17,6 +17,7 @@ EXAMPLES = PACKAGE / "studio" / "examples" if _IS_WHEEL else PACKAGE.parents[1] 
 PREVIEWS = PACKAGE / "studio" / "previews" if _IS_WHEEL else PACKAGE.parents[1] / "docs" / "images" / "gallery"
 
 MOST_SCRIPTS = 100
+SHORTEST_ABOUT = 20
 
 
 def examples() -> dict[str, Path]:
@@ -58,17 +59,19 @@ def _scripts(folder: Path) -> list[str]:
 
 
 def _about(example: Path) -> str:
-    """Returns the first sentence of the comment that an example opens with."""
+    """Returns the first sentence of the comment that an example opens with, or two if that one is very short."""
     comment = takewhile(lambda line: line.startswith("//"), example.read_text("utf-8").splitlines())
-    return re.split(r"[.:](?: |$)", " ".join(line.removeprefix("//").strip() for line in comment))[0]
+    words = " ".join(line.removeprefix("//").strip() for line in comment)
+    return words[:SHORTEST_ABOUT] + re.split(r"[.:](?: |$)", words[SHORTEST_ABOUT:])[0]
 
 
 def _needs(script: Path, found: set[str]) -> set[str]:
-    """Adds the files that an example names in its strings, and the narration of one that speaks."""
+    """Adds the files that an example names, those in the folder of its own name, and its narration."""
     text = script.read_text("utf-8")
     files = {path.relative_to(EXAMPLES).as_posix() for path in EXAMPLES.rglob("*") if path.is_file()}
     for name in files - found:
-        if f'"{name}"' in text or (name.startswith("narration/") and "say(" in text):
+        is_narration = name.startswith("narration/") and "say(" in text
+        if f'"{name}"' in text or name.startswith(f"{script.stem}/") or is_narration:
             found.add(name)
             if name.endswith(".kine"):
                 _needs(EXAMPLES / name, found)

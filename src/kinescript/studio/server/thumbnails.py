@@ -70,7 +70,7 @@ class Thumbnails:
 def _draw_jobs(parent: Parent, project: Project) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The server acts on Ctrl-C.
     if hasattr(os, "nice"):
-        os.nice(10)
+        os.nice(3)
     jobs = SimpleQueue[Message]()
 
     def listen() -> None:

@@ -38,6 +38,10 @@ class Inspector:
         self._answered: object = None
         self._next_while_playing = 0.0
 
+    @property
+    def has_press(self) -> bool:
+        return self._pick is not None
+
     def handle(self, command: Message) -> None:
         match command["type"]:
             case "pick":
@@ -101,7 +105,9 @@ def _is_finite(box: tuple[float, ...] | None) -> bool:
 
 
 def _describe_row(item: Item) -> Message:
-    detail = " ".join(item.span.text[:200].partition("(")[2].partition("\n")[0].removesuffix(")").split())
+    texts = [span.text for name, span in item.site.arguments.items() if name not in ("d", "f")]
+    inside = ", ".join(texts) if item.site.builtin else item.span.text.partition("(")[2].removesuffix(")")
+    detail = " ".join(inside[:200].split())
     depth = sum(1 for _ in item.lineage()) - 1
     return {"key": item.key, "depth": depth, "name": item.name, "detail": detail[:LONGEST_DETAIL]} | {
         "place": place(item.span)

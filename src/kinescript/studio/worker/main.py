@@ -24,7 +24,7 @@ from kinescript.studio.problems import USER_ERRORS, as_problem, as_warning, in_o
 from kinescript.studio.project import Project
 from kinescript.studio.state import SessionState
 from kinescript.studio.worker.announcer import Announcer
-from kinescript.studio.worker.film import scene_versions
+from kinescript.studio.worker.film import describe_schedule, scene_versions
 from kinescript.studio.worker.inbox import Inbox
 from kinescript.studio.worker.inspector import Inspector
 from kinescript.studio.worker.piece import Piece, WatchedSketch, files_of
@@ -36,6 +36,8 @@ WARM_UP = 'draw::circle() draw::text("a")'
 
 TYPING_SECONDS = 0.4
 """For this long after an edit another is likely, so the JIT waits."""
+REST_SECONDS = 0.1
+"""The schedule and the selection wait until edits have rested for this long, so that a drag pays only for pictures."""
 
 
 def main(parent: Parent, project: Project, state: SessionState) -> None:
@@ -74,8 +76,11 @@ class Worker:
         self._controls: tuple[object, list[Message]] = None, []
         """The player's params and their description, which is too slow to make for every frame."""
         self._hosts: list[Host] = []
-        self._scenes: tuple[object, dict[str, str]] = None, {}
-        """The piece's beats, and the versions of its scenes."""
+        self._rest_ends = math.inf
+        """When the places in an edited script are due to be sent, by `perf_counter`."""
+        self._described: tuple[Piece, int] | None = None
+        """The piece whose schedule the page has, and its count of changes then."""
+        self._versions: dict[str, str] = {}
         self._serial = 0
         self._file_changes = 0
 
@@ -90,7 +95,9 @@ class Worker:
     def _idle_seconds(self) -> float | None:
         if self._text_is_new and self._state.viewport:
             return 0.0
-        wake = min(self._playback.next_work, self._presenter.next_report) if self._playback else math.inf
+        wake = (
+            min(self._playback.next_work, self._presenter.next_report, self._rest_ends) if self._playback else math.inf
+        )
         return None if wake == math.inf else max(0.0, wake - perf_counter())
 
     def _turn(self) -> None:
@@ -132,6 +139,7 @@ class Worker:
             case "attached":
                 self._serial = 0
                 self._announcer.resend_all()
+                self._described = None
                 if playback:
                     playback.restart_clock()
                     playback.release_input()
@@ -198,6 +206,7 @@ class Worker:
                 playback.piece.player.jit.postpone(TYPING_SECONDS)
                 sketch = WatchedSketch(self._project, state.text, state.drafts, self._hosts, playback.piece.program)
                 playback.change(lambda: playback.piece.edit(sketch))
+                self._rest_ends = perf_counter() + REST_SECONDS
                 self._present(playback, is_edit=True)  # This comes before the frames that the compile has delayed.
             else:
                 self._start(state.text, state.events, state.frame)
@@ -238,13 +247,23 @@ class Worker:
         self._presenter.report(piece.frame, piece.player, seeking=playback.target is not None)
 
     def _inspect(self, playback: Playback) -> None:
+        """Tells the page where in the text the things on the stage and the timeline are."""
+        piece, state, announce = playback.piece, self._state, self._announcer.announce
+        if perf_counter() < self._rest_ends < math.inf and not self._inspector.has_press:
+            return
+        self._rest_ends = math.inf
+        if self._described != (piece, piece.changes):
+            self._described = piece, piece.changes
+            announce("schedule", beats=describe_schedule(piece.player), pauses=piece.pauses)
+            shared = repr((state.drafts, piece.params, self._file_changes))
+            self._versions = scene_versions(piece.player, shared)
         try:
-            if self._inspector.pick(playback.piece):
+            if self._inspector.pick(piece):
                 playback.play(False)
-            if not self._inbox.has_edit:
-                self._inspector.answer(playback.piece, is_moving=playback.is_moving)
+            self._inspector.answer(piece, is_moving=playback.is_moving)
         except USER_ERRORS as error:
             self._notify(in_one_line(error))
+        announce("staged", revision=None if self._load_error else state.revision)
 
     def _notify(self, text: str) -> None:
         self._parent.send({"type": "notice", "text": text})
@@ -275,12 +294,7 @@ class Worker:
             audio = version and f"{self._file_changes} {version}"
             announce("piece", **piece.describe(), ends=playback.ends, audio=audio)
             announce("params", params=self._controls[1], errors=dict(self._param_errors))
-            if self._scenes[0] is not piece.beats:
-                shared = state.drafts, piece.params, self._file_changes
-                self._scenes = piece.beats, scene_versions(piece.player, repr(shared))
-            announce("scenes", versions=self._scenes[1])
-            announce("schedule", beats=piece.beats, pauses=piece.pauses)
-            announce("staged", revision=None if self._load_error or self._text_is_new else state.revision)
+            announce("scenes", versions=self._versions)
             self._announcer.announce_events(piece.input.events)
             self._announcer.announce_clock(playback.clock())
             announce("ack", serial=self._serial)

@@ -22,7 +22,7 @@ from kinescript.runtime.program import Program
 from kinescript.studio import params as stored_params
 from kinescript.studio.channel import Message
 from kinescript.studio.project import Project
-from kinescript.studio.worker.film import describe_schedule, pause_frames
+from kinescript.studio.worker.film import pause_frames
 from kinescript.studio.worker.input_log import InputLog
 
 STATEFUL_TRAITS = frozenset({"slot", "write", "animate"})
@@ -71,7 +71,9 @@ class Piece:
         self._fresh_sites = self.program.keyed_sites
         """The call sites' identities, as a compile from scratch last gave them."""
         self._play_seconds, self._frames_played = 0.0, 1
-        self._read_schedule()
+        self._pauses: list[int] | None = None
+        self.changes = 0
+        """The number of edits and changes of params so far."""
         self.fit(viewport)
 
     @property
@@ -99,6 +101,12 @@ class Piece:
     def files(self) -> set[Path]:
         audio = self.player.settings.audio
         return {*self.program.imports.values(), *files_of(self.player.host), *([audio] if audio else [])}
+
+    @property
+    def pauses(self) -> list[int]:
+        if self._pauses is None:
+            self._pauses = pause_frames(self.player)
+        return self._pauses
 
     @property
     def uses_earlier_pixels(self) -> bool:
@@ -203,11 +211,8 @@ class Piece:
     def _is_stateful(self) -> bool:
         return not self.program.traits.isdisjoint(STATEFUL_TRAITS) or self.uses_earlier_pixels
 
-    def _read_schedule(self) -> None:
-        self.beats, self.pauses = describe_schedule(self.player), pause_frames(self.player)
-
     def _note_edit(self, was_stateful: bool) -> None:
-        self._read_schedule()
+        self._pauses, self.changes = None, self.changes + 1
         inherits = (
             self.frame.index > 0 and not self.program.film and (was_stateful or self._edited_at) and self._is_stateful()
         )
