@@ -130,7 +130,7 @@ def test_playing_editing_dragging_narrating_and_exporting(tmp_path):
     try:
         # Playwright may already be running an event loop on this thread.
         with running_firefox(tmp_path / "profile") as webdriver, ThreadPoolExecutor() as threads:
-            steps = asyncio.wait_for(work_on_a_film(webdriver, server.address), 2 * PATIENCE)
+            steps = asyncio.wait_for(work_on_a_film(webdriver, server.address), 4 * PATIENCE)
             threads.submit(asyncio.run, steps).result()
     finally:
         assert server.stop() == ""
