@@ -9,6 +9,7 @@ from fontTools.ttLib import TTFont
 
 import kinescript as ks
 from kinescript.media.text import fonts
+from kinescript.scene.commands import RECT
 
 WORDS = "one two three four five six seven eight nine ten"
 
@@ -128,3 +129,10 @@ def test_rich_text_is_the_same_in_native_code():
         one, other = native.step().display_list, baseline.step().display_list
         native.jit.wait()
     assert (one.commands["values"] == other.commands["values"]).all()
+
+
+def test_a_highlight_and_an_underline_enter_with_their_word():
+    source = """let words = text(["a ", span("b", highlight: "red"), " ", span("c", underline: true, color: "blue")])
+        draw revealed(transition::fade(3, by: #word, stagger: 1), 0.9 + $FRAME_INDEX, words)"""
+    player = ks.compile(source).play(pixels=False)
+    assert [int((player.step().display_list.commands["kind"] == RECT).sum()) for _ in range(3)] == [0, 1, 2]

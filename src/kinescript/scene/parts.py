@@ -46,6 +46,8 @@ class Part:
     split: Split = Split.FREELY
     is_minor: bool = False
     """Whether, as punctuation does, it pairs only between parents that have some other pair in common."""
+    leader: int | None = None
+    """The atom whose turn it shares in a transition, as a highlight shares that of its first letter."""
 
     def walk(self) -> Iterator["Part"]:
         """Yield the part and all below it, parents first."""

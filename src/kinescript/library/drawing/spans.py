@@ -172,7 +172,7 @@ def set_rich(
     size *= factor
 
     boxes: Boxes = []
-    for order, (number, is_highlight, (x, y, wide, tall, radius)) in enumerate(label.boxes):
+    for order, (_, number, is_highlight, (x, y, wide, tall, radius)) in enumerate(label.boxes):
         color = pieces[number].highlight if is_highlight else pieces[number].color
         geometry = x * size, y * size, wide * size, tall * size, radius * size
         boxes.append((*geometry, scope_of(-1 - order), color is None, color or BLACK))

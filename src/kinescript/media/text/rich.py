@@ -20,6 +20,7 @@ SHRINK_STEPS = 9
 
 
 class Box(NamedTuple):
+    line: int
     stretch: int
     is_highlight: bool
     geometry: tuple[float, float, float, float, float]
@@ -48,7 +49,8 @@ class RichLabel:
         packed: dict[int, list[bytes]] = {}
         lines: list[list[Cluster | Part]] = []
         atom, inlines = len(self.boxes), []
-        for placed in block.lines:
+        firsts: dict[tuple[int, int], int] = {}  # The first atom of each stretch in each line.
+        for row, placed in enumerate(block.lines):
             line = placed.line
             lines.append([])
             for characters, glyphs, _, _ in placed.clusters():
@@ -57,6 +59,8 @@ class RichLabel:
                     pack_glyph(line.numbers[i], (placed.x + line.xs[i]) / scale, (placed.y + line.ys[i]) / scale)
                     for i in glyphs
                 )
+                if glyphs:
+                    firsts.setdefault((row, number), atom)
                 if inline:
                     inlines.append((inline.parts, atom))
                 own, atom = range(atom, atom + len(glyphs)), atom + len(glyphs)
@@ -64,7 +68,10 @@ class RichLabel:
         self.runs = {number: GlyphRun(b"".join(glyphs), GLYPHS) for number, glyphs in packed.items()}
         """The glyphs of each stretch that shows, in its own ems."""
         text = text_parts(lines)
-        boxes = (Part(f"box {box.is_highlight}", (index,)) for index, box in enumerate(self.boxes))
+        boxes = (
+            Part(f"box {box.is_highlight}", (index,), leader=firsts.get((box.line, box.stretch)))
+            for index, box in enumerate(self.boxes)
+        )
         self.parts = _Root("", range(atom), (*text.children, *boxes), inlines=tuple(inlines))
 
 
@@ -76,7 +83,7 @@ def _shifted(part: Part, by: int) -> Part:
 
 def _boxes(block: Block, group_of: Callable[[int], int | None], is_highlight: bool) -> Iterator[Box]:
     """Yield a box for each group of neighbouring clusters in a line. Mixed directions may give one span several."""
-    for placed in block.lines:
+    for row, placed in enumerate(block.lines):
         clusters = [(left, right, placed.stretches[text.start]) for text, _, left, right in placed.clusters()]
         clusters.sort(key=lambda cluster: cluster[0])
         for group, members in groupby(clusters, lambda cluster: group_of(cluster[2].number)):
@@ -92,7 +99,7 @@ def _boxes(block: Block, group_of: Callable[[int], int | None], is_highlight: bo
                 geometry = x - margin, placed.y - top, width + 2 * margin, top + bottom, HIGHLIGHT_RADIUS * scale
             else:
                 geometry = x, placed.y + UNDERLINE_TOP * scale, width, UNDERLINE_THICKNESS * scale, 0.0
-            yield Box(stretches[0].number, is_highlight, geometry)
+            yield Box(row, stretches[0].number, is_highlight, geometry)
 
 
 def shrink_factor(wrapped: Callable[[float], Block], width: float, height: float, max_lines: int | None) -> float:

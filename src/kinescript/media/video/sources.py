@@ -39,7 +39,7 @@ class VideoSource:
         except Fault as fault:
             if self.span is None:
                 raise
-            raise ScriptError(self.span, fault.message, fault.hint) from fault
+            raise ScriptError(self.span, fault.message, fault.hint) from None
 
 
 def open_footage(path: Path) -> Footage:

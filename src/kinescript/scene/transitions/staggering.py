@@ -111,6 +111,9 @@ def _numbered(content: DisplayList, by: Unit) -> tuple[Atoms, Positions]:
         # Text that runs from right to left is drawn from the left, but takes its turns in reading order.
         for turn, members in zip(sorted(int(members.min()) for members in units), units, strict=True):
             turns[members] = turn
+        for part in tree.children:
+            if part.leader is not None:
+                turns[first + np.array(part.atoms)] = turns[first + part.leader]
     is_blank = np.zeros(len(atoms), np.bool_)
     for position in np.flatnonzero(kinds == commands.TEXT).tolist():
         boxes, first = glyph_boxes(content.resource_at(position)), atoms.first_at(position)
