@@ -136,3 +136,9 @@ def test_a_highlight_and_an_underline_enter_with_their_word():
         draw revealed(transition::fade(3, by: #word, stagger: 1), 0.9 + $FRAME_INDEX, words)"""
     player = ks.compile(source).play(pixels=False)
     assert [int((player.step().display_list.commands["kind"] == RECT).sum()) for _ in range(3)] == [0, 1, 2]
+
+
+def test_an_ellipsis_follows_a_formula_of_several_colours():
+    source = 'draw multiline([formula("a + b"%s), "\\nmore"], max_lines: 1)'
+    plain, colored = (picture(source % colors)[..., 2] for colors in ("", ', colors: {a: "red"}'))
+    assert np.array_equal(plain, colored)

@@ -185,6 +185,10 @@ def set_rich(
             part = glyphs if len(own_colors) < 2 else GlyphRun(glyphs.glyphs[start:stop], glyphs.source)
             paint = color if is_plain else own_color
             runs.append((part, key ^ own_key, size * source.scale, paint is None, paint or BLACK))
+        if len(own_colors) > 1 and (ellipsis := glyphs.glyphs[stop:]):
+            runs.append(
+                (GlyphRun(ellipsis, glyphs.source), scope_of(key), size * source.scale, not color, color or BLACK)
+            )
     block = label.block
     cap_height = labels.metrics.cap_height * max((source.scale for source in sources), default=1.0)
     return block.width * size, block.height * size, block.top * size, cap_height * size, label.parts, boxes, runs
