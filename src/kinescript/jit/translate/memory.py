@@ -251,7 +251,7 @@ class MemoryModel:
         return ArrayRef(items.layout, items.address, length, items.header)
 
     def narrow(self, container: AbstractValue, start: AbstractValue, end: AbstractValue) -> AbstractValue:
-        """Return a view of some of an array's elements. An owner keeps the room that is left after `start`."""
+        """Return some of an array's elements: in place if it is owned, with the room after `start`, and else a copy."""
         if isinstance(aggregate := expand(container), Aggregate) and not aggregate.parts:
             return aggregate
         ir, items, first = self.ir, self.as_array(container), self.math.as_int(start)
@@ -259,7 +259,7 @@ class MemoryModel:
         with ir.when(ir.op(f"icmp sgt i64 {capacity}, 0")):
             ir.store(items.header, "q", [ir.op(f"sub i64 {capacity}, {first}")])
         length = ir.op(f"sub i64 {self.math.as_int(end)}, {first}")
-        return ArrayRef(ArrayLayout(items.layout.element), self._address(items, first), length, items.header)
+        return self.make_owned(ArrayRef(items.layout, self._address(items, first), length, items.header))
 
     def repeat(self, value: AbstractValue, count: AbstractValue) -> AbstractValue:
         """Translate `[value] * count`."""
