@@ -16,7 +16,7 @@ from kinescript.jit.marshal.handles import HandleTable
 from kinescript.jit.translate.flow import ControlFlow
 from kinescript.jit.translate.region import translate
 from kinescript.jit.translate.specialisation import Specialisation
-from kinescript.library.registry import all_forms, builtins
+from kinescript.library.registry import LITERALS, all_forms, builtins
 from kinescript.runtime.listing import Listing
 from kinescript.runtime.program import LISTING, Region
 
@@ -62,7 +62,7 @@ def folder(tmp_path_factory):
 
 def last_call(builtin, folder):
     """Play a built-in's example until its states exist, and return a specialisation for the last call that it got."""
-    code, calls = builtin.function.__code__, []
+    code, calls = builtin.shortcuts.get(LITERALS, builtin).function.__code__, []
     text = builtin.example if builtin.is_callable else f"let value = {builtin.name} {builtin.example}"
 
     def note(frame, event, _):
