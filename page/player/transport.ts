@@ -5,6 +5,8 @@ import type { Runtime } from "./runtime";
 
 /** A piece that falls further behind than this slows down, rather than skip more and more frames. */
 const MOST_LAG_SECONDS = 0.25;
+/** When the picture trails the clock, input is moved earlier, so that it takes effect within so many frames. */
+const MOST_INPUT_DELAY = 3;
 const CATCH_UP_SECONDS = 0.012;
 /** A long seek shows where it has got to this often, and can then be redirected. */
 const SEEK_SECONDS = 0.1;
@@ -214,7 +216,10 @@ export class Transport {
     const { fps, stops } = this.piece;
     const stop = stops.find((frame) => frame > this.index) ?? Infinity;
     const index = Math.min(due, stop, this.last);
-    const events = this.events.splice(0).map((event) => ({ ...event, t: Math.min(event.t, index / fps) }));
+    const lead = Math.max(0, index - this.index - MOST_INPUT_DELAY) / fps;
+    const events = this.events.splice(0).map((event) => {
+      return { ...event, t: Math.max(0, Math.min(event.t, index / fps) - lead) };
+    });
     this.take(await this.runtime.call("advance", { index, events, seconds: CATCH_UP_SECONDS, is_seek: false }));
     if (this.ended || (this.index === stop && !this.seeking)) {
       [this.playing, this.waiting] = [false, !this.ended];

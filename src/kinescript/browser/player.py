@@ -1,5 +1,6 @@
 """Plays the piece for the shell, which calls these methods with JSON and owns the clock."""
 
+import gc
 import json
 import pickle
 import traceback
@@ -121,6 +122,8 @@ def serve() -> Callable[[str, str], str]:
         try:
             if method == "start":
                 player = PagePlayer(**json.loads(parameters))
+                gc.freeze()
+                gc.enable()
                 return json.dumps(player.advance(0, [], 0, is_seek=True))
             return json.dumps(getattr(player, method)(**json.loads(parameters)))
         except (ScriptError, TypeError, ValueError) as error:

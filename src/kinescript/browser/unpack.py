@@ -1,5 +1,6 @@
 """Installs the packages that `bytecode` has compressed. This is the first Python that a page runs."""
 
+import gc
 import marshal
 import os
 import sys
@@ -8,6 +9,7 @@ from compression import zstd  # type: ignore[import-not-found]
 
 ARCHIVE = "/tmp/site-packages.zst"
 
+gc.disable()  # Starting makes many objects and little garbage. `player.serve` turns it on again.
 with open(ARCHIVE, "rb") as archive:
     files = marshal.loads(zstd.decompress(archive.read()))
 os.remove(ARCHIVE)

@@ -40,6 +40,8 @@ from kinescript.runtime.settings import PlayOptions
 from kinescript.scene.resources import GLYPH, GlyphRun, VideoFrame
 
 MOST_REGIONS = 24
+HEAVY_STEPS = 2_000
+"""A piece whose frames take fewer steps than this on average is quick enough, so it is spared the JIT's stalls."""
 _FILE_NAME = re.compile(r'"([^"\n]+\.\w+)"')
 _NOT_AT_HAND = re.compile('cannot read (".*"): this script has no folder')
 
@@ -77,7 +79,7 @@ class _Survey:
         self._job = job
         self._recorder = replay.tape = Recorder()
         self._regions = engine.compiled_texts = list[str]()
-        self._has_renditions = False
+        self._has_renditions = self._is_heavy = False
         self._videos: dict[Path, UsedVideo] = {}
         self._glyphs: set[int] = set()
         self._samples: set[Path] = set()
@@ -109,7 +111,7 @@ class _Survey:
             self._recorder.results,
             installed_fonts_in_use(self._job.script.source.text),
         )
-        for region in map(relocatable, self._regions):
+        for region in map(relocatable, self._regions if self._is_heavy else ()):
             if region.key not in findings.regions and len(findings.regions) < MOST_REGIONS:
                 findings.regions[region.key] = wasm.compile_region(region.text)
         findings.symbols = symbols.symbols if findings.regions else []
@@ -138,14 +140,17 @@ class _Survey:
 
     def _try(self, player: Player, frames: range, random: Random | None) -> None:
         """Play some frames, with made-up input if there is a source of it."""
+        steps = 0
         for index in frames:
             limit_jit(player, index)
             frame = player.seek(index)
+            steps += player.steps_taken
             self._note(frame)
             if player is self._player:
                 self._held.add(frame.held_sounds, frame.time)
             for event in probes.made_up_input(player, frame, random) if random else ():
                 player.send(event)
+        self._is_heavy |= steps >= HEAVY_STEPS * len(frames)
 
     def _note(self, frame: Frame) -> None:
         """Note a frame's sounds and videos, and ask for each new glyph, since a colour one may take a conversion."""
