@@ -33,7 +33,7 @@ RATE = f"""async ([target, type]) => {{
     await wait({TIMED_MS});
     return 1000 * frames / (performance.now() - began);
 }}"""
-P5_TWIN = """<!doctype html><body><script src="p5.min.js"></script><script>
+P5_TWIN = """<!doctype html><meta charset="utf-8"><body><script src="p5.min.js"></script><script>
 const dots = [];
 function setup() {
     pixelDensity(1);
