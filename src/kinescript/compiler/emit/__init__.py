@@ -7,5 +7,5 @@ out the checks that this makes needless.
 `builder` holds the text, and `emitter` the rest of the state. Each other module emits one part of the language, as
 functions over one of those two. Start at `program`, then read `statements` and `expressions`.
 
-Each outermost function is a `unit`, which `reuse` may take from an earlier compile, and the `linker` joins them.
+Each outermost function is a `unit`, which `reuse` may take from an earlier compile, and `compiler.linker` joins them.
 """

@@ -13,11 +13,11 @@ from kinescript.compiler.emit.closures import define_function, function_value
 from kinescript.compiler.emit.emitter import Constant, Emitter, KindTable
 from kinescript.compiler.emit.expressions import emit_expression
 from kinescript.compiler.emit.frames import emit_return, python_function
-from kinescript.compiler.emit.linker import EmittedModule
 from kinescript.compiler.emit.regions import jit_region
 from kinescript.compiler.emit.reuse import RECENT_UNITS
 from kinescript.compiler.emit.statements import emit_statement
 from kinescript.compiler.emit.unit import Unit
+from kinescript.compiler.linker import EmittedModule
 from kinescript.runtime.identity import ROOT, scope_of
 from kinescript.runtime.program import (
     MAIN,
