@@ -38,7 +38,8 @@ def timer_traits(analysis: Analysis, effects: Effects) -> set[str]:
         return {"idles"} if is_passive and not any(map(timed.reads_time, names)) else set()
     deciding = [each for body in bodies if "slot" in body.traits for each in _deciding(analysis, effects, body.nodes)]
     traits = {"idles"} if is_passive and not any(map(timed.cause, deciding)) else set()
-    if "timer" in effects.program and not any(map(changing.cause, [*deciding, *_captured(analysis, nodes)])):
+    sources: list[Symbol | tree.Node] = [*deciding, *_captured(analysis, nodes)]
+    if "timer" in effects.program and not any(map(changing.cause, sources)):
         written = (analysis.variable_of(node.target) for node in nodes if isinstance(node, tree.Assignment))
         sets_dynamic = analysis.dynamic_count or any(isinstance(target, Builtin) for target in written)
         traits |= set() if sets_dynamic else {"steady"}

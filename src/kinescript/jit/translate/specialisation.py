@@ -60,8 +60,9 @@ class Specialisation:
 
     def deepest_guess(self) -> int:
         """Return how deeply the layouts nest that loops carry and that routines take and return."""
-        routines = (side for each in self.signatures.values() for side in (each.inputs, each.outputs))
-        guesses = (layout for each in (*self.carried.values(), *routines) for layout in each.values() if layout)
+        guesses = [layout for loop in self.carried.values() for layout in loop.values() if layout]
+        for routine in self.signatures.values():
+            guesses += [*routine.inputs.values(), *routine.outputs.values()]
         return max(map(depth_of, guesses), default=0)
 
     def layout(self, location: Location) -> Layout | Unsupported:

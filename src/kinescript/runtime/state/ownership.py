@@ -106,10 +106,10 @@ def narrow(run: Run, owned: Owned, name: Any, items: Array, start: int, end: int
 
 def put_field(run: Run, owned: Owned, name: Any, record: Record, key: str, value: Value) -> Record:
     """Return a record with a field added or replaced."""
-    record, parts = _own(run, owned, name, record, False)
+    own, parts = _own(run, owned, name, record, False)
     parts.pop(key, None)
-    record[key] = value
-    return record
+    result: Record = _put(own, parts, key, value)
+    return result
 
 
 def extend_string(run: Run, owned: Owned, name: Any, piece: Value, text: Value) -> Value:
