@@ -9,6 +9,7 @@ from kinescript.cli.app import run
 from kinescript.media.audio import RATE
 from kinescript.media.audio.mixer import Mixer
 from kinescript.media.speech.narration import recording_name
+from kinescript.media.speech.subtitle_files import read_cues
 
 
 def test_it_speaks_what_is_missing_and_replaces_nothing(tmp_path):
@@ -27,6 +28,19 @@ def test_it_speaks_what_is_missing_and_replaces_nothing(tmp_path):
     mark = next(beat.start for beat in player.schedule if beat.kind == "mark")
     before, after = np.split(abs(Mixer(player.mix).read(round((mark - 0.3) * RATE), round(0.6 * RATE))[0]), 2)
     assert np.median(before) < 0.001 and after.max() > 0.1
+
+
+def test_compressed_speech_keeps_its_word_times_and_gives_way_to_the_users_own(tmp_path):
+    script, words = tmp_path / "a.kine", "It is 42. Stop."
+    script.write_text(f'timeline {{ say("{words}") }}')
+    assert run(["narrate", str(script), "--compress"]) == 0
+    sound, times = sorted((tmp_path / "narration").iterdir())
+    speech = ks.load(script).play().settings.speech.said[0].utterance
+    assert speech.file == sound and sound.stat().st_size < 6000 * speech.length
+    assert [word.start for word in speech.words] == [cue.start for cue in read_cues(times.read_text(), "")]
+
+    own = synth.save(tmp_path / recording_name(words), synth.tone(200, 1))
+    assert ks.load(script).play().settings.speech.said[0].utterance.file == own
 
 
 @pytest.mark.parametrize(

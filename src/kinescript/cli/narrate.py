@@ -16,6 +16,7 @@ Examples:
 """
 
 VOICE_HELP = "A Piper voice: its name on the Hugging Face hub, its .onnx file, or a folder that holds one."
+COMPRESS_HELP = "Write Opus, which is a tenth of the size of WAV and suits a repository."
 
 
 @with_playing
@@ -23,6 +24,7 @@ def narrate(
     script: Script,
     *,
     voice: Annotated[str, Option(metavar="NAME", help=VOICE_HELP)] = "en_US-ljspeech-medium",
+    compress: Annotated[bool, Option("--compress", help=COMPRESS_HELP)] = False,
     playing: Playing,
 ) -> None:
     """Record each `say` that has no sound yet, with a synthetic voice."""
@@ -42,5 +44,5 @@ def narrate(
             return
         speaker = Voice(voice)
         for count, text in enumerate(missing, 1):
-            if path := speaker.record(text, script.parent):
+            if path := speaker.record(text, script.parent, compress):
                 complain(f"wrote {path} ({count} of {len(missing)})")

@@ -14,6 +14,8 @@ from kinescript.media.speech.words import Word
 FOLDER = "narration"
 SUFFIXES = (".flac", ".m4a", ".mp3", ".ogg", ".opus", ".webm", ".aiff", ".wav")
 """A recording's possible suffixes, by precedence. A voice writes WAV, so any other file is the user's own."""
+COMPRESSED = ".voice.opus"
+"""The suffix of a voice's compressed recording. It comes last, so that it never hides the user's own."""
 
 _NOTE = "These times are for a recording of {:.3f} s."
 _NOTED_LENGTH = re.compile(r"^NOTE These times are for a recording of (\d+\.\d+) s\.", re.MULTILINE)
@@ -35,7 +37,7 @@ def recording_name(words: str, suffix: str = ".wav") -> str:
 def recording_names(words: str) -> tuple[str, ...]:
     """Return every path at which a recording of these words may be, by precedence."""
     stem = recording_name(words, "")
-    return tuple(stem + suffix for suffix in SUFFIXES)
+    return tuple(stem + suffix for suffix in (*SUFFIXES, COMPRESSED))
 
 
 def times_name(recording: str) -> str:

@@ -9,11 +9,12 @@ import re
 from difflib import SequenceMatcher
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
 from kinescript.base.diagnostics import Fault
+from kinescript.media.audio import RATE
 from kinescript.media.audio.mixer import write_wav
 from kinescript.media.audio.signal import Floats
 from kinescript.media.speech import narration
@@ -26,6 +27,7 @@ _NOT_INSTALLED = "narrating needs Piper", "install it with: pip install 'kinescr
 
 VOLUME = 0.7
 """Speech peaks at -3 dB, which leaves room for music under it."""
+OPUS_BIT_RATE = 32_000
 UNSPOKEN = frozenset(" ^$.,;:!?")
 """These symbols among the phonemes stand for gaps and for a sentence's ends."""
 
@@ -56,10 +58,10 @@ class Voice:
             raise Fault(f'"{model.name}" is damaged, or not a Piper voice', _CHOICES) from error
         self._config = SynthesisConfig(volume=VOLUME)
 
-    def record(self, text: str, folder: Path) -> Path | None:
+    def record(self, text: str, folder: Path, compress: bool = False) -> Path | None:
         """Write a text's sound and word times where `say` looks for them, unless a recording has appeared there."""
         samples, rate, words = self.speak(text)
-        sound = folder / narration.recording_name(text)
+        sound = folder / narration.recording_name(text, narration.COMPRESSED if compress else ".wav")
         times = Path(narration.times_name(str(sound)))
         if any(os.path.lexists(folder / name) for name in narration.recording_names(text)):
             return None
@@ -72,7 +74,10 @@ class Voice:
             staged.write_bytes(narration.times_as_vtt(words, len(samples) / rate).encode(errors="replace"))
             staged.replace(times)
             with staged.open("wb") as file:
-                write_wav(file, [samples], 1, rate)
+                if compress:
+                    _write_opus(file, samples, rate)
+                else:
+                    write_wav(file, [samples], 1, rate)
             staged.replace(sound)
         return sound
 
@@ -105,6 +110,16 @@ class Voice:
             start = spoken[first].start if first < len(spoken) else spoken[-1].end
             timed.append(Word(word, start, spoken[stop - 1].end if stop > first else start))
         return timed
+
+
+def _write_opus(file: BinaryIO, samples: Floats, rate: int) -> None:
+    import av
+
+    frame = av.AudioFrame.from_ndarray(samples[np.newaxis], "flt", "mono")
+    frame.sample_rate, frame.pts = rate, 0
+    with av.open(file, "w", "opus") as container:
+        stream = container.add_stream("libopus", RATE, layout="mono", bit_rate=OPUS_BIT_RATE)
+        container.mux([*stream.encode(frame), *stream.encode(None)])
 
 
 def _literal(text: str) -> str:
