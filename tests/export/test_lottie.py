@@ -134,3 +134,8 @@ def test_data_is_never_replaced(export, tmp_path, content, script):
 def test_options_that_do_not_fit_are_refused(tmp_path, name, options):
     with pytest.raises(ValueError, match="Lottie"):
         ks.compile("").render(tmp_path / name, **options)
+
+
+def test_a_fade_between_scenes_needs_no_blend_mode(tmp_path):
+    source = 'scene("a", 0.2) { draw fill(red) }  scene("b", 0.4, enter: 0.3) { draw fill(blue) }'
+    assert "data:image" not in ks.compile(source).render(tmp_path / "a.json").path.read_text()

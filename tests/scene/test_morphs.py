@@ -203,3 +203,12 @@ def test_interruptions_never_jump_and_seeks_agree(seed):
     assert (abs(played[12] - played[13]) > 48).sum() < 60
     for index in (9, 5, 11):
         assert (films[-1].play(fps=10, size=(240, 120), native=False).seek(index).pixels == played[index]).all(), index
+
+
+def test_short_words_that_share_letters_by_chance_do_not_pair():
+    assert (paired("it ran", "it and"), paired("cat", "car"), paired("cat", "hat")) == ("it ...", "ca.", ".at")
+
+
+def test_a_word_is_gone_by_the_time_that_its_successor_can_be_read():
+    old, new = sorted(opacity for *_, opacity in [(0.0,), *glyphs(changing("draw text(s)", '"x"', '"y"'), MIDDLE)])[-2:]
+    assert old == 0 and new < 0.15

@@ -103,3 +103,9 @@ def test_mistakes(source, words):
     with pytest.raises(ks.ScriptError) as caught:
         frame(f"draw revealed({source}, 0.25, fill(red))")
     assert words in caught.value.message
+
+
+def test_a_fade_between_scenes_lets_no_background_through_what_both_cover():
+    source = """scene("a", 1) { draw at(0, 0, 160, 120, fill(black)) }
+        scene("b", 1, enter: transition::fade(ease::linear(1))) { draw at(80, 0, 160, 120, fill(black)) }"""
+    assert frame(source, 12).pixels[60, [40, 120, 200], 0] == pytest.approx([51, 0, 204], abs=1)

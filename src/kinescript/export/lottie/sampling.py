@@ -22,6 +22,7 @@ from kinescript.scene import commands
 from kinescript.scene.display_list import DisplayList
 from kinescript.scene.fields import Layer
 from kinescript.scene.nesting import modifiers_of
+from kinescript.scene.transitions.cues import DISSOLVE
 from kinescript.scene.visit import End, Group, Node, Shape, walk
 
 MAX_SHAPES = 5000
@@ -125,6 +126,9 @@ class Sampler:
             return None
 
     def _blends(self, node: Node) -> bool:
+        outer = node.parent.command if node.parent else None
+        if outer and outer.kind == commands.GROUP and outer.option == DISSOLVE:
+            return False
         if node.blend:
             self._refuse(f"{commands.BLEND_MODES[node.blend]} blending", node.command.position)
         return bool(node.blend)

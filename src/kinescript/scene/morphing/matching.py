@@ -21,6 +21,8 @@ NEIGHBOURS = 8
 """An unpaired word looks for one like it among this many others on each side of its place."""
 ALIKE = 0.6
 """Words are alike if they share at least this much of the longer one."""
+CHANCE_LETTERS = 2
+"""Words that share only this many letters, as "ran" and "and" do, are alike only if they begin or end alike."""
 
 Distances = Callable[[list[int], list[int]], np.ndarray]
 
@@ -137,7 +139,9 @@ def _shared(old: str, new: str) -> float:
         return 0.0
     if sorted(old) == sorted(new):
         return 1.0
-    return sum(block.size for block in SequenceMatcher(None, old, new).get_matching_blocks()) / longer
+    shared = sum(block.size for block in SequenceMatcher(None, old, new).get_matching_blocks())
+    is_chance = shared <= CHANCE_LETTERS and old[0] != new[0] and old[-1] != new[-1]
+    return 0.0 if is_chance else shared / longer
 
 
 def _candidates(roots: Sequence[Part], heights: dict[str, int]) -> list[Part]:

@@ -17,7 +17,7 @@ from kinescript.scene.offsets import Floats
 Fade: TypeAlias = tuple[float, float]
 
 NO_FADE, EVENLY = (0.0, 0.0), (0.0, 1.0)
-PIECE_OUT, PIECE_IN = (0.0, 0.55), (0.4, 1.0)
+PIECE_OUT, PIECE_IN = (0.0, 0.5), (0.45, 1.0)
 """Old pieces clear out before new ones come, so that little is drawn over the pieces that slide through their place."""
 CROSS_OUT, CROSS_IN = (0.35, 1.0), (0.0, 0.65)
 """These overlap, so that a thing does not turn translucent while it changes into another."""

@@ -11,6 +11,9 @@ from kinescript.scene.parts import Unit
 Side: TypeAlias = Literal["left", "right", "top", "bottom"]
 Effect: TypeAlias = Literal["fade", "slide", "wipe", "grow", "write", "cut", "morph", "custom"]
 
+DISSOLVE = 1
+"""A GROUP with this option holds two faded scenes that are added. A format that cannot add lays one over the other."""
+
 
 @dataclass(frozen=True)
 class Transition:
