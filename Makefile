@@ -6,7 +6,7 @@ PAGE := $(wildcard page/*.js page/*.json page/mathjax/* page/player/* page/playe
 .PHONY: demo test lint
 
 demo: .venv/installed
-	$(BIN)/kine render examples/swarm.kine -o demo.mp4
+	$(BIN)/kine render examples/explainer.kine -o demo.mp4
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest -n auto

@@ -23,7 +23,7 @@ import kinescript as ks
 from kinescript.raster.renderer import Renderer
 
 HERE = Path(__file__).parent
-EXAMPLES = ["lower_third", "bar_race", "explainer", "kinetic_type"]
+EXAMPLES = ["lower_third", "bar_race", "kinetic_type"]
 SCRIPTS = [*(HERE.parent / "examples" / f"{name}.kine" for name in EXAMPLES), *sorted(HERE.glob("lottie/*.kine"))]
 MOMENTS = 8
 

@@ -1,9 +1,11 @@
-"""Draws every picture of the README and the manual. Run: python docs/make_pictures.py [NAME…]"""
+"""Draws every picture of the README and the manual. Run: python docs/make_pictures.py [FUNCTION or EXAMPLE…]"""
 
 import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from PIL import Image
@@ -15,6 +17,14 @@ DOCS = Path(__file__).parent
 EXAMPLES = DOCS.parent / "examples"
 IMAGES = DOCS / "images"
 PREVIEW_WIDTH = 360
+EXCERPTS = {
+    "quicksort": [(2.5, 14)],
+    "island": [(8, 22)],
+    "explainer": [(16.5, 22), (39.5, 42), (52, 57)],
+}
+"""The stretches of a long example that its preview shows, in seconds."""
+
+Excerpts = Sequence[tuple[float, float]]
 
 
 def with_few_colors(picture: Path) -> None:
@@ -55,31 +65,37 @@ def animation_plots() -> None:
     plot_shown("progress.png", {curve: f"show({curve}($TIME_SEC))" for curve in curves}, 1, 1)
 
 
-def preview(sketch: ks.Sketch, target: Path, width: int, fps: int, quality: int, **options: object) -> None:
+def preview(
+    sketch: ks.Sketch, target: Path, width: int, fps: int, quality: int, excerpts: Excerpts = (), **options: object
+) -> None:
     """A lossy animated WebP, which is far smaller than an export's."""
     player = sketch.play(scale=width / sketch.play().settings.width, fps=fps, **options)
-    frames = [Image.fromarray(player.step().pixels.copy()) for _ in range(round(player.settings.duration * fps))]
-    frames[0].save(target, save_all=True, append_images=frames[1:], duration=1000 // fps, quality=quality, method=5)
+    frames = [
+        Image.fromarray(player.seek(index).pixels.copy())
+        for start, end in excerpts or [(0, player.settings.duration)]
+        for index in range(round(start * fps), round(end * fps))
+    ]
+    options = {"duration": 1000 // fps, "quality": quality, "method": 4, "kmin": 19, "kmax": 20}
+    frames[0].save(target, save_all=True, append_images=frames[1:], **options)
 
 
-def gallery() -> None:
-    (IMAGES / "gallery").mkdir(exist_ok=True)
+def gallery(names: Sequence[str] = ()) -> None:
+    """The explainer's preview is larger, because it also heads the README."""
     with tempfile.TemporaryDirectory() as folder:
         track = Path(folder, "track.wav")
         subprocess.run([sys.executable, EXAMPLES / "make_track.py", track], check=True)
         extras = {"prototype": {"events": EXAMPLES / "prototype.jsonl"}, "visualiser": {"audio": track, "duration": 4}}
-        for script in sorted(EXAMPLES.glob("*.kine")):
-            target = IMAGES / "gallery" / f"{script.stem}.webp"
-            preview(ks.load(script), target, PREVIEW_WIDTH, 10, 40, **extras.get(script.stem, {}))
+        for name in names or sorted(script.stem for script in EXAMPLES.glob("*.kine")):
+            sketch, excerpts = ks.load(EXAMPLES / f"{name}.kine"), EXCERPTS.get(name, ())
+            if name == "explainer":
+                preview(sketch, IMAGES / "explainer.webp", 560, 20, 45, excerpts)
+            else:
+                target = IMAGES / "gallery" / f"{name}.webp"
+                preview(sketch, target, PREVIEW_WIDTH, 10, 40, excerpts, **extras.get(name, {}))
 
 
 def scripts_in(page: str) -> list[str]:
     return re.findall(r"```kine\n(.*?)```", page, re.DOTALL)
-
-
-def readme() -> None:
-    script = scripts_in((DOCS.parent / "README.md").read_text("utf-8"))[0]
-    preview(ks.compile(script), IMAGES / "bars.webp", 640, 50, 75)
 
 
 def cookbook() -> None:
@@ -123,7 +139,7 @@ def studio() -> None:
 
 
 if __name__ == "__main__":
-    makers = curve_commands, animation_plots, gallery, readme, cookbook, tutorial, studio
+    makers = curve_commands, animation_plots, gallery, cookbook, tutorial, studio
     pictures = {draw.__name__: draw for draw in makers}
     for name in sys.argv[1:] or pictures:
-        pictures[name]()
+        pictures.get(name, partial(gallery, [name]))()

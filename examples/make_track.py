@@ -39,14 +39,19 @@ def compose():
             yield 4 * bar + step / 4, 0.14 * note(chord[step % 3] + 12 * (step // 3 % 3), 0.12, 2 + bar // 2)
 
 
-def main(path):
+def track():
+    """The samples, which peak a decibel below full scale."""
     length = round(4 * len(CHORDS) * BEAT * RATE)
-    track = np.zeros(length + RATE)
+    samples = np.zeros(length + RATE)
     for beat, sound in compose():
-        track[round(beat * BEAT * RATE) :][: len(sound)] += sound
+        samples[round(beat * BEAT * RATE) :][: len(sound)] += sound
+    return samples[:length] * 0.885 / np.abs(samples).max()
+
+
+def main(path):
     with wave.open(path, "wb") as file:
         file.setparams((1, 2, RATE, 0, "NONE", ""))
-        file.writeframes((track[:length] * 29_000 / np.abs(track).max()).astype("<i2").tobytes())
+        file.writeframes((track() * 32_768).astype("<i2").tobytes())
 
 
 if __name__ == "__main__":

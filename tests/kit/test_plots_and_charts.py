@@ -82,6 +82,6 @@ def test_a_range_moves_under_play_even_if_it_is_a_count(first):
 def test_the_labels_of_empty_slices_are_in_the_order_that_they_will_grow_into():
     player = play('draw chart::pie([["a", 99], ["b", $FRAME_INDEX], ["c", $FRAME_INDEX]])')
     for _ in range(2):
-        leaders = [shape for shape in shapes(player.step()) if shape.command.kind == commands.POLYLINE][-2:]
+        leaders = [shape for shape in shapes(player.step()) if shape.stroke][-2:]
         top = min(leaders, key=lambda leader: ink_bounds([leader]).top + ink_bounds([leader]).bottom)
         assert np.multiply(top.paint.source, 255) == pytest.approx((0x0D, 0x93, 0x73), abs=1), "that of c"
