@@ -10,7 +10,9 @@ from generated_programs import each
 from tiers import compare_tiers
 
 import kinescript as ks
+from kinescript.compiler.emit.reuse import RECENT_UNITS
 from kinescript.runtime.state import storage
+from kinescript.syntax.incremental import RECENT_SEGMENTS
 
 LONG = 'let s = string::pad("", 20000 + $FRAME_INDEX, "x")'
 GRADIENT = "color::linear_gradient(0, 0, 1, 1, array::filled(100, [0.5, red]))"
@@ -125,6 +127,8 @@ LONG_SCRIPTS = {
 @pytest.mark.parametrize("name", LONG_SCRIPTS)
 def test_compiling_is_linear(name):
     def calls(count):
+        RECENT_SEGMENTS.clear()  # The shorter script would reuse what the longer one compiled.
+        RECENT_UNITS.clear()
         with cProfile.Profile() as profile, contextlib.suppress(ks.ScriptError):
             ks.compile(LONG_SCRIPTS[name](count)).play(pixels=False)
         return pstats.Stats(profile).total_calls
