@@ -19,8 +19,8 @@ from kinescript.compiler.analysis.model import Analysis
 from kinescript.compiler.analysis.reuse import drop_stale_summaries
 from kinescript.compiler.analysis.timers import timer_traits
 from kinescript.compiler.analysis.updates import find_updates
-from kinescript.compiler.emit.program import emit_module
-from kinescript.compiler.linker import EmittedModule, link
+from kinescript.compiler.emit.program import EmittedModule, emit_module
+from kinescript.compiler.linker import link
 from kinescript.runtime.host import Host
 from kinescript.runtime.program import KeyedSite, Program
 

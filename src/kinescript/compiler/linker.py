@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 from types import CodeType
-from typing import Any, NamedTuple
+from typing import Any
 
 from kinescript.base.diagnostics import Span
-from kinescript.compiler.emit.emitter import Emitter
+from kinescript.compiler.emit.program import EmittedModule
 from kinescript.compiler.emit.unit import Unit
 from kinescript.library.registry import Role
 from kinescript.runtime.listing import Listing
@@ -16,8 +16,6 @@ from kinescript.runtime.program import (
     LISTING,
     SITES,
     Closure,
-    Definition,
-    EventBlock,
     LinkedUnit,
     Program,
     Region,
@@ -26,14 +24,6 @@ from kinescript.runtime.program import (
     SiteTable,
 )
 from kinescript.runtime.values.model import Signature
-
-
-class EmittedModule(NamedTuple):
-    """The result of the last round of emission. Checking a script stops here, and compiling it goes on to `link`."""
-
-    emitter: Emitter
-    definitions: tuple[Definition, ...]
-    event_blocks: tuple[EventBlock, ...]
 
 
 def link(module: EmittedModule, imports: dict[str, Path]) -> Program:

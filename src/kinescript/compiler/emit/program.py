@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from contextlib import nullcontext
 from hashlib import blake2b
+from typing import NamedTuple
 
 from kinescript.base.diagnostics import ScriptError
 from kinescript.compiler.analysis.effects import Effects
@@ -17,7 +18,6 @@ from kinescript.compiler.emit.regions import jit_region
 from kinescript.compiler.emit.reuse import RECENT_UNITS
 from kinescript.compiler.emit.statements import emit_statement
 from kinescript.compiler.emit.unit import Unit
-from kinescript.compiler.linker import EmittedModule
 from kinescript.runtime.identity import ROOT, scope_of
 from kinescript.runtime.program import (
     MAIN,
@@ -29,6 +29,14 @@ from kinescript.syntax import tree
 
 SHORT_SCRIPT = 400
 """A script with fewer nodes than this is a JIT region. A longer one would take too long to compile whole."""
+
+
+class EmittedModule(NamedTuple):
+    """The result of the last round of emission. Checking a script stops here, and compiling it goes on to `link`."""
+
+    emitter: Emitter
+    definitions: tuple[Definition, ...]
+    event_blocks: tuple[EventBlock, ...]
 
 
 def emit_module(

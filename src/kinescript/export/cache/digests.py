@@ -143,7 +143,7 @@ class ResourceHasher:
         with suppress(OSError):  # Drawing it will say what is wrong.
             if path not in self._files:
                 with path.open("rb") as file:
-                    self._files[path] = file_version(path), hashlib.file_digest(file, xxh3_128).digest()  # type: ignore[arg-type]
+                    self._files[path] = file_version(path), hashlib.file_digest(file, xxh3_128).digest()
             version, digest = self._files[path]
             if version == file_version(path):
                 return digest

@@ -92,7 +92,7 @@ class LayerWriter:
             mask = {"mode": "a", "inv": False, "pt": contours[0], "o": static(100), "x": static(0)}
             return [content[0] | {"hasMask": True, "masksProperties": [mask]}]
         fill = {"ty": "fl", "c": static([1, 1, 1, 1]), "o": static(100), "r": 2 if track.form.even_odd else 1}
-        shapes = [*({"ty": "sh", "ks": contour} for contour in contours), fill]
+        shapes: list[Json] = [*({"ty": "sh", "ks": contour} for contour in contours), fill]
         return _matted(content, [_layer(SHAPE, track, {}, shapes=[geometry.group(shapes)])])
 
     def _image(self, track: Track) -> list[Json]:

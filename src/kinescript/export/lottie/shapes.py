@@ -91,8 +91,8 @@ def _geometry(shape: Shape) -> Geometry:
             radius = max(min(values[fields.Rect.CORNER_RADIUS], width / 2, height / 2), 0.0)
             return Kind.RECT, placement.translate(x + first / 2, y + second / 2), (width, height, radius), WHOLE
         if kind in (commands.CIRCLE, commands.ELLIPSE, commands.ARC):
-            size = 2 * max(first, 0), 2 * max(second if kind == commands.ELLIPSE else first, 0), 0.0
-            return Kind.ELLIPSE, placement.translate(x, y), size, _arc(values) if kind == commands.ARC else WHOLE
+            diameters = 2 * max(first, 0), 2 * max(second if kind == commands.ELLIPSE else first, 0), 0.0
+            return Kind.ELLIPSE, placement.translate(x, y), diameters, _arc(values) if kind == commands.ARC else WHOLE
         if stroke and commands.among(kind, commands.TRIMMABLE):
             trim = start, end = values[fields.Outline.TRIM_START], values[fields.Outline.TRIM_END]
             whole = outlines.outline(command._replace(values=[values[0], *WHOLE, *values[3:]]))
