@@ -143,10 +143,10 @@ def film(browser: Browser) -> Iterator[str]:
     with opened(browser, ten_minute_film()) as studio:
         page = studio.page
         studio.pause()
-        page.wait_for_function("document.querySelectorAll('.scene-beat img').length === 60", polling=200)
+        page.locator(".scene-beat img").nth(59).wait_for()
 
         def delay(until: str = "seen.pictures.find((p) => p.at > seen.pressed)?.at") -> float:
-            elapsed = page.wait_for_function(f"({until}) - seen.pressed", polling=50).json_value()
+            elapsed = studio.until(lambda: page.evaluate(f"({until}) - seen.pressed || 0"))
             page.wait_for_timeout(150)
             return elapsed
 
