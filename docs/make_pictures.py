@@ -132,7 +132,7 @@ def studio() -> None:
         app.panel("Outline")
         app.page.get_by_role("slider", name="Time").click(position={"x": 170, "y": 10})
         app.settled_frame()
-        app.page.mouse.click(*app.point(0.25, 0.55))
+        app.page.get_by_role("treeitem", name="draw::circle").first.click()
         app.page.locator(".selected-box").wait_for()
         app.until(lambda: app.page.locator(".scene-beat img").count() == app.page.locator(".scene-beat").count())
         app.page.screenshot(path=IMAGES / "studio.png")

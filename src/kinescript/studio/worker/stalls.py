@@ -16,8 +16,8 @@ from types import FrameType
 from kinescript.studio.worker.inbox import Inbox
 
 POLL_SECONDS = 0.1
-ABORT_SECONDS = 0.2
-"""A step that has run for this long gives way to an edit."""
+ABORT_SECONDS = 0.5
+"""A step that has run for this long gives way to an edit. With less, a drag would abort every edit of a long film."""
 REPORT_SECONDS = 1.0
 """A step that has run for this long is reported. Shorter ones only drop pictures, and the sound plays on."""
 
