@@ -14,9 +14,9 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
     [("explainer", None), ("quicksort", None), ("island", None), ("promo", None), ("promo", (1080, 1920))],
 )
 def test_a_film_plays_without_warnings(name, size):
-    player = ks.load(EXAMPLES / f"{name}.kine").play(size=size, scale=0.1, native=False)
+    player = ks.load(EXAMPLES / f"{name}.kine").play(size=size, scale=0.1, fps=1, native=False)
     middles = sorted((beat.start + beat.end) / 2 for beat in player.schedule)
-    pictures = {player.seek(int(time * 60)).pixels.tobytes() for time in middles[:: len(middles) // 5]}
+    pictures = {player.seek(int(time)).pixels.tobytes() for time in middles[:: len(middles) // 5]}
     assert len(pictures) >= 4 and player.host.warnings == []
 
 
@@ -25,3 +25,9 @@ def test_the_explainer_is_short_to_write_and_has_all_of_its_narration():
     settings = ks.load(script).play(pixels=False).settings
     assert len(script.read_text("utf-8").splitlines()) < 100 and settings.duration >= 60
     assert {said.utterance.file for said in settings.speech.said} == set(EXAMPLES.glob("narration/*.opus"))
+
+
+@pytest.mark.parametrize("name", ["explainer", "quicksort", "island"])
+def test_a_seek_in_a_film_replays_nothing(name):
+    film = ks.load(EXAMPLES / f"{name}.kine").program.film
+    assert not any(facts.keeps_history for facts in (film.top, *film.scenes.values()))

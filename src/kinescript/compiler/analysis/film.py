@@ -229,7 +229,7 @@ class _FilmAnalysis:
             summary.lengths.extend(tree.root_and_keys(value)[0] for value in arguments.values())
         elif name == "named" and "name" in arguments:
             summary.names.append(arguments["name"])
-        elif name != "during" and "step" not in traits:
+        elif name not in ("during", "transition::morph") and "step" not in traits:  # These two need no earlier frame.
             summary.keeps_history |= not traits.isdisjoint(("slot", "animate")) or "trail" in arguments
         if name in BLOCKS and call.arguments:
             yield call.arguments[-1].value, (BLOCKS[name], call)
