@@ -37,12 +37,12 @@ def folder(tmp_path_factory):
     return folder
 
 
-def results_of(function, action):
-    """What `function` returns while `action` runs."""
-    results = []
+def results_of(builtin, action):
+    """What a built-in, or a shortcut that stands in for it, returns while `action` runs."""
+    results, codes = [], [each.function.__code__ for each in (builtin, *builtin.shortcuts.values())]
 
     def note(frame, event, value):
-        if event == "return" and frame.f_code is function.__code__:
+        if event == "return" and any(frame.f_code is code for code in codes):
             results.append(value)
 
     sys.setprofile(note)
@@ -84,7 +84,7 @@ def test_it_gives_the_declared_kind(builtin, folder):
         for _ in range(4):
             player.step()
 
-    results = results_of(builtin.function, play)
+    results = results_of(builtin, play)
     assert results, "its example must reach it"
     assert [result for result in results if not fits(result, builtin.returns)] == []
 

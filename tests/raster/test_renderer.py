@@ -99,7 +99,8 @@ def test_a_snapshot_can_be_restored_again_and_again():
         assert (renderer.draw(trailed(50), 0.1) == expected).all()
     renderer.restore(None)
     assert not renderer.draw(Scene().list()).any()
-    assert snapshot.nbytes >= 2 * WIDTH * HEIGHT * 16
+    # The canvas counts whole, and a trail only by the tiles that it touches.
+    assert snapshot.nbytes > renderer.snapshot().nbytes >= WIDTH * HEIGHT * 16
 
 
 def test_only_the_first_moment_of_a_mean_is_kept():
