@@ -9,7 +9,7 @@ demo: .venv/installed
 	$(BIN)/kine render examples/explainer.kine -o demo.mp4
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest -n auto
+	$(BIN)/python -m pytest -n auto --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -16,7 +16,7 @@ from zipfile import ZipFile, ZipInfo
 
 from compression import zstd  # type: ignore[import-not-found]
 
-SITE, OUT = Path("/work/site"), Path("/work/out")
+SITE, OUT = Path("/build/site"), Path("/build/out")
 ZSTD_LEVEL = 13
 """This takes a fifth less room than gzip, which is all that a browser can undo by itself."""
 

@@ -37,10 +37,6 @@ class CompiledScript:
         self._previous_sites = edit_of.keyed_sites if edit_of else ()
         self.program = compile_program(source, self.new_host(), self._previous_sites, _locates(edit_of))
 
-    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        """Code objects cannot be pickled, so another process compiles the script again."""
-        return type(self), (self.source, self.folder, self._allow, self._files, None, self.functions)
-
     @cached_property
     def locating_program(self) -> Program:
         """The script compiled so that every command has an identity, for `locate=True`."""
