@@ -178,7 +178,9 @@ def _files_spelt_out(script: CompiledScript) -> dict[str, Path]:
     sources = {site.span.source for site in script.program.sites if site.span}
     for name in {name for source in sources for name in _FILE_NAME.findall(source.text)}:
         with suppress(Fault):
-            found[name] = host.locate(name)
+            path = host.locate(name)
+            host.refuse_hidden(name, path)
+            found[name] = path
     return found
 
 

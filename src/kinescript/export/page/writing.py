@@ -94,6 +94,11 @@ class Page:
                 "poster.webp", [footer, f'<script src="{RUNTIME_FOLDER}/player.js"></script>'], False
             ),
         }
+        index = folder / "index.html"
+        if not (index.is_file() and b'<kine-player src="piece.js" autofocus>' in index.read_bytes()):
+            for path in (folder / name for name in files if "/" not in name):
+                if path.exists():
+                    raise ExportError(f"cannot write {path}: it is no part of an exported site, so use another folder")
         try:
             (folder / RUNTIME_FOLDER).mkdir(parents=True, exist_ok=True)
         except OSError as error:

@@ -48,7 +48,9 @@ def _read(path: Path, name: str, host: Host) -> Artwork:
         if "://" in link:
             raise Fault(f'it links to "{link[:200]}", and scripts cannot load URLs', "embed the image in the SVG")
         try:
-            return read_file(host.locate(posixpath.join(posixpath.dirname(name.replace("\\", "/")), link)))
+            linked = host.locate(posixpath.join(posixpath.dirname(name.replace("\\", "/")), link))
+            host.refuse_hidden(link, linked)
+            return read_file(linked)
         except MissingFile:
             return None
 
